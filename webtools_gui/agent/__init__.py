@@ -1,0 +1,1 @@
+"""The engine, and the brains that decide for it."""

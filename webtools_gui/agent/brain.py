@@ -1,0 +1,36 @@
+"""What a brain is, and what it is told."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from webtools_gui.model.decision import Decision, Record
+from webtools_gui.model.model_call import ModelCall
+from webtools_gui.model.run import Outcome, Step
+from webtools_gui.model.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class AgentState:
+    """All that a brain knows when it decides."""
+
+    goal: str
+    step: int
+    """The number of the step to decide, from 1."""
+    snapshot: Snapshot
+    history: Sequence[Step] = ()
+    records: Sequence[Record] = ()
+    last_outcome: Outcome | None = None
+    hints: Sequence[str] = ()
+    """What the person said when asking again."""
+    schema: dict[str, Any] | None = None
+    """The JSON Schema of a record."""
+    tokens_left: int | None = None
+    report_call: Callable[[ModelCall], None] = field(default=lambda call: None, repr=False)
+    """A brain reports each model call here, so that the step keeps it and the budget counts it."""
+
+
+class Brain(Protocol):
+    """A source of decisions. An optional attribute `source` says of which kind."""
+
+    async def decide(self, state: AgentState) -> Decision: ...

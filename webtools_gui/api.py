@@ -1,0 +1,48 @@
+"""The public names. Importing them loads no Qt, model SDK or database client."""
+
+from webtools_gui.agent.brain import AgentState, Brain
+from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
+from webtools_gui.model.errors import (
+    BrainError,
+    BrowserError,
+    FileFormatError,
+    RunError,
+    StorageStateError,
+    StoreError,
+    WebToolsError,
+)
+from webtools_gui.model.operation import BrowserOperation, Check, FormField, OperationType
+from webtools_gui.model.options import BrowserSessionOptions
+from webtools_gui.model.run import Outcome, Run, Step, StopReason
+from webtools_gui.model.snapshot import ContentFormat, Element, Snapshot
+from webtools_gui.model.target import Target
+
+__all__ = [
+    "Act",
+    "AgentState",
+    "Brain",
+    "BrainError",
+    "BrowserError",
+    "BrowserOperation",
+    "BrowserSessionOptions",
+    "Check",
+    "ContentFormat",
+    "Decision",
+    "Element",
+    "Extract",
+    "FileFormatError",
+    "Follow",
+    "FormField",
+    "OperationType",
+    "Outcome",
+    "Run",
+    "RunError",
+    "Snapshot",
+    "Step",
+    "Stop",
+    "StopReason",
+    "StorageStateError",
+    "StoreError",
+    "Target",
+    "WebToolsError",
+]

@@ -1,0 +1,1 @@
+"""The browser session. This is the only package that uses Playwright."""

@@ -1,0 +1,1 @@
+"""Files that go in and out: sequences, recordings, imports and exports."""

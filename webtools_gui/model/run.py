@@ -1,0 +1,136 @@
+"""A run is an append-only list of steps. Whatever is large is a blob, named by its hash."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from pydantic import Field
+
+from webtools_gui.model.base import Value
+from webtools_gui.model.decision import Decision, Record
+from webtools_gui.model.extraction import Evidence, Recipe
+from webtools_gui.model.model_call import Usage
+from webtools_gui.model.snapshot import Effect
+from webtools_gui.model.target import Target
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Source(StrEnum):
+    """Who made a decision."""
+
+    PERSON = "person"
+    RULES = "rules"
+    MODEL = "model"
+    SEQUENCE = "sequence"
+    OUTSIDE = "outside"
+    CUSTOM = "custom"
+
+
+class PageRef(Value):
+    """A stored snapshot: enough to list it, and the hashes to load it."""
+
+    url: str
+    title: str = ""
+    status_code: int | None = None
+    content: str
+    """The hash of the content."""
+    snapshot: str
+    """The hash of the rest of the snapshot."""
+    screenshot: str | None = None
+    """The hash of the JPEG."""
+    signature: str = ""
+    """Equal for two pages that say the same, whatever their port and scroll position."""
+
+
+class StepStatus(StrEnum):
+    """How a step ended."""
+
+    DONE = "done"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    IN_DOUBT = "in_doubt"
+    """It was cut short, and may have reached the server."""
+
+
+class Outcome(Value):
+    """What came of a decision."""
+
+    status: StepStatus = StepStatus.DONE
+    error: str | None = None
+    notices: tuple[str, ...] = ()
+    """What the brain should know besides: an alert, a person's edit, a loop."""
+    effects: tuple[Effect, ...] = ()
+    duration_ms: float = 0
+    records: tuple[Record, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    recipe: Recipe | None = None
+    healed: tuple[Target, ...] = ()
+    """The targets that the page had outgrown. The step's decision holds what was matched."""
+
+    @property
+    def ok(self) -> bool:
+        return self.status is StepStatus.DONE
+
+    def __str__(self) -> str:
+        status = self.status.replace("_", " ")
+        return "; ".join([f"{status}: {self.error}" if self.error else status, *self.notices])
+
+
+class Step(Value):
+    """One turn of the loop. It is stored before it runs, with no outcome, and again after."""
+
+    number: int
+    """From 1."""
+    source: Source
+    decision: Decision
+    """What ran, with its targets, and with placeholders for its secrets."""
+    proposed: Decision | None = None
+    """What the brain first chose, if the person changed it."""
+    hints: tuple[str, ...] = ()
+    started_at: datetime = Field(default_factory=now)
+    before: PageRef | None = None
+    after: PageRef | None = None
+    outcome: Outcome | None = None
+    usage: Usage = Usage()
+    calls: tuple[str, ...] = ()
+    """The hash of each `ModelCall`."""
+    activity: str | None = None
+    """The hash of the `Activity`."""
+    state: str | None = None
+    """The hash of the `BrowserState` after the step."""
+
+
+class StopReason(StrEnum):
+    """Why a run ended."""
+
+    STOPPED = "stopped"
+    MAX_STEPS = "max_steps"
+    MAX_BUDGET_TOKENS = "max_budget_tokens"
+
+
+class Run(Value):
+    """A run's header. Its size does not grow with the run."""
+
+    id: str
+    goal: str = ""
+    start_url: str | None = None
+    """Opened before the first step. A run made by hand has none: its first step navigates."""
+    source: Source = Source.PERSON
+    model: str | None = None
+    model_url: str | None = None
+    max_steps: int | None = None
+    max_budget_tokens: int | None = None
+    viewport: tuple[int, int] | None = None
+    created_at: datetime = Field(default_factory=now)
+    updated_at: datetime = Field(default_factory=now)
+    steps: int = 0
+    records: int = 0
+    usage: Usage = Usage()
+    stop_reason: StopReason | None = None
+    error: str | None = None
+    """What interrupted it, such as a wrong key. It can be resumed."""
+    parent_id: str | None = None
+    forked_at: int | None = None
+    """The parent's step that this run decided anew."""

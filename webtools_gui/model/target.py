@@ -1,0 +1,78 @@
+"""A target names an element in a way that outlives its index."""
+
+from webtools_gui.model.base import LenientEnum, WireValue
+from webtools_gui.model.text import quote, shorten
+
+
+class LocatorKind(LenientEnum):
+    """How a locator finds its element, best first. Words are matched whole and by case."""
+
+    TEST_ID = "TestId"
+    ROLE = "Role"
+    LABEL = "Label"
+    PLACEHOLDER = "Placeholder"
+    TEXT = "Text"
+    CSS = "Css"
+    XPATH = "XPath"
+
+
+class Locator(WireValue):
+    """One way to find an element. It maps one to one onto a Playwright locator."""
+
+    kind: LocatorKind
+    value: str
+    """The test id, role, words or selector."""
+    name: str | None = None
+    """The accessible name that goes with a role."""
+    has: "Locator | None" = None
+    """Keeps only the matches that hold this: `filter(has=...)`."""
+    within: "Locator | None" = None
+    """The row, card or section in which to look."""
+
+
+class Fingerprint(WireValue):
+    """What an element looked like, to know it again after the page has changed."""
+
+    tag: str = ""
+    type: str = ""
+    role: str = ""
+    text: str = ""
+    name: str = ""
+    id: str = ""
+    test_id: str = ""
+    placeholder: str = ""
+    href: str = ""
+    """Without the origin, when that was the page's own."""
+    context: str = ""
+    """The words of its row, card or section."""
+    twins: int = 0
+    """How many other elements looked the same but for their context."""
+
+
+class DialogPart(LenientEnum):
+    """A control of an open `confirm` or `prompt`."""
+
+    ACCEPT = "Accept"
+    DISMISS = "Dismiss"
+    FIELD = "Field"
+
+
+class Target(WireValue):
+    """Ranked locators and a fingerprint."""
+
+    locators: tuple[Locator, ...] = ()
+    """Each matched this element alone when it was recorded. None reaches into a closed shadow root."""
+    frames: tuple[str, ...] = ()
+    """A CSS selector for each frame around the element, outermost first."""
+    fingerprint: Fingerprint | None = None
+    dialog: DialogPart | None = None
+
+    def describe(self) -> str:
+        """Name the element as a person would."""
+        mark = self.fingerprint
+        if mark and (words := mark.text or mark.placeholder or mark.name):
+            place = f" in {quote(shorten(mark.context, 40))}" if mark.twins and mark.context else ""
+            return quote(shorten(words, 60)) + place
+        if self.locators:
+            return quote(shorten(self.locators[0].name or self.locators[0].value, 60))
+        return (mark and mark.tag) or "an element"

@@ -1,0 +1,31 @@
+"""Small text helpers for the lines that people and models read."""
+
+import json
+
+from pydantic import ValidationError
+
+
+def shorten(text: str, limit: int) -> str:
+    """Put `text` on one line of at most `limit` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def quote(text: str) -> str:
+    """Quote `text` so that nothing in it can pass for the line around it."""
+    return json.dumps(text, ensure_ascii=False)
+
+
+def estimate_tokens(text: str) -> int:
+    """Estimate what `text` costs a model, at the usual four bytes a token."""
+    return (len(text.encode(errors="replace")) + 3) // 4
+
+
+def explain(error: ValidationError) -> str:
+    """Say what is wrong with a value, field by field, without repeating the value: it may be a secret."""
+    problems = []
+    for problem in error.errors():
+        place = ".".join(str(part + 1) if isinstance(part, int) else part for part in problem["loc"])
+        message = problem["msg"].removeprefix("Value error, ")
+        problems.append(f"{place}: {message}" if place else message)
+    return "; ".join(problems)

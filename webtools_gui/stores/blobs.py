@@ -1,0 +1,78 @@
+"""The large parts of a step, to and from blobs that are named by their hash."""
+
+import base64
+import hashlib
+import json
+import re
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from webtools_gui.model.run import PageRef, Step
+from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.stores.protocol import RunReader
+
+V = TypeVar("V", bound=BaseModel)
+
+_LOCAL_PORT = re.compile(r"(?:localhost|127(?:\.\d+){3}|\[::1\]):\d+")
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def without_local_ports(text: str) -> str:
+    """Make text from two starts of one local server comparable."""
+    return _LOCAL_PORT.sub("localhost", text)
+
+
+def signature_of(snapshot: Snapshot) -> str:
+    """A hash of what a page says."""
+    lines = [snapshot.url, snapshot.content, *(element.describe() for element in snapshot.elements)]
+    return digest_of(without_local_ports("\n".join(lines)).encode())[:16]
+
+
+def digests_of(step: Step) -> set[str]:
+    """Every blob to which a step refers."""
+    pages = [page for page in (step.before, step.after) if page]
+    of_pages = [digest for page in pages for digest in (page.content, page.snapshot, page.screenshot)]
+    return {digest for digest in (*of_pages, *step.calls, step.activity, step.state) if digest}
+
+
+class Blobs(dict[str, bytes]):
+    """The blobs that go with one write."""
+
+    def add(self, data: bytes) -> str:
+        digest = digest_of(data)
+        self[digest] = data
+        return digest
+
+    def add_value(self, value: BaseModel) -> str:
+        return self.add(value.model_dump_json().encode())
+
+    def add_page(self, snapshot: Snapshot) -> PageRef:
+        """Split a snapshot, so that content and screenshots that recur are stored once."""
+        text = {"content": snapshot.content, "html": snapshot.html}
+        rest = snapshot.model_dump_json(exclude={*text, "screenshot"}, exclude_defaults=True)
+        return PageRef(
+            url=snapshot.url,
+            title=snapshot.title,
+            status_code=snapshot.status_code,
+            content=self.add(json.dumps(text, ensure_ascii=False).encode()),
+            snapshot=self.add(rest.encode()),
+            screenshot=self.add(base64.b64decode(snapshot.screenshot)) if snapshot.screenshot else None,
+            signature=signature_of(snapshot),
+        )
+
+
+async def load_value(reader: RunReader, run_id: str, digest: str, kind: type[V]) -> V:
+    """Load a `ModelCall`, an `Activity` or a `BrowserState`."""
+    return kind.model_validate_json(await reader.load_blob(run_id, digest))
+
+
+async def load_page(reader: RunReader, run_id: str, page: PageRef) -> Snapshot:
+    """Put a snapshot together again."""
+    parts = json.loads(await reader.load_blob(run_id, page.content))
+    if page.screenshot:
+        parts["screenshot"] = base64.b64encode(await reader.load_blob(run_id, page.screenshot)).decode()
+    return (await load_value(reader, run_id, page.snapshot, Snapshot)).model_copy(update=parts)
