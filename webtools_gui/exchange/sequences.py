@@ -1,0 +1,155 @@
+"""The sequence file, and the sequence that repeats a run."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from urllib.parse import urljoin
+
+from pydantic import PositiveInt, ValidationError
+
+from webtools_gui.exchange.reading import check_version, parse_json
+from webtools_gui.files import write_atomically
+from webtools_gui.model.base import WireValue, fold
+from webtools_gui.model.decision import Act, Extract, Follow
+from webtools_gui.model.errors import FileFormatError
+from webtools_gui.model.extraction import Recipe
+from webtools_gui.model.operation import BrowserOperation, OperationType, Text
+from webtools_gui.model.run import Outcome, Run, Step
+from webtools_gui.model.sequence import Sequence, SequenceStep
+from webtools_gui.model.snapshot import Effect
+from webtools_gui.model.text import explain, shorten
+
+VERSION = 1
+_EXTRACT = "Extract"
+
+
+class _Viewport(WireValue):
+    width: PositiveInt
+    height: PositiveInt
+
+
+class _Document(WireValue):
+    version: int = VERSION
+    title: str = ""
+    viewport: _Viewport | None = None
+    parameters: dict[str, Text | None] | None = None
+    operations: list[Any]
+
+
+class _Extras(WireValue):
+    """What an entry may hold besides an operation."""
+
+    recipe: Recipe | None = None
+    reason: str = ""
+    disabled: bool = False
+    effects: tuple[Effect, ...] = ()
+
+
+def sequence_of(run: Run, steps: Iterable[Step]) -> Sequence:
+    """What a run did, from its first navigation on, less the steps that failed or were skipped."""
+    entries = [SequenceStep.literal(_navigate(run.start_url))] if run.start_url else []
+    for step in steps:
+        if step.outcome and step.outcome.ok and (entry := sequence_step_of(step)):
+            if not entries and step.before and not _navigates(entry) and step.before.url != "about:blank":
+                entries.append(SequenceStep.literal(_navigate(step.before.url)))
+            entries.append(entry)
+    return Sequence(steps=tuple(entries), title=run.goal, viewport=run.viewport)
+
+
+def sequence_step_of(step: Step) -> SequenceStep | None:
+    """The entry that repeats one step. A Stop has none."""
+    decision, outcome = step.decision, step.outcome or Outcome()
+    match decision:
+        case Act(operation=operation):
+            pass
+        case Follow(url=url):
+            operation = _navigate(url)
+        case Extract():
+            return SequenceStep(recipe=outcome.recipe or decision.recipe, reason=decision.reason)
+        case _:
+            return None
+    if operation.type is OperationType.NAVIGATE and step.before:
+        operation = operation.model_copy(update={"value": _absolute(operation.value or "", step)})
+    return SequenceStep.literal(operation, decision.reason, outcome.effects)
+
+
+def dump_sequence(sequence: Sequence) -> str:
+    """The text of a sequence's file."""
+    document: dict[str, Any] = {"Version": VERSION}
+    if sequence.title:
+        document["Title"] = sequence.title
+    if sequence.viewport:
+        document["Viewport"] = dict(zip(("Width", "Height"), sequence.viewport, strict=True))
+    if sequence.defaults:
+        document["Parameters"] = sequence.defaults
+    document["Operations"] = [entry_of(step) for step in sequence.steps]
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
+
+def save_sequence(sequence: Sequence, path: Path) -> None:
+    write_atomically(path, dump_sequence(sequence).encode())
+
+
+def parse_sequence(text: str | bytes) -> Sequence:
+    """Read a sequence's file, a bare list of operations, JSON Lines or a single operation."""
+    return read_sequence(parse_json(text))
+
+
+def read_sequence(data: Any) -> Sequence:
+    """Make a sequence of parsed JSON."""
+    keys = {fold(key): value for key, value in data.items()} if isinstance(data, dict) else {}
+    if isinstance(data, list) or "type" in keys:
+        data = {"Operations": data if isinstance(data, list) else [data]}
+    elif not keys.keys() & {"operations", "version"}:
+        raise FileFormatError("This JSON is not a sequence: it has no Operations")
+    check_version(keys.get("version", VERSION), VERSION, "sequence")
+    try:
+        document = _Document.model_validate(data)
+    except ValidationError as error:
+        raise FileFormatError(explain(error)) from None
+    return Sequence(
+        steps=tuple(read_entry(entry, number) for number, entry in enumerate(document.operations, 1)),
+        title=document.title,
+        viewport=(document.viewport.width, document.viewport.height) if document.viewport else None,
+        defaults={name: value for name, value in (document.parameters or {}).items() if value is not None},
+    )
+
+
+def entry_of(step: SequenceStep) -> dict[str, Any]:
+    """One step as the file holds it."""
+    operation = step.operation.model_dump(mode="json") if step.operation else {"Type": _EXTRACT}
+    extras = _Extras(recipe=step.recipe, reason=step.reason, disabled=step.disabled, effects=step.effects)
+    return operation | extras.model_dump(mode="json")
+
+
+def read_entry(entry: Any, number: int) -> SequenceStep:
+    """Read one step. An error names the operation, by `number` and type, and the field."""
+    if not isinstance(entry, dict):
+        raise FileFormatError(f'Operation {number} must be an object, such as {{"Type": "Back"}}')
+    extras = {key: value for key, value in entry.items() if fold(key) in _Extras.model_fields}
+    rest = {key: value for key, value in entry.items() if key not in extras}
+    kind = next((value for key, value in rest.items() if fold(key) == "type"), None)
+    place = f"Operation {number}" + (f" ({shorten(kind, 40)})" if isinstance(kind, str) else "")
+    extracts = isinstance(kind, str) and fold(kind) == fold(_EXTRACT)
+    if extracts and (stray := [key for key, value in rest.items() if fold(key) != "type" and value]):
+        raise FileFormatError(f"{place}: {stray[0]}: an Extract takes only a Recipe")
+    try:
+        operation = None if extracts else BrowserOperation.model_validate(rest)
+        return SequenceStep(operation=operation, **dict(_Extras.model_validate(extras)))
+    except ValidationError as error:
+        raise FileFormatError(f"{place}: {explain(error)}") from None
+
+
+def _navigate(url: str) -> BrowserOperation:
+    return BrowserOperation(type=OperationType.NAVIGATE, value=url)
+
+
+def _navigates(step: SequenceStep) -> bool:
+    return step.operation is not None and step.operation.type is OperationType.NAVIGATE
+
+
+def _absolute(url: str, step: Step) -> str:
+    """A Follow may be relative in any way; a Navigate only by a mark that no host name starts with."""
+    relative = isinstance(step.decision, Follow) or url.startswith(("/", "./", "../", "?", "#"))
+    return urljoin(step.before.url, url) if relative and step.before and "://" not in url[:8] else url

@@ -1,0 +1,98 @@
+"""A sequence: operations to edit, replay and export. `exchange/sequences.py` reads and writes its file."""
+
+from collections.abc import Callable, Mapping
+from typing import Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from webtools_gui.model import template
+from webtools_gui.model.base import Value
+from webtools_gui.model.errors import RunError
+from webtools_gui.model.extraction import Recipe
+from webtools_gui.model.operation import BrowserOperation
+from webtools_gui.model.snapshot import Effect
+
+
+class SequenceStep(Value):
+    """An operation or, without one, an extraction. Its values are templates: see `template.py`."""
+
+    operation: BrowserOperation | None = None
+    recipe: Recipe | None = None
+    """An extraction has none when no selectors gave its records, and then it cannot be repeated."""
+    reason: str = ""
+    disabled: bool = False
+    effects: tuple[Effect, ...] = ()
+    """What it caused when it was recorded."""
+
+    @model_validator(mode="after")
+    def _do_one_thing(self) -> Self:
+        if self.operation and self.recipe:
+            raise ValueError("Only an Extract takes a Recipe")
+        return self
+
+    @classmethod
+    def literal(cls, operation: BrowserOperation, reason: str = "", effects: tuple[Effect, ...] = ()) -> Self:
+        """The step that repeats an operation that ran, in whose values braces were only braces."""
+        return cls(operation=operation, reason=reason, effects=effects).map_values(template.escape)
+
+    @property
+    def values(self) -> list[str]:
+        """Its Value, and that of each of its Fields."""
+        holders = [self.operation, *self.operation.fields] if self.operation else []
+        return [holder.value for holder in holders if holder.value is not None]
+
+    def map_values(self, change: Callable[[str], str]) -> Self:
+        """A copy with `change` applied to each of its values."""
+        if not (operation := self.operation):
+            return self
+        value = None if operation.value is None else change(operation.value)
+        fields = tuple(field.model_copy(update={"value": change(field.value)}) for field in operation.fields)
+        changed = operation.model_copy(update={"value": value, "fields": fields})
+        return self.model_copy(update={"operation": changed})
+
+    def describe(self) -> str:
+        if self.operation:
+            return self.operation.describe()
+        return f"Extract {', '.join(rule.name for rule in self.recipe.fields)}" if self.recipe else "Extract"
+
+
+class Sequence(Value):
+    """Steps, with what a replay needs to know before the first."""
+
+    steps: tuple[SequenceStep, ...] = ()
+    title: str = ""
+    viewport: tuple[PositiveInt, PositiveInt] | None = None
+    defaults: dict[str, str] = Field(default_factory=dict)
+    """The value of a parameter for which a run gives none."""
+
+    @property
+    def enabled(self) -> list[tuple[int, SequenceStep]]:
+        """The steps that run, each with its number among all, from 1."""
+        return [(number, step) for number, step in enumerate(self.steps, 1) if not step.disabled]
+
+    @property
+    def parameters(self) -> list[str]:
+        """The parameters that its enabled steps use, in order."""
+        return list(dict.fromkeys(p.name for p in self._parts() if isinstance(p, template.Parameter)))
+
+    @property
+    def secrets(self) -> list[str]:
+        """The secrets that its enabled steps use, in order."""
+        return list(dict.fromkeys(p.name for p in self._parts() if isinstance(p, template.Secret)))
+
+    def bind(self, values: Mapping[str, str] | None = None) -> tuple[SequenceStep, ...]:
+        """Its steps as they are to run, with parameters filled in. Disabled ones keep their place."""
+        known = {**self.defaults, **(values or {})}
+        if missing := [name for name in self.parameters if name not in known]:
+            raise RunError(f"No value for {', '.join(missing)}. Give one with --set {missing[0]}=VALUE")
+        return tuple(
+            step if step.disabled else step.map_values(lambda value: template.fill(value, known))
+            for step in self.steps
+        )
+
+    def _parts(self) -> list[template.Part]:
+        values = [value for _, step in self.enabled for value in step.values]
+        parts = [part for value in values for part in template.parse(value)]
+        used = [self.defaults.get(p.name, "") for p in parts if isinstance(p, template.Parameter)]
+        in_defaults = [part for default in used for part in template.parse(default)]
+        return parts + [part for part in in_defaults if isinstance(part, template.Secret)]
