@@ -1,0 +1,68 @@
+"""The little that differs between stores: named entries of bytes, grouped by run."""
+
+import asyncio
+import functools
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+HEADER = "run"
+HOLDER = "holder"
+BLOB_PREFIX = "blob-"
+
+MAX_WRITE_BYTES = 1_000_000
+"""Cosmos DB takes 2 MB in an item and in a batch, and base64 adds a third."""
+MAX_ENTRIES = 90
+"""Cosmos DB takes 100 operations in a batch."""
+
+Entries = Mapping[str, bytes]
+
+
+class Backend(Protocol):
+    """What `Store` needs of a database. Any exception means that the database failed.
+
+    `run` and the names are short, of lower-case letters, digits, `-` and `.`. A call has at most
+    `MAX_ENTRIES` names, and a write at most `MAX_WRITE_BYTES`. Only a blob may hold a line break.
+    """
+
+    async def open(self) -> None: ...
+
+    async def read(self, run: str, names: Sequence[str]) -> Entries:
+        """Those of the entries that exist."""
+
+    async def existing(self, run: str, names: Sequence[str]) -> set[str]:
+        """Those of the names that exist, without the cost of reading them."""
+
+    async def write(self, run: str, entries: Entries, holder: bytes) -> bool:
+        """Write the entries in order and for good, but only while the run's `HOLDER` entry is `holder`.
+
+        A run with no such entry has the holder `b""`.
+        """
+
+    async def headers(self) -> Entries:
+        """The `HEADER` entry of each run."""
+
+    async def drop(self, run: str) -> None:
+        """Remove a run's entries, its header last, so that what a crash leaves is still listed."""
+
+    async def close(self) -> None: ...
+
+
+class Blocking:
+    """A backend whose calls block. They run in order, on a thread of its own."""
+
+    def __init__(self) -> None:
+        self.thread = ThreadPoolExecutor(1, thread_name_prefix="store")
+
+
+B = TypeVar("B", bound=Blocking)
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def in_thread(method: Callable[Concatenate[B, P], R]) -> Callable[Concatenate[B, P], Coroutine[Any, Any, R]]:
+    @functools.wraps(method)
+    async def awaitable(self: B, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        return await asyncio.wrap_future(self.thread.submit(method, self, *args, **kwargs))
+
+    return awaitable

@@ -1,0 +1,75 @@
+"""A backend as the rest of the store uses it: with no limit on a write, and failing in plain words."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Iterator, Sequence
+
+from webtools_gui.model.errors import StoreError
+from webtools_gui.stores.addresses import shown, without_passwords
+from webtools_gui.stores.backend import MAX_ENTRIES, MAX_WRITE_BYTES, Backend, Entries
+
+TIMEOUT_S = 15.0
+
+
+@contextlib.asynccontextmanager
+async def reporting(url: str, action: str) -> AsyncIterator[None]:
+    """Turn a failure or a long silence into a `StoreError`."""
+    try:
+        async with asyncio.timeout(TIMEOUT_S) as deadline:
+            yield
+    except Exception as error:
+        cause = f"no answer in {TIMEOUT_S:g} s" if deadline.expired() else str(error) or type(error).__name__
+        # Not chained, because a traceback would show the client's message unmasked.
+        raise StoreError(f"Cannot {action} the store {shown(url)}: {without_passwords(cause, url)}") from None
+
+
+class Database:
+    def __init__(self, backend: Backend, url: str) -> None:
+        self._backend = backend
+        self._url = url
+
+    async def open(self) -> None:
+        async with reporting(self._url, "open"):
+            await self._backend.open()
+
+    async def read(self, run: str, names: Sequence[str]) -> Entries:
+        async with reporting(self._url, "read"):
+            return await self._backend.read(run, names)
+
+    async def existing(self, run: str, names: Sequence[str]) -> set[str]:
+        found: set[str] = set()
+        for start in range(0, len(names), MAX_ENTRIES):
+            async with reporting(self._url, "read"):
+                found |= await self._backend.existing(run, names[start : start + MAX_ENTRIES])
+        return found
+
+    async def write(self, run: str, entries: Entries, holder: bytes) -> bool:
+        for batch in _batches(entries):
+            async with reporting(self._url, "write to"):
+                if not await self._backend.write(run, batch, holder):
+                    return False
+        return True
+
+    async def headers(self) -> Entries:
+        async with reporting(self._url, "read"):
+            return await self._backend.headers()
+
+    async def drop(self, run: str) -> None:
+        async with reporting(self._url, "delete from"):
+            await self._backend.drop(run)
+
+    async def close(self) -> None:
+        # Every write was made for good when it returned, so a failure here loses nothing.
+        with contextlib.suppress(StoreError):
+            async with reporting(self._url, "close"):
+                await self._backend.close()
+
+
+def _batches(entries: Entries) -> Iterator[Entries]:
+    batch: dict[str, bytes] = {}
+    for name, data in entries.items():
+        if len(batch) == MAX_ENTRIES or sum(map(len, batch.values())) + len(data) > MAX_WRITE_BYTES:
+            yield batch
+            batch = {}
+        batch[name] = data
+    yield batch

@@ -1,0 +1,114 @@
+"""`file:///dir`: a folder for each run, and a file for each entry.
+
+A blob is written whole or not at all. Any other file gains a line for each version, and the last complete
+line counts. So a half-written outcome still leaves the decision that it was to replace.
+"""
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from filelock import FileLock
+
+from webtools_gui.files import write_atomically
+from webtools_gui.stores.addresses import local_path, make_private_folder
+from webtools_gui.stores.backend import BLOB_PREFIX, HEADER, HOLDER, Blocking, Entries, in_thread
+
+_LOCK_WAIT_S = 10.0
+_COMPACT_AT_BYTES = 32_000
+
+
+class FileBackend(Blocking):
+    def __init__(self, url: str) -> None:
+        super().__init__()
+        self._root = local_path(re.sub("^//(localhost(?=/))?", "", url.partition(":")[2]))
+        self._lock = FileLock(self._root / "write.lock", timeout=_LOCK_WAIT_S, mode=0o600)
+
+    @in_thread
+    def open(self) -> None:
+        make_private_folder(self._root)
+
+    @in_thread
+    def read(self, run: str, names: Sequence[str]) -> Entries:
+        return {name: data for name in names if (data := self._read(run, name)) is not None}
+
+    @in_thread
+    def existing(self, run: str, names: Sequence[str]) -> set[str]:
+        return {name for name in names if self._path(run, name).exists()}
+
+    @in_thread
+    def write(self, run: str, entries: Entries, holder: bytes) -> bool:
+        with self._lock:
+            if (self._read(run, HOLDER) or b"") != holder:
+                return False
+            for name, data in entries.items():
+                path = self._path(run, name)
+                is_new = not path.exists()
+                make_private_folder(path.parent)
+                if name.startswith(BLOB_PREFIX):
+                    write_atomically(path, data)
+                else:
+                    _add_version(path, data)
+                if is_new:
+                    _sync_folder(path.parent)
+        return True
+
+    @in_thread
+    def headers(self) -> Entries:
+        runs = [folder.name for folder in self._root.iterdir() if folder.is_dir()]
+        return {run: data for run in runs if (data := self._read(run, HEADER))}
+
+    @in_thread
+    def drop(self, run: str) -> None:
+        for folder in ("steps", "blobs"):
+            if (self._root / run / folder).exists():
+                shutil.rmtree(self._root / run / folder)
+        with self._lock:
+            shutil.rmtree(self._root / run)
+
+    async def close(self) -> None:
+        self.thread.shutdown(wait=False)
+
+    def _path(self, run: str, name: str) -> Path:
+        kind, dash, rest = name.partition("-")
+        path = self._root / run / (f"{kind}s/{rest}" if dash else name)
+        return path if name.startswith(BLOB_PREFIX) else path.with_suffix(".jsonl")
+
+    def _read(self, run: str, name: str) -> bytes | None:
+        try:
+            data = self._path(run, name).read_bytes()
+        except FileNotFoundError:
+            return None
+        return data if name.startswith(BLOB_PREFIX) else next(reversed(_versions(data)), None)
+
+
+def _versions(data: bytes) -> list[bytes]:
+    return data[: data.rfind(b"\n") + 1].splitlines()
+
+
+def _add_version(path: Path, version: bytes) -> None:
+    with open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.seek(0)
+        data = file.read()
+        versions = _versions(data)
+        if len(data) < _COMPACT_AT_BYTES or len(versions) < 2:
+            if data and not data.endswith(b"\n"):
+                file.truncate(data.rfind(b"\n") + 1)
+            file.write(version + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+            return
+    write_atomically(path, b"%s\n%s\n" % (versions[-1], version))
+    _sync_folder(path.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a new file's name outlast a power cut. Windows cannot open a folder, and journals names itself."""
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

@@ -1,0 +1,66 @@
+"""Format 1: the names and the bytes of a run's entries, the same in every store."""
+
+import json
+from typing import Any
+
+from pydantic import BaseModel
+
+from webtools_gui.model.errors import StoreError
+from webtools_gui.stores.backend import BLOB_PREFIX
+from webtools_gui.stores.blobs import digest_of
+
+FORMAT = 1
+OWN_KEY = "store"
+MARKER = "format"
+PIECE_BYTES = 500_000
+
+
+class NewerFormatError(StoreError):
+    """A later release wrote the data."""
+
+
+def key_of(run_id: str) -> str:
+    """A name for any id that every database and file system takes."""
+    return digest_of(run_id.encode(errors="surrogatepass"))[:32]
+
+
+def step_name(number: int) -> str:
+    return f"step-{number:06}"
+
+
+def piece_name(digest: str, index: int = 0) -> str:
+    return f"{BLOB_PREFIX}{digest}.{index}"
+
+
+def blob_entries(digest: str, data: bytes) -> dict[str, bytes]:
+    """The last piece is the only short one. The first is written last, so it vouches for the rest."""
+    return {
+        piece_name(digest, index): data[index * PIECE_BYTES : (index + 1) * PIECE_BYTES]
+        for index in reversed(range(len(data) // PIECE_BYTES + 1))
+    }
+
+
+def value_entries(name: str, value: BaseModel) -> dict[str, bytes]:
+    """One entry, which for a large value only points to a blob."""
+    data = wrap(value=value.model_dump(mode="json"))
+    if len(data) <= PIECE_BYTES:
+        return {name: data}
+    digest = digest_of(data)
+    return {**blob_entries(digest, data), name: wrap(blob=digest)}
+
+
+def wrap(**fields: Any) -> bytes:
+    return json.dumps({"format": FORMAT, **fields}, separators=(",", ":")).encode()
+
+
+def unwrap(data: bytes) -> dict[str, Any]:
+    """Raises `ValueError` for damaged data."""
+    match json.loads(data):
+        case {"format": int(version), **fields}:
+            if version > FORMAT:
+                raise NewerFormatError(
+                    f"The store holds data in format {version}, and this WebTools reads up to "
+                    f"format {FORMAT}. Upgrade WebTools to open it."
+                )
+            return fields
+    raise ValueError("it has no format version")

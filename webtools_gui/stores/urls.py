@@ -1,0 +1,72 @@
+"""Stores by URL. A new store is a backend and a line in `_KINDS`."""
+
+import asyncio
+import os
+import pkgutil
+from typing import NamedTuple
+from urllib.parse import quote
+
+import platformdirs
+
+from webtools_gui.model.errors import StoreError
+from webtools_gui.stores.addresses import shown
+from webtools_gui.stores.backend import Backend
+from webtools_gui.stores.database import Database, reporting
+from webtools_gui.stores.protocol import RunStore
+from webtools_gui.stores.store import Store
+
+
+class _Kind(NamedTuple):
+    backend: str
+    extra: str | None = None
+
+
+_KINDS = {
+    "memory": _Kind("memory:MemoryBackend"),
+    "file": _Kind("file:FileBackend"),
+    "sqlite": _Kind("sqlite:SqliteBackend"),
+    "redis": _Kind("redis:RedisBackend", "redis"),
+    "rediss": _Kind("redis:RedisBackend", "redis"),
+    "mongodb": _Kind("mongodb:MongoBackend", "mongodb"),
+    "mongodb+srv": _Kind("mongodb:MongoBackend", "mongodb"),
+    "cosmos": _Kind("cosmos:CosmosBackend", "cosmos"),
+}
+
+
+def default_store_url() -> str:
+    """The store of the window and the command line."""
+    path = platformdirs.user_data_path("webtools", appauthor=False) / "runs.db"
+    return os.environ.get("WEBTOOLS_STORE", "").strip() or f"sqlite:///{quote(path.as_posix(), safe='/: ')}"
+
+
+async def open_store(url: str) -> RunStore:
+    """Open the store that `url` names, and create it if it is new. The caller closes it."""
+    scheme, colon, rest = url.strip().partition(":")
+    scheme = scheme.lower()
+    if not colon or scheme not in _KINDS:
+        raise StoreError(
+            f"{shown(url)!r} is not a store's URL. Use memory:, file:///dir, sqlite:///file.db, "
+            "redis://host, mongodb://host or cosmos://host."
+        )
+    url = f"{scheme}:{rest}"
+    backend_class = await asyncio.to_thread(_import_backend, _KINDS[scheme])
+    async with reporting(url, "open"):
+        backend: Backend = backend_class(url)
+    store = Store(Database(backend, url))
+    try:
+        await store.open()
+    except BaseException:
+        await store.close()
+        raise
+    return store
+
+
+def _import_backend(kind: _Kind) -> type:
+    try:
+        backend_class: type = pkgutil.resolve_name(f"{__package__}.{kind.backend}")
+    except ImportError as error:
+        raise StoreError(
+            f"This store needs the extra webtools-gui[{kind.extra}] ({error}). "
+            f'In the WebTools checkout, run: pip install ".[{kind.extra}]"'
+        ) from error
+    return backend_class
