@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from webtools_gui.model.decision import Decision, Record
+from webtools_gui.model.errors import BrainError
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.run import Outcome, Step
 from webtools_gui.model.snapshot import Snapshot
@@ -28,6 +29,10 @@ class AgentState:
     tokens_left: int | None = None
     report_call: Callable[[ModelCall], None] = field(default=lambda call: None, repr=False)
     """A brain reports each model call here, so that the step keeps it and the budget counts it."""
+
+
+class BudgetSpentError(BrainError):
+    """The tokens ran out before the brain had a decision. The run ends with `max_budget_tokens`."""
 
 
 class Brain(Protocol):

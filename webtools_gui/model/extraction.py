@@ -8,17 +8,24 @@ class FieldRule(WireValue):
 
     name: str
     selector: str = ""
-    """CSS, inside the item; its first match is read. Empty for the item itself."""
+    """CSS as Playwright's `item.locator()` reads it: `:scope ~ dd` is a sibling. Empty for the item."""
     attribute: str | None = None
     """Read in place of the text. `href` and `src` are made absolute."""
     pattern: str | None = None
     """A regular expression, valid in Python and JavaScript alike, whose first group is the value."""
     number: bool = False
     """The value is a number, with any thousands commas dropped."""
+    many: bool = False
+    """The value is a list, read from every match and not only the first."""
+    as_written: bool = False
+    """Read `textContent`, which no style changes, in place of `innerText`."""
 
 
 class Recipe(WireValue):
-    """Selectors that were checked to give a step's records. Text is read with its white space collapsed."""
+    """Selectors that were checked to give a step's records.
+
+    Text is read with its white space collapsed. A value whose selector or pattern has no match is `None`.
+    """
 
     items: str
     """CSS that matches one element for each record."""
