@@ -1,0 +1,188 @@
+"""The records that a page holds: its tables, definition lists and repeated items."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+from bs4 import BeautifulSoup, Tag
+
+from webtools_gui.model.decision import Record
+from webtools_gui.model.words import words_of
+
+_HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
+_BLOCKS = {*_HEADINGS, "p", "div", "section", "article", "nav", "main", "pre", "blockquote"}
+_BLOCKS |= {"ul", "ol", "li", "dl", "dt", "dd", "table", "tr", "td", "th"}
+_BREAK = re.compile(rf"</?(?:{'|'.join(_BLOCKS)}|br)\b")
+_PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?(?:[$€£¥₹]|USD|EUR|GBP)")
+_MAX_ITEM_BLOCKS = 14
+
+
+@dataclass(frozen=True)
+class Group:
+    """Records that stand together."""
+
+    kind: str
+    """What to call it, such as `table`."""
+    heading: str
+    records: list[Record]
+
+
+class Outline:
+    """What a snapshot's HTML is made of."""
+
+    def __init__(self, html: str) -> None:
+        self._soup = BeautifulSoup(_BREAK.sub(r" \g<0>", html), "html.parser")
+        for navigation in self._soup.find_all("nav"):
+            navigation.decompose()
+        self._title = self._soup.find("h1")
+        self.title = _text(self._title) if self._title else ""
+
+    def groups(self) -> list[Group]:
+        groups = []
+        heading = ""
+        for tag in [self._soup, *self._soup.find_all(True)]:
+            if tag.name in _HEADINGS:
+                heading = _text(tag)
+            elif tag.name == "table":
+                groups.append(Group("table", _text(tag.caption) if tag.caption else heading, _rows(tag)))
+            elif tag.name not in ("tr", "thead", "tbody"):
+                groups += _groups_under(tag, heading)
+        return [Group(g.kind, g.heading, _aligned(g.records)) for g in groups if len(g.records) > 0]
+
+    def lead(self) -> Group | None:
+        """The one thing that the page is about: its title and what directly follows."""
+        if not self._title:
+            return None
+        blocks = [self._title]
+        for tag in self._title.find_all_next(True, limit=60):
+            if tag.name in _HEADINGS or len(blocks) > 4:
+                break
+            if (
+                tag.name in ("p", "div")
+                and _is_leaf(tag)
+                and _text(tag)
+                and not tag.find_parent(["li", "dd"])
+            ):
+                blocks.append(tag)
+        return Group("page", self.title, [_record_of(blocks)]) if len(blocks) > 1 else None
+
+
+def _text(tag: Tag) -> str:
+    return " ".join(tag.get_text().split())
+
+
+def _children(tag: Tag, *names: str) -> list[Tag]:
+    return [child for child in tag.children if isinstance(child, Tag) and (not names or child.name in names)]
+
+
+def _is_leaf(tag: Tag) -> bool:
+    return not any(isinstance(inner, Tag) and inner.name in _BLOCKS for inner in tag.descendants)
+
+
+def _aligned(records: list[Record]) -> list[Record]:
+    """Give every record the same keys, less those that are blank in all."""
+    keys = dict.fromkeys(key for record in records for key in record)
+    filled = [key for key in keys if any(record.get(key) for record in records)]
+    return [{key: record.get(key) for key in filled} for record in records if any(record.values())]
+
+
+def _free_key(wanted: str, taken: Record) -> str:
+    return next(key for n in count(1) if (key := wanted if n == 1 else f"{wanted}_{n}") not in taken)
+
+
+def _rows(table: Tag) -> list[Record]:
+    parts = [table, *_children(table, "thead", "tbody")]
+    rows = [_children(row, "th", "td") for part in parts for row in _children(part, "tr")]
+    if len(rows) < 2 or table.find("table"):
+        return []
+    has_header = table.thead is not None or all(cell.name == "th" or not _text(cell) for cell in rows[0])
+    width = max(map(len, rows))
+    titles = [_text(cell) for cell in rows.pop(0)] if has_header else ["name", "value"] * (width == 2)
+    columns: Record = {}
+    for at in range(width):
+        title = "_".join(words_of(titles[at])) if at < len(titles) else ""
+        columns[_free_key(title or ("column" if at else "name"), columns)] = None
+    body = [row for row in rows if len(row) > 1 or width == 1]
+    return [dict(zip(columns, map(_text, row), strict=False)) for row in body]
+
+
+def _groups_under(parent: Tag, heading: str) -> Iterator[Group]:
+    alike = defaultdict(list)
+    for child in _children(parent):
+        alike[child.name].append(child)
+    # A manual gives each term a list of its own, and a glossary has one list for all.
+    if lists := alike["dl"]:
+        own = next((_text(tag) for tag in lists[0].find_previous_siblings(_HEADINGS, limit=1)), heading)
+        yield Group("definition list", own, [entry for one in lists for entry in _definitions(one)])
+    for name in ("li", "article", "div", "section", "a"):
+        items = [item for item in alike[name] if _text(item) and (name != "a" or not _is_leaf(item))]
+        records = [_record_of(_blocks_of(item), item) for item in items]
+        small = [record for record in records if 0 < len(record) <= _MAX_ITEM_BLOCKS]
+        if name in ("div", "section"):
+            small = _most_alike(small)
+        if len(small) > (name in ("div", "section", "a")) and len(small) > 0.6 * len(items):
+            yield Group("list" if name == "li" else "set of cards", heading, small)
+
+
+def _most_alike(records: list[Record]) -> list[Record]:
+    """Blocks are a set only if they have the same parts. A page's header, body and footer do not."""
+    shapes = [frozenset(record) for record in records]
+    usual = max(set(shapes), key=lambda shape: (shapes.count(shape), sorted(shape)), default=frozenset())
+    return [
+        r for r, shape in zip(records, shapes, strict=True) if len(shape & usual) > 0.6 * len(shape | usual)
+    ]
+
+
+def _definitions(definitions: Tag) -> Iterator[Record]:
+    term = None
+    for part in [definitions, *_children(definitions, "div")]:
+        for child in _children(part, "dt", "dd"):
+            if child.name == "dt":
+                term = term or child
+            elif term:
+                yield {"name": _text(term), "description": _text(child.find("p") or child)}
+                term = None
+
+
+def _blocks_of(item: Tag) -> list[Tag]:
+    """The innermost blocks of an item. An inner list counts as one, and a link beside blocks too."""
+    if _is_leaf(item):
+        return [item]
+    blocks = []
+    for child in _children(item):
+        if child.name in ("table", "dl", "section") or len(blocks) > _MAX_ITEM_BLOCKS:
+            return []
+        blocks += [child] if child.name in ("ul", "ol") else _blocks_of(child)
+    return [block for block in blocks if _text(block)]
+
+
+def _record_of(blocks: list[Tag], item: Tag | None = None) -> Record:
+    texts = [block for block in blocks if block.name not in ("ul", "ol")]
+    if not texts:
+        return {}
+    title = next((block for block in texts if block.name in _HEADINGS), texts[0])
+    link = title if title.name == "a" else title.find("a", href=True) or title.find_parent("a")
+    # In "<a>Name</a>: some words" the link is the name.
+    leads = (
+        link is not None
+        and title.name not in _HEADINGS
+        and _text(link)
+        and _text(title).startswith(_text(link))
+    )
+    record: Record = {"name": _text(link if link and leads else title)}
+    prose = max((b for b in texts if b is not title), key=lambda block: len(_text(block)), default=None)
+    for block in blocks:
+        text = _text(block)
+        if block is title:
+            continue
+        if block.name in ("ul", "ol"):
+            record[_free_key("details", record)] = [_text(entry) for entry in _children(block, "li")]
+        elif _PRICE.search(text) and len(text) < 40:
+            record[_free_key("price", record)] = text
+        elif block.name != "a":
+            record[_free_key("description" if block is prose else "text", record)] = text
+    if item and (link := link or item.find("a", href=True)) and link.get("href"):
+        record["url"] = str(link["href"])
+    return record
