@@ -1,0 +1,97 @@
+"""Whether two labels say the same.
+
+Likeness of spelling is no guide: "Subscribe" is close to "Unsubscribe" and "Item 1" to "Item 11". So labels
+are compared by whole words, and a word is never taken for another unless it is listed here.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from enum import IntEnum
+from functools import lru_cache
+
+
+class Likeness(IntEnum):
+    """How close two labels are."""
+
+    DIFFERENT = 0
+    EXTENDED = 1
+    """One goes on where the other ends, as "Send message" does from "Send"."""
+    REWORDED = 2
+    """They differ in letter case, punctuation, small words or a usual synonym."""
+    SAME = 3
+
+
+def _set_of(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_MAX_LOOKALIKES = 20
+_SMALL = _set_of("a an the my your our this now please here item required optional")
+_WEIGHTY = _set_of(
+    "all every everything everyone any none other others only selected more less again and or as but except "
+    "no not never without don cannot anyway later instead permanently forever on off in out up down back "
+    "first last next previous new old copy draft confirm confirmation repeat retype cancel undo "
+    "delete remove clear reset with via"
+)
+_IRREVERSIBLE = _set_of(
+    "delete remove erase destroy discard clear reset cancel revoke close pay buy transfer"
+)
+_SYNONYMS = {
+    r"\b(log|sign)[ -]?(in|on)\b": "signin",
+    r"\b(log|sign)[ -]?(out|off)\b": "signout",
+    r"\bsign[ -]?up\b": "signup",
+    r"\bcheck[ -]out\b": "checkout",
+    r"\be-?mail( address)?\b": "email",
+    r"\buser name\b": "username",
+    r"\b(basket|bag)\b": "cart",
+    "&": " and ",
+}
+# A sign counts where it is part of a number or of a name such as C++, and not where it decorates.
+_WORD = re.compile(r"[-+−$€£¥]?\d+(?:[.,:]\d+)*%?|\w+[+#]*|[+−✓✔✗✘★☆▲▼]")
+
+
+@lru_cache(maxsize=4096)
+def words_of(label: str) -> tuple[str, ...]:
+    """The words that carry a label's meaning. A label with none, such as an arrow, stands for itself."""
+    text = unicodedata.normalize("NFKC", label).casefold()
+    for spelling, word in _SYNONYMS.items():
+        text = re.sub(spelling, word, text)
+    words = _WORD.findall(text)
+    # At the end, "a" is a name, as in "Plan A".
+    kept = [word for word in words[:-1] if word not in _SMALL]
+    kept += [word for word in words[-1:] if word == "a" or word not in _SMALL]
+    return tuple(kept or words or text.split())
+
+
+def compare(one: str, other: str) -> Likeness:
+    if one == other:
+        return Likeness.SAME
+    short, long = sorted((words_of(one), words_of(other)), key=len)
+    if short == long:
+        return Likeness.REWORDED
+    added = long[len(short) :]
+    if short and long[: len(short)] == short and len(added) <= 2 and not any(map(_is_weighty, added)):
+        return Likeness.EXTENDED
+    return Likeness.DIFFERENT
+
+
+def conflict(one: str, other: str) -> bool:
+    """Whether two labels cannot be one thing's, even when its attributes say so: "Show" and "Hide", say."""
+    short, long = sorted((set(words_of(one)), set(words_of(other))), key=len)
+    return not short <= long or any(map(_is_weighty, long - short))
+
+
+def lookalikes(label: str, others: Iterable[str]) -> tuple[str, ...]:
+    """Those of a page's other labels that could later be taken for `label`, reworded."""
+    near = (other for other in others if other != label and compare(label, other))
+    return tuple(dict.fromkeys(near))[:_MAX_LOOKALIKES]
+
+
+def is_irreversible(label: str) -> bool:
+    """Whether it starts with a verb for which the object matters too much to guess."""
+    return not _IRREVERSIBLE.isdisjoint(words_of(label)[:1])
+
+
+def _is_weighty(word: str) -> bool:
+    return word in _WEIGHTY or len(word) == 1 or not word.isalpha()
