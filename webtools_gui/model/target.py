@@ -68,6 +68,8 @@ class Target(WireValue):
     """A CSS selector for each frame around the element, outermost first."""
     fingerprint: Fingerprint | None = None
     dialog: DialogPart | None = None
+    imported: bool = False
+    """Its locators were made from another tool's file, and have not been checked against the page."""
 
     def describe(self) -> str:
         """Name the element as a person would."""
