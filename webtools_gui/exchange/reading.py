@@ -1,10 +1,18 @@
-"""What every reader of a file needs: JSON with clear errors, and the check of a version."""
+"""What every reader of a file needs: JSON, limits and versions, each with clear errors."""
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from webtools_gui.model.errors import FileFormatError
+from webtools_gui.model.errors import FileFormatError, RunError
+from webtools_gui.model.run import Run
+from webtools_gui.stores.protocol import RunReader
+
+MAX_JSON_BYTES = 128 * 2**20
+MAX_OPERATIONS = 100_000
 
 _SPACE = re.compile(r"\s*")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -34,6 +42,27 @@ def parse_json(source: str | bytes) -> Any:
     return values[0] if len(values) == 1 else values
 
 
+@contextmanager
+def naming(path: Path, verb: str = "read") -> Iterator[None]:
+    """Put a file's name before whatever goes wrong with it."""
+    try:
+        yield
+    except OSError as error:
+        raise FileFormatError(f"Cannot {verb} {path}: {error.strerror or error}") from None
+    except FileFormatError as error:
+        raise FileFormatError(f"Cannot {verb} {path}: {error}") from None
+
+
+def check_size(what: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise FileFormatError(f"{what} is too large: the limit is {limit // 2**20:,} MB")
+
+
+def check_count(entries: list[Any]) -> None:
+    if len(entries) > MAX_OPERATIONS:
+        raise FileFormatError(f"It is too long: the limit is {MAX_OPERATIONS:,} steps")
+
+
 def check_version(version: Any, newest: int, kind: str) -> None:
     """Refuse a version that this program does not know, before its content is judged."""
     number = float(version) if re.fullmatch(r"\d{1,9}(\.\d+)?", str(version)) else 0
@@ -46,6 +75,12 @@ def check_version(version: Any, newest: int, kind: str) -> None:
         raise FileFormatError(f"Version must be a whole number, such as {newest}")
 
 
+async def require_run(reader: RunReader, run_id: str) -> Run:
+    if run := await reader.load_run(run_id):
+        return run
+    raise RunError(f"There is no run {run_id}")
+
+
 def _values_in(text: str) -> list[Any]:
     decoder = json.JSONDecoder(object_pairs_hook=_refuse_repeats)
     values: list[Any] = []
@@ -53,6 +88,7 @@ def _values_in(text: str) -> list[Any]:
     while (space := _SPACE.match(text, position)) and space.end() < len(text):
         value, position = decoder.raw_decode(text, space.end())
         values.append(value)
+        check_count(values)
     return values
 
 

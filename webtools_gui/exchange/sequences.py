@@ -8,7 +8,8 @@ from urllib.parse import urljoin
 
 from pydantic import PositiveInt, ValidationError
 
-from webtools_gui.exchange.reading import check_version, parse_json
+from webtools_gui.exchange.passwords import without_passwords
+from webtools_gui.exchange.reading import check_count, check_version, naming, parse_json, require_run
 from webtools_gui.files import write_atomically
 from webtools_gui.model.base import WireValue, fold
 from webtools_gui.model.decision import Act, Extract, Follow
@@ -19,6 +20,7 @@ from webtools_gui.model.run import Outcome, Run, Step
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.text import explain, shorten
+from webtools_gui.stores.protocol import RunReader
 
 VERSION = 1
 _EXTRACT = "Extract"
@@ -57,6 +59,11 @@ def sequence_of(run: Run, steps: Iterable[Step]) -> Sequence:
     return Sequence(steps=tuple(entries), title=run.goal, viewport=run.viewport)
 
 
+async def load_sequence(reader: RunReader, run_id: str) -> Sequence:
+    """The sequence of a run in a store or a recording."""
+    return sequence_of(await require_run(reader, run_id), await reader.load_steps(run_id))
+
+
 def sequence_step_of(step: Step) -> SequenceStep | None:
     """The entry that repeats one step. A Stop has none."""
     decision, outcome = step.decision, step.outcome or Outcome()
@@ -75,7 +82,8 @@ def sequence_step_of(step: Step) -> SequenceStep | None:
 
 
 def dump_sequence(sequence: Sequence) -> str:
-    """The text of a sequence's file."""
+    """The text of a sequence's file, in which a password is a placeholder."""
+    sequence = without_passwords(sequence)
     document: dict[str, Any] = {"Version": VERSION}
     if sequence.title:
         document["Title"] = sequence.title
@@ -88,7 +96,8 @@ def dump_sequence(sequence: Sequence) -> str:
 
 
 def save_sequence(sequence: Sequence, path: Path) -> None:
-    write_atomically(path, dump_sequence(sequence).encode())
+    with naming(path, "write"):
+        write_atomically(path, dump_sequence(sequence).encode())
 
 
 def parse_sequence(text: str | bytes) -> Sequence:
@@ -102,12 +111,15 @@ def read_sequence(data: Any) -> Sequence:
     if isinstance(data, list) or "type" in keys:
         data = {"Operations": data if isinstance(data, list) else [data]}
     elif not keys.keys() & {"operations", "version"}:
-        raise FileFormatError("This JSON is not a sequence: it has no Operations")
+        raise FileFormatError(
+            "It has no Operations (a sequence), steps (Chrome's Recorder) or history (browser-use)"
+        )
     check_version(keys.get("version", VERSION), VERSION, "sequence")
     try:
         document = _Document.model_validate(data)
     except ValidationError as error:
         raise FileFormatError(explain(error)) from None
+    check_count(document.operations)
     return Sequence(
         steps=tuple(read_entry(entry, number) for number, entry in enumerate(document.operations, 1)),
         title=document.title,

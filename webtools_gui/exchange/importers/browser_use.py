@@ -1,0 +1,250 @@
+"""The history file of browser-use, as a run to inspect and a sequence to replay."""
+
+import base64
+import re
+import struct
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError
+
+from webtools_gui.exchange.importers.browser_use_actions import (
+    Arguments,
+    InteractedElement,
+    Tab,
+    operations_of,
+    split_action,
+    with_placeholders,
+)
+from webtools_gui.exchange.importers.foreign import Foreign, NoCounterpartError, is_internal_page
+from webtools_gui.exchange.passwords import Passwords
+from webtools_gui.exchange.reading import check_count
+from webtools_gui.exchange.sequences import sequence_of
+from webtools_gui.model.base import fold
+from webtools_gui.model.decision import Act, Decision, Extract, Stop
+from webtools_gui.model.errors import FileFormatError
+from webtools_gui.model.model_call import Usage
+from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.run import Outcome, PageRef, Run, Source, Step, StepStatus, StopReason
+from webtools_gui.model.sequence import Sequence
+from webtools_gui.model.snapshot import Effect, Snapshot
+from webtools_gui.model.text import explain, shorten
+from webtools_gui.stores.blobs import Blobs
+
+_INTERRUPTED = re.compile(r"(Something new appeared|Element index changed) after action")
+_PLACEHOLDER = BrowserOperation(type=OperationType.SNAPSHOT)
+"""Stands in the run for an action that has no counterpart."""
+
+_Time = Annotated[float, Field(ge=0, le=1e11)]
+
+
+class _Thoughts(Foreign):
+    next_goal: str = ""
+    memory: str = ""
+    evaluation_previous_goal: str = ""
+
+
+class _Output(_Thoughts):
+    current_state: _Thoughts | None = None
+    action: list[dict[str, Any]] = Field(default_factory=list)
+
+
+class _Result(Foreign):
+    error: str = ""
+    extracted_content: str = ""
+
+
+class _State(Foreign):
+    url: str = ""
+    title: str = ""
+    tabs: list[Tab] = Field(default_factory=list)
+    screenshot: str = ""
+    interacted_element: list[InteractedElement | None] = Field(default_factory=list)
+
+
+class _Metadata(Foreign):
+    step_start_time: _Time = 0
+    step_end_time: _Time = 0
+    input_tokens: int = 0
+
+
+class _Item(Foreign):
+    model_output: _Output = _Output()
+    result: list[_Result] = Field(default_factory=list)
+    state: _State = _State()
+    metadata: _Metadata = _Metadata()
+
+
+class _History(Foreign):
+    history: list[Any]
+
+
+@dataclass
+class ImportedRun:
+    """A run in memory, as a `RunReader`."""
+
+    run: Run
+    steps: list[Step] = field(default_factory=list)
+    blobs: Blobs = field(default_factory=Blobs)
+
+    async def load_run(self, run_id: str) -> Run | None:
+        return self.run if run_id == self.run.id else None
+
+    async def load_steps(self, run_id: str, start: int = 1, limit: int | None = None) -> list[Step]:
+        return self.steps[max(start, 1) - 1 :][:limit]
+
+    async def load_blob(self, run_id: str, digest: str) -> bytes:
+        return self.blobs[digest]
+
+
+def read_browser_use_history(data: Any, run_id: str) -> tuple[ImportedRun, Sequence, list[str]]:
+    """The run, its sequence, and a line for each action that the sequence does not repeat."""
+    entries = _History.read(data, "browser-use history").history
+    check_count(entries)
+    items = [_Item.read(entry, f"Step {number}") for number, entry in enumerate(entries, 1)]
+    # Only the sequence may hold a password, which is known once it is built. The run is then built masked.
+    first = _Importer(items, run_id, Passwords(Sequence()))
+    sequence = sequence_of(first.imported.run, first.imported.steps)
+    masked = _Importer(items, run_id, passwords) if (passwords := Passwords(sequence)) else first
+    return masked.imported, sequence, masked.warnings
+
+
+class _Importer:
+    def __init__(self, items: list[_Item], run_id: str, passwords: Passwords) -> None:
+        self.imported = ImportedRun(Run(id=run_id, source=Source.OUTSIDE))
+        self.warnings: list[str] = []
+        self._passwords = passwords
+        pages = [self._store_page(item.state) for item in items]
+        for number, item in enumerate(items, 1):
+            following = items[number] if number < len(items) else item
+            self._add_item(item, f"Step {number}", pages[number - 1], pages[number : number + 1], following)
+        self._finish_header()
+
+    def _add_item(
+        self, item: _Item, place: str, before: PageRef, after: list[PageRef], following: _Item
+    ) -> None:
+        turns = self._turns_of(item, place)
+        last_done = max((i for i, (_, outcome) in enumerate(turns) if outcome.ok), default=len(turns) - 1)
+        time = item.metadata
+        for position, (decision, outcome) in enumerate(turns):
+            ends_item = position == last_done
+            if ends_item:
+                duration = max(time.step_end_time - time.step_start_time, 0) * 1000
+                effects = _effects(decision, item.state, following.state)
+                outcome = outcome.model_copy(update={"duration_ms": duration, "effects": effects})
+            self.imported.steps.append(
+                Step(
+                    number=len(self.imported.steps) + 1,
+                    source=Source.OUTSIDE,
+                    decision=decision,
+                    started_at=datetime.fromtimestamp(time.step_start_time, UTC),
+                    before=before,
+                    after=after[0] if after and position >= last_done else before,
+                    outcome=outcome,
+                    usage=Usage(input_tokens=0 if position else time.input_tokens),
+                )
+            )
+        check_count(self.imported.steps)
+
+    def _turns_of(self, item: _Item, place: str) -> list[tuple[Decision, Outcome]]:
+        """A decision and an outcome for each action that the model chose in one step."""
+        thoughts = item.model_output.current_state or item.model_output
+        reason = self._text(thoughts.next_goal or thoughts.memory)
+        notes = {"Evaluation": thoughts.evaluation_previous_goal, "Memory": thoughts.memory}
+        notices = tuple(f"{name}: {self._text(text)}" for name, text in notes.items() if text)
+        if not item.model_output.action:
+            error = self._text(next((r.error for r in item.result if r.error), "The model chose no action"))
+            self.warnings.append(f"{place} was left out: the model chose no action")
+            return [(Act(operation=_PLACEHOLDER), Outcome(status=StepStatus.FAILED, error=error))]
+        turns: list[tuple[Decision, Outcome]] = []
+        for position, action in enumerate(item.model_output.action):
+            name, given = split_action(action)
+            where = f"{place} ({shorten(name, 40)})"
+            outcome = self._outcome_of(item, position, turns)
+            try:
+                decisions = self._decisions_of(name, Arguments.read(given, where), item, position, reason)
+            except NoCounterpartError as error:
+                outcome = Outcome(status=StepStatus.SKIPPED, error=f"{name} has no counterpart: {error}")
+                decisions = [Act(operation=_PLACEHOLDER, reason=reason)]
+            except ValidationError as error:
+                raise FileFormatError(f"{where}: {explain(error)}") from None
+            if not outcome.ok:
+                self.warnings.append(f"{where} was left out: {shorten(outcome.error or '', 200)}")
+            for decision in decisions:
+                records = decision.records if isinstance(decision, Extract) else ()
+                if isinstance(decision, Extract) and outcome.ok:
+                    self.warnings.append(f"{where} cannot be repeated: a model read the page")
+                turns.append((decision, outcome.model_copy(update={"notices": notices, "records": records})))
+                notices = ()
+        return turns
+
+    def _decisions_of(
+        self, name: str, given: Arguments, item: _Item, position: int, reason: str
+    ) -> list[Decision]:
+        if fold(name) == "done":
+            return [Stop(reason=self._text(given.text or "") or reason)]
+        if fold(name) in ("extract", "extractcontent", "extractstructureddata"):
+            found = [result.extracted_content for result in item.result[position : position + 1]]
+            records = tuple({"content": self._text(text)} for text in found if text)
+            return [Extract(records=records, reason=self._text(given.query or given.goal) or reason)]
+        element = next(iter(item.state.interacted_element[position:]), None)
+        operations = operations_of(name, given, element, item.state.tabs)
+        return [Act(operation=self._passwords.mask_operation(each), reason=reason) for each in operations]
+
+    def _outcome_of(self, item: _Item, position: int, earlier: list[tuple[Decision, Outcome]]) -> Outcome:
+        """browser-use drops the rest of a step's actions when one fails or changes the page."""
+        if position < len(item.result):
+            result = item.result[position]
+            if result.error:
+                return Outcome(status=StepStatus.FAILED, error=self._text(result.error))
+            ran = not _INTERRUPTED.match(result.extracted_content)
+        else:
+            ran = not item.result or not earlier or (earlier[-1][1].ok and _stays_on_page(earlier[-1][0]))
+        return Outcome() if ran else Outcome(status=StepStatus.SKIPPED, error="browser-use did not run it")
+
+    def _store_page(self, state: _State) -> PageRef:
+        """`screenshot_path` names a file on the author's machine, and is never read."""
+        try:
+            image = base64.b64decode(state.screenshot)
+        except ValueError:
+            image = b""
+        is_png = image.startswith(b"\x89PNG") and len(image) >= 24
+        snapshot = Snapshot(
+            url="about:blank" if is_internal_page(state.url) else self._text(state.url),
+            title=self._text(state.title),
+            screenshot=state.screenshot if image else None,
+            viewport=struct.unpack(">II", image[16:24]) if is_png else (0, 0),
+        )
+        return self.imported.blobs.add_page(snapshot)
+
+    def _finish_header(self) -> None:
+        steps = self.imported.steps
+        header = {
+            "steps": len(steps),
+            "records": sum(len(step.outcome.records) for step in steps if step.outcome),
+            "usage": sum((step.usage for step in steps), Usage()),
+        }
+        if steps:
+            header |= {"created_at": steps[0].started_at, "updated_at": steps[-1].started_at}
+            header["stop_reason"] = StopReason.STOPPED if isinstance(steps[-1].decision, Stop) else None
+        self.imported.run = self.imported.run.model_copy(update=header)
+
+    def _text(self, text: str) -> str:
+        return self._passwords.mask(with_placeholders(text))
+
+
+def _stays_on_page(decision: Decision) -> bool:
+    return isinstance(decision, Act) and decision.operation.type in (OperationType.FILL, OperationType.SELECT)
+
+
+def _effects(decision: Decision, before: _State, after: _State) -> tuple[Effect, ...]:
+    """The next step's state is all that tells what a click or a key did."""
+    if not isinstance(decision, Act) or decision.operation.type not in (
+        OperationType.CLICK,
+        OperationType.PRESS,
+    ):
+        return ()
+    if len(after.tabs) > len(before.tabs) > 0:
+        return (Effect.OPENED_TAB,)
+    return (Effect.NAVIGATED,) if after.url != before.url else ()

@@ -1,0 +1,174 @@
+"""One action of browser-use, in its recent or its older spelling, as a decision."""
+
+import json
+import math
+import re
+from typing import Any
+from urllib.parse import quote_plus
+
+from pydantic import Field
+
+from webtools_gui.exchange.importers.foreign import Foreign, NoCounterpartError, is_internal_page
+from webtools_gui.model.base import fold
+from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.target import Fingerprint, Locator, LocatorKind, Target
+
+_ENGINES = {
+    "google": "https://www.google.com/search?q=",
+    "duckduckgo": "https://duckduckgo.com/?q=",
+    "bing": "https://www.bing.com/search?q=",
+}
+_ROLES = {"a": "link", "button": "button", "select": "combobox", "textarea": "textbox"}
+_INPUT_ROLES = {"checkbox": "checkbox", "radio": "radio", "submit": "button", "search": "searchbox"}
+_KEYS = {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter"}
+_NAMED_KEYS = re.compile(r"[A-Za-z]+\+.+|.|F\d+|(Arrow|Page)[A-Z]\w+", re.DOTALL)
+_WORD_KEYS = {"enter", "tab", "escape", "backspace", "delete", "space", "home", "end", *_KEYS}
+_MOST_SCREENS = 10
+
+
+class InteractedElement(Foreign):
+    node_name: str = ""
+    tag_name: str = ""
+    attributes: dict[str, str | None] = Field(default_factory=dict)
+    xpath: str = ""
+    """Also `x_path`."""
+    css_selector: str = ""
+    ax_name: str = ""
+
+
+class Tab(Foreign):
+    url: str = ""
+    page_id: str = ""
+    target_id: str = ""
+    tab_id: str = ""
+
+
+class Arguments(Foreign):
+    url: str | None = None
+    text: str | None = None
+    keys: str = ""
+    path: str | None = None
+    query: str = ""
+    goal: str = ""
+    engine: str = "google"
+    down: bool = True
+    pages: float | None = None
+    num_pages: float | None = None
+    page_id: str = ""
+    tab_id: str = ""
+
+
+def operations_of(
+    name: str, given: Arguments, element: InteractedElement | None, tabs: list[Tab]
+) -> list[BrowserOperation]:
+    """The operations that repeat an action: none for opening a browser's own page."""
+    match fold(name):
+        case "navigate" | "gotourl" | "opentab":
+            internal = given.url is not None and is_internal_page(given.url)
+            return [] if internal else [_operation(OperationType.NAVIGATE, given.url)]
+        case "search" | "searchgoogle" if given.engine.lower() in _ENGINES:
+            return [
+                _operation(OperationType.NAVIGATE, _ENGINES[given.engine.lower()] + quote_plus(given.query))
+            ]
+        case "click" | "clickelement" | "clickelementbyindex":
+            return [_operation(OperationType.CLICK, target=_target(element))]
+        case "input" | "inputtext":
+            return [_operation(OperationType.FILL, given.text, _target(element))]
+        case "selectdropdown" | "selectdropdownoption":
+            return [_operation(OperationType.SELECT, given.text, _target(element))]
+        case "uploadfile":
+            return [_operation(OperationType.UPLOAD, given.path, _target(element))]
+        case "scroll" | "scrolldown" | "scrollup":
+            down = given.down and fold(name) != "scrollup"
+            kind = OperationType.SCROLL_DOWN if down else OperationType.SCROLL_UP
+            screens = min(max(math.ceil(given.pages or given.num_pages or 1), 1), _MOST_SCREENS)
+            return [_operation(kind, target=_target(element) if element else None)] * screens
+        case "sendkeys":
+            return [_operation(OperationType.PRESS, key) for key in _keys(given.keys)]
+        case "goback":
+            return [_operation(OperationType.BACK)]
+        case "switch" | "switchtab":
+            return [_operation(OperationType.SWITCH_TAB, _tab(given.tab_id or given.page_id, tabs))]
+        case "wait":
+            raise NoCounterpartError("a replay waits for each element, not for a fixed time")
+        case _:
+            raise NoCounterpartError("no operation does this")
+
+
+def with_placeholders(text: str) -> str:
+    """Write `<secret>name</secret>` our way."""
+    return re.sub(
+        r"<secret>([^<>]+)</secret>",
+        lambda found: "{{secret:" + re.sub(r"\W", "_", found[1], flags=re.ASCII).upper() + "}}",
+        text,
+    )
+
+
+def _operation(
+    kind: OperationType, value: str | None = None, target: Target | None = None
+) -> BrowserOperation:
+    return BrowserOperation(type=kind, value=value and with_placeholders(value), target=target)
+
+
+def _keys(keys: str) -> list[str]:
+    """`send_keys` takes a key, a chord, or keys with spaces between them."""
+    chords = keys.split() or [keys]
+    if not all(chord.lower() in _WORD_KEYS or _NAMED_KEYS.fullmatch(chord) for chord in chords):
+        raise NoCounterpartError("it types text into no known field")
+    return [re.sub(r"[A-Za-z]{2,}", lambda found: _key(found[0]), chord) for chord in chords]
+
+
+def _key(word: str) -> str:
+    return _KEYS.get(word.lower(), word[0].upper() + word[1:])
+
+
+def _tab(wanted: str, tabs: list[Tab]) -> str:
+    """By its URL, since a replay opens in one tab what browser-use opened in several."""
+    for tab in tabs:
+        if wanted and (wanted == tab.page_id or (tab.target_id or tab.tab_id).endswith(wanted)):
+            return tab.url
+    raise NoCounterpartError("the file does not list that tab")
+
+
+def _target(element: InteractedElement | None) -> Target:
+    if element is None:
+        raise NoCounterpartError("the file does not say which element it used")
+    given = {name.lower(): value or "" for name, value in element.attributes.items()}
+    tag, kind = (element.node_name or element.tag_name).lower(), given.get("type", "")
+    mark = Fingerprint(
+        tag=tag,
+        type=kind or "text" * (tag == "input"),
+        role=given.get("role")
+        or (_INPUT_ROLES.get(kind, "textbox") if tag == "input" else _ROLES.get(tag, "")),
+        text=" ".join((element.ax_name or given.get("aria-label", "")).split()),
+        name=given.get("name", ""),
+        id=given.get("id", ""),
+        test_id=given.get("data-testid", ""),
+        placeholder=given.get("placeholder", ""),
+        href=given.get("href", ""),
+    )
+    by_id = (
+        f"#{mark.id}"
+        if re.fullmatch(r"[A-Za-z][\w-]*", mark.id)
+        else f"[id={json.dumps(mark.id, ensure_ascii=False)}]"
+    )
+    ways = [
+        Locator(kind=LocatorKind.TEST_ID, value=mark.test_id),
+        Locator(kind=LocatorKind.ROLE, value=mark.role if mark.text else "", name=mark.text),
+        Locator(kind=LocatorKind.PLACEHOLDER, value=mark.placeholder),
+        Locator(kind=LocatorKind.CSS, value=by_id if mark.id else ""),
+        Locator(kind=LocatorKind.XPATH, value=_rooted(element.xpath)),
+        Locator(kind=LocatorKind.CSS, value=element.css_selector),
+    ]
+    return Target(locators=tuple(way for way in ways if way.value), fingerprint=mark, imported=True)
+
+
+def _rooted(xpath: str) -> str:
+    if not xpath or xpath.startswith(("/", "(")):
+        return xpath
+    return f"/{xpath}" if xpath.startswith("html") else f"//{xpath}"
+
+
+def split_action(action: dict[str, Any]) -> tuple[str, Any]:
+    """An action is an object with one key. Some versions add the other actions' keys, as nulls."""
+    return next(((name, given) for name, given in action.items() if given is not None), ("action", {}))

@@ -1,0 +1,172 @@
+"""The JSON that Chrome DevTools Recorder exports."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, NonNegativeInt, ValidationError
+
+from webtools_gui.exchange.importers.chrome_selectors import Selectors, target_of
+from webtools_gui.exchange.importers.foreign import Foreign, NoCounterpartError, is_internal_page
+from webtools_gui.exchange.reading import check_count
+from webtools_gui.model.base import fold
+from webtools_gui.model.errors import FileFormatError
+from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.sequence import Sequence, SequenceStep
+from webtools_gui.model.snapshot import Effect
+from webtools_gui.model.target import LocatorKind, Target
+from webtools_gui.model.text import explain, shorten
+
+_MODIFIERS = ("Control", "Alt", "Shift", "Meta")
+_MOST_SCREENS = 50
+_USUAL_HEIGHT = 1080
+_MAIN_PAGE = "main"
+
+_Side = Annotated[int, Field(gt=0, le=20_000)]
+
+
+class _Event(Foreign):
+    type: str = ""
+
+
+class _Step(Foreign):
+    type: str
+    timeout: int | None = None
+    asserted_events: list[_Event] = Field(default_factory=list)
+    target: str = _MAIN_PAGE
+    frame: list[NonNegativeInt] = Field(default_factory=list)
+    selectors: Selectors = Field(default_factory=list)
+    url: str | None = None
+    value: str | None = None
+    key: str = ""
+    button: str = "primary"
+    width: _Side | None = None
+    height: _Side | None = None
+    x: float = 0
+    y: float = 0
+    operator: str = ">="
+    count: int = 1
+    visible: bool = True
+    properties: Any = None
+    attributes: Any = None
+
+
+class _Flow(Foreign):
+    title: str = ""
+    timeout: int | None = None
+    steps: list[Any]
+
+
+def read_chrome_recording(data: Any) -> tuple[Sequence, list[str]]:
+    """The sequence, and a line for each step that it does not repeat exactly."""
+    flow = _Flow.read(data, "Chrome recording")
+    check_count(flow.steps)
+    importer = _Importer(flow.timeout)
+    for number, entry in enumerate(flow.steps, 1):
+        step = _Step.read(entry, f"Step {number}")
+        importer.add(step, f"Step {number} ({shorten(step.type, 40)})")
+    sequence = Sequence(steps=tuple(importer.steps), title=flow.title, viewport=importer.viewport)
+    return sequence, importer.warnings
+
+
+class _Importer:
+    """Follows what Chrome spreads over several steps: the tab, the keys held down and the scroll position."""
+
+    def __init__(self, timeout: int | None) -> None:
+        self.steps: list[SequenceStep] = []
+        self.warnings: list[str] = []
+        self.viewport: tuple[int, int] | None = None
+        self._timeout = timeout
+        self._page = _MAIN_PAGE
+        self._held: dict[str, None] = {}
+        self._screens_down: dict[str, int] = {}
+
+    def add(self, step: _Step, place: str) -> None:
+        try:
+            self._translate(step, place)
+        except NoCounterpartError as error:
+            self.warnings.append(f"{place} was left out: {error}")
+        except ValidationError as error:
+            raise FileFormatError(f"{place}: {explain(error)}") from None
+        else:
+            if self.steps and any(fold(event.type) == "navigation" for event in step.asserted_events):
+                self.steps[-1] = self.steps[-1].model_copy(update={"effects": (Effect.NAVIGATED,)})
+                self._screens_down.clear()
+
+    def _translate(self, step: _Step, place: str) -> None:
+        match fold(step.type):
+            case "setviewport":
+                self._set_viewport(step)
+            case "navigate":
+                if step.url is None or not is_internal_page(step.url):
+                    self._append(step, OperationType.NAVIGATE, step.url)
+                    self._screens_down.clear()
+            case "click" if fold(step.button) != "primary":
+                raise NoCounterpartError("Click uses the main button only")
+            case "click":
+                self._append(step, OperationType.CLICK, target=_target(step))
+            case "hover":
+                self._append(step, OperationType.HOVER, target=_target(step))
+            case "change":
+                self._append(step, OperationType.FILL, step.value, _target(step, is_field=True))
+            case "keydown" if step.key in _MODIFIERS:
+                self._held[step.key] = None
+            case "keydown":
+                key = "Space" if step.key == " " else step.key
+                self._append(step, OperationType.PRESS, "+".join([*self._held, key]))
+            case "keyup":
+                self._held.pop(step.key, None)
+            case "scroll":
+                self._scroll(step, place)
+            case "waitforelement":
+                self._wait(step, place)
+            case "waitforexpression":
+                raise NoCounterpartError("it is code, which is never run")
+            case _:
+                raise NoCounterpartError("no operation does this")
+
+    def _append(
+        self, step: _Step, kind: OperationType, value: str | None = None, target: Target | None = None
+    ) -> None:
+        if step.target != self._page:
+            self._page = step.target
+            tab = "1" if step.target == _MAIN_PAGE else step.target
+            self.steps.append(
+                SequenceStep.literal(BrowserOperation(type=OperationType.SWITCH_TAB, value=tab))
+            )
+        timeout = step.timeout or self._timeout
+        operation = BrowserOperation(type=kind, value=value, target=target, timeout_ms=timeout)
+        self.steps.append(SequenceStep.literal(operation))
+
+    def _set_viewport(self, step: _Step) -> None:
+        size = (step.width, step.height) if step.width and step.height else None
+        if size is None or (self.steps and size != self.viewport):
+            raise NoCounterpartError("a sequence has one viewport, set before its first step")
+        self.viewport = size
+
+    def _scroll(self, step: _Step, place: str) -> None:
+        pane, height = str(step.selectors), self.viewport[1] if self.viewport else _USUAL_HEIGHT
+        wanted = min(max(-int(-step.y // height), 0), _MOST_SCREENS)
+        screens = wanted - self._screens_down.get(pane, 0)
+        if not screens:
+            raise NoCounterpartError("operations scroll up or down by whole screens")
+        kind = OperationType.SCROLL_DOWN if screens > 0 else OperationType.SCROLL_UP
+        for _ in range(abs(screens)):
+            self._append(step, kind, target=_target(step) if step.selectors else None)
+        self._screens_down[pane] = wanted
+        if step.x or wanted * height != step.y:
+            self.warnings.append(f"{place} scrolls by whole screens, not to the exact position")
+
+    def _wait(self, step: _Step, place: str) -> None:
+        if not step.visible or step.count < 1 or step.operator == "<=":
+            raise NoCounterpartError("no operation waits for an element to be absent")
+        target = _target(step)
+        plain = [way.value for way in target.locators if way.kind is LocatorKind.CSS and not way.within]
+        if plain and not target.frames:
+            self._append(step, OperationType.WAIT_FOR, plain[0])
+        else:
+            self._append(step, OperationType.EXPECT, target=target)
+        if step.count > 1 or step.properties or step.attributes:
+            self.warnings.append(f"{place} waits for the element, but not for its count or properties")
+
+
+def _target(step: _Step, *, is_field: bool = False) -> Target:
+    return target_of(step.selectors, step.frame, is_field=is_field)

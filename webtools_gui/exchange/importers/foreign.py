@@ -1,0 +1,43 @@
+"""What the importers share."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from webtools_gui.model.base import fold
+from webtools_gui.model.errors import FileFormatError
+from webtools_gui.model.text import explain
+
+_INTERNAL_PAGES = ("about:", "chrome:", "chrome-", "edge:", "brave:", "devtools:", "opera:", "vivaldi:")
+
+
+class Foreign(BaseModel):
+    """A part of another tool's file. Keys are read in any case; unknown ones and nulls are passed over."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _respell_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        names = {fold(name): name for name in cls.model_fields}
+        return {
+            names[fold(key)]: value for key, value in data.items() if fold(key) in names and value is not None
+        }
+
+    @classmethod
+    def read(cls, data: Any, place: str) -> Self:
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise FileFormatError(f"{place}: {explain(error)}") from None
+
+
+class NoCounterpartError(Exception):
+    """A step of the other tool that no operation repeats. The message says why."""
+
+
+def is_internal_page(url: str) -> bool:
+    """Whether it is a browser's own page, such as the one that a new tab shows."""
+    return not url.strip() or url.strip().lower().startswith(_INTERNAL_PAGES)

@@ -1,0 +1,86 @@
+"""Opening a file by what it holds, whatever its name. Nothing in it is run or fetched."""
+
+import asyncio
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, Self
+
+from webtools_gui.exchange.importers.browser_use import read_browser_use_history
+from webtools_gui.exchange.importers.chrome_recorder import read_chrome_recording
+from webtools_gui.exchange.reading import MAX_JSON_BYTES, check_size, naming, parse_json
+from webtools_gui.exchange.recording import Recording
+from webtools_gui.exchange.sequences import load_sequence, read_sequence
+from webtools_gui.model.base import fold
+from webtools_gui.model.sequence import Sequence
+from webtools_gui.stores.protocol import RunReader
+
+
+class FileKind(StrEnum):
+    SEQUENCE = "sequence"
+    RECORDING = "recording"
+    CHROME_RECORDER = "Chrome DevTools recording"
+    BROWSER_USE = "browser-use history"
+
+
+@dataclass(frozen=True)
+class Opened:
+    """What a file holds: a sequence, and for a recording or a history also a run to inspect."""
+
+    kind: FileKind
+    _sequence: Sequence | None = None
+    reader: RunReader | None = None
+    run_id: str | None = None
+    warnings: tuple[str, ...] = ()
+    """A line for each of the file's steps that its sequence does not repeat exactly."""
+
+    async def sequence(self) -> Sequence:
+        if self._sequence is not None:
+            return self._sequence
+        assert self.reader is not None and self.run_id is not None
+        return await load_sequence(self.reader, self.run_id)
+
+    def close(self) -> None:
+        if isinstance(self.reader, Recording):
+            self.reader.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+async def open_file(path: Path | str) -> Opened:
+    """Open a sequence, a recording, Chrome Recorder's JSON or a browser-use history."""
+    return await asyncio.to_thread(_open, Path(path))
+
+
+def _open(path: Path) -> Opened:
+    with naming(path), path.open("rb") as file:
+        start = file.read(2)
+        if start != b"PK":
+            check_size("It", path.stat().st_size, MAX_JSON_BYTES)
+            # A pipe has no size until it is read.
+            source = start + file.read(MAX_JSON_BYTES)
+            check_size("It", len(source), MAX_JSON_BYTES)
+            return _open_json(parse_json(source), path.stem)
+    recording = Recording(path)
+    return Opened(FileKind.RECORDING, reader=recording, run_id=recording.run_id)
+
+
+def _open_json(data: Any, name: str) -> Opened:
+    if isinstance(data, list) and data and _keys_of(data[0]) & {"modeloutput"}:
+        data = {"history": data}
+    keys = set() if "operations" in _keys_of(data) else _keys_of(data)
+    if "history" in keys:
+        imported, sequence, warnings = read_browser_use_history(data, name)
+        return Opened(FileKind.BROWSER_USE, sequence, imported, imported.run.id, tuple(warnings))
+    if "steps" in keys:
+        sequence, warnings = read_chrome_recording(data)
+        return Opened(FileKind.CHROME_RECORDER, sequence, warnings=tuple(warnings))
+    return Opened(FileKind.SEQUENCE, read_sequence(data))
+
+
+def _keys_of(data: Any) -> set[str]:
+    return {fold(key) for key in data} if isinstance(data, dict) else set()

@@ -1,0 +1,104 @@
+"""Passwords that no session has seen: those in another tool's file, or in a sequence written by hand.
+
+They stay in memory, so that the file replays, and become placeholders in all that is written.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from webtools_gui.model import template
+from webtools_gui.model.operation import BrowserOperation, Check, FormField, OperationType
+from webtools_gui.model.placeholders import SECRET
+from webtools_gui.model.sequence import Sequence, SequenceStep
+from webtools_gui.model.target import Target
+
+_PASSWORD_WORDS = re.compile(r"passw|passcode|passphrase|(?<![a-z])(pass|pwd|pw)(?![a-z])", re.IGNORECASE)
+_SHORTEST_ECHO = 4
+"""A shorter password is hidden where it is typed only: elsewhere it is more likely part of a word."""
+
+
+class Passwords:
+    """The passwords that a sequence types, each with a placeholder."""
+
+    def __init__(self, sequence: Sequence) -> None:
+        taken = {name.upper() for name in sequence.secrets}
+        names = (name for n in count(1) if (name := f"PASSWORD_{n}".removesuffix("_1")) not in taken)
+        typed = dict.fromkeys(_typed_passwords(sequence))
+        self._placeholders = {
+            text: f"{{{{secret:{name}}}}}" for text, name in zip(typed, names, strict=False)
+        }
+        self._echoes = {
+            spelling: placeholder
+            for text, placeholder in self._placeholders.items()
+            for spelling in (text, template.escape(text), quote(text), quote(text, safe=""), quote_plus(text))
+            if len(text) >= _SHORTEST_ECHO
+        }
+        longest_first = sorted(self._echoes, key=len, reverse=True)
+        self._pattern = re.compile("|".join([f"(?i:{SECRET.pattern})", *map(re.escape, longest_first)]))
+
+    def __bool__(self) -> bool:
+        return bool(self._placeholders)
+
+    def mask(self, text: str) -> str:
+        return self._pattern.sub(lambda found: self._echoes.get(found[0], found[0]), text)
+
+    def mask_typed(self, value: str) -> str:
+        """Mask a value that is meant for a password field, however short."""
+        return self._placeholders.get(_literal(value), self.mask(value))
+
+    def mask_operation(self, operation: BrowserOperation) -> BrowserOperation:
+        fields = tuple(field.model_copy(update=self._masked_value(field)) for field in operation.fields)
+        return operation.model_copy(update={"fields": fields, **self._masked_value(operation)})
+
+    def _masked_value(self, holder: BrowserOperation | FormField) -> dict[str, Any]:
+        mask = self.mask_typed if _takes_password(holder.target) else self.mask
+        return {"value": holder.value and mask(holder.value)}
+
+
+def without_passwords(sequence: Sequence) -> Sequence:
+    """The sequence with a placeholder for each password, also where a reason or a URL repeats one."""
+    if not (passwords := Passwords(sequence)):
+        return sequence
+
+    def mask_step(step: SequenceStep) -> SequenceStep:
+        operation = step.operation and passwords.mask_operation(step.operation)
+        return step.model_copy(update={"operation": operation, "reason": passwords.mask(step.reason)})
+
+    return Sequence(
+        steps=tuple(mask_step(step) for step in sequence.steps),
+        title=passwords.mask(sequence.title),
+        viewport=sequence.viewport,
+        defaults={name: passwords.mask_typed(value) for name, value in sequence.defaults.items()},
+    )
+
+
+def _typed_passwords(sequence: Sequence) -> Iterator[str]:
+    for step in sequence.steps:
+        if not (operation := step.operation):
+            continue
+        holders: list[BrowserOperation | FormField] = list(operation.fields)
+        if operation.type is OperationType.FILL or operation.check is Check.VALUE:
+            holders.append(operation)
+        for holder in holders:
+            match template.parse(holder.value or "") if _takes_password(holder.target) else []:
+                case [str(text)]:
+                    yield text
+                case [template.Parameter(name)] if not SECRET.search(sequence.defaults.get(name, "")):
+                    yield from filter(None, [sequence.defaults.get(name)])
+
+
+def _literal(value: str) -> str:
+    parts = template.parse(value)
+    return parts[0] if len(parts) == 1 and isinstance(parts[0], str) else value
+
+
+def _takes_password(target: Target | None) -> bool:
+    """Chrome's Recorder does not keep a field's type, so there its names have to tell."""
+    if target is None:
+        return False
+    if target.fingerprint and target.fingerprint.tag:
+        return target.fingerprint.type.lower() == "password"
+    return any(_PASSWORD_WORDS.search(f"{way.value} {way.name or ''}") for way in target.locators)

@@ -1,0 +1,165 @@
+"""The `.webtools` file: a zip of a manifest, the steps as JSON Lines, and blobs named by their hash."""
+
+import asyncio
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from webtools_gui.exchange.reading import (
+    MAX_JSON_BYTES,
+    check_size,
+    check_version,
+    naming,
+    parse_json,
+    require_run,
+)
+from webtools_gui.files import replacing
+from webtools_gui.model.errors import FileFormatError
+from webtools_gui.model.run import Run, Step
+from webtools_gui.model.text import explain, shorten
+from webtools_gui.stores.blobs import digest_of, digests_of
+from webtools_gui.stores.protocol import RunReader
+
+VERSION = 1
+MAX_BYTES = 2048 * 2**20
+"""For the file, and for all that it holds once unpacked."""
+
+_FORMAT = "webtools-recording"
+_MANIFEST, _STEPS, _BLOBS = "manifest.json", "steps.jsonl", "blobs/"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
+
+
+async def save_recording(reader: RunReader, run_id: str, path: Path) -> None:
+    """Write a run, finished or not, without the browser's state: that holds the cookies."""
+    run = await require_run(reader, run_id)
+    steps = [step.model_copy(update={"state": None}) for step in await reader.load_steps(run_id)]
+    header = run.model_copy(update={"steps": len(steps), "model_url": None})
+    manifest = {"format": _FORMAT, "version": VERSION, "run": header.model_dump(mode="json")}
+    screenshots = {page.screenshot for step in steps for page in (step.before, step.after) if page}
+    with (
+        naming(path, "write"),
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as zip_,
+    ):
+        zip_.writestr(_MANIFEST, json.dumps(manifest, indent=2, ensure_ascii=False))
+        await _add(zip_, _STEPS, await asyncio.to_thread(_as_lines, steps))
+        for digest in sorted({digest for step in steps for digest in digests_of(step)}):
+            method = zipfile.ZIP_STORED if digest in screenshots else zipfile.ZIP_DEFLATED
+            await _add(zip_, _BLOBS + digest, await reader.load_blob(run_id, digest), method)
+        _check_sizes(zip_)
+
+
+class Recording:
+    """An open recording, as a `RunReader`. A step or a blob is read only when it is asked for."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with naming(path):
+            check_size("It", path.stat().st_size, MAX_BYTES)
+            with _unzipping():
+                self._zip = zipfile.ZipFile(path)
+            try:
+                _check_sizes(self._zip)
+                self._run = self._read_manifest()
+            except BaseException:
+                self.close()
+                raise
+        self.run_id = self._run.id
+
+    async def load_run(self, run_id: str) -> Run | None:
+        return self._run if run_id == self.run_id else None
+
+    async def load_steps(self, run_id: str, start: int = 1, limit: int | None = None) -> list[Step]:
+        return await asyncio.to_thread(self._read_steps, max(start, 1), limit)
+
+    async def load_blob(self, run_id: str, digest: str) -> bytes:
+        return await asyncio.to_thread(self._read_blob, digest)
+
+    def close(self) -> None:
+        self._zip.close()
+
+    def _read_manifest(self) -> Run:
+        if not {_MANIFEST, _STEPS} <= self._zip.NameToInfo.keys():
+            raise FileFormatError(f"This zip is not a recording: it lacks {_MANIFEST} or {_STEPS}")
+        manifest = parse_json(self._read(_MANIFEST))
+        if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
+            raise FileFormatError(f"This zip is not a recording: its {_MANIFEST} is another program's")
+        check_version(manifest.get("version"), VERSION, "recording")
+        try:
+            return Run.model_validate(manifest.get("run"))
+        except ValidationError as error:
+            raise FileFormatError(f"Its {_MANIFEST} is damaged: {explain(error)}") from None
+
+    @cached_property
+    def _lines(self) -> list[bytes]:
+        text = self._read(_STEPS).removeprefix(b"\xef\xbb\xbf")
+        lines = [line for line in text.splitlines() if line.strip()]
+        if len(lines) != self._run.steps:
+            raise FileFormatError(f"It is damaged: it holds {len(lines)} steps of {self._run.steps}")
+        return lines
+
+    def _read_steps(self, start: int, limit: int | None) -> list[Step]:
+        with naming(self._path):
+            lines = self._lines[start - 1 :][:limit]
+            return [_parse_step(line, number) for number, line in enumerate(lines, start)]
+
+    def _read_blob(self, digest: str) -> bytes:
+        with naming(self._path):
+            data = self._read(_BLOBS + digest)
+            if digest_of(data) != digest:
+                raise FileFormatError(f"It is damaged: {_BLOBS}{digest} does not match its name")
+            return data
+
+    def _read(self, name: str) -> bytes:
+        if not (entry := self._zip.NameToInfo.get(name)):
+            raise FileFormatError(f"It is damaged: it lacks {shorten(name, 80)}")
+        # Only for these two methods does zipfile stop unpacking at the size that was asked for.
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise FileFormatError(f"{name} is packed by a method other than Deflate")
+        with _unzipping(), self._zip.open(entry) as file:
+            return file.read(entry.file_size + 1)
+
+
+async def _add(zip_: zipfile.ZipFile, name: str, data: bytes, method: int = zipfile.ZIP_DEFLATED) -> None:
+    """Write one entry off the event loop. A cancel waits for it, as the zip cannot close under it."""
+    writing = asyncio.ensure_future(asyncio.to_thread(zip_.writestr, name, data, method))
+    try:
+        await asyncio.shield(writing)
+    finally:
+        await writing
+
+
+def _as_lines(steps: list[Step]) -> bytes:
+    return "".join(step.model_dump_json() + "\n" for step in steps).encode()
+
+
+def _parse_step(line: bytes, number: int) -> Step:
+    try:
+        step = Step.model_validate_json(line)
+    except ValidationError as error:
+        raise FileFormatError(f"Step {number} is damaged: {explain(error)}") from None
+    if step.number != number:
+        raise FileFormatError(f"It is damaged: step {step.number} stands in the place of step {number}")
+    return step
+
+
+def _check_sizes(zip_: zipfile.ZipFile) -> None:
+    sizes = [entry.file_size for entry in zip_.infolist()]
+    check_size("One of its entries", max(sizes, default=0), MAX_JSON_BYTES)
+    check_size("Unpacked, it", sum(sizes), MAX_BYTES)
+
+
+@contextmanager
+def _unzipping() -> Iterator[None]:
+    try:
+        yield
+    except PermissionError:
+        raise
+    except _DAMAGE:
+        raise FileFormatError("The recording is cut off or damaged. Copy or download it again") from None
