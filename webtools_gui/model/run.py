@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from enum import StrEnum
+from typing import Any
 
 from pydantic import Field
 
@@ -123,6 +124,8 @@ class Run(Value):
     max_steps: int | None = None
     max_budget_tokens: int | None = None
     viewport: tuple[int, int] | None = None
+    allowed_hosts: tuple[str, ...] | None = None
+    record_schema: dict[str, Any] | None = None
     created_at: datetime = Field(default_factory=now)
     updated_at: datetime = Field(default_factory=now)
     steps: int = 0

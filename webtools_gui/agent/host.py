@@ -1,0 +1,65 @@
+"""The browser and the session of an engine: started when first needed, and again if they die."""
+
+import asyncio
+from contextlib import AsyncExitStack
+
+from webtools_gui.browser.factory import Browser, BrowserSessionFactory
+from webtools_gui.browser.session import BrowserSession
+from webtools_gui.model.options import BrowserSessionOptions
+
+UNLIMITED = BrowserSessionOptions(max_operations=None, max_duration=None)
+"""A run has budgets of its own."""
+
+
+class BrowserHost:
+    """Owns one session and, unless it shares another host's, the browser under it."""
+
+    def __init__(
+        self, options: BrowserSessionOptions, cdp_url: str | None = None, shared: "BrowserHost | None" = None
+    ) -> None:
+        self.options = options
+        self._cdp_url = cdp_url
+        self._shared = shared
+        self._browser: Browser | None = None
+        self._launch = AsyncExitStack()
+        self._launching = asyncio.Lock()
+        self._session: BrowserSession | None = None
+        self._session_browser: Browser | None = None
+        self._context = AsyncExitStack()
+
+    async def browser(self) -> Browser:
+        if self._shared:
+            return await self._shared.browser()
+        async with self._launching:
+            if self._browser is None or not self._browser.is_connected:
+                await self._launch.aclose()
+                factory = BrowserSessionFactory(self.options, cdp_url=self._cdp_url)
+                self._browser = await self._launch.enter_async_context(factory.create())
+            return self._browser
+
+    async def session(self) -> BrowserSession:
+        """The same session for as long as it lives. A new one is blank, but knows the secrets of the last."""
+        browser = await self.browser()
+        if self._session is None or browser is not self._session_browser:
+            await self.close_session()
+            session = await self._context.enter_async_context(BrowserSession(browser, self.options))
+            if self._session:
+                session.secrets.update(self._session.secrets)
+            self._session, self._session_browser = session, browser
+        return self._session
+
+    async def set_options(self, options: BrowserSessionOptions) -> None:
+        needs_another_browser = options.headless != self.options.headless
+        self.options = options
+        await (self.close() if needs_another_browser else self.close_session())
+
+    async def close_session(self) -> None:
+        self._session_browser = None
+        await self._context.aclose()
+
+    async def close(self) -> None:
+        try:
+            await self.close_session()
+        finally:
+            self._browser = None
+            await self._launch.aclose()

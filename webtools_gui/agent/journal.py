@@ -1,0 +1,101 @@
+"""A run while it is being written: its lease, its header and its history."""
+
+import secrets
+from collections.abc import Mapping
+from contextlib import AsyncExitStack
+from typing import Any, Self
+
+from webtools_gui.model.decision import Record, Stop
+from webtools_gui.model.model_call import Usage
+from webtools_gui.model.run import Run, Source, Step, StopReason, now
+from webtools_gui.stores.protocol import RunStore
+
+
+def new_run_id() -> str:
+    return f"{now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+
+
+class Journal:
+    """The only writer of a run. A step enters the history once the store has it."""
+
+    def __init__(self, store: RunStore, run: Run) -> None:
+        self.store = store
+        self.run = run
+        self.steps: list[Step] = []
+        self.records: list[Record] = []
+        self.is_stored = False
+        self._brain_steps = 0
+        self._lease = AsyncExitStack()
+
+    @classmethod
+    async def open(cls, store: RunStore, run: Run) -> Self:
+        """Take the run's lease. If the store has a run with this id, that one is loaded instead."""
+        journal = cls(store, run)
+        async with AsyncExitStack() as lease:
+            await lease.enter_async_context(store.lease(run.id))
+            if stored := await store.load_run(run.id):
+                journal._load(stored, await store.load_steps(run.id))
+            journal._lease = lease.pop_all()
+        return journal
+
+    async def close(self) -> None:
+        await self._lease.aclose()
+
+    @property
+    def unfinished(self) -> Step | None:
+        """The last step, if it was decided and has no outcome."""
+        return self.steps[-1] if self.steps and self.steps[-1].outcome is None else None
+
+    @property
+    def tokens_left(self) -> int | None:
+        budget = self.run.max_budget_tokens
+        return None if budget is None else max(0, budget - self.run.usage.tokens)
+
+    def reason_to_stop(self) -> StopReason | None:
+        """Why the brain may take no further step, if it may not."""
+        if self.run.stop_reason is StopReason.STOPPED:
+            return StopReason.STOPPED
+        if self.tokens_left == 0:
+            return StopReason.MAX_BUDGET_TOKENS
+        if self.run.max_steps is not None and self._brain_steps >= self.run.max_steps:
+            return StopReason.MAX_STEPS
+        return None
+
+    def amend(self, **changes: Any) -> None:
+        """Change the header. The next write stores it."""
+        self.run = self.run.model_copy(update=changes)
+
+    async def save(self, **changes: Any) -> None:
+        self.amend(**changes, updated_at=now())
+        await self.store.save_run(self.run)
+        self.is_stored = True
+
+    async def write(self, step: Step, blobs: Mapping[str, bytes]) -> None:
+        """Store the next step, or the outcome of the unfinished one."""
+        await self.store.save_step(self._header_with(step), step, blobs)
+        self._admit(step)
+        self.amend(updated_at=now())
+        self.is_stored = True
+
+    def _header_with(self, step: Step) -> Run:
+        records = len(self.records) + len(step.outcome.records if step.outcome else ())
+        changes: dict[str, Any] = {"steps": step.number, "records": records, "updated_at": now()}
+        if isinstance(step.decision, Stop) and step.outcome and step.outcome.ok:
+            changes["stop_reason"] = StopReason.STOPPED
+        return self.run.model_copy(update=changes)
+
+    def _admit(self, step: Step) -> None:
+        self.run = self._header_with(step)
+        self.steps[step.number - 1 :] = [step]
+        if step.outcome:
+            self.records += step.outcome.records
+            self._brain_steps += step.source is not Source.PERSON
+
+    def _load(self, run: Run, steps: list[Step]) -> None:
+        # The header may lag behind the steps after a crash, but only it counts decisions that failed.
+        own = sum((step.usage for step in steps[(run.forked_at or 1) - 1 :]), Usage())
+        usage = max(run.usage, own, key=lambda usage: usage.tokens)
+        self.run = run.model_copy(update={"usage": usage, "steps": 0, "records": 0})
+        for step in steps:
+            self._admit(step)
+        self.is_stored = True

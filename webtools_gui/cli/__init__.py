@@ -1,0 +1,21 @@
+"""The `webtools` command. Each command imports what it needs when it runs, so `--help` is quick."""
+
+import typer
+
+from webtools_gui.cli import snapshot
+
+app = typer.Typer(
+    name="webtools",
+    help="A debugger for browser agents. Exit status: 0 done, 1 the run failed, 2 a wrong call or file.",
+    no_args_is_help=True,
+    add_completion=False,
+    # A traceback's local variables could hold a secret.
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+app.command()(snapshot.snapshot)
+
+
+def main() -> None:
+    app(prog_name="webtools")

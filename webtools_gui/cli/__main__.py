@@ -1,0 +1,3 @@
+from webtools_gui.cli import main
+
+main()

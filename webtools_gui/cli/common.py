@@ -1,0 +1,62 @@
+"""What every command shares: exit statuses, and errors in plain words."""
+
+import asyncio
+import re
+import signal
+import sys
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Annotated, Any, NoReturn, TypeVar
+
+import typer
+
+from webtools_gui.model.errors import FileFormatError, StorageStateError, WebToolsError
+
+T = TypeVar("T")
+
+FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
+
+StoreOption = Annotated[
+    str | None,
+    typer.Option("--store", metavar="URL", help="The run store. By default WEBTOOLS_STORE, or your own."),
+]
+CdpOption = Annotated[
+    str | None, typer.Option("--cdp-url", metavar="URL", help="Use the browser at this DevTools address.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str) -> None:
+    """Print a result. A page's text cannot steer the terminal through it."""
+    print(_CONTROLS.sub("", text), flush=True)
+
+
+def tell(text: str) -> None:
+    """Print progress or an error."""
+    print(_CONTROLS.sub("", text), file=sys.stderr, flush=True)
+
+
+def fail(message: str, status: int = FAILED) -> NoReturn:
+    tell(f"Error: {message}")
+    raise typer.Exit(status)
+
+
+def run_command(command: Coroutine[Any, Any, T]) -> T:
+    """Run a command to its end. Ctrl+C and SIGTERM cancel it, so that it closes its browser."""
+
+    async def cancellable() -> T:
+        if task := asyncio.current_task():
+            with suppress(NotImplementedError, RuntimeError):  # On Windows, and off the main thread.
+                asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+        return await command
+
+    try:
+        return asyncio.run(cancellable())
+    except (FileFormatError, StorageStateError) as error:
+        fail(str(error), WRONG_CALL)
+    except WebToolsError as error:
+        fail(str(error))
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        fail("Interrupted", INTERRUPTED)

@@ -1,0 +1,39 @@
+"""The stores that a workbench has opened."""
+
+import asyncio
+from contextlib import AsyncExitStack
+
+from webtools_gui.agent.view import RunView
+from webtools_gui.model.errors import RunError
+from webtools_gui.stores.protocol import RunStore
+from webtools_gui.stores.urls import default_store_url, open_store
+
+
+class Stores:
+    """Opens each store once. One that it was handed is not its to close."""
+
+    def __init__(self, main: str | RunStore | None) -> None:
+        self._main = main
+        self._opened: dict[str, RunStore] = {}
+        self._opening = asyncio.Lock()
+
+    async def open(self, url: str | None = None) -> RunStore:
+        wanted = url or self._main or default_store_url()
+        if not isinstance(wanted, str):
+            return wanted
+        if wanted not in self._opened:
+            async with self._opening:
+                if wanted not in self._opened:
+                    self._opened[wanted] = await open_store(wanted)
+        return self._opened[wanted]
+
+    def holding(self, view: RunView) -> RunStore:
+        for store in (self._main, *self._opened.values()):
+            if store is view.reader and not isinstance(store, str | None):
+                return store
+        raise RunError("Only a run in a store can be resumed. Fork this one to go on from it.")
+
+    async def close(self) -> None:
+        async with AsyncExitStack() as closing:
+            while self._opened:
+                closing.push_async_callback(self._opened.popitem()[1].close)
