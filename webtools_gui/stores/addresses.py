@@ -1,5 +1,6 @@
 """The parts of a store's URL: its path, and the passwords that must never be shown."""
 
+import itertools
 import re
 from pathlib import Path
 from urllib.parse import unquote
@@ -20,13 +21,9 @@ def without_passwords(text: str, url: str) -> str:
 
 def shown(url: str) -> str:
     """A store's URL as it may be displayed."""
-    for pattern in (_SECRET_OPTION, _CREDENTIALS):
-        url = pattern.sub(_masked, url)
-    return url
-
-
-def _masked(found: re.Match[str]) -> str:
-    return f"{found.string[found.start() : found.start(1)]}***{found.string[found.end(1) : found.end()]}"
+    spans = [found.span(1) for pattern in (_CREDENTIALS, _SECRET_OPTION) for found in pattern.finditer(url)]
+    runs = itertools.groupby(range(len(url)), lambda at: any(start <= at < end for start, end in spans))
+    return "".join("***" if is_secret else "".join(url[at] for at in run) for is_secret, run in runs)
 
 
 def require_encoded_password(url: str) -> None:

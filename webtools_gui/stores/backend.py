@@ -10,6 +10,8 @@ HEADER = "run"
 HOLDER = "holder"
 BLOB_PREFIX = "blob-"
 
+CONNECT_S = 4
+
 MAX_WRITE_BYTES = 1_000_000
 """Cosmos DB takes 2 MB in an item and in a batch, and base64 adds a third."""
 MAX_ENTRIES = 90
@@ -42,8 +44,11 @@ class Backend(Protocol):
     async def headers(self) -> Entries:
         """The `HEADER` entry of each run."""
 
-    async def drop(self, run: str) -> None:
-        """Remove a run's entries, its header last, so that what a crash leaves is still listed."""
+    async def drop(self, run: str) -> bool:
+        """Remove some or all of a run's entries, and say if none is left. A long run may take many calls.
+
+        The header goes last, so that what a crash leaves is still listed.
+        """
 
     async def close(self) -> None: ...
 

@@ -55,8 +55,10 @@ class Database:
             return await self._backend.headers()
 
     async def drop(self, run: str) -> None:
-        async with reporting(self._url, "delete from"):
-            await self._backend.drop(run)
+        is_gone = False
+        while not is_gone:
+            async with reporting(self._url, "delete from"):
+                is_gone = await self._backend.drop(run)
 
     async def close(self) -> None:
         # Every write was made for good when it returned, so a failure here loses nothing.

@@ -4,6 +4,7 @@ A blob is written whole or not at all. Any other file gains a line for each vers
 line counts. So a half-written outcome still leaves the decision that it was to replace.
 """
 
+import itertools
 import os
 import re
 import shutil
@@ -16,6 +17,7 @@ from webtools_gui.files import write_atomically
 from webtools_gui.stores.addresses import local_path, make_private_folder
 from webtools_gui.stores.backend import BLOB_PREFIX, HEADER, HOLDER, Blocking, Entries, in_thread
 
+_RUN_FOLDER = re.compile("[0-9a-f]{32}")
 _LOCK_WAIT_S = 10.0
 _COMPACT_AT_BYTES = 32_000
 
@@ -57,16 +59,18 @@ class FileBackend(Blocking):
 
     @in_thread
     def headers(self) -> Entries:
-        runs = [folder.name for folder in self._root.iterdir() if folder.is_dir()]
+        runs = [folder.name for folder in self._root.iterdir() if _RUN_FOLDER.fullmatch(folder.name)]
         return {run: data for run in runs if (data := self._read(run, HEADER))}
 
     @in_thread
-    def drop(self, run: str) -> None:
-        for folder in ("steps", "blobs"):
-            if (self._root / run / folder).exists():
-                shutil.rmtree(self._root / run / folder)
+    def drop(self, run: str) -> bool:
+        if some := list(itertools.islice((self._root / run).glob("*/*"), 5000)):
+            for path in some:
+                path.unlink()
+            return False
         with self._lock:
             shutil.rmtree(self._root / run)
+        return True
 
     async def close(self) -> None:
         self.thread.shutdown(wait=False)

@@ -15,7 +15,7 @@ import psutil
 
 from webtools_gui.model.base import Value
 from webtools_gui.model.errors import RunError, StoreError
-from webtools_gui.stores.backend import HOLDER, Entries
+from webtools_gui.stores.backend import CONNECT_S, HOLDER, Entries
 from webtools_gui.stores.database import Database
 from webtools_gui.stores.layout import key_of
 
@@ -108,8 +108,8 @@ class Leases:
     async def _release(self, run_id: str, claim: bytes) -> None:
         if self._held.get(run_id) == claim:
             del self._held[run_id]
-        with contextlib.suppress(StoreError):  # Then the lease runs out, or ends with this process.
-            await self._database.write(key_of(run_id), {HOLDER: b""}, claim)
+        with contextlib.suppress(StoreError, TimeoutError):  # Then it runs out, or ends with this process.
+            await asyncio.wait_for(self._database.write(key_of(run_id), {HOLDER: b""}, claim), CONNECT_S)
 
 
 def _expiry() -> Entries:

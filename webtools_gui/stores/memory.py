@@ -28,8 +28,9 @@ class MemoryBackend:
     async def headers(self) -> Entries:
         return {run: entries[HEADER] for run, entries in self._runs.items() if HEADER in entries}
 
-    async def drop(self, run: str) -> None:
+    async def drop(self, run: str) -> bool:
         self._runs.pop(run, None)
+        return True
 
     async def close(self) -> None:
         pass

@@ -37,6 +37,8 @@ class SqliteBackend(Blocking):
             # Only a new file is touched: closing one that exists would drop this process's locks on it.
             with contextlib.suppress(FileExistsError):
                 self._path.touch(mode=0o600, exist_ok=False)
+            if self._path.is_file() and not self._path.stat().st_size:
+                self._path.chmod(0o600)
         self._connection = sqlite3.connect(self._path, timeout=_BUSY_S, isolation_level=None)
         deadline = time.monotonic() + _BUSY_S
         while True:
@@ -75,8 +77,15 @@ class SqliteBackend(Blocking):
         return dict(self._connection.execute(f"SELECT run, data FROM webtools WHERE name = '{HEADER}'"))
 
     @in_thread
-    def drop(self, run: str) -> None:
+    def drop(self, run: str) -> bool:
+        # In parts, so that other processes can write in between.
+        some = "SELECT rowid FROM webtools WHERE run = ? AND name NOT IN (?, ?) LIMIT 500"
+        if self._connection.execute(
+            f"DELETE FROM webtools WHERE rowid IN ({some})", [run, HEADER, HOLDER]
+        ).rowcount:
+            return False
         self._connection.execute("DELETE FROM webtools WHERE run = ?", [run])
+        return True
 
     @in_thread
     def close(self) -> None:

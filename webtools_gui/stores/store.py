@@ -71,6 +71,7 @@ class Store:
                 steps.append(await self._decode(key, data, Step, what))
             if len(entries) < len(numbers):
                 break
+            await asyncio.sleep(0)  # The memory store never waits, and the window shares this loop.
         return steps
 
     async def load_blob(self, run_id: str, digest: str) -> bytes:
@@ -121,6 +122,6 @@ class Store:
                 raise DamagedError(f"{what} is missing from the store.")
             pieces.append(found[name])
         data = b"".join(pieces)
-        if digest_of(data) != digest:
+        if await asyncio.to_thread(digest_of, data) != digest:
             raise DamagedError(f"{what} is damaged in the store.")
         return data

@@ -51,7 +51,7 @@ async def open_store(url: str) -> RunStore:
     url = f"{scheme}:{rest}"
     backend_class = await asyncio.to_thread(_import_backend, _KINDS[scheme])
     async with reporting(url, "open"):
-        backend: Backend = backend_class(url)
+        backend: Backend = await asyncio.to_thread(backend_class, url)
     store = Store(Database(backend, url))
     try:
         await store.open()

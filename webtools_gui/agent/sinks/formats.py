@@ -2,8 +2,10 @@
 
 import asyncio
 import codecs
+import contextlib
 import csv
 import io
+import itertools
 import json
 import os
 import re
@@ -31,12 +33,23 @@ class _FileSink(ABC):
     async def write(self, key: str, record: Record) -> None:
         """Add the record to the file, unless one with this key is there."""
         try:
-            await asyncio.to_thread(self._ledger.append_once, key, lambda: self._line(record))
+            await asyncio.to_thread(self._write, key, record)
         except OSError as error:
             raise RunError(f"Cannot write records to {self.path}: {error.strerror or error}") from error
 
-    async def close(self) -> None:  # noqa: B027
-        """Nothing is left to do: each record was on the disk when `write` returned."""
+    async def close(self) -> None:
+        """Leave an empty file if there was no record. Each record was on the disk when `write` returned."""
+        with contextlib.suppress(OSError):
+            await asyncio.to_thread(self.path.touch, exist_ok=False)
+
+    def _write(self, key: str, record: Record) -> None:
+        if self.path.exists() and self._starts_with(codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+            raise OSError("it is in UTF-16. Save it as UTF-8, or name another file.")
+        self._ledger.append_once(key, lambda: self._line(record))
+
+    def _starts_with(self, *marks: bytes) -> bool:
+        with self.path.open("rb") as file:
+            return file.read(3).startswith(marks)
 
     @abstractmethod
     def _line(self, record: Record) -> bytes: ...
@@ -54,32 +67,40 @@ class CsvSink(_FileSink):
 
     def _line(self, record: Record) -> bytes:
         cells = {_cell(str(key)): _cell(value) for key, value in record.items()}
-        header = next(self._rows(), [])
+        header, text = next(self._rows(), ([], "\r\n"))
+        line_end = "\r\n" if text.endswith("\r\n") else "\n"
         if new := [name for name in cells if name not in header]:
-            header = self._add_columns(header, new)
-        return _encode(_row(cells.get(name, "") for name in header)) if header else b""
+            header = self._add_columns(header, new, line_end)
+        return _encode(_row(cells.get(name, "") for name in header) + line_end) if header else b""
 
-    def _rows(self) -> Iterator[list[str]]:
+    def _rows(self) -> Iterator[tuple[list[str], str]]:
+        """The cells of each row that is not blank, and its text."""
         csv.field_size_limit(_MAX_CELL)
         with self.path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
-            yield from filter(None, csv.reader(file))
+            lines, same_lines = itertools.tee(file)
+            reader, done = csv.reader(lines), 0
+            for cells in reader:
+                text = "".join(itertools.islice(same_lines, reader.line_num - done))
+                done = reader.line_num
+                if cells:
+                    yield cells, text
 
-    def _add_columns(self, header: list[str], new: list[str]) -> list[str]:
-        """Replace the file with a wider one, and return its header."""
-        header = _padded(header, max(map(len, self._rows()), default=0)) + new
-        with self.path.open("rb") as file:
-            encoding = "utf-8-sig" if file.read(3) == codecs.BOM_UTF8 else "utf-8"
-        rows = self._rows()
-        next(rows, None)
+    def _add_columns(self, header: list[str], new: list[str], line_end: str) -> list[str]:
+        """Replace the file with one whose rows are the same text and more commas. Return its header."""
+        width = max((len(cells) for cells, _ in self._rows()), default=0)
+        added = [""] * (width - len(header)) + new
+        rows = ((cells, text.rstrip("\r\n")) for cells, text in self._rows())
+        first = f"{next(rows)[1]}," if header else ""
+        encoding = "utf-8-sig" if self._starts_with(codecs.BOM_UTF8) else "utf-8"
         draft = self._ledger.draft
         with draft.open("w", encoding=encoding, errors="surrogateescape", newline="") as wider:
-            wider.write(_row(header))
-            wider.writelines(_row(_padded(row, len(header))) for row in rows)
+            wider.write(first + _row(added) + line_end)
+            wider.writelines(text + "," * (width + len(new) - len(cells)) + line_end for cells, text in rows)
             wider.flush()
             os.fsync(wider.fileno())
         shutil.copymode(self.path, draft)
         draft.replace(self.path)
-        return header
+        return header + added
 
 
 def _json(value: object) -> str:
@@ -99,11 +120,7 @@ def _cell(value: object) -> str:
 def _row(cells: Iterable[str]) -> str:
     text = io.StringIO()
     csv.writer(text).writerow(cells)
-    return text.getvalue()
-
-
-def _padded(row: list[str], width: int) -> list[str]:
-    return row + [""] * (width - len(row))
+    return text.getvalue().removesuffix("\r\n")
 
 
 def _encode(text: str) -> bytes:

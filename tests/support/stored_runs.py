@@ -1,0 +1,27 @@
+"""Steps to put into a store."""
+
+import webtools_gui as w
+from webtools_gui.stores.blobs import Blobs
+
+
+def decided(number, reason=""):
+    decision = w.Follow(url=f"https://shop.example/{number}", reason=reason)
+    return w.Step(number=number, source="rules", decision=decision)
+
+
+def finished(step, *records):
+    return step.model_copy(update={"outcome": w.Outcome(records=records)})
+
+
+def blobs_of(*contents):
+    blobs = Blobs()
+    for data in contents:
+        blobs.add(data)
+    return blobs
+
+
+async def save_steps(store, run, count):
+    steps = [decided(number) for number in range(1, count + 1)]
+    for step in steps:
+        await store.save_step(run, step, {})
+    return steps

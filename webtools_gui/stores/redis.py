@@ -1,0 +1,69 @@
+"""`redis://` and `rediss://`: a hash for each run, and a set of the runs."""
+
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from redis.asyncio import Redis
+
+from webtools_gui.stores.addresses import require_encoded_password
+from webtools_gui.stores.backend import CONNECT_S, HEADER, HOLDER, Entries
+
+_RUNS = "webtools:runs"
+_WRITE = f"""
+if (redis.call('HGET', KEYS[1], '{HOLDER}') or '') ~= ARGV[1] then return 0 end
+redis.call('SADD', KEYS[2], ARGV[2])
+redis.call('HSET', KEYS[1], unpack(ARGV, 3))
+return 1
+"""
+# A script, because a full server refuses to queue even a deletion in a transaction.
+_DROP = "redis.call('UNLINK', KEYS[1]); redis.call('SREM', KEYS[2], ARGV[1])"
+
+
+class RedisBackend:
+    def __init__(self, url: str) -> None:
+        require_encoded_password(url)
+        # The client would silently use database 0.
+        if not (urlsplit(url).path.strip("/") or "0").isdecimal():
+            raise ValueError("the path must be a database's number, as in redis://host/0")
+        self._client = Redis.from_url(url, socket_connect_timeout=CONNECT_S, socket_timeout=None)
+        self._write = self._client.register_script(_WRITE)
+        self._drop = self._client.register_script(_DROP)
+
+    async def open(self) -> None:
+        pass
+
+    async def read(self, run: str, names: Sequence[str]) -> Entries:
+        values = await self._client.hmget(_hash(run), list(names))
+        return _found(names, values)
+
+    async def existing(self, run: str, names: Sequence[str]) -> set[str]:
+        pipeline = self._client.pipeline(transaction=False)
+        for name in names:
+            pipeline.hexists(_hash(run), name)
+        return {name for name, exists in zip(names, await pipeline.execute(), strict=True) if exists}
+
+    async def write(self, run: str, entries: Entries, holder: bytes) -> bool:
+        fields: list[str | bytes] = [part for name, data in entries.items() for part in (name.encode(), data)]
+        return bool(await self._write([_hash(run), _RUNS], [holder, run, *fields]))
+
+    async def headers(self) -> Entries:
+        runs = [run.decode() async for run in self._client.sscan_iter(_RUNS, count=1000)]
+        pipeline = self._client.pipeline(transaction=False)
+        for run in runs:
+            pipeline.hget(_hash(run), HEADER)
+        return _found(runs, await pipeline.execute())
+
+    async def drop(self, run: str) -> bool:
+        await self._drop([_hash(run), _RUNS], [run])
+        return True
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+
+def _hash(run: str) -> str:
+    return f"webtools:run:{run}"
+
+
+def _found(names: Sequence[str], values: Sequence[object]) -> Entries:
+    return {name: value for name, value in zip(names, values, strict=True) if isinstance(value, bytes)}
