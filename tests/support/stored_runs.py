@@ -1,4 +1,7 @@
-"""Steps to put into a store."""
+"""Steps to put into a store, and a disk with no room for them."""
+
+import contextlib
+import resource
 
 import webtools_gui as w
 from webtools_gui.stores.blobs import Blobs
@@ -25,3 +28,14 @@ async def save_steps(store, run, count):
     for step in steps:
         await store.save_step(run, step, {})
     return steps
+
+
+@contextlib.contextmanager
+def files_limited_to(size):
+    """Make this process's writes fail part of the way through, as on a full disk."""
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)

@@ -42,3 +42,5 @@ def make_private_folder(folder: Path) -> None:
     """Unlike `mkdir(parents=True)`, give the mode to the new parents too."""
     for missing in reversed([path for path in (folder, *folder.parents) if not path.exists()]):
         missing.mkdir(mode=0o700, exist_ok=True)
+    if not folder.is_dir():
+        raise NotADirectoryError(f"{folder} is not a folder")

@@ -14,7 +14,7 @@ from azure.cosmos.exceptions import CosmosBatchOperationError, CosmosResourceNot
 
 from webtools_gui.stores.backend import CONNECT_S, HEADER, HOLDER, MAX_ENTRIES, Entries
 
-_INDEXING = {"includedPaths": [{"path": "/*"}], "excludedPaths": [{"path": "/data/?"}]}
+_INDEXING: dict[str, Any] = {"includedPaths": [{"path": "/*"}], "excludedPaths": [{"path": "/data/?"}]}
 _HOLDER_CHANGED = (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT, HTTPStatus.PRECONDITION_FAILED)
 
 

@@ -4,6 +4,7 @@ A blob is written whole or not at all. Any other file gains a line for each vers
 line counts. So a half-written outcome still leaves the decision that it was to replace.
 """
 
+import contextlib
 import itertools
 import os
 import re
@@ -68,7 +69,7 @@ class FileBackend(Blocking):
             for path in some:
                 path.unlink()
             return False
-        with self._lock:
+        with self._lock, contextlib.suppress(FileNotFoundError):
             shutil.rmtree(self._root / run)
         return True
 

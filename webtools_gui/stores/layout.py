@@ -15,10 +15,6 @@ MARKER = "format"
 PIECE_BYTES = 500_000
 
 
-class NewerFormatError(StoreError):
-    """A later release wrote the data."""
-
-
 def key_of(run_id: str) -> str:
     """A name for any id that every database and file system takes."""
     return digest_of(run_id.encode(errors="surrogatepass"))[:32]
@@ -55,12 +51,12 @@ def wrap(**fields: Any) -> bytes:
 
 def unwrap(data: bytes) -> dict[str, Any]:
     """Raises `ValueError` for damaged data."""
-    match json.loads(data):
-        case {"format": int(version), **fields}:
-            if version > FORMAT:
-                raise NewerFormatError(
-                    f"The store holds data in format {version}, and this WebTools reads up to "
-                    f"format {FORMAT}. Upgrade WebTools to open it."
-                )
-            return fields
-    raise ValueError("it has no format version")
+    fields = json.loads(data)
+    if not isinstance(fields, dict) or not isinstance(version := fields.get("format"), int):
+        raise ValueError("it has no format version")
+    if version > FORMAT:
+        raise StoreError(
+            f"The store holds data in format {version}, and this WebTools reads up to "
+            f"format {FORMAT}. Upgrade WebTools to open it."
+        )
+    return fields

@@ -85,15 +85,19 @@ class Leases:
         elif not await self._database.write(key_of(run_id), entries, self._held[run_id]):
             raise StoreError(f"The lease on run {run_id!r} was lost: another process may be driving it now.")
 
+    async def require_free(self, run_id: str) -> bytes:
+        """Raise if the run has a driver. Otherwise return the claim that its last one left behind, if any."""
+        lease = await self._database.read(key_of(run_id), [HOLDER, EXPIRY])
+        if driver := _driver(lease):
+            raise RunError(
+                f"Run {run_id!r} is in use: process {driver.pid} on {driver.host} holds its lease. "
+                "Stop it there, or wait for it to end."
+            )
+        return lease.get(HOLDER, b"")
+
     async def _write_unheld(self, run_id: str, entries: Entries) -> None:
         while True:
-            lease = await self._database.read(key_of(run_id), [HOLDER, EXPIRY])
-            if driver := _driver(lease):
-                raise RunError(
-                    f"Run {run_id!r} is in use: process {driver.pid} on {driver.host} holds its lease. "
-                    "Stop it there, or wait for it to end."
-                )
-            if former := lease.get(HOLDER):
+            if former := await self.require_free(run_id):
                 await self._database.write(key_of(run_id), {HOLDER: b""}, former)
             elif await self._database.write(key_of(run_id), entries, b""):
                 return

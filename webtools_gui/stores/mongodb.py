@@ -19,12 +19,10 @@ _DUPLICATE_KEY = 11000
 class MongoBackend:
     def __init__(self, url: str) -> None:
         require_encoded_password(url)
-        wait = (
-            {}
-            if "serverselectiontimeoutms" in url.lower()
-            else {"serverSelectionTimeoutMS": CONNECT_S * 1000}
-        )
-        self._client = AsyncMongoClient[dict[str, Any]](url, **wait)
+        options: dict[str, Any] = {}
+        if "serverselectiontimeoutms" not in url.lower():
+            options["serverSelectionTimeoutMS"] = CONNECT_S * 1000
+        self._client = AsyncMongoClient[dict[str, Any]](url, **options)
 
     async def open(self) -> None:
         await self._client.aconnect()  # For mongodb+srv, the database's name is known only after this.

@@ -30,7 +30,7 @@ class RedisBackend:
         self._drop = self._client.register_script(_DROP)
 
     async def open(self) -> None:
-        pass
+        await self._client.ping()
 
     async def read(self, run: str, names: Sequence[str]) -> Entries:
         values = await self._client.hmget(_hash(run), list(names))

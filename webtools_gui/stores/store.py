@@ -93,7 +93,11 @@ class Store:
         await self._leases.write(run.id, entries)
 
     async def delete_run(self, run_id: str) -> None:
-        async with self.lease(run_id):
+        async with contextlib.AsyncExitStack() as stack:
+            await self._leases.require_free(run_id)
+            # A full store cannot grant a lease, yet deleting is how it is mended.
+            with contextlib.suppress(StoreError):
+                await stack.enter_async_context(self.lease(run_id))
             await self._database.drop(key_of(run_id))
 
     def lease(self, run_id: str) -> AbstractAsyncContextManager[None]:
