@@ -2,7 +2,7 @@
 
 import typer
 
-from webtools_gui.cli import snapshot
+from webtools_gui.cli import agent, demo, diff, run, runs, snapshot
 
 app = typer.Typer(
     name="webtools",
@@ -15,6 +15,12 @@ app = typer.Typer(
 )
 
 app.command()(snapshot.snapshot)
+app.command()(agent.agent)
+app.command()(runs.runs)
+app.command()(agent.resume)
+app.command()(diff.diff)
+app.command()(run.run)
+app.command()(demo.demo)
 
 
 def main() -> None:

@@ -32,7 +32,7 @@ _WEIGHTY = _set_of(
     "all every everything everyone any none other others only selected more less again and or as but except "
     "no not never without don cannot anyway later instead permanently forever on off in out up down back "
     "first last next previous new old copy draft confirm confirmation repeat retype cancel undo "
-    "delete remove clear reset with via"
+    "delete remove clear reset with via stop end hide disable skip reject decline deny block leave"
 )
 _IRREVERSIBLE = _set_of(
     "delete remove erase destroy discard clear reset cancel revoke close pay buy transfer"

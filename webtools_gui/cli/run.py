@@ -1,0 +1,61 @@
+"""`webtools run`: its arguments. `replaying.py` does the work."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from webtools_gui.cli.common import FAILED, CdpOption, JsonOption, StoreOption, run_command
+
+
+def run(
+    file: Annotated[
+        Path, typer.Argument(help="A sequence, a recording, Chrome Recorder's JSON or a browser-use history.")
+    ],
+    record: Annotated[
+        Path | None, typer.Option(metavar="OUT.webtools", help="Write a recording, of a failed run too.")
+    ] = None,
+    base_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Run against this server in place of the recorded one.")
+    ] = None,
+    assignments: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Give a parameter its value.")
+    ] = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Run once for each row; the header names parameters.")
+    ] = None,
+    keep_going: Annotated[bool, typer.Option("--keep-going", help="Go on after a failed step.")] = False,
+    save_healed: Annotated[
+        Path | None, typer.Option(metavar="OUT.json", help="Write the sequence with the targets that healed.")
+    ] = None,
+    wait: Annotated[
+        float, typer.Option(metavar="SECONDS", min=0, max=86_400, help="How long to wait for a target.")
+    ] = 10,
+    storage_state: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Load and keep cookies in this file.")
+    ] = None,
+    headed: Annotated[bool, typer.Option("--headed", help="Show the browser.")] = False,
+    as_json: JsonOption = False,
+    store: StoreOption = None,
+    cdp_url: CdpOption = None,
+) -> None:
+    """Replay a file, healing targets that have changed, and print the last snapshot."""
+    from webtools_gui.cli.replaying import Job
+
+    job = Job(
+        file=file,
+        record=record,
+        base_url=base_url,
+        assignments=assignments or [],
+        csv=csv,
+        keep_going=keep_going,
+        save_healed=save_healed,
+        wait=wait,
+        storage_state=storage_state,
+        headed=headed,
+        as_json=as_json,
+        store=store,
+        cdp_url=cdp_url,
+    )
+    if not run_command(job.run()):
+        raise typer.Exit(FAILED)

@@ -1,0 +1,1 @@
+"""Sequences at work: edited, recorded, cleaned up and played on a workbench. No Qt."""

@@ -1,0 +1,143 @@
+"""Playing a sequence on a workbench: all of it, one step, or from one on."""
+
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+from webtools_gui.agent.actions import holders_of, operation_of
+from webtools_gui.agent.brains.sequence import PATIENCE_MS, SequenceBrain, went_wrong
+from webtools_gui.agent.events import Event, RunOpened, StepSaved
+from webtools_gui.exchange.passwords import Passwords
+from webtools_gui.model.errors import RunError
+from webtools_gui.model.operation import BrowserOperation, FormField
+from webtools_gui.model.placeholders import SECRET
+from webtools_gui.model.run import Source, Step
+from webtools_gui.model.sequence import Sequence, SequenceStep
+from webtools_gui.model.target import Target
+from webtools_gui.model.template import escape
+from webtools_gui.sequencer.rebasing import rebase
+from webtools_gui.workbench import Workbench
+
+Holder = TypeVar("Holder", BrowserOperation, FormField)
+
+
+class Replay:
+    """One playing of a sequence. It is a run like any other, so the workbench pauses, steps and stops it."""
+
+    def __init__(
+        self,
+        bench: Workbench,
+        sequence: Sequence,
+        positions: Iterable[int] | None = None,
+        *,
+        values: Mapping[str, str] | None = None,
+        base_url: str | None = None,
+        keep_going: bool = False,
+        patience_ms: int = PATIENCE_MS,
+    ) -> None:
+        """Without `positions`, all of it plays in a blank session; with them, those play on the live page.
+
+        Raises `RunError` if a parameter has no value.
+        """
+        self.sequence = sequence
+        self._bench = bench
+        self._afresh = positions is None
+        chosen = range(len(sequence.steps)) if positions is None else sorted(set(positions))
+        self.positions = [position for position in chosen if not sequence.steps[position].disabled]
+        """Where each step that is to play stands in the sequence, from 0."""
+        self.played: dict[int, Step] = {}
+        """The run's step for each position that has played."""
+        if not self.positions:
+            raise RunError("There is no enabled step to run")
+        part = sequence.model_copy(update={"steps": tuple(sequence.steps[at] for at in self.positions)})
+        bound = part.bind(values)
+        self._steps = rebase(bound, base_url) if base_url else bound
+        self._brain = SequenceBrain(self._steps, keep_going=keep_going, patience_ms=patience_ms)
+
+    async def check(self) -> None:
+        """Raise `RunError` if a secret has no value."""
+        secrets = (await self._bench.session()).secrets
+        if missing := secrets.missing(" ".join(self._values)):
+            variables = ", ".join(f"WEBTOOLS_SECRET_{name.upper()}" for name in missing)
+            raise RunError(f"No value for the secret {', '.join(missing)}: set {variables}")
+
+    async def start(self) -> None:
+        """Hand it to the workbench, whose `step` and `run` then play it."""
+        await self.check()
+        if self._afresh:
+            await self._bench.new_run()
+        await self._learn_passwords()
+        await self._bench.start_agent(self.sequence.title, self._brain, max_steps=None)
+        self._unsubscribe = self._bench.subscribe(self._follow)
+
+    async def run(self, *, until: int | None = None) -> None:
+        """Play on to the end, a failure or a breakpoint, or pause before the position `until`."""
+        if until is None or self._bench.view is None:
+            await self._bench.run()
+        else:
+            before = sum(position < until for position in self.positions[len(self.played) :])
+            await self._bench.run(until=len(self._bench.view) + before + 1)
+
+    @property
+    def position(self) -> int | None:
+        """The position that plays next or is playing, or None after the last."""
+        return next(iter(self.positions[len(self.played) :]), None)
+
+    @property
+    def failures(self) -> dict[int, Step]:
+        return {position: step for position, step in self.played.items() if went_wrong(step)}
+
+    @property
+    def succeeded(self) -> bool:
+        return self.position is None and not self.failures
+
+    @property
+    def healings(self) -> dict[int, Step]:
+        """The steps that worked on an element which their target no longer named."""
+        return {
+            at: step
+            for at, step in self.played.items()
+            if step.outcome and step.outcome.ok and step.outcome.healed
+        }
+
+    def healed_sequence(self, sequence: Sequence | None = None) -> Sequence:
+        """The sequence, or an edited form of it, with the targets that healing found in place of the old."""
+        found: dict[Target, Target] = {}
+        for position, step in self.healings.items():
+            old, new = self.sequence.steps[position].operation, operation_of(step.decision)
+            if old and new and step.outcome and not step.proposed:
+                for was, now in zip(holders_of(old), holders_of(new), strict=True):
+                    if was.target and now.target and was.target in step.outcome.healed:
+                        found[was.target] = now.target
+        sequence = sequence or self.sequence
+        return sequence.model_copy(update={"steps": tuple(_retarget(step, found) for step in sequence.steps)})
+
+    @property
+    def _values(self) -> list[str]:
+        return [value for step in self._steps for value in step.values]
+
+    async def _learn_passwords(self) -> None:
+        """A password that the sequence spells out is masked from the first step on, not only once typed."""
+        secrets = (await self._bench.session()).secrets
+        spelled = Passwords(Sequence(steps=tuple(step.map_values(escape) for step in self._steps)))
+        for value in self._values:
+            is_new = not SECRET.search(secrets.mask(value))
+            if is_new and (name := SECRET.fullmatch(spelled.mask_typed(escape(value)))):
+                secrets.add(name[1], value)
+
+    def _follow(self, event: Event) -> None:
+        if isinstance(event, RunOpened):
+            self._unsubscribe()
+        elif isinstance(event, StepSaved) and event.step.outcome and event.step.source is Source.SEQUENCE:
+            self.played[self.positions[len(self.played)]] = event.step
+
+
+def _retarget(step: SequenceStep, found: Mapping[Target, Target]) -> SequenceStep:
+    def mend(holder: Holder) -> Holder:
+        if holder.target is None or holder.target not in found:
+            return holder
+        return holder.model_copy(update={"target": found[holder.target], "element_index": None})
+
+    if not (operation := step.operation):
+        return step
+    mended = mend(operation).model_copy(update={"fields": tuple(map(mend, operation.fields))})
+    return step.model_copy(update={"operation": mended})
