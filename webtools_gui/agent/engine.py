@@ -64,6 +64,8 @@ class Engine:
         """The calls that no step holds yet: those of the pending decision, or of one that failed."""
         self.ask_before: dict[tuple[str, ...], str] = {}
         """Actions that pause once with a warning, since they have sent data before."""
+        self.passwords: list[str] = []
+        """Those of a resumed run's goal, which its header holds only as placeholders."""
         self._sessions = sessions
         self._emit = listener
         self._stepper: Stepper | None = None
@@ -87,8 +89,6 @@ class Engine:
         try:
             if self.pending:
                 await self._release()
-            elif self.brain is None:
-                raise RunError("No agent has been started")
             while not self.halt_wanted and await self._decide():
                 if self._holds(until):
                     await self._hold()
@@ -170,7 +170,7 @@ class Engine:
     def adopt(self, session: BrowserSession) -> Stepper:
         """Go on in a session that already shows the run's page."""
         self._stepper = Stepper(self.journal, session, self.output, self._emit)
-        self._stepper.snapshot = session.snapshot
+        self._stepper.catch_up()
         return self._stepper
 
     async def open_page(self) -> Stepper:
@@ -188,8 +188,9 @@ class Engine:
     def hide_secrets(self, session: BrowserSession) -> None:
         """Take the secrets out of the run's header, before a store or a brain sees it."""
         run, secrets = self.journal.run, session.secrets
-        for position, password in enumerate(passwords_in(secrets.mask(run.goal)), 1):
-            secrets.add("password" if position == 1 else f"password_{position}", password)
+        for position, password in enumerate(self.passwords or passwords_in(run.goal), 1):
+            if secrets.mask(password) == password:
+                secrets.add("password" if position == 1 else f"password_{position}", password)
         if not self.journal.steps and (missing := secrets.missing(f"{run.goal} {run.start_url}")):
             raise RunError(f"The secret {missing[0]} has no value: set WEBTOOLS_SECRET_{missing[0].upper()}")
         self.journal.amend(
@@ -212,12 +213,12 @@ class Engine:
     async def _decide(self, hints: tuple[str, ...] = ()) -> bool:
         """Make the brain's next decision the pending one, or end the run and return False."""
         journal, brain = self.journal, self.brain
-        if brain is None:
-            return False
         if journal.unfinished:
             await self.open_page()
         if reason := journal.reason_to_stop():
             return await self._end(reason)
+        if brain is None:
+            return False
         stepper = await self.open_page()
         if not journal.is_stored or journal.run.error or journal.run.stop_reason:
             await journal.save(error=None, stop_reason=None)
@@ -236,15 +237,13 @@ class Engine:
             report_outcome=known.append,
             session=stepper.session,
         )
-        seen = stepper.session.snapshot
         self._emit(StatusChanged(Status.DECIDING))
         try:
             decision = await brain.decide(state)
         except BudgetSpentError:
             return await self._end(StopReason.MAX_BUDGET_TOKENS)
         finally:
-            if stepper.session.snapshot is not seen:
-                stepper.show(stepper.session.snapshot)
+            stepper.catch_up()
         if not isinstance(decision, Extract | Follow | Act | Stop):
             raise BrainError(
                 f"A brain must return Extract, Follow, Act or Stop, not {type(decision).__name__}"
@@ -292,7 +291,9 @@ class Engine:
         assert stepper is not None
         await stepper.persist(pending, self.calls)
         self.pending, self.calls = None, []
-        await stepper.execute(pending.decision, pending.known)
+        outcome = (await stepper.execute(pending.decision, pending.known)).outcome
+        if outcome and "limit reached" in (outcome.error or "") and pending.source is not Source.OUTSIDE:
+            raise RunError(f"The session can do no more. {outcome.error}")
 
     async def _end(self, reason: StopReason) -> bool:
         await self.journal.save(stop_reason=reason, error=None)

@@ -12,14 +12,19 @@ UNLIMITED = BrowserSessionOptions(max_operations=None, max_duration=None)
 
 
 class BrowserHost:
-    """Owns one session and, unless it shares another host's, the browser under it."""
+    """Owns a session and its browser, unless it shares another host's browser or is lent a session."""
 
     def __init__(
-        self, options: BrowserSessionOptions, cdp_url: str | None = None, shared: "BrowserHost | None" = None
+        self,
+        options: BrowserSessionOptions,
+        cdp_url: str | None = None,
+        shared: "BrowserHost | None" = None,
+        session: BrowserSession | None = None,
     ) -> None:
         self.options = options
         self._cdp_url = cdp_url
         self._shared = shared
+        self._borrowed = session
         self._browser: Browser | None = None
         self._launch = AsyncExitStack()
         self._launching = asyncio.Lock()
@@ -39,6 +44,8 @@ class BrowserHost:
 
     async def session(self) -> BrowserSession:
         """The same session for as long as it lives. A new one is blank, but knows the secrets of the last."""
+        if self._borrowed:
+            return self._borrowed
         browser = await self.browser()
         if self._session is None or browser is not self._session_browser:
             await self.close_session()

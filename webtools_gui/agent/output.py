@@ -3,15 +3,11 @@
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from typing import Any
 
-from pydantic import BaseModel
-
+from webtools_gui.agent.extraction import Schema
 from webtools_gui.agent.sinks import Processor, Sink, process
 from webtools_gui.model.decision import Record
 from webtools_gui.model.run import Run
-
-Schema = dict[str, Any] | type[BaseModel]
 
 
 @dataclass

@@ -14,6 +14,7 @@ from webtools_gui.agent.pending import Pending
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.decision import Act, Decision, Extract
+from webtools_gui.model.errors import RunError
 from webtools_gui.model.model_call import ModelCall, Usage
 from webtools_gui.model.operation import OperationType
 from webtools_gui.model.run import Outcome, PageRef, Step, StepStatus
@@ -36,15 +37,21 @@ class Stepper:
         self._journal = journal
         self._output = output
         self._emit = emit
+        self._latest: Snapshot | None = None
         self._packed: tuple[Snapshot, PageRef] | None = None
 
     async def observe(self) -> Snapshot:
         return self.show(await self.session.observe())
 
     def show(self, snapshot: Snapshot) -> Snapshot:
-        self.snapshot = snapshot
+        self.snapshot, self._latest = snapshot, self.session.snapshot
         self._emit(PageObserved(snapshot))
         return snapshot
+
+    def catch_up(self) -> None:
+        """Follow the session, if a brain or a recipe has read the page again."""
+        if self.session.snapshot is not self._latest:
+            self.show(self.session.snapshot)
 
     async def restore(self) -> None:
         """Put a blank session where the run is, and say so if the page is not as it was."""
@@ -56,9 +63,11 @@ class Stepper:
             snapshot = await self.session.start(run.start_url)
         else:
             snapshot = await self.session.observe()
+        recorded = (steps[-1].after or steps[-1].before) if steps else None
+        if snapshot.error and snapshot.status_code is None and (recorded is None or recorded.status_code):
+            raise RunError(f"The run's page cannot be opened: {snapshot.error}")
         if steps:
             self.session.take_activity()
-            recorded = steps[-1].after or steps[-1].before
             if recorded and recorded.signature != await asyncio.to_thread(signature_of, snapshot):
                 notice = "The restored page differs from the recorded one."
                 snapshot = snapshot.model_copy(update={"notices": (*snapshot.notices, notice)})
@@ -100,7 +109,7 @@ class Stepper:
             outcome = Outcome(status=status, error=page.error, notices=page.notices, effects=page.effects)
         elif isinstance(decision, Extract):
             outcome = await carry_out(decision, self.session, self.snapshot, self._output.schema)
-            outcome = self.session.secrets.mask_value(outcome)
+            self.catch_up()
             await self._output.write(self._journal.run, len(self._journal.steps), outcome.records)
         else:
             outcome = Outcome()

@@ -4,13 +4,15 @@ import asyncio
 import re
 import signal
 import sys
-from collections.abc import Coroutine
-from contextlib import suppress
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager, suppress
 from typing import Annotated, Any, NoReturn, TypeVar
 
 import typer
 
 from webtools_gui.model.errors import FileFormatError, StorageStateError, WebToolsError
+from webtools_gui.model.model_call import Usage
+from webtools_gui.stores.protocol import RunStore
 
 T = TypeVar("T")
 
@@ -41,6 +43,22 @@ def tell(text: str) -> None:
 def fail(message: str, status: int = FAILED) -> NoReturn:
     tell(f"Error: {message}")
     raise typer.Exit(status)
+
+
+def spent(usage: Usage) -> str:
+    return f"{usage.tokens:,} tokens" + ("" if usage.cost is None else f", ${usage.cost:.4f}")
+
+
+@asynccontextmanager
+async def opened_store(url: str | None) -> AsyncIterator[RunStore]:
+    """The store that `--store` names, or the default one."""
+    from webtools_gui.stores.urls import default_store_url, open_store
+
+    store = await open_store(url or default_store_url())
+    try:
+        yield store
+    finally:
+        await store.close()
 
 
 def run_command(command: Coroutine[Any, Any, T]) -> T:

@@ -9,10 +9,9 @@ from webtools_gui.agent.events import (
     Noticed,
     Status,
 )
-from webtools_gui.agent.extraction import json_schema_of
+from webtools_gui.agent.extraction import Schema, json_schema_of
 from webtools_gui.agent.fork import Confirm, fork_header, inherit, rebuild_page, warnings_for
 from webtools_gui.agent.identity import brain_of, describe_brain
-from webtools_gui.agent.output import Schema
 from webtools_gui.agent.view import RunView
 from webtools_gui.model.decision import Act, Decision
 from webtools_gui.model.errors import RunError

@@ -1,0 +1,63 @@
+"""Search across a run."""
+
+import json
+import re
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from webtools_gui.agent.view import RunView
+from webtools_gui.model.run import Step
+from webtools_gui.model.text import shorten
+
+_AROUND = 40
+
+
+@dataclass(frozen=True)
+class Hit:
+    """The first match in one place of one step."""
+
+    step: int
+    place: str
+    """`decision`, `outcome`, `records`, `address`, `content`, `elements`, `prompt`, `reply`, `console` or
+    `network`."""
+    excerpt: str
+
+
+async def search_run(view: RunView, text: str, limit: int = 200) -> list[Hit]:
+    """Find words in any letter case. A page that recurs is reported at the step where it first appeared."""
+    if not text.strip():
+        return []
+    pattern = re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)
+    hits: list[Hit] = []
+    seen: set[str] = set()
+    async for step in view.scan():
+        found: dict[str, Hit] = {}
+        async for place, words in _texts(view, step, seen):
+            if place not in found and (match := pattern.search(words)):
+                excerpt = words[max(0, match.start() - _AROUND) : match.end() + _AROUND]
+                found[place] = Hit(step.number, place, shorten(excerpt, 200))
+        hits += found.values()
+        if len(hits) >= limit:
+            break
+    return hits[:limit]
+
+
+async def _texts(view: RunView, step: Step, seen: set[str]) -> AsyncIterator[tuple[str, str]]:
+    for decision in filter(None, (step.decision, step.proposed)):
+        yield "decision", "\n".join((decision.describe(), decision.reason, *step.hints))
+    if step.outcome:
+        yield "outcome", "\n".join((step.outcome.error or "", *step.outcome.notices))
+        yield "records", "\n".join(json.dumps(each, ensure_ascii=False) for each in step.outcome.records)
+    for page in (step.before, step.after):
+        if page and (key := page.signature or page.content) not in seen:
+            seen.add(key)
+            snapshot = await view.snapshot(page)
+            yield "address", f"{page.url} {page.title}"
+            yield "content", snapshot.content
+            yield "elements", "\n".join(element.describe() for element in snapshot.elements)
+    for call in await view.calls(step):
+        yield "prompt", "\n".join(part.text for part in call.prompt.parts) or call.request
+        yield "reply", "\n".join((call.answer or call.reply, call.error or ""))
+    activity = await view.activity(step)
+    yield "console", "\n".join(entry.text for entry in activity.console)
+    yield "network", "\n".join(f"{r.method} {r.url} {r.status or r.failure or ''}" for r in activity.requests)

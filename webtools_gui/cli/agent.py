@@ -1,0 +1,146 @@
+"""`webtools agent` and `webtools resume`."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from webtools_gui.agent.events import Event, Noticed, StepSaved
+from webtools_gui.cli.common import (
+    WRONG_CALL,
+    CdpOption,
+    StoreOption,
+    fail,
+    opened_store,
+    run_command,
+    say,
+    spent,
+    tell,
+)
+from webtools_gui.model.errors import FileFormatError, RunError
+from webtools_gui.model.run import StopReason
+from webtools_gui.model.text import shorten
+
+if TYPE_CHECKING:
+    from webtools_gui.agent.builder import AgentEngineBuilder
+
+Model = Annotated[
+    str | None, typer.Option("--model", help="Such as openai:gpt-5. By default, the offline rules.")
+]
+ModelUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible address.")]
+MaxSteps = Annotated[int | None, typer.Option(min=1, help="Across resumes. By default 50.")]
+MaxTokens = Annotated[int | None, typer.Option(min=1, help="Across resumes. By default no limit.")]
+Out = Annotated[Path | None, typer.Option(dir_okay=False, help="Write the records to a .jsonl or .csv file.")]
+
+
+def agent(
+    url: str,
+    goal: str,
+    model: Model = None,
+    model_url: ModelUrl = None,
+    store: StoreOption = None,
+    run_id: Annotated[str | None, typer.Option(help="An id that exists is resumed.")] = None,
+    max_steps: MaxSteps = None,
+    max_budget_tokens: MaxTokens = None,
+    out: Out = None,
+    schema: Annotated[Path | None, typer.Option(help="A file with the JSON Schema of one record.")] = None,
+    allowed_host: Annotated[list[str] | None, typer.Option(help="Open only these hosts. Repeatable.")] = None,
+    cdp_url: CdpOption = None,
+) -> None:
+    """Run an agent from URL towards GOAL, and print its records as JSON Lines."""
+
+    async def command() -> None:
+        from webtools_gui.agent.builder import AgentEngineBuilder
+        from webtools_gui.agent.identity import make_brain
+
+        builder = AgentEngineBuilder.start(url, goal).with_brain(make_brain(model, model_url))
+        if run_id is not None:
+            builder.with_run_id(run_id)
+        if allowed_host:
+            builder.with_allowed_hosts(*allowed_host)
+        if schema:
+            try:
+                builder.with_schema(json.loads(schema.read_bytes()))
+            except (OSError, ValueError, RunError) as error:
+                raise FileFormatError(f"The schema in {schema} cannot be used: {error}") from error
+        await _drive(builder.with_cdp_url(cdp_url), store, max_steps, max_budget_tokens, out)
+
+    _require_model(model, model_url)
+    run_command(command())
+
+
+def resume(
+    run_id: Annotated[str, typer.Argument(metavar="ID")],
+    model: Annotated[str | None, typer.Option("--model", help="By default, the run's own.")] = None,
+    model_url: ModelUrl = None,
+    store: StoreOption = None,
+    max_steps: MaxSteps = None,
+    max_budget_tokens: MaxTokens = None,
+    out: Out = None,
+    cdp_url: CdpOption = None,
+) -> None:
+    """Go on with a run from its last step, and print all its records as JSON Lines."""
+
+    async def command() -> None:
+        from webtools_gui.agent.builder import AgentEngineBuilder
+
+        builder = AgentEngineBuilder.resume(run_id).with_cdp_url(cdp_url)
+        async with opened_store(store) as runs:
+            if (run := await runs.load_run(run_id)) is None:
+                fail(f"There is no run {run_id!r}. `webtools runs` lists them.", WRONG_CALL)
+        if model or model_url:
+            _require_model(name := model or run.model, model_url)
+            builder.with_llm_brain(name or "", model_url=model_url)
+        await _drive(builder, store, max_steps, max_budget_tokens, out)
+
+    run_command(command())
+
+
+def _require_model(model: str | None, model_url: str | None) -> None:
+    if model_url and not model:
+        fail("--model-url needs --model", WRONG_CALL)
+
+
+async def _drive(
+    builder: "AgentEngineBuilder", store: str | None, steps: int | None, tokens: int | None, out: Path | None
+) -> None:
+    if steps:
+        builder.with_max_steps(steps)
+    if tokens:
+        builder.with_max_budget_tokens(tokens)
+    if out:
+        if not out.parent.is_dir():
+            raise FileFormatError(f"Cannot write records to {out}: there is no such folder.")
+        builder.with_sink(out)
+    builder.with_listener(_show_progress)
+    async with opened_store(store) as runs, await builder.with_run_store(runs).build() as engine:
+        journal = engine.journal
+        tell(f"Run {journal.run.id}" + f", resumed at step {len(journal.steps)}" * journal.is_stored)
+        for step in journal.steps:  # The file may be new to this run, and it takes no record twice.
+            await engine.output.write(journal.run, step.number, step.outcome.records if step.outcome else ())
+        try:
+            result = await engine.run()
+        except BaseException:
+            if journal.is_stored:
+                where = " --store ..." * bool(store)
+                tell(f"Used {spent(journal.run.usage)}.")
+                tell(f"To go on: webtools resume {shlex.quote(journal.run.id)}{where}")
+            raise
+    for record in result.records:
+        say(json.dumps(record, ensure_ascii=False))
+    ending = "Stopped" if result.stop_reason is StopReason.STOPPED else "Reached its limit"
+    counts = f"{result.steps} steps, {len(result.records)} records, {spent(journal.run.usage)}"
+    tell(f"{ending} ({result.stop_reason}): {counts}")
+
+
+def _show_progress(event: Event) -> None:
+    match event:
+        case Noticed(message):
+            tell(message)
+        case StepSaved(run, step) if step.outcome is None:
+            reason = f" ({shorten(step.decision.reason, 120)})" if step.decision.reason else ""
+            tell(f"{step.number:>3}  {step.decision.describe()}{reason}")
+        case StepSaved(run, step):
+            tell(f"     {step.outcome}" + f" · {spent(run.usage)} so far" * bool(run.usage.tokens))

@@ -1,0 +1,88 @@
+"""`webtools diff`."""
+
+import json
+import os
+from contextlib import AsyncExitStack
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from webtools_gui.cli.common import (
+    FAILED,
+    WRONG_CALL,
+    JsonOption,
+    StoreOption,
+    fail,
+    opened_store,
+    run_command,
+    say,
+)
+from webtools_gui.model.errors import FileFormatError, StoreError
+from webtools_gui.model.run import Step
+from webtools_gui.model.text import shorten
+
+if TYPE_CHECKING:
+    from webtools_gui.agent.diff import RunDiff
+    from webtools_gui.agent.view import RunView
+
+_COLUMN = 48
+
+RunName = Annotated[str, typer.Argument(help="A run's id, or a recording.")]
+
+
+def diff(a: RunName, b: RunName, store: StoreOption = None, as_json: JsonOption = False) -> None:
+    """Compare two runs, and name the cause of their first difference. Exits with 1 if there is one."""
+    found = run_command(_compare(a, b, store))
+    if as_json:
+        rows = [{"a": _brief(row.a), "b": _brief(row.b), "cause": row.cause} for row in found.rows]
+        say(
+            json.dumps(
+                {"first_difference": found.first_difference, "cause": found.cause, "rows": rows}, indent=2
+            )
+        )
+    else:
+        for row in found.rows:
+            say(f"{row.cause or '':<8}  {_cell(row.a):<{_COLUMN}}  {_cell(row.b)}".rstrip())
+        summary = (
+            found.cause and f"First difference at step {found.first_difference}: {found.cause.describe()}."
+        )
+        say(summary or "No difference.")
+    if found.cause:
+        raise typer.Exit(FAILED)
+
+
+async def _compare(a: str, b: str, store: str | None) -> "RunDiff":
+    from webtools_gui.agent.diff import diff_runs
+
+    try:
+        async with AsyncExitStack() as opened:
+            return await diff_runs(await _open(a, store, opened), await _open(b, store, opened))
+    except StoreError as error:  # Status 1 would say that the runs differ.
+        fail(str(error), WRONG_CALL)
+
+
+async def _open(name: str, store: str | None, opened: AsyncExitStack) -> "RunView":
+    from webtools_gui.agent.view import RunView
+    from webtools_gui.exchange.opening import open_file
+
+    if os.path.isfile(name):  # noqa: PTH113, ASYNC240 (Path.is_file raises for an id too long to be a name)
+        file = opened.enter_context(await open_file(name))
+        if file.reader is None or file.run_id is None:
+            raise FileFormatError(
+                f"{name} is a {file.kind}, which has no run. Record one with `webtools run --record`."
+            )
+        return await RunView.open(file.reader, file.run_id)
+    runs = await opened.enter_async_context(opened_store(store))
+    if await runs.load_run(name) is None:
+        fail(f"{name!r} is neither a file nor a run in the store", WRONG_CALL)
+    return await RunView.open(runs, name)
+
+
+def _brief(step: Step | None) -> dict[str, object] | None:
+    if step is None:
+        return None
+    return {"step": step.number, "decision": step.decision.describe(), "url": step.before and step.before.url}
+
+
+def _cell(step: Step | None) -> str:
+    return shorten(f"{step.number} {step.decision.describe()}", _COLUMN) if step else "-"
