@@ -47,6 +47,8 @@ class Fingerprint(WireValue):
     """The words of its row, card or section."""
     twins: int = 0
     """How many other elements looked the same but for their context."""
+    telling: int = 0
+    """How many parts of the context, which ` · ` separates, it took to tell it from its twins."""
     lookalikes: tuple[str, ...] = ()
     """Labels that other elements had, and that healing must not take for this one's, reworded."""
 
