@@ -1,6 +1,10 @@
 """The public names. Importing them loads no Qt, model SDK or database client."""
 
 from webtools_gui.agent.brain import AgentState, Brain
+from webtools_gui.agent.brains.llm import LlmBrain
+from webtools_gui.agent.brains.rules import RuleBrain
+from webtools_gui.browser.extraction import apply_recipe
+from webtools_gui.model.contract import OPERATION_PROMPT, ReplyError, parse_operation
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
 from webtools_gui.model.errors import (
     BrainError,
@@ -11,6 +15,7 @@ from webtools_gui.model.errors import (
     StoreError,
     WebToolsError,
 )
+from webtools_gui.model.extraction import Recipe
 from webtools_gui.model.operation import BrowserOperation, Check, FormField, OperationType
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.run import Outcome, Run, Step, StopReason
@@ -18,6 +23,7 @@ from webtools_gui.model.snapshot import ContentFormat, Element, Snapshot
 from webtools_gui.model.target import Target
 
 __all__ = [
+    "OPERATION_PROMPT",
     "Act",
     "AgentState",
     "Brain",
@@ -33,8 +39,12 @@ __all__ = [
     "FileFormatError",
     "Follow",
     "FormField",
+    "LlmBrain",
     "OperationType",
     "Outcome",
+    "Recipe",
+    "ReplyError",
+    "RuleBrain",
     "Run",
     "RunError",
     "Snapshot",
@@ -45,4 +55,6 @@ __all__ = [
     "StoreError",
     "Target",
     "WebToolsError",
+    "apply_recipe",
+    "parse_operation",
 ]

@@ -2,7 +2,7 @@
 
 import typer
 
-from webtools_gui.cli import agent, demo, diff, run, runs, snapshot
+from webtools_gui.cli import agent, demo, diff, export, run, runs, snapshot
 
 app = typer.Typer(
     name="webtools",
@@ -20,6 +20,7 @@ app.command()(runs.runs)
 app.command()(agent.resume)
 app.command()(diff.diff)
 app.command()(run.run)
+app.command()(export.export)
 app.command()(demo.demo)
 
 

@@ -23,6 +23,7 @@ from webtools_gui.model.text import explain, shorten
 from webtools_gui.stores.protocol import RunReader
 
 VERSION = 1
+RELATIVE_URL_STARTS = ("/", "./", "../", "?", "#")
 _EXTRACT = "Extract"
 
 
@@ -163,5 +164,5 @@ def _navigates(step: SequenceStep) -> bool:
 
 def _absolute(url: str, step: Step) -> str:
     """A Follow may be relative in any way; a Navigate only by a mark that no host name starts with."""
-    relative = isinstance(step.decision, Follow) or url.startswith(("/", "./", "../", "?", "#"))
+    relative = isinstance(step.decision, Follow) or url.startswith(RELATIVE_URL_STARTS)
     return urljoin(step.before.url, url) if relative and step.before and "://" not in url[:8] else url

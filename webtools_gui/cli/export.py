@@ -1,0 +1,47 @@
+"""`webtools export`: a file as a script, a sequence or a report."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from webtools_gui.cli.common import FAILED, WRONG_CALL, fail, run_command, tell
+
+_FORMATS = "playwright-python, pytest, playwright-ts, webtools-python, webtools-csharp, json or html"
+
+
+def export(
+    file: Annotated[
+        Path, typer.Argument(help="A sequence, a recording, Chrome Recorder's JSON or a browser-use history.")
+    ],
+    to: Annotated[str, typer.Option("--to", metavar="FORMAT", help=f"One of {_FORMATS}.")],
+    out: Annotated[
+        Path | None, typer.Option("--out", "--output", "-o", help="Write here, not to standard output.")
+    ] = None,
+) -> None:
+    """Turn a file into a script that needs no model, a sequence or a report. Nothing is run."""
+    from webtools_gui.exchange.exporters.locators import INDEX_ONLY
+    from webtools_gui.exchange.exporting import export_file
+
+    result = run_command(export_file(file, to))
+    if unrecorded := [problem for problem in result.problems if problem.message.endswith(INDEX_ONLY)]:
+        fail(unrecorded[0].message, WRONG_CALL)
+    if out and out.exists() and out.samefile(file) and to.lower() != "json":
+        fail(f"{out} is the file that is being exported. Choose another name", WRONG_CALL)
+    run_command(_write(result.text, out))
+    for problem in result.problems:
+        tell(f"Warning: {problem}")
+    if any(problem.stops for problem in result.problems):
+        raise typer.Exit(FAILED)
+
+
+async def _write(text: str, out: Path | None) -> None:
+    from webtools_gui.exchange.reading import naming
+    from webtools_gui.files import write_atomically
+
+    if out is None or str(out) == "-":
+        sys.stdout.buffer.write(text.encode())
+        return
+    with naming(out, "write"):
+        write_atomically(out, text.encode())

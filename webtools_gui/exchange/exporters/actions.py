@@ -1,0 +1,104 @@
+"""Each operation as the Playwright call that does what the session does."""
+
+from collections.abc import Callable
+
+from webtools_gui.exchange.exporters.code import Call, Expression, Member, call, helper
+from webtools_gui.exchange.exporters.locators import PAGE
+from webtools_gui.model.extraction import FieldRule, Recipe
+from webtools_gui.model.operation import BrowserOperation, Check, OperationType
+from webtools_gui.model.target import Fingerprint
+
+_SET_AT_ONCE = {"date", "time", "datetime-local", "month", "week", "color", "range"}
+_TICKED = {"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"}
+_TRUE_WORDS = ("true", "on", "yes", "1", "checked")
+
+Action = Callable[[Expression, Expression, Fingerprint], Call]
+"""From a locator, a value and the element's fingerprint."""
+
+
+def fill(field: Expression, value: Expression, mark: Fingerprint) -> Call:
+    if not mark.tag:
+        return helper("set_field", field, value)
+    if _is_ticked(mark):
+        state = _as_boolean(value)
+        return (
+            call(field, "check" if state else "uncheck")
+            if isinstance(state, bool)
+            else call(field, "set_checked", state)
+        )
+    if mark.tag == "select" or (
+        mark.role in ("combobox", "listbox") and mark.tag not in ("input", "textarea")
+    ):
+        return select(field, value, mark)
+    if mark.role == "slider" and mark.tag != "input":
+        return helper("slide", field, value)
+    if mark.type in _SET_AT_ONCE or mark.tag not in ("input", "textarea"):
+        return call(field, "fill", value)
+    return helper("type_text", field, value)
+
+
+def select(field: Expression, value: Expression, mark: Fingerprint) -> Call:
+    if not mark.tag:
+        return helper("set_field", field, value)
+    return helper("choose" if mark.tag == "select" else "pick", field, value)
+
+
+def upload(field: Expression, path: Expression, mark: Fingerprint) -> Call:
+    return call(field, "set_input_files", path) if mark.type == "file" else helper("upload", field, path)
+
+
+ON_ELEMENT: dict[OperationType, Action] = {
+    OperationType.CLICK: lambda element, value, mark: call(element, "click"),
+    OperationType.FILL: fill,
+    OperationType.SELECT: select,
+    OperationType.SUBMIT: lambda element, value, mark: helper("submit", element),
+    OperationType.SCROLL_DOWN: lambda element, value, mark: helper("scroll", PAGE, 1, element),
+    OperationType.SCROLL_UP: lambda element, value, mark: helper("scroll", PAGE, -1, element),
+    OperationType.HOVER: lambda element, value, mark: call(element, "hover"),
+    OperationType.PRESS: lambda element, key, mark: call(element, "press", key),
+    OperationType.UPLOAD: upload,
+}
+
+ON_PAGE: dict[OperationType, Callable[[Expression], Call]] = {
+    OperationType.NAVIGATE: lambda url: call(PAGE, "goto", url),
+    OperationType.SCROLL_DOWN: lambda value: helper("scroll", PAGE, 1),
+    OperationType.SCROLL_UP: lambda value: helper("scroll", PAGE, -1),
+    OperationType.BACK: lambda value: call(PAGE, "go_back"),
+    OperationType.PRESS: lambda key: call(Member(PAGE, "keyboard"), "press", key),
+}
+
+
+def checked_part(operation: BrowserOperation, element: Expression, mark: Fingerprint) -> Expression:
+    """What shows an element's value."""
+    is_select = operation.checks is Check.VALUE and mark.tag == "select"
+    return call(element, "locator", "option:checked") if is_select else element
+
+
+def check(operation: BrowserOperation, element: Expression, value: Expression, mark: Fingerprint) -> Call:
+    """An Expect that names an element."""
+    subject, timeout = helper("expect", element), operation.timeout_ms
+    if operation.checks is Check.ELEMENT:
+        return call(subject, "to_be_visible", timeout=timeout)
+    if operation.checks is Check.TEXT:
+        return call(subject, "to_contain_text", value, ignore_case=True, timeout=timeout)
+    if _is_ticked(mark):
+        return call(subject, "to_be_checked", checked=_as_boolean(value), timeout=timeout)
+    has_value = mark.tag in ("input", "textarea", "")
+    return call(subject, "to_have_value" if has_value else "to_have_text", value, timeout=timeout)
+
+
+def extraction(recipe: Recipe) -> Call:
+    fields: dict[str, Expression] = {rule.name: _rule(rule) for rule in recipe.fields}
+    return helper("extract", PAGE, recipe.items, fields)
+
+
+def _rule(rule: FieldRule) -> Expression:
+    return {key: value for key, value in rule if value and key != "name"}
+
+
+def _is_ticked(mark: Fingerprint) -> bool:
+    return mark.type in _TICKED or mark.role in _TICKED
+
+
+def _as_boolean(value: Expression) -> Expression:
+    return value.strip().lower() in _TRUE_WORDS if isinstance(value, str) else helper("is_true", value)

@@ -1,0 +1,246 @@
+"""A sequence as calls of Playwright, whose Python and TypeScript differ only in their spelling."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from webtools_gui.exchange.exporters import actions
+from webtools_gui.exchange.exporters.code import (
+    Assign,
+    Call,
+    Collect,
+    Do,
+    Expression,
+    Function,
+    Member,
+    call,
+    helper,
+)
+from webtools_gui.exchange.exporters.language import Language
+from webtools_gui.exchange.exporters.locators import PAGE, locator_of, named
+from webtools_gui.exchange.exporters.script import NO_RECIPE, CannotExportError, Script
+from webtools_gui.exchange.sequences import RELATIVE_URL_STARTS
+from webtools_gui.model.operation import SPECS, BrowserOperation, Check, FormField, OperationType
+from webtools_gui.model.sequence import Sequence, SequenceStep
+from webtools_gui.model.snapshot import Effect
+from webtools_gui.model.target import DialogPart, Fingerprint, Target
+
+TIMEOUT_MS = 30_000
+
+_CONTEXT = Member(PAGE, "context")
+_MAY_START_REQUESTS = (OperationType.CLICK, OperationType.SUBMIT, OperationType.PRESS)
+_LOADS_A_PAGE = (OperationType.NAVIGATE, OperationType.BACK)
+
+
+@dataclass
+class _Turn:
+    """A step, with the steps that answer its dialogs: Playwright needs the answers before the action."""
+
+    number: int
+    step: SequenceStep
+    answers: list[SequenceStep] = field(default_factory=list)
+
+    @property
+    def kind(self) -> OperationType | None:
+        return self.step.operation.type if self.step.operation else None
+
+    @property
+    def effects(self) -> set[Effect]:
+        return {effect for step in (self.step, *self.answers) for effect in step.effects}
+
+
+def playwright_script(sequence: Sequence, language: Language) -> Script:
+    writer = _Writer(Script(sequence), language)
+    turns = _turns_of(sequence)
+    for position, turn in enumerate(turns):
+        later = (turns[index] for index in range(position + 1, len(turns)))
+        writer.write(turn, next((each for each in later if each.kind is not OperationType.SNAPSHOT), None))
+    return writer.script
+
+
+def _turns_of(sequence: Sequence) -> list[_Turn]:
+    turns: list[_Turn] = []
+    cause: _Turn | None = None
+    for number, step in sequence.enabled:
+        if cause and _dialog_controls(step):
+            cause.answers.append(step)
+        else:
+            turns.append(turn := _Turn(number, step))
+            if turn.kind not in (None, OperationType.SNAPSHOT):
+                cause = turn
+    return turns
+
+
+def _dialog_controls(step: SequenceStep) -> list[tuple[DialogPart, str | None]]:
+    holders: list[BrowserOperation | FormField] = (
+        [step.operation, *step.operation.fields] if step.operation else []
+    )
+    return [
+        (holder.target.dialog, holder.value) for holder in holders if holder.target and holder.target.dialog
+    ]
+
+
+class _Writer:
+    def __init__(self, script: Script, language: Language) -> None:
+        self.script = script
+        self._language = language
+        self._timeout = TIMEOUT_MS
+        targets = (step.operation.target for _, step in script.sequence.enabled if step.operation)
+        self._has_frames = any(target.frames for target in targets if target)
+
+    def write(self, turn: _Turn, following: _Turn | None) -> None:
+        if turn.kind is OperationType.NAVIGATE:
+            self.script.new_paragraph()
+        with self.script.writing(turn.number, turn.step):
+            for answer in turn.answers:
+                self.script.explain(answer.reason)
+            if _dialog_controls(turn.step):
+                raise CannotExportError("no step before it opens the dialog that it answers")
+            if turn.step.operation:
+                self._write_operation(turn, turn.step.operation, following)
+            elif turn.step.recipe:
+                self.script.add(Collect(actions.extraction(turn.step.recipe)))
+            else:
+                self.script.leave_out(NO_RECIPE)
+
+    def _write_operation(self, turn: _Turn, operation: BrowserOperation, following: _Turn | None) -> None:
+        if operation.type is OperationType.SNAPSHOT:
+            return
+        if operation.type is not OperationType.EXPECT:
+            self._set_timeout(operation.timeout_ms or TIMEOUT_MS)
+        if operation.type is OperationType.SWITCH_TAB:
+            self.script.add(Assign(PAGE, helper("switch_tab", PAGE, self.script.value(operation.value))))
+            return
+        for each in operation.fields[:-1] if operation.type is OperationType.FILL_FORM else ():
+            self.script.add(Do(self._on_element(each, actions.fill)))
+        waits = self._waits_of(turn)
+        finishes = _must_finish_requests(turn, following)
+        action = self._action_of(operation, turn.effects, is_nested=bool(waits) or finishes)
+        self.script.add(Do(action, waits, Effect.OPENED_TAB in turn.effects, finishes))
+        if Effect.CLOSED_TAB in turn.effects:
+            self.script.add(Assign(PAGE, helper("last_tab", PAGE)))
+
+    def _action_of(self, operation: BrowserOperation, effects: set[Effect], *, is_nested: bool) -> Call:
+        kind, spec = operation.type, SPECS[operation.type]
+        if kind is OperationType.FILL_FORM:
+            return self._on_element(operation.fields[-1], actions.fill, is_nested)
+        if kind is OperationType.EXPECT:
+            return self._check(operation, is_nested)
+        if operation.has_element and "element_index" in spec.needs + spec.may_take:
+            return self._on_element(operation, actions.ON_ELEMENT[kind], is_nested)
+        value = self.script.value(operation.value if spec.value else None)
+        if kind is OperationType.NAVIGATE and (operation.value or "").startswith(RELATIVE_URL_STARTS):
+            value = helper("resolve", PAGE, value)
+        if kind is OperationType.WAIT_FOR:
+            return self._fitted(
+                _first_visible(call(PAGE, "locator", value)),
+                None,
+                lambda found: call(found, "wait_for"),
+                is_nested,
+            )
+        if kind is OperationType.NAVIGATE and Effect.DOWNLOAD in effects:
+            # `goto` fails when what it fetches is a download.
+            return helper("download", PAGE, value)
+        return actions.ON_PAGE[kind](value)
+
+    def _check(self, operation: BrowserOperation, is_nested: bool) -> Call:
+        if operation.has_element and operation.checks is not Check.URL:
+            return self._on_element(operation, lambda *given: actions.check(operation, *given), is_nested)
+        value, timeout = self.script.value(operation.value), operation.timeout_ms
+        if operation.checks is Check.URL:
+            return call(helper("expect", PAGE), "to_have_url", helper("containing", value), timeout=timeout)
+        shown = _first_visible(
+            call(call(PAGE, "frame_locator") if self._has_frames else PAGE, "get_by_text", value)
+        )
+        return self._fitted(
+            shown,
+            None,
+            lambda text: call(helper("expect", text), "to_be_visible", timeout=timeout),
+            is_nested,
+        )
+
+    def _on_element(
+        self, holder: BrowserOperation | FormField, action: actions.Action, is_nested: bool = False
+    ) -> Call:
+        locator = locator_of(holder.target, self.script)
+        mark = (holder.target and holder.target.fingerprint) or Fingerprint()
+        if isinstance(holder, BrowserOperation) and holder.type is OperationType.EXPECT:
+            locator = actions.checked_part(holder, locator, mark)
+        takes_value = isinstance(holder, FormField) or _uses_value(holder)
+        value = self.script.value(holder.value if takes_value else None)
+        return self._fitted(locator, holder.target, lambda element: action(element, value, mark), is_nested)
+
+    def _fitted(
+        self,
+        locator: Expression,
+        target: Target | None,
+        action: Callable[[Expression], Call],
+        is_nested: bool,
+    ) -> Call:
+        """The action in one line, or else with a variable for its locator."""
+        if self._language.fits(self._language.as_statement(action(locator)), int(is_nested)):
+            return action(locator)
+        return action(named(locator, target, self.script, self._language))
+
+    def _waits_of(self, turn: _Turn) -> tuple[Call, ...]:
+        effects, waits = turn.effects, []
+        if Effect.OPENED_TAB in effects:
+            waits.append(call(_CONTEXT, "expect_event", "page"))
+        elif Effect.CLOSED_TAB in effects:
+            waits.append(call(PAGE, "expect_event", "close"))
+        elif Effect.DOWNLOAD in effects:
+            waits.append(call(PAGE, "expect_event", "download"))
+        elif turn.kind in _LOADS_A_PAGE:
+            pass
+        elif Effect.NAVIGATED in effects:
+            waits.append(call(PAGE, "expect_navigation"))
+        elif Effect.SENT_DATA in effects:
+            waits.append(call(PAGE, "expect_request", Function("sends_data")))
+        if answers := self._answers_of(turn):
+            waits.append(helper("answering", PAGE, *answers))
+        return tuple(waits)
+
+    def _answers_of(self, turn: _Turn) -> list[Expression]:
+        answers: list[Expression] = []
+        typed: str | None = None
+        for part, value in (control for step in turn.answers for control in _dialog_controls(step)):
+            if part is DialogPart.FIELD:
+                typed = typed if value is None else value
+            else:
+                accepts = part is DialogPart.ACCEPT
+                answers.append(self.script.value(typed) if accepts and typed is not None else accepts)
+                typed = None
+        return answers
+
+    def _set_timeout(self, timeout: int) -> None:
+        if timeout != self._timeout:
+            self.script.add(Do(call(_CONTEXT, "set_default_timeout", timeout)))
+            self._timeout = timeout
+
+
+def _uses_value(operation: BrowserOperation) -> bool:
+    return bool(SPECS[operation.type].value) and not (
+        operation.type is OperationType.EXPECT and operation.checks is Check.ELEMENT
+    )
+
+
+def _first_visible(locator: Expression) -> Expression:
+    return Member(call(locator, "filter", visible=True), "first")
+
+
+def _must_finish_requests(turn: _Turn, following: _Turn | None) -> bool:
+    """Playwright waits for an element, but nothing holds back a step that names none."""
+    effects, after = turn.effects, following.step.operation if following else None
+    if turn.kind in (*_LOADS_A_PAGE, OperationType.EXPECT, OperationType.WAIT_FOR):
+        return False
+    if turn.kind in (OperationType.SCROLL_DOWN, OperationType.SCROLL_UP):
+        return False  # Its helper does.
+    if effects & {Effect.OPENED_TAB, Effect.CLOSED_TAB, Effect.DOWNLOAD}:
+        return False
+    if following and following.step.recipe:
+        return True
+    if Effect.NAVIGATED in effects:
+        return False
+    waits_anyway = after and (
+        after.has_element or after.fields or after.type in (OperationType.EXPECT, OperationType.WAIT_FOR)
+    )
+    return Effect.SENT_DATA in effects or (turn.kind in _MAY_START_REQUESTS and not waits_anyway)

@@ -1,0 +1,64 @@
+"""One HTML file that shows a run, with its screenshots inside, for a bug ticket."""
+
+import asyncio
+import base64
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from webtools_gui.exchange.exporters.script import Export
+from webtools_gui.exchange.exporters.templating import render
+from webtools_gui.exchange.reading import require_run
+from webtools_gui.model.activity import Activity
+from webtools_gui.model.run import Run, Step
+from webtools_gui.model.sequence import Sequence
+from webtools_gui.stores.blobs import load_value
+from webtools_gui.stores.protocol import RunReader
+
+
+@dataclass(frozen=True)
+class _Row:
+    step: Step
+    activity: Activity
+    image: str | None
+    """A data URL, unless the step before shows the same."""
+    columns: list[str]
+
+
+async def export_report(reader: RunReader, run_id: str) -> str:
+    """Every step, the failed ones too. The report has no script, and loads nothing."""
+    run = await require_run(reader, run_id)
+    rows, shown = [], None
+    for step in await reader.load_steps(run_id):
+        page = step.after or step.before
+        digest = page.screenshot if page else None
+        is_repeat = digest == shown and step.outcome is not None and step.outcome.ok
+        image = _data_url(await reader.load_blob(run_id, digest)) if digest and not is_repeat else None
+        shown = digest
+        activity = await load_value(reader, run_id, step.activity, Activity) if step.activity else Activity()
+        records = step.outcome.records if step.outcome else ()
+        rows.append(
+            _Row(step, activity, image, list(dict.fromkeys(key for record in records for key in record)))
+        )
+    return await asyncio.to_thread(_render, run.goal, run, rows, ())
+
+
+def sequence_report(sequence: Sequence) -> Export:
+    """A sequence has not run, so its report is a list of steps."""
+    return Export(_render(sequence.title, None, [], sequence.enabled))
+
+
+def _render(title: str, run: Run | None, rows: list[_Row], planned: Iterable[object]) -> str:
+    failed = [row.step for row in rows if row.step.outcome and row.step.outcome.status == "failed"]
+    return render(
+        "report.html.jinja",
+        title=title or "WebTools report",
+        run=run,
+        rows=rows,
+        failed=failed,
+        planned=planned,
+    )
+
+
+def _data_url(image: bytes) -> str:
+    kind = "png" if image.startswith(b"\x89PNG") else "jpeg"
+    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"

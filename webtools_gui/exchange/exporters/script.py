@@ -1,0 +1,156 @@
+"""What every exporter keeps while it goes through a sequence: statements, variables and problems."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from webtools_gui.exchange.exporters.code import (
+    Collect,
+    Comment,
+    Expression,
+    Let,
+    Name,
+    Refuse,
+    Statement,
+    Text,
+    helper,
+)
+from webtools_gui.exchange.exporters.templating import reserved_names
+from webtools_gui.model import template
+from webtools_gui.model.options import BrowserSessionOptions
+from webtools_gui.model.sequence import Sequence, SequenceStep
+
+NO_RECIPE = "no selectors were found for its records, so only a model can extract them"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A step that a script does not repeat."""
+
+    message: str
+    stops: bool
+    """The script stops there, since what follows would be wrong without it."""
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass(frozen=True)
+class Export:
+    text: str
+    problems: tuple[Problem, ...] = ()
+
+
+class CannotExportError(Exception):
+    """The step in hand cannot be written in this format. The message says why."""
+
+
+class Script:
+    """Statements in paragraphs: a step with a reason starts a new one."""
+
+    def __init__(self, sequence: Sequence) -> None:
+        self.sequence = sequence
+        self.problems: list[Problem] = []
+        self._paragraphs: list[list[Statement]] = [[]]
+        self._inputs: dict[str, Let] = {}
+        self._names = {name.replace("_", "") for name in reserved_names()}
+        self._uses: Counter[str] = Counter()
+        self._place = self._reason = ""
+
+    @property
+    def paragraphs(self) -> list[list[Statement]]:
+        """Parameters and secrets come first, so that a missing one stops the script before any step."""
+        return [list(self._inputs.values()), *self._paragraphs]
+
+    @property
+    def collects(self) -> bool:
+        return any(isinstance(statement, Collect) for part in self._paragraphs for statement in part)
+
+    @property
+    def viewport(self) -> tuple[int, int]:
+        return self.sequence.viewport or BrowserSessionOptions().viewport
+
+    @property
+    def test_name(self) -> str:
+        return "test_" + (_identifier(self.sequence.title, words=8, length=50) or "recorded_steps")
+
+    def add(self, *statements: Statement) -> None:
+        self._paragraphs[-1] += statements
+
+    def new_paragraph(self) -> None:
+        self._paragraphs.append([])
+
+    @contextmanager
+    def writing(self, number: int, step: SequenceStep) -> Iterator[None]:
+        self._place = f"Step {number} ({step.describe()})"
+        self.explain(step.reason)
+        inputs = dict(self._inputs)
+        paragraph, length = self._paragraphs[-1], len(self._paragraphs[-1])
+        try:
+            yield
+        except CannotExportError as error:
+            self._inputs = inputs
+            paragraph[length:] = [Refuse(f"{self._place} was not exported: {error}")]
+            self.problems.append(Problem(f"{self._place} was not exported: {error}", stops=True))
+
+    def explain(self, reason: str) -> None:
+        if reason.strip() and reason != self._reason:
+            if not all(isinstance(statement, Comment) for statement in self._paragraphs[-1]):
+                self.new_paragraph()
+            self.add(Comment(reason))
+        self._reason = reason
+
+    def leave_out(self, why: str) -> None:
+        """Pass over a step that changes nothing on the page."""
+        self.problems.append(Problem(f"{self._place} was left out: {why}", stops=False))
+        self.add(Comment(self.problems[-1].message))
+
+    def variable(self, text: str, suffix: str = "") -> Name:
+        """A new name, such as `sign_in_button`."""
+        stem = _identifier(text, words=3, length=20)
+        base = "_".join(filter(None, [stem, suffix if suffix != stem else ""])) or "value"
+        base += "_value" * (base in reserved_names())
+        while True:
+            self._uses[base] += 1
+            name = f"{base}_{self._uses[base]}".removesuffix("_1")
+            # Without its underscores, as it has to be new in camel case too.
+            if (key := name.replace("_", "")) not in self._names:
+                self._names.add(key)
+                return Name(name)
+
+    def value(self, value: str | None, *, keep_secrets: bool = False) -> Expression:
+        """An operation's value, with a variable for each parameter and secret."""
+        pieces: list[str | Name] = []
+        for part in template.parse(value or ""):
+            if isinstance(part, template.Secret) and keep_secrets:
+                pieces.append(f"{{{{secret:{part.name}}}}}")
+            else:
+                pieces.append(part if isinstance(part, str) else self._input(part, keep_secrets))
+        if all(isinstance(piece, str) for piece in pieces):
+            return "".join(map(str, pieces))
+        return pieces[0] if len(pieces) == 1 else Text(tuple(pieces))
+
+    def words(self, text: str, *, keep_secrets: bool = False) -> Expression:
+        """Text from a page, in which braces are braces, though a secret that it showed is masked."""
+        return self.value(template.escape(text), keep_secrets=keep_secrets)
+
+    def _input(self, part: template.Parameter | template.Secret, keep_secrets: bool) -> Name:
+        variable = environment_variable(part)
+        if variable not in self._inputs:
+            default = self.sequence.defaults.get(part.name) if isinstance(part, template.Parameter) else None
+            fallback = [] if default is None else [self.words(default, keep_secrets=keep_secrets)]
+            self._inputs[variable] = Let(self.variable(part.name), helper("setting", variable, *fallback))
+        return self._inputs[variable].name
+
+
+def _identifier(text: str, *, words: int, length: int) -> str:
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
+    return "_".join(re.findall(r"[a-z][a-z0-9]*", plain)[:words])[:length].rstrip("_")
+
+
+def environment_variable(part: template.Parameter | template.Secret) -> str:
+    kind = "SECRET" if isinstance(part, template.Secret) else "PARAM"
+    return f"WEBTOOLS_{kind}_{part.name.upper().replace('-', '_')}"

@@ -1,0 +1,121 @@
+"""TypeScript, as a test for Playwright's runner."""
+
+import re
+
+from webtools_gui.exchange.exporters.code import (
+    Assign,
+    Call,
+    Collect,
+    Comment,
+    Do,
+    Expression,
+    Let,
+    Name,
+    Refuse,
+    Statement,
+)
+from webtools_gui.exchange.exporters.language import (
+    Group,
+    Language,
+    Layout,
+    around,
+    camel_case,
+    escaped,
+    flat,
+)
+from webtools_gui.exchange.exporters.playwright_steps import TIMEOUT_MS, playwright_script
+from webtools_gui.exchange.exporters.script import Export
+from webtools_gui.exchange.exporters.templating import helpers_for, render
+from webtools_gui.model.sequence import Sequence
+
+_RENAMED = {
+    "or_": "or",
+    "expect_event": "waitForEvent",
+    "expect_navigation": "waitForNavigation",
+    "expect_request": "waitForRequest",
+}
+_METHODS_HERE = ("context", "first")
+_IMMEDIATE = ("set_default_timeout",)
+_TYPES = ("Dialog", "Locator", "Page", "Request")
+
+
+class TypeScript(Language):
+    width = 100
+    indent = "  "
+    comment_mark = "//"
+
+    def spell(self, name: str) -> str:
+        return _RENAMED.get(name) or camel_case(name)
+
+    def member(self, name: str) -> str:
+        return self.spell(name) + "()" * (name in _METHODS_HERE)
+
+    def text(self, parts: tuple[str | Name, ...]) -> str:
+        if not any(isinstance(part, Name) for part in parts):
+            return '"' + escaped("".join(map(str, parts)), '"') + '"'
+        pieces = (
+            f"${{{self.spell(part.id)}}}"
+            if isinstance(part, Name)
+            else escaped(part, "`").replace("${", "\\${")
+            for part in parts
+        )
+        return f"`{''.join(pieces)}`"
+
+    def options(self, options: dict[str, Expression]) -> list[Layout]:
+        return [self.mapping({camel_case(key): value for key, value in options.items()})] if options else []
+
+    def mapping(self, items: dict[str, Expression]) -> Layout:
+        pairs = [around(f"{self._key(key)}: ", self.layout(value)) for key, value in items.items()]
+        return Group("{", pairs, "}", " " if pairs else "")
+
+    def as_statement(self, action: Call) -> Layout:
+        return around("await " * (action.name not in _IMMEDIATE), self.layout(action), ";")
+
+    def lines_of(self, statement: Statement) -> list[str]:
+        match statement:
+            case Comment():
+                return self.comment(statement)
+            case Let(name, value):
+                return self.wrap(around(f"const {self.spell(name.id)} = ", self.layout(value), ";"))
+            case Assign(name, value):
+                return self.wrap(around(f"{self.spell(name.id)} = ", self.as_statement(value)))
+            case Collect(records):
+                return self.wrap(around("records.push(...(await ", self.layout(records), "));"))
+            case Refuse(message):
+                return self.wrap(Group("throw new Error(", [self.layout(message)], ");"))
+            case Do():
+                return self.wrap(self._action(statement))
+
+    def _action(self, statement: Do) -> Layout:
+        if not statement.waits and not statement.finishes_requests:
+            return self.as_statement(statement.action)
+        action = self.layout(statement.action)
+        if statement.waits:
+            action = Group("Promise.all([", [*map(self.layout, statement.waits), action], "])")
+        if statement.finishes_requests:
+            self.called.add("finishingRequests")
+            action = Group("finishingRequests(", ["page", around("() => ", action)], ")")
+        return around("[page] = " * statement.opens_tab + "await ", action, ";")
+
+    def _key(self, key: str) -> str:
+        if key == "__proto__":  # Written plainly, it would set the object's prototype.
+            return '["__proto__"]'
+        return key if re.fullmatch(r"[A-Za-z_]\w*", key, re.ASCII) else self.text((key,))
+
+
+def playwright_typescript(sequence: Sequence) -> Export:
+    language = TypeScript()
+    script = playwright_script(sequence, language)
+    body = language.body(script.paragraphs)
+    helpers = helpers_for(language.called | {"findBrowser", "statusOf"}, "helpers.ts.in")
+    text = render(
+        "playwright.ts.jinja",
+        title=flat(language.layout(" ".join(sequence.title.split()) or "recorded steps")),
+        types=[name for name in _TYPES if any(re.search(rf": {name}\b", source) for source in helpers)],
+        body=body,
+        collects=script.collects,
+        helpers=helpers,
+        viewport=script.viewport,
+        timeout=TIMEOUT_MS,
+    )
+    return Export(text, tuple(script.problems))

@@ -1,0 +1,92 @@
+"""A sequence as a script for this package's own session, which finds elements by their targets."""
+
+from webtools_gui.exchange.exporters.code import Call, Collect, Do, Expression, Name, Statement, helper
+from webtools_gui.exchange.exporters.language import Layout, around
+from webtools_gui.exchange.exporters.python import Python, imports_for, title_of
+from webtools_gui.exchange.exporters.script import NO_RECIPE, CannotExportError, Export, Script
+from webtools_gui.exchange.exporters.templating import helpers_for, render
+from webtools_gui.model.operation import BrowserOperation, FormField, OperationType
+from webtools_gui.model.sequence import Sequence
+from webtools_gui.model.target import Locator, Target
+
+_SESSION = Name("session")
+
+
+class _AsyncPython(Python):
+    def as_statement(self, action: Call) -> Layout:
+        return around("await " * (action.name != "require_secrets"), self.layout(action))
+
+    def lines_of(self, statement: Statement) -> list[str]:
+        if isinstance(statement, Collect):
+            return self.wrap(around("records += ", self.as_statement(statement.records)))
+        return super().lines_of(statement)
+
+
+def webtools_python(sequence: Sequence) -> Export:
+    script, language = Script(sequence), _AsyncPython()
+    if sequence.secrets:
+        script.add(Do(helper("require_secrets", *dict.fromkeys(name.upper() for name in sequence.secrets))))
+    for number, step in sequence.enabled:
+        if step.operation and step.operation.type is OperationType.NAVIGATE:
+            script.new_paragraph()
+        with script.writing(number, step):
+            if step.operation:
+                script.add(Do(_perform(step.operation.by_target(), script)))
+            elif step.recipe:
+                script.add(Collect(helper("extract", _SESSION, step.recipe.model_dump(mode="json"))))
+            else:
+                script.leave_out(NO_RECIPE)
+    body = language.body(script.paragraphs)
+    helpers = helpers_for(language.called, "settings.py.in", "webtools_helpers.py.in")
+    text = render(
+        "webtools.py.jinja",
+        title=title_of(script, language),
+        imports=imports_for("\n".join(helpers) + " asyncio.run" + " json.dumps" * script.collects),
+        body=body,
+        collects=script.collects,
+        helpers=helpers,
+        viewport=script.viewport,
+    )
+    return Export(text, tuple(script.problems))
+
+
+def _perform(operation: BrowserOperation, script: Script) -> Call:
+    fields: list[Expression] = [dict(_element_and_value(field, script)) for field in operation.fields]
+    return helper(
+        "perform",
+        _SESSION,
+        operation.type.value,
+        **_element_and_value(operation, script),
+        fields=fields or None,
+        check=operation.check and operation.check.value,
+        timeout_ms=operation.timeout_ms,
+    )
+
+
+def _element_and_value(holder: BrowserOperation | FormField, script: Script) -> dict[str, Expression]:
+    given: dict[str, Expression] = {}
+    if holder.target:
+        given["target"] = _target(holder.target, script)
+    elif holder.element_index is not None:
+        given["element_index"] = holder.element_index
+    if holder.value is not None:
+        # The session fills in secrets itself, and so knows what to mask.
+        given["value"] = script.value(holder.value, keep_secrets=True)
+    return given
+
+
+def _target(target: Target, script: Script) -> Expression:
+    if target.dialog:
+        return {"dialog": target.dialog.value}
+    if not target.locators:
+        if not target.fingerprint:
+            raise CannotExportError("its target has neither locators nor a fingerprint")
+        return {"fingerprint": target.fingerprint.model_dump(mode="json")}
+    locators = target.locators if target.imported else target.locators[:1]
+    frames: list[Expression] = list(target.frames)
+    return helper("on", *(_locator(locator) for locator in locators), frames=frames or None)
+
+
+def _locator(locator: Locator) -> Call:
+    has, within = (_locator(part) if part else None for part in (locator.has, locator.within))
+    return helper("by", locator.kind.value, locator.value, name=locator.name, has=has, within=within)
