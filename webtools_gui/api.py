@@ -3,6 +3,7 @@
 from webtools_gui.agent.brain import AgentState, Brain
 from webtools_gui.agent.brains.llm import LlmBrain
 from webtools_gui.agent.brains.rules import RuleBrain
+from webtools_gui.agent.sinks import CsvSink, JsonLinesSink, Sink
 from webtools_gui.browser.extraction import apply_recipe
 from webtools_gui.model.contract import OPERATION_PROMPT, ReplyError, parse_operation
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
@@ -33,12 +34,14 @@ __all__ = [
     "BrowserSessionOptions",
     "Check",
     "ContentFormat",
+    "CsvSink",
     "Decision",
     "Element",
     "Extract",
     "FileFormatError",
     "Follow",
     "FormField",
+    "JsonLinesSink",
     "LlmBrain",
     "OperationType",
     "Outcome",
@@ -47,6 +50,7 @@ __all__ = [
     "RuleBrain",
     "Run",
     "RunError",
+    "Sink",
     "Snapshot",
     "Step",
     "Stop",

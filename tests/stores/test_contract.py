@@ -42,7 +42,7 @@ async def test_an_outcome_replaces_its_decision(store):
     await store.save_step(RUN, step, {})
     assert await store.load_steps(RUN.id) == [step]
 
-    done = finished(step, {"$price": 9.5, "a.b": [None, {"big": 2**70}]})
+    done = finished(step, {"$price": 9.5, "a.b": [None, {"big": 2**70}], "half": "\ud83c"})
     header = RUN.model_copy(update={"steps": 1, "records": 1})
     await store.save_step(header, done, {})
     assert await store.load_steps(RUN.id) == [done]

@@ -26,6 +26,7 @@ def failing(match, *secrets):
         yield
     told = "".join(traceback.format_exception(caught.value))
     assert not [secret for secret in (PASSWORD, cosmos.KEY, *secrets) if secret in told]
+    assert len(str(caught.value)) < 400
 
 
 @pytest.mark.parametrize("kind", SERVERS)
@@ -48,6 +49,17 @@ async def test_a_server_that_was_killed_works_again_once_it_is_back(kind, store_
         steps.append(decided(3))
         await store.save_step(RUN, steps[-1], {})
     assert await store.load_steps(RUN.id) == steps
+
+
+@pytest.mark.parametrize("kind", ["redis", "cosmos"])
+async def test_a_restart_between_two_steps_goes_unnoticed(kind, store_servers, opened):
+    store, server = await opened(store_servers.new_url(kind)), store_servers.server(kind)
+    async with store.lease(RUN.id):
+        await store.save_step(RUN, decided(1), {})
+        server.stop()
+        server.start()
+        await store.save_step(RUN, decided(2), {})
+    assert len(await store.load_steps(RUN.id)) == 2
 
 
 @pytest.mark.parametrize("kind", ["redis", "mongodb"])

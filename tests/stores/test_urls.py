@@ -51,6 +51,7 @@ async def test_the_default_store_is_in_the_data_folder_unless_one_is_named(tmp_p
         ("redis://:hunter2/x@{address}", "percent-encode"),
         ("mongodb://me:x@hunter2@{address}", "percent-encode"),
         ("cosmos://{address}", "WEBTOOLS_COSMOS_KEY"),
+        ("cosmos://:hunter2@{address}", "key is not whole"),
         ("cosmos://:hunter2@{address}/a/b/c", "HOST/DATABASE/CONTAINER"),
     ],
 )

@@ -29,6 +29,8 @@ class CosmosBackend:
             raise ValueError("write cosmos://HOST/DATABASE/CONTAINER, with ?tls=false for an emulator")
         if not key:
             raise ValueError("put the account's key in WEBTOOLS_COSMOS_KEY, or write cosmos://:KEY@HOST")
+        if len(key) % 4:
+            raise ValueError("the account's key is not whole: copy it again")
         self._database_name, self._container_name = names + ["webtools", "runs"][len(names) :]
         scheme = "http" if address.query == "tls=false" else "https"
         self._client = CosmosClient(

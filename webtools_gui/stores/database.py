@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 from collections.abc import AsyncIterator, Iterator, Sequence
 
 from webtools_gui.model.errors import StoreError
@@ -9,6 +10,9 @@ from webtools_gui.stores.addresses import shown, without_passwords
 from webtools_gui.stores.backend import MAX_ENTRIES, MAX_WRITE_BYTES, Backend, Entries
 
 TIMEOUT_S = 15.0
+
+# PyMongo follows the cause with a dump of its own state.
+_CLIENT_STATE = re.compile(r"(?: \(configured timeouts|, Timeout: |, full error).*", re.S)
 
 
 @contextlib.asynccontextmanager
@@ -19,8 +23,9 @@ async def reporting(url: str, action: str) -> AsyncIterator[None]:
             yield
     except Exception as error:
         cause = f"no answer in {TIMEOUT_S:g} s" if deadline.expired() else str(error) or type(error).__name__
+        cause = _CLIENT_STATE.sub("", without_passwords(cause, url))
         # Not chained, because a traceback would show the client's message unmasked.
-        raise StoreError(f"Cannot {action} the store {shown(url)}: {without_passwords(cause, url)}") from None
+        raise StoreError(f"Cannot {action} the store {shown(url)}: {cause}") from None
 
 
 class Database:
@@ -39,7 +44,7 @@ class Database:
     async def existing(self, run: str, names: Sequence[str]) -> set[str]:
         found: set[str] = set()
         for start in range(0, len(names), MAX_ENTRIES):
-            async with reporting(self._url, "read"):
+            async with reporting(self._url, "write to"):  # It is asked only before a write.
                 found |= await self._backend.existing(run, names[start : start + MAX_ENTRIES])
         return found
 

@@ -38,7 +38,7 @@ def blob_entries(digest: str, data: bytes) -> dict[str, bytes]:
 
 def value_entries(name: str, value: BaseModel) -> dict[str, bytes]:
     """One entry, which for a large value only points to a blob."""
-    data = wrap(value=value.model_dump(mode="json"))
+    data = wrap(value=value.model_dump(mode="json", fallback=str))
     if len(data) <= PIECE_BYTES:
         return {name: data}
     digest = digest_of(data)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from redis.asyncio import Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
 
 from webtools_gui.stores.addresses import require_encoded_password
 from webtools_gui.stores.backend import CONNECT_S, HEADER, HOLDER, Entries
@@ -25,7 +27,9 @@ class RedisBackend:
         # The client would silently use database 0.
         if not (urlsplit(url).path.strip("/") or "0").isdecimal():
             raise ValueError("the path must be a database's number, as in redis://host/0")
-        self._client = Redis.from_url(url, socket_connect_timeout=CONNECT_S, socket_timeout=None)
+        # One retry, for a connection that died while it was idle.
+        retry = Retry(NoBackoff(), 1)
+        self._client = Redis.from_url(url, socket_connect_timeout=CONNECT_S, socket_timeout=None, retry=retry)
         self._write = self._client.register_script(_WRITE)
         self._drop = self._client.register_script(_DROP)
 
