@@ -66,8 +66,10 @@ async def carry_out(
     shown = session.secrets.mask_value(Outcome(records=tuple(given))).records
     evidence = await asyncio.to_thread(find_evidence, shown, snapshot)
     missing = list(dict.fromkeys(f"{e.field} of record {e.record + 1}" for e in evidence if not e.found))
-    notices = (f"Not on the page: {_some_of(missing)}",) if missing else ()
-    outcome = Outcome(records=tuple(records), evidence=evidence, recipe=recipe, notices=notices)
+    notices = [f"Not on the page: {_some_of(missing)}"] if missing else []
+    if not decision.records and (lost := [k for k in given[0] if all(r[k] is None for r in given)]):
+        notices.append(f"The recipe found no value for {_some_of(lost)}")
+    outcome = Outcome(records=tuple(records), evidence=evidence, recipe=recipe, notices=tuple(notices))
     return session.secrets.mask_value(outcome)
 
 

@@ -35,13 +35,18 @@ async def apply_recipe(session: "BrowserSession", recipe: Recipe) -> list[Record
         try:
             async with asyncio.timeout(timeout_ms / 1000):
                 await page.locator(f"css={recipe.items}").first.wait_for(state="attached", timeout=0)
-                return await _read(page, recipe)
+                records = await _read(page, recipe)
         except TimeoutError:
             raise RecipeError(
                 f"Timeout after {timeout_ms} ms: nothing matches {quote(recipe.items)}"
             ) from None
         except (Error, re.error) as error:
             raise RecipeError(f"The recipe cannot be read: {str(error).splitlines()[0]}") from None
+    if not any(_without_blanks(records)):
+        raise RecipeError(
+            f"The recipe's items are on the page, but none of its fields: {quote(recipe.items)}"
+        )
+    return records
 
 
 async def derive_recipe(session: "BrowserSession", records: Sequence[Record]) -> Recipe | None:

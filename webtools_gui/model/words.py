@@ -6,9 +6,10 @@ from functools import lru_cache
 # Scripts that are written without spaces are taken a character at a time.
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W_\u3040-\u30ff\u4e00-\u9fff]+")
 
-_FILLER = """a all an and any are as at be by do does each every for from how i in into is it its me my of on or our
-please s that the their them then there these they this those to what when where which who with you your"""
-_ERRANDS = """collect extract fetch find gather get give go grab list locate look navigate open page read record save
+_FILLER = """a all an and any are as at be by do does each every for from how i in into is it its me my of on
+or our please s that the their them then there these they this those to what when where which who with you
+your"""
+_ERRANDS = """collect extract fetch find gather get give go grab list locate look navigate open page read save
 scrape search show site tell up visit website"""
 EMPTY_WORDS = frozenset(_FILLER.split() + _ERRANDS.split())
 """Words that say nothing of what a goal is about."""

@@ -181,6 +181,7 @@
 
   function ruleFor(items, name, values) {
     const samples = values.map((_, at) => at).filter((at) => !isBlank(values[at]));
+    // A field that is blank in every record gets a selector that matches nothing.
     if (!samples.length) return { name, selector: ":not(*)", many: Array.isArray(values[0]) };
     for (const at of samples.slice(0, MAX_SAMPLES)) {
       const rules = [...rulesFor(items[at], name, values[at])];

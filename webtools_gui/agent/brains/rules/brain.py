@@ -165,7 +165,8 @@ class _Turn:
         if not self.goal.query or self.trail.of_type(OperationType.FILL):
             return None
         box = ranking.search_box(self.page, self.goal)
-        return box and _act(OperationType.FILL, f"{why}, so use the search box.", box, self.goal.query)
+        reason = f"{why}, so use the search box."
+        return _act(OperationType.FILL, reason, box, self.goal.query) if box else None
 
     def extract(self, group: Group, why: str) -> Extract:
         where = f"the {group.kind}" + f" under {quote(shorten(group.heading, 60))}" * bool(group.heading)
@@ -189,7 +190,7 @@ class _Turn:
 
     @cached_property
     def outline(self) -> Outline:
-        return Outline(self.page.html)
+        return Outline(self.state.snapshot)
 
     @cached_property
     def group(self) -> Group | None:

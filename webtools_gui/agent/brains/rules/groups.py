@@ -9,11 +9,27 @@ from itertools import count
 from bs4 import BeautifulSoup, Tag
 
 from webtools_gui.model.decision import Record
+from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.words import words_of
 
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 _BLOCKS = {*_HEADINGS, "p", "div", "section", "article", "nav", "main", "pre", "blockquote"}
-_BLOCKS |= {"ul", "ol", "li", "dl", "dt", "dd", "table", "tr", "td", "th"}
+_BLOCKS |= {
+    "header",
+    "footer",
+    "form",
+    "figure",
+    "ul",
+    "ol",
+    "li",
+    "dl",
+    "dt",
+    "dd",
+    "table",
+    "tr",
+    "td",
+    "th",
+}
 _BREAK = re.compile(rf"</?(?:{'|'.join(_BLOCKS)}|br)\b")
 _PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?(?:[$€£¥₹]|USD|EUR|GBP)")
 _MAX_ITEM_BLOCKS = 14
@@ -32,10 +48,17 @@ class Group:
 class Outline:
     """What a snapshot's HTML is made of."""
 
-    def __init__(self, html: str) -> None:
-        self._soup = BeautifulSoup(_BREAK.sub(r" \g<0>", html), "html.parser")
-        for navigation in self._soup.find_all("nav"):
-            navigation.decompose()
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._soup = BeautifulSoup(_BREAK.sub(r" \g<0>", snapshot.html), "html.parser")
+        for furniture in self._soup.find_all(["nav", "aside"]):
+            furniture.extract()
+        # "Add to cart" is no part of a product. A heading that is a button is still a name.
+        labels = {e.text for e in snapshot.elements if e.text and (e.tag == "button" or e.role == "button")}
+        for text in self._soup.find_all(string=True):
+            words = text.strip()
+            label = next((label for label in labels if f" {words}".endswith(f" {label}")), None)
+            if label and text.parent and text.parent.name in ("form", "div", "p", "li", "article"):
+                text.replace_with(words.removesuffix(label))
         self._title = self._soup.find("h1")
         self.title = _text(self._title) if self._title else ""
 
@@ -46,10 +69,10 @@ class Outline:
             if tag.name in _HEADINGS:
                 heading = _text(tag)
             elif tag.name == "table":
-                groups.append(Group("table", _text(tag.caption) if tag.caption else heading, _rows(tag)))
-            elif tag.name not in ("tr", "thead", "tbody"):
+                groups.append(Group("table", heading, _rows(tag)))
+            elif tag.name != "tr":
                 groups += _groups_under(tag, heading)
-        return [Group(g.kind, g.heading, _aligned(g.records)) for g in groups if len(g.records) > 0]
+        return [Group(g.kind, g.heading, records) for g in groups if (records := _aligned(g.records))]
 
     def lead(self) -> Group | None:
         """The one thing that the page is about: its title and what directly follows."""
@@ -93,18 +116,18 @@ def _free_key(wanted: str, taken: Record) -> str:
 
 
 def _rows(table: Tag) -> list[Record]:
-    parts = [table, *_children(table, "thead", "tbody")]
-    rows = [_children(row, "th", "td") for part in parts for row in _children(part, "tr")]
-    if len(rows) < 2 or table.find("table"):
+    rows = [_children(row, "th", "td") for row in _children(table, "tr")]
+    if len(rows) < 2:
         return []
-    has_header = table.thead is not None or all(cell.name == "th" or not _text(cell) for cell in rows[0])
+    has_header = all(cell.name == "th" or not _text(cell) for cell in rows[0])
     width = max(map(len, rows))
     titles = [_text(cell) for cell in rows.pop(0)] if has_header else ["name", "value"] * (width == 2)
     columns: Record = {}
     for at in range(width):
         title = "_".join(words_of(titles[at])) if at < len(titles) else ""
         columns[_free_key(title or ("column" if at else "name"), columns)] = None
-    body = [row for row in rows if len(row) > 1 or width == 1]
+    # A row with one cell filled of several is a heading between rows.
+    body = [row for row in rows if width < 3 or sum(bool(_text(cell)) for cell in row) > 1]
     return [dict(zip(columns, map(_text, row), strict=False)) for row in body]
 
 
@@ -150,7 +173,7 @@ def _blocks_of(item: Tag) -> list[Tag]:
     """The innermost blocks of an item. An inner list counts as one, and a link beside blocks too."""
     if _is_leaf(item):
         return [item]
-    blocks = []
+    blocks: list[Tag] = []
     for child in _children(item):
         if child.name in ("table", "dl", "section") or len(blocks) > _MAX_ITEM_BLOCKS:
             return []

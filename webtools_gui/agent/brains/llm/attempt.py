@@ -1,0 +1,46 @@
+"""What one request to a model asks for, and what comes of it."""
+
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+from typing import Any
+
+from webtools_gui.model.model_call import ModelCall, Prompt
+
+
+class Output(StrEnum):
+    """How the answer's shape is asked for. An answer in any shape is read."""
+
+    SCHEMA = "schema"
+    TOOL = "tool"
+    TEXT = "text"
+
+
+class Fault(Enum):
+    """What can be done about a request that failed."""
+
+    PASSING = auto()
+    """Wait and send it again."""
+    TOO_LONG = auto()
+    """Send a shorter prompt."""
+    OUTPUT_REFUSED = auto()
+    """Ask for the answer in another way."""
+    BAD_ANSWER = auto()
+    """Tell the model."""
+    FATAL = auto()
+
+
+@dataclass(frozen=True)
+class Question:
+    prompt: Prompt
+    output: Output = Output.TEXT
+    schema: dict[str, Any] | None = None
+    screenshot: str | None = None
+    max_tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class Attempt:
+    call: ModelCall
+    fault: Fault | None = None
+    retry_after: float | None = None
+    """The seconds that the server asked us to wait."""
