@@ -1,0 +1,1 @@
+"""Starting and stepping an agent, and its records."""

@@ -1,0 +1,72 @@
+"""The card that says what the agent will do next, and why."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from webtools_gui.agent.events import Status
+from webtools_gui.agent.pending import Pending
+from webtools_gui.model.run import Source, Step
+from webtools_gui.model.text import shorten
+from webtools_gui.ui import theme
+from webtools_gui.ui.context import Context
+from webtools_gui.ui.widgets.basics import STRETCH, column, label, row, scrolling, set_tone
+from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.wording import ENDINGS, SOURCES, outcome_of, totals
+
+_NO_DECISION = "Type a goal and press Step. The agent's decision shows here, with its reason, before it runs."
+
+
+class DecisionCard(Hinted):
+    """Shows the pending decision or, with none, the shown step. Features add buttons to `controls`."""
+
+    def __init__(self, context: Context) -> None:
+        self.heading, self.decision = label(tone="muted", wrap=True), label(tone="strong", wrap=True)
+        self.reason, self.remark = label(wrap=True), label(wrap=True)
+        self.controls = row()
+        lines: tuple[QWidget, ...] = (self.heading, self.decision, self.reason, self.remark)
+        for line in (self.decision, self.reason, self.remark):
+            line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        content = scrolling(column(*lines, row(self.controls, STRETCH), STRETCH, margin=theme.GAP))
+        super().__init__(content, "debug-step-over", _NO_DECISION)
+        self._context = context
+        context.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        context = self._context
+        run = context.view.run if context.view else None
+        if context.is_past and context.step:
+            self._show_step(context.step, f"Step {context.step.number}, by {SOURCES[context.step.source]}")
+        elif context.workbench.status is Status.DECIDING:
+            self._show("Deciding…", "", "")
+        elif context.pending:
+            self._show_pending(context.pending)
+        elif run and run.error and context.workbench.status is Status.TAKEN_OVER:
+            self._show(
+                "Interrupted", "", "Step tries again. Stop lets you change the brain.", run.error, "error"
+            )
+        elif run and context.step and run.source is not Source.PERSON:
+            state = ENDINGS[run.stop_reason] if run.stop_reason else "Latest step"
+            self._show_step(context.step, " · ".join([state, *totals(run)]))
+        else:
+            self.show_hint(_NO_DECISION)
+
+    def _show_pending(self, pending: Pending) -> None:
+        heading = f"Next: step {pending.number}, by {SOURCES[pending.source]}. Step carries it out."
+        remark, tone = pending.warning or pending.known.error or "", "warning"
+        if not remark and (last := self._context.step) and last.outcome and not last.outcome.ok:
+            remark = f"The brain was told of step {last.number}. {outcome_of(last)}"
+        if not remark:
+            remark, tone = "\n".join(element.describe() for element in pending.elements), "muted"
+        self._show(heading, pending.decision.describe(), pending.decision.reason, remark, tone)
+
+    def _show_step(self, step: Step, heading: str) -> None:
+        tone = "error" if step.outcome and step.outcome.error else "muted"
+        self._show(heading, step.decision.describe(), step.decision.reason, outcome_of(step), tone)
+
+    def _show(self, heading: str, decision: str, reason: str, remark: str = "", tone: str = "") -> None:
+        texts = (heading, decision, shorten(reason, 2000), remark[:2000])
+        for line, text in zip((self.heading, self.decision, self.reason, self.remark), texts, strict=True):
+            line.setText(text)
+            line.setVisible(bool(text))
+        set_tone(self.remark, tone)
+        self.show_hint(None)

@@ -1,0 +1,133 @@
+"""The Agent tab, and the commands Step, Run, Pause and Stop."""
+
+from pydantic import NonNegativeInt
+from PySide6.QtWidgets import QSplitter
+
+from webtools_gui.agent.engine import DEFAULT_MAX_STEPS
+from webtools_gui.agent.events import Status
+from webtools_gui.model.base import Value
+from webtools_gui.model.errors import WebToolsError
+from webtools_gui.ui import theme
+from webtools_gui.ui.actions import Action
+from webtools_gui.ui.agent.brains import BrainPicker
+from webtools_gui.ui.agent.decision import DecisionCard
+from webtools_gui.ui.context import Context
+from webtools_gui.ui.widgets.basics import (
+    STRETCH,
+    action_button,
+    column,
+    form,
+    label,
+    line_edit,
+    number_box,
+    row,
+    scrolling,
+)
+from webtools_gui.workbench import Workbench
+
+_MOST = 2_000_000_000
+
+
+class Budgets(Value):
+    """Nought lifts a limit."""
+
+    steps: NonNegativeInt = DEFAULT_MAX_STEPS
+    tokens: NonNegativeInt = 200_000
+
+
+def install(context: Context) -> None:
+    context.shell.desk.add_tab("Agent", AgentPanel(context))
+
+
+class AgentPanel(QSplitter):
+    """Step and Run drive whatever brain is at work, and start one from this panel if none is."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=1)
+        self._context = context
+        budgets = context.settings.value("budgets", Budgets())
+        self.goal = line_edit("Goal", "Such as: find the pricing page and extract the plans")
+        self.brains = BrainPicker(context)
+        self.max_steps = number_box("Most steps", _MOST, zero="No limit")
+        self.max_tokens = number_box("Most tokens", _MOST, zero="No limit")
+        self.max_steps.setValue(min(budgets.steps, _MOST))
+        self.max_tokens.setValue(min(budgets.tokens, _MOST))
+        self.max_tokens.setGroupSeparatorShown(True)
+        self.problem = label(tone="error", wrap=True)
+        self.card = DecisionCard(context)
+        self._add_actions()
+        buttons = [
+            action_button(context.actions[f"agent.{n}"], text=True) for n in ("step", "run", "pause", "stop")
+        ]
+        limits = row(self.max_steps, label("steps"), self.max_tokens, label("tokens"), STRETCH)
+        rows = form({"Goal": self.goal, "Brain": self.brains, "At most": limits})
+        commands = row(*buttons, self.problem, grow=self.problem, gap=theme.TIGHT)
+        self.addWidget(scrolling(column(rows, commands, STRETCH, margin=theme.GAP)))
+        self.addWidget(self.card)
+        self.setSizes([5800, 4200])
+        self.goal.returnPressed.connect(context.actions["agent.step"].trigger)
+        self.goal.textEdited.connect(self.problem.clear)
+        context.changed.connect(self._follow)
+
+    def _add_actions(self) -> None:
+        context = self._context
+
+        def is_free() -> bool:
+            return context.is_free
+
+        def is_running() -> bool:
+            return self._has_agent() and not context.is_free
+
+        commands = (
+            ("run", "Run", lambda: self._drive(until=None), "F5", "debug-start", is_free),
+            ("pause", "Pause", lambda: context.workbench.pause(), "F6", "debug-pause", is_running),
+            ("step", "Step", lambda: self._drive(until=0), "F10", "debug-step-over", is_free),
+            ("stop", "Stop", lambda: context.workbench.stop(), "Shift+F5", "debug-stop", self._can_stop),
+        )
+        for name, title, run, keys, icon, enabled in commands:
+            context.actions.add(Action(f"agent.{name}", title, run, "Debug", "run", keys, icon, enabled))
+
+    def _has_agent(self) -> bool:
+        return bool(self._context.workbench.brain or self._context.workbench.pending)
+
+    def _can_stop(self) -> bool:
+        return self._has_agent() or not self._context.is_free
+
+    def _follow(self) -> None:
+        for field in (self.goal, self.max_steps, self.max_tokens):
+            field.setReadOnly(self._has_agent())
+        self.brains.setEnabled(not self._has_agent())
+        if self._context.workbench.status is Status.PAUSED:
+            self.problem.clear()
+
+    def _drive(self, until: int | None) -> None:
+        workbench = self._context.workbench
+        self.problem.clear()
+        if self._has_agent():
+            self._context.command(workbench.run(until=until))
+            return
+        self._context.shell.reveal(self.goal)
+        if not self.goal.text().strip():
+            self.problem.setText("Type a goal first.")
+            self.goal.setFocus()
+        elif workbench.snapshot.url == "about:blank":
+            self.problem.setText("Open a page first: the agent starts from the live one.")
+        else:
+            self._context.command(self._start(workbench, until))
+
+    async def _start(self, workbench: Workbench, until: int | None) -> None:
+        budgets = Budgets(steps=self.max_steps.value(), tokens=self.max_tokens.value())
+        self._context.settings.save("budgets", budgets)
+        try:
+            brain = await self.brains.brain()
+        except WebToolsError as error:
+            self.problem.setText(str(error))
+            return
+        await workbench.start_agent(
+            self.goal.text().strip(),
+            brain,
+            max_steps=budgets.steps or None,
+            max_budget_tokens=budgets.tokens or None,
+        )
+        if workbench.brain:
+            await workbench.run(until=until)

@@ -1,0 +1,35 @@
+"""The `webtools-gui` command."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+_FILE_SUFFIXES = (".json", ".jsonl", ".webtools")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="webtools-gui", description="A debugger for browser agents.")
+    what = parser.add_mutually_exclusive_group()
+    what.add_argument("target", nargs="?", metavar="URL | FILE", help="a page, a recording or a sequence")
+    what.add_argument("--demo", action="store_true", help="open the demo shop")
+    arguments = parser.parse_args()
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(os.environ.get(name) for name in screens):
+        parser.error("there is no display. Use a desktop, or the command line: webtools --help")
+
+    from webtools_gui.ui.window import run
+
+    run(file_or_address(arguments.target) if arguments.target else None, demo=arguments.demo)
+
+
+def file_or_address(target: str) -> Path | str:
+    """A name that looks like a file's is one even if it is missing, so that the error says so."""
+    if "://" in target:
+        return target
+    is_file = target.lower().endswith(_FILE_SUFFIXES) or os.path.isfile(target)  # noqa: PTH113 (it never raises)
+    return Path(target) if is_file else target
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""The View menu's theme and panels, and remembering the layout."""
+
+from functools import partial
+
+from PySide6.QtCore import QByteArray
+from PySide6.QtWidgets import QDockWidget
+
+from webtools_gui.ui import theme
+from webtools_gui.ui.actions import Action
+from webtools_gui.ui.context import Context
+
+_THEMES = dict(zip(theme.CHOICES, ("Follow the System", "Light", "Dark"), strict=True))
+
+
+def install(context: Context) -> None:
+    """Comes after every feature that adds a dock or a tab."""
+    shell = context.shell
+
+    def choose(choice: str) -> None:
+        context.theme.choose(choice)
+        context.settings.save("theme", choice)
+
+    def is_chosen(choice: str) -> bool:
+        return context.theme.choice == choice
+
+    def is_open(dock: QDockWidget) -> bool:
+        return not dock.isHidden()
+
+    def toggle(dock: QDockWidget) -> None:
+        dock.setVisible(dock.isHidden())
+        dock.raise_()
+
+    def open_tab(place: int) -> None:
+        if tab := shell.desk.tabs.widget(place):
+            shell.reveal(tab)
+            shell.desk.tabs.tabBar().setFocus()
+
+    shell.menu("View").addSeparator()
+    for choice, title in _THEMES.items():
+        run, checked = partial(choose, choice), partial(is_chosen, choice)
+        context.actions.add(Action(f"theme.{choice}", title, run, "View/Theme", checked=checked))
+    for title, dock in shell.desk.docks.items():
+        run, checked = partial(toggle, dock), partial(is_open, dock)
+        context.actions.add(Action(f"dock.{title.lower()}", title, run, "View/Panels", checked=checked))
+        dock.visibilityChanged.connect(context.actions.refresh)
+    for place in range(shell.desk.tabs.count()):
+        title, keys = shell.desk.tabs.tabText(place), f"Ctrl+{place + 1}" if place < 9 else None
+        context.actions.add(
+            Action(f"tab.{title.lower()}", title, partial(open_tab, place), "View/Panels", shortcut=keys)
+        )
+    context.actions.add(Action("layout.reset", "Reset the Layout", shell.desk.reset_layout, "View"))
+    shell.desk.tabs.setCurrentIndex(0)
+    shell.restoreGeometry(_bytes(context.settings.text("geometry")))
+    shell.desk.restore_layout(_bytes(context.settings.text("layout")))
+    shell.closed.connect(partial(_remember_layout, context))
+
+
+def _remember_layout(context: Context) -> None:
+    context.settings.save("geometry", _text(context.shell.saveGeometry()))
+    context.settings.save("layout", _text(context.shell.desk.save_layout()))
+
+
+def _text(data: QByteArray) -> str:
+    return bytes(data.toBase64().data()).decode()
+
+
+def _bytes(text: str) -> QByteArray:
+    return QByteArray.fromBase64(text.encode(errors="replace"))

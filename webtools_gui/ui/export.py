@@ -1,0 +1,116 @@
+"""The Export menu and the Script tab."""
+
+import asyncio
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from webtools_gui.exchange.exporters import FORMATS, export, export_report
+from webtools_gui.exchange.reading import naming
+from webtools_gui.exchange.recording import save_recording
+from webtools_gui.exchange.sequences import load_sequence
+from webtools_gui.files import write_atomically
+from webtools_gui.model.sequence import Sequence
+from webtools_gui.ui import theme
+from webtools_gui.ui.actions import Action
+from webtools_gui.ui.context import Context
+from webtools_gui.ui.widgets import dialogs
+from webtools_gui.ui.widgets.basics import STRETCH, bar, button, column, combo_box, flat_button
+from webtools_gui.ui.widgets.code import CodeView
+from webtools_gui.ui.widgets.lazy import WhenVisible
+from webtools_gui.ui.widgets.messages import Banner, Hinted
+
+_MENU = "File/Export"
+_REPORT = "html"
+_NO_SCRIPT = "The script that repeats this run grows here, step by step. Open a page to begin."
+
+
+def install(context: Context) -> None:
+    def has_steps() -> bool:
+        return len(context.view or ()) > 0
+
+    for name, kind in FORMATS.items():
+        run = partial(export_run, context, name)
+        context.actions.add(Action(f"export.{name}", f"{kind.title}…", run, _MENU, enabled=has_steps))
+    run = partial(export_recording, context)
+    context.actions.add(
+        Action(
+            "recording.save", "Recording (.webtools)…", run, _MENU, shortcut="Ctrl+Shift+S", enabled=has_steps
+        )
+    )
+    opener = flat_button("Export", "Export")
+    opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    opener.setIcon(theme.icon("export"))
+    opener.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    opener.setMenu(context.shell.menu(_MENU))
+    context.shell.add_to_toolbar("export", opener)
+    context.shell.desk.add_tab("Script", ScriptPanel(context))
+
+
+async def export_run(context: Context, name: str) -> None:
+    """Ask where, and write the shown run in the format `name`."""
+    if (view := context.view) is None:
+        return
+    if name == _REPORT:
+        await _save_text(context, name, await export_report(view.reader, view.run.id))
+    else:
+        await export_script(context, await load_sequence(view.reader, view.run.id), name)
+
+
+async def export_script(context: Context, sequence: Sequence, name: str) -> None:
+    """Ask where, and write `sequence` in the format `name`."""
+    await _save_text(context, name, *await asyncio.to_thread(_script, sequence, name))
+
+
+async def export_recording(context: Context) -> None:
+    view = context.view
+    if view and (path := await dialogs.file_to_save(context.shell, "Save the recording", "run.webtools")):
+        await save_recording(view.reader, view.run.id, path)
+        context.shell.banner.say(f"Saved {path}", "info")
+
+
+async def _save_text(context: Context, name: str, text: str, problems: str = "") -> None:
+    offered = f"{'test_' * (name == 'pytest')}run{FORMATS[name].suffix}"
+    if path := await dialogs.file_to_save(context.shell, f"Export as {FORMATS[name].title}", offered):
+        with naming(path, "write"):
+            await asyncio.to_thread(write_atomically, path, text.encode())
+        context.shell.banner.say(f"Saved {path} {problems}", "warning" if problems else "info")
+
+
+def _script(sequence: Sequence, name: str) -> tuple[str, str]:
+    """The script, and what it cannot repeat."""
+    script = export(sequence, name)
+    return script.text, " ".join(problem.message for problem in script.problems)
+
+
+class ScriptPanel(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self.format = combo_box("Script format", {n: f.title for n, f in FORMATS.items() if n != _REPORT})
+        self.code = CodeView("Script", "python", context.theme)
+        self.problems = Banner("What the script cannot repeat", closable=False)
+        self.body = Hinted(self.code, "code", _NO_SCRIPT)
+        self._buttons = (
+            button("Copy", lambda: QGuiApplication.clipboard().setText(self.code.toPlainText())),
+            button("Save…", lambda: context.actions[f"export.{self.format.currentData()}"].trigger()),
+        )
+        controls = bar(self.format, *self._buttons, STRETCH)
+        self.setLayout(column(controls, self.problems, self.body, gap=0, grow=self.body))
+        lazy = WhenVisible(self, context.tasks, self._write)
+        for cause in (self.format.currentIndexChanged, context.run_swapped, context.step_saved):
+            cause.connect(lazy.invalidate)
+        lazy.invalidate()
+
+    async def _write(self) -> None:
+        view, name, script, problems = self._context.view, self.format.currentData(), "", ""
+        if view and len(view):
+            sequence = await load_sequence(view.reader, view.run.id)
+            script, problems = await asyncio.to_thread(_script, sequence, name)
+        self.body.show_hint(None if script else _NO_SCRIPT)
+        self.code.show_code(script, FORMATS[name].lexer, follow=True)
+        self.problems.say(problems, "warning")
+        for each in self._buttons:
+            each.setEnabled(bool(script))

@@ -1,0 +1,27 @@
+"""The window's features. Each is a module with `install(context)`, registered by its line in `FEATURES`."""
+
+from webtools_gui.ui import appearance, export, opening, options, status
+from webtools_gui.ui.agent import panel as agent
+from webtools_gui.ui.agent import records
+from webtools_gui.ui.operations import panel as operations
+from webtools_gui.ui.page import content, elements, navigation, screenshot
+from webtools_gui.ui.steps import panel as steps
+from webtools_gui.ui.steps import past
+
+# In the order of the docks and the menus' items. A feature may use the parts of those above it.
+FEATURES = (
+    opening.install,
+    navigation.install,
+    steps.install,
+    screenshot.install,
+    content.install,
+    elements.install,
+    past.install,
+    operations.install,
+    agent.install,
+    records.install,
+    export.install,
+    options.install,
+    status.install,
+    appearance.install,
+)

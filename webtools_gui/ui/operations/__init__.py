@@ -1,0 +1,1 @@
+"""The Operation tab: a form for each kind of operation."""

@@ -1,0 +1,123 @@
+"""From what a person has typed to an operation, and to the JSON that shows it. No Qt."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import ValidationError
+
+from webtools_gui.model.errors import WebToolsError
+from webtools_gui.model.operation import SPECS, BrowserOperation, Check, FormField, OperationType
+from webtools_gui.model.placeholders import SECRET
+from webtools_gui.model.snapshot import Element, Snapshot
+from webtools_gui.model.text import explain
+
+HIDDEN = "••••••••"
+"""Stands for a password, whatever its length."""
+
+_FITS: dict[OperationType, Callable[[Element], bool]] = {
+    OperationType.FILL: lambda e: e.takes_text and not e.read_only,
+    OperationType.FILL_FORM: lambda e: e.is_field and not e.read_only,
+    OperationType.SELECT: lambda e: e.takes_option,
+    OperationType.SUBMIT: lambda e: e.form is not None,
+    OperationType.UPLOAD: lambda e: e.type == "file",
+}
+_CHECK_PARTS = {Check.URL: ("value",), Check.ELEMENT: ("element_index",)}
+
+
+class DraftError(WebToolsError):
+    """What was typed is not an operation yet."""
+
+
+def parts_of(kind: OperationType, check: Check = Check.TEXT) -> tuple[str, ...]:
+    """The names of the fields that a form for `kind` shows."""
+    if kind is OperationType.EXPECT and check in _CHECK_PARTS:
+        return (*_CHECK_PARTS[check], "check")
+    return SPECS[kind].needs + SPECS[kind].may_take
+
+
+def fitting(snapshot: Snapshot, kind: OperationType, check: Check = Check.TEXT) -> list[Element]:
+    """The elements on which `kind` can act. Hover and Expect take disabled ones too."""
+    if kind in (OperationType.HOVER, OperationType.EXPECT):
+        any_will_do = kind is OperationType.HOVER or check is not Check.VALUE
+        return [element for element in snapshot.elements if any_will_do or element.is_field]
+    fits = _FITS.get(kind)
+    return [e for e in snapshot.elements if not e.disabled and (fits is None or fits(e))]
+
+
+def natural_kind(element: Element) -> OperationType:
+    """What a double click on `element` means."""
+    if element.type == "file":
+        return OperationType.UPLOAD
+    if element.takes_text and not element.read_only and not element.disabled:
+        return OperationType.FILL
+    return OperationType.SELECT if element.options and not element.disabled else OperationType.CLICK
+
+
+def is_password(element: Element | None) -> bool:
+    return element is not None and element.type == "password"
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A form's contents. Those that its kind does not take are ignored."""
+
+    kind: OperationType
+    element_index: int | None = None
+    value: str = ""
+    fields: Mapping[int, str] = field(default_factory=dict)
+    check: Check = Check.TEXT
+    timeout_ms: int | None = None
+
+    def data(self) -> dict[str, Any]:
+        """The operation's JSON, whether or not it is complete."""
+        parts = parts_of(self.kind, self.check)
+        fields = [{"ElementIndex": index, "Value": value} for index, value in sorted(self.fields.items())]
+        data = {
+            "Type": self.kind.value,
+            "ElementIndex": self.element_index if "element_index" in parts else None,
+            "Value": self.value if "value" in parts else None,
+            "Fields": fields if "fields" in parts else None,
+            "Check": self.check.value if "check" in parts else None,
+            "TimeoutMs": self.timeout_ms,
+        }
+        return {key: value for key, value in data.items() if value is not None}
+
+    def operation(self) -> BrowserOperation:
+        try:
+            return BrowserOperation.model_validate(self.data())
+        except ValidationError as error:
+            raise DraftError(explain(error)) from None
+
+    def preview(self, snapshot: Snapshot) -> str:
+        """The JSON, with `HIDDEN` for what goes into a password field."""
+        data = self.data()
+        for holder in (data, *data.get("Fields", ())):
+            value = holder.get("Value")
+            if value and is_password(snapshot.element(holder.get("ElementIndex"))):
+                is_secret = data["Type"] != OperationType.PRESS and not SECRET.fullmatch(value)
+                holder["Value"] = HIDDEN if is_secret else value
+        return json.dumps(data, indent=2, ensure_ascii=False)
+
+    def read(self, text: str) -> list[BrowserOperation]:
+        """The operations of edited or pasted JSON. `HIDDEN` in it is the password that this draft holds."""
+        from webtools_gui.exchange.sequences import parse_sequence
+
+        steps = [step for _, step in parse_sequence(text).enabled]
+        operations = [self._reveal(step.operation) for step in steps if step.operation]
+        if not steps or len(operations) < len(steps):
+            raise DraftError("Paste an operation, or a list of operations")
+        return operations
+
+    def _reveal(self, operation: BrowserOperation) -> BrowserOperation:
+        fields = tuple(part.model_copy(update={"value": self._typed(part)}) for part in operation.fields)
+        return operation.model_copy(update={"value": self._typed(operation), "fields": fields})
+
+    def _typed(self, holder: BrowserOperation | FormField) -> str | None:
+        if holder.value != HIDDEN:
+            return holder.value
+        typed = self.fields if self.kind is OperationType.FILL_FORM else {self.element_index or 0: self.value}
+        if holder.element_index is None or holder.element_index not in typed:
+            raise DraftError("Type the password into the form, or write {{secret:NAME}} as its Value")
+        return typed[holder.element_index]

@@ -1,0 +1,142 @@
+"""The form of one operation, built from its entry in `SPECS`."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from webtools_gui.model.operation import SPECS, BrowserOperation, Check, OperationType
+from webtools_gui.model.snapshot import Element, Snapshot
+from webtools_gui.ui.operations.drafting import Draft, fitting, is_password, parts_of
+from webtools_gui.ui.operations.fields import FieldsTable
+from webtools_gui.ui.operations.picker import ElementPicker
+from webtools_gui.ui.selection import Selection, is_same
+from webtools_gui.ui.tasks import Tasks
+from webtools_gui.ui.widgets import dialogs
+from webtools_gui.ui.widgets.basics import button, column, combo_box, form, line_edit, number_box, row
+from webtools_gui.ui.widgets.messages import Hinted
+
+_CHECKS: dict[str, str] = {
+    Check.TEXT: "The page or the element shows the text",
+    Check.URL: "The address contains the text",
+    Check.ELEMENT: "The element is visible",
+    Check.VALUE: "The field holds the value",
+}
+_NO_FIELDS = "This page has no fields to fill."
+
+
+class OperationForm(QWidget):
+    """Shows the parts that its kind takes. `timeout` is left for its owner to place."""
+
+    changed = Signal()
+    submitted = Signal()
+
+    def __init__(self, selection: Selection, tasks: Tasks) -> None:
+        super().__init__()
+        self.kind = OperationType.NAVIGATE
+        self._snapshot = Snapshot()
+        self._element: Element | None = None
+        self.check = combo_box("Check", _CHECKS)
+        self.picker = ElementPicker(selection)
+        self.value = line_edit("Value")
+        self.option = combo_box("Option")
+        self.option.setSizeAdjustPolicy(self.picker.sizeAdjustPolicy())
+        self.table = FieldsTable(selection)
+        self.timeout = number_box("Timeout", 86_400_000, zero="default", suffix=" ms")
+        self._fields = Hinted(self.table, "edit", _NO_FIELDS)
+        self._browse = button("Browse…", lambda: tasks.start(self._choose_file()))
+        self._value_row = row(self.value, self._browse, grow=self.value)
+        self._rows = form(
+            {"Check": self.check, "Element": self.picker, "Value": self._value_row, "Option": self.option}
+        )
+        self.setLayout(column(self._rows, self._fields, gap=0, grow=self._fields))
+        self.check.currentIndexChanged.connect(lambda: self._offer(keep=True))
+        self.picker.changed.connect(self._follow_element)
+        self.value.returnPressed.connect(self.submitted)
+        for edited in (
+            self.value.textChanged,
+            self.option.currentIndexChanged,
+            self.table.fields.edited,
+            self.timeout.valueChanged,
+        ):
+            edited.connect(self.changed)
+
+    def draft(self) -> Draft:
+        return Draft(
+            self.kind,
+            self.picker.element.index if self.picker.element else None,
+            self.option.currentText() if self._offers_options() else self.value.text(),
+            dict(self.table.fields.values),
+            Check(self.check.currentData()),
+            self.timeout.value() or None,
+        )
+
+    def set_kind(self, kind: OperationType) -> None:
+        if kind is not self.kind:
+            self.value.clear()
+        self.kind = kind
+        self._offer(keep=False)
+
+    def show_page(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self.table.fields.show_fields(fitting(snapshot, OperationType.FILL_FORM))
+        self._fields.show_hint(None if self.table.fields.rows else _NO_FIELDS)
+        self._offer(keep=True)
+
+    def load(self, operation: BrowserOperation) -> None:
+        """Fill the form in from an operation on the shown page."""
+        self.check.setCurrentIndex(self.check.findData(operation.checks.value))
+        self.set_kind(operation.type)
+        self.picker.choose(operation.element_index)
+        self.value.setText(operation.value or "")
+        self.option.setCurrentText(operation.value or "")
+        self.table.fields.set_values({f.element_index: f.value for f in operation.fields if f.element_index})
+        self.timeout.setValue(operation.timeout_ms or 0)
+
+    def forget_values(self) -> None:
+        """Once they are sent, hold neither the table's values nor a password."""
+        self.table.fields.set_values({})
+        if is_password(self._element):
+            self.value.clear()
+
+    def focus_value(self) -> None:
+        self.value.setFocus()
+        self.value.selectAll()
+
+    def _offers_options(self) -> bool:
+        return self.kind is OperationType.SELECT and bool(self._element and self._element.options)
+
+    def _offer(self, *, keep: bool) -> None:
+        check = Check(self.check.currentData())
+        is_free = self.kind is not OperationType.EXPECT or check is Check.TEXT
+        takes_element = "element_index" in parts_of(self.kind, check)
+        self.picker.offer(
+            fitting(self._snapshot, self.kind, check) if takes_element else (),
+            optional=is_free and "element_index" in SPECS[self.kind].may_take,
+            keep=keep,
+        )
+
+    def _follow_element(self) -> None:
+        earlier, self._element = self._element, self.picker.element
+        if not is_same(earlier, self._element) and is_password(earlier):
+            self.value.clear()
+        hidden = is_password(self._element) and self.kind is not OperationType.PRESS
+        self.value.setEchoMode(QLineEdit.EchoMode.Password if hidden else QLineEdit.EchoMode.Normal)
+        self.option.clear()
+        if self._element and self._offers_options():
+            self.option.addItems(self._element.options)
+            self.option.setCurrentText(self._element.value or "")
+        self._show_parts()
+        self.changed.emit()
+
+    def _show_parts(self) -> None:
+        parts = parts_of(self.kind, Check(self.check.currentData()))
+        self._rows.setRowVisible(self.check, "check" in parts)
+        self._rows.setRowVisible(self.picker, "element_index" in parts)
+        self._rows.setRowVisible(self._value_row, "value" in parts and not self._offers_options())
+        self._rows.setRowVisible(self.option, self._offers_options())
+        self._browse.setVisible(self.kind is OperationType.UPLOAD)
+        self._fields.setVisible("fields" in parts)
+        self.value.setPlaceholderText(f"The {SPECS[self.kind].value}")
+
+    async def _choose_file(self) -> None:
+        if path := await dialogs.file_to_open(self, "File to upload"):
+            self.value.setText(str(path))

@@ -1,0 +1,172 @@
+"""The Operation tab: choose a kind, fill in its form, see its JSON and run it."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QMenu, QSizePolicy, QSplitter, QToolButton, QWidget
+
+from webtools_gui.model.errors import WebToolsError
+from webtools_gui.model.operation import SPECS, BrowserOperation, OperationType
+from webtools_gui.model.snapshot import Element
+from webtools_gui.model.text import shorten
+from webtools_gui.ui import theme
+from webtools_gui.ui.actions import Action
+from webtools_gui.ui.context import Context
+from webtools_gui.ui.icons import operation_icon
+from webtools_gui.ui.operations.drafting import is_password, natural_kind
+from webtools_gui.ui.operations.form import OperationForm
+from webtools_gui.ui.widgets.basics import (
+    STRETCH,
+    button,
+    column,
+    flat_button,
+    framed,
+    label,
+    menu_text,
+    row,
+    set_tone,
+)
+from webtools_gui.ui.widgets.code import CodeView
+
+_KINDS_IN_A_COLUMN = 6
+
+
+def install(context: Context) -> None:
+    panel = OperationPanel(context)
+    context.shell.desk.add_tab("Operation", panel)
+    context.selection.activated.connect(panel.operate)
+    context.actions.add(
+        Action("operation.run", "Run Operation", panel.run_button.click, "Page", shortcut="Ctrl+Return"),
+    )
+
+
+class OperationPanel(QSplitter):
+    """Runs the form or, once the person has changed it, the JSON."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=1)
+        self._context = context
+        self._json_is_edited = False
+        self.form = OperationForm(context.selection, context.tasks)
+        self.kinds = {kind: self._kind_button(kind) for kind in SPECS}
+        self.summary = label(tone="strong", wrap=True)
+        self.verdict = label(wrap=True)
+        self.run_button = button("Run operation", self._run, primary=True)
+        self.json = CodeView("Operation JSON", "json", context.theme, editable=True)
+        self.json.setPlaceholderText("Paste an operation, or a list of them")
+        self.form.timeout.setFixedWidth(96)
+        last_row = row(self.run_button, self.verdict, label("Timeout"), self.form.timeout, grow=self.verdict)
+        middle = column(self.summary, self.form, last_row, margin=theme.GAP, grow=self.form)
+        caption = row(label("JSON to send", "strong"), label("Edit it, or paste your own", "muted"), STRETCH)
+        caption.setContentsMargins(theme.GAP, theme.GAP, theme.GAP, 0)
+        side = framed(middle, "side")
+        self.addWidget(framed(row(self._kind_grid(), side, gap=0, grow=side), "surface"))
+        self.addWidget(framed(column(caption, self.json, gap=0, grow=self.json), "surface"))
+        self.setSizes([7200, 2800])
+        self.form.changed.connect(self._follow_form)
+        self.form.submitted.connect(self.run_button.click)
+        self.json.textChanged.connect(self._follow_json)
+        context.page_changed.connect(self._follow_page)
+        context.changed.connect(self._judge)
+        self.kinds[OperationType.NAVIGATE].setChecked(True)
+
+    def operations(self) -> list[BrowserOperation]:
+        """What Run would send. Raises `WebToolsError` while that is incomplete."""
+        draft = self.form.draft()
+        return draft.read(self.json.toPlainText()) if self._json_is_edited else [draft.operation()]
+
+    def load(self, operation: BrowserOperation) -> None:
+        """Show `operation` in its form."""
+        self.kinds[operation.type].setChecked(True)
+        self.form.load(operation)
+        self._context.shell.reveal(self.form)
+
+    def operate(self, index: int, point: QPoint) -> None:
+        """Do the natural thing with an element: click it, edit it or offer its options."""
+        element = self._context.page.element(index)
+        if element is None:
+            return
+        kind = natural_kind(element)
+        if obstacle := self._context.obstacle:
+            self._context.shell.banner.say(obstacle, "info")
+        elif kind is OperationType.CLICK:
+            self._context.perform(BrowserOperation(type=kind, element_index=index))
+        elif kind is OperationType.SELECT:
+            self._offer_options(element, point)
+        else:
+            shown = "" if is_password(element) or kind is OperationType.UPLOAD else element.value or ""
+            self.kinds[kind].setChecked(True)
+            self.form.picker.choose(index)
+            self.form.value.setText(shown)
+            self._context.shell.reveal(self.form)
+            self.form.focus_value()
+
+    def _offer_options(self, element: Element, point: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.setAccessibleName("Options")
+        for option in element.options:
+            select = BrowserOperation(type=OperationType.SELECT, element_index=element.index, value=option)
+            item = menu.addAction(menu_text(shorten(option, 80)), partial(self._context.perform, select))
+            item.setCheckable(True)
+            item.setChecked(option == element.value)
+        self._context.page_changed.connect(menu.close)
+        menu.popup(point)
+
+    def _kind_button(self, kind: OperationType) -> QToolButton:
+        made = flat_button(f"{kind.value} form", kind.value, tip=SPECS[kind].summary, checkable=True)
+        made.setIcon(operation_icon(kind))
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        made.toggled.connect(lambda checked: self._choose(kind) if checked else None)
+        return made
+
+    def _kind_grid(self) -> QWidget:
+        grid, group = QGridLayout(), QButtonGroup(self)
+        grid.setContentsMargins(theme.GAP, theme.GAP, theme.GAP, theme.GAP)
+        grid.setSpacing(theme.TIGHT // 2)
+        for place, kind_button in enumerate(self.kinds.values()):
+            group.addButton(kind_button)
+            grid.addWidget(kind_button, place % _KINDS_IN_A_COLUMN, place // _KINDS_IN_A_COLUMN)
+        grid.setRowStretch(_KINDS_IN_A_COLUMN, 1)
+        return framed(grid)
+
+    def _choose(self, kind: OperationType) -> None:
+        self.summary.setText(SPECS[kind].summary)
+        self.form.set_kind(kind)
+
+    def _follow_page(self) -> None:
+        """A new page changes the form, but is no reason to lose pasted JSON."""
+        with QSignalBlocker(self.form):
+            self.form.show_page(self._context.page)
+        if not self._json_is_edited:
+            self._follow_form()
+
+    def _follow_form(self) -> None:
+        self.json.show_code(self.form.draft().preview(self._context.page))
+        self._json_is_edited = False
+        self._judge()
+
+    def _follow_json(self) -> None:
+        if self.json.document().isModified():
+            self._json_is_edited = True
+            self._judge()
+
+    def _judge(self) -> None:
+        problem, words = "", ""
+        try:
+            operations = self.operations()
+            if self._json_is_edited:
+                words = f"From the JSON: {shorten(', '.join(op.type for op in operations), 60)}"
+        except WebToolsError as error:
+            problem = shorten(str(error), 160)
+        self.verdict.setText(self._context.obstacle or problem or words)
+        set_tone(self.verdict, "error" if problem and self._json_is_edited else "muted")
+        self.run_button.setEnabled(not problem and not self._context.obstacle)
+
+    def _run(self) -> None:
+        self._context.perform(*self.operations(), then=self._sent)
+
+    def _sent(self) -> None:
+        self.form.forget_values()
+        self._follow_form()

@@ -1,0 +1,1 @@
+"""The three views of the shown page, and the controls that move about it."""

@@ -1,0 +1,220 @@
+"""A screenshot with a numbered box on each element."""
+
+import base64
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QAbstractScrollArea
+
+from webtools_gui.model.snapshot import Box, Snapshot
+from webtools_gui.ui import theme
+from webtools_gui.ui.page import boxes
+from webtools_gui.ui.selection import Selection
+from webtools_gui.ui.widgets.basics import tooltip
+
+_ZOOM_STEP, _LEAST_ZOOM, _MOST_ZOOM = 1.25, 0.1, 4.0
+
+
+class Canvas(QAbstractScrollArea):
+    """Works in the page's CSS pixels, so neither the picture's pixel ratio nor the screen's moves a box."""
+
+    zoomed = Signal()
+
+    def __init__(self, selection: Selection) -> None:
+        super().__init__()
+        self.setAccessibleName("Screenshot")
+        self.setAccessibleDescription("The arrow keys choose an element, and Enter operates it.")
+        self.viewport().setMouseTracking(True)
+        self.zoom: float | None = None
+        """None fits the picture into the panel."""
+        self.shows_boxes = True
+        self._selection = selection
+        self._snapshot = Snapshot()
+        self._image = QImage()
+        self._boxes: dict[int, Box] = {}
+        self._drawn: QImage | None = None
+        selection.changed.connect(self.viewport().update)
+        selection.chosen.connect(self._scroll_to_selected)
+
+    @property
+    def has_picture(self) -> bool:
+        return not self._image.isNull()
+
+    @property
+    def scale(self) -> float:
+        """Widget pixels for each CSS pixel."""
+        room, page = self.maximumViewportSize() - QSize(2, 2) * theme.GAP, self._page_size()
+        fitting = min(room.width() / page.width(), room.height() / page.height())
+        return self.zoom or max(fitting, 0.01)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._image = QImage.fromData(base64.b64decode(snapshot.screenshot or ""))
+        self._boxes = boxes.visible_boxes(snapshot)
+        self._lay_out()
+
+    def show_boxes(self, shown: bool) -> None:
+        self.shows_boxes = shown
+        self._lay_out()
+
+    def set_zoom(self, zoom: float | None, around: QPointF | None = None) -> None:
+        """The page stays still under `around`, by default the middle of the panel."""
+        around = around or QPointF(self.viewport().rect().center())
+        anchor = self.to_page(around)
+        self.zoom = zoom and min(max(zoom, _LEAST_ZOOM), _MOST_ZOOM)
+        self._lay_out()
+        self._scroll_by((QPointF(self._origin()) + anchor * self.scale - around).toPoint())
+
+    def zoom_by(self, steps: float, around: QPointF | None = None) -> None:
+        self.set_zoom(self.scale * _ZOOM_STEP**steps, around)
+
+    def to_page(self, point: QPointF) -> QPointF:
+        """A point of the viewport widget, in the page's CSS pixels."""
+        return (point - QPointF(self._origin())) / self.scale
+
+    def index_at(self, point: QPointF) -> int | None:
+        if not self._picture_rect().contains(point.toPoint()):
+            return None
+        on_page = self.to_page(point)
+        return boxes.innermost(self._boxes, on_page.x(), on_page.y())
+
+    def rect_of(self, index: int | None) -> QRect | None:
+        """Where an element is drawn in the viewport widget, if the screenshot shows it."""
+        box = self._boxes.get(index or 0)
+        return box and boxes.scaled(box, self.scale).translated(self._origin())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), theme.colour("canvas"))
+            if not self.has_picture:
+                return
+            picture = self._picture_rect()
+            rim = theme.colour("accent" if self.hasFocus() else "outline")
+            painter.fillRect(picture.adjusted(-1, -1, 1, 1), rim)
+            painter.drawImage(picture.topLeft(), self._picture())
+            painter.setClipRect(picture)
+            painter.setFont(theme.font(theme.SMALL + 1, bold=True))
+            marks = self._selection
+            self._mark(painter, marks.hovered, theme.BOX_SELECTED, "{}", dashed=True)
+            self._mark(painter, marks.selected, theme.BOX_SELECTED, "{}")
+            for index in marks.proposed:
+                self._mark(painter, index, theme.BOX_PROPOSED, "Next: {}")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        element = self._snapshot.element(self.index_at(event.position()))
+        self._selection.hover(element.index if element else None)
+        self.viewport().setToolTip(tooltip(element.describe() if element else ""))
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self._selection.hover(None)
+        return super().viewportEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._selection.select(self.index_at(event.position()))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (index := self.index_at(event.position())):
+            self._selection.select(index)
+            self._selection.activated.emit(index, event.globalPosition().toPoint())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.zoom_by(event.angleDelta().y() / 120, event.position())
+        else:
+            super().wheelEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        order, selected, key = list(self._boxes), self._selection.selected, event.key()
+        step = (key in (Qt.Key.Key_Right, Qt.Key.Key_Down)) - (key in (Qt.Key.Key_Left, Qt.Key.Key_Up))
+        if step and order:
+            place = order.index(selected) + step if selected in self._boxes else 0
+            self._selection.select(order[place % len(order)])
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and (rect := self.rect_of(selected)):
+            self._selection.activated.emit(selected, self.viewport().mapToGlobal(rect.center()))
+        else:
+            super().keyPressEvent(event)
+
+    def _page_size(self) -> QSize:
+        size = QSize(*self._snapshot.viewport)
+        return self._image.size().expandedTo(QSize(1, 1)) if size.isEmpty() else size
+
+    def _origin(self) -> QPoint:
+        spare = self.viewport().size() - self._page_size() * self.scale
+        margin = QPoint(max(spare.width() // 2, theme.GAP), max(spare.height() // 2, theme.GAP))
+        return margin - QPoint(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
+
+    def _picture_rect(self) -> QRect:
+        return QRect(self._origin(), self._page_size() * self.scale)
+
+    def _lay_out(self) -> None:
+        self._drawn = None
+        room = self.viewport().size()
+        beyond = self._page_size() * self.scale + QSize(2, 2) * theme.GAP - room
+        bars = (
+            (self.horizontalScrollBar(), beyond.width(), room.width()),
+            (self.verticalScrollBar(), beyond.height(), room.height()),
+        )
+        for bar, length, page in bars:
+            bar.setRange(0, max(length, 0) if self.zoom else 0)
+            bar.setPageStep(page)
+            bar.setSingleStep(theme.ROW)
+        self.viewport().update()
+        self.zoomed.emit()
+
+    def _picture(self) -> QImage:
+        """The screenshot with its plain boxes. It is kept, so that moving the pointer repaints little."""
+        ratio = self.devicePixelRatioF()
+        if self._drawn is None or self._drawn.devicePixelRatio() != ratio:
+            size = self._picture_rect().size()
+            self._drawn = self._image.scaled(size * ratio, mode=Qt.TransformationMode.SmoothTransformation)
+            self._drawn.convertTo(QImage.Format.Format_RGB32)
+            self._drawn.setDevicePixelRatio(ratio)
+            if self.shows_boxes and not self._drawn.isNull():
+                self._draw_boxes(self._drawn, QRect(QPoint(), size))
+        return self._drawn
+
+    def _draw_boxes(self, image: QImage, bounds: QRect) -> None:
+        scale = self.scale
+        rects = {index: boxes.scaled(box, scale) for index, box in self._boxes.items()}
+        colours = {e.index: boxes.colour_of(e) for e in map(self._snapshot.element, rects) if e}
+        with QPainter(image) as painter:
+            painter.setFont(boxes.number_font())
+            painter.setOpacity(0.6)
+            for index, rect in rects.items():
+                boxes.draw_box(painter, rect, colours[index])
+            painter.setOpacity(1)
+            for index, place in boxes.place_numbers(rects, bounds).items():
+                boxes.draw_tag(painter, place, str(index), colours[index])
+
+    def _mark(
+        self, painter: QPainter, index: int | None, colour: QColor, words: str, *, dashed: bool = False
+    ) -> None:
+        if rect := self.rect_of(index):
+            rect, text = rect.adjusted(-2, -2, 2, 2), words.format(index)
+            boxes.draw_box(painter, rect, colour, width=2, dashed=dashed)
+            size = boxes.tag_size(text, painter.fontMetrics())
+            if place := next(boxes.corners(rect, size, self._picture_rect()), None):
+                boxes.draw_tag(painter, place, text, colour)
+
+    def _scroll_to_selected(self) -> None:
+        rect, sight = self.rect_of(self._selection.selected), self.viewport().rect()
+        if rect and not rect.intersects(sight):
+            self._scroll_by(rect.center() - sight.center())
+
+    def _scroll_by(self, distance: QPoint) -> None:
+        self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() + distance.x())
+        self.verticalScrollBar().setValue(self.verticalScrollBar().value() + distance.y())

@@ -1,0 +1,186 @@
+"""The Content panel: the page's text in each format, rendered or as source."""
+
+import asyncio
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QGuiApplication, QTextCursor, QTextDocument
+from PySide6.QtWidgets import QTextEdit, QWidget
+
+from webtools_gui.model.snapshot import ContentFormat, Snapshot
+from webtools_gui.ui import theme
+from webtools_gui.ui.actions import Action
+from webtools_gui.ui.context import Context
+from webtools_gui.ui.page.reading import Match, Reading
+from webtools_gui.ui.widgets.basics import (
+    STRETCH,
+    bar,
+    column,
+    combo_box,
+    flat_button,
+    icon_button,
+    label,
+    line_edit,
+)
+from webtools_gui.ui.widgets.messages import Hinted
+
+FORMAT_NAMES: dict[str, str] = {
+    ContentFormat.MARKDOWN: "Markdown",
+    ContentFormat.PLAIN_TEXT: "Plain text",
+    ContentFormat.HTML: "HTML",
+}
+_NO_PAGE = "Open a page to read its content as an agent would."
+
+
+def install(context: Context) -> None:
+    panel = ContentPanel(context)
+    context.shell.desk.add_dock("Content", panel)
+    context.actions.add(
+        Action("content.find", "Find in Content", panel.start_finding, "Edit", shortcut="Ctrl+F"),
+        Action(
+            "content.copy", "Copy Content", panel.copy, "Edit", enabled=lambda: bool(context.page.content)
+        ),
+    )
+
+
+class ContentPanel(QWidget):
+    """Shows one part of the content at a time. Find goes through them all."""
+
+    displayed = Signal()
+    """`view` now holds part number `part` of `reading`."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._snapshot = Snapshot()
+        self.reading = Reading()
+        self.part = 0
+        self._matches: list[Match] = []
+        self._match = 0
+        self.format = combo_box("Content format", FORMAT_NAMES)
+        self.source = flat_button("Show source", "Source", tip="The text as a model gets it", checkable=True)
+        self.finder = line_edit("Find in content", "Find", icon="search")
+        self.found, self.tokens, self.place = label(tone="muted"), label(tone="muted"), label(tone="muted")
+        self.view = QTextEdit(readOnly=True, undoRedoEnabled=False, tabChangesFocus=True)
+        self.view.setAccessibleName("Content")
+        self.view.document().setDocumentMargin(theme.GAP)
+        self.view.document().setIndentWidth(theme.WIDE + theme.TIGHT)
+        self.body = Hinted(self.view, "book", _NO_PAGE)
+        self._earlier = icon_button("Previous part", "chevron-left", lambda: self._show(self.part - 1))
+        self._later = icon_button("Next part", "chevron-right", lambda: self._show(self.part + 1))
+        self._pager = bar(self._earlier, STRETCH, self.place, STRETCH, self._later)
+        self._pager.hide()
+        above = icon_button("Previous match", "arrow-up", lambda: self._go_to_match(self._match - 1))
+        below = icon_button("Next match", "arrow-down", lambda: self._go_to_match(self._match + 1))
+        choices = bar(self.format, self.source, STRETCH, self.tokens)
+        finding = bar(self.finder, self.found, above, below, grow=self.finder)
+        self.setLayout(column(choices, finding, self._pager, self.body, gap=0, grow=self.body))
+        self.format.activated.connect(self._reload)
+        self.source.toggled.connect(self._reload)
+        self.finder.textChanged.connect(lambda: context.tasks.start(self._find(), key=self.finder))
+        self.finder.returnPressed.connect(below.click)
+        context.theme.changed.connect(self._reload)
+        context.page_changed.connect(self._follow_page)
+
+    def start_finding(self) -> None:
+        self._context.shell.reveal(self.finder)
+        self.finder.setFocus()
+        self.finder.selectAll()
+
+    def copy(self) -> None:
+        QGuiApplication.clipboard().setText(self.reading.text)
+
+    def _follow_page(self) -> None:
+        earlier, self._snapshot = self._snapshot, self._context.page
+        if self._snapshot.format is not earlier.format:
+            self.format.setCurrentIndex(self.format.findData(self._snapshot.format.value))
+        if self._snapshot.url != earlier.url:
+            self.part = 0
+            self.view.clear()
+        if (self._snapshot.url, self._snapshot.content) != (earlier.url, earlier.content):
+            self._reload()
+
+    def _reload(self) -> None:
+        self._context.tasks.cancel(self.view)
+        self._context.tasks.start(self._read(), key=self)
+
+    async def _read(self) -> None:
+        chosen = ContentFormat(self.format.currentData())
+        self.reading = await asyncio.to_thread(Reading.of, self._snapshot, chosen)
+        self.tokens.setText(f"≈{self.reading.tokens:,} tokens" if self.reading.text else "")
+        empty = "This page shows no text." if self._context.has_page else _NO_PAGE
+        self.body.show_hint(None if self.reading.text else empty)
+        self._matches = []
+        self._show(min(self.part, len(self.reading.parts) - 1))
+        self._context.tasks.start(self._find(), key=self.finder)
+
+    async def _find(self) -> None:
+        words, rendered = self.finder.text(), not self.source.isChecked()
+        self._matches = await asyncio.to_thread(self.reading.find, words, rendered=rendered)
+        self.found.setText("No match" if words else "")
+        self.view.setExtraSelections([])
+        self._go_to_match(0)
+
+    def _go_to_match(self, number: int) -> None:
+        if not self._matches:
+            return
+        self._match = number % len(self._matches)
+        self.found.setText(f"{self._match + 1:,}/{len(self._matches):,}")
+        match = self._matches[self._match]
+        if match.part == self.part and not self._context.tasks.is_running(self.view):
+            self._mark(match.nth)
+        else:
+            self._show(match.part, match.nth)
+
+    def _show(self, part: int, nth_match: int | None = None) -> None:
+        self._context.tasks.start(self._display(part, nth_match), key=self.view)
+
+    async def _display(self, part: int, nth_match: int | None) -> None:
+        reading, as_source = self.reading, self.source.isChecked()
+        text = reading.parts[part] if as_source else await asyncio.to_thread(reading.rendered, part)
+        position = self.view.verticalScrollBar().value() if part == self.part else 0
+        self.view.clear()
+        self.view.setFont(theme.font(code=as_source))
+        self.view.document().setDefaultStyleSheet(_style_sheet())
+        (self.view.setPlainText if as_source else self.view.setHtml)(text)
+        self.view.verticalScrollBar().setValue(position)
+        self.part, count = part, len(reading.parts)
+        self.place.setText(f"Part {part + 1} of {count}")
+        self._earlier.setEnabled(part > 0)
+        self._later.setEnabled(part + 1 < count)
+        self._pager.setVisible(count > 1)
+        if nth_match is not None:
+            self._mark(nth_match)
+        self.displayed.emit()
+
+    def _mark(self, nth: int) -> None:
+        found = _nth_match(self.view.document(), self.finder.text(), nth)
+        mark = QTextEdit.ExtraSelection()
+        mark.cursor = found
+        mark.format.setBackground(theme.colour("accent"))
+        mark.format.setForeground(theme.colour("on_accent"))
+        self.view.setExtraSelections([mark])
+        caret = QTextCursor(found)
+        caret.clearSelection()
+        self.view.setTextCursor(caret)
+
+
+def _nth_match(document: QTextDocument, words: str, nth: int) -> QTextCursor:
+    cursor = QTextCursor(document)
+    for _ in range(nth + 1):
+        if (further := document.find(words, cursor)).isNull():
+            break
+        cursor = further
+    return cursor
+
+
+def _style_sheet() -> str:
+    accent, line, chrome = (theme.colour(role).name() for role in ("accent", "line", "chrome"))
+    return f"""
+        a {{ color: {accent} }}
+        h1 {{ font-size: x-large }} h2 {{ font-size: large }} h3, h4, h5, h6 {{ font-size: medium }}
+        p, ul, ol, pre, table {{ margin-top: {theme.TIGHT}px; margin-bottom: {theme.TIGHT}px }}
+        pre {{ white-space: pre-wrap }}
+        pre, code {{ background: {chrome}; font-family: "{theme.font(code=True).family()}" }}
+        table {{ border-collapse: collapse }}
+        td, th {{ border: 1px solid {line}; padding: {theme.TIGHT // 2}px {theme.TIGHT}px }}
+    """

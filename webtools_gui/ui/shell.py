@@ -1,0 +1,110 @@
+"""The window's frame: menus, toolbar, banner, desk and status bar. Features fill it."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import (
+    QFrame,
+    QMainWindow,
+    QMenu,
+    QProgressBar,
+    QStackedWidget,
+    QWidget,
+)
+
+from webtools_gui.files import resource
+from webtools_gui.ui import theme
+from webtools_gui.ui.actions import Action
+from webtools_gui.ui.desk import Desk
+from webtools_gui.ui.widgets.basics import action_button, column, framed, row
+from webtools_gui.ui.widgets.messages import Banner
+
+MENUS = ("File", "Edit", "View", "Page", "Debug", "Help")
+TOOLBAR_GROUPS = ("page", "run", "record", "export")
+
+
+class Shell(QMainWindow):
+    """Has a place for each kind of thing, and no knowledge of what is put there."""
+
+    closed = Signal()
+    dropped = Signal(Path)
+    """A file was dragged onto the window."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowTitle("WebTools")
+        self.setWindowIcon(QIcon(str(resource("icon.svg"))))
+        self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize().expandedTo(QSize(1280, 720))))
+        self.setAcceptDrops(True)
+        self.banner = Banner("Message")
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setAccessibleName("Progress")
+        self.desk = Desk()
+        self._menus = {name: self.menuBar().addMenu(f"&{name}") for name in MENUS}
+        for menu in self._menus.values():
+            menu.menuAction().setVisible(False)
+        self._groups = {name: framed(row(gap=theme.TIGHT // 2), "group") for name in TOOLBAR_GROUPS}
+        self._screens = QStackedWidget()
+        self._screens.addWidget(self.desk)
+        toolbar = self._toolbar()
+        layout = column(toolbar, self.progress, self.banner, self._screens, gap=0, grow=self._screens)
+        self.setCentralWidget(framed(layout))
+        self.statusBar().setSizeGripEnabled(False)
+
+    def menu(self, path: str) -> QMenu:
+        """The menu at a path such as `File/Export`, made on first use."""
+        if path not in self._menus:
+            above, _, title = path.rpartition("/")
+            self._menus[path] = self.menu(above).addMenu(title)
+        self._menus[path].menuAction().setVisible(True)
+        return self._menus[path]
+
+    def place_action(self, action: Action, shown: QAction) -> None:
+        self.addAction(shown)
+        if action.menu:
+            menu = self.menu(action.menu)
+            if menu.actions() and _family(menu.actions()[-1]) != _family(shown):
+                menu.addSeparator()
+            menu.addAction(shown)
+        if action.toolbar:
+            self.add_to_toolbar(action.toolbar, action_button(shown, text=action.toolbar != "page"))
+
+    def add_to_toolbar(self, group: str, widget: QWidget) -> None:
+        layout = self._groups[group].layout()
+        assert layout is not None
+        layout.addWidget(widget)
+        self._groups[group].show()
+
+    def reveal(self, widget: QWidget) -> None:
+        """Bring forward the tab or dock that holds `widget`."""
+        self.show_screen(None)
+        self.desk.bring_forward(widget)
+
+    def show_screen(self, screen: QWidget | None) -> None:
+        """Show `screen` in place of the docks or, with None, the docks."""
+        if screen and self._screens.indexOf(screen) < 0:
+            self._screens.addWidget(screen)
+        self._screens.setCurrentWidget(screen or self.desk)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.closed.emit()
+        super().closeEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.dropped.emit(next(Path(u.toLocalFile()) for u in event.mimeData().urls() if u.isLocalFile()))
+
+    def _toolbar(self) -> QFrame:
+        page, *others = self._groups.values()
+        page.setProperty("tone", "")
+        layout = row(page, *others, margin=theme.TIGHT, grow=page)
+        for group in others:
+            group.hide()
+        return framed(layout)
+
+
+def _family(action: QAction) -> str:
+    return action.objectName().partition(".")[0]

@@ -1,0 +1,45 @@
+"""The status bar, the line of progress and the window's title."""
+
+from PySide6.QtWidgets import QSizePolicy
+
+from webtools_gui.agent.events import Status
+from webtools_gui.model.text import shorten
+from webtools_gui.ui.context import Context
+from webtools_gui.ui.widgets.basics import label
+from webtools_gui.ui.wording import counted, http_status, totals
+
+_STATUSES = {
+    Status.IDLE: "Ready",
+    Status.OPENING: "Opening the browser…",
+    Status.DECIDING: "Deciding… Esc cancels",
+    Status.PAUSED: "Paused",
+    Status.EXECUTING: "Working… Esc cancels",
+    Status.TAKEN_OVER: "The agent is waiting",
+}
+
+
+def install(context: Context) -> None:
+    shell = context.shell
+    figures, status = label(tone="muted"), label()
+    figures.setAccessibleName("Page and run")
+    figures.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    status.setAccessibleName("Status")
+    # Permanent, since a menu's empty status tip would hide any other.
+    shell.statusBar().addPermanentWidget(figures, 1)
+    shell.statusBar().addPermanentWidget(status)
+
+    def follow() -> None:
+        page, state = context.page, context.workbench.status
+        parts = [http_status(page.status_code)] if page.status_code else []
+        parts += [counted(len(page.tabs), "tab")] * (len(page.tabs) > 1)
+        parts += ["more page below"] * page.has_more_content
+        parts += (
+            [*totals(context.view.run), f"run {shorten(context.view.run.id, 40)}"] if context.view else []
+        )
+        figures.setText("  ·  ".join(parts))
+        status.setText(_STATUSES[state])
+        shell.progress.setMaximum(1 if context.is_free and state is not Status.OPENING else 0)
+        shell.setWindowTitle(f"{shorten(page.title, 80)} – WebTools" if page.title else "WebTools")
+
+    context.changed.connect(follow)
+    follow()

@@ -1,0 +1,1 @@
+"""The Steps list, and the mark of the past."""

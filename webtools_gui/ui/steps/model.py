@@ -1,0 +1,88 @@
+"""The shown run as rows. A step is loaded when its row is first painted."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel
+
+from webtools_gui.agent.pending import Pending
+from webtools_gui.agent.view import RunView
+from webtools_gui.model.run import Step
+from webtools_gui.ui.context import Context
+from webtools_gui.ui.widgets.basics import tooltip
+from webtools_gui.ui.widgets.tables import ROOT, Index, Role
+from webtools_gui.ui.wording import SOURCES, duration, outcome_of
+
+
+class StepsModel(QAbstractListModel):
+    """Row n - 1 is step n. A pending decision is one more row."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._count = 0
+        self._asked: set[int] = set()
+        context.run_swapped.connect(self._reset)
+        context.changed.connect(self._catch_up)
+
+    def entry(self, row: int) -> Step | Pending | None:
+        """None while the step is loading."""
+        view = self._context.view
+        if view is None or row >= len(view):
+            return self._context.pending
+        if (step := view.cached(row + 1)) is None and row not in self._asked:
+            self._asked.add(row)
+            if len(self._asked) == 1:
+                self._context.tasks.start(self._load(view), key=self)
+        return step
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self._count
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in (Role.DisplayRole, Role.AccessibleTextRole, Role.ToolTipRole):
+            return None
+        entry = self.entry(index.row()) if index.isValid() else None
+        if entry is None:
+            return None
+        lines = [f"{entry.number} {entry.decision.describe()}"]
+        if isinstance(entry, Pending):
+            lines.append("Next: it has not run yet")
+        else:
+            time = f" ({duration(entry.outcome.duration_ms)})" if entry.outcome else ""
+            lines.append(outcome_of(entry) + time)
+        if role == Role.ToolTipRole:
+            return tooltip("\n".join([*lines, f"By {SOURCES[entry.source]}. {entry.decision.reason}"]))
+        return ". ".join(lines)
+
+    async def _load(self, view: RunView) -> None:
+        """After a failure the rows stay asked for, so that painting does not try again without end."""
+        while self._asked:
+            row = max(self._asked)
+            await view.step(row + 1)
+            self._asked.discard(row)
+        self._repaint()
+
+    def _reset(self) -> None:
+        self._context.tasks.cancel(self)
+        self.beginResetModel()
+        self._count, self._asked = 0, set()
+        self.endResetModel()
+
+    def _catch_up(self) -> None:
+        view, pending = self._context.view, self._context.pending
+        count = max(len(view) if view else 0, pending.number if pending else 0)
+        if not self._context.tasks.is_running(self):
+            self._asked.clear()
+        if count > self._count:
+            self.beginInsertRows(ROOT, self._count, count - 1)
+            self._count = count
+            self.endInsertRows()
+        elif count < self._count:
+            self.beginRemoveRows(ROOT, count, self._count - 1)
+            self._count = count
+            self.endRemoveRows()
+        self._repaint()
+
+    def _repaint(self) -> None:
+        if self._count:
+            self.dataChanged.emit(self.index(0), self.index(self._count - 1))

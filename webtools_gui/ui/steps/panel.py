@@ -1,0 +1,94 @@
+"""The Steps panel. Choosing a step shows the page as it was then."""
+
+from PySide6.QtCore import QItemSelectionModel, QModelIndex
+from PySide6.QtWidgets import QWidget
+
+from webtools_gui.ui.actions import Action
+from webtools_gui.ui.context import Context
+from webtools_gui.ui.steps.model import StepsModel
+from webtools_gui.ui.steps.row import HEIGHT, StepRow
+from webtools_gui.ui.widgets.basics import STRETCH, action_button, bar, column
+from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.widgets.tables import Table
+
+_NO_STEPS = "Each operation, yours or an agent's, becomes a step here. Open a page to take the first."
+
+
+def install(context: Context) -> None:
+    def position() -> int:
+        """The live page stands after the last step."""
+        if context.is_past and context.step:
+            return context.step.number
+        return len(context.view or ()) + 1
+
+    context.actions.add(
+        Action(
+            "steps.previous",
+            "Previous Step",
+            lambda: context.show_step(position() - 1),
+            "View",
+            shortcut="Ctrl+[",
+            icon="chevron-up",
+            enabled=lambda: position() > 1,
+        ),
+        Action(
+            "steps.next",
+            "Next Step",
+            lambda: context.show_step(position() + 1),
+            "View",
+            shortcut="Ctrl+]",
+            icon="chevron-down",
+            enabled=lambda: position() < len(context.view or ()),
+        ),
+        Action(
+            "steps.live",
+            "Live Page",
+            context.show_live,
+            "View",
+            shortcut="Ctrl+.",
+            icon="broadcast",
+            checked=lambda: not context.is_past,
+        ),
+    )
+    context.shell.desk.add_dock("Steps", StepsPanel(context))
+
+
+class StepsPanel(QWidget):
+    """No row is selected while the live page is shown, and the list then keeps its end in sight."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self._context = context
+        self._is_following = False
+        self.steps = StepsModel(context)
+        self.rows = StepRow(self.steps)
+        self.table = Table("Steps", self.steps, header=False)
+        self.table.setItemDelegate(self.rows)
+        self.table.verticalHeader().setDefaultSectionSize(HEIGHT)
+        self.body = Hinted(self.table, "list-ordered", _NO_STEPS)
+        previous, following = (action_button(context.actions[f"steps.{n}"]) for n in ("previous", "next"))
+        live = action_button(context.actions["steps.live"], text=True)
+        self.setLayout(column(bar(live, STRETCH, previous, following), self.body, gap=0, grow=self.body))
+        self.table.selectionModel().selectionChanged.connect(self._show_selected)
+        self.steps.rowsInserted.connect(self._keep_end_in_sight)
+        context.changed.connect(lambda: self.body.show_hint(None if self.steps.rowCount() else _NO_STEPS))
+        context.step_shown.connect(self._follow_step)
+
+    def _show_selected(self) -> None:
+        if self._is_following or not (chosen := self.table.selectedIndexes()):
+            return
+        if chosen[0].row() < len(self._context.view or ()):
+            self._context.show_step(chosen[0].row() + 1)
+        else:
+            self._context.show_live()
+
+    def _follow_step(self) -> None:
+        step = self._context.step if self._context.is_past else None
+        current = self.steps.index(step.number - 1) if step else QModelIndex()
+        self._is_following = True
+        self.table.selectionModel().setCurrentIndex(current, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self._is_following = False
+
+    def _keep_end_in_sight(self) -> None:
+        if not self._context.is_past:
+            self.table.scrollToBottom()

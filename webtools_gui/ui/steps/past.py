@@ -1,0 +1,43 @@
+"""Marks the page's panels while they show the past."""
+
+from PySide6.QtWidgets import QBoxLayout
+
+from webtools_gui.ui.context import Context
+from webtools_gui.ui.page.screenshot import ScreenshotPanel
+from webtools_gui.ui.widgets.basics import button, flat_button
+from webtools_gui.ui.widgets.messages import Banner
+
+
+def install(context: Context) -> None:
+    layout = context.part(ScreenshotPanel).layout()
+    assert isinstance(layout, QBoxLayout)
+    layout.insertWidget(1, PastBanner(context))
+
+
+class PastBanner(Banner):
+    def __init__(self, context: Context) -> None:
+        self.before, self.after = (
+            flat_button(f"{t} the step", t, checkable=True) for t in ("Before", "After")
+        )
+        super().__init__(
+            "Past", self.before, self.after, button("Back to live", context.show_live), closable=False
+        )
+        self._context = context
+        for side in (self.before, self.after):
+            side.clicked.connect(lambda _=False, side=side: self._turn(before=side is self.before))
+        context.changed.connect(self._follow)
+
+    def _turn(self, *, before: bool) -> None:
+        if self._context.step:
+            self._context.show_step(self._context.step.number, before=before)
+        self._follow()
+
+    def _follow(self) -> None:
+        context = self._context
+        side = "before" if context.is_before else "after"
+        words = f"Past: {side} step {context.step.number}" if context.step else "Past"
+        self.say(words if context.is_past else "", "past")
+        self.before.setChecked(context.is_before)
+        self.after.setChecked(not context.is_before)
+        for title in ("Screenshot", "Content", "Elements"):
+            context.shell.desk.docks[title].setWindowTitle(f"{title} (past)" if context.is_past else title)

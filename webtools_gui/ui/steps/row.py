@@ -1,0 +1,82 @@
+"""How one row of the Steps list is drawn."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QIcon, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from webtools_gui.agent.pending import Pending
+from webtools_gui.model.run import Step, StepStatus
+from webtools_gui.model.text import shorten
+from webtools_gui.ui import theme
+from webtools_gui.ui.icons import decision_icon
+from webtools_gui.ui.steps.model import StepsModel
+from webtools_gui.ui.widgets.tables import Index
+from webtools_gui.ui.wording import SOURCES, duration, outcome_of
+
+HEIGHT = 44
+_LINE, _ICON = 18, 14
+_STATUSES = {
+    StepStatus.DONE: ("check", "good"),
+    StepStatus.FAILED: ("error", "error"),
+    StepStatus.SKIPPED: ("debug-step-over", "muted"),
+    StepStatus.IN_DOUBT: ("question", "warning"),
+}
+
+
+class StepRow(QStyledItemDelegate):
+    """The number and the decision above; the outcome, who decided and the duration below."""
+
+    def __init__(self, steps: StepsModel) -> None:
+        super().__init__(steps)
+        self._steps = steps
+        self.marks: list[Callable[[int], QIcon | None]] = []
+        """Each may give an icon, such as a breakpoint's, to stand under a step's number."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        entry, rect = self._steps.entry(index.row()), option.rect
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(rect, theme.colour("selected"))
+        elif isinstance(entry, Pending):
+            painter.fillRect(rect, theme.colour("warning_fill"))
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.fillRect(QRect(rect.left(), rect.top(), 2, rect.height()), theme.colour("accent"))
+        painter.fillRect(QRect(rect.left(), rect.bottom(), rect.width(), 1), theme.colour("line"))
+        painter.setFont(theme.font(theme.SMALL))
+        digits = painter.fontMetrics().horizontalAdvance(str(self._steps.rowCount()))
+        gutter = QRect(rect.left() + theme.TIGHT, rect.top() + theme.TIGHT, max(digits, _ICON) + 2, _LINE)
+        painter.setPen(theme.colour("muted"))
+        painter.drawText(gutter, Qt.AlignmentFlag.AlignCenter, str(index.row() + 1))
+        if mark := next(filter(None, (give(index.row() + 1) for give in self.marks)), None):
+            mark.paint(painter, gutter.translated(0, _LINE).adjusted(0, 2, 0, -2))
+        if entry:
+            upper = QRect(gutter.topRight(), rect.topRight()).adjusted(theme.TIGHT, 0, -theme.GAP, 0)
+            upper.setHeight(_LINE)
+            self._paint_outcome(painter, upper.translated(0, _LINE), entry)
+            painter.setFont(theme.font())
+            _paint_line(painter, upper, decision_icon(entry.decision), entry.decision.describe(), "text")
+        painter.restore()
+
+    def _paint_outcome(self, painter: QPainter, line: QRect, entry: Step | Pending) -> None:
+        who = SOURCES[entry.source]
+        if isinstance(entry, Pending):
+            icon, role, words = "debug-stackframe", "warning", f"Next · {who}"
+        elif entry.outcome is None:
+            icon, role, words = "ellipsis", "muted", f"{outcome_of(entry)} · {who}"
+        else:
+            icon, role = _STATUSES[entry.outcome.status]
+            words = entry.outcome.error or f"{outcome_of(entry)} · {who}"
+            time = duration(entry.outcome.duration_ms)
+            painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, time)
+            line = line.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(time) - theme.TIGHT, 0)
+        _paint_line(painter, line, theme.icon(icon, role), words, "muted" if role == "good" else role)
+
+
+def _paint_line(painter: QPainter, line: QRect, icon: QIcon, words: str, role: str) -> None:
+    icon.paint(painter, QRect(line.left(), line.top() + (_LINE - _ICON) // 2, _ICON, _ICON))
+    room = line.adjusted(_ICON + theme.TIGHT, 0, 0, 0)
+    painter.setPen(theme.colour(role))
+    fitted = painter.fontMetrics().elidedText(shorten(words, 300), Qt.TextElideMode.ElideRight, room.width())
+    painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, fitted)

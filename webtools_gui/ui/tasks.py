@@ -1,0 +1,78 @@
+"""The one way in which the window starts asynchronous work."""
+
+import asyncio
+import sys
+import traceback
+from collections.abc import Callable, Coroutine, Hashable
+from typing import Any
+
+from pydantic import ValidationError
+
+from webtools_gui.model.errors import WebToolsError
+from webtools_gui.model.text import explain
+
+
+def describe_failure(error: BaseException) -> str:
+    """One line for the person. Under `python -X dev` an unexpected failure prints its traceback too."""
+    if isinstance(error, WebToolsError):
+        return str(error)
+    if isinstance(error, ValidationError):
+        return explain(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    if sys.flags.dev_mode:
+        traceback.print_exception(error)
+    return f"Unexpected {type(error).__name__}: {error}"
+
+
+class Tasks:
+    """Keeps each task alive until it ends, and reports its failure."""
+
+    def __init__(self, report: Callable[[str], None]) -> None:
+        self._report = report
+        self._running: set[asyncio.Task[Any]] = set()
+        self._latest: dict[Hashable, asyncio.Task[Any]] = {}
+        self._closed = False
+
+    @property
+    def idle(self) -> bool:
+        return not self._running
+
+    def start(
+        self,
+        work: Coroutine[Any, Any, Any],
+        *,
+        key: Hashable = None,
+        report: Callable[[str], None] | None = None,
+    ) -> None:
+        """Run `work` in place of any earlier work with this `key`. `report` shows a failure in place."""
+        if self._closed:
+            work.close()
+            return
+        task = asyncio.ensure_future(work)
+        self._running.add(task)
+        if key is not None:
+            self.cancel(key)
+            self._latest[key] = task
+        task.add_done_callback(lambda _: self._finish(task, key, report or self._report))
+
+    def is_running(self, key: Hashable) -> bool:
+        return key in self._latest
+
+    def cancel(self, key: Hashable) -> None:
+        if task := self._latest.pop(key, None):
+            task.cancel()
+
+    async def close(self) -> None:
+        """Cancel everything, and wait until it has ended."""
+        self._closed = True
+        for task in self._running:
+            task.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)
+
+    def _finish(self, task: asyncio.Task[Any], key: Hashable, report: Callable[[str], None]) -> None:
+        self._running.discard(task)
+        if self._latest.get(key) is task:
+            del self._latest[key]
+        if not task.cancelled() and (error := task.exception()):
+            report(describe_failure(error))

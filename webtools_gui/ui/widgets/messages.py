@@ -1,0 +1,82 @@
+"""Words in place: a banner for what happened, and a hint for what to do in an empty panel."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QStackedWidget, QToolButton, QWidget
+
+from webtools_gui.model.text import shorten
+from webtools_gui.ui import theme
+from webtools_gui.ui.widgets.basics import STRETCH, column, framed, icon_button, label, row, set_tone, tooltip
+
+_ICONS = {
+    "error": ("error", "error"),
+    "warning": ("warning", "warning"),
+    "info": ("info", "accent"),
+    "past": ("history", "warning"),
+}
+_LONGEST = 500
+
+
+def _picture(size: int) -> QToolButton:
+    """Shows an icon. Unlike a label's pixmap, it follows the theme and the pixel ratio."""
+    picture = QToolButton()
+    picture.setProperty("tone", "picture")
+    picture.setIconSize(picture.iconSize().scaled(size, size, Qt.AspectRatioMode.KeepAspectRatio))
+    picture.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    picture.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    return picture
+
+
+class Banner(QFrame):
+    """A strip that is hidden until it has something to say."""
+
+    def __init__(self, name: str, *controls: QWidget, closable: bool = True) -> None:
+        super().__init__()
+        self.setObjectName("banner")
+        self.setAccessibleName(name)
+        self._picture = _picture(16)
+        self._words = label(wrap=True)
+        self._words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        closers = [icon_button("Dismiss", "close", self.clear)] if closable else []
+        layout = row(self._picture, self._words, *controls, *closers, grow=self._words)
+        layout.setContentsMargins(theme.GAP, theme.TIGHT, theme.TIGHT, theme.TIGHT)
+        self.setLayout(layout)
+        self.hide()
+
+    @property
+    def text(self) -> str:
+        return self._words.text()
+
+    def say(self, text: str, tone: str = "error") -> None:
+        """`tone` is error, warning, info or past. No text hides the banner."""
+        self._words.setText(shorten(text, _LONGEST))
+        self._words.setToolTip(tooltip(text) if len(text) > _LONGEST else "")
+        self._picture.setIcon(theme.icon(*_ICONS[tone]))
+        self.setAccessibleDescription(self.text)
+        set_tone(self, tone)
+        self.setVisible(bool(text))
+
+    def clear(self) -> None:
+        self.say("")
+
+
+class Hinted(QStackedWidget):
+    """Shows `content`, or a hint while there is nothing in it."""
+
+    def __init__(self, content: QWidget, icon: str, hint: str) -> None:
+        super().__init__()
+        picture = _picture(28)
+        picture.setIcon(theme.icon(icon, "muted"))
+        self._words = label(hint, "muted", wrap=True)
+        self._words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        centred = column(STRETCH, row(STRETCH, picture, STRETCH), self._words, STRETCH, margin=theme.GAP)
+        self.addWidget(framed(centred, "surface"))
+        self.addWidget(content)
+
+    @property
+    def hint(self) -> str | None:
+        return self._words.text() if self.currentIndex() == 0 else None
+
+    def show_hint(self, hint: str | None) -> None:
+        """With None, show the content."""
+        self._words.setText(hint or "")
+        self.setCurrentIndex(0 if hint else 1)

@@ -1,0 +1,58 @@
+"""How the window words steps, runs and figures. No Qt."""
+
+from http import HTTPStatus
+
+from webtools_gui.model.run import Run, Source, Step, StepStatus, StopReason
+from webtools_gui.model.snapshot import Snapshot
+
+SOURCES = {
+    Source.PERSON: "you",
+    Source.RULES: "rules",
+    Source.MODEL: "model",
+    Source.SEQUENCE: "sequence",
+    Source.OUTSIDE: "outside agent",
+    Source.CUSTOM: "custom brain",
+}
+ENDINGS = {
+    StopReason.STOPPED: "Finished",
+    StopReason.MAX_STEPS: "Stopped at the limit of steps",
+    StopReason.MAX_BUDGET_TOKENS: "Stopped at the budget of tokens",
+}
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def duration(milliseconds: float) -> str:
+    return f"{milliseconds:.0f} ms" if milliseconds < 999.5 else f"{milliseconds / 1000:.1f} s"
+
+
+def http_status(code: int) -> str:
+    return f"{code} {_PHRASES.get(code, '')}".strip()
+
+
+def totals(run: Run) -> list[str]:
+    """Such as `12 steps`, `3,410 tokens` and `$0.0040`, less those that are nought."""
+    figures = [counted(run.steps, "step")]
+    figures += [counted(n, noun) for n, noun in ((run.records, "record"), (run.usage.tokens, "token")) if n]
+    return [*figures, f"${run.usage.cost:.4f}"] if run.usage.cost else figures
+
+
+def outcome_of(step: Step) -> str:
+    """A step's outcome in a few words."""
+    if step.outcome is None:
+        return "Not finished"
+    words = step.outcome.status.replace("_", " ").capitalize()
+    return f"{words}: {step.outcome.error}" if step.outcome.error else words
+
+
+def remarks_on(step: Step | None, page: Snapshot) -> tuple[str, str]:
+    """The failure and the notices of a step and its page, and the tone in which to say them."""
+    outcome = step.outcome if step else None
+    errors = [page.error, outcome.error if outcome else None]
+    remarks = dict.fromkeys(filter(None, [*errors, *page.notices, *(outcome.notices if outcome else ())]))
+    if outcome and outcome.status is StepStatus.IN_DOUBT:
+        return " · ".join(remarks), "warning"
+    return " · ".join(remarks), "error" if any(errors) else "info"
