@@ -15,6 +15,7 @@ from webtools_gui.model.text import quote, shorten
 
 _NEAREST = 3
 _CUT_FROM = 12
+_PARTS = " · "
 _SELECTORS = (LocatorKind.CSS, LocatorKind.XPATH)
 _WORDS = (LocatorKind.LABEL, LocatorKind.PLACEHOLDER, LocatorKind.TEXT)
 _KIND_OF_TYPE = {
@@ -106,13 +107,20 @@ def _rank(wanted: Fingerprint, mark: Fingerprint) -> tuple[int, ...] | None:
     if _kind(wanted) and _kind(mark) and _kind(wanted) != _kind(mark):
         return None
     likeness = _label_likeness(wanted, mark)
-    if not likeness or not _fits_place(wanted, mark):
+    if not likeness:
+        return None
+    place = _place_likeness(wanted, mark)
+    if not place and not _may_have_moved(wanted, mark):
         return None
     # Another name or address is an alteration only while none of its twins has gone.
     if _differences(wanted, mark) and (likeness < Likeness.REWORDED or mark.twins < wanted.twins):
         return None
-    place = compare(wanted.context, mark.context) if wanted.context else 0
-    return (likeness >= Likeness.REWORDED, place, len(_anchors(wanted, mark)), likeness)
+    return (
+        likeness >= Likeness.REWORDED,
+        place if wanted.context else 0,
+        len(_anchors(wanted, mark)),
+        likeness,
+    )
 
 
 def _label_likeness(wanted: Fingerprint, mark: Fingerprint) -> Likeness:
@@ -139,16 +147,34 @@ def _label_likeness(wanted: Fingerprint, mark: Fingerprint) -> Likeness:
     return likeness
 
 
-def _fits_place(wanted: Fingerprint, mark: Fingerprint) -> bool:
-    """Whether it is in the same row, card or section."""
-    if not wanted.context:
-        return not (wanted.twins and mark.context and mark.twins < wanted.twins)
-    likeness = compare(wanted.context, mark.context)
-    if likeness >= Likeness.REWORDED:
+def _place_likeness(wanted: Fingerprint, mark: Fingerprint) -> Likeness:
+    """Whether it is in the same row, card or section. Prices and states there may have changed."""
+    if likeness := _same_words(wanted.context, mark.context):
+        return likeness
+    parts = wanted.context.split(_PARTS)
+    named = next((count for count, part in enumerate(parts, 1) if any(map(str.isalpha, part))), len(parts))
+    count = max(named, wanted.telling or (len(parts) if wanted.twins else 0))
+    if wanted.context and _same_words(" ".join(parts[:count]), " ".join(mark.context.split(_PARTS)[:count])):
+        return Likeness.EXTENDED
+    return Likeness.DIFFERENT
+
+
+def _may_have_moved(wanted: Fingerprint, mark: Fingerprint) -> bool:
+    """Whether it can be the one although the words around it are others."""
+    anchors = _anchors(wanted, mark)
+    # An address with a digit may name a position, as `/remove?row=2` does.
+    if "id" in anchors or ("address" in anchors and not (wanted.twins and _has_digit(wanted.href))):
         return True
-    if wanted.twins or mark.twins:
-        return False
-    return not mark.context or bool({"id", "address"} & set(_anchors(wanted, mark)))
+    return not wanted.twins and not (wanted.context and mark.context)
+
+
+def _same_words(one: str, other: str) -> Likeness:
+    likeness = compare(one, other)
+    return likeness if likeness >= Likeness.REWORDED else Likeness.DIFFERENT
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _choose(
@@ -180,7 +206,7 @@ def _anchors(wanted: Fingerprint, mark: Fingerprint) -> list[str]:
     """The attributes that agree. An id with a digit does not count: it is often a row's position."""
     pairs = {
         "test id": (wanted.test_id, mark.test_id),
-        "id": ("" if any(map(str.isdigit, wanted.id)) else wanted.id, mark.id),
+        "id": ("" if _has_digit(wanted.id) else wanted.id, mark.id),
         "name": (wanted.name, mark.name),
         "address": (_destination(wanted), mark.href),
     }
@@ -231,7 +257,7 @@ def _why(wanted: Fingerprint, mark: Fingerprint) -> str:
     grounds = []
     if _label(wanted):
         grounds.append("its label" if _label(wanted) == _label(mark) else "its reworded label")
-    if wanted.context and compare(wanted.context, mark.context):
+    if wanted.context and _place_likeness(wanted, mark):
         grounds.append("the words around it")
     grounds += [f"its {anchor}" for anchor in _anchors(wanted, mark)]
     return " and ".join(grounds) or "another of its locators"

@@ -60,6 +60,10 @@ def read_rows(path: Path, parameters: Collection[str]) -> list[dict[str, str]]:
             rows.append({name: cells[column].strip() for column, name in columns.items()})
     if not rows:
         raise FileFormatError(f"{path.name} has no rows under its header")
+    if len(rows) > 1 and _is_total(table[-1][1]):
+        raise FileFormatError(
+            f"{path.name}, line {table[-1][0]}: this looks like a total, not a run. Delete it"
+        )
     return rows
 
 
@@ -76,7 +80,12 @@ def _read_text(path: Path) -> str:
 
 def _split(text: str, delimiter: str, *, strict: bool = False) -> list[_Row]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
-    return [(reader.line_num, cells) for cells in reader if any(cell.strip() for cell in cells)]
+    return [(reader.line_num, cells) for cells in reader if any(cell.strip(" \t\xa0-") for cell in cells)]
+
+
+def _is_total(cells: list[str]) -> bool:
+    words = [fold(cell).rstrip(":") for cell in cells if any(map(str.isalpha, cell))]
+    return len(cells) > 1 and len(words) == 1 and words[0] in ("total", "totals", "grandtotal", "sum")
 
 
 def _find_header(table: list[_Row], parameters: Collection[str]) -> tuple[int, int]:

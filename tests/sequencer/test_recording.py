@@ -1,0 +1,139 @@
+import asyncio
+
+import pytest
+
+from tests.support.shopping import do, index_of
+from webtools_gui import BrowserOperation
+from webtools_gui.demo import EMAIL, PASSWORD
+from webtools_gui.exchange.sequences import dump_sequence
+from webtools_gui.sequencer.editor import SequenceEditor
+from webtools_gui.sequencer.recording import LiveRecording
+from webtools_gui.sequencer.replay import Replay
+
+
+class Person:
+    """Uses the browser's mouse and keyboard, behind the session's back."""
+
+    def __init__(self, bench):
+        self.bench, self.editor, self.told = bench, SequenceEditor(), []
+        self.recording = LiveRecording(bench, self.editor, self.told.append)
+
+    async def sit_down(self, url):
+        await do(self.bench, "Navigate", value=url)
+        await self.recording.start(watch_browser=True)
+        async with (await self.bench.session()).borrow_page() as page:
+            self.page = page
+
+    async def click(self, locator):
+        box = await locator.bounding_box()
+        await self.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+    async def type(self, label, text):
+        await self.click(self.page.get_by_label(label))
+        await self.page.keyboard.type(text)
+
+    async def until_recorded(self, count):
+        changed = asyncio.Event()
+        unsubscribe = self.editor.subscribe(changed.set)
+        async with asyncio.timeout(60):
+            while len(self.editor.sequence.steps) < count:
+                changed.clear()
+                await changed.wait()
+        unsubscribe()
+        await self.recording.flush()
+
+    @property
+    def steps(self):
+        return [step.describe() for step in self.editor.sequence.steps[1:]]
+
+
+@pytest.fixture
+async def person(bench):
+    person = Person(bench)
+    yield person
+    await person.recording.stop()
+
+
+async def test_a_checkout_in_the_browser_becomes_a_sequence_that_replays(bench, shop, person):
+    await person.sit_down(f"{shop.url}/login")
+    page = person.page
+    await person.type("Email", EMAIL)
+    await person.type("Password", PASSWORD)
+    await page.keyboard.press("Enter")
+    await person.until_recorded(4)
+    await page.goto(f"{shop.url}/cart/sample")
+    await person.click(page.get_by_role("row", name="Fern").get_by_role("button"))
+    await person.until_recorded(6)
+    await person.click(page.get_by_text("Go to checkout"))
+    await person.until_recorded(7)
+    await person.type("Full name", "Ada")
+    await person.type("Address", "1 Elm Row")
+    await page.keyboard.press("Tab")
+    await page.keyboard.press("j")
+    await person.until_recorded(10)
+    await person.click(page.get_by_text("Wrap as a gift"))
+    await person.until_recorded(11)
+    await person.click(page.get_by_text("Place order"))
+    await person.until_recorded(12)
+    await person.recording.stop()
+
+    assert person.told == []
+    assert [step.split()[0] for step in person.steps] == (
+        ["Fill", "Fill", "Press", "Navigate", "Click", "Click", "Fill", "Fill", "Select", "Click", "Click"]
+    )
+    assert PASSWORD not in dump_sequence(person.editor.sequence)
+    assert "{{secret:" in person.editor.sequence.steps[2].values[0]
+    order = {"name": "Ada", "address": "1 Elm Row", "country": "Japan", "notes": "", "gift": True}
+    assert shop.orders == [order | {"items": ["Birch", "Maple"], "total": 112}]
+
+    replay = Replay(bench, person.editor.sequence)
+    await replay.start()
+    await replay.run()
+    assert replay.succeeded and shop.orders[1] == shop.orders[0]
+
+
+async def test_clicks_in_a_frame_and_from_the_window_happen_once_each(bench, site, person):
+    button = "<button onclick=\"fetch('/hit')\">{}</button>"
+    site.page(button.format("Inner"), "/inner")
+    await person.sit_down(
+        site.page(f"{button.format('Outer')}<iframe src='{site.other_origin}/inner'></iframe>")
+    )
+    await person.click(person.page.frame_locator("iframe").get_by_text("Inner"))
+    await person.until_recorded(2)
+    await person.recording.perform(BrowserOperation(type="Click", element_index=index_of(bench, "Outer")))
+    await person.recording.stop()
+    assert (person.steps, len(site.received("/hit"))) == (['Click "Inner"', 'Click "Outer"'], 2)
+    await do(bench, "Click", "Outer")
+    assert (len(person.steps), len(site.received("/hit"))) == (2, 3)
+
+
+async def test_the_wheel_scrolls_and_the_last_typing_is_not_lost(site, person):
+    await person.sit_down(site.page("<input aria-label=Note><div style='height: 9000px'></div>"))
+    await person.type("Note", "one")
+    await person.page.mouse.wheel(0, 700)
+    await person.until_recorded(3)
+    await person.page.keyboard.type(" two")
+    await person.recording.stop()
+    assert person.steps == ['Fill "Note" with "one"', "ScrollDown", 'Fill "Note" with "one two"']
+
+
+async def test_keystrokes_on_the_screenshot_are_one_fill_for_each_field(bench, shop, person):
+    await do(bench, "Navigate", value=f"{shop.url}/login")
+    recording = person.recording
+    await recording.start()
+    box = bench.snapshot.element(index_of(bench, "Email")).box
+    await recording.click(box.x + 5, box.y + 5)
+    for key in f"{EMAIL}x":
+        recording.type(key)
+    recording.backspace()
+    await recording.press("Tab")
+    for key in PASSWORD:
+        recording.type(key)
+    await recording.press("Enter")
+    assert bench.snapshot.url == f"{shop.url}/account"
+    assert [step.split(" with ")[0] for step in person.steps] == [
+        'Fill "Email"',
+        'Fill "Password"',
+        'Press "Password"',
+    ]
+    assert PASSWORD not in dump_sequence(person.editor.sequence)
