@@ -5,6 +5,8 @@ from webtools_gui.agent.brains.llm import LlmBrain
 from webtools_gui.agent.brains.rules import RuleBrain
 from webtools_gui.agent.sinks import CsvSink, JsonLinesSink, Sink
 from webtools_gui.browser.extraction import apply_recipe
+from webtools_gui.browser.factory import Browser, BrowserSessionFactory
+from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.contract import OPERATION_PROMPT, ReplyError, parse_operation
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
 from webtools_gui.model.errors import (
@@ -29,8 +31,11 @@ __all__ = [
     "AgentState",
     "Brain",
     "BrainError",
+    "Browser",
     "BrowserError",
     "BrowserOperation",
+    "BrowserSession",
+    "BrowserSessionFactory",
     "BrowserSessionOptions",
     "Check",
     "ContentFormat",

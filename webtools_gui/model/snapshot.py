@@ -62,6 +62,8 @@ class Element(Value):
     invalid: bool = False
     editable: bool = False
     """It is a rich text field."""
+    secret: bool = False
+    """It is a password field, even if it shows its text."""
     submits: bool = False
     """A click on it sends a form."""
     form: int | None = None

@@ -1,0 +1,89 @@
+"""Collecting console messages and requests."""
+
+import re
+
+from playwright.async_api import BrowserContext, Request, Response
+
+from webtools_gui.browser.secrets import Secrets
+from webtools_gui.model.activity import Activity, ConsoleEntry, RequestEntry
+
+MAX_ENTRIES = 200
+MAX_LENGTH = 2000
+
+_CREDENTIAL_NAME = (
+    r"[\w.-]*(?:token|secret|passw(?:or)?d|pwd|api[_-]?key|signature|credential|session_?id)|key|auth|sig"
+)
+_CREDENTIALS = re.compile(
+    rf"""(?<![\w.-])((?:{_CREDENTIAL_NAME})["']?\s?[=:]\s?["']?)(?!\{{\{{secret:)[^&\s"',;#]+"""
+    r"|(\b(?:Bearer|Basic) )[\w.+/=~-]{8,}"
+    r"|(://)[^/@\s]+(?=@)",
+    re.IGNORECASE,
+)
+
+
+def mask_credentials(text: str) -> str:
+    """Mask what looks like a credential, though nobody named it as a secret."""
+    return _CREDENTIALS.sub(lambda found: f"{found[found.lastindex or 0]}***", text)
+
+
+class ActivityLog:
+    """Keeps the first entries of each kind; past the bound, only failures still get in, up to as many again."""
+
+    def __init__(self, secrets: Secrets) -> None:
+        self._secrets = secrets
+        self._console: list[ConsoleEntry] = []
+        self._requests: dict[Request, int | None] = {}
+        self._dropped = 0
+
+    def watch(self, context: BrowserContext) -> None:
+        context.on("console", lambda message: self._add_message(message.type, message.text))
+        context.on(
+            "weberror", lambda event: self._add_message("pageerror", event.error.stack or event.error.message)
+        )
+        context.on("request", self._add_request)
+        context.on("requestfailed", lambda request: self._add_request(request, failed=True))
+        context.on("response", self._add_response)
+
+    def take(self) -> Activity:
+        activity = Activity(
+            console=self._secrets.mask_value(tuple(self._console)),
+            requests=tuple(self._entry_of(request, status) for request, status in self._requests.items()),
+            dropped=self._dropped,
+        )
+        self._console, self._requests, self._dropped = [], {}, 0
+        return activity
+
+    def _has_room(self, count: int, *, failed: bool) -> bool:
+        has_room = count < MAX_ENTRIES * (1 + failed)
+        self._dropped += not has_room
+        return has_room
+
+    def _add_message(self, level: str, text: str) -> None:
+        if self._has_room(len(self._console), failed="error" in level):
+            self._console.append(ConsoleEntry(level=level, text=self._clean(text)))
+
+    def _add_request(self, request: Request, *, failed: bool = False) -> None:
+        if request not in self._requests and self._has_room(len(self._requests), failed=failed):
+            self._requests[request] = None
+
+    def _add_response(self, response: Response) -> None:
+        if response.status >= 400:
+            self._add_request(response.request, failed=True)
+        if response.request in self._requests:
+            self._requests[response.request] = response.status
+
+    def _entry_of(self, request: Request, status: int | None) -> RequestEntry:
+        ended = request.timing["responseEnd"]
+        return RequestEntry(
+            method=request.method,
+            url=self._clean(request.url),
+            kind=request.resource_type,
+            status=status,
+            failure=None if status else request.failure,  # a download or a 204 "fails" after its response
+            duration_ms=ended if ended >= 0 else None,
+        )
+
+    def _clean(self, text: str) -> str:
+        # Masked before it is cut, or half of a secret could stay.
+        masked = mask_credentials(self._secrets.mask(text[: MAX_LENGTH * 2]))[:MAX_LENGTH]
+        return masked.encode(errors="replace").decode()

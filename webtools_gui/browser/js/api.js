@@ -1,0 +1,27 @@
+// What world.py may call. Answers go as one JSON string, which crosses the protocol far faster than an object.
+
+const commands = {
+  read, noteProbed, begin, parsed, settle, nextChange,
+  aim, pressResult, throughFrame,
+  scroll, scrollPosition, scrollToPosition,
+  planField, focus, setNatively, heldValue, sliderValue, isOpenList, findOption,
+  findSubmitter, requestSubmit, changedFields,
+  proposeLocators, fingerprint, fingerprints, frameSelector, expectMarks, markedPositions,
+  showsSelector, inspect, secretBoxes, paintOver,
+  isFileField: (reference) => (requireEnabled(resolve(reference)), resolve(reference).el.type === 'file'),
+  sessionItems: () => (location.protocol.startsWith('http') ? { ...sessionStorage } : {}),
+};
+
+return {
+  nodesToProbe,
+  adoptRoot,
+  nodeOf: (reference) => resolve(reference).el,
+  async run(command, args) {
+    try {
+      return JSON.stringify({ value: await commands[command](...args) });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return JSON.stringify({ refusal: error.message.toWellFormed(), may_pass: error.mayPass });
+    }
+  },
+};

@@ -1,0 +1,22 @@
+// Questions that WaitFor and Expect ask of a document.
+
+function showsSelector(selector) {
+  try {
+    const isShown = (el) => isRendered(el) && (drawnRectOf(el).width > 0 || drawnRectOf(el).height > 0);
+    document.createDocumentFragment().querySelector(selector);
+    return new Walk().roots.some((root) => [...root.querySelectorAll(selector)].some(isShown));
+  } catch (error) {
+    if (error.name === 'SyntaxError') throw new Refusal(`Invalid CSS selector ${quoted(selector)}`);
+    throw error;
+  }
+}
+
+function inspect(reference) {
+  const { el, face, facts } = resolve(reference);
+  return {
+    visible: isRendered(face),
+    text: `${face.innerText ?? face.textContent} ${facts?.text ?? ''}`,
+    value: String(checkedOf(el) ?? valueOf(el)),
+    secret: isPassword(el),
+  };
+}

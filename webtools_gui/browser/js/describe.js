@@ -1,0 +1,161 @@
+// What each control is called, and the state that it is in. The keys are those of `Element` in snapshot.py.
+
+const MASKED = '••••••';
+const MAX_OPTIONS = 1000;
+const BUTTON_TYPES = words('button submit reset image');
+const VALUE_ROLES = words('combobox listbox textbox searchbox slider spinbutton');
+const CHECK_ROLES = words('checkbox radio switch menuitemcheckbox menuitemradio');
+const PRIVATE_USE = /[\ue000-\uf8ff]/g; // icon fonts
+
+// A "show password" button changes the type, and the value must still not appear.
+const passwordFields = new WeakSet();
+function isPassword(el) {
+  if (tagOf(el) !== 'input') return false;
+  if (el.type === 'password' || /-password/.test(attr(el, 'autocomplete'))) passwordFields.add(el);
+  return passwordFields.has(el);
+}
+
+const isNativeField = (el) => ['select', 'textarea'].includes(tagOf(el)) || (tagOf(el) === 'input' && !BUTTON_TYPES.has(el.type));
+const isNativeCheck = (el) => tagOf(el) === 'input' && (el.type === 'checkbox' || el.type === 'radio');
+const isSubmitter = (el) => Boolean(el.form) && (el.type === 'submit' || el.type === 'image');
+const isDisabled = (el) => matches(el, ':disabled') || Boolean(closest(el, (node) => attr(node, 'aria-disabled') === 'true'));
+const isReadOnly = (el) => (el.readOnly === true && !isNativeCheck(el)) || attr(el, 'aria-readonly') === 'true';
+const flag = (el, name) => ({ true: true, false: false, mixed: false })[attr(el, name)];
+
+function referencedBy(el, attribute) {
+  const root = Node.prototype.getRootNode.call(el);
+  return (attr(el, attribute) ?? '').split(/\s+/).map((id) => id && root.getElementById(id)).filter(Boolean);
+}
+
+function drawnText(el, pseudo) {
+  const { content } = getComputedStyle(el, pseudo);
+  const strings = content.replace(/url\(".*?"\)/g, '').split('" / "').at(-1);
+  return content.includes('"') ? strings.replace(/^"|"$/g, '').replace(/\\(.)/g, '$1').replace(PRIVATE_USE, '') : '';
+}
+
+/** For a control with no words: what its parts are titled, what CSS draws in it, or the name of its icon. */
+function iconName(el) {
+  const parts = [el, ...Element.prototype.querySelectorAll.call(el, '*')].slice(0, 10);
+  const first = (read) => parts.reduce((found, part) => found || tidy(read(part)), '');
+  const hint = (part) => `${attr(part, 'class')} ${attr(part, 'href')} ${attr(part, 'data-icon') ? `icon-${attr(part, 'data-icon')}` : ''}`;
+  const icon = (part) => /(?:^|[ #])(?:fa|bi|icon|mdi|lucide|glyphicon|ti|pi)-(?!solid|regular|light|fw|lg|sm|only|button)([a-z][\w-]*)/.exec(hint(part))?.[1];
+  return (
+    first((part) => attr(part, 'title') ?? attr(part, 'aria-label')) ||
+    first((part) => drawnText(part, '::before') + drawnText(part, '::after')) ||
+    tidy(el.innerText?.replace(PRIVATE_USE, '')) ||
+    first((part) => icon(part) && `${icon(part)} icon`) ||
+    first((part) => tagOf(part) === 'img' && /^https?:.*\/([^/?]+)/.exec(part.src)?.[1]) ||
+    tidy(attr(el, 'data-testid') ?? attr(el, 'id'))
+  );
+}
+
+/** The words that a person would take for the label of a field that has none. */
+function nearbyText(walk, node, prefersAfter) {
+  const isField = (other) => other && (isNativeField(other.el) || other.stands);
+  const [previous, next] = [walk.candidates[node.firstCandidate - 1], walk.candidates[node.lastCandidate]];
+  for (let around = node.parent, level = 0; around.el && level < 4; around = around.parent, level++) {
+    const from = Math.max(around.from, node.from - 20, isField(previous) ? previous.to : 0);
+    const to = Math.min(around.to, node.to + 20, next ? next.from : Infinity);
+    const before = linesOf(walk.textOf({ from, to: node.from }, 2000)).at(-1);
+    const after = linesOf(walk.textOf({ from: node.to, to }))[0];
+    const text = prefersAfter ? (after ?? before) : before;
+    if (text) return text.length <= 80 ? text : '';
+  }
+  return '';
+}
+
+const linesOf = (text) => text.split(BREAK).map((line) => tidy(line)).filter(Boolean);
+
+function nameOf(walk, { node, el }, holdsValue) {
+  const labels = referencedBy(el, 'aria-labelledby').filter((label) => !holdsValue || !isWithin(label, el));
+  const declared =
+    tidy(labels.map((label) => attr(label, 'aria-label') ?? (label.innerText || label.textContent)).join(' ')) ||
+    tidy(attr(el, 'aria-label')) ||
+    tidy(walk.labels.get(el)?.map((label) => walk.textOf(label)).join(' '));
+  if (declared) return declared;
+  if (holdsValue) {
+    const host = Node.prototype.getRootNode.call(el).host;
+    const title = tidy(attr(el, 'title') ?? (host && (attr(host, 'aria-label') ?? attr(host, 'label'))));
+    return title || (attr(el, 'placeholder') ? '' : nearbyText(walk, node, isNativeCheck(el)));
+  }
+  if (node.tag === 'input') return tidy(attr(el, 'value') ?? attr(el, 'alt') ?? { submit: 'Submit', reset: 'Reset' }[el.type]);
+  // The words of a tree item are its first line; the rest are its children's.
+  const text = node.role === 'treeitem' ? linesOf(walk.textOf(node))[0] : walk.textOf(node);
+  const own = tidy(text?.replace(PRIVATE_USE, ''), 200);
+  if (!own) return (CHECK_ROLES.has(node.role) && nearbyText(walk, node, true)) || iconName(el);
+  if (!/[\p{L}\p{N}]/u.test(own) && attr(el, 'title')) return tidy(`${own} ${attr(el, 'title')}`);
+  return node.tag === 'a' ? own : tidy(drawnText(el, '::before') + own + drawnText(el, '::after'));
+}
+
+/** What a field holds, as a person reads it. */
+function valueOf(el) {
+  const tag = tagOf(el);
+  if (tag === 'select') return [...el.selectedOptions].map((option) => option.label).join(', ');
+  if (tag === 'input' && el.type === 'file') return [...el.files].map((file) => file.name).join(', ');
+  if (tag === 'input' || tag === 'textarea') return el.value;
+  const text = attr(el, 'aria-valuetext') ?? attr(el, 'aria-valuenow');
+  if (attr(el, 'role') !== 'listbox') return text ?? el.innerText ?? '';
+  return [...el.querySelectorAll('[aria-selected=true]')].map((option) => option.innerText).join(', ');
+}
+
+function checkedOf(el) {
+  if (isNativeCheck(el)) return el.checked;
+  return flag(el, 'aria-checked') ?? flag(el, 'aria-pressed') ?? (CHECK_ROLES.has(attr(el, 'role')) ? false : undefined);
+}
+
+function shortHref(href) {
+  const [page] = location.href.split('#');
+  if (href.startsWith(`${page}#`)) return href.slice(page.length);
+  if (!/^https?:/.test(href)) return tidy(href, 60);
+  return href.startsWith(`${location.origin}/`) ? href.slice(location.origin.length) : undefined;
+}
+
+function describeField(walk, { node, el }, facts) {
+  const { tag } = facts;
+  facts.placeholder = tidy(attr(el, 'placeholder') ?? attr(el, 'aria-placeholder') ?? attr(el, 'data-placeholder')) || undefined;
+  facts.read_only = isReadOnly(el) || undefined;
+  facts.required = el.required || flag(el, 'aria-required') || undefined;
+  if (isNativeCheck(el)) {
+    facts.invalid = matches(el, ':user-invalid') || flag(el, 'aria-invalid') || undefined;
+    return;
+  }
+  let value = valueOf(el);
+  // A dressed-up select shows its choice beside an empty input.
+  if (!value && tag === 'input' && node.role === 'combobox' && !facts.placeholder) {
+    const box = node.parent.to > node.parent.from && tidy(walk.textOf(node.parent)) ? node.parent : node.parent.parent;
+    if (box.el && box.lastCandidate - box.firstCandidate <= 3 && rectOf(box.el).height < 60) value = walk.textOf(box).replace(facts.text, '');
+  }
+  facts.value = (value && isPassword(el) ? MASKED : tidy(value, 2000)) || undefined;
+  const isWrong = isNativeField(el) && matches(el, value ? ':invalid' : ':user-invalid');
+  facts.invalid = isWrong || flag(el, 'aria-invalid') || undefined;
+  const options = tag === 'select' ? el.options : el.list?.options;
+  if (options) facts.options = [...options].filter((option) => !option.hidden).slice(0, MAX_OPTIONS).map((option) => tidy(option.label || option.value));
+}
+
+function describe(walk, control, forms) {
+  const { node, el, rect } = control;
+  const tag = node.stands ? 'input' : node.tag;
+  const role = (node.stands ? attr(el, 'role') : node.role) || undefined;
+  const editable = (tag !== 'a' && isEditingHost(el)) || undefined;
+  const holdsValue = editable || isNativeField(el) || VALUE_ROLES.has(role);
+  const facts = { tag, role, editable, text: nameOf(walk, control, holdsValue) };
+  facts.box = [rect.left, rect.top, rect.width, rect.height].map(Math.round);
+  facts.clipped = isScrolledOut(control) || undefined;
+  facts.disabled = node.isDisabled || (tag !== 'a' && matches(el, ':disabled')) || undefined;
+  facts.checked = checkedOf(el);
+  facts.expanded = tag === 'summary' ? el.parentNode.open : flag(el, 'aria-expanded');
+  facts.selected = flag(el, 'aria-selected') || undefined;
+  if (tag === 'a' && typeof el.href === 'string' && el.href) {
+    facts.href = /^(data|javascript):/.test(el.href) ? tidy(el.href, 60) : el.href;
+    facts.short_href = shortHref(facts.href);
+  } else if (CONTROL_TAGS.has(tag)) {
+    facts.secret = isPassword(el) || undefined;
+    if (tag === 'input' || tag === 'button') facts.type = el.type;
+    facts.name = tidy(attr(el, 'name')) || undefined;
+    facts.submits = isSubmitter(el) || undefined;
+    if (el.form && !forms.has(el.form)) forms.set(el.form, forms.size + 1);
+    facts.form = forms.get(el.form);
+  }
+  if (holdsValue) describeField(walk, control, facts);
+  return facts;
+}

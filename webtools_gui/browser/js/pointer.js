@@ -1,0 +1,135 @@
+// Finding where to click so that the click reaches its element, and checking that it did.
+
+const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'];
+const SPOTS = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8], [0.08, 0.15], [0.92, 0.85]];
+
+let watch = null;
+
+function nameForPeople(el) {
+  const id = attr(el, 'id');
+  const [className] = (attr(el, 'class') ?? '').trim().split(/\s+/);
+  const text = tidy(attr(el, 'aria-label') ?? el.innerText);
+  return `<${tagOf(el)}${id ? `#${id}` : className ? `.${className}` : ''}>${text ? ` ${quoted(text)}` : ''}`;
+}
+
+/** Whether a click on `hit` operates the control. A field's label and the paint of its own box count. */
+function reaches(hit, { el, face }) {
+  if (!hit) return false;
+  if (isWithin(hit, face) || hit === el) return true;
+  if (!isNativeField(el)) return false;
+  if (closest(hit, (node) => tagOf(node) === 'label')?.control === el) return true;
+  const box = closest(face, (node) => isWithin(hit, node));
+  const isOwnBox = box && rectOf(box).height <= rectOf(face).height + 30 && box.querySelectorAll('input, select, textarea').length <= 2;
+  return isOwnBox && !isNativeCheck(el) && !closest(hit, (node) => node !== box && isWithin(node, box) && matches(node, 'a, button'));
+}
+
+function spotsOn(face) {
+  const viewport = new DOMRect(0, 0, innerWidth, innerHeight);
+  const lines = [...Element.prototype.getClientRects.call(face)].filter((rect) => rect.width && rect.height);
+  return (lines.length ? lines.slice(0, 4) : [drawnRectOf(face)])
+    .filter(isInViewport)
+    .map((rect) => intersect(rect, viewport))
+    .flatMap(({ left, top, right, bottom }) => SPOTS.map(([across, down]) => ({ x: left + (right - left) * across, y: top + (bottom - top) * down })));
+}
+
+/** A card may hold a button, and a label a link: a click meant for the outer one must miss those. */
+function freeSpot(control) {
+  const spots = spotsOn(control.face).map((spot) => ({ ...spot, hit: elementAt(spot.x, spot.y) }));
+  const open = spots.filter(({ hit }) => reaches(hit, control));
+  const inner = new Set(latest.controls.filter(({ node }) => node && node.owner === control.node).map(({ face }) => face));
+  const isInner = (node) => node !== control.face && node !== control.el && inner.has(node);
+  const clear = open.find(({ hit }) => !closest(hit, isInner));
+  const spot = clear ?? (control.node?.kind === GUESSED || control.node?.stands ? null : open[0]);
+  return spot && { x: spot.x, y: spot.y };
+}
+
+function coverOf(control) {
+  const [spot] = spotsOn(control.face);
+  const hit = spot ? elementAt(spot.x, spot.y) : (latest.walk.modal ?? latest.walk.backdrops.at(-1)?.el);
+  if (!hit || reaches(hit, control) || isWithin(control.face, hit)) return latest.walk.modal && nameForPeople(latest.walk.modal);
+  const layer = closest(hit, (node) => getComputedStyle(node).position === 'fixed');
+  return nameForPeople(layer && !isWithin(control.face, layer) ? layer : hit);
+}
+
+function requireEnabled({ el }) {
+  if (isDisabled(el)) throw new Refusal('is disabled');
+}
+
+const bringIntoView = (el, block) => Element.prototype.scrollIntoView.call(el, { block, inline: 'nearest', behavior: 'instant' });
+
+/** Scroll until some of the control is uncovered, and return that point. */
+async function expose(control, isFramed) {
+  if (isFramed) bringIntoView(control.face, 'center'); // the frame itself may be out of view
+  let spot = freeSpot(control);
+  if (spot && !isFramed) return spot;
+  for (const block of spot ? [] : ['center', 'end', 'start']) {
+    bringIntoView(control.face, block);
+    if (freeSpot(control)) break;
+  }
+  await nextFrame(); // scroll handlers move things, and input is routed to frames by what was last drawn
+  if (isFramed) await nextFrame();
+  if ((spot = control.face.isConnected && freeSpot(control))) return spot;
+  const cover = coverOf(control);
+  const cause = getComputedStyle(control.face).pointerEvents === 'none' ? 'does not take the pointer' : 'cannot be brought into view';
+  throw Object.assign(new Refusal(cover ? `is covered by ${cover}` : cause), { mayPass: true });
+}
+
+/** Let no press through that lands elsewhere: the page can move between the aim and the click. */
+function watchPress(control) {
+  const listening = new AbortController();
+  const state = (watch = { listening, pressed: false, missed: null, invalid: null, submitted: false });
+  const { signal } = listening;
+  const check = (event) => {
+    if (!event.isTrusted) return;
+    if (!state.pressed) {
+      state.pressed = true;
+      const hit = elementAt(event.clientX, event.clientY);
+      if (!reaches(hit, control)) state.missed = hit ? nameForPeople(hit) : 'nothing';
+    }
+    if (!state.missed) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  for (const type of PRESS_EVENTS) addEventListener(type, check, { capture: true, signal });
+  const { form } = control.el;
+  if (isSubmitter(control.el)) {
+    const root = Node.prototype.getRootNode.call(form);
+    root.addEventListener('invalid', ({ target }) => (state.invalid ??= complaintOf(target)), { capture: true, signal });
+    root.addEventListener('submit', () => (state.submitted = true), { capture: true, signal });
+  }
+  setTimeout(() => listening.abort(), 5000); // the operation may be cancelled before it asks for the result
+}
+
+async function aim(reference, isFramed, willPress) {
+  watch?.listening.abort();
+  const control = resolve(reference);
+  if (willPress) requireEnabled(control);
+  const spot = await expose(control, isFramed);
+  if (!control.isExtra && resolve(reference).el !== control.el) throw Object.assign(new Refusal('keeps being drawn again'), { mayPass: true });
+  if (willPress) watchPress(control);
+  return spot;
+}
+
+function pressResult() {
+  const { listening, pressed, missed, invalid, submitted } = watch;
+  listening.abort();
+  return { pressed, missed, invalid: submitted ? null : invalid };
+}
+
+function contentOrigin(frame) {
+  const rect = rectOf(frame);
+  const style = getComputedStyle(frame);
+  const scale = rect.width / frame.offsetWidth || 1;
+  const [left, top] = [frame.clientLeft + parseFloat(style.paddingLeft), frame.clientTop + parseFloat(style.paddingTop)];
+  return { x: rect.left + left * scale, y: rect.top + top * scale, scale };
+}
+
+/** Carry a point of a child frame into this document. */
+function throughFrame(serial, number, point) {
+  const { el } = heldReading(serial).walk.frames[number];
+  const origin = contentOrigin(el);
+  const [x, y] = [origin.x + point.x * origin.scale, origin.y + point.y * origin.scale];
+  const hit = elementAt(x, y);
+  if (hit === el) return { x, y };
+  throw Object.assign(new Refusal(hit ? `is covered by ${nameForPeople(hit)}` : 'cannot be brought into view'), { mayPass: true });
+}

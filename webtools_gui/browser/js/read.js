@@ -1,0 +1,110 @@
+// Readings of the document, and the way back from a snapshot's element to the live one.
+
+// Only the reading that the caller holds and the newest are kept, so nothing piles up.
+const readings = new Map();
+const frameIds = new WeakMap();
+let latest = null;
+let toProbe = [];
+
+function survey() {
+  const walk = new Walk();
+  const [found, behindModal] = controlsOf(walk);
+  const controls = found.filter(({ node }) => node.kind !== 'frame');
+  const forms = new Map();
+  for (const control of controls) Object.assign(control, { walk, facts: describe(walk, control, forms) });
+  placeControls(walk, controls);
+  for (const root of walk.roots) watchChanges(root);
+  latest = { walk, found, controls, behindModal, forms: forms.size };
+  markClean(latest);
+  return latest;
+}
+
+function describeFrame({ found }, node) {
+  const { el } = node;
+  const place = found.findIndex((control) => control.node === node);
+  const { x, y } = contentOrigin(el);
+  return {
+    id: frameIds.get(el),
+    name: tidy(attr(el, 'title') ?? attr(el, 'aria-label') ?? attr(el, 'name') ?? attr(el, 'id'), 60),
+    box: [x, y, el.clientWidth, el.clientHeight].map(Math.round),
+    operable: place >= 0,
+    after: found.slice(0, Math.max(place, 0)).filter((control) => control.facts).length,
+  };
+}
+
+function read(serial, heldSerial) {
+  const reading = survey();
+  for (const old of readings.keys()) if (old !== heldSerial) readings.delete(old);
+  readings.set(serial, reading);
+  const { walk, controls } = reading;
+  toProbe = [...walk.suspects, ...walk.frames.map(({ el }) => el).filter((el) => !frameIds.has(el))];
+  const [arrival] = performance.getEntriesByType('navigation');
+  const isErrorPage = location.protocol === 'chrome-error:';
+  return {
+    url: isErrorPage ? arrival.name : location.href,
+    created: performance.timeOrigin,
+    status: location.protocol === 'about:' ? 0 : (arrival?.responseStatus ?? 0),
+    title: tidy(Object.getOwnPropertyDescriptor(Document.prototype, 'title').get.call(document)),
+    html: walk.outline.toString(),
+    elements: controls.map(({ facts }) => facts),
+    frames: walk.frames.map((node) => describeFrame(reading, node)),
+    forms: reading.forms,
+    viewport: [innerWidth, innerHeight],
+    more: Boolean(scrollerFor(reading, 1)),
+    behind_modal: reading.behindModal,
+    cut: walk.isCut,
+    to_probe: toProbe.length,
+  };
+}
+
+// Only the DevTools protocol can look into a closed root or name a frame: see `World.probe`.
+const nodesToProbe = () => toProbe;
+
+function noteProbed(ids) {
+  toProbe.forEach((el, at) => (ids[at] ? frameIds.set(el, ids[at]) : probed.add(el)));
+  toProbe = [];
+}
+
+function adoptRoot(root) {
+  closedRoots.set(root.host, root);
+  closedRootList.push(new WeakRef(root));
+}
+
+function heldReading(serial) {
+  if (!readings.has(serial)) throw new Refusal('is gone: the page has been replaced since the snapshot');
+  return readings.get(serial);
+}
+
+/** Make something that no snapshot lists, such as an option, addressable like an element. */
+function hold(serial, control) {
+  return heldReading(serial).controls.push({ face: control.el, isExtra: true, ...control }) - 1;
+}
+
+/** The live control for an element of a snapshot: the same node, or the same thing drawn again. */
+function resolve([serial, position]) {
+  const reading = heldReading(serial);
+  const shown = reading.controls[position];
+  if (shown.isExtra) {
+    if (!shown.el.isConnected) throw new Refusal('is gone from the page');
+    return shown;
+  }
+  if (reading === latest && !hasChangedSince(reading) && isRendered(shown.face)) return shown;
+  const { controls } = survey();
+  const same = controls.filter((control) => isSameThing(shown, control));
+  const itself = same.find(({ el }) => el === shown.el);
+  if (itself) return itself;
+  // A control that the snapshot listed beside it is its twin, and never its new self.
+  const others = new Set(shown.group.map(({ el }) => el));
+  const redrawn = same.filter(({ el }) => !others.has(el) || !shown.isAmbiguous);
+  if (redrawn.length === 1 && !shown.isAmbiguous) return redrawn[0];
+  if (redrawn.length && leadsSomewhere(shown.facts)) return redrawn[0];
+  const now = controls.find(({ el }) => el === shown.el);
+  if (now) {
+    const place = now.lines.length ? ` in ${quoted(now.lines.slice(0, 3).join(' · '))}` : '';
+    throw new Refusal(`has changed since the snapshot: it is now ${quoted(now.facts.text)}${place}`);
+  }
+  if (redrawn.length) throw new Refusal(`was drawn again, and ${redrawn.length} elements now look like it`);
+  if (!shown.el.isConnected) throw new Refusal('is gone from the page');
+  const cover = isRendered(shown.face) && coverOf(shown);
+  throw new Refusal(cover ? `is covered by ${cover}` : 'is no longer visible');
+}

@@ -1,0 +1,124 @@
+// Proposing locators for an element. Playwright checks them: see targets.py.
+
+const INPUT_ROLES = { __proto__: null, checkbox: 'checkbox', radio: 'radio', range: 'slider', number: 'spinbutton', search: 'searchbox', file: 'button', button: 'button', submit: 'button', reset: 'button', image: 'button' };
+const TAG_ROLES = { __proto__: null, a: 'link', button: 'button', textarea: 'textbox', tr: 'row', li: 'listitem', article: 'article', nav: 'navigation', main: 'main', aside: 'complementary', fieldset: 'group', dialog: 'dialog' };
+
+let marks = null;
+
+// Generated names change with every build or page load.
+const isStableName = (name) => /^[a-z][\w-]*$/i.test(name ?? '') && !/\d{2}|^(css|sc|jsx|ember|radix|react|mui)-?|[a-z]\d[a-z]|^(active|selected|open|focus|hover|odd|even)/i.test(name);
+const cssString = (text) => `"${text.replace(/["\\]/g, '\\$&').replace(/\n/g, '\\a ')}"`;
+const css = (value) => ({ Kind: 'Css', Value: value });
+
+function roleOf(el) {
+  const tag = tagOf(el);
+  if (attr(el, 'role')) return attr(el, 'role').trim().split(' ')[0];
+  if (tag === 'select') return el.multiple || el.size > 1 ? 'listbox' : 'combobox';
+  return tag === 'input' ? (el.list ? 'combobox' : (INPUT_ROLES[el.type] ?? 'textbox')) : TAG_ROLES[tag];
+}
+
+/** Short selectors for an element, which may match others too. */
+function selectorsFor(el) {
+  const tag = CSS.escape(tagOf(el));
+  const having = (name) => (attr(el, name) ? `[${name}=${cssString(attr(el, name))}]` : '');
+  const classes = (attr(el, 'class') ?? '').split(/\s+/).filter(isStableName);
+  return [
+    isStableName(attr(el, 'id')) && `#${attr(el, 'id')}`,
+    having('name') && tag + having('name') + (isNativeCheck(el) ? having('value') : ''),
+    ...['title', 'aria-label', 'for', 'href', 'src'].map((name) => having(name).length < 200 && having(name) && tag + having(name)),
+    ...classes.slice(0, 3).map((name) => `${tag}.${name}`),
+    tag,
+  ].filter(Boolean);
+}
+
+const uniqueSelectorFor = (el) => selectorsFor(el).find((selector) => Node.prototype.getRootNode.call(el).querySelectorAll(selector).length === 1);
+
+/** The last resort: a path from the nearest ancestor that can be named. */
+function pathTo(el) {
+  let path = '';
+  for (let node = el; ; node = parentNodeOf(node)) {
+    const unique = uniqueSelectorFor(node);
+    const siblings = [...(parentNodeOf(node).querySelectorAll?.(':scope > *') ?? [])].filter((other) => tagOf(other) === tagOf(node));
+    path = (unique ?? CSS.escape(tagOf(node)) + (siblings.length > 1 ? `:nth-of-type(${siblings.indexOf(node) + 1})` : '')) + path;
+    const { host } = Node.prototype.getRootNode.call(node);
+    if (unique || !(parentNodeOf(node) instanceof Element)) return host ? `${pathTo(host)} ${path}` : path;
+    path = ` > ${path}`;
+  }
+}
+
+/** Ways to name the part of the page in which a control is the only one of its kind. */
+function scopesOf(control) {
+  const { container, lines, telling, node, group } = control;
+  const scopes = [];
+  if (container) {
+    const role = roleOf(container.el);
+    const testId = attr(container.el, 'data-testid');
+    const byClass = selectorsFor(container.el).find((selector) => /^[\w-]+(\.|$)/.test(selector));
+    const kind = role ? { Kind: 'Role', Value: role } : testId ? { Kind: 'TestId', Value: testId } : css(byClass);
+    for (const line of lines.slice(0, telling + 1).slice(-3)) scopes.push({ ...kind, Has: { Kind: 'Text', Value: line } });
+  }
+  const territory = control.territory ?? territories(group)[group.indexOf(control)];
+  for (let above = node.parent; above.el && above.depth >= territory.depth && scopes.length < 6; above = above.parent) {
+    const [role, label, selector] = [roleOf(above.el), attr(above.el, 'aria-label'), uniqueSelectorFor(above.el)];
+    if (role && label) scopes.push({ Kind: 'Role', Value: role, Name: tidy(label) });
+    else if (selector) scopes.push(css(selector));
+  }
+  return scopes;
+}
+
+function proposeLocators(reference) {
+  const control = resolve(reference);
+  const { el, face, facts } = control;
+  const isInClosedRoot = closest(face, (node) => parentNodeOf(node).mode === 'closed');
+  if (isInClosedRoot || control.isExtra) return [];
+  const [role, testId] = [roleOf(el), attr(face, 'data-testid')];
+  const isSelf = face === el;
+  const own = [
+    testId && { Kind: 'TestId', Value: testId },
+    isSelf && role && facts.text && el.type !== 'password' && { Kind: 'Role', Value: role, Name: facts.text },
+    isSelf && facts.text && (el.labels?.length || attr(el, 'aria-label') || attr(el, 'aria-labelledby')) && { Kind: 'Label', Value: facts.text },
+    isSelf && attr(el, 'placeholder') && { Kind: 'Placeholder', Value: tidy(attr(el, 'placeholder')) },
+    facts.text && (!isSelf || !isNativeField(el)) && !facts.editable && { Kind: 'Text', Value: facts.text },
+  ].filter(Boolean);
+  const inScope = [...own.slice(0, 2), ...(isNativeField(el) && isSelf ? [{ Kind: 'Role', Value: role }] : [])];
+  const scoped = control.group.length > 1 ? scopesOf(control).flatMap((scope) => inScope.map((locator) => ({ ...locator, Within: scope }))) : [];
+  // A twin's own words are unique only by chance, so they are not offered alone.
+  const alone = control.twins ? own.filter(({ Kind }) => Kind === 'TestId') : own;
+  return [...alone, ...scoped.slice(0, 8), css(pathTo(face))];
+}
+
+function fingerprintOf({ el, facts, lines, twins, node, walk }) {
+  const { tag, type, role, text, name, placeholder, href } = facts;
+  const around = lines.length || !node.row || node.row === node ? lines : linesAround(walk, node.row, node);
+  const ownOrigin = href?.startsWith(`${location.origin}/`);
+  return {
+    tag, type, role, text, name, placeholder, twins,
+    id: attr(el, 'id'),
+    test_id: attr(el, 'data-testid'),
+    href: ownOrigin ? href.slice(location.origin.length) : href,
+    context: tidy(around.join(' · ')),
+  };
+}
+
+const fingerprints = (serial) => heldReading(serial).controls.filter(({ isExtra }) => !isExtra).map(fingerprintOf);
+const fingerprint = ([serial, position]) => fingerprintOf(heldReading(serial).controls[position]);
+const frameSelector = (serial, number) => pathTo(heldReading(serial).walk.frames[number].el);
+
+// Playwright shows which node a locator matched by sending it an event that nothing else listens for.
+function expectMarks(count) {
+  marks?.listening.abort();
+  const listening = new AbortController();
+  marks = { listening, targets: Array.from({ length: count }, (_, at) => collectTargets(`webtools:mark${at}`, listening.signal)) };
+}
+
+/** For each mark, the position of the element that it reached. A node that is none of them is held, to give it one. */
+function markedPositions(serial) {
+  marks.listening.abort();
+  const { controls } = heldReading(serial);
+  const positions = new Map(controls.flatMap(({ el, face, isExtra }, at) => (isExtra ? [] : [[el, at], [face, at]])));
+  return marks.targets.map(([[, node] = []]) => {
+    if (!node) return null;
+    const known = closest(node, (other) => positions.has(other));
+    return positions.get(known ?? node.control) ?? hold(serial, { el: node });
+  });
+}

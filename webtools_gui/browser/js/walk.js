@@ -1,0 +1,210 @@
+// One walk of a document as it is drawn. It yields the content, and a node for each element that might be operable.
+
+const MAX_NODES = 250_000;
+const MAX_CHARACTERS = 10_000_000;
+const MAX_SUSPECTS = 200;
+const SKIPPED = words('head script style template noscript datalist title desc defs');
+const CHILDLESS = words('select textarea iframe frame video audio img input progress meter');
+const SHADOW_HOSTS = words('article aside div footer header main nav p section span');
+const ROW_TAGS = words('tr li article');
+const ROW_ROLES = words('row listitem article');
+const BREAK = '\n';
+
+// Why a rendered node is not seen all the same.
+const CLIPPED = 1;
+const TRANSPARENT = 2;
+
+const probed = new WeakSet();
+
+function announcements() {
+  const listening = new AbortController();
+  const listeners = collectTargets('webtools:listens', listening.signal);
+  const hosts = collectTargets('webtools:hosts', listening.signal);
+  askHooks('announce');
+  listening.abort();
+  return [new Set(listeners.values()), [...hosts.values()]];
+}
+
+const intersect = (a, b) => ({
+  left: Math.max(a.left, b.left),
+  top: Math.max(a.top, b.top),
+  right: Math.min(a.right, b.right),
+  bottom: Math.min(a.bottom, b.bottom),
+});
+
+class Walk {
+  outline = new Outline();
+  texts = []; // the words met so far; a node's own are texts[from..to]
+  candidates = [];
+  labels = new Map();
+  frames = [];
+  panes = [];
+  backdrops = [];
+  roots = [document];
+  heading = null;
+  modal = null;
+  count = 0;
+  characters = 0;
+  isCut = false;
+
+  constructor() {
+    const [listeners, hosts] = announcements();
+    this.listeners = listeners;
+    this.suspects = new Set(hosts.filter((host) => !closedRoots.has(host))); // may hide a closed shadow root
+    const top = { veil: 0, next: document.documentElement, list: null, parent: null, visible: true, depth: 0 };
+    for (let node = top; node; ) {
+      const child = this.isCut ? null : node.list ? node.list.pop() : node.next;
+      if (!child) {
+        if (node !== top) this.leave(node);
+        node = node.parent;
+        continue;
+      }
+      if (!node.list) node.next = nextSiblingOf(child);
+      const type = typeOfNode(child);
+      if (type === Node.TEXT_NODE) this.addText(child.data, node);
+      else if (type === Node.ELEMENT_NODE) node = this.enter(child, node) ?? node;
+    }
+  }
+
+  /** The words inside a node, with a line break between blocks. */
+  textOf({ from, to }, limit = 400) {
+    let text = '';
+    for (let at = from; at < to && text.length < limit; at++) text += this.texts[at].slice(0, limit);
+    return text;
+  }
+
+  addText(text, parent) {
+    if (!parent.visible) return;
+    const isBlank = !/\S/.test(text);
+    if (!parent.isDecoration && !(isBlank && this.texts.at(-1) === BREAK)) this.texts.push(isBlank ? ' ' : text.replaceAll(BREAK, ' '));
+    if (parent.veil || parent.tag === 'canvas') return;
+    const room = MAX_CHARACTERS - this.characters;
+    this.isCut = (this.characters += text.length) > MAX_CHARACTERS;
+    const keepsLines = !isBlank && text.includes('\n') && parent.style.whiteSpaceCollapse !== 'collapse';
+    this.outline.text(this.isCut ? text.slice(0, room) : text, isBlank, keepsLines);
+  }
+
+  addBreak() {
+    if (this.texts.at(-1) !== BREAK) this.texts.push(BREAK);
+  }
+
+  enter(el, parent) {
+    const tag = tagOf(el);
+    if (tag === 'title' && parent.tag) this.texts.push(` ${el.textContent} `); // an icon's
+    if (SKIPPED.has(tag)) return null;
+    const style = getComputedStyle(el);
+    const { display } = style;
+    if (display === 'none') return null;
+    this.isCut = ++this.count > MAX_NODES;
+    if (display !== 'inline' && display !== 'contents') this.addBreak();
+    const node = {
+      el, tag, style, display, parent,
+      role: null, from: this.texts.length, to: 0, next: null, list: null, close: null, kind: null,
+      depth: parent.depth + 1,
+      visible: style.visibility === 'visible',
+      hasPointer: style.cursor === 'pointer',
+      veil: parent.veil, clip: parent.clip, layer: parent.layer, row: parent.row, control: parent.control,
+      isInert: parent.isInert, isDecoration: parent.isDecoration, isDisabled: parent.isDisabled,
+      heading: this.heading, firstCandidate: this.candidates.length, lastCandidate: 0,
+    };
+    const attributes = attributeNamesOf(el);
+    if (attributes.length) this.readAttributes(node, attributes);
+    if (ROW_TAGS.has(tag) || ROW_ROLES.has(node.role)) node.row = node;
+    this.readLayout(node);
+    this.readChildren(node);
+    if (node.visible) this.readSpecialTag(node);
+    considerAsControl(this, node, attributes);
+    if (!node.veil) node.close = this.outline.open(node);
+    return node;
+  }
+
+  leave(node) {
+    node.to = this.texts.length;
+    node.lastCandidate = this.candidates.length;
+    node.close?.();
+    if (node.display !== 'inline' && node.display !== 'contents') this.addBreak();
+    if ((/^h[1-6]$/.test(node.tag) || node.role === 'heading') && node.to > node.from) this.heading = node;
+  }
+
+  readAttributes(node, attributes) {
+    const { el } = node;
+    for (const name of attributes) {
+      if (name === 'role') node.role = attr(el, name).trim().toLowerCase().split(' ')[0];
+      else if (name === 'inert') node.isInert = true;
+      else if (name === 'aria-disabled') node.isDisabled = attr(el, name) === 'true';
+      else if (name === 'aria-hidden' && node.control) node.isDecoration ||= attr(el, name) === 'true';
+      else if (name === 'aria-label' && node.control && !firstChildOf(el)?.data?.trim()) this.texts.push(` ${attr(el, name)} `);
+    }
+  }
+
+  readLayout(node) {
+    const { el, style, tag } = node;
+    if (node.display === 'contents') return;
+    const { position } = style;
+    if (position !== 'static') {
+      const isFixed = position === 'fixed';
+      if (isFixed || style.zIndex !== 'auto') node.layer = node;
+      if (isFixed || position === 'absolute') this.readOutOfFlow(node, isFixed);
+    }
+    // Content that fades in as it scrolls into view is part of the page.
+    if (style.opacity === '0' && !(style.transitionDuration !== '0s' && position === 'static' && rectOf(el).top > innerHeight)) {
+      node.veil |= TRANSPARENT;
+    }
+    if (node.display === 'inline' || tag === 'html' || tag === 'body' || style.overflow === 'visible') return;
+    const rect = rectOf(el);
+    if (rect.width <= 1 || rect.height <= 1) node.veil |= CLIPPED;
+    node.clip = node.clip ? intersect(node.clip, rect) : rect;
+    node.isStaticClip = position === 'static' && !node.parent.veil;
+    if (!node.veil && canScroll(el, style)) this.panes.push(el);
+  }
+
+  readOutOfFlow(node, isFixed) {
+    const rect = rectOf(node.el);
+    if (isFixed || node.parent.isStaticClip) {
+      node.veil &= ~CLIPPED;
+      node.clip = undefined;
+    }
+    const hasSize = rect.width > 0 && rect.height > 0;
+    const isAway = isFixed ? !isInViewport(rect) : !node.clip && isOffPage(rect);
+    if ((hasSize && isAway) || /^rect\((?:[01]px,? ?){4}\)$/.test(node.style.clip)) node.veil |= CLIPPED;
+    const fillsViewport = rect.width >= innerWidth * 0.95 && rect.height >= innerHeight * 0.95;
+    if (isFixed && fillsViewport && node.visible && node.style.pointerEvents !== 'none') this.backdrops.push(node);
+  }
+
+  readChildren(node) {
+    const { el, tag } = node;
+    if (CHILDLESS.has(tag) || (node.display !== 'inline' && node.style.contentVisibility === 'hidden')) return;
+    const root = shadowRootOf(el);
+    const assigned = tag === 'slot' ? el.assignedNodes?.() : null;
+    if (root) this.roots.push(root);
+    if (assigned?.length) node.list = assigned.reverse();
+    else if (tag === 'details' && !el.open) node.list = [find(el, ':scope > summary')];
+    else node.next = firstChildOf(root ?? el);
+    // A closed root that the parser attached shows only as an element with a size and nothing in it.
+    const mayHost = !root && (tag.includes('-') || (!node.next && !node.control && SHADOW_HOSTS.has(tag)));
+    if (mayHost && this.suspects.size < MAX_SUSPECTS && !probed.has(el)) {
+      const { width, height } = rectOf(el);
+      if (width && height) this.suspects.add(el);
+    }
+  }
+
+  readSpecialTag(node) {
+    const { el, tag } = node;
+    if (tag === 'br') {
+      this.addBreak();
+      if (!node.veil) this.outline.lineBreak();
+    } else if (tag === 'img' && el.alt?.trim()) {
+      if (!node.isDecoration) this.texts.push(` ${el.alt} `);
+      if (!node.veil) this.outline.image(tidy(el.alt), el.currentSrc || el.src);
+    } else if (tag === 'label' && el.control) {
+      this.labels.set(el.control, [...(this.labels.get(el.control) ?? []), node]);
+    } else if (tag === 'dialog' && matches(el, ':modal')) {
+      node.isInert = false;
+      if (!this.modal || isWithin(document.activeElement, el)) this.modal = el;
+    } else if ((tag === 'iframe' || tag === 'frame') && !node.veil && el.clientWidth > 1 && el.clientHeight > 1) {
+      node.kind = 'frame';
+      this.outline.frame(this.frames.push(node) - 1);
+      this.candidates.push(node);
+    }
+  }
+}

@@ -1,0 +1,254 @@
+"""The browser session: operations in, snapshots out."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractContextManager, asynccontextmanager, suppress
+from typing import Any, Self, TypeVar
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Page
+
+from webtools_gui.browser import page_state
+from webtools_gui.browser.context import Context
+from webtools_gui.browser.factory import Browser
+from webtools_gui.browser.failures import OperationError, cause_of
+from webtools_gui.browser.limits import Limits
+from webtools_gui.browser.preparing import with_dialog_target, with_placeholders, with_targets
+from webtools_gui.browser.running import run_operation
+from webtools_gui.browser.secrets import Secrets
+from webtools_gui.browser.storage_state import StorageStateFile
+from webtools_gui.model.activity import Activity
+from webtools_gui.model.browser_state import BrowserState
+from webtools_gui.model.errors import BrowserError
+from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.options import BrowserSessionOptions
+from webtools_gui.model.snapshot import Element, Snapshot
+from webtools_gui.model.target import Fingerprint, Target
+
+T = TypeVar("T")
+
+_QUERY_SECONDS = 10
+_RESTORED_FIELD_MS = 2000
+_LOOK = BrowserOperation(type=OperationType.SNAPSHOT)
+
+
+class BrowserSession:
+    """Works a page in a browser context of its own, in a browser that the caller owns.
+
+    One lock serialises all that touches the page, `reset()` and closing too. A failed operation is not
+    raised: it is `snapshot.error`.
+    """
+
+    def __init__(self, browser: Browser, options: BrowserSessionOptions | None = None) -> None:
+        self.options = options or browser.options
+        self.secrets = Secrets(self.options.secrets)
+        self.snapshot = Snapshot(format=self.options.default_format, viewport=self.options.viewport)
+        """The latest snapshot, to which indexes refer."""
+        self._browser = browser
+        self._history: list[BrowserOperation] = []
+        self._limits = Limits(self.options)
+        self._lock = asyncio.Lock()
+        self._context: Context | None = None
+        self._is_closed = False
+        self._state = BrowserState(url=self.snapshot.url, storage={"cookies": [], "origins": []})
+        path = self.options.storage_state_path
+        self._state_file = StorageStateFile(path) if path else None
+
+    async def __aenter__(self) -> Self:
+        async with self._lock:
+            await self._open()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    @property
+    def operation_history(self) -> list[BrowserOperation]:
+        """What `execute` was asked since the last reset, with placeholders for secrets."""
+        return list(self._history)
+
+    async def start(self, url: str) -> Snapshot:
+        """Open the first page. It does not count as an operation."""
+        async with self._lock:
+            return await self._run(BrowserOperation(type=OperationType.NAVIGATE, value=url), counted=False)
+
+    async def execute(self, operation: BrowserOperation) -> Snapshot:
+        """Run an operation, wait for the page to answer it, and read the page."""
+        async with self._lock:
+            return await self._run(operation, counted=True)
+
+    async def observe(self) -> Snapshot:
+        """Read the page again, outside the limits and the history."""
+        async with self._lock:
+            if not self._is_usable:
+                return self._failed(self._why_unusable)
+            self.snapshot = await run_operation(await self._open(), _LOOK)
+            return self.snapshot
+
+    async def prepare(self, operation: BrowserOperation) -> BrowserOperation:
+        """The operation as it should be recorded: with targets, and with placeholders for passwords."""
+        operation = with_placeholders(
+            self._context, self.secrets, with_dialog_target(self._context, operation)
+        )
+        return await self._query(lambda context: with_targets(context, operation), operation)
+
+    async def fingerprints(self) -> list[Fingerprint]:
+        """One for each element of the latest snapshot."""
+        plain = [Fingerprint(tag=e.tag, type=e.type or "", text=e.text) for e in self.snapshot.elements]
+        return await self._query(lambda context: context.targets().fingerprints(), plain)
+
+    async def index_of(self, target: Target) -> list[int | None]:
+        """For each of the target's locators, the element of the latest snapshot that it alone matches."""
+
+        async def indexes(context: Context) -> list[int | None]:
+            matches = await context.targets().matches(target)
+            return [context.observer.index_of(handle) if handle else None for handle in matches]
+
+        return await self._query(indexes, [None] * len(target.locators))
+
+    async def is_visible(self, target: Target) -> bool:
+        """Whether the target shows now, even if it is no listed element, as a heading is not."""
+
+        async def shows(context: Context) -> bool:
+            handle = await context.targets().find(target)
+            return handle is not None and bool((await handle.call("inspect"))["visible"])
+
+        return await self._query(shows, False)
+
+    async def element_at(self, x: float, y: float) -> Element | None:
+        """The smallest element of the latest snapshot at this point of the viewport."""
+        boxes = [
+            (e.box, e) for e in self.snapshot.elements if e.box and not e.clipped and e.box.contains(x, y)
+        ]
+        return min(boxes, key=lambda found: found[0].width * found[0].height)[1] if boxes else None
+
+    async def wait_for_change(self, timeout_seconds: float) -> None:
+        """Return when the page may have changed, or at the timeout."""
+        await (self._context.wait_for_change if self._context else asyncio.sleep)(timeout_seconds)
+
+    def take_activity(self) -> Activity:
+        """The console messages and requests since the last call."""
+        return self._context.activity.take() if self._context else Activity()
+
+    async def capture_state(self) -> BrowserState:
+        """The page's state or, if the page cannot answer, the last that was captured."""
+        self._state = await self._query(page_state.capture, self._state)
+        return self._state
+
+    async def restore_state(self, state: BrowserState) -> Snapshot:
+        """Begin again from a captured state. What cannot be put back becomes a notice."""
+        async with self._lock:
+            await self._close_context()
+            context = await self._open(await self.secrets.fill_known(state.storage))
+            self._state = state
+            items = await self.secrets.fill_known(state.session_storage)
+            async with page_state.session_storage(context.tabs.require_active(), state.url, items):
+                opened = await run_operation(
+                    context, BrowserOperation(type=OperationType.NAVIGATE, value=state.url)
+                )
+            notices = list(opened.notices)
+            for field in () if opened.error else state.fields:
+                fill = BrowserOperation(
+                    type=OperationType.FILL,
+                    target=field.target,
+                    value=field.value,
+                    timeout_ms=_RESTORED_FIELD_MS,
+                )
+                if error := (await run_operation(context, fill)).error:
+                    notices.append(f"A field was not restored: {error}")
+            with suppress(OperationError):
+                for document in context.observer.documents[:1]:
+                    await document.world.call("scrollToPosition", state.scroll)
+            told = {"error": opened.error, "notices": tuple(notices)}
+            self.snapshot = (await run_operation(context, _LOOK)).model_copy(update=told)
+            return self.snapshot
+
+    def paused(self) -> AbstractContextManager[None]:
+        """Time inside this block does not count against `max_duration`."""
+        return self._limits.paused()
+
+    @asynccontextmanager
+    async def borrow_page(self) -> AsyncIterator[Page]:
+        """Playwright's page, under the lock. It is for the other modules of this package."""
+        async with self._lock:
+            yield (await (await self._open()).tabs.active_or_new()).page
+
+    async def reset(self) -> None:
+        """Start afresh: a blank page, no history, full limits. Only a storage state file carries over."""
+        async with self._lock:
+            await self._close_context()
+            self._history.clear()
+            self._limits.reset()
+            self.snapshot = (await self._open()).observer.snapshot
+
+    async def close(self) -> None:
+        """Wait for an operation in flight, save the storage state and close the context. The browser stays."""
+        async with self._lock:
+            self._is_closed = True
+            await self._close_context()
+
+    @property
+    def _is_usable(self) -> bool:
+        return not self._is_closed and self._browser.is_connected
+
+    @property
+    def _why_unusable(self) -> str:
+        return "The session is closed" if self._is_closed else "The browser is closed"
+
+    def _failed(self, error: str) -> Snapshot:
+        self.snapshot = self.snapshot.model_copy(update={"error": error, "notices": (), "effects": ()})
+        return self.snapshot
+
+    async def _run(self, operation: BrowserOperation, *, counted: bool) -> Snapshot:
+        if not self._is_usable:
+            return self._failed(self._why_unusable)
+        context = await self._open()
+        if refusal := self._limits.admit(counted=counted):
+            return self._failed(refusal)
+        recorded = with_placeholders(context, self.secrets, operation)
+        if counted:
+            self._history.append(recorded)
+        self.snapshot = await run_operation(context, operation, self._limits)
+        return self.snapshot
+
+    async def _query(self, ask: Callable[[Context], Awaitable[T]], default: T) -> T:
+        """Ask the page something. One that is gone, hung or behind a dialog gives `default`."""
+        async with self._lock:
+            if (context := self._context) and self._is_usable and not context.tabs.dialog:
+                with suppress(OperationError, PlaywrightError, TimeoutError):
+                    return await asyncio.wait_for(ask(context), _QUERY_SECONDS)
+            return default
+
+    async def _open(self, storage: dict[str, Any] | None = None) -> Context:
+        if self._context:
+            return self._context
+        if self._is_closed:
+            raise BrowserError(self._why_unusable)
+        file = self._state_file
+        if file:
+            file.claim()
+        try:
+            saved = await asyncio.to_thread(file.load) if file else None
+            self._context = await Context.open(
+                self._browser.playwright_browser, self.options, self.secrets, storage or saved
+            )
+        except PlaywrightError as error:
+            if file and saved and self._browser.is_connected:
+                raise file.damaged(cause_of(error)) from error
+            raise BrowserError(f"The browser could not open a page: {cause_of(error)}") from error
+        finally:
+            if file and not self._context:
+                file.release()
+        return self._context
+
+    async def _close_context(self) -> None:
+        context, self._context = self._context, None
+        if context is None:
+            return
+        try:
+            if self._state_file and (storage := await context.storage()):
+                await asyncio.to_thread(self._state_file.save, storage)
+        finally:
+            if self._state_file:
+                self._state_file.release()
+            await context.close()
