@@ -3,7 +3,15 @@
 from webtools_gui.agent.brain import AgentState, Brain
 from webtools_gui.agent.brains.llm import LlmBrain
 from webtools_gui.agent.brains.rules import RuleBrain
+from webtools_gui.agent.breakpoints import Breakpoint
+from webtools_gui.agent.builder import AgentEngine, AgentEngineBuilder, run_agent, run_llm_agent
+from webtools_gui.agent.changes import changes_between
+from webtools_gui.agent.diagnosis import diagnose
+from webtools_gui.agent.diff import diff_runs
+from webtools_gui.agent.journal import AgentResult
+from webtools_gui.agent.search import search_run
 from webtools_gui.agent.sinks import CsvSink, JsonLinesSink, Sink
+from webtools_gui.agent.view import RunView
 from webtools_gui.browser.extraction import apply_recipe
 from webtools_gui.browser.factory import Browser, BrowserSessionFactory
 from webtools_gui.browser.session import BrowserSession
@@ -24,13 +32,18 @@ from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.run import Outcome, Run, Step, StopReason
 from webtools_gui.model.snapshot import ContentFormat, Element, Snapshot
 from webtools_gui.model.target import Target
+from webtools_gui.workbench import Workbench
 
 __all__ = [
     "OPERATION_PROMPT",
     "Act",
+    "AgentEngine",
+    "AgentEngineBuilder",
+    "AgentResult",
     "AgentState",
     "Brain",
     "BrainError",
+    "Breakpoint",
     "Browser",
     "BrowserError",
     "BrowserOperation",
@@ -55,6 +68,7 @@ __all__ = [
     "RuleBrain",
     "Run",
     "RunError",
+    "RunView",
     "Sink",
     "Snapshot",
     "Step",
@@ -64,6 +78,13 @@ __all__ = [
     "StoreError",
     "Target",
     "WebToolsError",
+    "Workbench",
     "apply_recipe",
+    "changes_between",
+    "diagnose",
+    "diff_runs",
     "parse_operation",
+    "run_agent",
+    "run_llm_agent",
+    "search_run",
 ]
