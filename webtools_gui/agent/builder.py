@@ -7,13 +7,13 @@ from pydantic import ValidationError
 
 from webtools_gui.agent.brain import Brain
 from webtools_gui.agent.breakpoints import Breakpoint, Breakpoints
-from webtools_gui.agent.engine import DEFAULT_MAX_STEPS, AgentResult, Engine
+from webtools_gui.agent.engine import DEFAULT_MAX_STEPS, Engine
 from webtools_gui.agent.events import Listener
 from webtools_gui.agent.extraction import Schema, json_schema_of
-from webtools_gui.agent.goal import is_same_goal, passwords_in
+from webtools_gui.agent.goal import is_same_goal
 from webtools_gui.agent.host import UNLIMITED, BrowserHost
 from webtools_gui.agent.identity import brain_of, describe_brain
-from webtools_gui.agent.journal import Journal, new_run_id
+from webtools_gui.agent.journal import AgentResult, Journal, new_run_id
 from webtools_gui.agent.output import Output
 from webtools_gui.agent.sinks import Processor, SinkLike, as_sink
 from webtools_gui.browser.session import BrowserSession
@@ -46,7 +46,7 @@ class AgentEngine(Engine):
     async def run(self, *, until: int | None = None) -> AgentResult:
         if self._resources is None:
             if self.journal.run.stop_reason:
-                return self.result
+                return self.journal.result
             raise RunError("This engine is closed. To resume its run, build another with the same run id.")
         is_paused = False
         try:
@@ -175,7 +175,8 @@ class AgentEngineBuilder:
             journal = await Journal.open(store, run)
             resources.push_async_callback(journal.close)
             brain = self._brain_for(journal)
-            journal.amend(**self._header, **(describe_brain(brain) if brain else {}))
+            if brain:
+                journal.amend(**self._header, **describe_brain(brain))
             host = BrowserHost(self._options_for(journal.run, brain), self._cdp_url, session=self._session)
             resources.push_async_callback(host.close)
             resources.push_async_callback(self._output.close)
@@ -184,7 +185,7 @@ class AgentEngineBuilder:
                 journal, host.session, breakpoints=self._breakpoints, listener=self._listener
             )
             engine.brain, engine.output = brain, self._output
-            engine.passwords = passwords_in(self._goal or "")
+            engine.given_goal = self._goal or ""
             engine.output.schema = self._output.schema or journal.run.record_schema
             engine._resources = resources.pop_all()
         return engine
@@ -202,9 +203,9 @@ class AgentEngineBuilder:
         if self._goal is not None and not is_same_goal(run.goal, self._goal):
             goal = quote(shorten(run.goal, 200))
             raise RunError(f"The run {run.id!r} exists with another goal, {goal}. Choose a new id.")
-        if self._brain or run.stop_reason is StopReason.STOPPED:
-            return self._brain
-        if brain := brain_of(run):
+        if run.stop_reason is StopReason.STOPPED:
+            return None
+        if brain := self._brain or brain_of(run):
             return brain
         raise RunError(f"The run {run.id!r} had neither the rules nor a model: give it a brain to resume it")
 

@@ -1,43 +1,31 @@
 """The one loop: observe, decide, pause point, persist, execute, record."""
 
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from webtools_gui.agent.actions import action_of
 from webtools_gui.agent.brain import AgentState, Brain, BudgetSpentError, source_of
 from webtools_gui.agent.breakpoints import BreakOn, Breakpoints, Moment
 from webtools_gui.agent.events import Listener, Status, StatusChanged
-from webtools_gui.agent.goal import passwords_in
-from webtools_gui.agent.journal import Journal
+from webtools_gui.agent.goal import hide_secrets, without_passwords
+from webtools_gui.agent.journal import AgentResult, Journal
 from webtools_gui.agent.output import Output
-from webtools_gui.agent.pending import Pending, recheck
+from webtools_gui.agent.pending import Pending, carry_over, recheck
 from webtools_gui.agent.stepper import Stepper
 from webtools_gui.browser.session import BrowserSession
-from webtools_gui.model.decision import Act, Decision, Extract, Follow, Record, Stop
+from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
 from webtools_gui.model.errors import BrainError, RunError, StoreError, WebToolsError
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.run import Outcome, Source, Step, StepStatus, StopReason
+from webtools_gui.model.snapshot import Snapshot
 
 DEFAULT_MAX_STEPS = 50
 
+_SESSION_SPENT = re.compile(r"[\w ]+ limit reached")
 _SCRIPTED = (Source.SEQUENCE, Source.OUTSIDE)
 """Their Stop only says that there is no further operation, so it is not a step."""
-
-
-@dataclass(frozen=True)
-class AgentResult:
-    """What a run has come to, across all its resumes."""
-
-    run_id: str
-    records: list[Record]
-    steps: int
-    tokens: int
-    stop_reason: StopReason | None
-    """None while the run is paused."""
-    cost: float | None = None
-    """In US dollars, where the model's price is known."""
-    history: tuple[Step, ...] = field(default=(), repr=False)
 
 
 class Engine:
@@ -64,25 +52,17 @@ class Engine:
         """The calls that no step holds yet: those of the pending decision, or of one that failed."""
         self.ask_before: dict[tuple[str, ...], str] = {}
         """Actions that pause once with a warning, since they have sent data before."""
-        self.passwords: list[str] = []
-        """Those of a resumed run's goal, which its header holds only as placeholders."""
-        self._sessions = sessions
-        self._emit = listener
-        self._stepper: Stepper | None = None
+        self.given_goal = ""
+        """A resumed run's goal with its passwords, which the header holds only as placeholders."""
         self.pause_wanted = False
         """Set it to have `run()` return at its next decision."""
         self.halt_wanted = False
         """Set it to have `run()` return before it asks for another."""
+        self._sessions = sessions
+        self._emit = listener
+        self._stepper: Stepper | None = None
         self._paused = ExitStack()
         self._held: set[tuple[BreakOn, str]] = set()
-
-    @property
-    def result(self) -> AgentResult:
-        run, steps = self.journal.run, tuple(self.journal.steps)
-        records = list(self.journal.records)
-        return AgentResult(
-            run.id, records, len(steps), run.usage.tokens, run.stop_reason, run.usage.cost, steps
-        )
 
     async def run(self, *, until: int | None = None) -> AgentResult:
         """Go on to the end, to a breakpoint, or until the decision of step `until` is pending."""
@@ -99,7 +79,7 @@ class Engine:
             raise
         finally:
             self.pause_wanted = self.halt_wanted = False
-        return self.result
+        return self.journal.result
 
     async def step(self) -> AgentResult:
         """Carry out the pending decision, if there is one, and pause at the next."""
@@ -110,18 +90,19 @@ class Engine:
         pending, stepper = self._require_pending(), await self.open_page()
         decision, proposed = await stepper.prepare(decision), pending.proposed or pending.decision
         notice = f"The person changed your decision, {proposed.describe()}, to {decision.describe()}."
-        self.pending = replace(
-            pending, decision=decision, proposed=proposed, snapshot=stepper.snapshot, warning=None,
-            known=Outcome(notices=(notice,)),
-        )  # fmt: skip
+        edited = Pending(pending.number, pending.source, decision, stepper.snapshot, proposed, pending.hints)
+        self.pending = replace(edited.noting(notice), hits=pending.hits, warning=self._warning(edited))
 
-    async def propose(self, instead_of: Step, decision: Decision) -> None:
-        """Begin a fork: pause at `decision`, as if the person had edited the parent's step."""
+    async def propose(self, decision: Decision, instead_of: Step, recorded: Snapshot) -> None:
+        """Begin a fork: pause at a decision for the `recorded` page, as an edit of the parent's step."""
+        live = (await self.open_page()).snapshot
         source = source_of(self.brain) if self.brain else Source.PERSON
-        self.pending = Pending(
-            self._next_number, source, instead_of.decision, (await self.open_page()).snapshot
-        )
-        await self.edit(decision)
+        self.pending = Pending(self._next_number, source, instead_of.decision, live)
+        try:
+            await self.edit(carry_over(decision, recorded, live))
+        except LookupError as lost:
+            self.pending = replace(self.pending, decision=decision, proposed=instead_of.decision)
+            self.pending = self.pending.ending(StepStatus.FAILED, f"The restored page has no {lost}")
         await self._hold()
 
     async def skip(self) -> AgentResult:
@@ -133,7 +114,8 @@ class Engine:
     async def ask_again(self, hint: str = "") -> None:
         """Have the brain decide this step anew, on the page as it is now."""
         earlier = self.pending
-        hints = (*(earlier.hints if earlier else ()), *filter(None, [hint.strip()]))
+        hint = without_passwords(hint.strip(), await self._sessions())
+        hints = (*(earlier.hints if earlier else ()), *filter(None, [hint]))
         self.drop()
         await self.refresh()
         if await self._decide(hints) and self.pending:
@@ -178,24 +160,12 @@ class Engine:
         session, stepper = await self._sessions(), self._stepper
         if stepper is None or stepper.session is not session:
             self._emit(StatusChanged(Status.OPENING))
-            self.hide_secrets(session)
+            await hide_secrets(self.journal, session, self.given_goal)
             stepper = Stepper(self.journal, session, self.output, self._emit)
             await stepper.restore()
             self._stepper = stepper
         await stepper.settle()
         return stepper
-
-    def hide_secrets(self, session: BrowserSession) -> None:
-        """Take the secrets out of the run's header, before a store or a brain sees it."""
-        run, secrets = self.journal.run, session.secrets
-        for position, password in enumerate(self.passwords or passwords_in(run.goal), 1):
-            if secrets.mask(password) == password:
-                secrets.add("password" if position == 1 else f"password_{position}", password)
-        if not self.journal.steps and (missing := secrets.missing(f"{run.goal} {run.start_url}")):
-            raise RunError(f"The secret {missing[0]} has no value: set WEBTOOLS_SECRET_{missing[0].upper()}")
-        self.journal.amend(
-            goal=secrets.mask(run.goal), start_url=run.start_url and secrets.mask(run.start_url)
-        )
 
     @property
     def _next_number(self) -> int:
@@ -230,7 +200,7 @@ class Engine:
             history=tuple(journal.steps),
             records=list(journal.records),
             last_outcome=self._last_outcome,
-            hints=tuple(map(stepper.session.secrets.mask, hints)),
+            hints=hints,
             schema=journal.run.record_schema,
             tokens_left=journal.tokens_left,
             report_call=self._count,
@@ -292,7 +262,7 @@ class Engine:
         await stepper.persist(pending, self.calls)
         self.pending, self.calls = None, []
         outcome = (await stepper.execute(pending.decision, pending.known)).outcome
-        if outcome and "limit reached" in (outcome.error or "") and pending.source is not Source.OUTSIDE:
+        if outcome and _SESSION_SPENT.match(outcome.error or "") and pending.source is not Source.OUTSIDE:
             raise RunError(f"The session can do no more. {outcome.error}")
 
     async def _end(self, reason: StopReason) -> bool:

@@ -7,7 +7,6 @@ from webtools_gui.agent.journal import Journal, new_run_id
 from webtools_gui.agent.view import RunView
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.browser_state import BrowserState
-from webtools_gui.model.decision import Stop
 from webtools_gui.model.model_call import Usage
 from webtools_gui.model.run import PageRef, Run, Step, now
 from webtools_gui.model.snapshot import Snapshot
@@ -34,8 +33,6 @@ async def inherit(journal: Journal, parent: RunView, steps: Sequence[Step]) -> N
         blobs = {digest: await parent.reader.load_blob(parent.run.id, digest) for digest in digests}
         await journal.write(step, blobs)
         copied |= digests
-    if any(isinstance(step.decision, Stop) for step in steps):
-        journal.amend(stop_reason=None)
 
 
 def warnings_for(steps: Sequence[Step], whose: str) -> dict[tuple[str, ...], str]:

@@ -22,6 +22,8 @@ class BrowserHost:
         session: BrowserSession | None = None,
     ) -> None:
         self.options = options
+        self.run_hosts: tuple[str, ...] | None = None
+        """The allowed hosts of a stored run, which hold in a new session unless the options name others."""
         self._cdp_url = cdp_url
         self._shared = shared
         self._borrowed = session
@@ -49,7 +51,10 @@ class BrowserHost:
         browser = await self.browser()
         if self._session is None or browser is not self._session_browser:
             await self.close_session()
-            session = await self._context.enter_async_context(BrowserSession(browser, self.options))
+            options = self.options
+            if options.allowed_hosts is None:
+                options = options.model_copy(update={"allowed_hosts": self.run_hosts})
+            session = await self._context.enter_async_context(BrowserSession(browser, options))
             if self._session:
                 session.secrets.update(self._session.secrets)
             self._session, self._session_browser = session, browser
@@ -57,7 +62,7 @@ class BrowserHost:
 
     async def set_options(self, options: BrowserSessionOptions) -> None:
         needs_another_browser = options.headless != self.options.headless
-        self.options = options
+        self.options, self.run_hosts = options, None
         await (self.close() if needs_another_browser else self.close_session())
 
     async def close_session(self) -> None:

@@ -3,12 +3,28 @@
 import secrets
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from webtools_gui.model.decision import Record, Stop
 from webtools_gui.model.model_call import Usage
 from webtools_gui.model.run import Run, Source, Step, StopReason, now
 from webtools_gui.stores.protocol import RunStore
+
+
+@dataclass(frozen=True)
+class AgentResult:
+    """What a run has come to, across all its resumes."""
+
+    run_id: str
+    records: list[Record]
+    steps: int
+    tokens: int
+    stop_reason: StopReason | None
+    """None while the run is paused."""
+    cost: float | None = None
+    """In US dollars, where the model's price is known."""
+    history: tuple[Step, ...] = field(default=(), repr=False)
 
 
 def new_run_id() -> str:
@@ -40,6 +56,13 @@ class Journal:
 
     async def close(self) -> None:
         await self._lease.aclose()
+
+    @property
+    def result(self) -> AgentResult:
+        run, usage, history = self.run, self.run.usage, tuple(self.steps)
+        return AgentResult(
+            run.id, [*self.records], run.steps, usage.tokens, run.stop_reason, usage.cost, history
+        )
 
     @property
     def unfinished(self) -> Step | None:
@@ -80,7 +103,7 @@ class Journal:
     def _header_with(self, step: Step) -> Run:
         records = len(self.records) + len(step.outcome.records if step.outcome else ())
         changes: dict[str, Any] = {"steps": step.number, "records": records, "updated_at": now()}
-        if isinstance(step.decision, Stop) and step.outcome and step.outcome.ok:
+        if isinstance(step.decision, Stop) and step.outcome and step.outcome.ok and self._is_own(step):
             changes["stop_reason"] = StopReason.STOPPED
         return self.run.model_copy(update=changes)
 
@@ -89,11 +112,16 @@ class Journal:
         self.steps[step.number - 1 :] = [step]
         if step.outcome:
             self.records += step.outcome.records
-            self._brain_steps += step.source is not Source.PERSON
+            self._brain_steps += step.source is not Source.PERSON and self._is_own(step)
+
+    def _is_own(self, step: Step) -> bool:
+        """The steps that a fork inherits count against none of its limits."""
+        return step.number >= (self.run.forked_at or 1)
 
     def _load(self, run: Run, steps: list[Step]) -> None:
+        self.run = run
         # The header may lag behind the steps after a crash, but only it counts decisions that failed.
-        own = sum((step.usage for step in steps[(run.forked_at or 1) - 1 :]), Usage())
+        own = sum((step.usage for step in steps if self._is_own(step)), Usage())
         usage = max(run.usage, own, key=lambda usage: usage.tokens)
         self.run = run.model_copy(update={"usage": usage, "steps": 0, "records": 0})
         for step in steps:

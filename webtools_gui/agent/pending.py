@@ -72,6 +72,29 @@ async def recheck(pending: Pending, session: BrowserSession, snapshot: Snapshot)
     return replace(pending, decision=decision).noting(f"{_CHANGED}; the decision was checked against it.")
 
 
+def carry_over(decision: Decision, recorded: Snapshot, live: Snapshot) -> Decision:
+    """Renumber a decision that was made on a stored page. Raises `LookupError` for a lost element."""
+    if not isinstance(decision, Act) or signature_of(recorded) == signature_of(live):
+        return decision
+
+    def renumber(holder: Holder) -> Holder:
+        if holder.element_index is None:
+            return holder
+        wanted = recorded.element(holder.element_index)
+        same = [each.index for each in live.elements if wanted and _identity(each) == _identity(wanted)]
+        if len(same) != 1:
+            raise LookupError(wanted.describe() if wanted else f"element {holder.element_index}")
+        return holder.model_copy(update={"element_index": same[0]})
+
+    fields = tuple(map(renumber, decision.operation.fields))
+    operation = renumber(decision.operation).model_copy(update={"fields": fields})
+    return decision.model_copy(update={"operation": operation})
+
+
+def _identity(element: Element) -> tuple[str | None, ...]:
+    return element.tag, element.type, element.text, element.name, element.short_href, element.context
+
+
 def _renumber(holder: Holder, marks: Sequence[Fingerprint]) -> Holder:
     if holder.element_index is None:
         return holder

@@ -18,7 +18,7 @@ from webtools_gui.model.errors import RunError
 from webtools_gui.model.model_call import ModelCall, Usage
 from webtools_gui.model.operation import OperationType
 from webtools_gui.model.run import Outcome, PageRef, Step, StepStatus
-from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.model.snapshot import Effect, Snapshot
 from webtools_gui.stores.blobs import Blobs, load_value, signature_of
 
 IN_DOUBT = (
@@ -90,7 +90,7 @@ class Stepper:
             source=pending.source,
             decision=secrets.mask_value(pending.decision),
             proposed=pending.proposed and secrets.mask_value(pending.proposed),
-            hints=tuple(map(secrets.mask, pending.hints)),
+            hints=pending.hints,
             before=await self._pack(pending.snapshot, blobs),
             usage=sum((call.usage for call in calls), Usage()),
             calls=tuple(blobs.add_value(secrets.mask_value(call)) for call in calls),
@@ -106,7 +106,12 @@ class Stepper:
         if operation:
             page = self.show(await (self.session.observe() if happened else self.session.execute(operation)))
             status = StepStatus.FAILED if page.error else StepStatus.DONE
-            outcome = Outcome(status=status, error=page.error, notices=page.notices, effects=page.effects)
+            was_sent = bool(page.error) and Effect.SENT_DATA in page.effects
+            notices = (
+                *page.notices,
+                *["Data was sent all the same, so it may have taken effect."] * was_sent,
+            )
+            outcome = Outcome(status=status, error=page.error, notices=notices, effects=page.effects)
         elif isinstance(decision, Extract):
             outcome = await carry_out(decision, self.session, self.snapshot, self._output.schema)
             self.catch_up()
@@ -146,6 +151,8 @@ class Stepper:
 
     async def _record(self, outcome: Outcome, *, moved: bool = False) -> Step:
         step, blobs, secrets = self._journal.steps[-1], Blobs(), self.session.secrets
+        if not moved and (self.snapshot.error or self.snapshot.effects):  # Those were of an earlier step.
+            self.show(self.snapshot.model_copy(update={"error": None, "effects": (), "notices": ()}))
         activity = self.session.take_activity()
         state = self._last_state()
         if moved or (state is None and outcome.ok):

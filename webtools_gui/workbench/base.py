@@ -57,6 +57,8 @@ class BenchBase:
         self._commands = Commands(self._settle)
         self._listeners: list[Listener] = []
         self._is_driving = False
+        self._brains: dict[str, Brain] = {}
+        """By run id, for a resume or a fork: a header cannot name a brain of the caller's own."""
 
     async def __aenter__(self) -> Self:
         return self
@@ -213,7 +215,7 @@ class BenchBase:
         return self.view
 
     def _header(self, start_url: str | None = None) -> Run:
-        viewport, hosts = self.options.viewport, self.options.allowed_hosts
+        viewport, hosts = self.options.viewport, self.options.allowed_hosts or self._host.run_hosts
         return Run(id=new_run_id(), start_url=start_url, viewport=viewport, allowed_hosts=hosts)
 
     async def _enter(self, run: Run, store: RunStore | None = None) -> Engine:
@@ -231,7 +233,8 @@ class BenchBase:
             engine.drop()
             await engine.journal.close()
 
-    async def _start_afresh(self) -> None:
+    async def _start_afresh(self, hosts: tuple[str, ...] | None = None) -> None:
         await self._leave_run()
         await self._host.close_session()
+        self._host.run_hosts = hosts
         self._emit(PageObserved(Snapshot()))

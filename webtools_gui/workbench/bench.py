@@ -3,20 +3,20 @@
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from webtools_gui.agent.brain import Brain
-from webtools_gui.agent.engine import DEFAULT_MAX_STEPS, AgentResult, Engine
-from webtools_gui.agent.events import (
-    Noticed,
-    Status,
-)
+from webtools_gui.agent.brain import Brain, source_of
+from webtools_gui.agent.engine import DEFAULT_MAX_STEPS, Engine
+from webtools_gui.agent.events import Noticed, Status
 from webtools_gui.agent.extraction import Schema, json_schema_of
 from webtools_gui.agent.fork import Confirm, fork_header, inherit, rebuild_page, warnings_for
+from webtools_gui.agent.goal import hide_secrets
 from webtools_gui.agent.identity import brain_of, describe_brain
+from webtools_gui.agent.journal import AgentResult
 from webtools_gui.agent.view import RunView
 from webtools_gui.model.decision import Act, Decision
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.model.run import Source, StepStatus, StopReason
+from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.workbench.base import BenchBase
 
 T = TypeVar("T")
@@ -29,8 +29,6 @@ class Workbench(BenchBase):
     return None if `cancel()` or `stop()` ended them. The browser and the store open when first needed; a
     browser that has died is started again, with the run's page restored.
     """
-
-    _last_brain: Brain | None = None
 
     async def start_agent(
         self,
@@ -129,14 +127,19 @@ class Workbench(BenchBase):
 
         async def command() -> None:
             store = self._stores.holding(view)
-            await self._start_afresh()
+            is_live = self.view is not None and self.view.run.id == view.run.id
+            if not is_live and await store.is_leased(view.run.id):
+                raise RunError(f"Another process is driving the run {view.run.id!r}")
+            await self._start_afresh(view.run.allowed_hosts)
             engine = await self._enter(view.run, store)
             self._open_view(engine.journal.run)
             await engine.open_page()
             run, steps = engine.journal.run, engine.journal.steps
             doubtful = [step for step in steps if step.outcome and step.outcome.status is StepStatus.IN_DOUBT]
             engine.ask_before = warnings_for(doubtful, "this run")
-            if run.stop_reason is not StopReason.STOPPED and (chosen := brain or brain_of(run)):
+            if run.stop_reason is not StopReason.STOPPED and (
+                chosen := brain or self._brains.get(run.id) or brain_of(run)
+            ):
                 await self._attach(engine, chosen, stop_reason=None, **limits)
 
         await self._commands.cancel()
@@ -164,13 +167,8 @@ class Workbench(BenchBase):
         async def command() -> bool:
             wanted = (await view.step(number)).before
             steps = await view.steps()
-            is_live = self.view is not None and self.view.run.id == view.run.id
-            chosen = (
-                brain
-                or (self._last_brain if is_live and view.run.source is not Source.PERSON else None)
-                or brain_of(view.run)
-            )
-            await self._start_afresh()
+            chosen = brain or self._brains.get(view.run.id) or brain_of(view.run)
+            await self._start_afresh(view.run.allowed_hosts)
             engine = await self._enter(fork_header(view.run, number))
             session = await self._host.session()
             await inherit(engine.journal, view, steps[: number - 1])
@@ -186,7 +184,8 @@ class Workbench(BenchBase):
             else:
                 await engine.journal.save(source=Source.PERSON)
             if decision:
-                await engine.propose(steps[number - 1], decision)
+                recorded = await view.snapshot(wanted) if wanted else Snapshot()
+                await engine.propose(decision, steps[number - 1], recorded)
             elif chosen:
                 await engine.ask_again(hint)
             return is_same
@@ -195,9 +194,11 @@ class Workbench(BenchBase):
         return await self._do(command, Status.OPENING)
 
     async def _attach(self, engine: Engine, brain: Brain, **header: object) -> None:
-        engine.brain = self._last_brain = brain
+        engine.brain = brain
+        if source_of(brain) is not Source.OUTSIDE:
+            self._brains[engine.journal.run.id] = brain
         engine.journal.amend(**describe_brain(brain), **header)
-        engine.hide_secrets(await self._host.session())
+        await hide_secrets(engine.journal, await self._host.session())
         await engine.open_page()
         await engine.journal.save()
         self._open_view(engine.journal.run)

@@ -1,0 +1,127 @@
+import pytest
+
+import webtools_gui as w
+from tests.support.scripted import Scripted, click, fill, statuses
+from webtools_gui.stores.urls import open_store
+
+BIRCH = {"name": "Birch"}
+
+
+def crash(state):
+    raise w.BrainError("The key is wrong")
+
+
+@pytest.fixture
+def store_url(tmp_path):
+    return f"sqlite:///{tmp_path}/runs.db"
+
+
+@pytest.fixture
+def builder(stall, cdp_url, store_url):
+    def builder(brain, goal="buy a birch"):
+        started = w.AgentEngineBuilder.start(stall, goal).with_brain(brain).with_cdp_url(cdp_url)
+        return started.with_run_store(store_url).with_run_id("a run/with any name")
+
+    return builder
+
+
+async def run(builder):
+    return await (await builder.build()).run()
+
+
+async def test_a_run_goes_on_with_its_history_tokens_cookies_and_typed_values(builder, site):
+    script = w.Follow(url="/welcome"), w.Extract(records=[BIRCH]), w.Follow(url="/form"), fill("Name", "Ada")
+    first = Scripted(*script, crash, tokens=10)
+    with pytest.raises(w.BrainError, match="key is wrong"):
+        await run(builder(first))
+
+    second = Scripted(click("Place order"), tokens=10)
+    result = await run(builder(second))
+
+    state = second.states[0]
+    assert (state.step, len(state.history), state.records, state.last_outcome.ok) == (5, 4, [BIRCH], True)
+    assert state.snapshot.notices == ()
+    [order] = site.received("/order")
+    assert (order.form, order.headers["Cookie"]) == ({"name": "Ada"}, "member=yes")
+    assert (result.steps, result.records) == (6, [BIRCH])
+    assert result.tokens == 70, "the decision that failed counts too"
+
+
+async def test_what_interrupted_a_run_is_kept_until_it_goes_on(builder, store_url):
+    with pytest.raises(w.BrainError):
+        await run(builder(Scripted(crash)))
+    store = await open_store(store_url)
+    assert [run.error for run in await store.list_runs()] == ["The key is wrong"]
+    await run(builder(Scripted()))
+    assert [(run.error, run.stop_reason) for run in await store.list_runs()] == [(None, "stopped")]
+    await store.close()
+
+
+async def test_a_finished_run_returns_its_result_with_no_brain_or_browser(builder, site):
+    result = await run(builder(Scripted(w.Extract(records=[BIRCH]), tokens=5)))
+    brain, requests = Scripted(), len(site.requests)
+    assert await run(builder(brain)) == result
+    assert (brain.states, len(site.requests)) == ([], requests)
+
+
+async def test_limits_count_across_resumes_and_can_be_raised(builder):
+    def busy():
+        return Scripted(*[w.Extract()] * 9, tokens=10)
+
+    def summary(result):
+        return result.stop_reason, result.steps, result.tokens
+
+    assert summary(await run(builder(busy()).with_max_steps(2))) == ("max_steps", 2, 20)
+    assert summary(await run(builder(busy()))) == ("max_steps", 2, 20)
+    raised = builder(busy()).with_max_steps(9).with_max_budget_tokens(40)
+    assert summary(await run(raised)) == ("max_budget_tokens", 4, 40)
+
+
+async def test_allowed_hosts_still_hold_after_a_resume(builder, site):
+    with pytest.raises(w.BrainError):
+        await run(builder(Scripted(crash)).with_allowed_hosts("127.0.0.1"))
+    result = await run(builder(Scripted(w.Follow(url=f"{site.other_origin}/prices"))))
+    assert (statuses(result.history), site.received("/prices")) == (["failed", "done"], [])
+
+
+async def test_an_id_with_another_goal_is_refused_and_stays_usable(builder):
+    result = await run(builder(Scripted()))
+    with pytest.raises(w.RunError, match="another goal"):
+        await builder(Scripted(), goal="sell a birch").build()
+    assert await run(builder(Scripted())) == result
+
+
+async def test_two_engines_cannot_drive_one_run(builder):
+    async with await builder(Scripted()).build():
+        with pytest.raises(w.RunError):
+            await builder(Scripted()).build()
+    assert (await run(builder(Scripted()))).stop_reason == "stopped"
+
+
+async def test_resuming_a_run_that_does_not_exist_is_refused(store_url):
+    with pytest.raises(w.RunError, match="no run 'ghost'"):
+        await w.AgentEngineBuilder.resume("ghost").with_run_store(store_url).build()
+
+
+async def test_a_restored_page_that_differs_is_told_to_the_brain(builder, site):
+    with pytest.raises(w.BrainError):
+        await run(builder(Scripted(click("Prices"), crash)))
+    site.page("<h1>Sold out</h1>", "/prices")
+    brain = Scripted()
+    await run(builder(brain))
+    assert "The restored page differs from the recorded one." in brain.states[0].snapshot.notices
+
+
+async def test_a_store_that_goes_down_stops_the_run_before_its_next_action(builder, site, store_servers):
+    url, server = store_servers.new_url("redis"), store_servers.server("redis")
+
+    def order_while_down(state):
+        server.stop()
+        return click("Place order")(state)
+
+    try:
+        with pytest.raises(w.StoreError):
+            await run(builder(Scripted(click("Buy"), order_while_down)).with_run_store(url))
+    finally:
+        server.start()
+    assert site.received("/order") == []

@@ -1,0 +1,180 @@
+# ruff: noqa: F811
+import json
+import re
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from tests.support import model_server as model
+from tests.support.benches import stall  # noqa: F401
+from tests.support.model_server import ModelServer
+from tests.support.stores import store_servers  # noqa: F401
+from webtools_gui.demo import EMAIL, PASSWORD, DemoShop
+
+COMMAND = [sys.executable, "-m", "webtools_gui.cli"]
+
+
+def start(*arguments):
+    return subprocess.Popen(
+        [*COMMAND, *map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    )
+
+
+def webtools(*arguments, status=0):
+    process = start(*arguments)
+    out, err = process.communicate()
+    assert (process.returncode, "Traceback" in err) == (status, False), err
+    return out, err
+
+
+def using(server, cdp_url):
+    return "--model", "small", "--model-url", server.model_url, "--cdp-url", cdp_url
+
+
+def on(words, kind="Click", value=None):
+    """A scripted reply that finds its element in the prompt."""
+
+    def reply(prompt):
+        return model.act(kind, int(re.findall(rf'\[(\d+)\] \S+: "{words}"', prompt)[-1]), value)
+
+    return reply
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, webtools_gui.cli; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"PySide6", "playwright", "pydantic_ai", "openai", "redis"} & set(loaded.split())
+    assert "resume" in webtools("--help")[0]
+
+
+def test_snapshot_prints_a_page_and_fails_with_it(stall, site, cdp_url):
+    out, _ = webtools("snapshot", stall, "--cdp-url", cdp_url)
+    assert "# The stall" in out
+    assert '[1] a: "Prices" → /prices' in out
+
+    out, err = webtools(
+        "snapshot", f"{site.url}/gone", "--json", "--format", "plaintext", "--cdp-url", cdp_url, status=1
+    )
+    page = json.loads(out)
+    assert (page["status_code"], page["content"].strip(), "HTTP 404" in err) == (404, "No such page", True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["snapshot", "about:blank", "--format", "pdf"], "not a format"),
+        (["agent", "about:blank", "goal", "--max-steps", "0"], "--max-steps"),
+        (["agent", "about:blank", "goal", "--out", "records.xls"], ".jsonl or .csv"),
+        (["agent", "about:blank", "goal", "--schema", "missing.json"], "missing.json"),
+        (["runs", "--store", "postgres://localhost"], "not a store"),
+        (["resume", "ghost"], "no run 'ghost'"),
+        (["diff", "ghost", "missing.webtools"], "'ghost' is neither"),
+    ],
+)
+def test_a_wrong_call_exits_with_2(arguments, cause):
+    out, err = webtools(*arguments, status=2)
+    assert (out, cause in err) == ("", True)
+
+
+def test_the_rules_run_with_no_model_and_the_run_is_listed(cdp_url, tmp_path):
+    path = tmp_path / "plans.csv"
+    with DemoShop() as shop:
+        goal = "find the pricing page and extract the plans"
+        out, _ = webtools("agent", shop.url, goal, "--run-id", "plans", "--out", path, "--cdp-url", cdp_url)
+    assert "Seedling" in json.loads(out.splitlines()[0]).values()
+    assert "Seedling" in path.read_text()
+    assert webtools("resume", "plans", "--out", tmp_path / "again.csv")[0] == out
+    assert (tmp_path / "again.csv").read_text() == path.read_text()
+    assert re.search(r"^plans +stopped .*pricing page", webtools("runs")[0], re.MULTILINE)
+
+
+def test_a_wrong_key_fails_plainly_and_the_run_resumes(stall, cdp_url):
+    with ModelServer(model.follow("/prices"), model.Failure(401), model.extract({"name": "Birch"})) as server:
+        _, err = webtools("agent", stall, "prices", "--run-id", "r", *using(server, cdp_url), status=1)
+        assert ("120 tokens" in err, "webtools resume r" in err, "key" in err) == (True, True, True)
+        assert json.loads(webtools("runs", "--json")[0])[0]["state"] == "failed"
+        out, err = webtools("resume", "r", "--cdp-url", cdp_url)
+    assert (json.loads(out), "360 tokens" in err) == ({"name": "Birch"}, True)
+
+
+def test_sigterm_ends_a_run_cleanly(stall, site, cdp_url):
+    with ModelServer(model.follow("/hang")) as server:
+        process = start("agent", stall, "wait", *using(server, cdp_url))
+        site.wait_for("/hang")
+        assert json.loads(webtools("runs", "--json")[0])[0]["state"] == "running"
+        process.send_signal(signal.SIGTERM)
+        _, err = process.communicate()
+    assert (process.returncode, "Traceback" in err, "webtools resume" in err) == (130, False, True)
+
+
+def test_diff_compares_stored_runs(stall, cdp_url):
+    for run_id, words in (("a", "Prices"), ("b", "Basket")):
+        with ModelServer(model.act("Snapshot"), on(words)) as server:
+            webtools("agent", stall, "look", "--run-id", run_id, *using(server, cdp_url))
+    assert "No difference" in webtools("diff", "a", "a")[0]
+    assert "First difference at step 2" in webtools("diff", "a", "b", status=1)[0]
+    found = json.loads(webtools("diff", "a", "b", "--json", status=1)[0])
+    assert (found["first_difference"], found["cause"]) == (2, "decision")
+
+
+def test_diff_compares_recordings_and_refuses_a_sequence(stall, site, tmp_path):
+    sequence, a, b = tmp_path / "open.json", tmp_path / "a.webtools", tmp_path / "b.webtools"
+    sequence.write_text(json.dumps([{"Type": "Navigate", "Value": stall}]))
+    webtools("run", sequence, "--record", a)
+    site.page("<h1>Closed</h1>")
+    webtools("run", sequence, "--record", b)
+    found = json.loads(webtools("diff", a, b, "--json", status=1)[0])
+    assert (found["first_difference"], found["cause"]) == (1, "page")
+    assert "has no run" in webtools("diff", a, sequence, status=2)[1]
+
+
+def test_kill_in_a_checkout_then_resume_places_one_order(cdp_url):
+    def order_again_unless_told(prompt):
+        return model.stop("It may have gone through.") if "in doubt" in prompt else on("Place order")(prompt)
+
+    script = [
+        *(on("Email", "Fill", EMAIL), on("Password", "Fill", "{{secret:password}}")),
+        *(on("Password", "Submit"), model.follow("/cart/sample"), model.follow("/checkout")),
+        *(
+            on("Full name", "Fill", "Ada"),
+            on("Address", "Fill", "1 Elm Row"),
+            on("Country", "Select", "Japan"),
+        ),
+        *(on("Place order"), order_again_unless_told),
+    ]
+    with DemoShop() as shop, ModelServer(*script) as server:
+        with shop.holding_orders() as arrived:
+            goal = f"Sign in with the password {PASSWORD} and order the sample cart"
+            process = start("agent", f"{shop.url}/login", goal, "--run-id", "buy", *using(server, cdp_url))
+            assert arrived.wait(150), process.kill() or process.communicate()
+            process.kill()
+            process.communicate()
+        _, err = webtools("resume", "buy", "--cdp-url", cdp_url)
+        assert [order["name"] for order in shop.orders] == ["Ada"]
+    assert "in doubt" in err
+    assert not any(PASSWORD in prompt for prompt in server.prompts)
+
+
+def test_four_workers_share_a_store_and_a_remote_browser(stall, cdp_url, store_servers):
+    store, together = store_servers.new_url("redis"), threading.Barrier(4)
+
+    def work(prompt):
+        name = re.search(r"worker-\d", prompt)[0]
+        if "Extract 1 record" in prompt:
+            return model.stop()
+        together.wait(150)
+        return model.extract({"by": name})
+
+    with ModelServer(*[work] * 8) as server:
+        names = [f"worker-{number}" for number in range(4)]
+        workers = [
+            start("agent", stall, n, "--run-id", n, "--store", store, *using(server, cdp_url)) for n in names
+        ]
+        assert [json.loads(worker.communicate()[0]) for worker in workers] == [{"by": name} for name in names]
+    listed = json.loads(webtools("runs", "--json", "--store", store)[0])
+    assert sorted((run["id"], run["state"], run["records"]) for run in listed) == [
+        (n, "stopped", 1) for n in names
+    ]
