@@ -8,7 +8,9 @@ from dataclasses import replace
 
 import keyring
 import pytest
+from jsonschema import Draft202012Validator
 from keyring.backend import KeyringBackend
+from pydantic import BaseModel
 from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
 from pydantic_ai.models import test as test_models
 from pydantic_ai.models.function import FunctionModel
@@ -360,5 +362,31 @@ def test_making_the_brain_loads_no_model_sdk():
 
 
 async def test_a_model_that_has_no_tools_on_this_api_is_asked_for_a_schema(server, state):
-    assert await brain_for(server, act("Click", 1), model="azure:gpt-6.1-sol").decide(state) == CLICK
+    model = OpenAIChatModel("gpt-6.1-sol", provider=OpenAIProvider(base_url=server.model_url, api_key=KEY))
+    assert isinstance(await LlmBrain(model).decide(state), w.Stop)
     assert "response_format" in server.bodies[0]
+    await model.client.close()
+
+
+class Price(BaseModel):
+    amount: float
+
+
+class Plan(BaseModel):
+    price: Price
+
+
+async def test_the_schema_that_a_server_enforces_allows_only_valid_answers(server, state):
+    await brain_for(server).decide(replace(state, schema=Plan.model_json_schema()))
+    schema = Draft202012Validator(server.bodies[0]["response_format"]["json_schema"]["schema"])
+    good = [act("Click", 1), act("Snapshot", value="page 2"), extract({"price": {"amount": 9}}), stop()]
+    bad = [act("Click"), act("Click", 2), extract({"price": 9}), extract(), follow(None)]
+    assert [schema.is_valid(answer) for answer in good + bad] == [True] * len(good) + [False] * len(bad)
+
+
+@pytest.mark.parametrize("model", HOSTED)
+async def test_a_records_schema_reaches_every_provider(server, state, model):
+    await brain_for(server, model=model, output="tool").decide(
+        replace(state, schema=Plan.model_json_schema())
+    )
+    assert "amount" in json.dumps(server.bodies[0]["tools"])

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from webtools_gui.agent.brain import AgentState, BudgetSpentError
 from webtools_gui.agent.brains.llm.attempt import Attempt, Fault, Output, Question
 from webtools_gui.agent.brains.llm.prompt import MIN_PROMPT_TOKENS, SYSTEM_PROMPT, build_prompt
-from webtools_gui.agent.brains.llm.replies import answer_schema, read_decision
+from webtools_gui.agent.brains.llm.replies import exact_schema, flat_schema, read_decision
 from webtools_gui.agent.brains.providers import COMPATIBLE, check_url, split_name
 from webtools_gui.model.contract import ReplyError
 from webtools_gui.model.decision import Decision
@@ -50,7 +50,8 @@ class LlmBrain:
     ) -> None:
         """`timeout` is for one request and `backoff` is the first wait between two, both in seconds."""
         self._model = model.strip() if isinstance(model, str) else model
-        self.model_name = self._model if isinstance(self._model, str) else self._model.model_id
+        # An object's name has no provider in it, so that a resume cannot send its run to another server.
+        self.model_name = self._model if isinstance(self._model, str) else self._model.model_name
         self.model_url = (model_url or "").strip() or None
         if self.model_url:
             check_url(self.model_url)
@@ -132,7 +133,9 @@ class LlmBrain:
         self, client: "Client", prompt: Prompt, state: AgentState, tokens_left: int | None
     ) -> tuple[Decision | None, Attempt]:
         output = self._output(client)
-        schema = answer_schema(state.schema, exact=self._is_own_server and output is Output.SCHEMA)
+        schema = (
+            exact_schema(state) if self._is_own_server and output is Output.SCHEMA else flat_schema(state)
+        )
         screenshot = state.snapshot.screenshot if prompt.with_screenshot else None
         attempt = await client.send(
             Question(prompt, output, schema, screenshot, self._answer_limit(tokens_left))

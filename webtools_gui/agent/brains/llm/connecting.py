@@ -10,6 +10,7 @@ from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, infer_model
 
 from webtools_gui.agent.brains.providers import COMPATIBLE, PROVIDERS, Provider, find_key, split_name
+from webtools_gui.installation import how_to_add
 from webtools_gui.model.errors import BrainError
 
 _OLLAMA_URL = "http://localhost:11434/v1"
@@ -78,7 +79,9 @@ def connect(model: str | Model, url: str | None, timeout: float) -> tuple[Model,
         )
         return _build(provider, name, url, key or "no-key", http, responses), http
     except ImportError:
-        raise BrainError(f'{provider.title} needs: pip install "webtools-gui[{provider.id}]"') from None
+        raise BrainError(
+            f"{provider.title} needs the extra webtools-gui[{provider.id}]. Run: {how_to_add(provider.id)}"
+        ) from None
     except UserError as error:
         raise BrainError(str(error)) from None
 

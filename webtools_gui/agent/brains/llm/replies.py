@@ -36,43 +36,52 @@ def _one_of(*words: str) -> Schema:
     return {"type": "string", "enum": [str(word) for word in words]}
 
 
-_OPERATION_KEYS = {
-    "element_index": _INTEGER,
-    "value": _TEXT,
-    "fields": {"type": "array", "items": _object({"ElementIndex": _INTEGER, "Value": _TEXT})},
-    "check": _one_of(*Check),
-}
-
-
-def _operation(kinds: list[OperationType], needs: tuple[str, ...], may_take: tuple[str, ...]) -> Schema:
-    required, optional = (
-        {to_pascal(key): _OPERATION_KEYS[key] for key in keys} for keys in (needs, may_take)
-    )
+def _operation(
+    kinds: list[OperationType], needs: tuple[str, ...], may_take: tuple[str, ...], index: Schema
+) -> Schema:
+    shapes = {
+        "element_index": index,
+        "value": _TEXT,
+        "fields": {"type": "array", "items": _object({"ElementIndex": index, "Value": _TEXT})},
+        "check": _one_of(*Check),
+    }
+    required, optional = ({to_pascal(key): shapes[key] for key in keys} for keys in (needs, may_take))
     return _object({"Type": _one_of(*kinds)} | required, optional)
 
 
-def answer_schema(record: Schema | None, *, exact: bool) -> Schema:
-    """One flat object, which any provider accepts, or the `exact` alternatives, for a server to enforce."""
-    shared = {"$defs": record["$defs"]} if record and "$defs" in record else {}
+def _records(record: Schema | None) -> Schema:
     item = {key: value for key, value in (record or {}).items() if key not in ("$defs", "$schema", "$id")}
-    records = {"type": "array", "items": item or {"type": "object", "additionalProperties": True}}
-    if not exact:
-        operation = _operation(list(SPECS), (), tuple(_OPERATION_KEYS))
-        payloads = {"operation": operation, "url": _TEXT, "records": records}
-        return _object({"reason": _TEXT, "kind": _one_of(*_KINDS)}, payloads) | shared
+    return {"type": "array", "items": item or {"type": "object", "additionalProperties": True}}
+
+
+def _definitions(record: Schema | None) -> Schema:
+    """A record's `$ref`s count from the root, so what they name has to move there."""
+    return {"$defs": record["$defs"]} if record and "$defs" in record else {}
+
+
+def flat_schema(state: AgentState) -> Schema:
+    """The answer as one object, which every provider accepts."""
+    operation = _operation(list(SPECS), (), ("element_index", "value", "fields", "check"), _INTEGER)
+    payloads = {"operation": operation, "url": _TEXT, "records": _records(state.schema)}
+    return _object({"reason": _TEXT, "kind": _one_of(*_KINDS)}, payloads) | _definitions(state.schema)
+
+
+def exact_schema(state: AgentState) -> Schema:
+    """Only the answers that are valid on this page, for a server that enforces a schema as it samples."""
+    index = _INTEGER | {"minimum": 1, "maximum": max(len(state.snapshot.elements), 1)}
     operations = [
-        _operation([kind], spec.needs, ("value",) if kind is OperationType.SNAPSHOT else spec.may_take)
+        _operation([kind], spec.needs, ("value",) if kind is OperationType.SNAPSHOT else spec.may_take, index)
         for kind, spec in SPECS.items()
     ]
     variants: dict[str, Schema] = {
         "act": {"operation": {"anyOf": operations}},
         "follow": {"url": _TEXT},
-        "extract": {"records": records | {"minItems": 1}},
+        "extract": {"records": _records(state.schema) | {"minItems": 1}},
         "stop": {},
     }
     reason = _TEXT | {"maxLength": 300}
     options = [_object({"reason": reason, "kind": _one_of(kind)} | rest) for kind, rest in variants.items()]
-    return {"type": "object", "anyOf": options} | shared
+    return {"type": "object", "anyOf": options} | _definitions(state.schema)
 
 
 def read_decision(answer: str, state: AgentState) -> Decision:
