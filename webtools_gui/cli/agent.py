@@ -19,7 +19,7 @@ from webtools_gui.cli.common import (
     spent,
     tell,
 )
-from webtools_gui.model.errors import FileFormatError, RunError
+from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.run import StopReason
 from webtools_gui.model.text import shorten
 
@@ -54,6 +54,7 @@ def agent(
     async def command() -> None:
         from webtools_gui.agent.builder import AgentEngineBuilder
         from webtools_gui.agent.identity import make_brain
+        from webtools_gui.agent.record_schema import load_schema
 
         builder = AgentEngineBuilder.start(url, goal).with_brain(make_brain(model, model_url))
         if run_id is not None:
@@ -61,10 +62,7 @@ def agent(
         if allowed_host:
             builder.with_allowed_hosts(*allowed_host)
         if schema:
-            try:
-                builder.with_schema(json.loads(schema.read_bytes()))
-            except (OSError, ValueError, RunError) as error:
-                raise FileFormatError(f"The schema in {schema} cannot be used: {error}") from error
+            builder.with_schema(load_schema(schema))
         await _drive(builder.with_cdp_url(cdp_url), store, max_steps, max_budget_tokens, out)
 
     _require_model(model, model_url)

@@ -24,14 +24,10 @@ def runs(store: StoreOption = None, as_json: JsonOption = False) -> None:
 
 
 async def _list(url: str | None) -> list[tuple[Run, str]]:
+    from webtools_gui.agent.listing import list_runs
+
     async with opened_store(url) as store:
-        listed = []
-        for run in await store.list_runs():
-            is_live = run.stop_reason is None and await store.is_leased(run.id)
-            listed.append(
-                (run, run.stop_reason or ("running" if is_live else "failed" if run.error else "unfinished"))
-            )
-        return listed
+        return [(each.run, each.state) for each in await list_runs(store)]
 
 
 def _row(run: Run, state: str) -> tuple[str, ...]:
