@@ -1,6 +1,6 @@
 """What every feature of the window is handed."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,13 +16,12 @@ from webtools_gui.model.run import Step
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.ui.actions import ActionTable
 from webtools_gui.ui.selection import Selection, indexes_of
-from webtools_gui.ui.settings import Settings
 from webtools_gui.ui.shell import Shell
 from webtools_gui.ui.tasks import Tasks
-from webtools_gui.ui.theme import Theme
 from webtools_gui.workbench import Workbench
 
 _Part = TypeVar("_Part", bound=QObject)
+_Performer = Callable[[Workbench, BrowserOperation | Decision], Awaitable[Step | None]]
 
 
 class Context(QObject):
@@ -43,11 +42,11 @@ class Context(QObject):
     file_opened = Signal(object, Path)
     """With the `Opened` that the file holds. A run in it is already shown."""
 
-    def __init__(self, workbench: Workbench, settings: Settings) -> None:
+    def __init__(self, workbench: Workbench, shell: Shell) -> None:
         super().__init__()
-        self.settings = settings
-        self.theme = Theme(settings.text("theme"), self)
-        self.shell = Shell()
+        self.settings = shell.settings
+        self.theme = shell.theme
+        self.shell = shell
         self.tasks = Tasks(self.shell.banner.say)
         self.actions = ActionTable(self.tasks, self)
         self.selection = Selection(self)
@@ -64,6 +63,8 @@ class Context(QObject):
         self.is_before = False
         """Whether the past page is the one before `step`, and not the one after."""
         self.page = Snapshot()
+        self.performer: _Performer = Workbench.perform
+        """How `perform` takes a step. Record puts its own way here."""
         self._commands: list[Workbench] = []
         self._unsubscribe = workbench.subscribe(self._hear)
         self.actions.added.connect(self.shell.place_action)
@@ -123,7 +124,7 @@ class Context(QObject):
 
         async def in_turn(workbench: Workbench) -> None:
             for action in actions:
-                step = await workbench.perform(action)
+                step = await self.performer(workbench, action)
                 if not (step and step.outcome and step.outcome.ok):
                     return
             if then:

@@ -4,11 +4,16 @@ from itertools import pairwise
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
 
-TAB_ORDER = ("Operation", "Agent", "Prompt", "Records", "Console", "Network", "Script")
-"""Other tabs follow these."""
-_SHARES = {"Steps": 17, "Screenshot": 42, "Content": 21, "Elements": 20}
+from webtools_gui.ui.widgets.basics import column, framed, label
+
+TAB_ORDER = (
+    *("Operation", "Agent", "Sequence", "Outside", "Breakpoints"),
+    *("Diagnosis", "Prompt", "Changes", "Records", "Console", "Network", "Chart", "Script"),
+)
+"""What drives a run, then what explains it. Other tabs follow these."""
+_SHARES = {"Steps": 19, "Screenshot": 41, "Content": 21, "Elements": 19}
 _OTHER_SHARE = 20
 _LEAST_TABS_HEIGHT = 228
 _VERSION = 1
@@ -19,6 +24,7 @@ class Desk(QMainWindow):
 
     def __init__(self) -> None:
         super().__init__(dockNestingEnabled=True, animated=False)
+        self.setDockOptions(self.dockOptions() | QMainWindow.DockOption.GroupedDragging)
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.tabs = QTabWidget(documentMode=True)
@@ -26,7 +32,9 @@ class Desk(QMainWindow):
         self.tabs.tabBar().setAccessibleName("Tools")
         self.docks: dict[str, QDockWidget] = {}
         self._behind: dict[str, str] = {}
-        self._tools = self._dock("Tools", self.tabs)
+        self.above_tabs = column(gap=0)
+        """For a strip that stays in sight whichever tab is open."""
+        self._tools = self._dock("Tools", framed(column(self.above_tabs, self.tabs, gap=0, grow=self.tabs)))
         self._tools.setTitleBarWidget(QWidget())
         self._tools.toggleViewAction().setVisible(False)
         self._to_restore: QByteArray | None = QByteArray()
@@ -34,17 +42,39 @@ class Desk(QMainWindow):
     def add_dock(self, title: str, widget: QWidget, *, behind: str | None = None) -> QDockWidget:
         """Add a dock to the upper row or, with `behind`, as a tab behind the dock of that title."""
         self.docks[title] = self._dock(title, widget)
+        self.docks[title].visibilityChanged.connect(self._bare_tabbed_docks)
+        self.docks[title].topLevelChanged.connect(self._bare_tabbed_docks)
         if behind:
             self._behind[title] = behind
         return self.docks[title]
 
-    def add_tab(self, title: str, widget: QWidget) -> None:
+    def add_tab(self, title: str, widget: QWidget, *, on_demand: bool = False) -> None:
+        """A tab that is `on_demand` is hidden until it is brought forward."""
         titles = [self.tabs.tabText(place) for place in range(self.tabs.count())]
-        self.tabs.insertTab(sum(_rank(other) <= _rank(title) for other in titles), widget, title)
+        place = self.tabs.insertTab(sum(_rank(other) <= _rank(title) for other in titles), widget, title)
+        self.tabs.setTabVisible(place, not on_demand)
+
+    def hide_tab(self, widget: QWidget) -> None:
+        self.tabs.setTabVisible(self.tabs.indexOf(widget), False)
+
+    def set_badge(self, widget: QWidget, words: str) -> None:
+        """Put a count, or nothing, beside the title of the tab that is `widget`."""
+        bar, place, side = self.tabs.tabBar(), self.tabs.indexOf(widget), QTabBar.ButtonPosition.RightSide
+        if words != self.badge(widget):
+            if earlier := bar.tabButton(place, side):
+                earlier.deleteLater()
+            badge = label(words, "badge") if words else None
+            bar.setTabButton(place, side, badge)  # type: ignore[arg-type]
+            bar.setAccessibleTabName(place, f"{bar.tabText(place)} {words}".strip())
+
+    def badge(self, widget: QWidget) -> str:
+        badge = self.tabs.tabBar().tabButton(self.tabs.indexOf(widget), QTabBar.ButtonPosition.RightSide)
+        return str(badge.property("text")) if badge else ""
 
     def bring_forward(self, widget: QWidget) -> None:
         for place in range(self.tabs.count()):
             if (tab := self.tabs.widget(place)) and tab.isAncestorOf(widget):
+                self.tabs.setTabVisible(place, True)
                 self.tabs.setCurrentIndex(place)
         for dock in (*self.docks.values(), self._tools):
             if dock.isAncestorOf(widget):
@@ -69,6 +99,7 @@ class Desk(QMainWindow):
             dock.show()
         for dock in upper.values():
             dock.raise_()
+        self._bare_tabbed_docks()
         self._share_room(upper)
 
     def save_layout(self) -> QByteArray:
@@ -83,6 +114,16 @@ class Desk(QMainWindow):
         if saved is not None:
             self.reset_layout()
             self.restoreState(saved, _VERSION)
+
+    def _bare_tabbed_docks(self) -> None:
+        """A dock that has a tab needs no title bar to repeat its name."""
+        for dock in self.docks.values():
+            has_tab = not dock.isFloating() and any(not d.isHidden() for d in self.tabifiedDockWidgets(dock))
+            if has_tab and not dock.titleBarWidget():
+                dock.setTitleBarWidget(framed(column()))
+            elif not has_tab and (bare := dock.titleBarWidget()):
+                dock.setTitleBarWidget(None)  # type: ignore[arg-type]
+                bare.deleteLater()
 
     def _share_room(self, upper: dict[str, QDockWidget]) -> None:
         if layout := self.layout():
