@@ -74,7 +74,7 @@ async def test_the_cosmos_key_may_come_from_the_environment(store_servers, opene
 async def test_a_missing_extra_names_its_command(extra, package, opened, store_servers, monkeypatch):
     monkeypatch.delitem(sys.modules, f"webtools_gui.stores.{extra}", raising=False)
     monkeypatch.setitem(sys.modules, package, None)
-    with pytest.raises(w.StoreError, match=rf'pip install "\.\[{extra}\]"'):
+    with pytest.raises(w.StoreError, match=rf"webtools-gui\[{extra}\].* pip install "):
         await opened(store_servers.new_url(extra))
 
 

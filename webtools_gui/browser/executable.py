@@ -4,9 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
-from webtools_gui.model.errors import BrowserError
+from webtools_gui.model.errors import BrowserError, NoBrowserError
 
 _INSTALLED = (
     "chromium",
@@ -18,6 +16,7 @@ _INSTALLED = (
     "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     r"%ProgramFiles%\Google\Chrome\Application\chrome.exe",
+    r"%ProgramFiles(x86)%\Google\Chrome\Application\chrome.exe",
     r"%LocalAppData%\Google\Chrome\Application\chrome.exe",
     r"%ProgramFiles(x86)%\Microsoft\Edge\Application\msedge.exe",
 )
@@ -34,14 +33,16 @@ def choose_browser(playwrights_own: str) -> str:
     for name in _INSTALLED:
         if path := shutil.which(os.path.expandvars(name)):
             return path
-    raise BrowserError(
-        "No browser was found. Install Chromium, Chrome or Edge, run `python -m playwright install chromium`, "
+    raise NoBrowserError(
+        "No browser was found. Install Chromium, Chrome or Edge, run `webtools doctor --fetch-browser`, "
         "or set WEBTOOLS_BROWSER to a browser's path"
     )
 
 
 def find_browser() -> str:
     """The browser that a session would launch. It blocks, so it cannot run on an event loop."""
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
         return choose_browser(playwright.chromium.executable_path)
 

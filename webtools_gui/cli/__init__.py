@@ -2,7 +2,7 @@
 
 import typer
 
-from webtools_gui.cli import agent, demo, diff, export, run, runs, snapshot
+from webtools_gui.cli import agent, demo, diff, doctor, export, run, runs, snapshot
 
 app = typer.Typer(
     name="webtools",
@@ -22,6 +22,7 @@ app.command()(diff.diff)
 app.command()(run.run)
 app.command()(export.export)
 app.command()(demo.demo)
+app.command()(doctor.doctor)
 
 
 def main() -> None:

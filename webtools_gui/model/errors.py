@@ -9,6 +9,10 @@ class BrowserError(WebToolsError):
     """The browser could not be started or reached, or the session is closed."""
 
 
+class NoBrowserError(BrowserError):
+    """The machine has no browser to start."""
+
+
 class StorageStateError(WebToolsError, ValueError):
     """A storage state file is damaged, cannot be written or is in use."""
 

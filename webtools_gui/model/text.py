@@ -1,8 +1,10 @@
 """Small text helpers for the lines that people and models read."""
 
 import json
+from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
+if TYPE_CHECKING:  # The first screen uses this module before pydantic is loaded.
+    from pydantic import ValidationError
 
 
 def shorten(text: str, limit: int) -> str:
@@ -21,7 +23,7 @@ def estimate_tokens(text: str) -> int:
     return (len(text.encode(errors="replace")) + 3) // 4
 
 
-def explain(error: ValidationError) -> str:
+def explain(error: "ValidationError") -> str:
     """Say what is wrong with a value, field by field, without repeating the value: it may be a secret."""
     problems = []
     for problem in error.errors():

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import platformdirs
 
+from webtools_gui.installation import how_to_add
 from webtools_gui.model.errors import StoreError
 from webtools_gui.stores.addresses import shown
 from webtools_gui.stores.backend import Backend
@@ -67,6 +68,6 @@ def _import_backend(kind: _Kind) -> type:
     except ImportError as error:
         raise StoreError(
             f"This store needs the extra webtools-gui[{kind.extra}] ({error}). "
-            f'In the WebTools checkout, run: pip install ".[{kind.extra}]"'
+            f"Run: {how_to_add(str(kind.extra))}"
         ) from error
     return backend_class

@@ -2,8 +2,9 @@
 
 import argparse
 import os
-import sys
 from pathlib import Path
+
+from webtools_gui.installation import has_display
 
 _FILE_SUFFIXES = (".json", ".jsonl", ".webtools")
 
@@ -14,11 +15,13 @@ def main() -> None:
     what.add_argument("target", nargs="?", metavar="URL | FILE", help="a page, a recording or a sequence")
     what.add_argument("--demo", action="store_true", help="open the demo shop")
     arguments = parser.parse_args()
-    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    if sys.platform == "linux" and not any(os.environ.get(name) for name in screens):
+    if not has_display():
         parser.error("there is no display. Use a desktop, or the command line: webtools --help")
 
-    from webtools_gui.ui.window import run
+    try:
+        from webtools_gui.ui.window import run
+    except ImportError as error:
+        parser.exit(1, f"Qt could not be loaded: {error}\n`webtools doctor` says how to mend it.\n")
 
     run(file_or_address(arguments.target) if arguments.target else None, demo=arguments.demo)
 

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import QByteArray
 from PySide6.QtWidgets import QDockWidget
 
 from webtools_gui.ui import theme
@@ -50,19 +49,5 @@ def install(context: Context) -> None:
         )
     context.actions.add(Action("layout.reset", "Reset the Layout", shell.desk.reset_layout, "View"))
     shell.desk.tabs.setCurrentIndex(0)
-    shell.restoreGeometry(_bytes(context.settings.text("geometry")))
-    shell.desk.restore_layout(_bytes(context.settings.text("layout")))
-    shell.closed.connect(partial(_remember_layout, context))
-
-
-def _remember_layout(context: Context) -> None:
-    context.settings.save("geometry", _text(context.shell.saveGeometry()))
-    context.settings.save("layout", _text(context.shell.desk.save_layout()))
-
-
-def _text(data: QByteArray) -> str:
-    return bytes(data.toBase64().data()).decode()
-
-
-def _bytes(text: str) -> QByteArray:
-    return QByteArray.fromBase64(text.encode(errors="replace"))
+    shell.desk.restore_layout(context.settings.data("layout"))
+    shell.closed.connect(lambda: context.settings.save("layout", shell.desk.save_layout()))

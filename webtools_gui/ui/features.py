@@ -1,6 +1,6 @@
 """The window's features. Each is a module with `install(context)`, registered by its line in `FEATURES`."""
 
-from webtools_gui.ui import appearance, export, opening, options, status
+from webtools_gui.ui import appearance, export, fetching, opening, options, status
 from webtools_gui.ui.agent import panel as agent
 from webtools_gui.ui.agent import records
 from webtools_gui.ui.operations import panel as operations
@@ -23,5 +23,6 @@ FEATURES = (
     export.install,
     options.install,
     status.install,
+    fetching.install,
     appearance.install,
 )

@@ -2,23 +2,21 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QFrame, QLabel
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
 
 from webtools_gui.agent.view import RunView
-from webtools_gui.ui import theme
 from webtools_gui.ui.actions import Action
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.page.navigation import navigate
 from webtools_gui.ui.widgets import dialogs
-from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, line_edit, row
+from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, row
 
 _KINDS = "Recordings and sequences (*.webtools *.json *.jsonl);;All files (*)"
 
 
 def install(context: Context) -> None:
-    screen = StartScreen(context)
-    context.shell.show_screen(screen)
+    screen, shell = StartScreen(context), context.shell
     context.shell.dropped.connect(lambda path: context.tasks.start(open_path(context, path)))
     context.actions.add(
         Action(
@@ -38,7 +36,7 @@ def install(context: Context) -> None:
             icon="folder-opened",
         ),
         Action("open.demo", "Open the Demo Shop", screen.open_demo, "File", icon="beaker"),
-        Action("open.start", "First Screen", lambda: context.shell.show_screen(screen), "File", icon="home"),
+        Action("open.start", "First Screen", lambda: shell.show_screen(shell.welcome), "File", icon="home"),
     )
 
 
@@ -58,36 +56,31 @@ async def open_path(context: Context, path: Path) -> None:
     context.file_opened.emit(opened, path)
 
 
-class StartScreen(QFrame):
-    """What a start with no arguments shows. Other features add their own ways to begin to `sections`."""
+class StartScreen(QObject):
+    """Carries out what the first screen offers. Other features add their own ways to begin to `sections`."""
 
     def __init__(self, context: Context) -> None:
-        super().__init__()
-        self.setProperty("tone", "surface")
+        super().__init__(context.shell)
         self._context = context
         self._demo_url: str | None = None
-        logo = QLabel()
-        logo.setPixmap(context.shell.windowIcon().pixmap(QSize(56, 56), self.devicePixelRatioF()))
-        purpose = label("See a page as an agent does, step its decisions, and export a script.", "muted")
-        self.address = line_edit("Address to open", "Type an address, such as example.com", icon="globe")
-        open_address = button("Open", lambda: navigate(context, self.address.text()))
-        self.address.returnPressed.connect(open_address.click)
-        ways = column(
-            row(self.address, open_address, grow=self.address),
-            row(
-                button("Try the demo shop", self.open_demo, primary=True),
-                button("Open a file…", lambda: context.tasks.start(choose_file(context))),
-                label("The demo needs no key and no network.", "muted"),
-                STRETCH,
-            ),
-            margin=theme.WIDE,
-            gap=theme.WIDE,
-        )
-        heading = row(logo, column(label("WebTools", "title"), purpose, gap=0), STRETCH, gap=theme.WIDE)
-        self.sections = column(heading, framed(ways, "card"), gap=theme.WIDE)
-        middle = framed(self.sections)
-        middle.setFixedWidth(640)
-        self.setLayout(column(STRETCH, row(STRETCH, middle, STRETCH), STRETCH, STRETCH, margin=theme.WIDE))
+        welcome = context.shell.welcome
+        self.address, self.sections = welcome.address, welcome.sections
+        self._demos = row()
+        self._demo_section = framed(column(label("Debug a broken run", "strong"), row(self._demos, STRETCH)))
+        self._demo_section.hide()
+        self.sections.addWidget(self._demo_section)
+        context.actions.added.connect(self._offer_demo)
+
+    def _offer_demo(self, action: Action, shown: QAction) -> None:
+        if action.id.startswith("demo."):
+            self._demos.addWidget(button(action.title, shown.trigger))
+            self._demo_section.show()
+
+    def open_address(self, typed: str) -> None:
+        navigate(self._context, typed)
+
+    def open_file(self) -> None:
+        self._context.tasks.start(choose_file(self._context))
 
     def demo_url(self) -> str:
         """Starts the demo shop if need be. It runs until the window closes."""

@@ -1,13 +1,15 @@
 """What the window remembers from one start to the next."""
 
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import platformdirs
-from pydantic import BaseModel, ValidationError
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QByteArray, QSettings
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
 
 _VERSION = 1
-_Value = TypeVar("_Value", bound=BaseModel)
+_Value = TypeVar("_Value", bound="BaseModel")
 
 
 class Settings:
@@ -21,13 +23,18 @@ class Settings:
         stored = self._file.value(key)
         return stored if isinstance(stored, str) else default
 
+    def data(self, key: str) -> QByteArray:
+        return QByteArray.fromBase64(self.text(key).encode(errors="replace"))
+
     def value(self, key: str, default: _Value) -> _Value:
         try:
             return type(default).model_validate_json(self.text(key))
-        except ValidationError:
+        except ValueError:
             return default
 
-    def save(self, key: str, value: str | BaseModel) -> None:
+    def save(self, key: str, value: "str | QByteArray | BaseModel") -> None:
+        if isinstance(value, QByteArray):
+            value = bytes(value.toBase64().data()).decode()
         self._file.setValue("version", _VERSION)
         self._file.setValue(key, value if isinstance(value, str) else value.model_dump_json())
         self._file.sync()

@@ -1,9 +1,12 @@
 """The window's frame: menus, toolbar, banner, desk and status bar. Features fill it."""
 
+import asyncio
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Signal
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QPaintEvent
 from PySide6.QtWidgets import (
     QFrame,
     QMainWindow,
@@ -15,10 +18,14 @@ from PySide6.QtWidgets import (
 
 from webtools_gui.files import resource
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
 from webtools_gui.ui.desk import Desk
+from webtools_gui.ui.settings import Settings
+from webtools_gui.ui.welcome import Welcome
 from webtools_gui.ui.widgets.basics import action_button, column, framed, row
 from webtools_gui.ui.widgets.messages import Banner
+
+if TYPE_CHECKING:
+    from webtools_gui.ui.actions import Action
 
 MENUS = ("File", "Edit", "View", "Page", "Debug", "Help")
 TOOLBAR_GROUPS = ("page", "run", "record", "export")
@@ -31,26 +38,43 @@ class Shell(QMainWindow):
     dropped = Signal(Path)
     """A file was dragged onto the window."""
 
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings) -> None:
         super().__init__()
+        self.settings = settings
+        self.theme = theme.Theme(settings.text("theme"), self)
         self.setWindowTitle("WebTools")
         self.setWindowIcon(QIcon(str(resource("icon.svg"))))
         self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize().expandedTo(QSize(1280, 720))))
+        self.restoreGeometry(settings.data("geometry"))
         self.setAcceptDrops(True)
         self.banner = Banner("Message")
         self.progress = QProgressBar(textVisible=False)
         self.progress.setAccessibleName("Progress")
         self.desk = Desk()
         self._menus = {name: self.menuBar().addMenu(f"&{name}") for name in MENUS}
-        for menu in self._menus.values():
+        for menu in list(self._menus.values())[1:]:  # File holds the bar's place while the features load.
             menu.menuAction().setVisible(False)
         self._groups = {name: framed(row(gap=theme.TIGHT // 2), "group") for name in TOOLBAR_GROUPS}
         self._screens = QStackedWidget()
         self._screens.addWidget(self.desk)
-        toolbar = self._toolbar()
-        layout = column(toolbar, self.progress, self.banner, self._screens, gap=0, grow=self._screens)
+        self.welcome = Welcome(self.windowIcon())
+        self.show_screen(self.welcome)
+        self._banners = column(self.banner, gap=0)
+        layout = column(
+            self._toolbar(), self.progress, self._banners, self._screens, gap=0, grow=self._screens
+        )
         self.setCentralWidget(framed(layout))
         self.statusBar().setSizeGripEnabled(False)
+        self.welcome.address.setFocus()
+        self._painted = asyncio.Event()
+
+    async def first_paint(self) -> None:
+        """Wait until the window is on the screen, or for a moment: one that is covered is never painted."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._painted.wait(), 0.5)
+
+    def add_banner(self, banner: Banner) -> None:
+        self._banners.addWidget(banner)
 
     def menu(self, path: str) -> QMenu:
         """The menu at a path such as `File/Export`, made on first use."""
@@ -60,7 +84,7 @@ class Shell(QMainWindow):
         self._menus[path].menuAction().setVisible(True)
         return self._menus[path]
 
-    def place_action(self, action: Action, shown: QAction) -> None:
+    def place_action(self, action: "Action", shown: QAction) -> None:
         self.addAction(shown)
         if action.menu:
             menu = self.menu(action.menu)
@@ -87,7 +111,12 @@ class Shell(QMainWindow):
             self._screens.addWidget(screen)
         self._screens.setCurrentWidget(screen or self.desk)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._painted.set()
+        super().paintEvent(event)
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.settings.save("geometry", self.saveGeometry())
         self.closed.emit()
         super().closeEvent(event)
 
@@ -103,7 +132,9 @@ class Shell(QMainWindow):
         layout = row(page, *others, margin=theme.TIGHT, grow=page)
         for group in others:
             group.hide()
-        return framed(layout)
+        toolbar = framed(layout)
+        toolbar.setMinimumHeight(theme.ROW + 3 * theme.TIGHT)
+        return toolbar
 
 
 def _family(action: QAction) -> str:

@@ -32,6 +32,7 @@ class Tasks:
         self._report = report
         self._running: set[asyncio.Task[Any]] = set()
         self._latest: dict[Hashable, asyncio.Task[Any]] = {}
+        self._remedies: dict[type[BaseException], Callable[[], None]] = {}
         self._closed = False
 
     @property
@@ -54,7 +55,17 @@ class Tasks:
         if key is not None:
             self.cancel(key)
             self._latest[key] = task
-        task.add_done_callback(lambda _: self._finish(task, key, report or self._report))
+        task.add_done_callback(lambda _: self._finish(task, key, report))
+
+    def leave_to(self, kind: type[BaseException], offer: Callable[[], None]) -> None:
+        """Have `offer` put forward a way on, in place of the report of a failure of this kind."""
+        self._remedies[kind] = offer
+
+    def report(self, error: BaseException) -> None:
+        if offer := self._remedies.get(type(error)):
+            offer()
+        else:
+            self._report(describe_failure(error))
 
     def is_running(self, key: Hashable) -> bool:
         return key in self._latest
@@ -70,9 +81,12 @@ class Tasks:
             task.cancel()
         await asyncio.gather(*self._running, return_exceptions=True)
 
-    def _finish(self, task: asyncio.Task[Any], key: Hashable, report: Callable[[str], None]) -> None:
+    def _finish(self, task: asyncio.Task[Any], key: Hashable, report: Callable[[str], None] | None) -> None:
         self._running.discard(task)
         if self._latest.get(key) is task:
             del self._latest[key]
         if not task.cancelled() and (error := task.exception()):
-            report(describe_failure(error))
+            if report:
+                report(describe_failure(error))
+            else:
+                self.report(error)

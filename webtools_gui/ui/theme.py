@@ -3,7 +3,6 @@
 from functools import cache
 from string import Template
 
-import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
@@ -66,6 +65,8 @@ def colour(role: str) -> QColor:
 
 def icon(name: str, role: str = "text") -> QIcon:
     """A Codicon, such as `debug-pause`, drawn from its font at any pixel ratio."""
+    import qtawesome  # With its fonts, it takes as long to load as Qt does.
+
     drawn: QIcon = qtawesome.icon(f"msc.{name}", color=colour(role), color_disabled=colour("disabled"))
     return drawn
 

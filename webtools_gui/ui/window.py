@@ -1,47 +1,67 @@
-"""The window's life: put together, shown, and closed with all that it started."""
+"""The window's life: shown, filled, and closed with all that it started.
+
+Only Qt is loaded before the first screen shows. The features, and all below them, load behind it.
+"""
 
 import asyncio
+import importlib
 import signal
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import qasync
 from PySide6.QtWidgets import QApplication
 
-from webtools_gui.ui import options
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
-from webtools_gui.ui.features import FEATURES
-from webtools_gui.ui.opening import open_path
-from webtools_gui.ui.page.navigation import navigate
 from webtools_gui.ui.settings import Settings
-from webtools_gui.ui.tasks import describe_failure
-from webtools_gui.workbench import Workbench
+from webtools_gui.ui.shell import Shell
+
+if TYPE_CHECKING:
+    from webtools_gui.ui.context import Context
 
 
 @asynccontextmanager
-async def open_window(*, store: str | None = None, cdp_url: str | None = None) -> AsyncIterator[Context]:
+async def open_window(
+    *, store: str | None = None, cdp_url: str | None = None, shell: Shell | None = None
+) -> AsyncIterator["Context"]:
     """Show the window. Leaving the block ends its tasks, and closes its browser and its store."""
-    settings = Settings()
-    workbench = Workbench(settings.value(options.SETTING, options.DEFAULTS), store=store, cdp_url=cdp_url)
-    context = Context(workbench, settings)
-    for install in FEATURES:
-        install(context)
-    context.actions.add(Action("window.quit", "Quit", context.shell.close, "File", shortcut="Ctrl+Q"))
-    context.shell.show()
+    shell = shell or Shell(Settings())
+    shell.show()
+    await shell.first_paint()
+    await asyncio.to_thread(importlib.import_module, "webtools_gui.ui.features")
+    context = _fill(shell, store, cdp_url)
     try:
+        await asyncio.sleep(0)  # Qt shows at its next turn what is added to a window that is up.
         yield context
     finally:
-        context.shell.close()
+        shell.close()
         await context.close()
+
+
+def _fill(shell: Shell, store: str | None, cdp_url: str | None) -> "Context":
+    from webtools_gui.ui import options
+    from webtools_gui.ui.actions import Action
+    from webtools_gui.ui.context import Context
+    from webtools_gui.ui.features import FEATURES
+    from webtools_gui.ui.opening import StartScreen
+    from webtools_gui.workbench import Workbench
+
+    chosen = shell.settings.value(options.SETTING, options.DEFAULTS)
+    context = Context(Workbench(chosen, store=store, cdp_url=cdp_url), shell)
+    for install in FEATURES:
+        install(context)
+    context.actions.add(Action("window.quit", "Quit", shell.close, "File", shortcut="Ctrl+Q"))
+    shell.welcome.grant_with(context.part(StartScreen))
+    return context
 
 
 def run(target: Path | str | None, *, demo: bool) -> None:
     """Run the application on a file, an address or the demo shop, until it is closed or signalled."""
     app = QApplication(["webtools-gui"])
     app.setApplicationName("WebTools")
+    app.setDesktopFileName("webtools")
     app.setQuitOnLastWindowClosed(False)
     # Painting enters Python hundreds of times, and each time waits this long for a busy thread.
     sys.setswitchinterval(0.0002)
@@ -51,30 +71,33 @@ def run(target: Path | str | None, *, demo: bool) -> None:
 
 
 async def _serve(target: Path | str | None, demo: bool) -> None:
-    loop, ended = asyncio.get_running_loop(), asyncio.Event()
+    shell, ended = Shell(Settings()), asyncio.Event()
+    shell.closed.connect(ended.set)
     if sys.platform != "win32":
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            loop.add_signal_handler(number, ended.set)
-    async with open_window() as context:
+            asyncio.get_running_loop().add_signal_handler(number, ended.set)
+    if isinstance(target, str):
+        shell.welcome.address.setText(target)
+        shell.welcome.ask_for_address(target)
+    elif demo:
+        shell.welcome.ask_for_demo()
+    async with open_window(shell=shell) as context:
+        from webtools_gui.ui.opening import open_path
+
         _show_failures(context)
-        context.shell.closed.connect(ended.set)
         if isinstance(target, Path):
             context.tasks.start(open_path(context, target))
-        elif target:
-            navigate(context, target)
-        elif demo:
-            context.actions["open.demo"].trigger()
-        else:
+        elif context.is_free:
             context.tasks.start(context.workbench.start())
         await ended.wait()
 
 
-def _show_failures(context: Context) -> None:
-    """Send to the banner what escapes from a slot or from a callback of the loop."""
+def _show_failures(context: "Context") -> None:
+    """Report what escapes from a slot or from a callback of the loop."""
 
     def show(error: BaseException | None) -> None:
         if error:
-            context.shell.banner.say(describe_failure(error))
+            context.tasks.report(error)
 
     sys.excepthook = lambda kind, error, traceback: show(error)
     asyncio.get_running_loop().set_exception_handler(lambda loop, details: show(details.get("exception")))

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QToolButton, QWidget
 
 from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme
-from webtools_gui.ui.widgets.basics import STRETCH, column, framed, icon_button, label, row, set_tone, tooltip
+from webtools_gui.ui.widgets.basics import STRETCH, column, flat_button, framed, label, row, set_tone, tooltip
 
 _ICONS = {
     "error": ("error", "error"),
@@ -36,8 +36,10 @@ class Banner(QFrame):
         self._picture = _picture(16)
         self._words = label(wrap=True)
         self._words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        closers = [icon_button("Dismiss", "close", self.clear)] if closable else []
-        layout = row(self._picture, self._words, *controls, *closers, grow=self._words)
+        self._closers = [flat_button("Dismiss", tip="Dismiss")] if closable else []
+        for closer in self._closers:
+            closer.clicked.connect(self.clear)
+        layout = row(self._picture, self._words, *controls, *self._closers, grow=self._words)
         layout.setContentsMargins(theme.GAP, theme.TIGHT, theme.TIGHT, theme.TIGHT)
         self.setLayout(layout)
         self.hide()
@@ -51,6 +53,8 @@ class Banner(QFrame):
         self._words.setText(shorten(text, _LONGEST))
         self._words.setToolTip(tooltip(text) if len(text) > _LONGEST else "")
         self._picture.setIcon(theme.icon(*_ICONS[tone]))
+        for closer in self._closers:  # Not sooner: the first screen shows before the icons are loaded.
+            closer.setIcon(theme.icon("close"))
         self.setAccessibleDescription(self.text)
         set_tone(self, tone)
         self.setVisible(bool(text))

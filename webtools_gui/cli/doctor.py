@@ -1,0 +1,35 @@
+"""`webtools doctor`."""
+
+from typing import Annotated
+
+import typer
+
+from webtools_gui.cli.common import FAILED, StoreOption, run_command, say, tell
+
+
+def doctor(
+    store: StoreOption = None,
+    fetch: Annotated[
+        bool, typer.Option("--fetch-browser", help="First download Playwright's Chromium.")
+    ] = False,
+) -> None:
+    """Check the browser, Qt, the folders, the store and the model keys."""
+    if not run_command(_examine(store, fetch)):
+        tell("WebTools cannot run until what failed is mended.")
+        raise typer.Exit(FAILED)
+    say("WebTools is ready.")
+
+
+async def _examine(store: str | None, fetch: bool) -> bool:
+    from webtools_gui.browser.fetching import fetch_browser
+    from webtools_gui.cli.checks import examine
+
+    if fetch:
+        await fetch_browser(lambda part, percent: tell(f"Fetching {part}: {percent}%"))
+    is_ready = True
+    async for subject, finding in examine(store):
+        say(f"{finding.verdict:<8}{subject:<17}{finding.text}")
+        if finding.remedy:
+            say(f"{'':<25}{finding.remedy}")
+        is_ready = is_ready and finding.verdict != "FAILED"
+    return is_ready
