@@ -41,6 +41,8 @@ class Shell(QMainWindow):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.settings = settings
+        self.settings_banner = Banner("Settings")
+        settings.troubled.connect(lambda words: self.settings_banner.say(words, "warning"))
         self.theme = theme.Theme(settings.text("theme"), self)
         self.setWindowTitle("WebTools")
         self.setWindowIcon(QIcon(str(resource("icon.svg"))))
@@ -59,7 +61,7 @@ class Shell(QMainWindow):
         self._screens.addWidget(self.desk)
         self.welcome = Welcome(self.windowIcon())
         self.show_screen(self.welcome)
-        self._banners = column(self.banner, gap=0)
+        self._banners = column(self.settings_banner, self.banner, gap=0)
         layout = column(
             self._toolbar(), self.progress, self._banners, self._screens, gap=0, grow=self._screens
         )
