@@ -32,6 +32,7 @@ from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.run import Outcome, Run, Step, StopReason
 from webtools_gui.model.snapshot import ContentFormat, Element, Snapshot
 from webtools_gui.model.target import Target
+from webtools_gui.outside.session import AttachedSession, attach
 from webtools_gui.workbench import Workbench
 
 __all__ = [
@@ -41,6 +42,7 @@ __all__ = [
     "AgentEngineBuilder",
     "AgentResult",
     "AgentState",
+    "AttachedSession",
     "Brain",
     "BrainError",
     "Breakpoint",
@@ -80,6 +82,7 @@ __all__ = [
     "WebToolsError",
     "Workbench",
     "apply_recipe",
+    "attach",
     "changes_between",
     "diagnose",
     "diff_runs",

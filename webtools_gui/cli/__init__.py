@@ -2,7 +2,7 @@
 
 import typer
 
-from webtools_gui.cli import agent, demo, diff, doctor, export, run, runs, snapshot
+from webtools_gui.cli import agent, demo, diff, doctor, export, mcp, run, runs, snapshot
 
 app = typer.Typer(
     name="webtools",
@@ -21,6 +21,7 @@ app.command()(agent.resume)
 app.command()(diff.diff)
 app.command()(run.run)
 app.command()(export.export)
+app.command()(mcp.mcp)
 app.command()(demo.demo)
 app.command()(doctor.doctor)
 

@@ -119,9 +119,14 @@ class BenchBase:
 
     async def sibling(self, options: BrowserSessionOptions | None = None) -> Self:
         """Another workbench with a context of its own, on this one's browser, store and breakpoints."""
-        sibling = type(self)(store=await self.store(), breakpoints=self.breakpoints)
-        sibling._host = BrowserHost(options or self.options, shared=self._host)
-        return sibling
+        return await self._beside(self, options or self.options)
+
+    @classmethod
+    async def _beside(cls, other: "BenchBase", options: BrowserSessionOptions) -> Self:
+        bench = cls(options, store=await other.store(), breakpoints=other.breakpoints)
+        if options.headless or not other.options.headless:  # A hidden browser cannot show a context.
+            bench._host = BrowserHost(options, shared=other._host)
+        return bench
 
     async def set_options(self, options: BrowserSessionOptions) -> None:
         """Go on in a new session with these options. The run keeps its page, cookies and typed values."""
@@ -200,6 +205,8 @@ class BenchBase:
         match event:
             case StatusChanged(status):
                 self.status = status
+                if status is Status.DECIDING and self._engine and self._engine.halt_wanted:
+                    self._commands.interrupt()  # It was told to give way just before it began.
             case PageObserved(snapshot):
                 self.snapshot = snapshot
             case StepSaved(run, step):

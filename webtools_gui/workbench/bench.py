@@ -204,11 +204,11 @@ class Workbench(BenchBase):
         self._open_view(engine.journal.run)
 
     async def _drive(self, command: Callable[[Engine], Awaitable[T]]) -> T | None:
-        async def driving() -> T:
-            if self._engine is None or not (self.brain or self.pending):
-                raise RunError("No agent is at work")
-            self._is_driving = True
-            self._engine.pause_wanted = self._engine.halt_wanted = False
-            return await command(self._engine)
+        return await self._do(lambda: self._driving(command))
 
-        return await self._do(driving)
+    async def _driving(self, command: Callable[[Engine], Awaitable[T]]) -> T:
+        if self._engine is None or not (self.brain or self.pending):
+            raise RunError("No agent is at work")
+        self._is_driving = True
+        self._engine.pause_wanted = self._engine.halt_wanted = False
+        return await command(self._engine)

@@ -1,0 +1,61 @@
+"""`webtools mcp`."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from webtools_gui.cli.common import CdpOption, StoreOption, fail
+from webtools_gui.model.errors import WebToolsError
+from webtools_gui.model.options import BrowserSessionOptions
+
+
+def mcp(
+    allowed_hosts: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--allowed-hosts", metavar="HOSTS", help="Open only these, such as example.com,*.example.com."
+        ),
+    ] = None,
+    upload_folder: Annotated[
+        Path | None, typer.Option(exists=True, file_okay=False, help="Allow uploads, from this folder only.")
+    ] = None,
+    storage_state: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Load cookies from this file, and save them to it.")
+    ] = None,
+    headed: Annotated[bool, typer.Option("--headed", help="Show the browser.")] = False,
+    max_chars: Annotated[
+        int, typer.Option(min=2000, help="The most characters of a page in a reply.")
+    ] = 40_000,
+    goal: Annotated[str, typer.Option(help="What the run is listed as.")] = "",
+    no_window: Annotated[bool, typer.Option("--no-window", help="Run apart from any open window.")] = False,
+    store: StoreOption = None,
+    cdp_url: CdpOption = None,
+) -> None:
+    """Serve the browser to an MCP client over stdio. With a window open, the run appears there."""
+    hosts = tuple(" ".join(allowed_hosts or ()).replace(",", " ").split())
+    if allowed_hosts and not hosts:
+        raise typer.BadParameter("it names no host", param_hint="--allowed-hosts")
+
+    from webtools_gui.mcp_server.calls import Calls
+    from webtools_gui.mcp_server.server import serve
+    from webtools_gui.outside.session import AttachedSession
+
+    options = BrowserSessionOptions(
+        max_operations=None,
+        max_duration=None,
+        viewport=(1280, 800),
+        allowed_hosts=hosts or None,
+        upload_folder=upload_folder,
+        storage_state_path=storage_state,
+        headless=not headed,
+    )
+
+    def attach(client: str) -> AttachedSession:
+        return AttachedSession(goal, options, name=client, window=not no_window, store=store, cdp_url=cdp_url)
+
+    try:
+        asyncio.run(serve(Calls(attach, max_chars)))
+    except WebToolsError as error:
+        fail(str(error))

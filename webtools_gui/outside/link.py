@@ -1,0 +1,131 @@
+"""Where an agent's requests go: to an open window, or to a workbench of its own."""
+
+import asyncio
+import itertools
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Protocol, Self, TypeVar
+
+from webtools_gui.outside import wire
+from webtools_gui.outside.addresses import HOST, Address, is_token, open_windows
+from webtools_gui.outside.requests import Request, Visitor, result_type
+from webtools_gui.outside.wire import LinkError, Message
+from webtools_gui.workbench.outside import OutsideBench
+
+R = TypeVar("R")
+
+_KEPT = "The steps so far are in the window's store"
+
+
+class Link(Protocol):
+    """Takes one request at a time."""
+
+    async def send(self, request: Request[R]) -> R: ...
+
+    async def close(self) -> None: ...
+
+
+class OwnLink:
+    def __init__(self, visitor: Visitor, store: str | None, cdp_url: str | None) -> None:
+        self._bench = OutsideBench(visitor.bench_options, store=store, cdp_url=cdp_url)
+
+    async def send(self, request: Request[R]) -> R:
+        return await request.on(self._bench)
+
+    async def close(self) -> None:
+        await self._bench.close()
+
+
+class WindowLink:
+    """Raises `LinkError` as soon as the window has gone, or when it has been silent for too long."""
+
+    def __init__(
+        self,
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
+        on_beat: Callable[[str | None], None],
+    ) -> None:
+        self._writer = writer
+        self._on_beat = on_beat
+        self._ids = itertools.count(1)
+        self._inbox: asyncio.Queue[Message] = asyncio.Queue()
+        self._farewell: Message | None = None
+        self._reading = asyncio.ensure_future(self._read(reader))
+
+    @classmethod
+    async def find(cls, visitor: Visitor, on_beat: Callable[[str | None], None]) -> Self | None:
+        """Link to the first window that answers. `on_beat` hears why a request is held, if it is."""
+        for address in open_windows():
+            with suppress(OSError, EOFError, ValueError):
+                link = cls(*await _greet(address), on_beat)
+                wire.write(link._writer, Message(kind="visit", body=visitor))
+                return link
+        return None
+
+    async def send(self, request: Request[R]) -> R:
+        if self._farewell:
+            raise self._farewell.as_error()
+        number, name = next(self._ids), type(request).__name__
+        wire.write(self._writer, Message(kind="request", id=number, name=name, body=request))
+        try:
+            answer = await self._answer_to(number)
+        except asyncio.CancelledError:
+            wire.write(self._writer, Message(kind="cancel", id=number))
+            raise
+        finally:
+            self._on_beat(None)
+        if answer.kind == "error":
+            raise answer.as_error()
+        result: R = result_type(name).validate_python(answer.body)
+        return result
+
+    async def close(self) -> None:
+        self._writer.transport.abort()
+        self._reading.cancel()
+        await asyncio.wait([self._reading])
+
+    async def _answer_to(self, number: int) -> Message:
+        silences = 0
+        while True:
+            try:
+                # In two halves, so that an agent that was itself held up does not blame the window.
+                async with asyncio.timeout(wire.SILENCE_SECONDS / 2):
+                    message, silences = await self._inbox.get(), 0
+            except TimeoutError:
+                if (silences := silences + 1) == 2:
+                    self._break(f"The WebTools window has not answered for {wire.SILENCE_SECONDS:g} s")
+                continue
+            if message.kind == "beat":
+                self._on_beat(message.body)
+            elif message.id == number or message is self._farewell:
+                return message
+
+    async def _read(self, reader: asyncio.StreamReader) -> None:
+        cause: Any = "The WebTools window has closed"
+        with suppress(OSError, EOFError, ValueError):
+            while (message := await wire.read(reader)).id:
+                self._inbox.put_nowait(message)
+            cause = message.body
+        self._break(cause)
+
+    def _break(self, cause: str) -> None:
+        if self._farewell is None:
+            self._farewell = Message(kind="error", name=LinkError.__name__, body=f"{cause}. {_KEPT}")
+            self._inbox.put_nowait(self._farewell)
+            self._writer.transport.abort()
+
+
+async def _greet(address: Address) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    async with asyncio.timeout(wire.GREETING_SECONDS):
+        reader, writer = await asyncio.open_connection(HOST, address.port)
+        try:
+            wire.write(writer, Message(kind="hello", id=wire.VERSION, body=address.agent_token))
+            hello = await wire.read(reader, wire.MAX_GREETING_BYTES)
+            if not is_token(hello.body, address.window_token):
+                raise ValueError("It is not the window")
+            if hello.id != wire.VERSION:
+                raise LinkError("The open WebTools window is of another version. Close it, or update both")
+        except BaseException:
+            writer.transport.abort()
+            raise
+    return reader, writer

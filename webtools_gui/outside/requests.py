@@ -1,0 +1,190 @@
+"""All that an agent can ask of its workbench, in this process or in a window's."""
+
+from functools import cache
+from typing import Any, Generic, TypeVar, get_type_hints
+
+from pydantic import Field, TypeAdapter
+
+from webtools_gui.agent.brains.outside import Call
+from webtools_gui.exchange.exporters import Export, export
+from webtools_gui.exchange.sequences import load_sequence
+from webtools_gui.model.activity import Activity
+from webtools_gui.model.base import Value
+from webtools_gui.model.browser_state import BrowserState
+from webtools_gui.model.decision import Act
+from webtools_gui.model.errors import RunError
+from webtools_gui.model.model_call import ModelCall, Usage
+from webtools_gui.model.operation import BrowserOperation
+from webtools_gui.model.options import BrowserSessionOptions
+from webtools_gui.model.snapshot import Element, Snapshot
+from webtools_gui.model.target import Fingerprint, Target
+from webtools_gui.workbench.outside import OutsideBench
+
+R = TypeVar("R")
+
+
+class Visitor(Value):
+    """Who is connecting, and how its session is to behave."""
+
+    name: str
+    options: BrowserSessionOptions
+    secrets: dict[str, str] = Field(repr=False)
+
+    @property
+    def bench_options(self) -> BrowserSessionOptions:
+        """A run is recorded with screenshots. The limits are the agent's to keep, not the person's."""
+        changes = {"include_screenshot": True, "max_operations": None, "max_duration": None}
+        return self.options.model_copy(update={**changes, "secrets": self.secrets})
+
+
+class Request(Value, Generic[R]):
+    async def on(self, bench: OutsideBench) -> R:
+        raise NotImplementedError
+
+
+class Begin(Request[str]):
+    """Begin a run, and end the one before it. Gives the run's id."""
+
+    goal: str
+
+    async def on(self, bench: OutsideBench) -> str:
+        if bench.view:
+            await Observe().on(bench)  # Not under the hands of a person who has taken over.
+            await bench.see_off()
+        await bench.admit(self.goal)
+        if bench.view is None:
+            raise RunError("The run was cancelled in the WebTools window")
+        return bench.view.run.id
+
+
+class End(Request[None]):
+    error: str | None = None
+    unspent: Usage = Usage()
+
+    async def on(self, bench: OutsideBench) -> None:
+        await bench.see_off(self.error, self.unspent)
+
+
+class Executed(Value):
+    page: Snapshot
+    asked: BrowserOperation | None = None
+    """With placeholders for its secrets. None if it was turned down before it became a step."""
+    activity: Activity = Activity()
+
+
+class Execute(Request[Executed]):
+    act: Act
+    calls: tuple[ModelCall, ...] = ()
+    with_screenshot: bool = False
+
+    async def on(self, bench: OutsideBench) -> Executed:
+        view = bench.view
+        page, step = await bench.serve(Call(self.act, self.calls))
+        page = page if self.with_screenshot else page.model_copy(update={"screenshot": None})
+        if not (view and step and isinstance(first := step.proposed or step.decision, Act)):
+            return Executed(page=page)
+        # After "ask again", what the step keeps as proposed is the call that was turned down.
+        asked = step.decision if step.hints and isinstance(step.decision, Act) else first
+        return Executed(page=page, asked=_as_asked(asked.operation), activity=await view.activity(step))
+
+
+def _as_asked(operation: BrowserOperation) -> BrowserOperation:
+    """Less the targets that were worked out for its indexes."""
+    fields = [
+        f if f.element_index is None else f.model_copy(update={"target": None}) for f in operation.fields
+    ]
+    target = operation.target if operation.element_index is None else None
+    return operation.model_copy(update={"fields": tuple(fields), "target": target})
+
+
+class Observe(Request[Snapshot]):
+    shows_page: bool = True
+
+    async def on(self, bench: OutsideBench) -> Snapshot:
+        return (await bench.serve(Call(lambda session: session.observe(), shows_page=self.shows_page))).page
+
+
+class RestoreState(Request[Snapshot]):
+    state: BrowserState
+
+    async def on(self, bench: OutsideBench) -> Snapshot:
+        return (await bench.serve(Call(lambda session: session.restore_state(self.state)))).page
+
+
+class CaptureState(Request[BrowserState]):
+    async def on(self, bench: OutsideBench) -> BrowserState:
+        return await (await bench.session()).capture_state()
+
+
+class Prepare(Request[BrowserOperation]):
+    operation: BrowserOperation
+
+    async def on(self, bench: OutsideBench) -> BrowserOperation:
+        return await (await bench.session()).prepare(self.operation)
+
+
+class Fingerprints(Request[list[Fingerprint]]):
+    async def on(self, bench: OutsideBench) -> list[Fingerprint]:
+        return await (await bench.session()).fingerprints()
+
+
+class IndexOf(Request[list[int | None]]):
+    target: Target
+
+    async def on(self, bench: OutsideBench) -> list[int | None]:
+        return await (await bench.session()).index_of(self.target)
+
+
+class IsVisible(Request[bool]):
+    target: Target
+
+    async def on(self, bench: OutsideBench) -> bool:
+        return await (await bench.session()).is_visible(self.target)
+
+
+class ElementAt(Request[Element | None]):
+    x: float
+    y: float
+
+    async def on(self, bench: OutsideBench) -> Element | None:
+        return await (await bench.session()).element_at(self.x, self.y)
+
+
+class WaitForChange(Request[None]):
+    seconds: float
+
+    async def on(self, bench: OutsideBench) -> None:
+        await (await bench.session()).wait_for_change(self.seconds)
+
+
+class Remark(Request[None]):
+    """Give the window the reason for something that is not a step."""
+
+    text: str
+
+    async def on(self, bench: OutsideBench) -> None:
+        bench.take_remark(self.text)
+
+
+class ExportScript(Request[Export]):
+    format: str
+
+    async def on(self, bench: OutsideBench) -> Export:
+        if bench.view is None or not len(bench.view):
+            raise RunError("There is nothing to export: the run has no steps yet")
+        return export(await load_sequence(bench.view.reader, bench.view.run.id), self.format)
+
+
+REQUESTS: dict[str, type[Request[Any]]] = {
+    kind.__name__: kind
+    for kind in (
+        *(Begin, End, Execute, Observe, RestoreState, CaptureState, Prepare, Fingerprints),
+        *(IndexOf, IsVisible, ElementAt, WaitForChange, Remark, ExportScript),
+    )
+}
+
+
+@cache
+def result_type(kind: str) -> TypeAdapter[Any]:
+    """Reads and writes what the request of this name gives."""
+    return TypeAdapter(get_type_hints(REQUESTS[kind].on)["return"])
