@@ -27,7 +27,7 @@ def mask_credentials(text: str) -> str:
 
 
 class ActivityLog:
-    """Keeps the first entries of each kind; past the bound, only failures still get in, up to as many again."""
+    """Keeps the first entries of each kind. Past the bound only failures get in, up to as many again."""
 
     def __init__(self, secrets: Secrets) -> None:
         self._secrets = secrets

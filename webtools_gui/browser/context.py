@@ -89,7 +89,7 @@ class Context:
     def dialog_part_of(self, operation: BrowserOperation) -> DialogPart | None:
         """The control of the open dialog that an operation names."""
         if operation.element_index is None:
-            return operation.target and operation.target.dialog
+            return operation.target.dialog if operation.target else None
         return dict(enumerate(self.observer.dialog_parts, 1)).get(operation.element_index)
 
     async def until_dialog(self, work: Coroutine[Any, Any, None]) -> None:

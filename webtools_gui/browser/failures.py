@@ -14,6 +14,7 @@ _NETWORK_CAUSES = {
     "TimedOut": "the connection timed out (net::ERR_TIMED_OUT)",
 }
 NAMED_NETWORK_FAILURES = frozenset(_NETWORK_CAUSES)
+PAGE_CLOSED = "The page was closed. Navigate opens a new one"
 
 
 class OperationError(Exception):

@@ -34,7 +34,7 @@ class FieldSetter:
                 await self._verify(handle, value)
             case "native":
                 await pointer.aim(handle)
-                await handle.call("focus", False)
+                await handle.call("focus")
                 await self._verify(handle, await handle.document.world.call("setNatively", value))
             case "check" | "uncheck":
                 await pointer.click(self._tab, handle)
@@ -46,7 +46,7 @@ class FieldSetter:
 
     async def _type(self, handle: Handle, text: str, *, key_by_key: bool) -> None:
         await pointer.aim(handle)
-        if await handle.call("focus", False):
+        if await handle.call("focus"):
             await self._keyboard.press("ControlOrMeta+A")
             await self._keyboard.press("Backspace")
         # A typed line break is Enter, which may send the text, and a typed tab leaves the field.
@@ -75,7 +75,7 @@ class FieldSetter:
         raise RefusalError(f"did not take the value: it holds {shown}")
 
     async def _slide(self, handle: Handle, wanted: float) -> None:
-        await handle.call("focus", False)
+        await handle.call("focus")
         value = await handle.document.world.call("sliderValue")
         rises = wanted > value
         for _ in range(_MOST_SLIDER_STEPS):

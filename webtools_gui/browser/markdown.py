@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from bs4 import BeautifulSoup, Tag
-from markdownify import ATX, MarkdownConverter, chomp
+from markdownify import ATX, MarkdownConverter
 
 from webtools_gui.model.snapshot import ContentFormat
 
@@ -26,7 +26,7 @@ class _Converter(MarkdownConverter):
     def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         if "_noformat" in parent_tags:
             return text
-        before, after, text = chomp(text)
+        before, after, text = " " * text.startswith(" "), " " * text.endswith(" "), text.strip()
         if text.count("[") != text.count("]") or text.startswith("]"):
             text = re.sub(r"[\[\]]", r"\\\g<0>", text)
         label = " ".join(text.split())

@@ -8,7 +8,7 @@ from playwright.async_api import Error as PlaywrightError
 from webtools_gui.browser.actions import Action
 from webtools_gui.browser.addresses import BLANK, objection_to
 from webtools_gui.browser.context import Context
-from webtools_gui.browser.failures import OperationError, cause_of
+from webtools_gui.browser.failures import PAGE_CLOSED, OperationError, cause_of
 from webtools_gui.browser.limits import Limits
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Effect, Snapshot
@@ -56,22 +56,18 @@ async def _attempt(context: Context, operation: BrowserOperation, limits: Limits
             await action.run()
             await context.look()
         if context.tabs.active is None:
-            context.journal.note("The page was closed. Navigate opens a new one")
+            context.journal.note(PAGE_CLOSED)
         return None
     except OperationError as failure:
         error = str(failure)
     except PlaywrightError as failure:
-        error = (
-            "The page was closed. Navigate opens a new one"
-            if "closed" in failure.message
-            else cause_of(failure)
-        )
+        error = PAGE_CLOSED if "closed" in failure.message else cause_of(failure)
     except TimeoutError:
         is_deadline = seconds_left < timeout_ms / 1000
         error = (
             limits.out_of_time
             if limits and is_deadline
-            else f"Timeout after {timeout_ms} ms, waiting for {action.waiting_for}"
+            else f"Timeout after {timeout_ms} ms, waiting for {action.finder.waiting_for}"
         )
         await context.tabs.revive()
     try:

@@ -182,7 +182,7 @@ class BrowserSession:
             self.snapshot = (await self._open()).observer.snapshot
 
     async def close(self) -> None:
-        """Wait for an operation in flight, save the storage state and close the context. The browser stays."""
+        """Wait for an operation in flight, save the storage state and close. The browser stays open."""
         async with self._lock:
             self._is_closed = True
             await self._close_context()

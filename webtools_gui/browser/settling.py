@@ -1,4 +1,4 @@
-"""Waiting for what an operation caused, and for nothing else. The page's half is js/hooks.js and js/settle.js."""
+"""Waiting for what an operation caused, and no more. The page's half is js/hooks.js and js/settle.js."""
 
 import asyncio
 from contextlib import suppress

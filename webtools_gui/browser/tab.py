@@ -85,15 +85,21 @@ class Tab:
         for frame in self.page.frames[1:]:
             if frame not in self._remote_frames:
                 with suppress(PlaywrightError):  # it shares its parent's process
-                    cdp = await self.page.context.new_cdp_session(frame)
-                    target = await cdp.send("Target.getTargetInfo")
-                    self._remote_frames[frame] = target["targetInfo"]["targetId"], cdp
-                    cdp.once("close", lambda _, frame=frame: self._remote_frames.pop(frame, None))  # type: ignore[misc]
-                    self._listen(cdp)
+                    await self._attach_remote(frame)
         for _, cdp in sorted(self._remote_frames.values(), key=lambda remote: remote[0] != frame_id):
             with suppress(DocumentGoneError):
                 return await World.create(cdp, frame_id)
         raise DocumentGoneError
+
+    async def _attach_remote(self, frame: Frame) -> None:
+        def forget(_: CDPSession) -> None:
+            self._remote_frames.pop(frame, None)
+
+        cdp = await self.page.context.new_cdp_session(frame)
+        target = await cdp.send("Target.getTargetInfo")
+        self._remote_frames[frame] = target["targetInfo"]["targetId"], cdp
+        cdp.once("close", forget)
+        self._listen(cdp)
 
     async def go_back(self) -> None:
         history = await self.cdp.send("Page.getNavigationHistory")
@@ -159,7 +165,7 @@ class Tab:
         self._journal.wake()
 
     async def _on_document_response(self, event: dict[str, Any]) -> None:
-        """Abort a navigation that cannot connect, so that the page stays and no error page takes its place."""
+        """Abort a navigation that cannot connect, so that no error page takes the page's place."""
         request = {"requestId": event["requestId"]}
         reason = event.get("responseErrorReason")
         if reason in NAMED_NETWORK_FAILURES and event["frameId"] == self.frame_id:

@@ -8,7 +8,7 @@ from pathlib import Path
 from playwright.async_api import BrowserContext, Dialog, Download, Page, Request
 from playwright.async_api import Error as PlaywrightError
 
-from webtools_gui.browser.failures import OperationError
+from webtools_gui.browser.failures import PAGE_CLOSED, OperationError
 from webtools_gui.browser.journal import Journal
 from webtools_gui.browser.tab import Tab
 from webtools_gui.model import snapshot
@@ -42,7 +42,7 @@ class Tabs:
 
     def require_active(self) -> Tab:
         if self.active is None:
-            raise OperationError("The page was closed. Navigate opens a new one")
+            raise OperationError(PAGE_CLOSED)
         return self.active
 
     async def active_or_new(self) -> Tab:

@@ -28,7 +28,7 @@ def _bundle() -> str:
 
 
 class World:
-    """It is reached through an object id: a context id can come to mean another document after a navigation."""
+    """It is reached through an object id: after a navigation, a context id can mean another document."""
 
     def __init__(self, cdp: CDPSession, context_id: int, object_id: str) -> None:
         self.cdp = cdp
@@ -58,7 +58,7 @@ class World:
         return answer.get("value")
 
     async def probe(self) -> bool:
-        """Tell the page code its frames' ids and hand it closed shadow roots. True if there was such a root."""
+        """Hand the page code its frames' ids and its closed shadow roots. True if there was such a root."""
         deep = {"serialization": "deep", "additionalParameters": {"includeShadowTree": "all"}}
         listing = await self._invoke("nodesToProbe", serializationOptions=deep, objectGroup=_GROUP)
         nodes = [node.get("value", {}) for node in listing["deepSerializedValue"]["value"]]

@@ -78,13 +78,13 @@ function planField(reference, value, wantsOption) {
 }
 
 /** Give a control the keyboard, and remember it for `heldValue`. True if it holds text. */
-async function focus(reference, mayBeHidden) {
+async function focus(reference) {
   const control = (filling = resolve(reference));
   requireEnabled(control);
   const { el } = control;
-  el.focus({ preventScroll: !mayBeHidden });
+  el.focus({ preventScroll: true });
   await pause(0); // masks put in their template, and traps take the focus back, a task later
-  if (!el.isConnected) return focus(reference, mayBeHidden);
+  if (!el.isConnected) return focus(reference);
   if (!isWithin(Node.prototype.getRootNode.call(el).activeElement, el)) throw new Refusal('does not take the keyboard focus');
   return valueOf(el).trim() !== '' || Boolean(el.value) || el.validity?.badInput === true;
 }
