@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from webtools_gui.cli.common import FAILED, WRONG_CALL, fail, run_command, tell
+from webtools_gui.cli.common import WRONG_CALL, fail, run_command, tell
 
 _FORMATS = "playwright-python, pytest, playwright-ts, webtools-python, webtools-csharp, json or html"
 
@@ -27,13 +27,11 @@ def export(
     result = run_command(export_file(file, to))
     if unrecorded := [problem for problem in result.problems if problem.message.endswith(INDEX_ONLY)]:
         fail(unrecorded[0].message, WRONG_CALL)
-    if out and out.exists() and out.samefile(file) and to.lower() != "json":
+    if out and out.exists() and out.samefile(file):
         fail(f"{out} is the file that is being exported. Choose another name", WRONG_CALL)
     run_command(_write(result.text, out))
     for problem in result.problems:
         tell(f"Warning: {problem}")
-    if any(problem.stops for problem in result.problems):
-        raise typer.Exit(FAILED)
 
 
 async def _write(text: str, out: Path | None) -> None:

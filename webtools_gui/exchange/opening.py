@@ -72,7 +72,9 @@ def _open(path: Path) -> Opened:
 def _open_json(data: Any, name: str) -> Opened:
     if isinstance(data, list) and data and _keys_of(data[0]) & {"modeloutput"}:
         data = {"history": data}
-    keys = set() if "operations" in _keys_of(data) else _keys_of(data)
+    keys = _keys_of(data)
+    if "operations" in keys or ("version" in keys and not keys & {"title", "history"}):
+        keys = set()
     if "history" in keys:
         imported, sequence, warnings = read_browser_use_history(data, name)
         return Opened(FileKind.BROWSER_USE, sequence, imported, imported.run.id, tuple(warnings))

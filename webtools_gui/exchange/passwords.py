@@ -10,12 +10,14 @@ from typing import Any
 from urllib.parse import quote, quote_plus
 
 from webtools_gui.model import template
+from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.operation import BrowserOperation, Check, FormField, OperationType
 from webtools_gui.model.placeholders import SECRET
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.model.target import Target
 
 _PASSWORD_WORDS = re.compile(r"passw|passcode|passphrase|(?<![a-z])(pass|pwd|pw)(?![a-z])", re.IGNORECASE)
+_MOST_PASSWORDS = 500
 _SHORTEST_ECHO = 4
 """A shorter password is hidden where it is typed only: elsewhere it is more likely part of a word."""
 
@@ -27,6 +29,8 @@ class Passwords:
         taken = {name.upper() for name in sequence.secrets}
         names = (name for n in count(1) if (name := f"PASSWORD_{n}".removesuffix("_1")) not in taken)
         typed = dict.fromkeys(_typed_passwords(sequence))
+        if len(typed) > _MOST_PASSWORDS:
+            raise FileFormatError(f"It types too many different passwords: the limit is {_MOST_PASSWORDS}")
         self._placeholders = {
             text: f"{{{{secret:{name}}}}}" for text, name in zip(typed, names, strict=False)
         }

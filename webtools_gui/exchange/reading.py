@@ -13,6 +13,8 @@ from webtools_gui.stores.protocol import RunReader
 
 MAX_JSON_BYTES = 128 * 2**20
 MAX_OPERATIONS = 100_000
+MAX_JSON_VALUES = 8_000_000
+"""Parsed, a tiny value takes some thirty times its bytes."""
 
 _SPACE = re.compile(r"\s*")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -30,7 +32,7 @@ def parse_json(source: str | bytes) -> Any:
         raise FileFormatError("It is not text in UTF-8. If it is a sequence, save it as UTF-8") from None
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
-        raise FileFormatError(f"It is not valid JSON: {error.msg.removesuffix(' at')} at {place}") from None
+        raise FileFormatError(f"It is not valid JSON: {_slip_in(error)} at {place}") from None
     except RecursionError:
         raise FileFormatError("Its JSON is nested too deeply") from None
     except FileFormatError:
@@ -81,7 +83,19 @@ async def require_run(reader: RunReader, run_id: str) -> Run:
     raise RunError(f"There is no run {run_id}")
 
 
+def _slip_in(error: json.JSONDecodeError) -> str:
+    """Name the slips that people make, for which the parser only says what it expected."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if before.endswith(",") and rest.startswith(("]", "}")):
+        return "There is a comma too many before the bracket"
+    if rest.startswith(("//", "/*", "#")):
+        return "JSON allows no comments, but one starts"
+    return "Remove the Markdown fence" if rest.startswith("```") else error.msg.removesuffix(" at")
+
+
 def _values_in(text: str) -> list[Any]:
+    if sum(map(text.count, "[{,")) > MAX_JSON_VALUES:
+        raise FileFormatError(f"It is too large: the limit is {MAX_JSON_VALUES:,} JSON values")
     decoder = json.JSONDecoder(object_pairs_hook=_refuse_repeats)
     values: list[Any] = []
     position = 0

@@ -1,7 +1,7 @@
 """The sequence file, and the sequence that repeats a run."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin
@@ -16,14 +16,14 @@ from webtools_gui.model.decision import Act, Extract, Follow
 from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.extraction import Recipe
 from webtools_gui.model.operation import BrowserOperation, OperationType, Text
-from webtools_gui.model.run import Outcome, Run, Step
+from webtools_gui.model.run import Outcome, Run, Step, StepStatus
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.text import explain, shorten
 from webtools_gui.stores.protocol import RunReader
 
 VERSION = 1
-RELATIVE_URL_STARTS = ("/", "./", "../", "?", "#")
+_RELATIVE_URL_STARTS = ("/", "./", "../", "?", "#")
 _EXTRACT = "Extract"
 
 
@@ -52,12 +52,13 @@ class _Extras(WireValue):
 def sequence_of(run: Run, steps: Iterable[Step]) -> Sequence:
     """What a run did, from its first navigation on, less the steps that failed or were skipped."""
     entries = [SequenceStep.literal(_navigate(run.start_url))] if run.start_url else []
-    for step in steps:
-        if step.outcome and step.outcome.ok and (entry := sequence_step_of(step)):
+    for step in _repeatable(steps):
+        if entry := sequence_step_of(step):
             if not entries and step.before and not _navigates(entry) and step.before.url != "about:blank":
                 entries.append(SequenceStep.literal(_navigate(step.before.url)))
             entries.append(entry)
-    return Sequence(steps=tuple(entries), title=run.goal, viewport=run.viewport)
+    viewport = run.viewport if run.viewport and min(run.viewport) > 0 else None
+    return Sequence(steps=tuple(entries), title=run.goal, viewport=viewport)
 
 
 async def load_sequence(reader: RunReader, run_id: str) -> Sequence:
@@ -154,6 +155,25 @@ def read_entry(entry: Any, number: int) -> SequenceStep:
         raise FileFormatError(f"{place}: {explain(error)}") from None
 
 
+def _repeatable(steps: Iterable[Step]) -> Iterator[Step]:
+    """A failed step may still have opened a page, such as a 404. The Back that leaves it goes with it."""
+    visits_kept: list[bool] = []
+    for step in steps:
+        if not (outcome := step.outcome):
+            continue
+        keep = outcome.ok
+        moved = Effect.NAVIGATED in outcome.effects or bool(
+            step.before and step.after and step.before.url != step.after.url
+        )
+        if isinstance(step.decision, Act) and step.decision.operation.type is OperationType.BACK:
+            if visits_kept and (keep or (moved and outcome.status is StepStatus.FAILED)):
+                keep = visits_kept.pop()
+        elif moved:
+            visits_kept.append(keep)
+        if keep:
+            yield step
+
+
 def _navigate(url: str) -> BrowserOperation:
     return BrowserOperation(type=OperationType.NAVIGATE, value=url)
 
@@ -164,5 +184,5 @@ def _navigates(step: SequenceStep) -> bool:
 
 def _absolute(url: str, step: Step) -> str:
     """A Follow may be relative in any way; a Navigate only by a mark that no host name starts with."""
-    relative = isinstance(step.decision, Follow) or url.startswith(RELATIVE_URL_STARTS)
+    relative = isinstance(step.decision, Follow) or url.startswith(_RELATIVE_URL_STARTS)
     return urljoin(step.before.url, url) if relative and step.before and "://" not in url[:8] else url

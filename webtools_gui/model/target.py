@@ -1,7 +1,13 @@
 """A target names an element in a way that outlives its index."""
 
+from typing import Annotated
+
+from pydantic import StringConstraints
+
 from webtools_gui.model.base import LenientEnum, WireValue
 from webtools_gui.model.text import quote, shorten
+
+_Keyword = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
 
 
 class LocatorKind(LenientEnum):
@@ -33,9 +39,9 @@ class Locator(WireValue):
 class Fingerprint(WireValue):
     """What an element looked like, to know it again after the page has changed."""
 
-    tag: str = ""
-    type: str = ""
-    role: str = ""
+    tag: _Keyword = ""
+    type: _Keyword = ""
+    role: _Keyword = ""
     text: str = ""
     name: str = ""
     id: str = ""

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from webtools_gui.exchange.exporters.code import Call, Expression, Member, call, helper
-from webtools_gui.exchange.exporters.locators import PAGE
+from webtools_gui.exchange.exporters.locators import CHOSEN_OPTION, PAGE
 from webtools_gui.model.extraction import FieldRule, Recipe
+from webtools_gui.model.keys import respell_chord
 from webtools_gui.model.operation import BrowserOperation, Check, OperationType
 from webtools_gui.model.target import Fingerprint
 
@@ -55,23 +56,22 @@ ON_ELEMENT: dict[OperationType, Action] = {
     OperationType.SCROLL_DOWN: lambda element, value, mark: helper("scroll", PAGE, 1, element),
     OperationType.SCROLL_UP: lambda element, value, mark: helper("scroll", PAGE, -1, element),
     OperationType.HOVER: lambda element, value, mark: call(element, "hover"),
-    OperationType.PRESS: lambda element, key, mark: call(element, "press", key),
+    OperationType.PRESS: lambda element, key, mark: call(element, "press", _chord(key)),
     OperationType.UPLOAD: upload,
 }
 
 ON_PAGE: dict[OperationType, Callable[[Expression], Call]] = {
-    OperationType.NAVIGATE: lambda url: call(PAGE, "goto", url),
     OperationType.SCROLL_DOWN: lambda value: helper("scroll", PAGE, 1),
     OperationType.SCROLL_UP: lambda value: helper("scroll", PAGE, -1),
     OperationType.BACK: lambda value: call(PAGE, "go_back"),
-    OperationType.PRESS: lambda key: call(Member(PAGE, "keyboard"), "press", key),
+    OperationType.PRESS: lambda key: call(Member(PAGE, "keyboard"), "press", _chord(key)),
 }
 
 
 def checked_part(operation: BrowserOperation, element: Expression, mark: Fingerprint) -> Expression:
     """What shows an element's value."""
     is_select = operation.checks is Check.VALUE and mark.tag == "select"
-    return call(element, "locator", "option:checked") if is_select else element
+    return call(element, "locator", CHOSEN_OPTION) if is_select else element
 
 
 def check(operation: BrowserOperation, element: Expression, value: Expression, mark: Fingerprint) -> Call:
@@ -82,7 +82,8 @@ def check(operation: BrowserOperation, element: Expression, value: Expression, m
     if operation.checks is Check.TEXT:
         return call(subject, "to_contain_text", value, ignore_case=True, timeout=timeout)
     if _is_ticked(mark):
-        return call(subject, "to_be_checked", checked=_as_boolean(value), timeout=timeout)
+        state = _as_boolean(value)
+        return call(subject, "to_be_checked", checked=None if state is True else state, timeout=timeout)
     has_value = mark.tag in ("input", "textarea", "")
     return call(subject, "to_have_value" if has_value else "to_have_text", value, timeout=timeout)
 
@@ -94,6 +95,10 @@ def extraction(recipe: Recipe) -> Call:
 
 def _rule(rule: FieldRule) -> Expression:
     return {key: value for key, value in rule if value and key != "name"}
+
+
+def _chord(key: Expression) -> Expression:
+    return respell_chord(key) if isinstance(key, str) else key
 
 
 def _is_ticked(mark: Fingerprint) -> bool:

@@ -9,11 +9,6 @@ class Name:
 
 
 @dataclass(frozen=True)
-class Function(Name):
-    """A helper that is passed on, and not called."""
-
-
-@dataclass(frozen=True)
 class Text:
     """Literal text with variables in it."""
 
@@ -69,7 +64,8 @@ class Do:
     waits: tuple[Call, ...] = ()
     opens_tab: bool = False
     """The first wait gives the new page."""
-    finishes_requests: bool = False
+    finishing: Call | None = None
+    """The helper that lets the action's requests finish."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from webtools_gui.exchange.exporters.code import (
     Statement,
     helper,
 )
-from webtools_gui.exchange.exporters.language import Group, Language, Layout, around, camel_case, escaped
+from webtools_gui.exchange.exporters.language import Language, Layout, around, camel_case, escaped
 from webtools_gui.exchange.exporters.script import CannotExportError, Export, Script
 from webtools_gui.exchange.exporters.templating import helpers_for, render
 from webtools_gui.model.operation import SPECS, BrowserOperation, Check, FormField, OperationType
@@ -54,7 +54,7 @@ class CSharp(Language):
                 waits = "await " * (action.name == "Perform")
                 return self.wrap(around(waits, self.layout(action), ";"))
             case Refuse(message):
-                return self.wrap(Group("throw new NotSupportedException(", [self.layout(message)], ");"))
+                return self.lines_of(Do(helper("Unsupported", message)))
             case Assign() | Collect():
                 raise AssertionError("WebTools.NET has neither tabs nor extraction")
 
@@ -67,7 +67,7 @@ def webtools_csharp(sequence: Sequence) -> Export:
     script, language = Script(sequence), CSharp()
     steps, start = sequence.enabled, Do(helper("session.StartAsync", "about:blank"))
     if steps and (first := steps[0][1].operation) and first.type is OperationType.NAVIGATE:
-        start = Do(helper("session.StartAsync", script.value(first.value)))
+        start = Do(helper("session.StartAsync", script.address(first.value, lambda relative: relative)))
         reason, steps = steps[0][1].reason, steps[1:]
     else:
         reason = ""
@@ -109,6 +109,8 @@ def _statement_of(operation: BrowserOperation, script: Script) -> Call:
             for holder in holders
         ]
         return _perform(OperationType.FILL_FORM, Fields=fields)
+    if kind is OperationType.NAVIGATE:
+        return _perform(kind, Value=script.address(operation.value, lambda url: helper("Resolve", url)))
     needs = SPECS[kind].needs
     return _perform(
         kind,

@@ -10,7 +10,6 @@ from webtools_gui.exchange.exporters.code import (
     Call,
     Comment,
     Expression,
-    Function,
     Member,
     Name,
     Statement,
@@ -60,6 +59,8 @@ class Language(ABC):
     comment_mark: ClassVar[str]
     true_and_false: ClassVar[tuple[str, str]] = ("true", "false")
     last_comma: ClassVar[str] = ","
+    wrapper_width: ClassVar[int] = 4
+    """The columns that an action loses to the waits around it."""
 
     def __init__(self) -> None:
         self.called: set[str] = set()
@@ -82,11 +83,11 @@ class Language(ABC):
         return self.layout(action)
 
     def body(self, paragraphs: list[list[Statement]]) -> str:
-        return "\n\n".join(
+        blocks = (
             "\n".join(self.indent + line for statement in paragraph for line in self.lines_of(statement))
             for paragraph in paragraphs
-            if paragraph
         )
+        return "\n\n".join(filter(None, blocks))
 
     def comment(self, comment: Comment) -> list[str]:
         """Words that can neither end the comment nor pass for an instruction to a tool."""
@@ -106,8 +107,6 @@ class Language(ABC):
             case Text(parts):
                 return self.text(parts)
             case Name(name):
-                if isinstance(expression, Function):
-                    self.called.add(self.spell(name))
                 return self.spell(name)
             case Member(on, name):
                 return f"{flat(self.layout(on))}.{self.member(name)}"
@@ -142,6 +141,11 @@ class Language(ABC):
         items = [around("", item, comma) for item, comma in zip(layout.items, commas, strict=True)]
         inside = [line for item in items for line in self.wrap(item, depth + 1)]
         return [self.indent * depth + layout.opening, *inside, self.indent * depth + layout.closing]
+
+
+def quote_for(text: str) -> str:
+    """The quote that takes the fewest escapes."""
+    return "'" if text.count('"') > text.count("'") else '"'
 
 
 def escaped(text: str, quote: str) -> str:

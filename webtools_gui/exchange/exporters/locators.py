@@ -1,17 +1,20 @@
 """A target as Playwright's chain of calls."""
 
+import re
 from dataclasses import replace
 
-from webtools_gui.exchange.exporters.code import Call, Expression, Let, Member, Name, call
+from webtools_gui.exchange.exporters.code import Call, Expression, Member, Name, call
 from webtools_gui.exchange.exporters.language import Language, around
 from webtools_gui.exchange.exporters.script import CannotExportError, Script
 from webtools_gui.model.target import Locator, LocatorKind, Target
 
 PAGE = Name("page")
+CHOSEN_OPTION = "option:checked"
 INDEX_ONLY = (
     "it has only an index. Replay it once, with `webtools run FILE --record OUT.webtools`, and export that"
 )
 
+_LONGEST_CHAIN = 20
 _BY_WORDS = {
     LocatorKind.LABEL: "get_by_label",
     LocatorKind.PLACEHOLDER: "get_by_placeholder",
@@ -26,6 +29,8 @@ def locator_of(target: Target | None, script: Script) -> Expression:
         raise CannotExportError(INDEX_ONLY)
     if not target.locators:
         raise CannotExportError("no locator reaches its element, which may be in a closed shadow root")
+    if len(target.frames) > _LONGEST_CHAIN:
+        raise CannotExportError(f"its element is more than {_LONGEST_CHAIN} frames deep")
     root: Expression = PAGE
     for frame in target.frames:
         root = call(root, "frame_locator", script.words(frame))
@@ -34,7 +39,7 @@ def locator_of(target: Target | None, script: Script) -> Expression:
     # Another tool checked only its own selectors. The locators by name are guesses at a role.
     if exact := [way for way in target.locators if way.kind in (LocatorKind.CSS, LocatorKind.XPATH)]:
         return _chain(exact[0], root, script)
-    either, *others = (_chain(way, root, script) for way in target.locators)
+    either, *others = (_chain(way, root, script) for way in target.locators[:_LONGEST_CHAIN])
     for other in others:
         either = call(either, "or_", other)
     return Member(either, "first") if others else either
@@ -43,42 +48,56 @@ def locator_of(target: Target | None, script: Script) -> Expression:
 def named(locator: Expression, target: Target | None, script: Script, language: Language) -> Name:
     """Give a locator a variable, and its parts too where one line cannot hold it."""
     mark = target and target.fingerprint
-    words = (mark.text or mark.placeholder or mark.name) if mark else ""
-    noun = (_NOUNS.get(mark.role) or _TAG_NOUNS.get(mark.tag)) if mark else None
-    return _let(locator, script.variable(words, noun or "element"), script, language)
+    if mark and (words := mark.text or mark.placeholder or mark.name or mark.id):
+        noun = _NOUNS.get(mark.role) or _TAG_NOUNS.get(mark.tag) or "element"
+        is_part = isinstance(locator, Call) and locator.args == (CHOSEN_OPTION,)
+        return _let(locator, (words, "option" if is_part else noun), script, language)
+    return _let(locator, _title_of(locator), script, language)
 
 
-def _let(locator: Expression, name: Name, script: Script, language: Language) -> Name:
+def _let(locator: Expression, title: tuple[str, str], script: Script, language: Language) -> Name:
     def shortened(part: Expression, *, is_argument: bool) -> Expression:
         simple = isinstance(part, Call) and isinstance(part.on, Name) and is_argument
         if simple or not isinstance(part, Call | Member):
             return part
-        return _let(part, script.variable(_noun_of(part)), script, language)
+        return _let(part, _title_of(part), script, language)
 
+    if known := script.variable_for(locator):
+        return known
+    name, short = script.variable(*title), locator
     if not language.fits(around(f"const {name.id} = ", language.layout(locator), ";")):
         if isinstance(locator, Member):
-            locator = replace(locator, on=shortened(locator.on, is_argument=False))
+            short = replace(locator, on=shortened(locator.on, is_argument=False))
         elif isinstance(locator, Call) and locator.on is not None:
-            locator = Call(
+            short = Call(
                 shortened(locator.on, is_argument=False),
                 locator.name,
                 tuple(shortened(argument, is_argument=True) for argument in locator.args),
                 {key: shortened(value, is_argument=True) for key, value in locator.options.items()},
             )
-    script.add(Let(name, locator))
+    script.define(name, locator, short)
     return name
 
 
-def _noun_of(scope: Expression) -> str:
-    match scope:
-        case Call(name="frame_locator"):
-            return "frame"
+def _title_of(locator: Expression) -> tuple[str, str]:
+    """The words and the noun of a variable's name, such as `birch_row`."""
+    match locator:
+        case Call(name="frame_locator", args=(str(selector),)):
+            return re.sub(r"i?frame|\w+=|nth-\w+|https?", "", selector), "frame"
+        case Call(name="filter", on=Call(name="get_by_role", args=(str(role),)), options={"has": inner}):
+            return _title_of(inner)[0], role
+        case Call(name="get_by_role", args=(str(role),), options={"name": str(words)}):
+            return words, _NOUNS.get(role, role)
         case Call(name="get_by_role", args=(str(role),)):
-            return role
-        case Call(name="filter", on=Call() as filtered):
-            return _noun_of(filtered)
+            return "", f"{role}s"
+        case Call(name="get_by_text", args=(str(words),)):
+            return words, "text"
+        case Call(name="filter", on=inner, options={"visible": True}) if inner:
+            return _title_of(inner)[0], "matches"
+        case Member(on=Call(name="filter", on=inner)) if inner:
+            return _title_of(inner)
         case _:
-            return "scope"
+            return "", "element"
 
 
 def _chain(locator: Locator, root: Expression, script: Script) -> Call:

@@ -10,15 +10,13 @@ from webtools_gui.exchange.exporters.code import (
     Collect,
     Do,
     Expression,
-    Function,
     Member,
     call,
     helper,
 )
-from webtools_gui.exchange.exporters.language import Language
+from webtools_gui.exchange.exporters.language import Language, around
 from webtools_gui.exchange.exporters.locators import PAGE, locator_of, named
 from webtools_gui.exchange.exporters.script import NO_RECIPE, CannotExportError, Script
-from webtools_gui.exchange.sequences import RELATIVE_URL_STARTS
 from webtools_gui.model.operation import SPECS, BrowserOperation, Check, FormField, OperationType
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.model.snapshot import Effect
@@ -51,9 +49,8 @@ class _Turn:
 def playwright_script(sequence: Sequence, language: Language) -> Script:
     writer = _Writer(Script(sequence), language)
     turns = _turns_of(sequence)
-    for position, turn in enumerate(turns):
-        later = (turns[index] for index in range(position + 1, len(turns)))
-        writer.write(turn, next((each for each in later if each.kind is not OperationType.SNAPSHOT), None))
+    for turn, following in zip(turns, [*turns[1:], None], strict=False):
+        writer.write(turn, following)
     return writer.script
 
 
@@ -63,10 +60,9 @@ def _turns_of(sequence: Sequence) -> list[_Turn]:
     for number, step in sequence.enabled:
         if cause and _dialog_controls(step):
             cause.answers.append(step)
-        else:
-            turns.append(turn := _Turn(number, step))
-            if turn.kind not in (None, OperationType.SNAPSHOT):
-                cause = turn
+        elif (turn := _Turn(number, step)).kind is not OperationType.SNAPSHOT:
+            turns.append(turn)
+            cause = turn if turn.kind else cause
     return turns
 
 
@@ -103,8 +99,6 @@ class _Writer:
                 self.script.leave_out(NO_RECIPE)
 
     def _write_operation(self, turn: _Turn, operation: BrowserOperation, following: _Turn | None) -> None:
-        if operation.type is OperationType.SNAPSHOT:
-            return
         if operation.type is not OperationType.EXPECT:
             self._set_timeout(operation.timeout_ms or TIMEOUT_MS)
         if operation.type is OperationType.SWITCH_TAB:
@@ -115,7 +109,9 @@ class _Writer:
         waits = self._waits_of(turn)
         finishes = _must_finish_requests(turn, following)
         action = self._action_of(operation, turn.effects, is_nested=bool(waits) or finishes)
-        self.script.add(Do(action, waits, Effect.OPENED_TAB in turn.effects, finishes))
+        sends_data = Effect.SENT_DATA in turn.effects and Effect.NAVIGATED not in turn.effects
+        finishing = helper("finishing_requests", PAGE, sends_data=sends_data or None) if finishes else None
+        self.script.add(Do(action, waits, Effect.OPENED_TAB in turn.effects, finishing))
         if Effect.CLOSED_TAB in turn.effects:
             self.script.add(Assign(PAGE, helper("last_tab", PAGE)))
 
@@ -127,9 +123,11 @@ class _Writer:
             return self._check(operation, is_nested)
         if operation.has_element and "element_index" in spec.needs + spec.may_take:
             return self._on_element(operation, actions.ON_ELEMENT[kind], is_nested)
+        if kind is OperationType.NAVIGATE:
+            url = self.script.address(operation.value, lambda relative: helper("resolve", PAGE, relative))
+            # `goto` fails when what it fetches is a download.
+            return helper("download", PAGE, url) if Effect.DOWNLOAD in effects else call(PAGE, "goto", url)
         value = self.script.value(operation.value if spec.value else None)
-        if kind is OperationType.NAVIGATE and (operation.value or "").startswith(RELATIVE_URL_STARTS):
-            value = helper("resolve", PAGE, value)
         if kind is OperationType.WAIT_FOR:
             return self._fitted(
                 _first_visible(call(PAGE, "locator", value)),
@@ -137,9 +135,6 @@ class _Writer:
                 lambda found: call(found, "wait_for"),
                 is_nested,
             )
-        if kind is OperationType.NAVIGATE and Effect.DOWNLOAD in effects:
-            # `goto` fails when what it fetches is a download.
-            return helper("download", PAGE, value)
         return actions.ON_PAGE[kind](value)
 
     def _check(self, operation: BrowserOperation, is_nested: bool) -> Call:
@@ -176,8 +171,14 @@ class _Writer:
         action: Callable[[Expression], Call],
         is_nested: bool,
     ) -> Call:
-        """The action in one line, or else with a variable for its locator."""
-        if self._language.fits(self._language.as_statement(action(locator)), int(is_nested)):
+        """The action in one line, unless its locator is long, or a selector that a name would explain."""
+        if known := self.script.variable_for(locator):
+            return action(known)
+        is_obscure = target and target.fingerprint and isinstance(locator, Call) and locator.name == "locator"
+        margin = " " * self._language.wrapper_width * is_nested
+        if not is_obscure and self._language.fits(
+            around(margin, self._language.as_statement(action(locator)))
+        ):
             return action(locator)
         return action(named(locator, target, self.script, self._language))
 
@@ -189,12 +190,8 @@ class _Writer:
             waits.append(call(PAGE, "expect_event", "close"))
         elif Effect.DOWNLOAD in effects:
             waits.append(call(PAGE, "expect_event", "download"))
-        elif turn.kind in _LOADS_A_PAGE:
-            pass
-        elif Effect.NAVIGATED in effects:
+        elif Effect.NAVIGATED in effects and turn.kind not in _LOADS_A_PAGE:
             waits.append(call(PAGE, "expect_navigation"))
-        elif Effect.SENT_DATA in effects:
-            waits.append(call(PAGE, "expect_request", Function("sends_data")))
         if answers := self._answers_of(turn):
             waits.append(helper("answering", PAGE, *answers))
         return tuple(waits)
@@ -233,7 +230,7 @@ def _must_finish_requests(turn: _Turn, following: _Turn | None) -> bool:
     if turn.kind in (*_LOADS_A_PAGE, OperationType.EXPECT, OperationType.WAIT_FOR):
         return False
     if turn.kind in (OperationType.SCROLL_DOWN, OperationType.SCROLL_UP):
-        return False  # Its helper does.
+        return Effect.SENT_DATA in effects  # Its helper waits for the rest.
     if effects & {Effect.OPENED_TAB, Effect.CLOSED_TAB, Effect.DOWNLOAD}:
         return False
     if following and following.step.recipe:

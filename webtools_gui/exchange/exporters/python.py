@@ -14,14 +14,13 @@ from webtools_gui.exchange.exporters.code import (
     Statement,
     helper,
 )
-from webtools_gui.exchange.exporters.language import Group, Language, Layout, around
-from webtools_gui.exchange.exporters.locators import PAGE
+from webtools_gui.exchange.exporters.language import Group, Language, Layout, around, quote_for
 from webtools_gui.exchange.exporters.playwright_steps import TIMEOUT_MS, playwright_script
 from webtools_gui.exchange.exporters.script import Export, Script
 from webtools_gui.exchange.exporters.templating import helpers_for, render
 from webtools_gui.model.sequence import Sequence
 
-_MODULES = ("asyncio", "json", "os", "re", "shutil")
+_MODULES = ("asyncio", "json", "os", "re", "shutil", "time")
 _STANDARD_NAMES = {"contextlib": ("contextmanager", "suppress"), "urllib.parse": ("urljoin",)}
 _PLAYWRIGHT_NAMES = ("Error", "Page", "expect", "sync_playwright")
 
@@ -37,7 +36,7 @@ class Python(Language):
 
     def text(self, parts: tuple[str | Name, ...]) -> str:
         literal = "".join(part for part in parts if isinstance(part, str))
-        quote = "'" if literal.count('"') > literal.count("'") else '"'
+        quote = quote_for(literal)
         if not any(isinstance(part, Name) for part in parts):
             return quote + _escaped(literal, quote) + quote
         pieces = (
@@ -65,8 +64,7 @@ class Python(Language):
                 return self._action(statement)
 
     def _action(self, statement: Do) -> list[str]:
-        finishing = [helper("finishing_requests", PAGE)] * statement.finishes_requests
-        managers = [self.layout(wait) for wait in (*finishing, *statement.waits)]
+        managers = [self.layout(wait) for wait in (statement.finishing, *statement.waits) if wait]
         if not managers:
             return self.wrap(self.as_statement(statement.action))
         if statement.opens_tab:

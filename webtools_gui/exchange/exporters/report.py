@@ -23,6 +23,10 @@ class _Row:
     """A data URL, unless the step before shows the same."""
     columns: list[str]
 
+    @property
+    def status(self) -> str:
+        return self.step.outcome.status.value if self.step.outcome else "unfinished"
+
 
 async def export_report(reader: RunReader, run_id: str) -> str:
     """Every step, the failed ones too. The report has no script, and loads nothing."""

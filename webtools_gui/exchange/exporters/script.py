@@ -3,13 +3,17 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
+from webtools_gui.browser.addresses import address_of
+from webtools_gui.browser.failures import OperationError
 from webtools_gui.exchange.exporters.code import (
+    Assign,
     Collect,
     Comment,
+    Do,
     Expression,
     Let,
     Name,
@@ -24,6 +28,9 @@ from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.sequence import Sequence, SequenceStep
 
 NO_RECIPE = "no selectors were found for its records, so only a model can extract them"
+
+_MAY_BE_WHOLE = re.compile(r"\{\{|[A-Za-z][\w+.-]*:")
+"""It starts with a parameter or a scheme."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,7 @@ class Script:
         self._paragraphs: list[list[Statement]] = [[]]
         self._inputs: dict[str, Let] = {}
         self._names = {name.replace("_", "") for name in reserved_names()}
+        self._locators: dict[str, Name] = {}
         self._uses: Counter[str] = Counter()
         self._place = self._reason = ""
 
@@ -79,6 +87,16 @@ class Script:
 
     def add(self, *statements: Statement) -> None:
         self._paragraphs[-1] += statements
+        if any(isinstance(each, Assign) or (isinstance(each, Do) and each.opens_tab) for each in statements):
+            self._locators.clear()
+
+    def define(self, name: Name, locator: Expression, as_written: Expression) -> None:
+        self._locators[repr(locator)] = name
+        self.add(Let(name, as_written))
+
+    def variable_for(self, locator: Expression) -> Name | None:
+        """The variable that already holds this locator for the current tab."""
+        return self._locators.get(repr(locator))
 
     def new_paragraph(self) -> None:
         self._paragraphs.append([])
@@ -87,18 +105,20 @@ class Script:
     def writing(self, number: int, step: SequenceStep) -> Iterator[None]:
         self._place = f"Step {number} ({step.describe()})"
         self.explain(step.reason)
-        inputs = dict(self._inputs)
+        inputs = len(self._inputs)
         paragraph, length = self._paragraphs[-1], len(self._paragraphs[-1])
         try:
             yield
         except CannotExportError as error:
-            self._inputs = inputs
+            self._locators.clear()
+            while len(self._inputs) > inputs:
+                self._inputs.popitem()
             paragraph[length:] = [Refuse(f"{self._place} was not exported: {error}")]
             self.problems.append(Problem(f"{self._place} was not exported: {error}", stops=True))
 
     def explain(self, reason: str) -> None:
         if reason.strip() and reason != self._reason:
-            if not all(isinstance(statement, Comment) for statement in self._paragraphs[-1]):
+            if self._paragraphs[-1] and not isinstance(self._paragraphs[-1][-1], Comment):
                 self.new_paragraph()
             self.add(Comment(reason))
         self._reason = reason
@@ -133,6 +153,13 @@ class Script:
             return "".join(map(str, pieces))
         return pieces[0] if len(pieces) == 1 else Text(tuple(pieces))
 
+    def address(self, value: str | None, resolve: Callable[[Expression], Expression]) -> Expression:
+        """A Navigate's value as the session reads it: `example.com` is a host, and `/cart` is relative."""
+        typed = value or ""
+        with suppress(OperationError):
+            return self.value(address_of(typed, "", None))
+        return self.value(typed) if _MAY_BE_WHOLE.match(typed) else resolve(self.value(typed))
+
     def words(self, text: str, *, keep_secrets: bool = False) -> Expression:
         """Text from a page, in which braces are braces, though a secret that it showed is masked."""
         return self.value(template.escape(text), keep_secrets=keep_secrets)
@@ -147,7 +174,8 @@ class Script:
 
 
 def _identifier(text: str, *, words: int, length: int) -> str:
-    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    plain = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", plain).lower()
     return "_".join(re.findall(r"[a-z][a-z0-9]*", plain)[:words])[:length].rstrip("_")
 
 

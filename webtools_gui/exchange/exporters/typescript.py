@@ -22,6 +22,7 @@ from webtools_gui.exchange.exporters.language import (
     camel_case,
     escaped,
     flat,
+    quote_for,
 )
 from webtools_gui.exchange.exporters.playwright_steps import TIMEOUT_MS, playwright_script
 from webtools_gui.exchange.exporters.script import Export
@@ -30,19 +31,20 @@ from webtools_gui.model.sequence import Sequence
 
 _RENAMED = {
     "or_": "or",
+    "to_have_url": "toHaveURL",
     "expect_event": "waitForEvent",
     "expect_navigation": "waitForNavigation",
-    "expect_request": "waitForRequest",
 }
 _METHODS_HERE = ("context", "first")
 _IMMEDIATE = ("set_default_timeout",)
-_TYPES = ("Dialog", "Locator", "Page", "Request")
+_TYPES = ("Dialog", "Locator", "Page", "Request", "Response")
 
 
 class TypeScript(Language):
     width = 100
     indent = "  "
     comment_mark = "//"
+    wrapper_width = len("await Promise.all([page.waitForNavigation(), ]);")
 
     def spell(self, name: str) -> str:
         return _RENAMED.get(name) or camel_case(name)
@@ -52,7 +54,8 @@ class TypeScript(Language):
 
     def text(self, parts: tuple[str | Name, ...]) -> str:
         if not any(isinstance(part, Name) for part in parts):
-            return '"' + escaped("".join(map(str, parts)), '"') + '"'
+            literal = "".join(map(str, parts))
+            return (quote := quote_for(literal)) + escaped(literal, quote) + quote
         pieces = (
             f"${{{self.spell(part.id)}}}"
             if isinstance(part, Name)
@@ -87,14 +90,16 @@ class TypeScript(Language):
                 return self.wrap(self._action(statement))
 
     def _action(self, statement: Do) -> Layout:
-        if not statement.waits and not statement.finishes_requests:
+        if not statement.waits and not statement.finishing:
             return self.as_statement(statement.action)
         action = self.layout(statement.action)
         if statement.waits:
             action = Group("Promise.all([", [*map(self.layout, statement.waits), action], "])")
-        if statement.finishes_requests:
-            self.called.add("finishingRequests")
-            action = Group("finishingRequests(", ["page", around("() => ", action)], ")")
+        if finishing := statement.finishing:
+            self.called.add(name := self.spell(finishing.name))
+            action = Group(
+                f"{name}(", ["page", around("() => ", action), *self.options(finishing.options)], ")"
+            )
         return around("[page] = " * statement.opens_tab + "await ", action, ";")
 
     def _key(self, key: str) -> str:

@@ -46,6 +46,7 @@ class _Thoughts(Foreign):
 
 
 class _Output(_Thoughts):
+    thinking: str = ""
     current_state: _Thoughts | None = None
     action: list[dict[str, Any]] = Field(default_factory=list)
 
@@ -103,6 +104,8 @@ def read_browser_use_history(data: Any, run_id: str) -> tuple[ImportedRun, Seque
     entries = _History.read(data, "browser-use history").history
     check_count(entries)
     items = [_Item.read(entry, f"Step {number}") for number, entry in enumerate(entries, 1)]
+    if items and not any(item.model_fields_set & {"model_output", "result"} for item in items):
+        raise FileFormatError("Its history is not browser-use's: no step has a model_output or a result")
     # Only the sequence may hold a password, which is known once it is built. The run is then built masked.
     first = _Importer(items, run_id, Passwords(Sequence()))
     sequence = sequence_of(first.imported.run, first.imported.steps)
@@ -139,7 +142,7 @@ class _Importer:
                     source=Source.OUTSIDE,
                     decision=decision,
                     started_at=datetime.fromtimestamp(time.step_start_time, UTC),
-                    before=before,
+                    before=after[0] if after and position > last_done else before,
                     after=after[0] if after and position >= last_done else before,
                     outcome=outcome,
                     usage=Usage(input_tokens=0 if position else time.input_tokens),
@@ -152,6 +155,7 @@ class _Importer:
         thoughts = item.model_output.current_state or item.model_output
         reason = self._text(thoughts.next_goal or thoughts.memory)
         notes = {"Evaluation": thoughts.evaluation_previous_goal, "Memory": thoughts.memory}
+        notes["Thinking"] = item.model_output.thinking
         notices = tuple(f"{name}: {self._text(text)}" for name, text in notes.items() if text)
         if not item.model_output.action:
             error = self._text(next((r.error for r in item.result if r.error), "The model chose no action"))
@@ -165,7 +169,7 @@ class _Importer:
             try:
                 decisions = self._decisions_of(name, Arguments.read(given, where), item, position, reason)
             except NoCounterpartError as error:
-                outcome = Outcome(status=StepStatus.SKIPPED, error=f"{name} has no counterpart: {error}")
+                outcome = Outcome(status=StepStatus.SKIPPED, error=str(error))
                 decisions = [Act(operation=_PLACEHOLDER, reason=reason)]
             except ValidationError as error:
                 raise FileFormatError(f"{where}: {explain(error)}") from None
@@ -177,6 +181,7 @@ class _Importer:
                     self.warnings.append(f"{where} cannot be repeated: a model read the page")
                 turns.append((decision, outcome.model_copy(update={"notices": notices, "records": records})))
                 notices = ()
+            check_count(turns)
         return turns
 
     def _decisions_of(
@@ -188,7 +193,7 @@ class _Importer:
             found = [result.extracted_content for result in item.result[position : position + 1]]
             records = tuple({"content": self._text(text)} for text in found if text)
             return [Extract(records=records, reason=self._text(given.query or given.goal) or reason)]
-        element = next(iter(item.state.interacted_element[position:]), None)
+        element = next(iter(item.state.interacted_element[position : position + 1]), None)
         operations = operations_of(name, given, element, item.state.tabs)
         return [Act(operation=self._passwords.mask_operation(each), reason=reason) for each in operations]
 

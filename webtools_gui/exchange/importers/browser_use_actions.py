@@ -9,7 +9,9 @@ from urllib.parse import quote_plus
 from pydantic import Field
 
 from webtools_gui.exchange.importers.foreign import Foreign, NoCounterpartError, is_internal_page
+from webtools_gui.exchange.reading import check_count
 from webtools_gui.model.base import fold
+from webtools_gui.model.keys import respell_chord
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.target import Fingerprint, Locator, LocatorKind, Target
 
@@ -20,9 +22,8 @@ _ENGINES = {
 }
 _ROLES = {"a": "link", "button": "button", "select": "combobox", "textarea": "textbox"}
 _INPUT_ROLES = {"checkbox": "checkbox", "radio": "radio", "submit": "button", "search": "searchbox"}
-_KEYS = {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter"}
 _NAMED_KEYS = re.compile(r"[A-Za-z]+\+.+|.|F\d+|(Arrow|Page)[A-Z]\w+", re.DOTALL)
-_WORD_KEYS = {"enter", "tab", "escape", "backspace", "delete", "space", "home", "end", *_KEYS}
+_WORD_KEYS = {"enter", "tab", "escape", "backspace", "delete", "space", "home", "end", "esc", "return"}
 _MOST_SCREENS = 10
 
 
@@ -113,13 +114,10 @@ def _operation(
 def _keys(keys: str) -> list[str]:
     """`send_keys` takes a key, a chord, or keys with spaces between them."""
     chords = keys.split() or [keys]
+    check_count(chords)
     if not all(chord.lower() in _WORD_KEYS or _NAMED_KEYS.fullmatch(chord) for chord in chords):
         raise NoCounterpartError("it types text into no known field")
-    return [re.sub(r"[A-Za-z]{2,}", lambda found: _key(found[0]), chord) for chord in chords]
-
-
-def _key(word: str) -> str:
-    return _KEYS.get(word.lower(), word[0].upper() + word[1:])
+    return [respell_chord(chord) for chord in chords]
 
 
 def _tab(wanted: str, tabs: list[Tab]) -> str:
@@ -134,7 +132,7 @@ def _target(element: InteractedElement | None) -> Target:
     if element is None:
         raise NoCounterpartError("the file does not say which element it used")
     given = {name.lower(): value or "" for name, value in element.attributes.items()}
-    tag, kind = (element.node_name or element.tag_name).lower(), given.get("type", "")
+    tag, kind = (element.node_name or element.tag_name).strip().lower(), given.get("type", "")
     mark = Fingerprint(
         tag=tag,
         type=kind or "text" * (tag == "input"),

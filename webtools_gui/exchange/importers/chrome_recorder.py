@@ -18,7 +18,7 @@ from webtools_gui.model.text import explain, shorten
 _MODIFIERS = ("Control", "Alt", "Shift", "Meta")
 _MOST_SCREENS = 50
 _USUAL_HEIGHT = 1080
-_MAIN_PAGE = "main"
+_FIRST_TAB = "1"
 
 _Side = Annotated[int, Field(gt=0, le=20_000)]
 
@@ -31,7 +31,7 @@ class _Step(Foreign):
     type: str
     timeout: int | None = None
     asserted_events: list[_Event] = Field(default_factory=list)
-    target: str = _MAIN_PAGE
+    target: str = ""
     frame: list[NonNegativeInt] = Field(default_factory=list)
     selectors: Selectors = Field(default_factory=list)
     url: str | None = None
@@ -63,6 +63,7 @@ def read_chrome_recording(data: Any) -> tuple[Sequence, list[str]]:
     for number, entry in enumerate(flow.steps, 1):
         step = _Step.read(entry, f"Step {number}")
         importer.add(step, f"Step {number} ({shorten(step.type, 40)})")
+        check_count(importer.steps)
     sequence = Sequence(steps=tuple(importer.steps), title=flow.title, viewport=importer.viewport)
     return sequence, importer.warnings
 
@@ -75,7 +76,7 @@ class _Importer:
         self.warnings: list[str] = []
         self.viewport: tuple[int, int] | None = None
         self._timeout = timeout
-        self._page = _MAIN_PAGE
+        self._tab = _FIRST_TAB
         self._held: dict[str, None] = {}
         self._screens_down: dict[str, int] = {}
 
@@ -126,9 +127,8 @@ class _Importer:
     def _append(
         self, step: _Step, kind: OperationType, value: str | None = None, target: Target | None = None
     ) -> None:
-        if step.target != self._page:
-            self._page = step.target
-            tab = "1" if step.target == _MAIN_PAGE else step.target
+        if (tab := _FIRST_TAB if fold(step.target) in ("main", "") else step.target) != self._tab:
+            self._tab = tab
             self.steps.append(
                 SequenceStep.literal(BrowserOperation(type=OperationType.SWITCH_TAB, value=tab))
             )

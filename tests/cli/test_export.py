@@ -1,0 +1,78 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from tests.support.files import SAMPLES
+from webtools_gui.cli import app
+from webtools_gui.exchange.exporters import FORMATS
+
+
+def export(*arguments):
+    return CliRunner().invoke(app, ["export", *map(str, arguments)])
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize(
+    ("sample", "words"),
+    [
+        ("sequence-1.json", "localhost:8642/login"),
+        ("recording-1.webtools", "Enter"),
+        ("chrome-recorder.json", "http://"),
+        ("browser-use.json", "cafe.test"),
+    ],
+)
+def test_each_kind_of_file_exports_to_each_format(tmp_path, sample, words, name):
+    printed = export(SAMPLES / sample, "--to", name)
+    written = export(SAMPLES / sample, "--to", name.upper(), "-o", tmp_path / "out")
+    assert (printed.exit_code, written.exit_code, written.stdout) == (0, 0, "")
+    assert words in printed.stdout
+    assert (tmp_path / "out").read_text(encoding="utf-8") == printed.stdout
+
+
+def test_what_a_script_cannot_repeat_is_told_beside_it():
+    result = export(SAMPLES / "sequence-1.json", "--to", "webtools-csharp")
+    assert "Warning: Step 3" in result.stderr and "frame" in result.stderr
+    assert "Warning" not in result.stdout
+
+
+def test_output_is_utf8_whatever_the_locale(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    command = [
+        sys.executable,
+        "-m",
+        "webtools_gui.cli",
+        "export",
+        SAMPLES / "sequence-1.json",
+        "--to",
+        "json",
+    ]
+    printed = subprocess.run(command, capture_output=True, check=True).stdout
+    assert json.loads(printed)["Parameters"] == {"email": "zoë@example.com"}
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "out", "message"),
+    [
+        ("good.json", "cypress", "out.py", "Choose one of playwright-python"),
+        ("missing.json", "pytest", "out.py", "Cannot read missing.json"),
+        ("indexes.json", "pytest", "out.py", "webtools run FILE --record"),
+        ("good.json", "pytest", "good.json", "the file that is being exported"),
+        ("run.webtools", "json", "run.webtools", "the file that is being exported"),
+        ("good.json", "pytest", "good.json/out.py", "Cannot write"),
+    ],
+)
+def test_a_wrong_call_names_its_cause_and_changes_no_file(tmp_path, monkeypatch, file, name, out, message):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(SAMPLES / "sequence-1.json", "good.json")
+    shutil.copy(SAMPLES / "recording-1.webtools", "run.webtools")
+    (tmp_path / "indexes.json").write_text('{"Type": "Click", "ElementIndex": 1}')
+    (tmp_path / "out.py").write_text("earlier work")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    result = export(file, "--to", name, "-o", out)
+    assert result.exit_code == 2
+    assert message in " ".join(result.stderr.split())
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -1,0 +1,134 @@
+"""Scripts that were exported from real runs do to the server what the runs did."""
+
+import asyncio
+import json
+import re
+
+import pytest
+
+import webtools_gui as w
+from tests.support import scripts, tour
+from tests.support.files import sequence as sequence_from
+from tests.support.files import target
+from tests.support.site import Site
+from webtools_gui.exchange.exporters import FORMATS, export
+from webtools_gui.exchange.importers.chrome_recorder import read_chrome_recording
+from webtools_gui.model.operation import OperationType
+
+OPTIONS = w.BrowserSessionOptions(max_operations=None, max_duration=None, viewport=(1000, 700))
+SECRET = {"WEBTOOLS_SECRET_PASSWORD": tour.PASSWORD}
+
+pytestmark = pytest.mark.timeout(600)
+each_format = pytest.mark.parametrize("name", scripts.RUNNABLE_FORMATS)
+
+
+@pytest.fixture(scope="module")
+def toured(cdp_url, tmp_path_factory):
+    file = tmp_path_factory.mktemp("upload") / "leaf.txt"
+    file.write_text("leaf")
+    with Site() as site:
+        tour.serve(site)
+        sequence = asyncio.run(
+            tour.record(site.url.removeprefix("http://"), tour.steps(file), OPTIONS, cdp_url)
+        )
+        assert tour.effects_on(site) == tour.expected_effects("ada")
+        steps = [
+            step.map_values(lambda value: "{{user}}" if value == "ada" else value) for step in sequence.steps
+        ]
+        yield site, sequence.model_copy(update={"steps": tuple(steps), "defaults": {"user": "ada"}})
+
+
+@pytest.fixture
+def site(toured):
+    toured[0].requests.clear()
+    return toured[0]
+
+
+@pytest.fixture
+def sequence(toured):
+    return toured[1]
+
+
+def test_the_tour_has_every_operation(sequence):
+    assert {step.operation.type for step in sequence.steps if step.operation} == set(OperationType)
+
+
+@each_format
+def test_a_script_repeats_the_run(site, sequence, name, tmp_path):
+    assert not export(sequence, name).problems
+    printed = scripts.succeeded(
+        scripts.run_script(sequence, name, tmp_path, SECRET | {"WEBTOOLS_PARAM_USER": "zoë"})
+    )
+    assert tour.effects_on(site) == tour.expected_effects("zoë")
+    assert json.loads(re.search(r"\[\n.*\n\]", printed, re.DOTALL)[0]) == tour.PLANS
+    assert f"{site.url}/help\n" in printed
+
+
+@each_format
+def test_a_missing_secret_stops_a_script_before_its_first_step(site, sequence, name, tmp_path):
+    result = scripts.run_script(sequence, name, tmp_path)
+    assert result.returncode != 0
+    assert "Set the environment variable WEBTOOLS_SECRET_PASSWORD" in result.stdout + result.stderr
+    assert site.requests == []
+
+
+@each_format
+def test_a_check_that_does_not_hold_stops_a_script(site, name, tmp_path):
+    sequence = sequence_from(
+        {"Type": "Navigate", "Value": f"{site.url}/help"},
+        {"Type": "Expect", "Value": "Unhelpful", "TimeoutMs": 200},
+        {"Type": "Navigate", "Value": f"{site.url}/plans"},
+    )
+    result = scripts.run_script(sequence, name, tmp_path)
+    assert result.returncode != 0
+    assert "Unhelpful" in result.stdout + result.stderr
+    assert site.received("/help") and not site.received("/plans")
+
+
+@pytest.mark.parametrize("name", ["playwright-python", "playwright-ts"])
+def test_a_script_made_from_chromes_recorder_runs(site, name, tmp_path):
+    def change(selector, value):
+        return {"type": "change", "target": "Main", "selectors": [[selector]], "value": value}
+
+    steps = [
+        {"type": "navigate", "url": f"{site.url}/order"},
+        *(change("aria/Town", "York"), change("[name=size]", "l"), change("xpath///*[@name='gift']", "true")),
+        {"type": "click", "selectors": [["aria/Send"]], "assertedEvents": [{"type": "navigation"}]},
+    ]
+    scripts.succeeded(scripts.run_script(read_chrome_recording({"steps": steps})[0], name, tmp_path))
+    [form] = tour.effects_on(site)["forms"]
+    assert (form["town"], form["size"], form["gift"]) == ("York", "l", "on")
+
+
+@pytest.mark.parametrize("name", ["playwright-python", "playwright-ts"])
+def test_a_script_stays_for_data_that_is_sent_late_and_goes_on_if_none_is(site, name, tmp_path):
+    save = "setTimeout(() => fetch('/did', { method: 'POST', body: 'late' }), 500)"
+    url = site.page(f'<button>Idle</button> <button onclick="{save}">Save</button>', "/late")
+    clicks = [
+        {"Type": "Click", "Target": target(label), "Effects": ["SentData"]} for label in ("Idle", "Save")
+    ]
+    sequence = sequence_from({"Type": "Navigate", "Value": url}, *clicks)
+    scripts.succeeded(scripts.run_script(sequence, name, tmp_path))
+    assert tour.effects_on(site)["events"] == ["late"]
+
+
+def test_the_scripts_pass_their_languages_checks(sequence, tmp_path):
+    for name in scripts.RUNNABLE_FORMATS:
+        scripts.write_script(sequence, name, tmp_path, name.replace("-", "_"))
+    scripts.check_with_ruff(tmp_path)
+    scripts.check_with_tsc(tmp_path)
+    scripts.compile_csharp(sequence, tmp_path)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_an_export_has_the_reasons_and_no_password(sequence, name):
+    text = export(sequence, name).text
+    assert "Only the birch should go." in text
+    assert not re.search("p@ss|p%40ss", text)
+
+
+@pytest.mark.parametrize("name", ["playwright-python", "pytest", "playwright-ts"])
+def test_a_script_neither_sleeps_nor_counts_elements(sequence, name):
+    assert not re.search(
+        r"sleep|wait_for_timeout|waitForTimeout|\.nth\(|:nth-of|xpath", export(sequence, name).text
+    )

@@ -1,0 +1,109 @@
+import base64
+import struct
+
+import pytest
+
+import webtools_gui as w
+from tests.support.files import SAMPLES
+from webtools_gui.exchange.exporters import FORMATS
+from webtools_gui.exchange.exporting import export_file
+from webtools_gui.exchange.importers.browser_use import read_browser_use_history
+from webtools_gui.exchange.opening import FileKind, open_file
+from webtools_gui.stores.blobs import load_page
+
+PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + struct.pack(">II", 640, 480)).decode()
+FIELD = {
+    "tag_name": "input",
+    "xpath": "html/body/input",
+    "attributes": {"name": "q"},
+    "css_selector": "input",
+}
+
+
+def older_step(*actions, url="about:blank", results=None, **state):
+    return {
+        "model_output": {"current_state": {"next_goal": "Look it up"}, "action": list(actions)},
+        "result": results or [{}] * len(actions),
+        "state": {"url": url, "interacted_element": [FIELD] * len(actions), **state},
+    }
+
+
+async def test_a_history_is_a_run_with_the_models_reasons():
+    opened = await open_file(SAMPLES / "browser-use.json")
+    steps = await opened.reader.load_steps(opened.run_id)
+    assert opened.kind is FileKind.BROWSER_USE
+    assert [step.outcome.status for step in steps] == ["done"] * 3 + [
+        "failed",
+        "skipped",
+        "done",
+        "skipped",
+        "done",
+    ]
+    assert steps[0].decision.reason == "Fill in the form, with the password {{secret:PASSWORD}}"
+    assert (steps[5].after.url, steps[7].decision.reason) == ("http://cafe.test/order", "The order is placed")
+    assert (await opened.reader.load_run(opened.run_id)).stop_reason == "stopped"
+
+
+async def test_its_sequence_begins_at_the_first_page_and_reports_what_it_lacks():
+    opened = await open_file(SAMPLES / "browser-use.json")
+    assert [step.describe() for step in (await opened.sequence()).bind()] == [
+        "Navigate http://cafe.test/",
+        'Fill "Prénom" with "Zoë {{x}}"',
+        'Select "size" with "Large"',
+        'Fill "#password" with "open sesame"',
+        'Click "Order"',
+    ]
+    assert [warning.partition(" was left out")[0] for warning in opened.warnings] == [
+        "Step 2",
+        "Step 3 (wait)",
+        "Step 3 (go_back)",
+    ]
+
+
+async def test_its_password_is_in_no_export():
+    for name in FORMATS:
+        text = (await export_file(SAMPLES / "browser-use.json", name)).text
+        assert "order" in text.lower()
+        assert "sesame" not in text
+
+
+async def test_the_older_spelling_opens_too():
+    tabs = [{"page_id": 0, "url": "http://a.test/"}, {"page_id": 1, "url": "http://b.test/"}]
+    history = [
+        older_step(
+            {"search_google": {"query": "a&b c"}}, {"go_to_url": {"url": "http://a.test/"}}, screenshot=PNG
+        ),
+        older_step(
+            {"done": None, "input_text": {"index": 0, "text": "<secret>x-user</secret>"}},
+            {"click_element_by_index": {"index": 1}},
+            results=[{}, {"extracted_content": "Something new appeared after action 1 / 2"}],
+        ),
+        older_step(
+            {"send_keys": {"keys": "ctrl+a Enter"}},
+            {"scroll_up": {}},
+            {"switch_tab": {"page_id": 1}},
+            tabs=tabs,
+        ),
+        older_step({"extract_content": {"goal": "prices"}}, results=[{"extracted_content": "$9"}]),
+    ]
+    imported, sequence, warnings = read_browser_use_history({"history": history}, "old")
+    assert [step.describe() for step in sequence.steps] == [
+        "Navigate https://www.google.com/search?q=a%26b+c",
+        "Navigate http://a.test/",
+        'Fill "q" with "{{secret:X_USER}}"',
+        'Press "Control+a"',
+        'Press "Enter"',
+        'ScrollUp "q"',
+        'SwitchTab "http://b.test/"',
+        "Extract",
+    ]
+    assert sequence.steps[2].operation.target.locators[0].value == "/html/body/input"
+    assert len(warnings) == 2
+    assert imported.steps[-1].outcome.records == ({"content": "$9"},)
+    first = await load_page(imported, "old", imported.steps[0].before)
+    assert (first.screenshot, first.viewport) == (PNG, (640, 480))
+
+
+def test_another_programs_history_is_refused():
+    with pytest.raises(w.FileFormatError, match="not browser-use's"):
+        read_browser_use_history({"history": [{"role": "user", "content": "Hello"}]}, "chat")
