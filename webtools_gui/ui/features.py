@@ -4,6 +4,7 @@ from webtools_gui.ui import appearance, export, fetching, opening, options, stat
 from webtools_gui.ui.agent import panel as agent
 from webtools_gui.ui.agent import records
 from webtools_gui.ui.operations import panel as operations
+from webtools_gui.ui.outside import panel as outside
 from webtools_gui.ui.page import content, elements, navigation, screenshot
 from webtools_gui.ui.steps import panel as steps
 from webtools_gui.ui.steps import past
@@ -21,6 +22,7 @@ FEATURES = (
     agent.install,
     records.install,
     export.install,
+    outside.install,
     options.install,
     status.install,
     fetching.install,

@@ -1,0 +1,1 @@
+"""Outside agents in the window."""

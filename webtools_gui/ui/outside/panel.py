@@ -1,0 +1,131 @@
+"""The Outside tab, which lists agents as they connect, and the menu of MCP configurations."""
+
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from webtools_gui.model.text import shorten
+from webtools_gui.outside.clients import CLIENTS, Client
+from webtools_gui.outside.reception import Visit
+from webtools_gui.ui import theme
+from webtools_gui.ui.actions import Action
+from webtools_gui.ui.context import Context
+from webtools_gui.ui.outside.visits import Visits, latest_of, state_of, summary_of
+from webtools_gui.ui.widgets.basics import STRETCH, bar, button, column, flat_button
+from webtools_gui.ui.widgets.messages import Banner, Hinted
+from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
+
+_MENU = "Debug/Copy MCP Configuration"
+_NO_AGENT = (
+    "Your own agents are listed here as they connect. Give an MCP client its configuration, "
+    "or put w.attach() where BrowserSession stands in your loop."
+)
+_ICONS = {
+    "Running": ("debug-start", "accent"),
+    "Paused": ("debug-pause", "warning"),
+    "Taken over": ("person", "warning"),
+    "Stopped": ("debug-stop", "muted"),
+    "Finished": ("pass", "muted"),
+    "Interrupted": ("error", "error"),
+}
+
+
+def install(context: Context) -> None:
+    for name, client in CLIENTS.items():
+        context.actions.add(Action(f"mcp.{name}", client.title, partial(_copy, context, client), _MENU))
+    visits = Visits(context)
+    context.shell.desk.add_tab("Outside", OutsidePanel(context, visits))
+    context.closing.push_async_callback(visits.reception.close)
+    context.tasks.start(visits.reception.open())
+
+
+def _copy(context: Context, client: Client) -> None:
+    QGuiApplication.clipboard().setText(client.write())
+    context.shell.banner.say(f"Copied. Paste it into {client.place}.", "info")
+
+
+class _Rows(RowsModel[Visit | None]):
+    """The first row, None, is the person's own session."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__("Agent", "State", "Steps", "Goal", "Latest")
+        self._context = context
+
+    def text(self, row: Visit | None, column: int) -> str:
+        view = row.view if row else self._context.own_workbench.view
+        steps, goal = f"{len(view or ()):,}", view.run.goal if view else ""
+        if row is None:
+            return ("Your own session", "", steps, goal, "")[column]
+        return (row.name, state_of(row), steps, goal, latest_of(row))[column]
+
+    def decorate(self, row: Visit | None, column: int, role: int) -> object:
+        has_icon = row is not None and column == 1 and role == Role.DecorationRole
+        return theme.icon(*_ICONS[state_of(row)]) if row and has_icon else None
+
+
+class OutsidePanel(QWidget):
+    """The selected row is the run that the window shows."""
+
+    def __init__(self, context: Context, visits: Visits) -> None:
+        super().__init__()
+        self._context, self.visits = context, visits
+        self._rows = _Rows(context)
+        self._called_by: Visit | None = None
+        self._is_following = False
+        self.table = Table("Outside runs", self._rows, 180, 120, 60, 300)
+        self.body = Hinted(self.table, "plug", _NO_AGENT)
+        self.call = Banner("Outside agent", button("Show", lambda: visits.show(self._called_by)))
+        context.shell.add_banner(self.call)
+        copy = flat_button("Copy MCP configuration", "Copy MCP configuration")
+        copy.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        copy.setIcon(theme.icon("copy"))
+        copy.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        copy.setMenu(context.shell.menu(_MENU))
+        self._clear = button("Clear finished", lambda: context.tasks.start(visits.clear()))
+        self.setLayout(column(bar(copy, self._clear, STRETCH), self.body, gap=0, grow=self.body))
+        self._summary = flat_button("Outside agents", tip="List the outside agents")
+        self._summary.clicked.connect(lambda: context.shell.reveal(self.body))
+        context.shell.statusBar().addPermanentWidget(self._summary)
+        self.table.selectionModel().currentRowChanged.connect(self._choose)
+        visits.arrived.connect(lambda visit: self._call(visit, "has connected", "info"))
+        visits.held_unseen.connect(lambda visit: self._call(visit, "is paused and waits for you", "warning"))
+        visits.changed.connect(self._follow)
+        context.changed.connect(self._follow)
+        if window := QGuiApplication.instance():
+            window.focusWindowChanged.connect(self._come_first)  # type: ignore[attr-defined]
+        self._follow()
+
+    def _come_first(self) -> None:
+        if self.isActiveWindow():
+            self.visits.reception.come_first()
+
+    def _call(self, visit: Visit, words: str, tone: str) -> None:
+        self._called_by = visit
+        self.call.say(f"The outside agent {shorten(visit.name, 60)} {words}.", tone)
+
+    def _choose(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._is_following:
+            self.visits.show(self._rows.rows[index.row()])
+
+    def _follow(self) -> None:
+        listed, model = self.visits.listed, self._rows
+        rows = [None, *listed]
+        self._is_following = True
+        if rows != model.rows:
+            model.set_rows(rows)
+        model.dataChanged.emit(model.index(0, 0), model.index(len(listed), model.columnCount() - 1))
+        shown = next((row for row, visit in enumerate(rows) if self.visits.is_shown(visit)), -1)
+        if shown != self.table.currentIndex().row():
+            self.table.setCurrentIndex(model.index(shown, 0))
+        self._is_following = False
+        if (caller := self._called_by) and (self.visits.is_shown(caller) or not caller.is_connected):
+            self._called_by = None
+            self.call.clear()
+        self.body.show_hint(None if listed else _NO_AGENT)
+        self._clear.setEnabled(any(not visit.is_connected for visit in listed))
+        self._summary.setText(summary_of(listed))
+        self._summary.setVisible(bool(self._summary.text()))
+        connected = sum(visit.is_connected for visit in listed)
+        self._context.shell.desk.set_badge(self, str(connected or ""))
