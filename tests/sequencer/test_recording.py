@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from tests.support.shopping import do, index_of
-from webtools_gui import BrowserOperation
+from webtools_gui import BrowserOperation, RunError
 from webtools_gui.demo import EMAIL, PASSWORD
 from webtools_gui.exchange.sequences import dump_sequence
 from webtools_gui.sequencer.editor import SequenceEditor
@@ -117,23 +117,16 @@ async def test_the_wheel_scrolls_and_the_last_typing_is_not_lost(site, person):
     assert person.steps == ['Fill "Note" with "one"', "ScrollDown", 'Fill "Note" with "one two"']
 
 
-async def test_keystrokes_on_the_screenshot_are_one_fill_for_each_field(bench, shop, person):
-    await do(bench, "Navigate", value=f"{shop.url}/login")
-    recording = person.recording
-    await recording.start()
-    box = bench.snapshot.element(index_of(bench, "Email")).box
-    await recording.click(box.x + 5, box.y + 5)
-    for key in f"{EMAIL}x":
-        recording.type(key)
-    recording.backspace()
-    await recording.press("Tab")
-    for key in PASSWORD:
-        recording.type(key)
-    await recording.press("Enter")
-    assert bench.snapshot.url == f"{shop.url}/account"
-    assert [step.split(" with ")[0] for step in person.steps] == [
-        'Fill "Email"',
-        'Fill "Password"',
-        'Press "Password"',
-    ]
-    assert PASSWORD not in dump_sequence(person.editor.sequence)
+async def test_an_operation_follows_its_element_past_the_ones_before_it(bench, site, person):
+    offer = "this.before(Object.assign(document.createElement('button'), {textContent: 'Offer'}))"
+    await do(
+        bench,
+        "Navigate",
+        value=site.page(f"""<input aria-label=Note oninput="{offer}">
+        <button onclick="this.remove()">Send</button>"""),
+    )
+    fill = BrowserOperation(type="Fill", element_index=1, value="x")
+    click = BrowserOperation(type="Click", element_index=2)
+    with pytest.raises(RunError, match=r'Click was not recorded: .*"Send" is no longer on the page'):
+        await person.recording.perform(fill, click, click)
+    assert person.steps == ['Fill "Note" with "x"', 'Click "Send"']

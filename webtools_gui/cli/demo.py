@@ -31,6 +31,6 @@ def demo(
         signal.signal(signal_number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), shop:
         say(shop.url)
-        tell(f"The demo shop is open. Its sign-in page shows the password of {EMAIL}. Ctrl+C closes it.")
+        tell(f"The demo shop is open. Its sign-in page tells the password of {EMAIL}. Ctrl+C closes it.")
         while True:
             time.sleep(1)

@@ -17,6 +17,8 @@ class SequenceEditor:
     def __init__(self, sequence: Sequence | None = None, path: Path | None = None) -> None:
         self.sequence = self._saved = sequence or Sequence()
         self.path = path
+        self.selected: tuple[int, ...] = ()
+        """Ascending. It follows the steps that an edit touches, and new steps go after it."""
         self._past: list[Sequence] = []
         self._future: list[Sequence] = []
         self._subscribers: list[Callable[[], None]] = []
@@ -42,16 +44,13 @@ class SequenceEditor:
         """Edit another sequence. Give `path` only for a sequence file, since Save writes over it."""
         self.sequence, self.path = sequence, path
         self._saved = sequence if saved else Sequence()
-        self._past, self._future = [], []
+        self._past, self._future, self.selected = [], [], ()
         self._report()
 
     def save(self, path: Path | None = None) -> None:
         if not (path := path or self.path):
             raise WebToolsError("This sequence has no file yet")
-        try:
-            save_sequence(self.sequence, path)
-        except OSError as error:
-            raise WebToolsError(f"Cannot write {path}: {error.strerror}") from error
+        save_sequence(self.sequence, path)
         self.path, self._saved = path, self.sequence
         self._report()
 
@@ -70,16 +69,22 @@ class SequenceEditor:
             self._report()
 
     def insert(self, *steps: SequenceStep, at: int | None = None) -> None:
-        """Add steps before position `at`, or at the end."""
+        """Add steps before position `at`. By default they follow the selected ones, or else the last."""
         old = self.sequence.steps
-        at = len(old) if at is None else at
+        at = self._cursor if at is None else at
+        self.selected = tuple(range(at, at + len(steps)))
         self._set_steps([*old[:at], *steps, *old[at:]])
+
+    def begin_at(self, url: str) -> None:
+        """Have an empty sequence open the page on which its first step is about to be made."""
+        if not self.sequence.steps and url != "about:blank":
+            self.insert(SequenceStep.literal(BrowserOperation(type=OperationType.NAVIGATE, value=url)))
 
     def record(self, step: SequenceStep) -> None:
         """Add a step that just ran. More typing into the same field replaces the Fill before it."""
-        steps = self.sequence.steps
-        if steps and not steps[-1].disabled and _fill_one_field(steps[-1].operation, step.operation):
-            self.edit(len(steps) - 1, step)
+        last = self.sequence.steps[self._cursor - 1] if self._cursor else None
+        if last and not last.disabled and _fill_one_field(last.operation, step.operation):
+            self.edit(self._cursor - 1, step)
         else:
             self.insert(step)
 
@@ -94,6 +99,7 @@ class SequenceEditor:
         order = [position for position in range(len(steps)) if position not in moved]
         gap = sum(position < to for position in order)
         order[gap:gap] = sorted(moved)
+        self.selected = tuple(range(gap, gap + len(moved)))
         self._set_steps(steps[position] for position in order)
 
     def set_disabled(self, positions: Iterable[int], disabled: bool = True) -> None:
@@ -109,6 +115,8 @@ class SequenceEditor:
 
     def delete(self, positions: Iterable[int]) -> None:
         gone = set(positions)
+        last_left = len(self.sequence.steps) - len(gone) - 1
+        self.selected = (min(*gone, last_left),) if gone and last_left >= 0 else ()
         self._set_steps(step for position, step in enumerate(self.sequence.steps) if position not in gone)
 
     def make_parameter(self, position: int, name: str, field: int = 0) -> None:
@@ -134,6 +142,10 @@ class SequenceEditor:
     def set_defaults(self, defaults: Mapping[str, str]) -> None:
         self.change(self.sequence.model_copy(update={"defaults": dict(defaults)}))
 
+    @property
+    def _cursor(self) -> int:
+        return self.selected[-1] + 1 if self.selected else len(self.sequence.steps)
+
     def _set_steps(self, steps: Iterable[SequenceStep]) -> None:
         self.change(self.sequence.model_copy(update={"steps": tuple(steps)}))
 
@@ -144,6 +156,7 @@ class SequenceEditor:
             self._report()
 
     def _report(self) -> None:
+        self.selected = tuple(at for at in self.selected if at < len(self.sequence.steps))
         for callback in list(self._subscribers):
             callback()
 

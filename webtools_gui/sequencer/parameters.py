@@ -5,8 +5,11 @@ import io
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from webtools_gui.exchange.passwords import without_passwords
 from webtools_gui.model.base import fold
 from webtools_gui.model.errors import FileFormatError, RunError
+from webtools_gui.model.placeholders import SECRET
+from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.text import quote, shorten
 
 MAX_CSV_BYTES = 20_000_000
@@ -28,6 +31,13 @@ def read_assignments(assignments: Iterable[str], parameters: Collection[str]) ->
             raise RunError(f"The sequence has no parameter {quote(name)}. {_listed(parameters)}")
         values[known] = value
     return values
+
+
+def password_parameters(sequence: Sequence) -> set[str]:
+    """The parameters whose values go into password fields."""
+    probe = sequence.model_copy(update={"defaults": {name: name for name in sequence.parameters}})
+    masked = without_passwords(probe).defaults
+    return {name for name in sequence.parameters if SECRET.fullmatch(masked[name])}
 
 
 def read_rows(path: Path, parameters: Collection[str]) -> list[dict[str, str]]:

@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Callable
 from contextlib import nullcontext
 
+from webtools_gui.agent.pending import carry_over
 from webtools_gui.browser.recorder import Gesture, Recorder
 from webtools_gui.exchange.sequences import sequence_step_of
-from webtools_gui.model.errors import WebToolsError
+from webtools_gui.model.decision import Act
+from webtools_gui.model.errors import RunError, WebToolsError
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.run import Step
-from webtools_gui.model.sequence import SequenceStep
-from webtools_gui.model.snapshot import Element
+from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.sequencer.editor import SequenceEditor
 from webtools_gui.workbench import Workbench
 
@@ -28,10 +29,6 @@ class LiveRecording:
 
     def __init__(self, bench: Workbench, editor: SequenceEditor, tell: Callable[[str], None]) -> None:
         """`tell` gets what the person should know of an action in the browser that was not recorded."""
-        self.field: Element | None = None
-        """The field that was clicked on the screenshot."""
-        self.typed: str | None = None
-        """What was typed for it and is not yet in the page. It replaces the field's text."""
         self._bench = bench
         self._editor = editor
         self._tell = tell
@@ -39,23 +36,20 @@ class LiveRecording:
         self._gestures: asyncio.Queue[Gesture] = asyncio.Queue()
         self._worker: asyncio.Task[None] | None = None
         self._turn = asyncio.Lock()
+        self._calls = asyncio.Lock()
 
     async def start(self, *, watch_browser: bool | None = None) -> None:
         """Begin, on the live page. By default the browser is watched if it is visible."""
-        url = self._bench.snapshot.url
-        if not self._editor.sequence.steps and url != "about:blank":
-            self._editor.insert(
-                SequenceStep.literal(BrowserOperation(type=OperationType.NAVIGATE, value=url))
-            )
         if not self._bench.options.headless if watch_browser is None else watch_browser:
-            self._recorder = Recorder(await self._bench.session(), self._gestures.put_nowait)
-            await self._recorder.start()
-            self._worker = asyncio.create_task(self._follow(self._recorder))
+            async with self._calls:
+                self._recorder = Recorder(await self._bench.session(), self._gestures.put_nowait)
+                self._worker = asyncio.create_task(self._follow(self._recorder))
+                await self._recorder.start()
 
     async def stop(self) -> None:
         """Finish what is being typed and what is still queued."""
         try:
-            await self.flush()
+            await self.perform()
         finally:
             if self._worker:
                 self._worker.cancel()
@@ -63,52 +57,23 @@ class LiveRecording:
                 self._recorder = None
                 await recorder.stop()
 
-    async def perform(self, operation: BrowserOperation) -> Step | None:
-        """Run an operation from a form, the address bar or the wheel. Its indexes are the live page's."""
-        if self.typed is not None or self._recorder:
-            # A Fill renumbers the elements, so the operation has to go by its targets.
-            before = self._bench.snapshot
-            prepared = await (await self._bench.session()).prepare(operation)
+    async def perform(self, *operations: BrowserOperation, seen: Snapshot | None = None) -> Step | None:
+        """Run operations up to the first that fails, and return the last step. Calls take turns.
+
+        Their indexes are those of `seen`, by default the live page. Each follows its element if what ran
+        before it has changed the page, and raises `RunError` if that is gone.
+        """
+        seen, step = seen or self._bench.snapshot, None
+        async with self._calls:
             await self.flush()
-            operation = operation if self._bench.snapshot is before else prepared.by_target()
-        self.field = None
-        return await self._run(operation)
-
-    async def click(self, x: float, y: float) -> Step | None:
-        """A click on the screenshot, in the page's pixels. One on a text field only takes the keyboard."""
-        await self.flush()
-        element = await (await self._bench.session()).element_at(x, y)
-        self.field = element if element and element.takes_text and not element.read_only else None
-        if element is None or self.field:
-            return None
-        return await self._run(BrowserOperation(type=OperationType.CLICK, element_index=element.index))
-
-    def type(self, text: str) -> None:
-        """Keystrokes for `field`. They become one Fill when something else is done."""
-        if self.field:
-            self.typed = (self.typed or "") + text
-
-    def backspace(self) -> None:
-        if self.field:
-            self.typed = (self.typed or "")[:-1]
-
-    async def press(self, key: str) -> Step | None:
-        """A key that is not text, such as Enter, for `field` or else for whatever has the focus."""
-        if key == "Tab" and (field := self.field):
-            await self.flush()
-            later = self._bench.snapshot.elements[field.index :]
-            self.field = next((each for each in later if each.takes_text and not each.read_only), None)
-            return None
-        index = self.field.index if self.field else None
-        return await self.perform(BrowserOperation(type=OperationType.PRESS, element_index=index, value=key))
+            for operation in operations:
+                step = await self._run(_renumbered(operation, seen, self._bench.snapshot))
+                if not (step and step.outcome and step.outcome.ok):
+                    break
+        return step
 
     async def flush(self) -> None:
-        """Put what was typed into the page, and wait for what the person did in the browser."""
-        typed, self.typed = self.typed, None
-        if self.field and typed is not None:
-            await self._run(
-                BrowserOperation(type=OperationType.FILL, element_index=self.field.index, value=typed)
-            )
+        """Wait for what the person did in the browser, and end their typing there."""
         if self._recorder:
             await self._recorder.end_typing()
             await self._gestures.join()
@@ -119,6 +84,8 @@ class LiveRecording:
 
     def _keep(self, step: Step | None) -> Step | None:
         if step and step.outcome and step.outcome.ok and (entry := sequence_step_of(step)):
+            if step.before and not (entry.operation and entry.operation.type is OperationType.NAVIGATE):
+                self._editor.begin_at(step.before.url)
             self._editor.record(entry)
         return step
 
@@ -145,3 +112,23 @@ class LiveRecording:
         else:
             async with recorder.acting(gesture):
                 self._keep(await self._bench.perform(operation))
+
+
+def same_element(element: Element, seen: Snapshot, live: Snapshot) -> Element | None:
+    """The element of `live` that is `element` of `seen`, unless it is gone or in doubt."""
+    try:
+        hover = BrowserOperation(type=OperationType.HOVER, element_index=element.index)
+        return live.element(_renumbered(hover, seen, live).element_index)
+    except RunError:
+        return None
+
+
+def _renumbered(operation: BrowserOperation, seen: Snapshot, live: Snapshot) -> BrowserOperation:
+    try:
+        decision = (
+            Act(operation=operation) if live is seen else carry_over(Act(operation=operation), seen, live)
+        )
+    except LookupError as lost:
+        raise RunError(f"{operation.type} was not recorded: {lost} is no longer on the page") from None
+    assert isinstance(decision, Act)
+    return decision.operation

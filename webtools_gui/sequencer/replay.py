@@ -71,6 +71,8 @@ class Replay:
 
     async def run(self, *, until: int | None = None) -> None:
         """Play on to the end, a failure or a breakpoint, or pause before the position `until`."""
+        if self.is_over:
+            return
         if until is None or self._bench.view is None:
             await self._bench.run()
         else:
@@ -81,6 +83,11 @@ class Replay:
     def position(self) -> int | None:
         """The position that plays next or is playing, or None after the last."""
         return next(iter(self.positions[len(self.played) :]), None)
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the workbench has let go of it: at its end, after a failure, or because it was stopped."""
+        return self._bench.brain is not self._brain
 
     @property
     def failures(self) -> dict[int, Step]:

@@ -6,6 +6,7 @@ from webtools_gui.ui.agent import records
 from webtools_gui.ui.operations import panel as operations
 from webtools_gui.ui.outside import panel as outside
 from webtools_gui.ui.page import content, elements, navigation, screenshot
+from webtools_gui.ui.sequence import panel as sequence
 from webtools_gui.ui.steps import panel as steps
 from webtools_gui.ui.steps import past
 
@@ -21,6 +22,7 @@ FEATURES = (
     operations.install,
     agent.install,
     records.install,
+    sequence.install,
     export.install,
     outside.install,
     options.install,

@@ -1,5 +1,6 @@
 """The Operation tab: choose a kind, fill in its form, see its JSON and run it."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt
@@ -55,8 +56,10 @@ class OperationPanel(QSplitter):
         self.json = CodeView("Operation JSON", "json", context.theme, editable=True)
         self.json.setPlaceholderText("Paste an operation, or a list of them")
         self.form.timeout.setFixedWidth(96)
-        last_row = row(self.run_button, self.verdict, label("Timeout"), self.form.timeout, grow=self.verdict)
-        middle = column(self.summary, self.form, last_row, margin=theme.GAP, grow=self.form)
+        self._buttons = [self.run_button]
+        self._last_row = row(self.run_button, self.verdict, grow=self.verdict)
+        heading = row(self.summary, label("Timeout"), self.form.timeout, grow=self.summary)
+        middle = column(heading, self.form, self._last_row, margin=theme.GAP, grow=self.form)
         caption = row(label("JSON to send", "strong"), label("Edit it, or paste your own", "muted"), STRETCH)
         caption.setContentsMargins(theme.GAP, theme.GAP, theme.GAP, 0)
         side = framed(middle, "side")
@@ -74,6 +77,19 @@ class OperationPanel(QSplitter):
         """What Run would send. Raises `WebToolsError` while that is incomplete."""
         draft = self.form.draft()
         return draft.read(self.json.toPlainText()) if self._json_is_edited else [draft.operation()]
+
+    def add_command(self, text: str, tip: str, take: Callable[[list[BrowserOperation]], None]) -> None:
+        """Add a button beside Run that hands over what Run would send."""
+
+        def hand_over() -> None:
+            take(self.operations())
+            self._sent()
+
+        self._buttons.append(made := button(text, hand_over))
+        made.setToolTip(tip)
+        self._last_row.insertWidget(len(self._buttons) - 1, made)
+        QWidget.setTabOrder(self._buttons[-2], made)
+        self._judge()
 
     def load(self, operation: BrowserOperation) -> None:
         """Show `operation` in its form."""
@@ -162,7 +178,8 @@ class OperationPanel(QSplitter):
             problem = shorten(str(error), 160)
         self.verdict.setText(self._context.obstacle or problem or words)
         set_tone(self.verdict, "error" if problem and self._json_is_edited else "muted")
-        self.run_button.setEnabled(not problem and not self._context.obstacle)
+        for each in self._buttons:
+            each.setEnabled(not problem and not self._context.obstacle)
 
     def _run(self) -> None:
         self._context.perform(*self.operations(), then=self._sent)

@@ -1,0 +1,49 @@
+"""The checks that a person may mean by pointing at a place on the page."""
+
+from urllib.parse import urlsplit
+
+from webtools_gui.model.operation import BrowserOperation, Check, OperationType
+from webtools_gui.model.snapshot import Element
+from webtools_gui.model.text import quote, shorten
+
+_LONGEST = 100
+
+
+def expectations(url: str, element: Element | None, text: str) -> dict[str, BrowserOperation]:
+    """Each Expect that holds now, under the words that offer it, the likeliest first."""
+    offers = {}
+
+    def offer(words: str, check: Check, value: str | None = None, index: int | None = None) -> None:
+        offers[words] = BrowserOperation(
+            type=OperationType.EXPECT, check=check, value=value, element_index=index
+        )
+
+    if element:
+        name = _quoted(element.text or element.placeholder or element.name or element.tag)
+        if element.checked is not None:
+            state = "checked" if element.checked else "unchecked"
+            offer(f"{name} is {state}", Check.VALUE, str(element.checked).lower(), element.index)
+        elif element.is_field and not element.secret:
+            held = element.value or ""
+            offer(
+                f"{name} holds {_quoted(held)}" if held else f"{name} is empty",
+                Check.VALUE,
+                held,
+                element.index,
+            )
+        offer(f"{name} is visible", Check.ELEMENT, index=element.index)
+    if text := _first_words(text):
+        offer(f"The page shows {_quoted(text)}", Check.TEXT, text)
+    if (path := urlsplit(url).path).strip("/"):
+        offer(f"The address contains {_quoted(path)}", Check.URL, path)
+    return offers
+
+
+def _first_words(text: str) -> str:
+    """Whole words only, so that a secret's placeholder is never cut in two."""
+    text = " ".join(text.split())
+    return text if len(text) <= _LONGEST else text[: _LONGEST + 1].rpartition(" ")[0] or text
+
+
+def _quoted(text: str) -> str:
+    return quote(shorten(text, 50))

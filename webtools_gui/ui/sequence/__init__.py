@@ -1,0 +1,1 @@
+"""The Sequence panel: build, record, edit and replay a sequence."""

@@ -1,0 +1,144 @@
+"""The dialogs that change one step, and that turn one of its values into a parameter."""
+
+import re
+from typing import Any
+
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from webtools_gui.exchange.passwords import without_passwords
+from webtools_gui.model.errors import RunError
+from webtools_gui.model.operation import SPECS, BrowserOperation, FormField
+from webtools_gui.model.sequence import SequenceStep
+from webtools_gui.model.snapshot import Element
+from webtools_gui.model.text import quote, shorten
+from webtools_gui.ui.operations.drafting import fitting, parts_of
+from webtools_gui.ui.sequence.document import Document
+from webtools_gui.ui.sequence.forms import FormDialog
+from webtools_gui.ui.widgets.basics import column, combo_box, form, label, line_edit, number_box
+
+Holder = BrowserOperation | FormField
+_TEMPLATES = "In a value, {{name}} is a parameter and {{secret:NAME}} is a secret."
+
+
+class _HolderRows:
+    """The element and the value of an operation, or of one field of a FillForm."""
+
+    def __init__(self, holder: Holder, suffix: str, elements: list[Element], *, takes_value: bool) -> None:
+        self.rows: dict[str, QWidget] = {}
+        self._element = combo_box(f"Element{suffix}")
+        self._element.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._value = line_edit(f"Value{suffix}")
+        self._value.setText(holder.value or "")
+        if holder.target or holder.element_index:
+            self._element.addItem(f"As recorded: {_name_of(holder)}")
+            for element in elements:
+                self._element.addItem(shorten(element.describe(), 120), element.index)
+            self.rows[f"Element{suffix}"] = self._element
+        if takes_value:
+            self.rows[f"Value{suffix}"] = self._value
+        if holder.target and holder.target.fingerprint and holder.target.fingerprint.type == "password":
+            self._value.textEdited.connect(self._hide_password)
+        self._shown = self._value.text()
+
+    def changes(self) -> dict[str, Any]:
+        changes: dict[str, Any] = {"value": self._value.text()} if self._value.text() != self._shown else {}
+        if index := self._element.currentData():
+            changes |= {"element_index": index, "target": None}
+        return changes
+
+    def _hide_password(self, text: str) -> None:
+        modes = QLineEdit.EchoMode
+        self._value.setEchoMode(modes.Normal if text.startswith("{{") else modes.Password)
+
+
+async def edit_step(document: Document, position: int) -> None:
+    """Ask for a step's new elements, values, timeout and note. A new element is one of the live page."""
+    context, editor = document.context, document.editor
+    step, shown = editor.sequence.steps[position], without_passwords(editor.sequence).steps[position]
+    page, holders = context.workbench.snapshot, []
+    note, timeout = (
+        line_edit("Note", "Becomes a comment in scripts"),
+        number_box("Timeout", 86_400_000, zero="default", suffix=" ms"),
+    )
+    note.setText(shown.reason)
+    rows: dict[str, Any] = {}
+    if operation := shown.operation:
+        elements = fitting(page, operation.type, operation.checks)
+        takes_value = "value" in parts_of(operation.type, operation.checks)
+        holders = [_HolderRows(operation, "", elements, takes_value=takes_value)]
+        holders += [
+            _HolderRows(f, f" {n}", elements, takes_value=True) for n, f in enumerate(operation.fields, 1)
+        ]
+        timeout.setValue(operation.timeout_ms or 0)
+        rows = {words: field for holder in holders for words, field in holder.rows.items()} | {
+            "Timeout": timeout
+        }
+
+    changes: list[dict[str, Any]] = []
+
+    def read() -> SequenceStep:
+        changes[:] = [each.changes() for each in holders]
+        edited = step.operation and _edited(step.operation, changes, timeout.value())
+        return step.model_copy(update={"operation": edited, "reason": note.text()})
+
+    summary = SPECS[operation.type].summary if operation else step.describe()
+    hint = [label(_TEMPLATES, "muted", wrap=True)] if step.values else []
+    body = column(label(summary, "strong", wrap=True), form(rows | {"Note": note}), *hint)
+    if not (new := await FormDialog(context.shell, f"Step {position + 1}", "Apply", body, read).ask()):
+        return
+    if context.workbench.view:
+        session = await context.workbench.session()
+        if new.operation and any("target" in each for each in changes):
+            if context.workbench.snapshot is not page:
+                raise RunError("The page changed while the step was being edited. Choose its element again.")
+            new = new.model_copy(update={"operation": await session.prepare(new.operation)})
+        new = session.secrets.mask_value(new)
+    editor.edit(position, new)
+
+
+async def make_parameter(document: Document, position: int) -> None:
+    """Ask which of a step's values becomes `{{name}}`, and for the name."""
+    step = without_passwords(document.editor.sequence).steps[position]
+    operation = step.operation
+    parts: list[Holder] = [operation, *operation.fields] if operation else []
+    holders = [each for each in parts if each.value is not None]
+    which, name = combo_box("Value"), line_edit("Name", "Such as: email")
+    which.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    which.currentIndexChanged.connect(lambda place: name.setText(_suggestion(holders[place])))
+    which.addItems([quote(shorten(each.value or "", 80)) for each in holders])
+
+    def read() -> None:
+        document.editor.make_parameter(position, name.text().strip(), which.currentIndex())
+
+    hint = label(
+        "The value stays as its default. A run or a row of a CSV file can give another.", "muted", wrap=True
+    )
+    dialog = FormDialog(
+        document.context.shell,
+        "Make a parameter",
+        "Make parameter",
+        column(form({"Value": which, "Name": name}), hint),
+        read,
+    )
+    name.setFocus()
+    name.selectAll()
+    await dialog.ask()
+
+
+def _edited(operation: BrowserOperation, changes: list[dict[str, Any]], timeout_ms: int) -> BrowserOperation:
+    own, *others = changes
+    operation = operation.by_target() if any("target" in each for each in changes) else operation
+    fields = [
+        FormField(**dict(field) | change) for field, change in zip(operation.fields, others, strict=True)
+    ]
+    return BrowserOperation(**dict(operation) | own | {"fields": fields, "timeout_ms": timeout_ms or None})
+
+
+def _name_of(holder: Holder) -> str:
+    return holder.target.describe() if holder.target else f"element {holder.element_index}"
+
+
+def _suggestion(holder: Holder) -> str:
+    mark = holder.target and holder.target.fingerprint
+    words = re.findall(r"[^\W\d_]+", (mark and (mark.text or mark.placeholder or mark.name)) or "value")
+    return "_".join(words[:3]).lower()

@@ -1,0 +1,49 @@
+"""The frame of the Sequence panel's dialogs."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from pydantic import ValidationError
+from PySide6.QtWidgets import QDialog, QLayout, QWidget
+
+from webtools_gui.model.errors import WebToolsError
+from webtools_gui.ui import theme
+from webtools_gui.ui.tasks import describe_failure
+from webtools_gui.ui.widgets import dialogs
+from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, row, scrolling
+
+T = TypeVar("T")
+_WIDTH, _TALLEST = 560, 420
+
+
+class FormDialog(QDialog, Generic[T]):
+    """Stays open, with the cause in place, for as long as `read` refuses what was typed."""
+
+    def __init__(self, parent: QWidget, title: str, verb: str, body: QLayout, read: Callable[[], T]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.problem = label(tone="error", wrap=True)
+        self._read = read
+        self._value: T | None = None
+        body.setContentsMargins(theme.WIDE, theme.WIDE, theme.WIDE, 0)
+        top = scrolling(body) if body.sizeHint().height() > _TALLEST else framed(body)
+        agree = button(verb, self._try, primary=True)
+        buttons = row(
+            self.problem, button("Cancel", self.reject), agree, margin=theme.WIDE, grow=self.problem
+        )
+        self.setLayout(column(top, STRETCH, buttons, gap=0, grow=top))
+        agree.setDefault(True)
+        self.setMinimumWidth(_WIDTH)
+
+    async def ask(self) -> T | None:
+        """What `read` gave, or None if the person cancelled."""
+        await dialogs.answer(self)
+        return self._value
+
+    def _try(self) -> None:
+        try:
+            self._value = self._read()
+        except (WebToolsError, ValidationError) as error:
+            self.problem.setText(describe_failure(error))
+        else:
+            self.accept()

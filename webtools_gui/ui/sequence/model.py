@@ -1,0 +1,84 @@
+"""The sequence's steps as the rows of a table."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+from webtools_gui.agent.breakpoints import BreakOn, Breakpoint
+from webtools_gui.exchange.passwords import without_passwords
+from webtools_gui.model.run import StepStatus
+from webtools_gui.model.sequence import SequenceStep
+from webtools_gui.model.text import quote
+from webtools_gui.ui.sequence.document import Document
+from webtools_gui.ui.widgets.tables import RowsModel
+from webtools_gui.ui.wording import outcome_of
+
+_ICONS = {
+    StepStatus.DONE: ("check", "good"),
+    StepStatus.FAILED: ("error", "error"),
+    StepStatus.SKIPPED: ("debug-step-over", "muted"),
+    StepStatus.IN_DOUBT: ("question", "warning"),
+}
+
+
+@dataclass(frozen=True)
+class State:
+    """How a step stands: in a word, as an icon and in a colour of the theme."""
+
+    word: str = ""
+    icon: str = ""
+    role: str = "muted"
+
+
+def two_lines(step: SequenceStep) -> tuple[str, str]:
+    """What it does to which element, and with which values."""
+    if not (operation := step.operation):
+        return "Extract", step.describe().removeprefix("Extract").strip()
+    if not (operation.has_element or operation.fields):
+        return operation.type.value, operation.value or step.reason
+    heading = operation.model_copy(update={"value": None}).describe()
+    return heading, ", ".join(map(quote, step.values)) or step.reason
+
+
+class SequenceModel(RowsModel[int]):
+    """A row is a position. Passwords that the sequence spells out are shown as placeholders."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__("Step")
+        self.steps: tuple[SequenceStep, ...] = ()
+        self._document = document
+        self._numbers: list[int] = []
+
+    def reload(self) -> None:
+        self.steps = without_passwords(self._document.editor.sequence).steps
+        self._numbers = list(accumulate(int(not step.disabled) for step in self.steps))
+        self.set_rows(range(len(self.steps)))
+
+    def breakpoint_at(self, position: int) -> Breakpoint | None:
+        """The one that holds this step in a run of the whole sequence, which leaves out disabled steps."""
+        if self.steps[position].disabled:
+            return None
+        return Breakpoint(on=BreakOn.STEP, value=str(self._numbers[position]))
+
+    def has_breakpoint(self, position: int) -> bool:
+        wanted, breakpoints = self.breakpoint_at(position), self._document.context.workbench.breakpoints
+        return wanted is not None and any(each.enabled and each.key == wanted.key for each in breakpoints)
+
+    def state(self, position: int) -> State:
+        if self.steps[position].disabled:
+            return State("Disabled", "circle-slash")
+        if self._document.is_next(position):
+            return State("Next", "debug-stackframe", "warning")
+        if not ((played := self._document.played(position)) and played.outcome):
+            return State()
+        if played.outcome.ok and played.outcome.healed:
+            return State("Healed", "wand", "warning")
+        return State(outcome_of(played).partition(":")[0], *_ICONS[played.outcome.status])
+
+    def text(self, row: int, column: int) -> str:
+        parts = [self.steps[row].describe(), self.state(row).word, "Breakpoint" * self.has_breakpoint(row)]
+        return ". ".join(filter(None, parts))
+
+    def tip(self, row: int, column: int) -> str:
+        played = self._document.played(row)
+        remarks = [played.outcome.error, *played.outcome.notices] if played and played.outcome else []
+        return "\n".join(filter(None, [self.steps[row].describe(), self.steps[row].reason, *remarks]))
