@@ -229,10 +229,10 @@ def _must_finish_requests(turn: _Turn, following: _Turn | None) -> bool:
     effects, after = turn.effects, following.step.operation if following else None
     if turn.kind in (*_LOADS_A_PAGE, OperationType.EXPECT, OperationType.WAIT_FOR):
         return False
-    if turn.kind in (OperationType.SCROLL_DOWN, OperationType.SCROLL_UP):
-        return Effect.SENT_DATA in effects  # Its helper waits for the rest.
     if effects & {Effect.OPENED_TAB, Effect.CLOSED_TAB, Effect.DOWNLOAD}:
         return False
+    if turn.kind in (OperationType.SCROLL_DOWN, OperationType.SCROLL_UP):
+        return Effect.SENT_DATA in effects  # Its helper waits for the rest.
     if following and following.step.recipe:
         return True
     if Effect.NAVIGATED in effects:
