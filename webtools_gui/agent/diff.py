@@ -96,14 +96,14 @@ def _differ(x: PageRef | None, y: PageRef | None) -> bool:
 
 async def _prompts_differ(a: RunView, x: Step, b: RunView, y: Step) -> bool:
     if x.calls and y.calls:
-        return x.calls != y.calls and await _prompt(a, x) != await _prompt(b, y)
+        return x.calls != y.calls and await prompt_of(a, x) != await prompt_of(b, y)
     if {x.source, y.source} & {Source.PERSON, Source.SEQUENCE}:
         return False
     # A brain with no model is prompted by its goal and hints.
     return (without_local_ports(a.run.goal), x.hints) != (without_local_ports(b.run.goal), y.hints)
 
 
-async def _prompt(view: RunView, step: Step) -> str:
+async def prompt_of(view: RunView, step: Step) -> str:
     """The prompt that led to the decision, as it was before any retry added to it."""
     calls = await view.calls(step)
     while len(calls) > 1 and calls[-2].error:

@@ -9,7 +9,7 @@ from webtools_gui.agent.actions import holders_of, resolve
 from webtools_gui.agent.breakpoints import Breakpoint
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.decision import Act, Decision, Follow
-from webtools_gui.model.operation import BrowserOperation, FormField
+from webtools_gui.model.operation import BrowserOperation, FormField, OperationType
 from webtools_gui.model.run import Outcome, Source, StepStatus
 from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.model.target import Fingerprint
@@ -17,6 +17,8 @@ from webtools_gui.stores.blobs import signature_of
 
 Holder = TypeVar("Holder", BrowserOperation, FormField)
 
+BY_THE_PERSON = "The person chose this."
+"""The reason of a decision that was edited."""
 _CHANGED = "The page changed during the pause"
 
 
@@ -51,6 +53,21 @@ class Pending:
 
     def ending(self, status: StepStatus, error: str | None = None) -> "Pending":
         return replace(self, known=self.known.model_copy(update={"status": status, "error": error}))
+
+
+def aim_at(decision: Decision, element: Element) -> Act:
+    """The same operation on another element if that can take it, and else a click on it."""
+    operation = BrowserOperation(type=OperationType.CLICK, element_index=element.index)
+    if isinstance(decision, Act) and decision.operation.has_element:
+        fits = {
+            OperationType.FILL: element.takes_text,
+            OperationType.SELECT: element.takes_option,
+            OperationType.SUBMIT: element.form is not None,
+            OperationType.UPLOAD: element.type == "file",
+        }
+        if fits.get(decision.operation.type, True):
+            operation = decision.operation.model_copy(update={"element_index": element.index, "target": None})
+    return Act(operation=operation, reason=BY_THE_PERSON)
 
 
 async def recheck(pending: Pending, session: BrowserSession, snapshot: Snapshot) -> Pending:

@@ -1,10 +1,12 @@
 """A run as a window sees it: live, stored or in a file, and loaded only where it is looked at."""
 
+import asyncio
 from collections import OrderedDict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from typing import Self
 
 from webtools_gui.agent.brain import AgentState
+from webtools_gui.agent.changes import Changes, changes_between
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.decision import Record
 from webtools_gui.model.errors import RunError
@@ -100,18 +102,32 @@ class RunView:
             return Activity()
         return await load_value(self.reader, self.run.id, step.activity, Activity)
 
+    async def changes(
+        self, step: Step, *, before: Snapshot | None = None, after: Snapshot | None = None
+    ) -> Changes | None:
+        """What a step changed in the page; None until it has ended. A page that is given is not loaded."""
+        if not (step.before and step.after):
+            return None
+        before, after = before or await self.snapshot(step.before), after or await self.snapshot(step.after)
+        return await asyncio.to_thread(changes_between, before, after)
+
     async def state_at(self, number: int) -> AgentState:
         """What the brain knew when it decided this step, for asking again with no effect on the run."""
         step = await self.step(number)
+        page = await self.snapshot(step.before) if step.before else Snapshot()
+        return await self.state_on(number, page, step.hints)
+
+    async def state_on(self, number: int, page: Snapshot, hints: Sequence[str] = ()) -> AgentState:
+        """The same for a step that is not stored, such as the pending one."""
         history = await self.reader.load_steps(self.run.id, 1, number - 1) if number > 1 else []
         return AgentState(
             goal=self.run.goal,
             step=number,
-            snapshot=await self.snapshot(step.before) if step.before else Snapshot(),
+            snapshot=page,
             history=history,
             records=[record for each in history if each.outcome for record in each.outcome.records],
             last_outcome=history[-1].outcome if history else None,
-            hints=step.hints,
+            hints=hints,
             schema=self.run.record_schema,
         )
 

@@ -102,6 +102,7 @@ class _GuessesPrices(_HastyBrain):
 class Scenario:
     """Start it with `bench.start_agent(goal, brain, url=shop.url + path)`, and give a fork the same brain."""
 
+    id: str
     title: str
     goal: str
     path: str
@@ -112,9 +113,15 @@ class Scenario:
 
 SCENARIOS = (
     Scenario(
-        "An agent that loops", "Extract this week's offers", "/", _IgnoresBanners(), "Accept the cookies"
+        "loop",
+        "An agent that loops",
+        "Extract this week's offers",
+        "/",
+        _IgnoresBanners(),
+        "Accept the cookies",
     ),
     Scenario(
+        "twin",
         "An agent that removes the wrong plant",
         "Remove the Maple from the cart",
         "/cart",
@@ -122,6 +129,7 @@ SCENARIOS = (
         "Use the button in the Maple row",
     ),
     Scenario(
+        "price",
         "An agent that makes up a price",
         "Extract the price of the Estate plan",
         "/",

@@ -91,6 +91,11 @@ class Context(QObject):
         return self.workbench.pending if is_waiting else None
 
     @property
+    def step_in_focus(self) -> int:
+        """The number of the chosen step or, on the live page, of the next one."""
+        return self.step.number if self.is_past and self.step else len(self.view or ()) + 1
+
+    @property
     def is_free(self) -> bool:
         """Whether the workbench can take a command. One can wait for the browser to start."""
         is_working = self.workbench.status in (Status.DECIDING, Status.EXECUTING)

@@ -3,6 +3,7 @@
 from webtools_gui.ui import appearance, export, fetching, opening, options, status
 from webtools_gui.ui.agent import panel as agent
 from webtools_gui.ui.agent import records
+from webtools_gui.ui.debug import parts as debugger
 from webtools_gui.ui.operations import panel as operations
 from webtools_gui.ui.outside import panel as outside
 from webtools_gui.ui.page import content, elements, navigation, screenshot
@@ -22,6 +23,7 @@ FEATURES = (
     operations.install,
     agent.install,
     records.install,
+    debugger.install,
     sequence.install,
     export.install,
     outside.install,

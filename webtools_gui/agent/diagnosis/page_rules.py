@@ -30,7 +30,7 @@ async def walls(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
     """A CAPTCHA, or a demand to log in that no later step met."""
     last_login = max((step.number for step in steps if _types_secret(step)), default=0)
     pages = [(1, steps[0].before, view.run.start_url)] if steps else []
-    pages += [(step.number, step.after, _destination(step)) for step in steps]
+    pages += [(step.number, step.after, _destination(step)) for step in steps if operation_of(step.decision)]
     seen = set()
     for number, page, destination in pages:
         if page is None or (page.signature, destination) in seen:

@@ -9,7 +9,7 @@ from webtools_gui.model.run import Source, Step
 from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import Context
-from webtools_gui.ui.widgets.basics import STRETCH, column, label, row, scrolling, set_tone
+from webtools_gui.ui.widgets.basics import STRETCH, column, label, scrolling, set_tone
 from webtools_gui.ui.widgets.messages import Hinted
 from webtools_gui.ui.wording import ENDINGS, SOURCES, outcome_of, totals
 
@@ -17,16 +17,16 @@ _NO_DECISION = "Type a goal and press Step. The agent's decision shows here, wit
 
 
 class DecisionCard(Hinted):
-    """Shows the pending decision or, with none, the shown step. Features add buttons to `controls`."""
+    """Shows the pending decision or, with none, the shown step."""
 
     def __init__(self, context: Context) -> None:
         self.heading, self.decision = label(tone="muted", wrap=True), label(tone="strong", wrap=True)
         self.reason, self.remark = label(wrap=True), label(wrap=True)
-        self.controls = row()
-        lines: tuple[QWidget, ...] = (self.heading, self.decision, self.reason, self.remark)
-        for line in (self.decision, self.reason, self.remark):
+        self.history = label(tone="warning", wrap=True)
+        lines: tuple[QWidget, ...] = (self.heading, self.decision, self.reason, self.history, self.remark)
+        for line in lines:
             line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        content = scrolling(column(*lines, row(self.controls, STRETCH), STRETCH, margin=theme.GAP))
+        content = scrolling(column(*lines, STRETCH, margin=theme.GAP, gap=theme.TIGHT))
         super().__init__(content, "debug-step-over", _NO_DECISION)
         self._context = context
         context.changed.connect(self._follow)
@@ -58,15 +58,25 @@ class DecisionCard(Hinted):
         if not remark:
             remark, tone = "\n".join(element.describe() for element in pending.elements), "muted"
         self._show(heading, pending.decision.describe(), pending.decision.reason, remark, tone)
+        self._show_history(pending)
 
     def _show_step(self, step: Step, heading: str) -> None:
         tone = "error" if step.outcome and step.outcome.error else "muted"
         self._show(heading, step.decision.describe(), step.decision.reason, outcome_of(step), tone)
+        self._show_history(step)
+
+    def _show_history(self, entry: Step | Pending) -> None:
+        lines = [f"Hint: {shorten(hint, 300)}" for hint in entry.hints]
+        if entry.proposed:
+            lines.insert(0, f"Proposed: {entry.proposed.describe()}. {shorten(entry.proposed.reason, 300)}")
+        self.history.setText("\n".join(lines))
+        self.history.setVisible(bool(lines))
 
     def _show(self, heading: str, decision: str, reason: str, remark: str = "", tone: str = "") -> None:
         texts = (heading, decision, shorten(reason, 2000), remark[:2000])
         for line, text in zip((self.heading, self.decision, self.reason, self.remark), texts, strict=True):
             line.setText(text)
             line.setVisible(bool(text))
+        self.history.hide()
         set_tone(self.remark, tone)
         self.show_hint(None)

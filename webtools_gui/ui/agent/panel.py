@@ -7,10 +7,12 @@ from webtools_gui.agent.engine import DEFAULT_MAX_STEPS
 from webtools_gui.agent.events import Status
 from webtools_gui.model.base import Value
 from webtools_gui.model.errors import WebToolsError
+from webtools_gui.model.run import Run
 from webtools_gui.ui import theme
 from webtools_gui.ui.actions import Action
 from webtools_gui.ui.agent.brains import BrainPicker
 from webtools_gui.ui.agent.decision import DecisionCard
+from webtools_gui.ui.agent.schema import SchemaField
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.widgets.basics import (
     STRETCH,
@@ -48,6 +50,7 @@ class AgentPanel(QSplitter):
         budgets = context.settings.value("budgets", Budgets())
         self.goal = line_edit("Goal", "Such as: find the pricing page and extract the plans")
         self.brains = BrainPicker(context)
+        self.schema = SchemaField(context)
         self.max_steps = number_box("Most steps", _MOST, zero="No limit")
         self.max_tokens = number_box("Most tokens", _MOST, zero="No limit")
         self.max_steps.setValue(min(budgets.steps, _MOST))
@@ -56,13 +59,12 @@ class AgentPanel(QSplitter):
         self.problem = label(tone="error", wrap=True)
         self.card = DecisionCard(context)
         self._add_actions()
-        buttons = [
-            action_button(context.actions[f"agent.{n}"], text=True) for n in ("step", "run", "pause", "stop")
-        ]
-        limits = row(self.max_steps, label("steps"), self.max_tokens, label("tokens"), STRETCH)
-        rows = form({"Goal": self.goal, "Brain": self.brains, "At most": limits})
-        commands = row(*buttons, self.problem, grow=self.problem, gap=theme.TIGHT)
-        self.addWidget(scrolling(column(rows, commands, STRETCH, margin=theme.GAP)))
+        self._start_button = action_button(context.actions["agent.step"], text=True)
+        limits = row(
+            self.max_steps, label("steps"), self.max_tokens, label("tokens"), STRETCH, self._start_button
+        )
+        rows = form({"Goal": self.goal, "Brain": self.brains, "Records": self.schema, "At most": limits})
+        self.addWidget(scrolling(column(rows, self.problem, STRETCH, margin=theme.GAP)))
         self.addWidget(self.card)
         self.setSizes([5800, 4200])
         self.goal.returnPressed.connect(context.actions["agent.step"].trigger)
@@ -96,9 +98,19 @@ class AgentPanel(QSplitter):
     def _follow(self) -> None:
         for field in (self.goal, self.max_steps, self.max_tokens):
             field.setReadOnly(self._has_agent())
-        self.brains.setEnabled(not self._has_agent())
+        for picker in (self.brains, self.schema):
+            picker.setEnabled(not self._has_agent())
+        if self._has_agent() and (view := self._context.workbench.view):
+            self._show_run(view.run)
         if self._context.workbench.status is Status.PAUSED:
             self.problem.clear()
+
+    def _show_run(self, run: Run) -> None:
+        """An agent that was started elsewhere, resumed or forked has its own goal and limits."""
+        if run.goal and run.goal != self.goal.text():
+            self.goal.setText(run.goal)
+            self.max_steps.setValue(min(run.max_steps or 0, _MOST))
+            self.max_tokens.setValue(min(run.max_budget_tokens or 0, _MOST))
 
     def _drive(self, until: int | None) -> None:
         workbench = self._context.workbench
@@ -119,7 +131,7 @@ class AgentPanel(QSplitter):
         budgets = Budgets(steps=self.max_steps.value(), tokens=self.max_tokens.value())
         self._context.settings.save("budgets", budgets)
         try:
-            brain = await self.brains.brain()
+            brain, schema = await self.brains.brain(), self.schema.value()
         except WebToolsError as error:
             self.problem.setText(str(error))
             return
@@ -128,6 +140,7 @@ class AgentPanel(QSplitter):
             brain,
             max_steps=budgets.steps or None,
             max_budget_tokens=budgets.tokens or None,
+            schema=schema,
         )
         if workbench.brain:
             await workbench.run(until=until)

@@ -37,6 +37,8 @@ class Canvas(QAbstractScrollArea):
         self.zoom: float | None = None
         """None fits the picture into the panel."""
         self.shows_boxes = True
+        self.proposal = "Next: {}"
+        """The words on the element of a decision."""
         self._selection = selection
         self._snapshot = Snapshot()
         self._image = QImage()
@@ -107,7 +109,7 @@ class Canvas(QAbstractScrollArea):
             self._mark(painter, marks.hovered, theme.BOX_SELECTED, "{}", dashed=True)
             self._mark(painter, marks.selected, theme.BOX_SELECTED, "{}")
             for index in marks.proposed:
-                self._mark(painter, index, theme.BOX_PROPOSED, "Next: {}")
+                self._mark(painter, index, theme.BOX_PROPOSED, self.proposal)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()

@@ -1,8 +1,8 @@
 """The Content panel: the page's text in each format, rendered or as source."""
 
 import asyncio
+from collections.abc import Sequence
 
-from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTextEdit, QWidget
 
@@ -10,7 +10,7 @@ from webtools_gui.model.snapshot import ContentFormat, Snapshot
 from webtools_gui.ui import theme
 from webtools_gui.ui.actions import Action
 from webtools_gui.ui.context import Context
-from webtools_gui.ui.page.reading import Match, Reading
+from webtools_gui.ui.page.reading import Match, Reading, Span
 from webtools_gui.ui.widgets.basics import (
     STRETCH,
     bar,
@@ -45,9 +45,6 @@ def install(context: Context) -> None:
 class ContentPanel(QWidget):
     """Shows one part of the content at a time. Find goes through them all."""
 
-    displayed = Signal()
-    """`view` now holds part number `part` of `reading`."""
-
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._context = context
@@ -56,6 +53,7 @@ class ContentPanel(QWidget):
         self.part = 0
         self._matches: list[Match] = []
         self._match = 0
+        self._spans: tuple[str, Sequence[Span]] = ("", ())
         self.format = combo_box("Content format", FORMAT_NAMES)
         self.source = flat_button("Show source", "Source", tip="The text as a model gets it", checkable=True)
         self.finder = line_edit("Find in content", "Find", icon="search")
@@ -88,6 +86,12 @@ class ContentPanel(QWidget):
 
     def copy(self) -> None:
         QGuiApplication.clipboard().setText(self.reading.text)
+
+    def show_spans(self, content: str, spans: Sequence[Span]) -> None:
+        """Mark stretches of `content`, for as long as that is the text which is shown."""
+        earlier, self._spans = self._spans, (content, spans) if spans else ("", ())
+        if earlier != self._spans:
+            self._reload()
 
     def _follow_page(self) -> None:
         earlier, self._snapshot = self._snapshot, self._context.page
@@ -136,12 +140,16 @@ class ContentPanel(QWidget):
 
     async def _display(self, part: int, nth_match: int | None) -> None:
         reading, as_source = self.reading, self.source.isChecked()
-        text = reading.parts[part] if as_source else await asyncio.to_thread(reading.rendered, part)
+        spans = self._spans[1] if self._spans[0] == reading.text else ()
+        is_plain = as_source and not spans
+        text = reading.parts[part]
+        if not is_plain:
+            text = await asyncio.to_thread(reading.rendered, part, spans, as_source=as_source)
         position = self.view.verticalScrollBar().value() if part == self.part else 0
         self.view.clear()
         self.view.setFont(theme.font(code=as_source))
         self.view.document().setDefaultStyleSheet(_style_sheet())
-        (self.view.setPlainText if as_source else self.view.setHtml)(text)
+        (self.view.setPlainText if is_plain else self.view.setHtml)(text)
         self.view.verticalScrollBar().setValue(position)
         self.part, count = part, len(reading.parts)
         self.place.setText(f"Part {part + 1} of {count}")
@@ -150,7 +158,6 @@ class ContentPanel(QWidget):
         self._pager.setVisible(count > 1)
         if nth_match is not None:
             self._mark(nth_match)
-        self.displayed.emit()
 
     def _mark(self, nth: int) -> None:
         found = _nth_match(self.view.document(), self.finder.text(), nth)
@@ -175,7 +182,10 @@ def _nth_match(document: QTextDocument, words: str, nth: int) -> QTextCursor:
 
 def _style_sheet() -> str:
     accent, line, chrome = (theme.colour(role).name() for role in ("accent", "line", "chrome"))
+    unseen, unseen_fill, changed = (theme.colour(r).name() for r in ("warning", "warning_fill", "selected"))
     return f"""
+        .unseen {{ color: {unseen}; background: {unseen_fill}; text-decoration: line-through }}
+        .changed {{ background: {changed} }}
         a {{ color: {accent} }}
         h1 {{ font-size: x-large }} h2 {{ font-size: large }} h3, h4, h5, h6 {{ font-size: medium }}
         p, ul, ol, pre, table {{ margin-top: {theme.TIGHT}px; margin-bottom: {theme.TIGHT}px }}

@@ -2,7 +2,7 @@
 
 import asyncio
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QEvent, QModelIndex, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
@@ -46,14 +46,14 @@ class ElementsModel(RowsModel[Element]):
     def __init__(self, selection: Selection) -> None:
         super().__init__("#", "Element")
         self._selection = selection
-        self.remark: Callable[[Element], str] = lambda element: ""
-        """Words to put before an element's line, in the warning colour."""
+        self.remarks: Mapping[int, tuple[str, str]] = {}
+        """By index, words to put before an element's line, and the line's colour."""
 
     def text(self, row: Element, column: int) -> str:
         if column == 0:
             return str(row.index)
-        line, remark = row.describe().partition(" ")[2], self.remark(row)
-        return f"({remark}) {line}" if remark else line
+        line, remark = row.describe().partition(" ")[2], self.remarks.get(row.index)
+        return f"({remark[0]}) {line}" if remark else line
 
     def tip(self, row: Element, column: int) -> str:
         return self.text(row, 1)
@@ -61,7 +61,7 @@ class ElementsModel(RowsModel[Element]):
     def decorate(self, row: Element, column: int, role: int) -> object:
         if role == Role.ForegroundRole:
             plain = "muted" if column == 0 or row.disabled else "text"
-            return theme.colour("warning" if self.remark(row) else plain)
+            return theme.colour(self.remarks[row.index][1] if row.index in self.remarks else plain)
         if role == Role.BackgroundRole and row.index == self._selection.hovered:
             return theme.colour("hover")
         if role == Role.FontRole and row.index in self._selection.proposed:
@@ -138,6 +138,10 @@ class ElementsPanel(QWidget):
         self._context.shell.reveal(self.filter)
         self.filter.setFocus()
         self.filter.selectAll()
+
+    def show_remarks(self, remarks: Mapping[int, tuple[str, str]]) -> None:
+        self.table.elements.remarks = remarks
+        self.table.viewport().update()
 
     def _enter_table(self) -> None:
         self.table.setFocus()

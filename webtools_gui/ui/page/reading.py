@@ -2,6 +2,8 @@
 
 import html
 import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html.parser import HTMLParser
 from typing import NamedTuple, Self
@@ -26,6 +28,32 @@ _KEPT_TAGS = re.compile(
     r"h[1-6]|p|div|[ou]l|li|d[ltd]|blockquote|pre|code|[biusa]|strong|em|su[bp]|[bh]r|t[rdh]|table"
 )
 _DEEPEST = 24
+# Unicode's noncharacters carry the spans through the Markdown renderer.
+_OPENERS = {"unseen": "\ufdd0", "changed": "\ufdd1"}
+_CLOSER = "\ufdd2"
+_TONES = {opener: tone for tone, opener in _OPENERS.items()}
+_SIGNS = re.compile("([\ufdd0-\ufdd2])")
+_LINE_START = re.compile(r"(?:[ \t>|]|#+ |[-*+] |\d+\. )*")
+_NO_WORDS = re.compile(r"[-:| ]*|```.*")
+
+
+class Span(NamedTuple):
+    """A stretch of the content, and the class of the style sheet that marks it: `unseen` or `changed`."""
+
+    start: int
+    end: int
+    tone: str
+
+
+def spans_of_lines(text: str, lines: Iterable[str], tone: str) -> list[Span]:
+    """Where these whole lines stand. Of a line that recurs, the last ones are taken."""
+    wanted, spans, end = Counter(lines), [], len(text)
+    for line in reversed(text.split("\n")):
+        if wanted[line] > 0:
+            wanted[line] -= 1
+            spans.append(Span(end - len(line), end, tone))
+        end -= len(line) + 1
+    return spans
 
 
 class Match(NamedTuple):
@@ -54,11 +82,11 @@ class Reading:
             format = snapshot.format
         return cls(text, format, split(text, format), estimate_tokens(text))
 
-    def rendered(self, part: int) -> str:
+    def rendered(self, part: int, spans: Sequence[Span] = (), *, as_source: bool = False) -> str:
         """A part as HTML that holds no address and no style, so that it can load nothing."""
-        text = self.parts[part]
-        if self.format is ContentFormat.PLAIN_TEXT:
-            return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>'
+        text = self._signed(part, spans)
+        if as_source or self.format is ContentFormat.PLAIN_TEXT:
+            return f'<p style="white-space: pre-wrap">{_Cleaner().clean(html.escape(text))}</p>'
         if self.format is ContentFormat.MARKDOWN:
             from markdown_it import MarkdownIt
 
@@ -66,12 +94,34 @@ class Reading:
             text = MarkdownIt("js-default").render("```\n" * in_code + text)
         return _Cleaner().clean(text)
 
+    def _signed(self, part: int, spans: Sequence[Span]) -> str:
+        """A part with signs around each line of the spans, inside whatever makes it a heading or an item."""
+        text, offset = _SIGNS.sub("\ufffd", self.parts[part]), sum(map(len, self.parts[:part]))
+        pieces, done = [], 0
+        for start, end, tone in sorted(spans):
+            start, end = max(start - offset, done), min(end - offset, len(text))
+            if start < end:
+                pieces += [
+                    text[done:start],
+                    "\n".join(_sign(line, tone) for line in text[start:end].split("\n")),
+                ]
+                done = end
+        return "".join([*pieces, text[done:]])
+
     def find(self, words: str, *, rendered: bool) -> list[Match]:
         """Where `words` stand, in any letter case. What rendering hides is not searched when rendered."""
         markup = _MARKUP.get(self.format) if rendered else None
         texts = (html.unescape(markup.sub("", part)) if markup else part for part in self.parts)
         counts = (text.lower().count(words.lower()) if words else 0 for text in texts)
         return [Match(part, nth) for part, count in enumerate(counts) for nth in range(count)]
+
+
+def _sign(line: str, tone: str) -> str:
+    lead = _LINE_START.match(line)
+    start, end = lead.end() if lead else 0, len(line.rstrip("| \\"))
+    if start >= end or _NO_WORDS.fullmatch(line, start):
+        return line
+    return f"{line[:start]}{_OPENERS[tone]}{line[start:end]}{_CLOSER}{line[end:]}"
 
 
 def split(text: str, format: ContentFormat) -> tuple[str, ...]:
@@ -93,6 +143,7 @@ class _Cleaner(HTMLParser):
         super().__init__()
         self._written: list[str] = []
         self._open: list[str] = []
+        self._tone: str | None = None
 
     def clean(self, markup: str) -> str:
         self.feed(markup)
@@ -115,5 +166,12 @@ class _Cleaner(HTMLParser):
             self._written.append(f"</{self._open.pop()}>")
 
     def handle_data(self, data: str) -> None:
-        if self.cdata_elem not in ("script", "style"):
-            self._written.append(html.escape(data))
+        if self.cdata_elem in ("script", "style"):
+            return
+        for piece in filter(None, _SIGNS.split(data)):
+            if _SIGNS.fullmatch(piece):
+                self._tone = _TONES.get(piece)
+            elif self._tone:
+                self._written.append(f"<span class={self._tone}>{html.escape(piece)}</span>")
+            else:
+                self._written.append(html.escape(piece))

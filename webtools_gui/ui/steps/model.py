@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractListModel
 
 from webtools_gui.agent.pending import Pending
 from webtools_gui.agent.view import RunView
-from webtools_gui.model.run import Step
+from webtools_gui.model.run import Source, Step
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.widgets.basics import tooltip
 from webtools_gui.ui.widgets.tables import ROOT, Index, Role
@@ -23,6 +23,10 @@ class StepsModel(QAbstractListModel):
         self._asked: set[int] = set()
         context.run_swapped.connect(self._reset)
         context.changed.connect(self._catch_up)
+
+    @property
+    def has_agent(self) -> bool:
+        return self._context.view is not None and self._context.view.run.source is not Source.PERSON
 
     def entry(self, row: int) -> Step | Pending | None:
         """None while the step is loading."""
@@ -50,6 +54,10 @@ class StepsModel(QAbstractListModel):
         else:
             time = f" ({duration(entry.outcome.duration_ms)})" if entry.outcome else ""
             lines.append(outcome_of(entry) + time)
+        if entry.proposed:
+            lines.append(f"In place of {entry.proposed.describe()}")
+        if entry.source is Source.PERSON and self.has_agent and role != Role.ToolTipRole:
+            lines.append("By you")
         if role == Role.ToolTipRole:
             return tooltip("\n".join([*lines, f"By {SOURCES[entry.source]}. {entry.decision.reason}"]))
         return ". ".join(lines)

@@ -1,13 +1,14 @@
 """The Steps panel. Choosing a step shows the page as it was then."""
 
-from PySide6.QtCore import QItemSelectionModel, QModelIndex
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtWidgets import QWidget
 
+from webtools_gui.ui import theme
 from webtools_gui.ui.actions import Action
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.steps.model import StepsModel
 from webtools_gui.ui.steps.row import HEIGHT, StepRow
-from webtools_gui.ui.widgets.basics import STRETCH, action_button, bar, column
+from webtools_gui.ui.widgets.basics import STRETCH, action_button, bar, column, row
 from webtools_gui.ui.widgets.messages import Hinted
 from webtools_gui.ui.widgets.tables import Table
 
@@ -16,10 +17,7 @@ _NO_STEPS = "Each operation, yours or an agent's, becomes a step here. Open a pa
 
 def install(context: Context) -> None:
     def position() -> int:
-        """The live page stands after the last step."""
-        if context.is_past and context.step:
-            return context.step.number
-        return len(context.view or ()) + 1
+        return context.step_in_focus
 
     context.actions.add(
         Action(
@@ -68,11 +66,17 @@ class StepsPanel(QWidget):
         self.body = Hinted(self.table, "list-ordered", _NO_STEPS)
         previous, following = (action_button(context.actions[f"steps.{n}"]) for n in ("previous", "next"))
         live = action_button(context.actions["steps.live"], text=True)
-        self.setLayout(column(bar(live, STRETCH, previous, following), self.body, gap=0, grow=self.body))
+        context.actions["steps.live"].setIconText("Live")
+        self._buttons = row(previous, following, gap=theme.TIGHT)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.setLayout(column(bar(live, STRETCH, self._buttons), self.body, gap=0, grow=self.body))
         self.table.selectionModel().selectionChanged.connect(self._show_selected)
         self.steps.rowsInserted.connect(self._keep_end_in_sight)
         context.changed.connect(lambda: self.body.show_hint(None if self.steps.rowCount() else _NO_STEPS))
         context.step_shown.connect(self._follow_step)
+
+    def add_button(self, button: QWidget) -> None:
+        self._buttons.insertWidget(0, button)
 
     def _show_selected(self) -> None:
         if self._is_following or not (chosen := self.table.selectedIndexes()):

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QIcon, QPainter
+from PySide6.QtCore import QAbstractItemModel, QEvent, QRect, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QIcon, QMouseEvent, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from webtools_gui.agent.pending import Pending
-from webtools_gui.model.run import Step, StepStatus
+from webtools_gui.model.run import Source, Step, StepStatus
 from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme
 from webtools_gui.ui.icons import decision_icon
@@ -28,6 +28,9 @@ _STATUSES = {
 class StepRow(QStyledItemDelegate):
     """The number and the decision above; the outcome, who decided and the duration below."""
 
+    gutter_clicked = Signal(int)
+    """With the number of the step."""
+
     def __init__(self, steps: StepsModel) -> None:
         super().__init__(steps)
         self._steps = steps
@@ -41,12 +44,13 @@ class StepRow(QStyledItemDelegate):
             painter.fillRect(rect, theme.colour("selected"))
         elif isinstance(entry, Pending):
             painter.fillRect(rect, theme.colour("warning_fill"))
+        if entry and entry.source is Source.PERSON and self._steps.has_agent:
+            painter.fillRect(QRect(rect.right() - 2, rect.top(), 3, rect.height()), theme.colour("keyword"))
         if option.state & QStyle.StateFlag.State_HasFocus:
             painter.fillRect(QRect(rect.left(), rect.top(), 2, rect.height()), theme.colour("accent"))
         painter.fillRect(QRect(rect.left(), rect.bottom(), rect.width(), 1), theme.colour("line"))
         painter.setFont(theme.font(theme.SMALL))
-        digits = painter.fontMetrics().horizontalAdvance(str(self._steps.rowCount()))
-        gutter = QRect(rect.left() + theme.TIGHT, rect.top() + theme.TIGHT, max(digits, _ICON) + 2, _LINE)
+        gutter = self._gutter(rect)
         painter.setPen(theme.colour("muted"))
         painter.drawText(gutter, Qt.AlignmentFlag.AlignCenter, str(index.row() + 1))
         if mark := next(filter(None, (give(index.row() + 1) for give in self.marks)), None):
@@ -59,15 +63,30 @@ class StepRow(QStyledItemDelegate):
             _paint_line(painter, upper, decision_icon(entry.decision), entry.decision.describe(), "text")
         painter.restore()
 
+    def editorEvent(
+        self, event: QEvent, model: QAbstractItemModel, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        if not isinstance(event, QMouseEvent) or event.position().x() > self._gutter(option.rect).right():
+            return False
+        if event.type() == QEvent.Type.MouseButtonPress and event.button() == Qt.MouseButton.LeftButton:
+            self.gutter_clicked.emit(index.row() + 1)
+        return event.button() == Qt.MouseButton.LeftButton
+
+    def _gutter(self, row: QRect) -> QRect:
+        digits = QFontMetrics(theme.font(theme.SMALL)).horizontalAdvance(str(self._steps.rowCount()))
+        return QRect(row.left() + theme.TIGHT, row.top() + theme.TIGHT, max(digits, _ICON) + 2, _LINE)
+
     def _paint_outcome(self, painter: QPainter, line: QRect, entry: Step | Pending) -> None:
-        who = SOURCES[entry.source]
+        who = SOURCES[entry.source] + ", changed" * bool(entry.proposed)
         if isinstance(entry, Pending):
             icon, role, words = "debug-stackframe", "warning", f"Next · {who}"
         elif entry.outcome is None:
             icon, role, words = "ellipsis", "muted", f"{outcome_of(entry)} · {who}"
         else:
             icon, role = _STATUSES[entry.outcome.status]
-            words = entry.outcome.error or f"{outcome_of(entry)} · {who}"
+            words = entry.outcome.error or (
+                who.capitalize() if entry.outcome.ok else f"{outcome_of(entry)} · {who}"
+            )
             time = duration(entry.outcome.duration_ms)
             painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, time)
             line = line.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(time) - theme.TIGHT, 0)

@@ -11,6 +11,8 @@ from webtools_gui.ui import theme
 
 _ROLES = (
     (Token.Comment, "muted"),
+    (Token.Generic.Inserted, "good"),
+    (Token.Generic.Deleted, "error"),
     (Token.Keyword, "keyword"),
     (Token.String, "good"),
     (Token.Number, "warning"),

@@ -1,0 +1,157 @@
+"""The Console and Network tabs: what the page did, under the step that caused it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
+
+from webtools_gui.model.activity import Activity
+from webtools_gui.model.run import Step
+from webtools_gui.ui import theme
+from webtools_gui.ui.context import Context
+from webtools_gui.ui.widgets.basics import STRETCH, bar, column, label, line_edit
+from webtools_gui.ui.widgets.lazy import WhenVisible
+from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
+from webtools_gui.ui.wording import duration, http_status
+
+_MOST_STEPS = 50
+_LEVELS = {"error": "error", "pageerror": "error", "assert": "error", "warning": "warning"}
+
+
+class Entry(NamedTuple):
+    cells: tuple[str, ...]
+    tone: str = ""
+    """`error` or `warning` for a problem."""
+
+
+def messages(activity: Activity) -> Iterator[Entry]:
+    for each in activity.console:
+        level = "page error" if each.level == "pageerror" else each.level
+        yield Entry((level, each.text), _LEVELS.get(each.level, ""))
+
+
+def requests(activity: Activity) -> Iterator[Entry]:
+    for each in activity.requests:
+        status = http_status(each.status) if each.status else each.failure or "under way"
+        time = "" if each.duration_ms is None else duration(each.duration_ms)
+        yield Entry((status, each.method, each.kind, time, each.url), "error" * each.failed)
+
+
+@dataclass(frozen=True)
+class _Kind:
+    title: str
+    icon: str
+    nothing: str
+    entries: Callable[[Activity], Iterator[Entry]]
+    columns: dict[str, int]
+
+
+_KINDS = (
+    _Kind("Console", "debug-console", "No console message", messages, {"Level": 110, "Message": 0}),
+    _Kind(
+        "Network",
+        "arrow-swap",
+        "No request",
+        requests,
+        {"Status": 190, "Method": 70, "Type": 90, "Time": 70, "URL": 0},
+    ),
+)
+
+
+def install(context: Context) -> None:
+    for kind in _KINDS:
+        context.shell.desk.add_tab(kind.title, ActivityPanel(context, kind))
+
+
+class _Row(NamedTuple):
+    step: Step
+    is_first: bool
+    entry: Entry
+
+
+class _Rows(RowsModel[_Row]):
+    """A step is named on the first of its rows."""
+
+    def text(self, row: _Row, column: int) -> str:
+        return row.entry.cells[column - 1] if column else self.tip(row, 0) * row.is_first
+
+    def tip(self, row: _Row, column: int) -> str:
+        return self.text(row, column) if column else f"{row.step.number} {row.step.decision.describe()}"
+
+    def decorate(self, row: _Row, column: int, role: int) -> object:
+        tone = row.entry.tone
+        if role == Role.ForegroundRole:
+            return theme.colour((tone or "text") if column else "muted")
+        return theme.icon(tone, tone) if role == Role.DecorationRole and tone and column == 1 else None
+
+
+class ActivityPanel(QWidget):
+    """Ends with the shown step, as it did then. A double click goes to a row's step."""
+
+    def __init__(self, context: Context, kind: _Kind) -> None:
+        super().__init__()
+        self._context, self._kind = context, kind
+        self._loaded: dict[str, Activity] = {}
+        self._steps: Sequence[Step] = ()
+        self._rows = _Rows("Step", *kind.columns)
+        self.table = Table(kind.title, self._rows, 240, *filter(None, kind.columns.values()))
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.filter = line_edit(f"Filter {kind.title.lower()}", "Filter", icon="filter")
+        self.filter.setFixedWidth(232)
+        self.only_step, self.only_problems = QCheckBox("Only the shown step"), QCheckBox("Only problems")
+        self.note = label(tone="muted")
+        self.body = Hinted(self.table, kind.icon, f"{kind.nothing} yet. Open a page.")
+        controls = bar(self.filter, self.only_step, self.only_problems, STRETCH, self.note)
+        self.setLayout(column(controls, self.body, gap=0, grow=self.body))
+        for changed in (self.filter.textChanged, self.only_step.toggled, self.only_problems.toggled):
+            changed.connect(self._show)
+        self.table.activated.connect(self._go)
+        context.step_shown.connect(WhenVisible(self, context.tasks, self._read).invalidate)
+
+    async def _read(self) -> None:
+        view, last = self._context.view, self._context.step
+        steps, loaded = [], {}
+        if view and last:
+            steps = [
+                await view.step(n) for n in range(max(last.number - _MOST_STEPS, 0) + 1, last.number + 1)
+            ]
+            for step in steps:
+                if step.activity:
+                    loaded[step.activity] = self._loaded.get(step.activity) or await view.activity(step)
+        self._steps, self._loaded = steps, loaded
+        self._show()
+
+    def _show(self) -> None:
+        steps = self._steps[-1:] if self.only_step.isChecked() else self._steps
+        rows, dropped = [], 0
+        for step in steps:
+            activity = self._loaded.get(step.activity or "", Activity())
+            entries = filter(self._is_wanted, self._kind.entries(activity))
+            rows += [_Row(step, place == 0, entry) for place, entry in enumerate(entries)]
+            dropped += activity.dropped
+        self._rows.set_rows(rows)
+        self.table.scrollToBottom()
+        span = _span(steps)
+        self.note.setText(
+            span.capitalize() + f" · {dropped:,} entries past the bound were not kept" * bool(dropped)
+        )
+        is_filtered = self.filter.text().strip() or self.only_problems.isChecked()
+        hint = f"{self._kind.nothing}{' matches' * bool(is_filtered)} in {span}."
+        self.body.show_hint(None if rows else hint if steps else f"{self._kind.nothing} yet. Open a page.")
+
+    def _is_wanted(self, entry: Entry) -> bool:
+        line = " ".join(entry.cells).casefold()
+        has_words = all(word in line for word in self.filter.text().casefold().split())
+        return has_words and bool(entry.tone or not self.only_problems.isChecked())
+
+    def _go(self, cell: QModelIndex) -> None:
+        self._context.show_step(self._rows.rows[cell.row()].step.number)
+
+
+def _span(steps: Sequence[Step]) -> str:
+    if len(steps) > 1:
+        return f"steps {steps[0].number:,} to {steps[-1].number:,}"
+    return f"step {steps[0].number:,}" if steps else ""

@@ -1,0 +1,29 @@
+"""The Demo menu: agents that go wrong in the demo shop, really run, for the person to mend."""
+
+from functools import partial
+
+from webtools_gui.demo.scenarios import SCENARIOS, Scenario
+from webtools_gui.ui.actions import Action
+from webtools_gui.ui.context import Context
+from webtools_gui.ui.debug.diagnosis import DiagnosisPanel
+from webtools_gui.ui.opening import StartScreen
+
+
+def install(context: Context) -> None:
+    for scenario in SCENARIOS:
+        start = partial(_start, context, scenario)
+        context.actions.add(Action(f"demo.{scenario.id}", scenario.title, start, "Demo", icon="bug"))
+        context.actions[f"demo.{scenario.id}"].setToolTip(f"Its goal: {scenario.goal}")
+
+
+def _start(context: Context, scenario: Scenario) -> None:
+    async def run() -> None:
+        url = context.part(StartScreen).demo_url() + scenario.path
+        await workbench.start_agent(scenario.goal, scenario.brain, url=url)
+        if workbench.brain:
+            await workbench.run()
+
+    workbench = context.own_workbench
+    context.show_workbench(workbench)
+    context.shell.reveal(context.part(DiagnosisPanel))
+    context.command(run())
