@@ -46,9 +46,9 @@ def run_script(sequence, format_name, folder, environment=None):
     return run(commands.get(format_name, [sys.executable, path.name]), folder, environment)
 
 
-def check_with_ruff(folder):
+def check_with_ruff(folder, settings="--isolated"):
     for command in (["check"], ["format", "--diff"]):
-        succeeded(run([sys.executable, "-m", "ruff", *command, "--isolated", "--no-cache"], folder))
+        succeeded(run([sys.executable, "-m", "ruff", *command, settings, "--no-cache"], folder))
 
 
 def check_with_tsc(folder):

@@ -49,6 +49,10 @@ def sequence(toured):
     return toured[1]
 
 
+def records_in(printed):
+    return json.loads(re.search(r"\[\n.*\n\]", printed, re.DOTALL)[0])
+
+
 def test_the_tour_has_every_operation(sequence):
     assert {step.operation.type for step in sequence.steps if step.operation} == set(OperationType)
 
@@ -60,7 +64,7 @@ def test_a_script_repeats_the_run(site, sequence, name, tmp_path):
         scripts.run_script(sequence, name, tmp_path, SECRET | {"WEBTOOLS_PARAM_USER": "zoë"})
     )
     assert tour.effects_on(site) == tour.expected_effects("zoë")
-    assert json.loads(re.search(r"\[\n.*\n\]", printed, re.DOTALL)[0]) == tour.PLANS
+    assert records_in(printed) == tour.PLANS
     assert f"{site.url}/help\n" in printed
 
 
@@ -112,10 +116,33 @@ def test_a_script_stays_for_data_that_is_sent_late_and_goes_on_if_none_is(site, 
     assert tour.effects_on(site)["events"] == ["late"]
 
 
+@pytest.mark.parametrize("name", ["playwright-python", "playwright-ts", "webtools-python"])
+def test_a_recipe_gives_the_same_records_in_each_language(site, name, tmp_path):
+    url = site.page(
+        """<dl><dt><a href=oak style="text-transform: uppercase">Old  oak</a>
+        <dd><i>tall</i><i>slow</i> $1,200.50</dl>
+        <dl><dt><a>Fern</a><dd>free</dl>""",
+        "/trees",
+    )
+    fields = [
+        {"Name": "name", "Selector": "a", "AsWritten": True},
+        {"Name": "link", "Selector": "a", "Attribute": "href"},
+        {"Name": "tags", "Selector": ":scope ~ dd i", "Many": True},
+        {"Name": "price", "Selector": ":scope ~ dd", "Pattern": r"\$([\d,.]+)", "Number": True},
+    ]
+    extract = {"Type": "Extract", "Recipe": {"Items": "dt", "Fields": fields}}
+    sequence = sequence_from({"Type": "Navigate", "Value": url}, extract)
+    assert records_in(scripts.succeeded(scripts.run_script(sequence, name, tmp_path))) == [
+        {"name": "Old oak", "link": f"{site.url}/oak", "tags": ["tall", "slow"], "price": 1200.5},
+        {"name": "Fern", "link": None, "tags": [], "price": None},
+    ]
+
+
 def test_the_scripts_pass_their_languages_checks(sequence, tmp_path):
     for name in scripts.RUNNABLE_FORMATS:
-        scripts.write_script(sequence, name, tmp_path, name.replace("-", "_"))
+        scripts.write_script(sequence, name, tmp_path, "as_" + name.replace("-", "_"))
     scripts.check_with_ruff(tmp_path)
+    scripts.check_with_ruff(tmp_path, f"--config={scripts.TOOLS.parent / 'pyproject.toml'}")
     scripts.check_with_tsc(tmp_path)
     scripts.compile_csharp(sequence, tmp_path)
 
