@@ -1,10 +1,10 @@
 """Giving a field its value as a person would, and checking that it took."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 
 from webtools_gui.browser import pointer
 from webtools_gui.browser.failures import DocumentGoneError, RefusalError
+from webtools_gui.browser.masks import is_reformatted
 from webtools_gui.browser.reading import Handle
 from webtools_gui.browser.tab import Tab
 from webtools_gui.model.text import quote, shorten
@@ -31,7 +31,16 @@ class FieldSetter:
         match plan:
             case "type" | "paste":
                 await self._type(handle, value, key_by_key=plan == "type")
-                await self._verify(handle, value)
+                try:
+                    await self._verify(handle, value)
+                except RefusalError:
+                    if plan == "paste" or not value:
+                        raise
+                    # A mask that has put in its own prefix takes a whole value only in one piece.
+                    await handle.call("focus")
+                    await self._keyboard.press("ControlOrMeta+A")
+                    await self._keyboard.insert_text(value)
+                    await self._verify(handle, value)
             case "native":
                 await pointer.aim(handle)
                 await handle.call("focus")
@@ -67,7 +76,7 @@ class FieldSetter:
             if held is None or held["text"].split() == wanted.split():
                 return
             shown = "something else" if held["secret"] else quote(shorten(held["text"], 200))
-            if not held["secret"] and _is_reformatted(wanted, held["text"]):
+            if not held["secret"] and is_reformatted(wanted, held["text"]):
                 self._note(f"The field shows the value as {shown}")
                 return
             if may_be_late:
@@ -94,9 +103,8 @@ class FieldSetter:
         if not was_open:
             await pointer.click(self._tab, handle)
             await self._settle()
-        found = await document.world.call("findOption", document.serial, wanted)
-        miss = found.get("miss")
-        if searched := bool(miss and found["searchable"]):
+        found = whole = await document.world.call("findOption", document.serial, wanted)
+        if searched := found.get("searchable"):
             await self._keyboard.press("ControlOrMeta+A")
             await self._keyboard.type(" ".join(wanted.split()))
             await self._settle()
@@ -107,24 +115,9 @@ class FieldSetter:
             return
         if searched:
             await self._keyboard.press("ControlOrMeta+A")
-            await (
-                self._keyboard.insert_text(text)
-                if (text := found["text"])
-                else self._keyboard.press("Backspace")
-            )
+            await self._keyboard.press("Backspace")
+            await self._keyboard.insert_text(found["text"])
         if not was_open:
-            with suppress(RefusalError):
-                await self._keyboard.press("Escape")
-        raise RefusalError(found["miss"] if found["count"] else miss)
-
-
-def _is_reformatted(typed: str, held: str) -> bool:
-    """Whether a mask only dressed the text up: punctuation, letter case, a country code or cents."""
-    bare_typed, bare_held = ("".join(filter(str.isalnum, text)).casefold() for text in (typed, held))
-    if bare_typed == bare_held:
-        return bool(bare_typed) or not typed
-    has_prefix = (
-        held.startswith("+") and bare_held.endswith(bare_typed) and len(bare_held) - len(bare_typed) <= 3
-    )
-    has_cents = held.rstrip(" €$£").endswith((".00", ",00")) and bare_held == f"{bare_typed}00"
-    return bool(bare_typed) and (has_prefix or has_cents)
+            await self._keyboard.press("Escape")
+        await self._settle()
+        raise RefusalError(max(whole, found, key=lambda search: search["count"])["miss"])

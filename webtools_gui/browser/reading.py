@@ -131,6 +131,8 @@ def _join(reading: Reading, children: list[Reading | None]) -> None:
         if frame["operable"]:
             for facts in child.page["elements"]:
                 _move_into(frame["box"], facts, page["forms"])
+                if facts["tag"] == "body":  # a rich text field, whose label is outside its frame
+                    facts["text"] = frame["label"] or facts["text"] or frame["name"]
                 framed.append((facts, name))
             page["forms"] += child.page["forms"]
             joined += [*own[taken : frame["after"]], *zip(child.page["elements"], child.handles, strict=True)]

@@ -13,9 +13,10 @@ function showsSelector(selector) {
 
 function inspect(reference) {
   const { el, face, facts } = resolve(reference);
+  const [shown, name] = [tidy(face.innerText ?? face.textContent, Infinity), facts?.text ?? ''];
   return {
     visible: isRendered(face),
-    text: `${face.innerText ?? face.textContent} ${facts?.text ?? ''}`,
+    text: shown.includes(name) ? shown : `${shown} ${name}`,
     value: String(checkedOf(el) ?? valueOf(el)),
     secret: isPassword(el),
   };

@@ -22,13 +22,14 @@ function kindOf(walk, node, attributes) {
   if (CONTROL_TAGS.has(tag) || CONTROL_ROLES.has(role) || (tag === 'a' && attributes.includes('href'))) return DECLARED;
   if ((tag === 'body' || attributes.includes('contenteditable')) && isEditingHost(el)) return DECLARED;
   if ((tag === 'video' || tag === 'audio') && el.controls) return DECLARED;
-  if (tag === 'html' || tag === 'body' || (tag === 'label' && el.control) || GROUP_ROLES.has(role)) return null;
+  if (tag === 'html' || tag === 'body' || (tag === 'label' && (el.control || el.htmlFor)) || GROUP_ROLES.has(role)) return null;
   node.listens = walk.listeners.has(el) || attributes.some((name) => HANDLERS.has(name));
   if (node.control?.kind === DECLARED && !(node.listens && node.control.role === 'combobox')) return null;
   const startsPointer = node.hasPointer && !parent.hasPointer;
   if (node.listens || startsPointer || (attributes.includes('tabindex') && el.tabIndex >= 0)) return GUESSED;
   // A list with one listener for all its items: the items are what a person clicks.
-  return parent.kind === GUESSED && LISTS.has(parent.tag) ? GUESSED : null;
+  node.isListItem = parent.kind === GUESSED && parent.listens && LISTS.has(parent.tag);
+  return node.isListItem ? GUESSED : null;
 }
 
 function considerAsControl(walk, node, attributes) {
@@ -60,6 +61,16 @@ function drawnRectOf(element) {
   return range.getBoundingClientRect();
 }
 
+/** A widget may keep its input in a transparent wrapper, and draw its label or its choice in that place. */
+function paintedBoxOf(node, rect) {
+  if (node.veil !== TRANSPARENT || !node.parent.veil || node.style.pointerEvents === 'none' || rect.height <= 4) return null;
+  let box = node.parent;
+  while (box.veil) box = box.parent;
+  if (!box.el) return null;
+  const isWidget = node.role === 'combobox' || rootOf(box.el) instanceof ShadowRoot;
+  return isWidget && rectOf(box.el).height <= rect.height + 40 ? box.el : null;
+}
+
 /** Settle what is operated (`el`) and what is clicked for it (`face`). Null if a person could do neither. */
 function asControl(walk, node, dressed) {
   const { el, tag, parent } = node;
@@ -75,7 +86,10 @@ function asControl(walk, node, dressed) {
   let face = el;
   if (tag === 'input' || tag === 'select' || tag === 'textarea') {
     if (walk.labels.get(el)?.some((label) => label.stands && !label.veil && rectOf(label.el).width)) return null;
+    const box = paintedBoxOf(node, rect);
+    if (box) return { node, el, face: box, rect: rectOf(box) };
     if (parent.veil || (attr(el, 'aria-hidden') === 'true' && el.tabIndex < 0)) return null;
+    if (tag === 'select' && node.veil && (node.owner?.kind === DECLARED || node.style.pointerEvents === 'none')) return null;
     if (node.veil & CLIPPED || rect.width <= 4 || rect.height <= 4) {
       // A widget may keep its input out of sight and paint a box around it.
       if (node.role !== 'combobox' && !isDressable(el)) return null;
@@ -92,16 +106,31 @@ function asControl(walk, node, dressed) {
   return rect.width && rect.height ? { node, el, face, rect } : null;
 }
 
+/** Whether a node with no words is still something to click, and not a spacer or a handle to drag. */
+function showsSomething(walk, { el, style, hasPointer }) {
+  if (style.cursor.endsWith('resize')) return false;
+  const isPainted = style.backgroundImage !== 'none' || style.backgroundColor !== 'rgba(0, 0, 0, 0)' || style.borderTopWidth !== '0px';
+  const isNamed = ['title', 'aria-label'].some((name) => attr(el, name)) || getComputedStyle(el, '::before').content !== 'none';
+  const isPicture = matches(el, 'img, svg, svg *, canvas, :has(img, svg)');
+  return hasPointer || isPainted || isNamed || isPicture || walk.backdrops.some((backdrop) => backdrop.el === el);
+}
+
 /** A guess is wrong if it is only a wrapper around other controls, or a part of one. */
-function isGoodGuess(walk, { node, rect }) {
+function isGoodGuess(walk, { node, rect }, fieldLabels) {
+  if (fieldLabels.has(node.el)) return false;
   const text = tidy(walk.textOf(node), Infinity);
   const { owner } = node;
+  if (!text && !showsSomething(walk, node)) return false;
   if (owner?.kind === DECLARED) return !text || text.length < 3; // such as the cross that clears a select
   if (node.lastCandidate - node.firstCandidate > 12) return false;
-  const inner = walk.candidates.slice(node.firstCandidate + 1, node.lastCandidate).filter((other) => other.owner === node);
+  const inside = walk.candidates.slice(node.firstCandidate + 1, node.lastCandidate);
+  const inner = inside.filter((other) => other.owner === node);
   const isLarge = rect.width * rect.height > innerWidth * innerHeight * 0.4;
   if (!inner.length) return node.hasPointer || node.listens ? !isLarge || text.length < LONGEST_CARD : text.length < LONGEST_CARD;
-  if (isLarge || text.length > LONGEST_CARD || inner.some(({ tag, role }) => role === 'combobox' || (tag === 'input' && !node.row))) return false;
+  const isFieldsBox = inside.some(({ tag, role }) => role === 'combobox' || ((tag === 'input' || role === 'textbox') && !node.row));
+  const isDialogsBox = [node, node.parent].some(({ tag, role }) => (role ?? tag)?.endsWith('dialog'));
+  if (isLarge || text.length > LONGEST_CARD || isFieldsBox || isDialogsBox) return false;
+  if (node.isListItem && !node.hasPointer && inner.some(({ kind }) => kind === DECLARED)) return false;
   const innerLength = inner.reduce((sum, other) => sum + tidy(walk.textOf(other), Infinity).length + 1, 0);
   return text.length > innerLength && (node.hasPointer || inner.length <= 3);
 }
@@ -140,20 +169,36 @@ function inFrontOfModals(walk, controls) {
 function controlsOf(walk) {
   const dressed = new Set();
   const controls = [];
+  const fields = walk.labelled.filter(({ el, role }) => isNativeField(el) || VALUE_ROLES.has(role) || role === 'radiogroup');
+  const fieldLabels = new Set(fields.flatMap(({ el }) => referencedBy(el, 'aria-labelledby')));
   for (const node of walk.candidates) {
     const control = asControl(walk, node, dressed);
-    if (control && (node.kind !== GUESSED || isGoodGuess(walk, control))) controls.push(control);
+    if (control && (node.kind !== GUESSED || isGoodGuess(walk, control, fieldLabels))) controls.push(control);
   }
-  const front = inFrontOfModals(walk, withoutDoubles(walk, controls));
-  return [front, walk.modal || walk.backdrops.length ? withoutDoubles(walk, controls).length - front.length : 0];
+  const single = withoutDoubles(walk, controls);
+  const front = inFrontOfModals(walk, single);
+  return [front, single.length - front.length];
+}
+
+/** Whether it is only the part of a closed list that shows what was chosen. */
+function showsChoice({ el, tag, role, owner }) {
+  if (owner.role !== 'combobox' || tag === 'input') return false;
+  return role === 'textbox' ? !el.isContentEditable : /^(listbox|option)$/.test(role) && flag(owner.el, 'aria-expanded') === false;
 }
 
 /** A menu item around its link, or a button around a button, is one thing to a person. The inner one is kept. */
 function withoutDoubles(walk, controls) {
   const doubles = new Set();
+  const faces = new Set(controls.filter(({ el, face }) => el !== face).map(({ face }) => face));
   for (const { node } of controls) {
     const { owner } = node;
+    // The painted knob of a switch whose input is listed.
+    if (node.kind === GUESSED && faces.has(node.parent.el) && !tidy(walk.textOf(node))) doubles.add(node);
     if (owner?.kind !== DECLARED || node.kind !== DECLARED || owner.stands || owner.role === 'option') continue;
+    if (showsChoice(node)) {
+      doubles.add(node);
+      continue;
+    }
     const isField = node.tag === 'input' && owner.role === 'combobox' && !tidy(walk.textOf(owner));
     const isSame = node.to > node.from && tidy(walk.textOf(node)) === tidy(walk.textOf(owner));
     if (isField || (isSame && owner.role !== 'combobox' && !owner.el.isContentEditable)) doubles.add(owner);

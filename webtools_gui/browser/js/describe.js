@@ -11,7 +11,9 @@ const PRIVATE_USE = /[\ue000-\uf8ff]/g; // icon fonts
 const passwordFields = new WeakSet();
 function isPassword(el) {
   if (tagOf(el) !== 'input') return false;
-  if (el.type === 'password' || /-password/.test(attr(el, 'autocomplete'))) passwordFields.add(el);
+  // Widgets claim to be a new password, to keep the browser's suggestions away.
+  const isClaimed = /-password/.test(attr(el, 'autocomplete')) && !attr(el, 'role') && !attr(el, 'aria-autocomplete');
+  if (el.type === 'password' || isClaimed) passwordFields.add(el);
   return passwordFields.has(el);
 }
 
@@ -23,7 +25,7 @@ const isReadOnly = (el) => (el.readOnly === true && !isNativeCheck(el)) || attr(
 const flag = (el, name) => ({ true: true, false: false, mixed: false })[attr(el, name)];
 
 function referencedBy(el, attribute) {
-  const root = Node.prototype.getRootNode.call(el);
+  const root = rootOf(el);
   return (attr(el, attribute) ?? '').split(/\s+/).map((id) => id && root.getElementById(id)).filter(Boolean);
 }
 
@@ -33,7 +35,7 @@ function drawnText(el, pseudo) {
   return content.includes('"') ? strings.replace(/^"|"$/g, '').replace(/\\(.)/g, '$1').replace(PRIVATE_USE, '') : '';
 }
 
-/** For a control with no words: what its parts are titled, what CSS draws in it, or the name of its icon. */
+/** For a control with no words: what its parts are titled, what CSS draws in it, or what its author called it. */
 function iconName(el) {
   const parts = [el, ...Element.prototype.querySelectorAll.call(el, '*')].slice(0, 10);
   const first = (read) => parts.reduce((found, part) => found || tidy(read(part)), '');
@@ -45,13 +47,14 @@ function iconName(el) {
     tidy(el.innerText?.replace(PRIVATE_USE, '')) ||
     first((part) => icon(part) && `${icon(part)} icon`) ||
     first((part) => tagOf(part) === 'img' && /^https?:.*\/([^/?]+)/.exec(part.src)?.[1]) ||
-    tidy(attr(el, 'data-testid') ?? attr(el, 'id'))
+    tidy(attr(el, 'data-testid') ?? attr(el, 'data-action') ?? attr(el, 'id')) ||
+    (attr(el, 'class')?.split(/\s+/).find((name) => isStableName(name) && /[a-z]{4}/.test(name)) ?? '')
   );
 }
 
 /** The words that a person would take for the label of a field that has none. */
 function nearbyText(walk, node, prefersAfter) {
-  const isField = (other) => other && (isNativeField(other.el) || other.stands);
+  const isField = (other) => other && !other.veil && (isNativeField(other.el) || other.stands || VALUE_ROLES.has(other.role));
   const [previous, next] = [walk.candidates[node.firstCandidate - 1], walk.candidates[node.lastCandidate]];
   for (let around = node.parent, level = 0; around.el && level < 4; around = around.parent, level++) {
     const from = Math.max(around.from, node.from - 20, isField(previous) ? previous.to : 0);
@@ -66,15 +69,35 @@ function nearbyText(walk, node, prefersAfter) {
 
 const linesOf = (text) => text.split(BREAK).map((line) => tidy(line)).filter(Boolean);
 
-function nameOf(walk, { node, el }, holdsValue) {
+const labelOf = (walk, el) => tidy(walk.labels.get(el)?.map((label) => walk.textOf(label)).join(' '));
+
+/** The field that a widget hid, and stands beside or around in its place. */
+function replacedField(node) {
+  const isReplaced = (el) => el && isNativeField(el) && el.type !== 'hidden' && !isDressable(el) && !isPlainlyVisible(el);
+  const inside = find(node.el, 'select');
+  if (isReplaced(inside)) return inside;
+  for (let around = node, level = 0; around.el && level < 8; around = around.parent, level++) {
+    const field = [around.el.previousElementSibling, around.el.nextElementSibling].find((el) => el instanceof Element && isReplaced(el));
+    if (field) return field;
+    if (around.parent.tag === 'form' || around.parent.tag === 'body') break;
+    // Above a widget, the siblings belong to other fields.
+    if (node.role === 'combobox' && rectOf(around.parent.el).height > rectOf(node.el).height + 40) break;
+  }
+  return null;
+}
+
+function nameOf(walk, control, holdsValue) {
+  const { node, el, replaced } = control;
   const labels = referencedBy(el, 'aria-labelledby').filter((label) => !holdsValue || !isWithin(label, el));
-  const declared =
-    tidy(labels.map((label) => attr(label, 'aria-label') ?? (label.innerText || label.textContent)).join(' ')) ||
-    tidy(attr(el, 'aria-label')) ||
-    tidy(walk.labels.get(el)?.map((label) => walk.textOf(label)).join(' '));
-  if (declared) return declared;
+  const spoken = tidy(labels.map((label) => attr(label, 'aria-label') ?? (label.innerText || label.textContent)).join(' ')) || tidy(attr(el, 'aria-label'));
+  const written = labelOf(walk, el) || (replaced ? labelOf(walk, replaced) : '');
+  control.spoken = spoken;
+  // Widgets give a field a name of their own, such as "Use the arrow keys", which must not hide its label.
+  const [bareSpoken, bareWritten] = [spoken, written].map((text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ''));
+  const isAnother = holdsValue && spoken && written && !bareSpoken.includes(bareWritten) && !bareWritten.includes(bareSpoken);
+  if (spoken || written) return isAnother ? `${written} (${spoken})` : spoken || written;
   if (holdsValue) {
-    const host = Node.prototype.getRootNode.call(el).host;
+    const host = rootOf(el).host;
     const title = tidy(attr(el, 'title') ?? (host && (attr(host, 'aria-label') ?? attr(host, 'label'))));
     return title || (attr(el, 'placeholder') ? '' : nearbyText(walk, node, isNativeCheck(el)));
   }
@@ -82,9 +105,11 @@ function nameOf(walk, { node, el }, holdsValue) {
   // The words of a tree item are its first line; the rest are its children's.
   const text = node.role === 'treeitem' ? linesOf(walk.textOf(node))[0] : walk.textOf(node);
   const own = tidy(text?.replace(PRIVATE_USE, ''), 200);
+  if (!own && walk.backdrops.includes(node)) return 'backdrop';
   if (!own) return (CHECK_ROLES.has(node.role) && nearbyText(walk, node, true)) || iconName(el);
   if (!/[\p{L}\p{N}]/u.test(own) && attr(el, 'title')) return tidy(`${own} ${attr(el, 'title')}`);
-  return node.tag === 'a' ? own : tidy(drawnText(el, '::before') + own + drawnText(el, '::after'));
+  // What CSS adds to a link or an option is an ornament, or a hint that follows the pointer.
+  return node.tag === 'a' || node.role === 'option' ? own : tidy(`${drawnText(el, '::before')} ${own} ${drawnText(el, '::after')}`);
 }
 
 /** What a field holds, as a person reads it. */
@@ -110,25 +135,31 @@ function shortHref(href) {
   return href.startsWith(`${location.origin}/`) ? href.slice(location.origin.length) : undefined;
 }
 
-function describeField(walk, { node, el }, facts) {
+/** A dressed-up select shows its choice beside an empty input, among its buttons. */
+function choiceBeside(walk, node) {
+  const box = tidy(walk.textOf(node.parent)) ? node.parent : node.parent.parent;
+  if (!box.el || box.lastCandidate - box.firstCandidate > 6 || rectOf(box.el).height >= 60) return '';
+  const buttons = walk.candidates.slice(box.firstCandidate, box.lastCandidate).filter(({ kind }) => kind === DECLARED);
+  return buttons.reduce((text, { el }) => text.replace(el.innerText, ''), box.el.innerText ?? '');
+}
+
+function describeField(walk, { node, el, replaced }, facts) {
   const { tag } = facts;
+  const isList = node.role === 'combobox';
   facts.placeholder = tidy(attr(el, 'placeholder') ?? attr(el, 'aria-placeholder') ?? attr(el, 'data-placeholder')) || undefined;
-  facts.read_only = isReadOnly(el) || undefined;
+  // A list's input is read-only just to keep typing out.
+  facts.read_only = (isList ? flag(el, 'aria-readonly') : isReadOnly(el)) || undefined;
   facts.required = el.required || flag(el, 'aria-required') || undefined;
   if (isNativeCheck(el)) {
     facts.invalid = matches(el, ':user-invalid') || flag(el, 'aria-invalid') || undefined;
     return;
   }
-  let value = valueOf(el);
-  // A dressed-up select shows its choice beside an empty input.
-  if (!value && tag === 'input' && node.role === 'combobox' && !facts.placeholder) {
-    const box = node.parent.to > node.parent.from && tidy(walk.textOf(node.parent)) ? node.parent : node.parent.parent;
-    if (box.el && box.lastCandidate - box.firstCandidate <= 3 && rectOf(box.el).height < 60) value = walk.textOf(box).replace(facts.text, '');
-  }
+  let value = replaced?.options && !el.value ? valueOf(replaced) : valueOf(el);
+  if (!value && isList && tag === 'input' && !facts.placeholder) value = choiceBeside(walk, node).replace(facts.text, '');
   facts.value = (value && isPassword(el) ? MASKED : tidy(value, 2000)) || undefined;
   const isWrong = isNativeField(el) && matches(el, value ? ':invalid' : ':user-invalid');
   facts.invalid = isWrong || flag(el, 'aria-invalid') || undefined;
-  const options = tag === 'select' ? el.options : el.list?.options;
+  const options = tag === 'select' ? el.options : (el.list ?? replaced)?.options;
   if (options) facts.options = [...options].filter((option) => !option.hidden).slice(0, MAX_OPTIONS).map((option) => tidy(option.label || option.value));
 }
 
@@ -138,6 +169,7 @@ function describe(walk, control, forms) {
   const role = (node.stands ? attr(el, 'role') : node.role) || undefined;
   const editable = (tag !== 'a' && isEditingHost(el)) || undefined;
   const holdsValue = editable || isNativeField(el) || VALUE_ROLES.has(role);
+  if (editable || (role === 'combobox' && tag !== 'select')) control.replaced = replacedField(node);
   const facts = { tag, role, editable, text: nameOf(walk, control, holdsValue) };
   facts.box = [rect.left, rect.top, rect.width, rect.height].map(Math.round);
   facts.clipped = isScrolledOut(control) || undefined;

@@ -16,18 +16,23 @@ const parentNodeOf = getter(Node, 'parentNode');
 const tagOf = getter(Element, 'localName');
 const openRootOf = getter(Element, 'shadowRoot');
 const slotOf = getter(Element, 'assignedSlot');
-const attr = method(Element, 'getAttribute');
+const attributeOf = method(Element, 'getAttribute');
 const attributeNamesOf = method(Element, 'getAttributeNames');
 const rectOf = method(Element, 'getBoundingClientRect');
 const matches = method(Element, 'matches');
+const rootOf = method(Node, 'getRootNode');
 const find = method(Element, 'querySelector');
 const checkVisibility = method(Element, 'checkVisibility');
+
+// A custom element may give its role and state through `ElementInternals`, which hooks.js passes on.
+const internals = new WeakMap();
+const attr = (element, name) => attributeOf(element, name) ?? internals.get(element)?.get(name) ?? null;
 
 /** A failure that the caller is told in these words. */
 class Refusal extends Error {}
 
 const words = (list) => new Set(list.split(' '));
-const tidy = (text, limit = 300) => (text ?? '').replace(/\s+/g, ' ').trim().slice(0, limit).toWellFormed();
+const tidy = (text, limit = 300) => (text || '').replace(/[\s\u200b]+/g, ' ').trim().slice(0, limit).toWellFormed();
 const quoted = (text) => JSON.stringify(tidy(text));
 
 const closedRoots = new WeakMap();

@@ -85,7 +85,7 @@ async function focus(reference) {
   el.focus({ preventScroll: true });
   await pause(0); // masks put in their template, and traps take the focus back, a task later
   if (!el.isConnected) return focus(reference);
-  if (!isWithin(Node.prototype.getRootNode.call(el).activeElement, el)) throw new Refusal('does not take the keyboard focus');
+  if (!isWithin(rootOf(el).activeElement, el)) throw new Refusal('does not take the keyboard focus');
   return valueOf(el).trim() !== '' || Boolean(el.value) || el.validity?.badInput === true;
 }
 
@@ -108,6 +108,7 @@ function setNatively(value) {
 /** What the field holds once the page has had a frame in which to object. Null if the field has gone. */
 async function heldValue(reference) {
   await nextFrame();
+  announcements();
   const shown = heldReading(reference[0]).controls[reference[1]];
   const el = shown.el.isConnected ? shown.el : survey().controls.find((control) => isSameThing(shown, control))?.el;
   return el ? { text: String(checkedOf(el) ?? valueOf(el)), secret: isPassword(el) } : null;
@@ -129,25 +130,34 @@ const isOpenList = (reference) => {
 async function findOption(serial, wanted) {
   const { el } = filling;
   const seen = new Set();
+  const before = new Set(heldReading(serial).controls.filter(({ isExtra }) => !isExtra).map((control) => control.el));
+  const isNew = (option) => !before.has(option.el);
+  const isPopup = (node) => /absolute|fixed/.test(getComputedStyle(node).position) && !isWithin(el, node);
+  // A virtual list may hide its overflow and draw a scroll bar of its own.
+  const isPane = (node) =>
+    (node === el || !isWithin(el, node)) && getComputedStyle(node).overflowY !== 'visible' && node.scrollHeight > node.clientHeight + 20;
   for (let page = 0; page < 200; page++) {
     const lists = attr(el, 'role') === 'listbox' ? [el] : [...referencedBy(el, 'aria-controls'), ...referencedBy(el, 'aria-owns')];
-    const all = survey().controls.filter(({ facts }) => /^(option|menuitem|treeitem)/.test(facts.role));
+    const { controls } = survey();
+    const all = controls.filter(({ facts }) => /^(option|menuitem|treeitem)/.test(facts.role));
     const owned = all.filter(({ face }) => lists.some((list) => isWithin(face, list)));
-    const before = new Set(heldReading(serial).controls.filter(({ isExtra }) => !isExtra).map((control) => control.el));
-    const fresh = all.filter((option) => !before.has(option.el));
-    const options = owned.length ? owned : fresh.length || flag(el, 'aria-expanded') !== true ? fresh : all;
+    const isOpen = flag(el, 'aria-expanded') === true;
+    // A list that names no options of its own: those that came with the click, with a role or without.
+    const plain = controls.filter(({ node, face }) => node.kind === GUESSED && node.to > node.from && closest(face, isPopup));
+    const choices = [owned, all.filter(isNew), isOpen ? all : [], plain.filter(isNew), isOpen ? plain : []];
+    const options = choices.find((found) => found.length) ?? [];
     const option = matchOption(options, wanted, ({ facts }) => facts.text, (control) => attr(control.el, 'data-value') ?? attr(control.el, 'value'));
     if (option?.facts.disabled) throw new Refusal(`has the option ${quoted(wanted)}, but it is disabled`);
     if (option) return { position: hold(serial, option), chosen: option.facts.selected === true && Boolean(closest(option.el, (node) => flag(node, 'aria-multiselectable'))) };
     const known = seen.size;
     for (const { facts } of options) seen.add(facts.text);
-    const pane = options.length && closest(options[0].face, (node) => node !== document.documentElement && canScroll(node, getComputedStyle(node)));
+    const pane = options.length && closest(options[0].face, isPane);
     if (!pane || (page > 0 && !roomIn(pane, 1)) || (page > 2 && seen.size === known)) break;
     pane.scrollTo({ top: page ? pane.scrollTop + pane.clientHeight : 0, behavior: 'instant' });
     await nextFrame();
     await nextFrame();
   }
-  const typedInto = Node.prototype.getRootNode.call(el).activeElement;
+  const typedInto = rootOf(el).activeElement;
   const searchable = typedInto && tagOf(typedInto) === 'input' && !typedInto.readOnly;
   return { miss: `has no option ${quoted(wanted)}. ${listOptions([...seen])}`, count: seen.size, searchable, text: filling.text };
 }
@@ -157,7 +167,7 @@ function findSubmitter(reference) {
   const { el } = resolve(reference);
   const form = el.form ?? closest(el, (node) => tagOf(node) === 'form');
   if (!form) throw new Refusal('is not in a form');
-  const buttons = [...Node.prototype.getRootNode.call(form).querySelectorAll('button, input')];
+  const buttons = [...rootOf(form).querySelectorAll('button, input')];
   const button = isSubmitter(el) ? el : buttons.find((other) => other.form === form && isSubmitter(other));
   if (button && isDisabled(button)) throw new Refusal(`cannot be submitted: the button ${quoted(button.innerText || button.value)} is disabled`);
   filling = { form, button };
@@ -169,7 +179,7 @@ function requestSubmit() {
   const { form, button } = filling;
   const listening = new AbortController();
   let complaint = null;
-  Node.prototype.getRootNode.call(form).addEventListener('invalid', ({ target }) => (complaint ??= complaintOf(target)), { capture: true, signal: listening.signal });
+  rootOf(form).addEventListener('invalid', ({ target }) => (complaint ??= complaintOf(target)), { capture: true, signal: listening.signal });
   HTMLFormElement.prototype.requestSubmit.call(form, button);
   listening.abort();
   return complaint;

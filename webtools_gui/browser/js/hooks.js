@@ -1,16 +1,17 @@
-// The only code of ours in the page's own world. It notes two things that no other world can see:
-// which elements have listeners, and what work is pending and who started it. It adds no global and no node,
+// The only code of ours in the page's own world. It notes what no other world can see:
+// what scripts did to elements, and what work is pending and who started it. It adds no global and no node,
 // and answers the isolated world through events on `performance`, which `document.open()` does not clear.
 (() => {
   'use strict';
   const LONGEST_TIMER_MS = 1000; // longer ones hide toasts and end sessions; they do not draw results
   const REPEAT_WINDOW_MS = 600; // enough for a scripted animation; what repeats for longer is a loop
   const REPLY_WINDOW_MS = 1000; // a socket, a worker or a stream may never answer
+  const MOST_EVENT_TYPES = 6; // what listens for more is a framework's root, and no control
   const POINTER_EVENTS = ['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'mouseenter', 'mouseover'];
 
   // Pages replace built-ins, so everything used later is taken now.
   const { apply, defineProperty, getOwnPropertyDescriptor } = Reflect;
-  const { Element, Event, MessagePort, Promise, Proxy, Set, WeakMap, WeakRef, WebSocket, EventSource } = window;
+  const { CustomEvent, Element, Event, MessagePort, Promise, Proxy, Set, WeakMap, WeakRef, WebSocket, EventSource } = window;
   const bind = (method) => (self, ...args) => apply(method, self, args);
   const methods = (type, ...names) => ({ __proto__: null, ...Object.fromEntries(names.map((name) => [name, bind(type.prototype[name])])) });
   const set = methods(Set, 'add', 'delete', 'forEach', 'clear');
@@ -163,7 +164,7 @@
     set.forEach(pending, (job) => (job.until < time ? set.delete(pending, job) : question.preventDefault()));
   });
 
-  // ---- Elements that a script made operable, and hosts of closed shadow roots.
+  // ---- Elements that a script made operable or gave a role, and hosts of closed shadow roots.
 
   const notes = new WeakMap();
   const noted = new Set();
@@ -203,14 +204,20 @@
     return root;
   });
 
+  wrap(HTMLElement.prototype, 'attachInternals', (native, element, args) => (noteOf(element).internals = apply(native, element, args)));
+  const statesOf = ({ role, ariaLabel, ariaChecked, ariaExpanded, ariaSelected, ariaDisabled }) =>
+    `role=${role}\0aria-label=${ariaLabel}\0aria-checked=${ariaChecked}\0aria-expanded=${ariaExpanded}\0` +
+    `aria-selected=${ariaSelected}\0aria-disabled=${ariaDisabled}`;
+
   listen(channel, 'webtools:announce', () =>
     set.forEach(noted, (reference) => {
       const element = deref(reference);
       if (!element) return set.delete(noted, reference);
-      const { listeners, isHost } = weak.get(notes, element);
-      let listens = false;
-      for (const type in listeners) listens ||= listeners[type]?.size > 0;
-      if (listens) dispatch(element, new Event('webtools:listens', { composed: true }));
+      const { listeners, isHost, internals } = weak.get(notes, element);
+      let types = 0;
+      for (const type in listeners) types += listeners[type]?.size > 0;
+      if (types && types <= MOST_EVENT_TYPES) dispatch(element, new Event('webtools:listens', { composed: true }));
+      if (internals) dispatch(element, new CustomEvent('webtools:states', { composed: true, detail: statesOf(internals) }));
       if (isHost) dispatch(element, new Event('webtools:hosts', { composed: true }));
     }),
   );

@@ -6,11 +6,13 @@
     const { left, top } = element.getBoundingClientRect();
     return { frame: element, point: [x - left - element.clientLeft, y - top - element.clientTop] };
   }
-  const isUnder = (node) => {
+  const isWithin = (reach) => (node) => {
     const range = new Range();
     range.selectNodeContents(node);
-    return [...range.getClientRects()].some((line) => line.left <= x && x <= line.right && line.top <= y && y <= line.bottom);
+    return [...range.getClientRects()].some((line) => Math.max(line.left - x, x - line.right, line.top - y, y - line.bottom) <= reach);
   };
-  const nodes = [...(element?.childNodes ?? []), ...(element?.shadowRoot?.childNodes ?? [])];
-  return { text: nodes.find((node) => node.nodeType === Node.TEXT_NODE && isUnder(node))?.data ?? '' };
+  const near = [...(element?.childNodes ?? []), ...(element?.shadowRoot?.childNodes ?? []), document.caretRangeFromPoint(x, y)?.startContainer];
+  const texts = near.filter((node) => node?.nodeType === Node.TEXT_NODE && node.data.trim());
+  // A line is a few pixels high on a screenshot that fits its panel, so a near miss counts.
+  return { text: (texts.find(isWithin(0)) ?? texts.find(isWithin(12)))?.data ?? '' };
 }

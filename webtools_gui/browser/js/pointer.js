@@ -93,7 +93,7 @@ function watchPress(control) {
   for (const type of PRESS_EVENTS) addEventListener(type, check, { capture: true, signal });
   const { form } = control.el;
   if (isSubmitter(control.el)) {
-    const root = Node.prototype.getRootNode.call(form);
+    const root = rootOf(form);
     root.addEventListener('invalid', ({ target }) => (state.invalid ??= complaintOf(target)), { capture: true, signal });
     root.addEventListener('submit', () => (state.submitted = true), { capture: true, signal });
   }

@@ -19,13 +19,14 @@ function survey() {
   return latest;
 }
 
-function describeFrame({ found }, node) {
+function describeFrame({ walk, found }, node) {
   const { el } = node;
   const place = found.findIndex((control) => control.node === node);
   const { x, y } = contentOrigin(el);
   return {
     id: frameIds.get(el),
     name: tidy(attr(el, 'title') ?? attr(el, 'aria-label') ?? attr(el, 'name') ?? attr(el, 'id'), 60),
+    label: labelOf(walk, replacedField(node)),
     box: [x, y, el.clientWidth, el.clientHeight].map(Math.round),
     operable: place >= 0,
     after: found.slice(0, Math.max(place, 0)).filter((control) => control.facts).length,

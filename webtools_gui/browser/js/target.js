@@ -31,7 +31,7 @@ function selectorsFor(el) {
   ].filter(Boolean);
 }
 
-const uniqueSelectorFor = (el) => selectorsFor(el).find((selector) => Node.prototype.getRootNode.call(el).querySelectorAll(selector).length === 1);
+const uniqueSelectorFor = (el) => selectorsFor(el).find((selector) => rootOf(el).querySelectorAll(selector).length === 1);
 
 /** The last resort: a path from the nearest ancestor that can be named. */
 function pathTo(el) {
@@ -40,7 +40,7 @@ function pathTo(el) {
     const unique = uniqueSelectorFor(node);
     const siblings = [...(parentNodeOf(node).querySelectorAll?.(':scope > *') ?? [])].filter((other) => tagOf(other) === tagOf(node));
     path = (unique ?? CSS.escape(tagOf(node)) + (siblings.length > 1 ? `:nth-of-type(${siblings.indexOf(node) + 1})` : '')) + path;
-    const { host } = Node.prototype.getRootNode.call(node);
+    const { host } = rootOf(node);
     if (unique || !(parentNodeOf(node) instanceof Element)) return host ? `${pathTo(host)} ${path}` : path;
     path = ` > ${path}`;
   }
@@ -75,8 +75,8 @@ function proposeLocators(reference) {
   const isSelf = face === el;
   const own = [
     testId && { Kind: 'TestId', Value: testId },
-    isSelf && role && facts.text && el.type !== 'password' && { Kind: 'Role', Value: role, Name: facts.text },
-    isSelf && facts.text && (el.labels?.length || attr(el, 'aria-label') || attr(el, 'aria-labelledby')) && { Kind: 'Label', Value: facts.text },
+    isSelf && role && facts.text && el.type !== 'password' && { Kind: 'Role', Value: role, Name: control.spoken || facts.text },
+    isSelf && facts.text && (el.labels?.length || attr(el, 'aria-label') || attr(el, 'aria-labelledby')) && { Kind: 'Label', Value: control.spoken || facts.text },
     isSelf && attr(el, 'placeholder') && { Kind: 'Placeholder', Value: tidy(attr(el, 'placeholder')) },
     facts.text && (!isSelf || !isNativeField(el)) && !facts.editable && { Kind: 'Text', Value: facts.text },
   ].filter(Boolean);

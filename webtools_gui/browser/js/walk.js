@@ -20,8 +20,13 @@ function announcements() {
   const listening = new AbortController();
   const listeners = collectTargets('webtools:listens', listening.signal);
   const hosts = collectTargets('webtools:hosts', listening.signal);
+  const states = collectTargets('webtools:states', listening.signal);
   askHooks('announce');
   listening.abort();
+  for (const [{ detail }, el] of states) {
+    const pairs = String(detail).split('\0').map((pair) => pair.split(/=(.*)/s));
+    internals.set(el, new Map(pairs.filter(([, value]) => value !== 'null')));
+  }
   return [new Set(listeners.values()), [...hosts.values()]];
 }
 
@@ -37,6 +42,7 @@ class Walk {
   texts = []; // the words met so far; a node's own are texts[from..to]
   candidates = [];
   labels = new Map();
+  labelled = []; // the nodes that name their label by its id
   frames = [];
   panes = [];
   backdrops = [];
@@ -75,7 +81,7 @@ class Walk {
 
   addText(text, parent) {
     if (!parent.visible) return;
-    const isBlank = !/\S/.test(text);
+    const isBlank = !/[^\s\u200b]/.test(text);
     if (!parent.isDecoration && !(isBlank && this.texts.at(-1) === BREAK)) this.texts.push(isBlank ? ' ' : text.replaceAll(BREAK, ' '));
     if (parent.veil || parent.tag === 'canvas') return;
     const room = MAX_CHARACTERS - this.characters;
@@ -108,6 +114,7 @@ class Walk {
       heading: this.heading, firstCandidate: this.candidates.length, lastCandidate: 0,
     };
     const attributes = attributeNamesOf(el);
+    if (tag.includes('-')) attributes.push(...(internals.get(el)?.keys() ?? []));
     if (attributes.length) this.readAttributes(node, attributes);
     if (ROW_TAGS.has(tag) || ROW_ROLES.has(node.role)) node.row = node;
     this.readLayout(node);
@@ -130,6 +137,7 @@ class Walk {
     const { el } = node;
     for (const name of attributes) {
       if (name === 'role') node.role = attr(el, name).trim().toLowerCase().split(' ')[0];
+      else if (name === 'aria-labelledby') this.labelled.push(node);
       else if (name === 'inert') node.isInert = true;
       else if (name === 'aria-disabled') node.isDisabled = attr(el, name) === 'true';
       else if (name === 'aria-hidden' && node.control) node.isDecoration ||= attr(el, name) === 'true';
