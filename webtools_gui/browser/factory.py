@@ -32,6 +32,14 @@ class Browser:
             raise BrowserError("The browser is closed")
         return self._browser
 
+    async def check_connection(self) -> None:
+        """Bring `is_connected` up to date. Playwright sends no event when its own driver dies."""
+        try:
+            if self._browser:
+                await (await self._browser.new_browser_cdp_session()).detach()
+        except PlaywrightError:
+            self._browser = None
+
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as cleanup:
             playwright = async_playwright()

@@ -82,8 +82,7 @@ class BrowserSession:
         async with self._lock:
             if not self._is_usable:
                 return self._failed(self._why_unusable)
-            self.snapshot = await run_operation(await self._open(), _LOOK)
-            return self.snapshot
+            return await self._run_in(await self._open(), _LOOK, None)
 
     async def prepare(self, operation: BrowserOperation) -> BrowserOperation:
         """The operation as it should be recorded: with targets, and with placeholders for passwords."""
@@ -208,7 +207,12 @@ class BrowserSession:
         recorded = with_placeholders(context, self.secrets, operation)
         if counted:
             self._history.append(recorded)
-        self.snapshot = await run_operation(context, operation, self._limits)
+        return await self._run_in(context, operation, self._limits)
+
+    async def _run_in(self, context: Context, operation: BrowserOperation, limits: Limits | None) -> Snapshot:
+        self.snapshot = await run_operation(context, operation, limits)
+        if "closed" in (self.snapshot.error or ""):
+            await self._browser.check_connection()
         return self.snapshot
 
     async def _query(self, ask: Callable[[Context], Awaitable[T]], default: T) -> T:

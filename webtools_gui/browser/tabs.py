@@ -137,6 +137,7 @@ class Tabs:
             self._journal.note(f"A tab closed: {tab.page.url}", Effect.CLOSED_TAB if was_active else None)
 
     def _on_crash(self, tab: Tab) -> None:
+        self._journal.failure = None  # a navigation that failed just now was a mere symptom
         self._journal.fail("The page crashed. Navigate opens a new one")
         self._on_close(tab)
         self._journal.spawn(tab.page.close())

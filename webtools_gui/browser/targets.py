@@ -60,6 +60,8 @@ class Targets:
         mark = self._fingerprint(await handle.call("fingerprint"))
         others = [element.text for element in self._observer.snapshot.elements]
         mark = mark.model_copy(update={"lookalikes": lookalikes(mark.text, others)})
+        if mark.twins:
+            mark = mark.counted_in(await self.fingerprints(), self._observer.index_of(handle))
         return Target(locators=tuple(checked[:_KEPT_LOCATORS]), frames=frames, fingerprint=mark)
 
     async def fingerprints(self) -> list[Fingerprint]:

@@ -124,7 +124,8 @@ function valueOf(el) {
 }
 
 function checkedOf(el) {
-  if (isNativeCheck(el)) return el.checked;
+  // A switch that cancels its input's click keeps the truth in ARIA alone.
+  if (isNativeCheck(el)) return (attr(el, 'role') === 'switch' ? flag(el, 'aria-checked') : undefined) ?? el.checked;
   return flag(el, 'aria-checked') ?? flag(el, 'aria-pressed') ?? (CHECK_ROLES.has(attr(el, 'role')) ? false : undefined);
 }
 

@@ -204,8 +204,9 @@ class Walk {
     } else if (tag === 'img' && el.alt?.trim()) {
       if (!node.isDecoration) this.texts.push(` ${el.alt} `);
       if (!node.veil) this.outline.image(tidy(el.alt), el.currentSrc || el.src);
-    } else if (tag === 'label' && el.control) {
-      this.labels.set(el.control, [...(this.labels.get(el.control) ?? []), node]);
+    } else if (tag === 'label') {
+      const field = el.control ?? rootOf(el).getElementById(el.htmlFor); // a widget points it at any element
+      if (field) this.labels.set(field, [...(this.labels.get(field) ?? []), node]);
     } else if (tag === 'dialog' && matches(el, ':modal')) {
       node.isInert = false;
       if (!this.modal || isWithin(document.activeElement, el)) this.modal = el;
