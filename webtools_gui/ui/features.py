@@ -7,6 +7,8 @@ from webtools_gui.ui.debug import parts as debugger
 from webtools_gui.ui.operations import panel as operations
 from webtools_gui.ui.outside import panel as outside
 from webtools_gui.ui.page import content, elements, navigation, screenshot
+from webtools_gui.ui.runs import panel as runs
+from webtools_gui.ui.runs import recent
 from webtools_gui.ui.sequence import panel as sequence
 from webtools_gui.ui.steps import panel as steps
 from webtools_gui.ui.steps import past
@@ -27,6 +29,8 @@ FEATURES = (
     sequence.install,
     export.install,
     outside.install,
+    runs.install,
+    recent.install,
     options.install,
     status.install,
     fetching.install,

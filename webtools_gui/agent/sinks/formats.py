@@ -11,7 +11,7 @@ import os
 import re
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pydantic_core import to_jsonable_python
@@ -101,6 +101,16 @@ class CsvSink(_FileSink):
         shutil.copymode(self.path, draft)
         draft.replace(self.path)
         return header + added
+
+
+def as_json_lines(records: Sequence[Record]) -> bytes:
+    return _encode("".join(f"{_json(record)}\n" for record in records))
+
+
+def as_csv(records: Sequence[Record]) -> bytes:
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    rows = [keys, *([record.get(key) for key in keys] for record in records)]
+    return _encode("".join(f"{_row(map(_cell, row))}\r\n" for row in rows))
 
 
 def _json(value: object) -> str:

@@ -3,17 +3,23 @@
 import json
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtWidgets import QAbstractItemView, QSizePolicy
 
+from webtools_gui.agent.sinks.saving import save_records
 from webtools_gui.agent.view import RunView
 from webtools_gui.model.decision import Record
 from webtools_gui.model.extraction import Evidence
 from webtools_gui.model.run import Step
+from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import Context
+from webtools_gui.ui.widgets import dialogs
+from webtools_gui.ui.widgets.basics import bar, button, column, flat_button, framed, label, set_tone, tooltip
 from webtools_gui.ui.widgets.lazy import WhenVisible
 from webtools_gui.ui.widgets.messages import Hinted
 from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
+from webtools_gui.ui.wording import counted
 
 _NO_RECORDS = "Records that an agent extracts appear here. Give it a goal in the Agent tab."
 _WIDEST_COLUMN = 420
@@ -27,10 +33,16 @@ class Extracted(NamedTuple):
     step: int
     record: Record
     evidence: dict[str, Evidence]
+    url: str
+
+    @property
+    def missing(self) -> int:
+        return sum(not evidence.found for evidence in self.evidence.values())
 
 
 def extracted_in(step: Step) -> list[Extracted]:
-    rows = [Extracted(step.number, record, {}) for record in (step.outcome.records if step.outcome else ())]
+    url, records = step.before.url if step.before else "", step.outcome.records if step.outcome else ()
+    rows = [Extracted(step.number, record, {}, url) for record in records]
     for evidence in step.outcome.evidence if step.outcome else ():
         known = rows[evidence.record].evidence if 0 <= evidence.record < len(rows) else {}
         if evidence.field not in known or not evidence.found:
@@ -41,9 +53,6 @@ def extracted_in(step: Step) -> list[Extracted]:
 class RecordsModel(RowsModel[Extracted]):
     """The step's number, then a column for each key of any record."""
 
-    def show_records(self, rows: list[Extracted]) -> None:
-        self.set_rows(rows, ["Step", *dict.fromkeys(key for row in rows for key in row.record)])
-
     def text(self, row: Extracted, column: int) -> str:
         value = row.record.get(self.headers[column]) if column else row.step
         if value is None or isinstance(value, str):
@@ -51,11 +60,11 @@ class RecordsModel(RowsModel[Extracted]):
         return json.dumps(value, ensure_ascii=False, default=str)
 
     def tip(self, row: Extracted, column: int) -> str:
-        evidence = self._evidence(row, column)
+        evidence = self.evidence(row, column)
         return f"{self.text(row, column)}\n\n{whereabouts(evidence)}" if evidence else self.text(row, column)
 
     def decorate(self, row: Extracted, column: int, role: int) -> object:
-        evidence = self._evidence(row, column)
+        evidence = self.evidence(row, column)
         if evidence and not evidence.found:
             flags: dict[int, object] = {
                 Role.DecorationRole: theme.icon("warning", "warning"),
@@ -65,7 +74,7 @@ class RecordsModel(RowsModel[Extracted]):
             return flags.get(role)
         return theme.colour("muted") if role == Role.ForegroundRole and not column else None
 
-    def _evidence(self, row: Extracted, column: int) -> Evidence | None:
+    def evidence(self, row: Extracted, column: int) -> Evidence | None:
         return row.evidence.get(self.headers[column]) if column else None
 
 
@@ -74,17 +83,29 @@ def whereabouts(evidence: Evidence) -> str:
 
 
 class RecordsPanel(Hinted):
-    """A double click shows the page from which a record was read."""
+    """The line above the table says where the chosen value stood. A double click shows that page."""
 
     def __init__(self, context: Context) -> None:
         self.records = RecordsModel()
         self.table = Table("Records", self.records)
-        super().__init__(self.table, "table", _NO_RECORDS)
+        self.count, self.source = label(tone="strong"), label()
+        self.source.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.flagged = flat_button("Only flagged records", tip="Show only those records", checkable=True)
+        self.flagged.setIcon(theme.icon("warning", "warning"))
+        self.flagged.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        save = button("Save…", lambda: context.tasks.start(self._save()))
+        save.setAccessibleName("Save the records")
+        controls = bar(self.count, self.flagged, self.source, save, grow=self.source)
+        super().__init__(framed(column(controls, self.table, gap=0)), "table", _NO_RECORDS)
         self._context = context
         self._view: RunView | None = None
+        self._rows: list[Extracted] = []
         self._read_to = 0
+        self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.table.horizontalHeader().setResizeContentsPrecision(20)
-        self.table.activated.connect(self._show_source)
+        self.table.activated.connect(lambda cell: context.show_step(self.records.rows[cell.row()].step))
+        self.table.selectionModel().currentChanged.connect(self._say_source)
+        self.flagged.clicked.connect(self._fill)
         lazy = WhenVisible(self, context.tasks, self._read)
         context.run_swapped.connect(lazy.invalidate)
         context.step_saved.connect(lazy.invalidate)
@@ -92,23 +113,46 @@ class RecordsPanel(Hinted):
     async def _read(self) -> None:
         """Take in the steps that have ended since the last call."""
         if (view := self._context.view) is not self._view:
-            self._view, self._read_to = view, 0
-            self.records.show_records([])
+            self._view, self._rows, self._read_to = view, [], 0
+            self.flagged.setChecked(False)
+            self._fill()
         added: list[Extracted] = []
         read_to = self._read_to
-        if view and view.run.records > len(self.records.rows):
+        if view and view.run.records > len(self._rows):
             async for step in view.scan(read_to + 1):
                 added += extracted_in(step)
                 read_to = step.number if step.outcome else read_to
         self._read_to = read_to
         if added:
-            self.records.show_records([*self.records.rows, *added])
-            for column in range(self.records.columnCount()):
-                self.table.resizeColumnToContents(column)
-                self.table.setColumnWidth(
-                    column, min(self.table.columnWidth(column) + theme.WIDE, _WIDEST_COLUMN)
-                )
-        self.show_hint(None if self.records.rows else _NO_RECORDS)
+            self._rows += added
+            self._fill()
 
-    def _show_source(self, cell: QModelIndex) -> None:
-        self._context.show_step(self.records.rows[cell.row()].step)
+    def _fill(self) -> None:
+        rows, missing = self._rows, sum(row.missing for row in self._rows)
+        shown = [row for row in rows if row.missing or not self.flagged.isChecked()]
+        self.records.set_rows(shown, ["Step", *dict.fromkeys(key for row in rows for key in row.record)])
+        for place in range(self.records.columnCount()):
+            self.table.resizeColumnToContents(place)
+            self.table.setColumnWidth(place, min(self.table.columnWidth(place) + theme.WIDE, _WIDEST_COLUMN))
+        self.count.setText(counted(len(rows), "record"))
+        self.flagged.setText(f"{counted(missing, 'value')} not on the page")
+        self.flagged.setVisible(missing > 0)
+        self._say_source(QModelIndex())
+        self.show_hint(None if rows else _NO_RECORDS)
+
+    def _say_source(self, cell: QModelIndex) -> None:
+        words, tone = "Choose a value to see where it stood.", "muted"
+        if cell.isValid():
+            row = self.records.rows[cell.row()]
+            words = f"Step {row.step} read {row.url}"
+            if evidence := self.records.evidence(row, cell.column()):
+                words, tone = f"{whereabouts(evidence)} · {words}", "muted" if evidence.found else "warning"
+        self.source.setText(f"  {shorten(words, 400)}")
+        self.source.setToolTip(tooltip(words))
+        set_tone(self.source, tone)
+
+    async def _save(self) -> None:
+        records = [row.record for row in self._rows]
+        if path := await dialogs.file_to_save(self, "Save the Records as .csv or .jsonl", "records.csv"):
+            await save_records(records, path)
+            self._context.shell.banner.say(f"Saved {counted(len(records), 'record')} to {path}", "info")

@@ -1,0 +1,1 @@
+"""The runs of any store: listing, following, resuming and deleting them."""

@@ -1,0 +1,73 @@
+"""Keeps up with the shown run while it is one from a store, which another process may be writing."""
+
+from PySide6.QtCore import QTimer
+
+from webtools_gui.agent.listing import ListedRun
+from webtools_gui.agent.view import RunView
+from webtools_gui.model.text import quote, shorten
+from webtools_gui.stores.protocol import RunStore
+from webtools_gui.stores.store import Store
+from webtools_gui.ui.context import Context
+from webtools_gui.ui.runs.commands import resume_run
+from webtools_gui.ui.runs.model import look_of, title_of
+from webtools_gui.ui.widgets.basics import button
+from webtools_gui.ui.widgets.messages import Banner
+
+_EVERY_MS = 1000
+
+
+class StoredRunBanner(Banner):
+    """Says what state the run is in. On its last step, the window moves on with it."""
+
+    def __init__(self, context: Context) -> None:
+        self._resume = button("Resume", self._start_resume)
+        super().__init__("Stored run", self._resume, closable=False)
+        self._context = context
+        self._timer = QTimer(self, interval=_EVERY_MS)
+        self._timer.timeout.connect(self._poll)
+        context.run_swapped.connect(self._swap)
+
+    def _shown(self) -> tuple[RunStore, RunView] | None:
+        view = self._context.view
+        is_other = view and not self._context.shows_live_run
+        return (view.reader, view) if view and is_other and isinstance(view.reader, Store) else None
+
+    def _swap(self) -> None:
+        self._context.tasks.cancel(self)
+        self._timer.stop()
+        self.clear()
+        if self._shown():
+            self._timer.start()
+            self._poll()
+
+    def _poll(self) -> None:
+        if (shown := self._shown()) and not self._context.tasks.is_running(self):
+            self._context.tasks.start(self._catch_up(*shown), key=self, report=self._fail)
+
+    async def _catch_up(self, store: RunStore, view: RunView) -> None:
+        context, known = self._context, len(view)
+        # The lease is read first, so that a run that ends in between is not taken for one cut off.
+        is_driven = await store.is_leased(view.run.id)
+        await context.refresh_run()
+        step, latest = context.step, view.cached(len(view))
+        is_at_end = step.number >= known and (step.after is None or not context.is_before) if step else True
+        if latest and latest != step and is_at_end and not context.tasks.is_running(context):
+            context.show_step(latest.number)
+        self._describe(ListedRun(view.run, is_driven))
+
+    def _describe(self, listed: ListedRun) -> None:
+        run, name = listed.run, quote(shorten(title_of(listed.run), 100))
+        if listed.state == "running":
+            words = f"Following {name}, which another process is driving."
+        else:
+            words = f"Stored run {name}: {look_of(listed)[0].lower()}. {run.error or ''}"
+        self.say(words, "warning" if listed.state == "failed" else "info")
+        self._resume.setVisible(not listed.is_driven)
+
+    def _fail(self, cause: str) -> None:
+        self.say(cause)
+        self._resume.hide()
+
+    def _start_resume(self) -> None:
+        if shown := self._shown():
+            self._context.tasks.start(resume_run(self._context, shown[0], shown[1].run.id))

@@ -1,0 +1,69 @@
+"""A store's runs as rows."""
+
+from webtools_gui.agent.listing import ListedRun
+from webtools_gui.model.run import Run, Source, now
+from webtools_gui.ui import theme
+from webtools_gui.ui.widgets.tables import Role, RowsModel
+from webtools_gui.ui.wording import SOURCES
+
+_STATES = {
+    # state: (words, icon, colour)
+    "running": ("Running", "play-circle", "accent"),
+    "stopped": ("Finished", "pass", "good"),
+    "failed": ("Failed", "error", "error"),
+    "unfinished": ("Unfinished", "debug-pause", "warning"),
+    "max_steps": ("Out of steps", "circle-slash", "warning"),
+    "max_budget_tokens": ("Out of tokens", "circle-slash", "warning"),
+}
+_BY_HAND = ("By hand", "account", "muted")
+_MAIN_COLUMNS = ("State", "Goal")
+
+
+def look_of(listed: ListedRun) -> tuple[str, str, str]:
+    """A run made by hand has no end, so it is not called unfinished."""
+    is_by_hand = listed.state == "unfinished" and listed.run.source is Source.PERSON
+    return _BY_HAND if is_by_hand else _STATES[listed.state]
+
+
+def title_of(run: Run) -> str:
+    return run.goal or run.start_url or run.id
+
+
+def cells_of(listed: ListedRun) -> dict[str, str]:
+    run, updated = listed.run, listed.run.updated_at.astimezone()
+    is_today = updated.date() == now().astimezone().date()
+    return {
+        "State": look_of(listed)[0],
+        "Goal": title_of(run),
+        "Brain": run.model or SOURCES[run.source],
+        "Steps": f"{run.steps:,}",
+        "Records": f"{run.records:,}" if run.records else "",
+        "Tokens": f"{run.usage.tokens:,}" if run.usage.tokens else "",
+        "Cost": f"${run.usage.cost:.4f}" if run.usage.cost else "",
+        "Updated": f"Today {updated:%H:%M}" if is_today else f"{updated:%Y-%m-%d %H:%M}",
+        "Id": run.id,
+    }
+
+
+def matches(listed: ListedRun, query: str) -> bool:
+    """Whether each word of `query` is in the run's row, its first address or its error."""
+    words = " ".join([*cells_of(listed).values(), listed.run.start_url or "", listed.run.error or ""])
+    return all(word in words.casefold() for word in query.casefold().split())
+
+
+class RunsModel(RowsModel[ListedRun]):
+    """`headers` are keys of `cells_of`."""
+
+    def text(self, row: ListedRun, column: int) -> str:
+        return cells_of(row)[self.headers[column]]
+
+    def tip(self, row: ListedRun, column: int) -> str:
+        run = row.run
+        fork = run.parent_id and f"Forked from {run.parent_id} at step {run.forked_at}"
+        return "\n".join(filter(None, [run.goal, run.start_url, f"Run {run.id}", fork, run.error]))
+
+    def decorate(self, row: ListedRun, column: int, role: int) -> object:
+        if role == Role.DecorationRole and self.headers[column] == "State":
+            return theme.icon(*look_of(row)[1:])
+        is_aside = role == Role.ForegroundRole and self.headers[column] not in _MAIN_COLUMNS
+        return theme.colour("muted") if is_aside else None

@@ -1,0 +1,56 @@
+"""A list of a store's runs that stays up to date while a widget that shows it can be seen."""
+
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from webtools_gui.agent.listing import ListedRun, list_runs
+from webtools_gui.stores.protocol import RunStore
+from webtools_gui.ui.context import Context
+
+_REST_MS = 2000
+
+
+class Watch(QObject):
+    changed = Signal()
+
+    def __init__(self, context: Context, widget: QWidget) -> None:
+        super().__init__(widget)
+        self.url: str | None = None
+        """None for the window's own store."""
+        self.store: RunStore | None = None
+        """None until it has been read."""
+        self.runs: list[ListedRun] = []
+        self.problem = ""
+        self._context, self._widget = context, widget
+        self._timer = QTimer(self, interval=_REST_MS, singleShot=True)
+        self._timer.timeout.connect(self.refresh)
+        widget.installEventFilter(self)
+
+    def turn_to(self, url: str | None) -> None:
+        self.url, self.store, self.runs, self.problem = url, None, [], ""
+        self.changed.emit()
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._timer.stop()
+        if self._widget.isVisible():
+            self._context.tasks.start(self._read(), key=self, report=self._fail)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show:
+            self._timer.start(0)
+        return False
+
+    async def _read(self) -> None:
+        store = await self._context.own_workbench.store(self.url)
+        runs = await list_runs(store, self.runs)
+        self._timer.start(_REST_MS)
+        if (store, runs, "") != (self.store, self.runs, self.problem):
+            self.store, self.runs, self.problem = store, runs, ""
+            self.changed.emit()
+
+    def _fail(self, cause: str) -> None:
+        self.problem = cause
+        self.changed.emit()
+        if self.store:  # It answered before, so it may well come back.
+            self._timer.start(_REST_MS)
