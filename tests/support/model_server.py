@@ -18,6 +18,7 @@ class Failure:
     message: str = "Scripted failure"
     headers: dict = field(default_factory=dict)
     code: str | None = None
+    details: list = field(default_factory=list)
 
 
 def act(kind, index=None, value=None, reason="scripted", **more):
@@ -80,7 +81,7 @@ class ModelServer(Site):
         if isinstance(entry, Failure):
             status, headers = entry.status, entry.headers
             error = {"message": entry.message, "type": entry.code or "error", "code": entry.code or status}
-            entry = json.dumps({"type": "error", "error": error}).encode()
+            entry = json.dumps({"type": "error", "error": error | {"details": entry.details}}).encode()
         if not isinstance(entry, bytes):
             if isinstance(entry, dict) and not body.get("tools"):
                 entry = json.dumps(entry)

@@ -145,6 +145,32 @@ async def test_an_empty_account_is_not_retried(server, state):
     assert len(server.requests) == 1
 
 
+async def test_a_prompt_over_the_accounts_rate_is_shortened_and_not_waited_out(server, state, waits):
+    brain = brain_for(server, Failure(429, "Request too large for m on tokens per min"), act("Click", 1))
+    assert await brain.decide(state) == CLICK
+    assert (waits, brain.max_prompt_tokens) == ([], 1500)
+
+
+async def test_payment_required_is_an_empty_account(server, state):
+    with pytest.raises(w.BrainError, match="no credit"):
+        await brain_for(server, Failure(402)).decide(state)
+
+
+async def test_googles_wait_is_read_from_the_body(server, state, waits):
+    details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "45.5s"}]
+    failure = Failure(429, details=details)
+    await brain_for(server, failure, act("Click", 1), model="google:gemini-3.8-flash").decide(state)
+    assert waits == [45.5]
+
+
+async def test_an_answer_that_was_cut_off_is_told_so(server, state):
+    message = {"role": "assistant", "content": '{"kind": "extract", "records": [{"a'}
+    choice = {"index": 0, "finish_reason": "length", "message": message}
+    body = {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice]}
+    await brain_for(server, json.dumps(body).encode(), act("Click", 1)).decide(state)
+    assert "fewer records" in server.prompts[1]
+
+
 async def test_retries_are_bounded(server, state, waits):
     with pytest.raises(w.BrainError, match=r"HTTP 502.*after 6 attempts"):
         await brain_for(server, *[Failure(502)] * 9).decide(state)

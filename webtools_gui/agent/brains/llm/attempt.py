@@ -44,3 +44,5 @@ class Attempt:
     fault: Fault | None = None
     retry_after: float | None = None
     """The seconds that the server asked us to wait."""
+    is_cut_off: bool = False
+    """The answer reached the limit of its length."""

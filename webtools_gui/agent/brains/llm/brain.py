@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _HOSTED_PROMPT_TOKENS, _OWN_SERVER_PROMPT_TOKENS = 12_000, 4_000
 _LONG_ANSWER_TOKENS, _LEAST_ANSWER_TOKENS = 4_000, 1_000
+_CUT_OFF = "The answer was cut off for its length. Give a shorter one, with fewer records at a time"
 _LONGEST_BACKOFF_S, _LONGEST_WAIT_S = 30, 300
 
 
@@ -145,7 +146,8 @@ class LlmBrain:
         try:
             return read_decision(attempt.call.answer, state), attempt
         except ReplyError as error:
-            return None, Attempt(attempt.call.model_copy(update={"error": str(error)}), Fault.BAD_ANSWER)
+            cause = _CUT_OFF if attempt.is_cut_off else str(error)
+            return None, Attempt(attempt.call.model_copy(update={"error": cause}), Fault.BAD_ANSWER)
 
     def _answer_limit(self, tokens_left: int | None) -> int | None:
         """Keep a model that rambles from running far past the budget, or for ever on a slow machine."""

@@ -76,7 +76,9 @@ class Client:
             error=cause and wire.mask(cause),
             usage=duration + _usage_of(reply, question, answer) if reply else duration,
         )
-        return Attempt(call, fault, retry_after)
+        return Attempt(
+            call, fault, retry_after, is_cut_off=reply is not None and reply.finish_reason == "length"
+        )
 
 
 @contextlib.asynccontextmanager

@@ -8,6 +8,8 @@ from webtools_gui.agent.brains.llm.attempt import Fault
 from webtools_gui.model.text import shorten
 
 _TOO_LONG = re.compile(r"context (size|length|window)|prompt is too long|too many tokens", re.I)
+_OVER_THE_RATE = re.compile(r"request too large", re.I)
+"""OpenAI's 429 for a request that no wait would let through."""
 _OUTPUT = re.compile(r"response_format|schema|grammar|\btools?\b|tool_choice|function.call", re.I)
 _WRONG_KEY = re.compile(r"api key (is )?(not valid|invalid|expired)", re.I)
 
@@ -45,8 +47,10 @@ def _diagnose_status(
         return Fault.FATAL, f"The API key was refused by {server}.{advice} ({said})"
     if status == 404 or isinstance(error, errors.ModelNotFoundError):
         return Fault.FATAL, f"The model {model} was not found at {server}. Check its name and URL. ({said})"
-    if isinstance(error, errors.ModelQuotaExceededError):
+    if status == 402 or isinstance(error, errors.ModelQuotaExceededError):
         return Fault.FATAL, f"The account at {server} has no credit or quota left. ({said})"
+    if status == 429 and _OVER_THE_RATE.search(message):
+        return Fault.TOO_LONG, f"The prompt is more than the account may send in a minute ({said})"
     if status in (408, 409, 429):
         return Fault.PASSING, f"{server} is busy ({said})"
     if (
