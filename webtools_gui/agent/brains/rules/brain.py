@@ -6,13 +6,14 @@ from dataclasses import replace
 from functools import cached_property
 
 from webtools_gui.agent.brain import AgentState
-from webtools_gui.agent.brains.rules import ranking
+from webtools_gui.agent.brains.rules import chores, ranking
+from webtools_gui.agent.brains.rules.chores import act
 from webtools_gui.agent.brains.rules.goal import read_goal
 from webtools_gui.agent.brains.rules.groups import Group, Outline
-from webtools_gui.agent.brains.rules.records import fit, is_menu, relevance, worth
-from webtools_gui.agent.brains.rules.trail import Trail, address_of, page_of, succeeded, type_of
+from webtools_gui.agent.brains.rules.records import fit, is_menu, mentions, relevance, worth
+from webtools_gui.agent.brains.rules.trail import Trail, address_of, page_of, succeeded, text_of, type_of
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
-from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.operation import OperationType
 from webtools_gui.model.run import Source, StepStatus
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.text import quote, shorten
@@ -56,6 +57,7 @@ class _Turn:
             self.heed_hint,
             self.carry_on,
             self.finish,
+            lambda: chores.refuse_cookies(self.page, self.trail),
             self.search_as_asked,
             self.take_or_follow,
             self.look_elsewhere,
@@ -69,7 +71,7 @@ class _Turn:
         said = "The hint says so."
         hinted = read_goal(hint)
         if hinted.asks_to_search and hinted.query and (box := ranking.search_box(self.page, hinted)):
-            return _act(OperationType.FILL, said, box, hinted.query)
+            return act(OperationType.FILL, said, box, hinted.query)
         if "extract" in words:
             self.goal = replace(self.goal, things=hinted.things or self.goal.things)
             if self.group:
@@ -81,11 +83,11 @@ class _Turn:
 
         best = max((e for e in self.page.elements if not e.takes_text), key=score, default=None)
         if best and score(best) > 0.6:
-            return _act(OperationType.CLICK, f"{_name(best)} matches the hint.", best)
+            return act(OperationType.CLICK, f"{_name(best)} matches the hint.", best)
         if "scroll" in words:
-            return _act(OperationType.SCROLL_UP if "up" in words else OperationType.SCROLL_DOWN, said)
+            return act(OperationType.SCROLL_UP if "up" in words else OperationType.SCROLL_DOWN, said)
         if "back" in words:
-            return _act(OperationType.BACK, said)
+            return act(OperationType.BACK, said)
         return Stop(reason=said) if words & {"stop", "done", "enough", "finish"} else None
 
     def carry_on(self) -> Decision | None:
@@ -96,8 +98,8 @@ class _Turn:
         box = ranking.search_box(self.page, self.goal) if type_of(last) is OperationType.FILL else None
         if box and box.value and succeeded(last):
             if box.form is None:
-                return _act(OperationType.PRESS, "Send the search.", box, "Enter")
-            return _act(OperationType.SUBMIT, "Send the search.", box)
+                return act(OperationType.PRESS, "Send the search.", box, "Enter")
+            return act(OperationType.SUBMIT, "Send the search.", box)
         stayed = last.before and last.before.url == self.page.url
         failed = last.outcome.status is StepStatus.FAILED and type_of(last) is OperationType.CLICK
         if failed and stayed and (url := address_of(last)):
@@ -118,7 +120,7 @@ class _Turn:
             )
         if self.trail.has_extracted(self.page.url):
             if link := ranking.next_page(self.page, self.trail):
-                return _act(OperationType.CLICK, "The list goes on, on the next page.", link)
+                return act(OperationType.CLICK, "The list goes on, on the next page.", link)
         elif self.group and self.may_extract and self.group.records[0].keys() & self.trail.records[0].keys():
             return self.extract(self.group, "it continues the list")
         return Stop(reason=f"Extracted {count} record{'s' * (count != 1)}, and the list has no more pages.")
@@ -132,33 +134,35 @@ class _Turn:
         link_score, link = ranking.best_link(page, self.trail, goal)
         is_result = self.trail.is_search_result(page.url)
         if is_result and (goal.asks_to_search or link_score < _NAMES_IT_EXACTLY):
+            if wait := chores.await_results(self.trail, goal, has_some=bool(self.group)):
+                return wait
             is_place, why = True, "they are the results of the search"
         else:
             score = 0 if is_result else self.score_here()
             is_place, why = score >= max(link_score, _NAMES_IT) - 0.051, f"this page is about {self.wanted}"
             if not is_place and not goal.names_place and link_score < _NAMES_IT:
-                is_place, why = bool(self.group and not is_menu(self.group)), "no link promises better"
+                is_place, why = self.may_be_it(), "no link promises better"
         if is_place and (page.status_code or 200) < 400:
             if not goal.wants_records:
                 return Stop(reason=f"Arrived: {why}.")
             if self.group and self.may_extract and not self.trail.has_extracted(page.url):
-                return self.extract(self.group, why)
+                is_prose = self.group.kind == "page" and "price" not in self.group.records[0]
+                if not is_prose or link_score < _NAMES_IT:
+                    return chores.grow_list(page, self.trail) or self.extract(self.group, why)
         if link and link_score >= _NAMES_IT - 0.051:
-            return _act(OperationType.CLICK, f"{_name(link)} matches {self.wanted} best.", link)
+            return act(OperationType.CLICK, f"{_name(link)} matches {self.wanted} best.", link)
         return None
 
     def look_elsewhere(self) -> Decision | None:
         if search := self.search(f"No link is named {self.wanted}"):
             return search
-        if self.trail.is_search_result(self.page.url) and not self.trail.of_type(OperationType.SNAPSHOT):
-            return _act(OperationType.SNAPSHOT, "The search shows no match yet, so read the page again.")
         if link := ranking.best_link(self.page, self.trail, self.goal)[1]:
-            return _act(OperationType.CLICK, f"{_name(link)} has a word of the goal.", link)
+            return act(OperationType.CLICK, f"{_name(link)} has a word of the goal.", link)
         # Try each link of the first page before going any deeper.
         if earlier := self.trail.came_from(self.page.url):
             return Follow(url=earlier, reason="Nothing here matches the goal, so return to the page before.")
         if link := next((link for link in ranking.fresh_links(self.page, self.trail) if link.text), None):
-            return _act(OperationType.CLICK, f"Nothing here matches the goal, so try {_name(link)}.", link)
+            return act(OperationType.CLICK, f"Nothing here matches the goal, so try {_name(link)}.", link)
         return None
 
     def search(self, why: str) -> Decision | None:
@@ -166,12 +170,20 @@ class _Turn:
             return None
         box = ranking.search_box(self.page, self.goal)
         reason = f"{why}, so use the search box."
-        return _act(OperationType.FILL, reason, box, self.goal.query) if box else None
+        return act(OperationType.FILL, reason, box, self.goal.query) if box else None
 
     def extract(self, group: Group, why: str) -> Extract:
         where = f"the {group.kind}" + f" under {quote(shorten(group.heading, 60))}" * bool(group.heading)
         records = fit(group.records, self.state.schema)
         return Extract(records=tuple(records), reason=f"Take the records of {where}: {why}.")
+
+    def may_be_it(self) -> bool:
+        """Whether to take records on a page without the goal's name. Not if it strayed there."""
+        if not self.group or is_menu(self.group):
+            return False
+        led_here = terms_of(text_of(self.trail.last) or "") if self.trail.last else self.goal.terms
+        says_so = relevance(self.group, self.goal) or mentions(self.group, self.goal) > 0.5
+        return bool(says_so or led_here & self.goal.terms)
 
     def score_here(self) -> float:
         """How well the page's title, the link that led to it or a group's heading names the place."""
@@ -195,7 +207,8 @@ class _Turn:
     @cached_property
     def group(self) -> Group | None:
         """The records on this page that best fit the goal."""
-        best = max(self.outline.groups(), key=lambda group: worth(group, self.goal), default=None)
+        groups = [group for group in self.outline.groups() if group.is_central or not is_menu(group)]
+        best = max(groups, key=lambda group: worth(group, self.goal), default=None)
         lead = self.outline.lead()
         is_named = lead and ranking.match(lead.heading, self.goal.place, self.goal) >= _NAMES_IT
         if not lead or not is_named or self.trail.is_search_result(self.page.url):
@@ -209,11 +222,6 @@ class _Turn:
     @property
     def wanted(self) -> str:
         return quote(shorten(self.goal.query, 80)) if self.goal.query else "the goal"
-
-
-def _act(kind: OperationType, reason: str, element: Element | None = None, value: str | None = None) -> Act:
-    operation = BrowserOperation(type=kind, element_index=element.index if element else None, value=value)
-    return Act(operation=operation, reason=reason)
 
 
 def _name(element: Element) -> str:

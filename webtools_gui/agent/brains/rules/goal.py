@@ -12,6 +12,7 @@ _ONLY_GO = re.compile(r"\s*(?:please )?(?:go|open|visit|navigate)\b", re.I)
 _SEARCH = re.compile(r"\bsearch\b(?:.*?\bfor\b)?(.*)", re.I)
 _QUOTED = re.compile(r"[\"“]([^\"”]+)[\"”]|(?<!\w)['‘]([^'’]+)['’](?!\w)")
 _OF_THINGS = re.compile(r"\b(?:of|for|from|on|about) (?:each|every|all|the|an?)\b(.+)", re.I)
+_KINDS_OF_PLACE = terms_of("module section chapter documentation docs area tab")
 _SHAPES = terms_of("table row data item entry result detail information everything content")
 
 
@@ -23,6 +24,8 @@ class Goal:
     """The place, as it would be typed into a search box."""
     place: frozenset[str]
     things: frozenset[str]
+    kind: frozenset[str]
+    """Such as `module` in "the json module", which the place's own name may leave out."""
     names_place: bool
     """Otherwise the things may well be on the page at hand."""
     asks_to_search: bool
@@ -30,7 +33,7 @@ class Goal:
 
     @property
     def terms(self) -> frozenset[str]:
-        return self.place | self.things
+        return self.place | self.things | self.kind
 
 
 def read_goal(text: str) -> Goal:
@@ -41,10 +44,12 @@ def read_goal(text: str) -> Goal:
     quoted = _QUOTED.search(text)
     place = _subject(search[1] if search else where)
     query = (quoted[1] or quoted[2]) if quoted else place or _subject(what)
+    terms = terms_of(query) - (frozenset() if place or quoted else _SHAPES)
     return Goal(
         query=query,
-        place=terms_of(query) - (frozenset() if place or quoted else _SHAPES),
+        place=terms - _KINDS_OF_PLACE or terms,
         things=terms_of(what or where) - _SHAPES,
+        kind=terms & _KINDS_OF_PLACE,
         names_place=bool(place or quoted),
         asks_to_search=bool(search),
         wants_records=bool(take) or not _ONLY_GO.match(text),

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from bs4 import BeautifulSoup, Tag
@@ -14,22 +14,8 @@ from webtools_gui.model.words import words_of
 
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 _BLOCKS = {*_HEADINGS, "p", "div", "section", "article", "nav", "main", "pre", "blockquote"}
-_BLOCKS |= {
-    "header",
-    "footer",
-    "form",
-    "figure",
-    "ul",
-    "ol",
-    "li",
-    "dl",
-    "dt",
-    "dd",
-    "table",
-    "tr",
-    "td",
-    "th",
-}
+_BLOCKS |= {"header", "footer", "form", "figure", "ul", "ol", "li", "dl", "dt", "dd"}
+_BLOCKS |= {"table", "tr", "td", "th"}
 _BREAK = re.compile(rf"</?(?:{'|'.join(_BLOCKS)}|br)\b")
 _PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?(?:[$€£¥₹]|USD|EUR|GBP)")
 _MAX_ITEM_BLOCKS = 14
@@ -43,6 +29,8 @@ class Group:
     """What to call it, such as `table`."""
     heading: str
     records: list[Record]
+    is_central: bool = True
+    """It stands with the page's title, and not in the frame around it."""
 
 
 class Outline:
@@ -61,18 +49,28 @@ class Outline:
                 text.replace_with(words.removesuffix(label))
         self._title = self._soup.find("h1")
         self.title = _text(self._title) if self._title else ""
+        around = self._title.parents if self._title else ()
+        self._centre = self._soup.find("main") or next(
+            (tag for tag in around if tag.name != "header" and len(_children(tag)) > 1), self._soup
+        )
 
     def groups(self) -> list[Group]:
         groups = []
         heading = ""
+        central = {id(tag) for tag in [self._centre, *self._centre.find_all(True)]}
         for tag in [self._soup, *self._soup.find_all(True)]:
             if tag.name in _HEADINGS:
                 heading = _text(tag)
-            elif tag.name == "table":
-                groups.append(Group("table", heading, _rows(tag)))
             elif tag.name != "tr":
-                groups += _groups_under(tag, heading)
-        return [Group(g.kind, g.heading, records) for g in groups if (records := _aligned(g.records))]
+                found = (
+                    [Group("table", heading, _rows(tag))]
+                    if tag.name == "table"
+                    else _groups_under(tag, heading)
+                )
+                groups += [
+                    replace(g, records=_aligned(g.records), is_central=id(tag) in central) for g in found
+                ]
+        return [group for group in groups if group.records]
 
     def lead(self) -> Group | None:
         """The one thing that the page is about: its title and what directly follows."""
@@ -86,7 +84,7 @@ class Outline:
                 tag.name in ("p", "div")
                 and _is_leaf(tag)
                 and _text(tag)
-                and not tag.find_parent(["li", "dd"])
+                and not tag.find_parent(["li", "dd", "form", "footer"])
             ):
                 blocks.append(tag)
         return Group("page", self.title, [_record_of(blocks)]) if len(blocks) > 1 else None
@@ -115,19 +113,29 @@ def _free_key(wanted: str, taken: Record) -> str:
     return next(key for n in count(1) if (key := wanted if n == 1 else f"{wanted}_{n}") not in taken)
 
 
+def _bold_text(tag: Tag) -> str:
+    return " ".join(_text(bold) for bold in tag.find_all("b"))
+
+
+def _heading_before(tag: Tag, otherwise: str) -> str:
+    return next((_text(heading) for heading in tag.find_previous_siblings(_HEADINGS, limit=1)), otherwise)
+
+
 def _rows(table: Tag) -> list[Record]:
     rows = [_children(row, "th", "td") for row in _children(table, "tr")]
     if len(rows) < 2:
         return []
-    has_header = all(cell.name == "th" or not _text(cell) for cell in rows[0])
-    width = max(map(len, rows))
+    has_header = all(cell.name == "th" or _text(cell) == _bold_text(cell) for cell in rows[0])
+    has_header &= rows[0][0].name == "th" or not _bold_text(rows[1][-1]) if rows[0] and rows[1] else False
+    filled = sorted({at for row in rows for at, cell in enumerate(row) if _text(cell)})
+    rows, width = [[row[at] for at in filled if at < len(row)] for row in rows], len(filled)
     titles = [_text(cell) for cell in rows.pop(0)] if has_header else ["name", "value"] * (width == 2)
     columns: Record = {}
     for at in range(width):
         title = "_".join(words_of(titles[at])) if at < len(titles) else ""
         columns[_free_key(title or ("column" if at else "name"), columns)] = None
     # A row with one cell filled of several is a heading between rows.
-    body = [row for row in rows if width < 3 or sum(bool(_text(cell)) for cell in row) > 1]
+    body = [row for row in rows if width < 2 or sum(bool(_text(cell)) for cell in row) > 1]
     return [dict(zip(columns, map(_text, row), strict=False)) for row in body]
 
 
@@ -137,8 +145,13 @@ def _groups_under(parent: Tag, heading: str) -> Iterator[Group]:
         alike[child.name].append(child)
     # A manual gives each term a list of its own, and a glossary has one list for all.
     if lists := alike["dl"]:
-        own = next((_text(tag) for tag in lists[0].find_previous_siblings(_HEADINGS, limit=1)), heading)
-        yield Group("definition list", own, [entry for one in lists for entry in _definitions(one)])
+        entries = [entry for one in lists for entry in _definitions(one)]
+        yield Group("definition list", _heading_before(lists[0], heading), entries)
+    for name in _HEADINGS[1:]:
+        pairs = [(title, title.find_next_sibling()) for title in alike[name]]
+        entries = [{"name": _text(a), "description": _text(b)} for a, b in pairs if b and b.name == "p"]
+        if len(entries) == len(pairs) > 1:
+            yield Group("headed paragraphs", _heading_before(pairs[0][0], heading), entries)
     for name in ("li", "article", "div", "section", "a"):
         items = [item for item in alike[name] if _text(item) and (name != "a" or not _is_leaf(item))]
         records = [_record_of(_blocks_of(item), item) for item in items]
@@ -146,7 +159,7 @@ def _groups_under(parent: Tag, heading: str) -> Iterator[Group]:
         if name in ("div", "section"):
             small = _most_alike(small)
         if len(small) > (name in ("div", "section", "a")) and len(small) > 0.6 * len(items):
-            yield Group("list" if name == "li" else "set of cards", heading, small)
+            yield Group("list" if name == "li" else "set of cards", _heading_before(items[0], heading), small)
 
 
 def _most_alike(records: list[Record]) -> list[Record]:

@@ -12,13 +12,22 @@ _UNSAFE = re.compile(r"\b(log|sign)[ _-]?(out|off)\b|\b(delete|remove|unsubscrib
 _DOWNLOAD = re.compile(r"\.(pdf|zip|gz|bz2|xz|tgz|epub|exe|dmg|csv|xlsx?|docx?|png|jpe?g|svg|txt)$", re.I)
 _SEARCHING = re.compile(r"search|find|filter|keyword|query|look|^q$", re.I | re.M)
 _NEXT = re.compile(r"\W*(next|older|more)( page| results| posts)?\W*|[›→>]", re.I)
+_MORE = re.compile(r"\W*(load|show|see|view) more( \w+)?\W*", re.I)
+_NO_COOKIES = re.compile(
+    r"(reject|decline|refuse)( all| optional)?( cookies)?|(only )?necessary( only)?", re.I
+)
+_PARTS_OF_A_TITLE = re.compile(r" [-|–—·>›] ")
 _PAGE_NUMBER = re.compile(r"[/?&_-]*(page|p|offset|start)?[/=_-]?\d+|index|\.html?|/+$|/(?=\?)")
 
 
 def match(text: str, wanted: frozenset[str], goal: Goal) -> float:
     """From 0 to 1, where 1 is a text that says what is wanted and nothing but the goal's words."""
-    found = terms_of(text)
-    return share_of(wanted, found) * (0.6 + 0.4 * share_of(found, goal.terms))
+
+    def score(words: str) -> float:
+        found = terms_of(words)
+        return share_of(wanted, found) * (0.6 + 0.4 * share_of(found, goal.terms))
+
+    return max(score(text), 0.95 * max(map(score, _PARTS_OF_A_TITLE.split(text))))
 
 
 def score_place(names: list[str], url: str, goal: Goal) -> float:
@@ -78,16 +87,29 @@ def search_box(snapshot: Snapshot, goal: Goal) -> Element | None:
 def next_page(snapshot: Snapshot, trail: Trail) -> Element | None:
     """The link to more of the same list, which a manual's link to its next chapter is not."""
     here = _PAGE_NUMBER.sub("", urlsplit(snapshot.url).path)
-    return next(
-        (
-            link
-            for link in fresh_links(snapshot, trail)
-            if _NEXT.fullmatch(link.text)
-            and _PAGE_NUMBER.sub("", (there := urlsplit(link.href or "")).path) == here
-            and (there.query or "page" in there.path)
-        ),
-        None,
-    )
+    pages = [
+        link
+        for link in fresh_links(snapshot, trail)
+        if _PAGE_NUMBER.sub("", (there := urlsplit(link.href or "")).path) == here
+        and (there.query or "page" in there.path)
+    ]
+    numbered = (link for link in pages if link.text == str(len(trail.extracts) + 1))
+    return next((link for link in pages if _NEXT.fullmatch(link.text)), None) or next(numbered, None)
+
+
+def more_button(snapshot: Snapshot) -> Element | None:
+    """The button that makes a list longer in place."""
+    return _button(snapshot, _MORE)
+
+
+def cookie_refusal(snapshot: Snapshot) -> Element | None:
+    """The rules never agree to anything for the person, but they may say no."""
+    return _button(snapshot, _NO_COOKIES) if "cookie" in snapshot.content.casefold() else None
+
+
+def _button(snapshot: Snapshot, words: re.Pattern[str]) -> Element | None:
+    buttons = (e for e in snapshot.elements if not (e.href or e.is_field or e.disabled))
+    return next((button for button in buttons if words.fullmatch(button.text)), None)
 
 
 def _site_of(url: str) -> str:

@@ -24,13 +24,18 @@ def relevance(group: Group, goal: Goal) -> float:
     return max(share_of(goal.things, labels), share_of(goal.place, labels))
 
 
+def mentions(group: Group, goal: Goal) -> float:
+    """The share of a group's records that have a word of the goal."""
+    return sum(bool(goal.terms & terms_of(_words(record))) for record in group.records) / len(group.records)
+
+
 def worth(group: Group, goal: Goal) -> float:
     """Long groups of rich records that speak of the goal are worth most, and a menu of links least."""
     records = group.records
     parts = sum(bool(value) for record in records for key, value in record.items() if key != "url")
     richness = min(parts / len(records), 3.5) - 0.75
-    mentions = sum(bool(goal.terms & terms_of(_words(record))) for record in records) / len(records)
-    return math.log2(1 + len(records)) * richness * (1 + 2 * relevance(group, goal) + mentions)
+    size = math.log2(1 + len(records)) * (1 if group.is_central else 0.5)
+    return size * richness * (1 + 2 * relevance(group, goal) + mentions(group, goal))
 
 
 def is_menu(group: Group) -> bool:

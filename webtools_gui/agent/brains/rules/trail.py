@@ -39,6 +39,16 @@ class Trail:
     def of_type(self, *types: OperationType) -> list[Step]:
         return [step for step in self.steps if type_of(step) in types]
 
+    def times_clicked(self, url: str, text: str) -> int:
+        clicks = [step for step in self.of_type(OperationType.CLICK) if step.before]
+        return sum(step.before.url == url and text_of(step) == text for step in clicks if step.before)
+
+    @property
+    def looks(self) -> list[Step]:
+        """The latest steps, as far as they only waited or read the page again. The last comes first."""
+        kinds = (OperationType.WAIT_FOR, OperationType.SNAPSHOT)
+        return list(takewhile(lambda step: type_of(step) in kinds, reversed(self.steps)))
+
     def has_extracted(self, url: str) -> bool:
         return any(step.before and page_of(step.before.url) == page_of(url) for step in self.extracts)
 
@@ -65,6 +75,16 @@ class Trail:
 
 def type_of(step: Step | None) -> OperationType | None:
     return step.decision.operation.type if step and isinstance(step.decision, Act) else None
+
+
+def text_of(step: Step) -> str | None:
+    """The words of the element that a step acted on."""
+    target = step.decision.operation.target if isinstance(step.decision, Act) else None
+    return target.fingerprint.text if target and target.fingerprint else None
+
+
+def changed_page(step: Step) -> bool:
+    return bool(step.before and step.after and step.before.signature != step.after.signature)
 
 
 def succeeded(step: Step) -> bool:
