@@ -39,6 +39,8 @@ class Stepper:
         self._emit = emit
         self._latest: Snapshot | None = None
         self._packed: tuple[Snapshot, PageRef] | None = None
+        self._unsaved: tuple[Step, Blobs] | None = None
+        """A finished step that the store has not taken yet. Its outcome is known, so it is not in doubt."""
 
     async def observe(self) -> Snapshot:
         return self.show(await self.session.observe())
@@ -129,6 +131,9 @@ class Stepper:
         """Finish a step that was cut short: run it again if that is safe, and else leave it in doubt."""
         if (step := self._journal.unfinished) is None:
             return
+        if self._unsaved:
+            await self._write(*self._unsaved)
+            return
         decision = step.decision
         if not can_run_twice(decision):
             self._emit(Noticed(f"Step {step.number}, {decision.describe()}: {IN_DOUBT}"))
@@ -141,6 +146,9 @@ class Stepper:
     async def abandon(self) -> None:
         """Finish a step that the person cancelled."""
         if (step := self._journal.unfinished) is None:
+            return
+        if self._unsaved:
+            await self._write(*self._unsaved)
             return
         operation = operation_of(step.decision)
         if can_run_twice(step.decision) or (operation and operation.type is OperationType.NAVIGATE):
@@ -167,13 +175,14 @@ class Stepper:
         if step.outcome and (loop := notice_loop(self._journal.steps, step)):
             told = step.outcome.model_copy(update={"notices": (*step.outcome.notices, *loop)})
             step = step.model_copy(update={"outcome": told})
+        self._unsaved = step, blobs
         await self._write(step, blobs)
         return step
 
     async def _write(self, step: Step, blobs: Blobs) -> None:
         packed, self._packed = self._packed, None  # Its blobs are in the store only if this write succeeds.
         await self._journal.write(step, blobs)
-        self._packed = packed
+        self._packed, self._unsaved = packed, None
         self._emit(StepSaved(self._journal.run, step))
 
     async def _pack(self, snapshot: Snapshot, blobs: Blobs) -> PageRef:
