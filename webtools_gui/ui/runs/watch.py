@@ -24,6 +24,7 @@ class Watch(QObject):
         self._context, self._widget = context, widget
         self._timer = QTimer(self, interval=_REST_MS, singleShot=True)
         self._timer.timeout.connect(self.refresh)
+        self._timer.start(0)
         widget.installEventFilter(self)
 
     def turn_to(self, url: str | None) -> None:
