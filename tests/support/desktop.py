@@ -67,3 +67,7 @@ class Desktop:
 
     def type(self, text):
         self.xdotool("type", "--", text)
+
+    def start_agent(self, goal):
+        self.press("F10")  # With no goal, Step asks for one.
+        self.type(f"{goal}\n")

@@ -1,6 +1,7 @@
 """The `webtools-gui` command."""
 
 import argparse
+import logging
 import os
 from pathlib import Path
 
@@ -14,7 +15,11 @@ def main() -> None:
     what = parser.add_mutually_exclusive_group()
     what.add_argument("target", nargs="?", metavar="URL | FILE", help="a page, a recording or a sequence")
     what.add_argument("--demo", action="store_true", help="open the demo shop")
+    parser.add_argument("--verbose", action="store_true", help="print the traceback of an unexpected failure")
     arguments = parser.parse_args()
+    if arguments.verbose:
+        logging.basicConfig()
+        logging.getLogger("webtools_gui").setLevel(logging.DEBUG)
     if not has_display():
         parser.error("there is no display. Use a desktop, or the command line: webtools --help")
 

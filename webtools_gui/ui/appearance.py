@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QDockWidget
+from PySide6.QtWidgets import QDockWidget, QTabBar
 
 from webtools_gui.ui import theme
 from webtools_gui.ui.actions import Action
@@ -34,6 +34,11 @@ def install(context: Context) -> None:
             shell.reveal(tab)
             shell.desk.tabs.tabBar().setFocus()
 
+    def name_tab_bars() -> None:
+        """Qt makes one, with no name, wherever docks are stacked."""
+        for bar in shell.desk.findChildren(QTabBar):
+            bar.setAccessibleName(bar.accessibleName() or "Panels")
+
     shell.menu("View").addSeparator()
     for choice, title in _THEMES.items():
         run, checked = partial(choose, choice), partial(is_chosen, choice)
@@ -42,6 +47,7 @@ def install(context: Context) -> None:
         run, checked = partial(toggle, dock), partial(is_open, dock)
         context.actions.add(Action(f"dock.{title.lower()}", title, run, "View/Panels", checked=checked))
         dock.visibilityChanged.connect(context.actions.refresh)
+        dock.visibilityChanged.connect(name_tab_bars)
     for place in range(shell.desk.tabs.count()):
         title, keys = shell.desk.tabs.tabText(place), f"Ctrl+{place + 1}" if place < 9 else None
         context.actions.add(

@@ -27,7 +27,7 @@ from webtools_gui.ui.widgets.messages import Banner
 if TYPE_CHECKING:
     from webtools_gui.ui.actions import Action
 
-MENUS = ("File", "Edit", "View", "Page", "Debug", "Help")
+MENUS = ("File", "Edit", "View", "Page", "Debug", "Demo", "Help")
 TOOLBAR_GROUPS = ("page", "run", "record", "export")
 
 

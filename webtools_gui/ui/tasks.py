@@ -1,8 +1,7 @@
 """The one way in which the window starts asynchronous work."""
 
 import asyncio
-import sys
-import traceback
+import logging
 from collections.abc import Callable, Coroutine, Hashable
 from typing import Any
 
@@ -13,15 +12,14 @@ from webtools_gui.model.text import explain
 
 
 def describe_failure(error: BaseException) -> str:
-    """One line for the person. Under `python -X dev` an unexpected failure prints its traceback too."""
+    """One line for the person. An unexpected failure's traceback is logged, which `--verbose` shows."""
     if isinstance(error, WebToolsError):
         return str(error)
     if isinstance(error, ValidationError):
         return explain(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
-    if sys.flags.dev_mode:
-        traceback.print_exception(error)
+    logging.getLogger(__name__).debug("Unexpected failure", exc_info=error)
     return f"Unexpected {type(error).__name__}: {error}"
 
 
