@@ -23,30 +23,29 @@ each_format = pytest.mark.parametrize("name", scripts.RUNNABLE_FORMATS)
 
 
 @pytest.fixture(scope="module")
-def toured(cdp_url, tmp_path_factory):
-    file = tmp_path_factory.mktemp("upload") / "leaf.txt"
-    file.write_text("leaf")
+def shared_site():
     with Site() as site:
         tour.serve(site)
-        sequence = asyncio.run(
-            tour.record(site.url.removeprefix("http://"), tour.steps(file), OPTIONS, cdp_url)
-        )
-        assert tour.effects_on(site) == tour.expected_effects("ada")
-        steps = [
-            step.map_values(lambda value: "{{user}}" if value == "ada" else value) for step in sequence.steps
-        ]
-        yield site, sequence.model_copy(update={"steps": tuple(steps), "defaults": {"user": "ada"}})
+        yield site
+
+
+@pytest.fixture(scope="module")
+def sequence(shared_site, cdp_url, tmp_path_factory):
+    """The tour as an agent took it, with the user's name made a parameter."""
+    file = tmp_path_factory.mktemp("upload") / "leaf.txt"
+    file.write_text("leaf")
+    shared_site.requests.clear()
+    address = shared_site.url.removeprefix("http://")
+    taken = asyncio.run(tour.record(address, tour.steps(file), OPTIONS, cdp_url))
+    assert tour.effects_on(shared_site) == tour.expected_effects("ada")
+    steps = [step.map_values(lambda value: "{{user}}" if value == "ada" else value) for step in taken.steps]
+    return taken.model_copy(update={"steps": tuple(steps), "defaults": {"user": "ada"}})
 
 
 @pytest.fixture
-def site(toured):
-    toured[0].requests.clear()
-    return toured[0]
-
-
-@pytest.fixture
-def sequence(toured):
-    return toured[1]
+def site(shared_site):
+    shared_site.requests.clear()
+    return shared_site
 
 
 def records_in(printed):
