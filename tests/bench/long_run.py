@@ -1,57 +1,75 @@
-"""Opening a run of 2,000 steps with screenshots, and moving in it, against one of 20."""
+"""Opening a run of 2,000 steps with screenshots in the window, and moving in it, against one of 20."""
 
 import random
 import statistics
-import tempfile
 import time
 import tracemalloc
 
 from tests.support.long_run import write_steps
+from tests.support.qt_bench import drawn, in_own_process, on_qt_loop
 from webtools_gui.agent.view import RunView
-from webtools_gui.stores.urls import open_store
 
 SIZES = (20, 2000)
-ROUNDS = 60
+ROUNDS = 15
 
 
-async def show(view, number):
-    step = await view.step(number)
-    return await view.snapshot(step.before), await view.snapshot(step.after)
+def screenshots():
+    """A JPEG for each page. Bytes after its end make it a blob of its own."""
+    from PySide6.QtCore import QBuffer
+    from PySide6.QtGui import QImage
+
+    noise, buffer = random.Random(1).randbytes(160 * 100), QBuffer()
+    QImage(noise, 160, 100, QImage.Format.Format_Grayscale8).scaled(1280, 800).save(buffer, "JPEG", 60)
+    jpeg = bytes(buffer.data().data())
+    return lambda number: jpeg + str(number).encode()
 
 
-async def open_run(store, size):
-    view = await RunView.open(store, str(size))
-    await show(view, 1)
-    return view
+async def open_run(context, size):
+    context.show_run(await RunView.open(await context.workbench.store(), str(size)))
+    await drawn(context)
+    assert context.step.number == size and context.page.screenshot
 
 
-async def measure(store, size, choices):
+async def timed(work):
     started = time.perf_counter()
-    await open_run(store, size)
-    opening = time.perf_counter() - started
+    await work
+    return 1000 * (time.perf_counter() - started)
 
-    # A new view, so that the short run gains nothing from having all its steps in memory.
-    view = await RunView.open(store, str(size))
-    started = time.perf_counter()
-    await show(view, choices.randrange(1, size))
-    moving = time.perf_counter() - started
 
+async def measure_size(context, size, choices):
+    context.show_live()
+    await drawn(context)
+    opening = await timed(open_run(context, size))
+    context.show_step(choices.randrange(1, size))
+    moving = await timed(drawn(context))
+
+    context.show_live()
+    await drawn(context)
     tracemalloc.start()
-    await open_run(store, size)
+    await open_run(context, size)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    return opening * 1000, moving * 1000, peak / 1024
+    return opening, moving, peak / 1024
+
+
+async def measure():
+    from webtools_gui.ui.window import open_window
+
+    async with open_window() as context:
+        context.shell.resize(1280, 720)
+        store, screenshot, choices = await context.workbench.store(), screenshots(), random.Random(1)
+        for size in SIZES:
+            await write_steps(store, str(size), range(1, size + 1), screenshot)
+        rounds = [[await measure_size(context, size, choices) for size in SIZES] for _ in range(ROUNDS)]
+    print(f"{'median, in the window, on SQLite':<36}{'20 steps':>10}{'2,000':>10}{'ratio':>8}")
+    for column, name in enumerate(("open, ms", "move to a step, ms", "peak of Python's memory, KiB")):
+        short, long = (statistics.median(each[size][column] for each in rounds) for size in (0, 1))
+        print(f"{name:<36}{short:>10.1f}{long:>10.1f}{long / short:>8.2f}")
 
 
 async def main():
-    with tempfile.TemporaryDirectory() as folder:
-        store = await open_store(f"sqlite:///{folder}/runs.db")
-        for size in SIZES:
-            await write_steps(store, str(size), range(1, size + 1), screenshot_bytes=50_000)
-        choices = random.Random(1)
-        rounds = [[await measure(store, size, choices) for size in SIZES] for _ in range(ROUNDS)]
-        await store.close()
-    print(f"{'median, on SQLite':<24}{'20 steps':>10}{'2,000':>10}{'ratio':>8}")
-    for column, name in enumerate(("open, ms", "move to a step, ms", "peak memory, KiB")):
-        short, long = (statistics.median(each[size][column] for each in rounds) for size in (0, 1))
-        print(f"{name:<24}{short:>10.1f}{long:>10.1f}{long / short:>8.2f}")
+    await in_own_process(__name__)
+
+
+if __name__ == "__main__":
+    on_qt_loop(measure)

@@ -12,10 +12,11 @@ from webtools_gui.ui import theme
 from webtools_gui.ui.actions import Action
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.debug.fork import fork
+from webtools_gui.ui.debug.lines import Line
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, flat_button, framed, label, row, scrolling
 from webtools_gui.ui.widgets.lazy import WhenVisible
 from webtools_gui.ui.widgets.messages import Hinted
-from webtools_gui.ui.wording import counted
+from webtools_gui.ui.wording import ENDINGS, counted, totals
 
 _NO_RUN = (
     "Loops, failed requests, invented values and the like are listed here. Try a run from the Demo menu."
@@ -32,12 +33,22 @@ def install(context: Context) -> None:
     )
 
 
-class DiagnosisPanel(Hinted):
+def _about(run: Run) -> str:
+    ending = [ENDINGS[run.stop_reason]] if run.stop_reason else []
+    return " · ".join([f"Goal: {run.goal}", *ending, *totals(run)])
+
+
+class DiagnosisPanel(QWidget):
     """The rules read the whole run, so they wait until they are looked at, or until a live agent ends."""
 
     def __init__(self, context: Context) -> None:
+        super().__init__()
         self._list = scrolling(column())
-        super().__init__(self._list, "pulse", _NO_RUN)
+        self.body = Hinted(self._list, "pulse", _NO_RUN)
+        self._about = Line("muted")
+        self._heading = framed(row(self._about, margin=theme.GAP), "bar")
+        self._heading.hide()
+        self.setLayout(column(self._heading, self.body, gap=0, grow=self.body))
         self._context = context
         self._judged: tuple[RunView | None, Run | None] = (None, None)
         self.findings: list[Finding] = []
@@ -51,6 +62,8 @@ class DiagnosisPanel(Hinted):
 
     def _follow(self) -> None:
         context, view = self._context, self._context.view
+        self._heading.setVisible(bool(view and view.run.goal))
+        self._about.say(_about(view.run) if view else "")
         judged_view, judged_run = self._judged
         if view is judged_view and (view is None or view.run is judged_run):
             return
@@ -78,13 +91,13 @@ class DiagnosisPanel(Hinted):
             if earlier := self._list.takeWidget():
                 earlier.deleteLater()
             self._list.setWidget(framed(column(*rows, *rest, STRETCH, gap=0), "surface"))
-        self.show_hint(None if findings else otherwise)
+        self.body.show_hint(None if findings else otherwise)
         self._context.shell.desk.set_badge(self, str(len(findings) or ""))
 
     def _row(self, finding: Finding, is_likeliest: bool) -> QWidget:
         context, first = self._context, finding.steps[0]
-        kind = label(finding.kind.replace("_", " ").capitalize(), "warning")
-        kind.setFixedWidth(124)
+        kind = label(finding.kind.replace("_", " "), "badge")
+        kind.setFixedHeight(theme.WIDE + 2)
         message = label(finding.message, wrap=True)
         message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         links: list[QWidget] = [label("Steps" if len(finding.steps) > 1 else "Step", "muted")]
@@ -101,4 +114,4 @@ class DiagnosisPanel(Hinted):
             lambda: context.tasks.start(fork(context, first)),
             primary=is_likeliest,
         )
-        return framed(row(kind, message, row(*links, gap=0), mend, margin=theme.GAP, grow=message), "bar")
+        return framed(row(message, kind, row(*links, gap=0), mend, margin=theme.GAP, grow=message), "bar")

@@ -82,7 +82,7 @@ class DecisionEditor(QWidget):
             records = json.loads(text)
         except (ValueError, RecursionError) as error:
             raise DraftError(f"The records must be a JSON list of objects: {error}") from None
-        return Extract(records=[records] if isinstance(records, dict) else records, reason=BY_THE_PERSON)  # type: ignore[arg-type]
+        return Extract(records=[records] if isinstance(records, dict) else records, reason=BY_THE_PERSON)
 
     def _follow_kind(self) -> None:
         kind = self.kind.currentData()

@@ -35,7 +35,7 @@ def install(context: Context) -> None:
     )
     context.actions["again.fork"].setIconText("Fork")
     steps = context.part(StepsPanel)
-    steps.add_button(action_button(context.actions["again.fork"]))
+    steps.add_button(action_button(context.actions["again.fork"], text=True))
     steps.table.addAction(context.actions["again.fork"])
     parent = Line("muted")
     parent.setContentsMargins(theme.TIGHT, 0, 0, 0)

@@ -40,7 +40,7 @@ class ForkDialog(QDialog):
     def __init__(self, context: Context, run: Run, step: Step, page: Snapshot, hint: str) -> None:
         super().__init__(context.shell)
         self.setWindowTitle(f"Fork from Step {step.number}")
-        self.resize(1040, 500)
+        self.resize(1080, 440)
         self._context, self._run, self._step, self._page = context, run, step, page
         self.choice: ForkChoice | None = None
         self._selection = Selection(self)
@@ -58,8 +58,7 @@ class ForkDialog(QDialog):
         self.goal.setCursorPosition(0)
         self.other_brain = QCheckBox("Another brain or model")
         self.brains = BrainPicker(context, "fork_brain")
-        self.other_decision = QCheckBox("Another decision")
-        self.other_decision.setToolTip("Or click an element on the screenshot")
+        self.other_decision = QCheckBox("Another decision (a click on the screenshot picks its element)")
         self.editor = DecisionEditor(context, self._selection)
         self.problem = label(tone="error", wrap=True)
         self._lay_out(picture)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QInputDialog
 from webtools_gui.agent.events import Status
 from webtools_gui.agent.pending import Pending, aim_at
 from webtools_gui.model.snapshot import Element
+from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme
 from webtools_gui.ui.actions import Action
 from webtools_gui.ui.context import Context
@@ -27,13 +28,12 @@ def install(context: Context) -> None:
 
 
 def describe_pause(pending: Pending) -> str:
-    why = "".join(f" ({each.describe()})" for each in pending.hits[:1])
-    what = f"step {pending.number}{why}: {pending.decision.describe()}"
-    if pending.warning:
-        return f"{pending.warning} Paused before {what}"
-    if pending.proposed:
-        return f"Paused before {what}, in place of {pending.proposed.describe()}"
-    return f"Paused before {what}, by {SOURCES[pending.source]}"
+    origin = (
+        f"in place of {pending.proposed.describe()}" if pending.proposed else f"by {SOURCES[pending.source]}"
+    )
+    what = f"Paused before step {pending.number}: {shorten(pending.decision.describe(), 80)}, {origin}"
+    causes = [f"Breakpoint: {each.describe()}" for each in pending.hits if not pending.proposed]
+    return " · ".join(filter(None, [pending.warning, what, *causes]))
 
 
 class PauseBar(QFrame):

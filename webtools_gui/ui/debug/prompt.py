@@ -58,7 +58,7 @@ async def shown_question(context: Context) -> Asked | None:
     if not context.is_past and (pending or (context.workbench.pending_calls and view.run.error)):
         number, hints = (pending.number, pending.hints) if pending else (len(view) + 1, ())
         state = partial(view.state_on, number, pending.snapshot if pending else context.page, hints)
-        decision = pending and (pending.proposed or pending.decision)
+        decision = (pending.proposed or pending.decision) if pending else None
         source = pending.source if pending else view.run.source
         return Asked(number, source, decision, context.workbench.pending_calls, state)
     if step is None:

@@ -54,6 +54,8 @@ class PromptParts(QSplitter):
         self._chosen = "goal" if editable else ""
         self._rows = _Rows("Part", "Tokens", "Share")
         self.table = Table("Parts of the prompt", self._rows, 84, 68)
+        self.table.verticalHeader().setMinimumSectionSize(theme.WIDE)
+        self.table.verticalHeader().setDefaultSectionSize(theme.ROW - theme.TIGHT)
         self.table.horizontalHeader().setMinimumSectionSize(40)
         self.table.setColumnWidth(2, 40)
         self.table.setFixedWidth(220)

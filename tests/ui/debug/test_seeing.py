@@ -1,0 +1,147 @@
+import pytest
+from PySide6.QtCore import Qt
+
+import webtools_gui as w
+from tests.support.model_server import ModelServer, act, stop
+from tests.support.stall import open_stall
+from tests.support.window import LEFT, cells, until
+from webtools_gui.agent.brains.llm import LlmBrain
+from webtools_gui.model.snapshot import ContentFormat
+from webtools_gui.ui.debug.asking import AskDialog
+from webtools_gui.ui.debug.changes import ChangesPanel
+from webtools_gui.ui.debug.chart import ChartPanel
+from webtools_gui.ui.debug.filmstrip import FilmStrip
+from webtools_gui.ui.debug.palette import Palette
+from webtools_gui.ui.debug.prompt import PromptPanel
+from webtools_gui.ui.debug.search import SearchPanel
+from webtools_gui.ui.page.content import ContentPanel
+from webtools_gui.ui.page.elements import ElementsPanel
+from webtools_gui.ui.page.reading import Reading, Span
+from webtools_gui.ui.widgets.tables import Table
+
+NOISY = """<p>Nothing yet</p><button onclick="console.warn('<b>careful</b>'); fetch('/gone?token=hunter2');
+document.body.insertAdjacentHTML('beforeend', '<p>Fresh words</p><a href=/more>More</a>');
+boom()">Go</button>"""
+CONTROL_SHIFT = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+
+
+def struck_out(person):
+    block, found = person.context.part(ContentPanel).view.document().begin(), []
+    while block.isValid():
+        found += [block.text() for each in block.textFormats() if each.format.fontStrikeOut()]
+        block = block.next()
+    return found
+
+
+async def test_every_panel_goes_back_with_the_film_strip(window, site):
+    async with window(site.page(NOISY)) as person:
+        elements, strip = person.context.part(ElementsPanel).table, person.context.part(FilmStrip)
+        await person.click_box("Go", double=True)
+        assert cells(elements)[1][1].startswith('(new) a: "More"')
+        await person.open_tab("Changes")
+        assert ["Added", "line", "Fresh words"] in cells(person.context.part(ChangesPanel).table)
+        await person.open_tab("Network")
+        (failed,) = [row for row in cells(person.find("Network", Table)) if "/gone" in row[-1]]
+        assert failed[:3] == ['2 Click "Go"', "404 Not Found", "GET"] and "hunter2" not in failed[-1]
+        await person.open_tab("Console")
+        said = [row[1:] for row in cells(person.find("Console", Table))]
+        assert ["warning", "<b>careful</b>"] in said and any(level == "page error" for level, _ in said)
+        await until(lambda: strip.frames.picture(1))
+
+        await person.click_row(strip, 0, 0)
+
+        assert "Fresh words" not in person.context.part(ContentPanel).view.toPlainText()
+        assert len(cells(elements)) == 1
+        assert "careful" not in str(cells(person.context.shell.desk.tabs.currentWidget().table))
+
+        person.qtbot.keyClick(person.shell, Qt.Key.Key_F, CONTROL_SHIFT)
+        await person.enter("Search the run", "FRESH words")
+        hits = person.context.part(SearchPanel).table
+        assert [row[:2] for row in cells(hits)] == [["2", "content"]]
+        await person.click_row(hits, 0)
+        assert person.context.step.number == 2 and person.context.part(ContentPanel).found.text() == "1/1"
+
+
+async def test_the_prompt_is_exact_its_cuts_are_marked_and_asking_again_leaves_the_run_alone(window, site):
+    links = "".join(f"<p>Paragraph {n} about nothing. <a href=/p{n}>Link {n}</a></p>" for n in range(150))
+    with ModelServer(
+        "not JSON", act("ScrollDown"), stop("done"), stop("one"), act("Click", 2, reason="two")
+    ) as server:
+        async with window(site.page(links)) as person:
+            brain = LlmBrain("tiny", model_url=server.model_url, max_prompt_tokens=1500)
+            await person.context.workbench.start_agent("look", brain)
+            await person.click("Step")
+            await person.open_tab("Prompt")
+            panel = person.context.part(PromptPanel)
+            assert person.context.pending, person.shell.banner.text
+            parts = person.context.workbench.pending_calls[-1].prompt.parts
+            assert all(
+                part.text in server.prompts[1] and part.text in panel.parts.text.toPlainText()
+                for part in parts
+            )
+            assert "ScrollDown" in panel.reply.toPlainText()
+            await person.choose("Call", "Call 1 of 2, failed")
+            assert panel.reply.toPlainText() == "not JSON" and panel.verdict.text()
+
+            await person.click("Run")
+            await person.click_row(person.context.part(FilmStrip), 0, 1)
+            await person.click("Show what was left out")
+            rows = cells(person.context.part(ElementsPanel).table)
+            assert all(
+                line.startswith("(not in prompt)") == (f"[{n}] a:" not in server.prompts[1])
+                for n, line in rows
+            )
+            assert struck_out(person) and not any(
+                line[:15] in server.prompts[1] for line in struck_out(person)
+            )
+
+            run = person.context.view.run
+            person.press("Try Another Prompt or Model…")
+            dialog = await person.dialog(AskDialog)
+            await person.choose("Brain", "OpenAI-compatible", dialog)
+            person.type("Model", "other", dialog)
+            person.type("Model address", server.model_url, dialog)
+            person.qtbot.keyClicks(dialog.parts.text, "Be bold. ")
+            person.type(dialog.times, "2")
+            person.press("Ask", dialog)
+            await until(lambda: len(dialog.cards) == 3 and all(card.figures.text() for card in dialog.cards))
+            assert {card.decision.text() for card in dialog.cards[1:]} == {"Stop", "Click [2]"}
+            assert "Be bold. Goal: look" in server.prompts[-1] and server.bodies[-1]["model"] == "other"
+            await person.click("Close", dialog)
+            assert await (await person.context.workbench.store()).load_run(run.id) == run
+
+            await person.open_tab("Chart")
+            tokens = person.context.part(ChartPanel).charts[1]
+            assert tokens.values == [(0, 0), (200, 40), (100, 20)]
+            person.qtbot.mouseClick(tokens, LEFT, pos=list(tokens.bars())[2][0].center().toPoint())
+            await person.settle()
+            assert person.context.step.number == 3
+
+
+async def test_the_palette_lists_every_action_with_its_key_and_runs_one(window, site):
+    async with window(open_stall(site)) as person:
+        person.qtbot.keyClick(person.shell, Qt.Key.Key_P, CONTROL_SHIFT)
+        palette = await person.dialog(Palette)
+        rows = cells(palette.table)
+        keys = [row[2] for row in rows if row[2]]
+        assert len(rows) == len(list(person.context.actions)) - 1
+        assert len(keys) == len(set(keys)) and {"F5", "F10", "F9", "Shift+F5"} <= set(keys)
+
+        await person.enter("Command", "toggle break")
+
+        assert list(person.context.workbench.breakpoints) == [w.Breakpoint(on="step", value="2")]
+
+
+@pytest.mark.parametrize(
+    ("text", "marked"),
+    [
+        ("## Title", "<h2><span class=unseen>Title</span></h2>"),
+        ("- **bold** item", "<strong><span class=unseen>bold</span></strong>"),
+        ("| a | b |\n| --- | --- |\n| c | d |", "<td><span class=unseen>d</span></td>"),
+        ("```\n<i>\n```", "<code><span class=unseen>&lt;i&gt;</span>"),
+        ("a \ufdd2 b", "<span class=unseen>a \ufffd b</span>"),
+    ],
+)
+def test_a_mark_keeps_the_markdown_around_it(text, marked):
+    reading = Reading(text, ContentFormat.MARKDOWN, (text,))
+    assert marked in reading.rendered(0, [Span(0, len(text), "unseen")])

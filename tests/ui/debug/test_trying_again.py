@@ -1,0 +1,51 @@
+from PySide6.QtWidgets import QMessageBox
+
+from tests.support.scripted import Scripted, click, fill
+from tests.support.stall import open_stall
+from tests.support.window import cells
+from webtools_gui.exchange.recording import save_recording
+from webtools_gui.ui.debug.diff import DiffScreen
+from webtools_gui.ui.debug.fork_dialog import ForkDialog
+
+SENDS = """<button onclick="fetch('/pay', {method: 'POST'}).then(() => this.after('Paid'))">Pay</button>"""
+
+
+async def test_a_fork_asks_before_it_sends_again_and_says_that_the_page_differs(window, site):
+    site.route("/pay", lambda request: (200, {}, "ok"))
+    async with window(site.page(SENDS)) as person:
+        await person.context.workbench.start_agent("pay", Scripted(click("Pay")))
+        await person.click("Run")
+        person.press("Fork")
+        dialog = await person.dialog(ForkDialog)
+        person.type("Goal of the fork", "pay twice", dialog)
+        person.press("Fork and run", dialog)
+        question = await person.dialog(QMessageBox)
+        assert 'Click "Pay"' in question.text()
+        await person.click("Cancel", question)
+
+        assert len(site.received("/pay")) == 1
+        assert "restored page differs" in person.shell.banner.text
+        assert (person.context.view.run.goal, person.context.pending.number) == ("pay twice", 3)
+
+
+async def test_a_recording_is_compared_with_a_stored_run_and_an_extra_step_is_one_row(window, site, tmp_path):
+    stall = open_stall(site)
+    async with window(stall) as person:
+        bench, script = person.context.workbench, (click("Buy"), fill("Name", "Ada"))
+        for extra in ([], [click("Idle")]):
+            await bench.start_agent("order", Scripted(*extra, *script), url=stall)
+            await bench.run()
+            if not extra:
+                await save_recording(bench.view.reader, bench.view.run.id, tmp_path / "first.webtools")
+        person.pick("Debug", "Compare Runs")
+        await person.settle()
+        screen = person.context.part(DiffScreen)
+        person.press("Open a recording as A")
+        await person.name_file(tmp_path / "first.webtools")
+
+        assert [row[0] for row in cells(screen.table)] == ["only B", "same", "same", "same"]
+        assert screen.sides[0].body.hint == "Run A has no such step."
+
+        await person.choose("Run A", bench.view.run.id)
+        await person.settle()
+        assert screen.verdict.text.startswith("No difference")
