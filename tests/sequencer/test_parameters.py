@@ -2,7 +2,7 @@ import pytest
 
 from webtools_gui import BrowserOperation, FileFormatError, RunError
 from webtools_gui.model.sequence import SequenceStep
-from webtools_gui.sequencer.parameters import read_assignments, read_rows
+from webtools_gui.sequencer.parameters import defaults_in_use, read_assignments, read_rows
 from webtools_gui.sequencer.rebasing import rebase
 
 NAMES = ["full_name", "zip"]
@@ -78,3 +78,10 @@ def test_a_base_url_replaces_only_the_recorded_server(url, base, result):
         SequenceStep(operation=BrowserOperation(type="Navigate", value=u)) for u in ("http://old:80", url)
     ]
     assert rebase(steps, base)[1].values == [result]
+
+
+def test_a_parameter_with_no_column_is_named(tmp_path):
+    (path := tmp_path / "rows.csv").write_text("nmae,city\nAda,Leeds\n")
+    row = read_rows(path, ["name", "city"])[0]
+    assert defaults_in_use(row, ["name", "city"]) == "No column for name: each row uses the default."
+    assert defaults_in_use(row, ["city"]) == ""

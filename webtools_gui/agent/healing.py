@@ -65,9 +65,17 @@ def find(target: Target, page: Sequence[Fingerprint], hits: Sequence[int | None]
     ranks = {index: rank for index in candidates if (rank := _rank(wanted, page[index - 1]))}
     best = max(ranks.values(), default=None)
     tied = [index for index, rank in ranks.items() if rank == best]
+    has_copies = bool(wanted.among_copies and wanted.context)
+    if has_copies:
+        tied = [index for index in candidates if _is_copy(wanted, page[index - 1])] or tied
     if not tied:
         return _lost(f"{target.describe()} is not on the page", page, _nearest(wanted, page))
-    if (index := _choose(target, wanted, page, tied, matched)) is None:
+    index = (
+        _choose_copy(wanted, page, tied, matched)
+        if has_copies
+        else _choose(target, wanted, page, tied, matched)
+    )
+    if index is None:
         return _lost(
             f"{target.describe()} is in doubt: nothing tells it from its twins", page, tied[:_NEAREST]
         )
@@ -202,6 +210,30 @@ def _choose(
     return hits[0][1] if same_twins and len({hit for _, hit in hits}) == 1 else None
 
 
+def _is_copy(wanted: Fingerprint, mark: Fingerprint) -> bool:
+    """Whether the words around it are the recorded ones, some perhaps moved or gone, with nothing new."""
+    if _kind(wanted) != _kind(mark) or _differences(wanted, mark):
+        return False
+    old, new = wanted.context.split(_PARTS), mark.context.split(_PARTS)
+    is_same_place = _same_words(old[0], new[0]) and all(
+        any(compare(was, part) for was in old) for part in new
+    )
+    return bool(is_same_place) and _label_likeness(wanted, mark) >= Likeness.REWORDED
+
+
+def _choose_copy(
+    wanted: Fingerprint, page: Sequence[Fingerprint], copies: list[int], matched: list[tuple[Locator, int]]
+) -> int | None:
+    """Their words never told copies apart, so that one of them now reads better is no ground."""
+    named = [index for index in copies if "id" in _anchors(wanted, page[index - 1])]
+    named += [hit for locator, hit in matched if hit in copies and locator.kind not in _SELECTORS]
+    if named:
+        return named[0]
+    place, count = wanted.among_copies or (0, 0)
+    is_intact = 0 < place <= count == len(copies) and page[copies[0] - 1].twins == wanted.twins
+    return copies[place - 1] if is_intact else None
+
+
 def _anchors(wanted: Fingerprint, mark: Fingerprint) -> list[str]:
     """The attributes that agree. An id with a digit does not count: it is often a row's position."""
     pairs = {
@@ -259,6 +291,8 @@ def _why(wanted: Fingerprint, mark: Fingerprint) -> str:
         grounds.append("its label" if _label(wanted) == _label(mark) else "its reworded label")
     if wanted.context and _place_likeness(wanted, mark):
         grounds.append("the words around it")
+    if wanted.among_copies:
+        grounds.append("its place among its copies")
     grounds += [f"its {anchor}" for anchor in _anchors(wanted, mark)]
     return " and ".join(grounds) or "another of its locators"
 

@@ -13,7 +13,7 @@ from webtools_gui.model.errors import RunError, WebToolsError
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.run import Step
 from webtools_gui.model.sequence import Sequence
-from webtools_gui.sequencer.parameters import read_assignments, read_rows
+from webtools_gui.sequencer.parameters import defaults_in_use, read_assignments, read_rows
 from webtools_gui.sequencer.replay import Replay
 from webtools_gui.workbench import Workbench
 
@@ -78,6 +78,7 @@ class Job:
         names = list(dict.fromkeys([*sequence.parameters, *sequence.defaults]))
         try:
             given = read_assignments(self.assignments, names)
+            rows = read_rows(self.csv, names) if self.csv else [{}]
             replays = [
                 Replay(
                     bench,
@@ -87,12 +88,14 @@ class Job:
                     keep_going=self.keep_going,
                     patience_ms=round(self.wait * 1000),
                 )
-                for row in (read_rows(self.csv, names) if self.csv else [{}])
+                for row in rows
             ]
             for replay in replays:
                 await replay.check()
         except RunError as error:
             fail(str(error), WRONG_CALL)
+        if self.csv and (warning := defaults_in_use(rows[0] | given, sequence.parameters)):
+            tell(f"Warning: {warning}")
         return replays
 
     async def _play(self, bench: Workbench, replay: Replay, row: int) -> None:

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from webtools_gui.exchange.passwords import without_passwords
@@ -75,6 +75,12 @@ def read_rows(path: Path, parameters: Collection[str]) -> list[dict[str, str]]:
             f"{path.name}, line {table[-1][0]}: this looks like a total, not a run. Delete it"
         )
     return rows
+
+
+def defaults_in_use(row: Mapping[str, str], parameters: Collection[str]) -> str:
+    """A warning for the parameters that rows leave out, since a misspelt header would go unnoticed."""
+    left_out = ", ".join(name for name in parameters if name not in row)
+    return f"No column for {left_out}: each row uses the default." if left_out else ""
 
 
 def _read_text(path: Path) -> str:

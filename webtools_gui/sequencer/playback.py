@@ -67,10 +67,6 @@ class Playback:
             await replay.run(until=until)
 
     @property
-    def succeeded(self) -> bool:
-        return len(self.replays) == len(self.rows) and all(replay.succeeded for replay in self.replays)
-
-    @property
     def failures(self) -> list[str]:
         """A line for each step that failed, with the nearest candidates if its target was lost."""
         return [

@@ -36,6 +36,8 @@ async def save(document: Document, *, ask: bool = False) -> bool:
         )
     if path:
         editor.save(path)
+        if not (document.report.offers or document.report.details):
+            document.say(Report(f"Saved in {document.name}."))
     return path is not None
 
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from webtools_gui.sequencer.parameters import read_rows
+from webtools_gui.sequencer.parameters import defaults_in_use, read_rows
 from webtools_gui.sequencer.playback import Playback
 from webtools_gui.ui.sequence.document import Document, Report
 from webtools_gui.ui.sequence.files import save
@@ -41,6 +41,7 @@ class Player(QObject):
         if path := await dialogs.file_to_open(context.shell, "Run for each row", kinds):
             rows = await asyncio.to_thread(read_rows, path, sequence.parameters)
             context.command(self._play(None, rows, None))
+            context.shell.banner.say(defaults_in_use(rows[0], sequence.parameters), "warning")
 
     async def _play(
         self, positions: Iterable[int] | None, rows: Rows[Mapping[str, str]], until: int | None
@@ -69,7 +70,7 @@ class Player(QObject):
 
     def _follow(self) -> None:
         context, playback = self._document.context, self._unreported
-        if not playback or not playback.replays:
+        if not (playback and playback.replays and playback.bench is context.workbench):
             return
         if playback is not self._document.playback:
             self._unreported = None
