@@ -9,9 +9,11 @@ import tempfile
 import threading
 
 from webtools_gui.browser.executable import find_browser
+from webtools_gui.browser.factory import DISABLED_FEATURES
 
 FLAGS = [
     "--headless",
+    DISABLED_FEATURES,
     "--no-sandbox",
     "--disable-gpu",
     "--no-first-run",

@@ -12,6 +12,19 @@ from webtools_gui.browser.failures import cause_of
 from webtools_gui.model.errors import BrowserError
 from webtools_gui.model.options import BrowserSessionOptions
 
+# Even headless, Chromium gives each context an address bar made of web pages: over a second of CPU.
+_OWN_INTERFACE = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,PreloadTopChromeWebUI"
+)
+# The flag replaces Playwright's, so these repeat what it turns off: surprises, and calls to Google.
+_AS_PLAYWRIGHT = (
+    "AvoidUnnecessaryBeforeUnloadCheckSync,AvoidCorsURLLoaderRestartOnRedirect,DestroyProfileOnBrowserClose,"
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,ThirdPartyStoragePartitioning,"
+    "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,"
+    "msForceBrowserSignIn"
+)
+DISABLED_FEATURES = f"--disable-features={_OWN_INTERFACE},{_AS_PLAYWRIGHT}"
+
 
 class Browser:
     """A browser for sessions to share. It runs for the length of an `async with`."""
@@ -67,6 +80,7 @@ class Browser:
             return await chromium.launch(
                 executable_path=choose_browser(chromium.executable_path),
                 headless=self.options.headless,
+                args=[DISABLED_FEATURES],
                 handle_sigint=False,  # Ctrl+C is the caller's: it may still want to save the storage state
             )
         except PlaywrightError as error:
