@@ -5,10 +5,10 @@ import pytest
 from pydantic import BaseModel
 
 import webtools_gui as w
-from tests.support.model_server import ModelServer, extract, follow, stop
+from tests.support.model_server import Failure, ModelServer, extract, follow, stop
 from tests.support.scripted import Scripted, act, click, statuses
 from webtools_gui.agent.brain import BudgetSpentError
-from webtools_gui.agent.events import StepSaved
+from webtools_gui.agent.events import Noticed, StepSaved
 from webtools_gui.stores.urls import open_store
 
 BIRCH, MAPLE = {"name": "Birch", "price": "$9"}, {"name": "Maple", "price": "$12"}
@@ -46,6 +46,16 @@ async def test_run_llm_agent_counts_a_models_tokens(stall, cdp_url):
         result = await w.run_llm_agent(stall, "prices", "small", model_url=server.model_url, cdp_url=cdp_url)
     assert (result.records, result.tokens) == ([BIRCH], 360)
     assert [len(step.calls) for step in result.history] == [1, 1, 1]
+
+
+async def test_a_model_call_that_fails_is_reported_before_it_is_retried(builder):
+    events = []
+    with ModelServer(Failure(503, "Overloaded")) as server:
+        builder.with_llm_brain("small", model_url=server.model_url, backoff=0).with_listener(events.append)
+        await (await builder.build()).run()
+    [notice] = [event.message for event in events if isinstance(event, Noticed)]
+    assert notice.startswith("Step 1, model call 1")
+    assert "Overloaded" in notice
 
 
 async def test_a_failure_goes_to_the_brain_and_the_run_goes_on(builder):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from webtools_gui.agent.actions import action_of
 from webtools_gui.agent.brain import AgentState, Brain, BudgetSpentError, source_of
 from webtools_gui.agent.breakpoints import BreakOn, Breakpoints, Moment
-from webtools_gui.agent.events import Listener, Status, StatusChanged
+from webtools_gui.agent.events import Listener, Noticed, Status, StatusChanged
 from webtools_gui.agent.goal import hide_secrets, without_passwords
 from webtools_gui.agent.journal import AgentResult, Journal
 from webtools_gui.agent.output import Output
@@ -228,6 +228,9 @@ class Engine:
     def _count(self, call: ModelCall) -> None:
         self.calls.append(call)
         self.journal.amend(usage=self.journal.run.usage + call.usage)
+        if call.error and self._stepper:  # Retries can take minutes, which must not look like a hang.
+            cause = self._stepper.session.secrets.mask(call.error)
+            self._emit(Noticed(f"Step {self._next_number}, model call {len(self.calls)}: {cause}"))
 
     def _holds(self, until: int | None) -> bool:
         pending = self._require_pending()

@@ -88,14 +88,14 @@ class RecordsPanel(Hinted):
     def __init__(self, context: Context) -> None:
         self.records = RecordsModel()
         self.table = Table("Records", self.records)
-        self.count, self.source = label(tone="strong"), label()
+        self.total, self.source = label(tone="strong"), label()
         self.source.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.flagged = flat_button("Only flagged records", tip="Show only those records", checkable=True)
         self.flagged.setIcon(theme.icon("warning", "warning"))
         self.flagged.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         save = button("Save…", lambda: context.tasks.start(self._save()))
         save.setAccessibleName("Save the records")
-        controls = bar(self.count, self.flagged, self.source, save, grow=self.source)
+        controls = bar(self.total, self.flagged, self.source, save, grow=self.source)
         super().__init__(framed(column(controls, self.table, gap=0)), "table", _NO_RECORDS)
         self._context = context
         self._view: RunView | None = None
@@ -134,7 +134,7 @@ class RecordsPanel(Hinted):
         for place in range(self.records.columnCount()):
             self.table.resizeColumnToContents(place)
             self.table.setColumnWidth(place, min(self.table.columnWidth(place) + theme.WIDE, _WIDEST_COLUMN))
-        self.count.setText(counted(len(rows), "record"))
+        self.total.setText(counted(len(rows), "record"))
         self.flagged.setText(f"{counted(missing, 'value')} not on the page")
         self.flagged.setVisible(missing > 0)
         self._say_source(QModelIndex())

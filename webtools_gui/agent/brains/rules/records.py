@@ -6,6 +6,7 @@ from typing import Any
 
 from webtools_gui.agent.brains.rules.goal import Goal
 from webtools_gui.agent.brains.rules.groups import Group
+from webtools_gui.agent.brains.rules.ranking import match
 from webtools_gui.model.decision import Record
 from webtools_gui.model.words import share_of, terms_of
 
@@ -35,6 +36,7 @@ def worth(group: Group, goal: Goal) -> float:
     parts = sum(bool(value) for record in records for key, value in record.items() if key != "url")
     richness = min(parts / len(records), 3.5) - 0.75
     size = math.log2(1 + len(records)) * (1 if group.is_central else 0.5)
+    size *= 2 if match(group.heading, goal.things, goal) > 0.9 else 1  # Its heading says just that.
     return size * richness * (1 + 2 * relevance(group, goal) + mentions(group, goal))
 
 
@@ -48,8 +50,11 @@ def fit(records: list[Record], schema: dict[str, Any] | None) -> list[Record]:
     if not properties:
         return records
     columns = {name: _column_for(name, list(records[0])) for name in properties}
+    kept = {
+        name: column for name, column in columns.items() if column or "null" in _kinds_of(properties[name])
+    }
     return [
-        {name: _as_kind(record[column], properties[name]) for name, column in columns.items() if column}
+        {name: column and _as_kind(record[column], properties[name]) for name, column in kept.items()}
         for record in records
     ]
 
@@ -71,8 +76,15 @@ def _column_for(name: str, columns: list[str]) -> str | None:
 
 
 def _as_kind(value: Any, schema: Any) -> Any:
-    options = [schema, *schema.get("anyOf", [])] if isinstance(schema, dict) else []
-    is_number = any(re.search("number|integer", str(option.get("type"))) for option in options)
-    if not (is_number and isinstance(value, str) and (number := _NUMBER.search(value))):
+    """Words where a number is wanted are no value, if the schema allows that."""
+    kinds = _kinds_of(schema)
+    if not (re.search("number|integer", kinds) and isinstance(value, str)):
         return value
-    return (float if number[1] else int)(number[0].replace(",", ""))
+    if number := _NUMBER.search(value):
+        return (float if number[1] else int)(number[0].replace(",", ""))
+    return None if "null" in kinds and "string" not in kinds else value
+
+
+def _kinds_of(schema: Any) -> str:
+    options = [schema, *schema.get("anyOf", [])] if isinstance(schema, dict) else []
+    return " ".join(str(option.get("type")) for option in options if isinstance(option, dict))
