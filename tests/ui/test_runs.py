@@ -1,6 +1,7 @@
 # ruff: noqa: F811
 import asyncio
 import re
+import socket
 import subprocess
 import sys
 import threading
@@ -112,8 +113,11 @@ async def test_a_run_that_another_driver_holds_is_followed_and_left_alone(window
         assert "in use" in context.shell.banner.text
 
 
-async def test_the_first_screen_offers_the_run_that_a_closed_window_cut_off(window, shop):
-    async with window(shop.url) as person:
+async def test_the_first_screen_offers_the_run_that_a_closed_window_cut_off(window, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        monkeypatch.setattr("webtools_gui.demo.server.USUAL_PORT", free.getsockname()[1])
+    async with window() as person:
+        await person.click("Try the demo shop")
         await person.open_tab("Agent")
         await person.enter("Goal", PRICING)
         await person.click("Step")

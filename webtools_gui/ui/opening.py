@@ -90,5 +90,12 @@ class StartScreen(QObject):
             self._demo_url = self._context.closing.enter_context(DemoShop(None)).url
         return self._demo_url
 
+    def serve_if_demo(self, url: str) -> None:
+        """The demo shop ends with its window, so a later one starts it again for a run that was there."""
+        from webtools_gui.demo.server import USUAL_PORT
+
+        if f"{url}/".startswith(f"http://127.0.0.1:{USUAL_PORT}/"):
+            self.demo_url()
+
     def open_demo(self) -> None:
         navigate(self._context, self.demo_url())

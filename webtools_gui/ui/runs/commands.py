@@ -7,6 +7,7 @@ from webtools_gui.model.run import Run, Source, StopReason
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.stores.protocol import RunStore
 from webtools_gui.ui.context import Context
+from webtools_gui.ui.opening import StartScreen
 from webtools_gui.ui.runs.doubt import DoubtBanner
 from webtools_gui.ui.runs.model import title_of
 from webtools_gui.ui.widgets import dialogs
@@ -64,6 +65,9 @@ async def _raised_limits(context: Context, run: Run) -> dict[str, int] | None:
 
 async def _resume(context: Context, view: RunView, limits: dict[str, int]) -> None:
     workbench = context.own_workbench
+    last = await view.step(len(view)) if len(view) else None
+    page = last and (last.after or last.before)
+    context.part(StartScreen).serve_if_demo(page.url if page else view.run.start_url or "")
     await workbench.resume(view, None, **limits)
     if (live := workbench.view) is None or live.run.id != view.run.id:
         return  # It was cancelled.

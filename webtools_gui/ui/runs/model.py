@@ -1,5 +1,6 @@
 """A store's runs as rows."""
 
+from webtools_gui.agent.brains.providers import split_name
 from webtools_gui.agent.listing import ListedRun
 from webtools_gui.model.run import Run, Source, now
 from webtools_gui.ui import theme
@@ -35,7 +36,7 @@ def cells_of(listed: ListedRun) -> dict[str, str]:
     return {
         "State": look_of(listed)[0],
         "Goal": title_of(run),
-        "Brain": run.model or SOURCES[run.source],
+        "Brain": split_name(run.model, None)[1] if run.model else SOURCES[run.source],
         "Steps": f"{run.steps:,}",
         "Records": f"{run.records:,}" if run.records else "",
         "Tokens": f"{run.usage.tokens:,}" if run.usage.tokens else "",
@@ -60,7 +61,7 @@ class RunsModel(RowsModel[ListedRun]):
     def tip(self, row: ListedRun, column: int) -> str:
         run = row.run
         fork = run.parent_id and f"Forked from {run.parent_id} at step {run.forked_at}"
-        return "\n".join(filter(None, [run.goal, run.start_url, f"Run {run.id}", fork, run.error]))
+        return "\n".join(filter(None, [run.goal, run.start_url, run.model, f"Run {run.id}", fork, run.error]))
 
     def decorate(self, row: ListedRun, column: int, role: int) -> object:
         if role == Role.DecorationRole and self.headers[column] == "State":
