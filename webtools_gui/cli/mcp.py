@@ -53,7 +53,10 @@ def mcp(
     )
 
     def attach(client: str) -> AttachedSession:
-        return AttachedSession(goal, options, name=client, window=not no_window, store=store, cdp_url=cdp_url)
+        title = goal or f"{client}, over MCP"
+        return AttachedSession(
+            title, options, name=client, window=not no_window, store=store, cdp_url=cdp_url
+        )
 
     try:
         asyncio.run(serve(Calls(attach, max_chars)))
