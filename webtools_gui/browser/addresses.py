@@ -10,7 +10,7 @@ from webtools_gui.model.text import quote, shorten
 BLANK = "about:blank"
 
 _LOCAL_HOST = re.compile(r"(localhost|[\d.]+|\[[\da-f:]+\])(:\d+)?([/?#]|$)", re.IGNORECASE)
-_HOST = re.compile(r"([\w-]+(\.[\w-]+)+(:\d+)?|[\w-]+:\d+)([/?#]|$)")
+_HOST = re.compile(r"([\w-]+(\.[\w-]+)+(:\d+)?|(?!javascript:|tel:)[\w-]+:\d+)([/?#]|$)")
 _INTERNAL = re.compile(r"(file|chrome[\w-]*|edge|devtools|view-source|filesystem):|about:(?!blank|srcdoc)")
 
 

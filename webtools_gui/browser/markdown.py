@@ -97,7 +97,8 @@ def _blocks(markup: str, convert: Callable[[str], str], *, as_markdown: bool) ->
             continue
         kind = line[:3]
         if item := _ITEM.fullmatch(line):
-            text = _as_item(item[1], convert(item[2]))
+            has_list = as_markdown and "<li" in item[2]  # it stays tight only if its parent is seen
+            text = convert(line) if has_list else _as_item(item[1], convert(item[2]))
         elif kind == "<tr" and as_markdown:
             cells = [_as_cell(convert(cell)) for cell in _CELL.findall(line)]
             text = f"| {' | '.join(cells)} |" + ("" if previous == kind else "\n|" + " --- |" * len(cells))

@@ -138,7 +138,7 @@ function shortHref(href) {
 
 /** A dressed-up select shows its choice beside an empty input, among its buttons. */
 function choiceBeside(walk, node) {
-  const box = tidy(walk.textOf(node.parent)) ? node.parent : node.parent.parent;
+  const box = tidy(node.parent.el.innerText) ? node.parent : node.parent.parent;
   if (!box.el || box.lastCandidate - box.firstCandidate > 6 || rectOf(box.el).height >= 60) return '';
   const buttons = walk.candidates.slice(box.firstCandidate, box.lastCandidate).filter(({ kind }) => kind === DECLARED);
   return buttons.reduce((text, { el }) => text.replace(el.innerText, ''), box.el.innerText ?? '');

@@ -85,7 +85,9 @@ class Outline {
     const isBlock = !display.startsWith('inline') && display !== 'contents' && !display.startsWith('ruby');
     if (isBlock) this.blocks++;
     if (this.inPre) return isBlock ? () => this.parts.at(-1).endsWith('&#10;') || this.lineBreak() : null;
+    if (tag === 'html' || tag === 'body') return null;
     if (this.table && !this.inLine) {
+      if (/^t(head|body|foot)$/.test(tag) || role === 'rowgroup') return null;
       if (tag === 'tr' || role === 'row') return void this.table.push([]);
       if ((tag === 'td' || tag === 'th' || CELL_ROLES.has(role)) && this.table.length) return this.openCell(node);
     }

@@ -1,0 +1,55 @@
+"""Targets: what outlives an index."""
+
+import pytest
+
+import webtools_gui as w
+
+PAGES = {
+    "test id": ("<button data-testid=go>Go</button>", "TestId"),
+    "role": ("<button class=css-1x2y>Go</button>", "Role"),
+    "label": ("<label>Go <input type=password></label>", "Label"),
+    "text": ("<span onclick=1>Go</span>", "Text"),
+    "hidden radio": ("<label><input type=radio hidden>Go</label>", "Text"),
+    "twin": (
+        "<table><tr><td>Stay<td><button>Pick</button><tr><td>Go<td><button>Pick</button></table>",
+        "Role",
+    ),
+    "open root": ("<x-a><template shadowrootmode=open><button>Go</button></template></x-a>", "Role"),
+    "closed root": ("<x-a><template shadowrootmode=closed><button>Go</button></template></x-a>", None),
+    "frame": ("<iframe name=pay srcdoc='<button>Go</button>'></iframe>", "Role"),
+    "quotes": ("<button>Go \"now\" 'or' \\ never</button>", "Role"),
+}
+
+
+@pytest.mark.parametrize("kind", PAGES)
+async def test_a_target_reads_well_and_finds_its_element_on_a_changed_page(user, kind):
+    markup, best = PAGES[kind]
+    await user.open(markup)
+    prepared = await user.session.prepare(user.operation("Hover", "Go"))
+    locators = prepared.target.locators
+    assert (locators[0].kind if locators else None) == best
+    await user.open(f"<a href=/new>Newcomer</a><div>{markup}</div>")
+    assert set(await user.session.index_of(prepared.target)) <= {user.find("Go").index}
+    assert (await user.session.execute(prepared.by_target())).error is None
+
+
+async def test_a_target_is_waited_for_and_a_timeout_names_it(user):
+    await user.open("<input aria-label=Name><input aria-label=Town>")
+    fields = [{"ElementIndex": index, "Value": "x"} for index in (1, 2)]
+    fill = (await user.session.prepare(w.BrowserOperation(type="FillForm", fields=fields))).by_target()
+    await user.open("""<input aria-label=Name><script>
+        setTimeout(() => said.outerHTML = '<input aria-label=Town>', 1500)</script>""")
+    page = await user.session.execute(fill)
+    assert (page.error, [element.value for element in page.elements]) == (None, ["x", "x"])
+    await user.open("<input aria-label=Name>")
+    page = await user.session.execute(fill.model_copy(update={"timeout_ms": 2000}))
+    assert 'waiting for "Town" to appear' in page.error
+    assert page.elements[0].value is None
+
+
+async def test_a_password_is_recorded_as_a_placeholder(user):
+    await user.open("<input type=password aria-label=Pass oninput=\"say('you typed ' + value)\">")
+    page = await user.do("Fill", "Pass", "tulip-9-anvil")
+    assert user.session.operation_history[0].value == "{{secret:PASSWORD}}"
+    assert page.content == "you typed {{secret:PASSWORD}}"
+    assert "set WEBTOOLS_SECRET_OTHER" in await user.failure("Fill", "Pass", "{{secret:OTHER}}")
