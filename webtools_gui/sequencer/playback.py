@@ -28,6 +28,7 @@ class Playback:
         """One for each row that has begun."""
         self._positions = None if positions is None else tuple(positions)
         self._keep_going = keep_going
+        self._is_stopped = False
         steps = sequence.steps if self._positions is None else [sequence.steps[at] for at in self._positions]
         self._part = sequence.model_copy(update={"steps": tuple(steps)})
 
@@ -49,8 +50,8 @@ class Playback:
     @property
     def has_next_row(self) -> bool:
         """Whether `play` would begin a row now. One that the person stopped is the last."""
-        if not self.replays:
-            return True
+        if self._is_stopped or not self.replays:
+            return not self._is_stopped
         last = self.replays[-1]
         ended_well = last.position is None and (self._keep_going or not last.failures)
         return last.is_over and ended_well and len(self.replays) < len(self.rows)
@@ -64,7 +65,11 @@ class Playback:
             )
             self.replays.append(replay)
             await replay.start()
-            await replay.run(until=until)
+            await (self.bench.stop() if self._is_stopped else replay.run(until=until))
+
+    def stop(self) -> None:
+        """Begin no further row. Between two rows, the workbench has no brain to dismiss."""
+        self._is_stopped = True
 
     @property
     def failures(self) -> list[str]:

@@ -64,10 +64,7 @@ class Replay:
         """Hand it to the workbench, whose `step` and `run` then play it."""
         await self.check()
         if self._afresh:
-            page = self._bench.snapshot
             await self._bench.new_run()
-            if self._bench.snapshot is page:  # Stop came before the blank page did.
-                return
         await self._learn_passwords()
         await self._bench.start_agent(self.sequence.title, self._brain, max_steps=None)
         if not self.is_over:

@@ -27,6 +27,7 @@ class Player(QObject):
         self._record = record
         self._unreported: Playback | None = None
         document.context.changed.connect(self._follow)
+        document.context.actions["agent.stop"].triggered.connect(self._stop)
 
     def toggle_keep_going(self) -> None:
         self.keeps_going = not self.keeps_going
@@ -67,6 +68,10 @@ class Player(QObject):
             if playback.position is None:
                 self._unreported = None
             raise
+
+    def _stop(self) -> None:
+        if self._unreported and self._unreported.bench is self._document.context.workbench:
+            self._unreported.stop()
 
     def _follow(self) -> None:
         context, playback = self._document.context, self._unreported
