@@ -11,7 +11,7 @@ from webtools_gui.model.activity import Activity
 from webtools_gui.model.run import Step
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import Context
-from webtools_gui.ui.widgets.basics import STRETCH, bar, column, label, line_edit
+from webtools_gui.ui.widgets.basics import STRETCH, bar, column, label, line_edit, row
 from webtools_gui.ui.widgets.lazy import WhenVisible
 from webtools_gui.ui.widgets.messages import Hinted
 from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
@@ -104,7 +104,9 @@ class ActivityPanel(QWidget):
         self.only_step, self.only_problems = QCheckBox("Only the shown step"), QCheckBox("Only problems")
         self.note = label(tone="muted")
         self.body = Hinted(self.table, kind.icon, f"{kind.nothing} yet. Open a page.")
-        controls = bar(self.filter, self.only_step, self.only_problems, STRETCH, self.note)
+        controls = bar(
+            row(self.filter, self.only_step, self.only_problems, gap=theme.WIDE), STRETCH, self.note
+        )
         self.setLayout(column(controls, self.body, gap=0, grow=self.body))
         for changed in (self.filter.textChanged, self.only_step.toggled, self.only_problems.toggled):
             changed.connect(self._show)

@@ -117,6 +117,8 @@ class Bars(QWidget):
         painter.setFont(theme.font(theme.SMALL))
         painter.setPen(theme.colour("text"))
         for part, (name, total) in enumerate(zip(self.measure.parts, self._totals(), strict=True)):
+            if not total:
+                continue
             _fill(painter, QRectF(line.left(), theme.TIGHT, 10, 10), part)
             line.setLeft(line.left() + 10 + theme.TIGHT)
             words = f"{self.measure.words(total)} {name}"

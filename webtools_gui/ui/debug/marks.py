@@ -52,9 +52,11 @@ class Marks:
             remarks |= {new.index: ("changed", "accent") for _, new in changes.changed}
         else:
             lines, elements, word = [], [], ""
-        if lines:
+        if lines and self._context.step:
             spans += await asyncio.to_thread(spans_of_lines, page.content, lines, "changed")
-            on_content.append(f"Shaded: {counted(len(lines), 'line')} {word} after this step.")
+            on_content.append(
+                f"Shaded: {counted(len(lines), 'line')} {word} after step {self._context.step.number}."
+            )
         remarks |= {each.index: (word, "accent") for each in elements}
         remarks |= dict.fromkeys(prompt.omitted_elements, ("not in prompt", "warning"))
         if prompt.omitted_content:
