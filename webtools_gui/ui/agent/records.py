@@ -144,7 +144,7 @@ class RecordsPanel(Hinted):
         words, tone = "Choose a value to see where it stood.", "muted"
         if cell.isValid():
             row = self.records.rows[cell.row()]
-            words = f"Step {row.step} read {row.url}"
+            words = f"Step {row.step}, {row.url or 'with no page'}"
             if evidence := self.records.evidence(row, cell.column()):
                 words, tone = f"{whereabouts(evidence)} · {words}", "muted" if evidence.found else "warning"
         self.source.setText(f"  {shorten(words, 400)}")

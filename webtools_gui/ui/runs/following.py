@@ -37,6 +37,8 @@ class StoredRunBanner(Banner):
         self._timer.stop()
         self.clear()
         if self._shown():
+            self.say("Stored run", "info")  # At once, so that the panels do not move later.
+            self._resume.hide()
             self._timer.start()
             self._poll()
 
