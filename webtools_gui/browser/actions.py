@@ -41,9 +41,14 @@ class Action:
         self._value = await self._context.secrets.fill(self._operation.value or "")
         if kind is OperationType.NAVIGATE:
             await self._context.tabs.active_or_new()
-        if self._tab.dialog and not await self._deal_with_dialog():
+        tab = self._tab
+        asked_at = tab.page.url if tab.dialog else None
+        if tab.dialog and not await self._deal_with_dialog():
             return
         await self._context.until_dialog(self._act_and_settle())
+        if kind is OperationType.NAVIGATE and tab.dialog and tab.page.url == asked_at:
+            self._context.tabs.give_up(tab, "The page asked again instead of leaving, and was closed")
+            await self.run()
         if kind is OperationType.FILL_FORM and self._context.tabs.dialog:
             raise OperationError("FillForm was interrupted by a dialog; later fields were not filled")
 
@@ -85,9 +90,8 @@ class Action:
         tab = self._tab
         url = address_of(self._value, tab.page.url, self._context.options.allowed_hosts)
         self.finder.waiting_for = f"{url} to load"
-        tab.loading.clear()
         try:
-            await tab.page.goto(url, wait_until="commit", timeout=0)
+            await tab.go_to(url)
         except PlaywrightError as error:
             cause = cause_of(error).partition(" at ")[0]
             if "Download is starting" in cause:

@@ -101,6 +101,15 @@ class Tab:
         cdp.once("close", forget)
         self._listen(cdp)
 
+    async def go_to(self, url: str) -> None:
+        self.loading.clear()
+        try:
+            await self.page.goto(url, wait_until="commit", timeout=0)
+        except asyncio.CancelledError:
+            # Its request may be on its way and not yet reported, so `stop_loading` would not know of it.
+            self._journal.spawn(self.cdp.send("Page.stopLoading"))
+            raise
+
     async def go_back(self) -> None:
         history = await self.cdp.send("Page.getNavigationHistory")
         earlier = history["entries"][: history["currentIndex"]]
