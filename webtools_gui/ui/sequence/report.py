@@ -34,10 +34,10 @@ class ReportStrip(QFrame):
 
     def _show(self) -> None:
         report = self._document.report
-        more = {"Details": partial(self._show_details, report)} if report.details else {}
-        buttons = [
-            button(words, partial(self._accept, offer)) for words, offer in {**more, **report.offers}.items()
-        ]
+        offers = dict(report.offers)
+        if report.details:
+            offers = {"Details": partial(self._show_details, report), **offers}
+        buttons = [button(words, partial(self._accept, offer)) for words, offer in offers.items()]
         earlier, self._buttons = self._buttons, framed(row(*buttons, STRETCH, gap=theme.TIGHT))
         self._layout.replaceWidget(earlier, self._buttons)
         earlier.hide()
