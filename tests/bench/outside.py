@@ -15,7 +15,7 @@ from tests.support.chromium import running_chromium
 from tests.support.outside import click, mcp_client, python_process, until
 from tests.support.site import Site
 
-ROUNDS = 80
+ROUNDS = 30
 PAGE = "<button onclick='count.textContent++'>Add</button> <b id=count>0</b>" + "".join(
     f"<p>Plant {number} likes shade. <a href=/{number}>Read more</a>" for number in range(50)
 )
@@ -76,6 +76,10 @@ async def main():
                         started = time.perf_counter()
                         await ways[name]()
                         times[name].append((time.perf_counter() - started) * 1000)
+                report(times)
+
+
+def report(times):
     print(f"{f'median of {ROUNDS} clicks':<28}{'ms':>8}{'ratio':>8}")
     for name, each in times.items():
         median = statistics.median(each)
