@@ -6,6 +6,7 @@ from collections.abc import Callable, Coroutine, Hashable
 from typing import Any
 
 from pydantic import ValidationError
+from PySide6.QtCore import QObject
 
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.text import explain
@@ -44,7 +45,10 @@ class Tasks:
         key: Hashable = None,
         report: Callable[[str], None] | None = None,
     ) -> None:
-        """Run `work` in place of any earlier work with this `key`. `report` shows a failure in place."""
+        """Run `work` in place of any earlier work with this `key`. `report` shows a failure in place.
+
+        Work whose key is a widget is cancelled when the widget is destroyed, as with its dialog.
+        """
         if self._closed:
             work.close()
             return
@@ -53,6 +57,9 @@ class Tasks:
         if key is not None:
             self.cancel(key)
             self._latest[key] = task
+        if isinstance(key, QObject):
+            tie = key.destroyed.connect(lambda: task.cancel())
+            task.add_done_callback(lambda _: QObject.disconnect(tie))
         task.add_done_callback(lambda _: self._finish(task, key, report))
 
     def leave_to(self, kind: type[BaseException], offer: Callable[[], None]) -> None:
