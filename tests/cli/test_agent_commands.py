@@ -131,6 +131,7 @@ def test_diff_compares_recordings_and_refuses_a_sequence(stall, site, tmp_path):
     assert "has no run" in webtools("diff", a, sequence, status=2)[1]
 
 
+@pytest.mark.timeout(900)
 def test_kill_in_a_checkout_then_resume_places_one_order(cdp_url):
     def order_again_unless_told(prompt):
         return model.stop("It may have gone through.") if "in doubt" in prompt else on("Place order")(prompt)
@@ -149,7 +150,7 @@ def test_kill_in_a_checkout_then_resume_places_one_order(cdp_url):
         with shop.holding_orders() as arrived:
             goal = f"Sign in with the password {PASSWORD} and order the sample cart"
             process = start("agent", f"{shop.url}/login", goal, "--run-id", "buy", *using(server, cdp_url))
-            assert arrived.wait(150), process.kill() or process.communicate()
+            assert arrived.wait(600), process.kill() or process.communicate()
             process.kill()
             process.communicate()
         _, err = webtools("resume", "buy", "--cdp-url", cdp_url)

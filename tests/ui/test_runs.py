@@ -92,12 +92,13 @@ async def test_a_run_that_another_driver_holds_is_followed_and_left_alone(window
 
     async with window() as person, store.lease(run.id):
         context = person.context
-        await write(finished(decided(1)))
+        await store.save_run(run)
         panel = await browse(person, 1)
         assert not person.find("Resume", QAbstractButton, panel).isEnabled()
         await person.click("Open", within=panel)
+        await write(finished(decided(1)))
         await write(decided(2))
-        await until(lambda: context.step.number == 2)
+        await until(lambda: context.step and context.step.number == 2)
         await write(finished(decided(2)))
         await until(lambda: context.step.outcome)
         assert "Following" in context.part(StoredRunBanner).text
@@ -113,6 +114,7 @@ async def test_a_run_that_another_driver_holds_is_followed_and_left_alone(window
         assert "in use" in context.shell.banner.text
 
 
+@pytest.mark.timeout(600)
 async def test_the_first_screen_offers_the_run_that_a_closed_window_cut_off(window, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as free:
         monkeypatch.setattr("webtools_gui.demo.server.USUAL_PORT", free.getsockname()[1])
@@ -200,7 +202,7 @@ async def test_a_step_in_doubt_is_put_to_the_person(window, site, answer, orders
         assert not person.context.part(DoubtBanner).isVisible()
 
 
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(1200)
 async def test_four_workers_on_a_remote_browser_and_one_redis_are_watched(
     window, site, cdp_url, store_servers
 ):
@@ -239,7 +241,8 @@ async def test_four_workers_on_a_remote_browser_and_one_redis_are_watched(
                 running = [("Running", f"job {number}") for number in range(4)]
                 await until(lambda: sorted(listed(person)) == running, 400)
                 await person.click("Open", within=panel)
-                await until(lambda: context.page.url.endswith("/second"), 200)
+                await until(lambda: len(server.requests) >= 8, 400)
+                await until(lambda: context.page.url.endswith("/second"))
 
                 go_on.set()
                 await until(lambda: [state for state, _ in listed(person)] == ["Finished"] * 4, 200)

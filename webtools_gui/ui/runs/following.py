@@ -48,6 +48,8 @@ class StoredRunBanner(Banner):
 
     async def _catch_up(self, store: RunStore, view: RunView) -> None:
         context, known = self._context, len(view)
+        if context.tasks.is_running(context):
+            return  # A step is loading, so where the person is cannot be told yet.
         # The lease is read first, so that a run that ends in between is not taken for one cut off.
         is_driven = await store.is_leased(view.run.id)
         await context.refresh_run()
