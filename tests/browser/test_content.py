@@ -39,6 +39,11 @@ async def test_links_are_absolute(user, site):
     assert (await user.open("<a href=../x>X</a>", path="/a/b/c")).content == f"[X]({site.url}/a/x)"
 
 
+async def test_a_model_reads_an_address_once(user):
+    page = await user.open("See <a href=/guide>the guide</a>")
+    assert page.describe().endswith('See the guide\n\nElements:\n[1] a: "the guide" → /guide')
+
+
 @pytest.mark.parametrize("tag", ["div", "b", "blockquote", "ul"])
 async def test_thousands_of_nested_tags_are_read(user, tag):
     page = await user.open(f"""<script>let inner = document.body;

@@ -103,6 +103,14 @@ async def test_twins_carry_their_row_card_or_section(user):
     ]
 
 
+async def test_a_long_context_is_cut_only_where_its_beginning_tells(user):
+    passage = "and so the story goes on " * 3
+    rows = [f"Alder {passage}", f"Yew {passage}north", f"Yew {passage}south"]
+    await user.open("".join(f"<li>{row} <button>Pick</button>" for row in rows))
+    contexts = [element.context for element in user.page.elements]
+    assert contexts == [f'item "{words}"' for words in ("Alder and so the story goes…", *rows[1:])]
+
+
 async def test_a_password_stays_hidden_when_the_page_reveals_it(user):
     await user.open("""<input id=p type=password value=tulip-9 aria-label=Pass>
         <button onclick="p.type='text'">Show</button>""")

@@ -1,11 +1,13 @@
 """A snapshot: the page as an agent sees it."""
 
+import re
 from typing import NamedTuple
 
 from webtools_gui.model.base import LenientEnum, Value
 from webtools_gui.model.text import quote, shorten
 
 _OPTIONS_IN_A_LINE = 25
+_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()\[\s]+)\)")
 _NATIVE_ROLES = {
     "a": "link",
     "button": "button",
@@ -197,6 +199,8 @@ class Snapshot(Value):
         return "\n".join(lines)
 
     def describe(self) -> str:
-        """The text for a model."""
+        """The text for a model. A link's address stands once, in its element's line."""
         elements = "\n".join(element.describe() for element in self.elements) or "(none)"
-        return f"{self.headline()}\n\nContent:\n{self.content}\n\nElements:\n{elements}"
+        listed = {element.href for element in self.elements}
+        content = _LINK.sub(lambda link: link[1] if link[2] in listed else link[0], self.content)
+        return f"{self.headline()}\n\nContent:\n{content}\n\nElements:\n{elements}"

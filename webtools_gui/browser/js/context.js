@@ -1,5 +1,7 @@
 // The row, card or section of a control: what tells twins apart, and what shows that a row was recycled.
 
+const LONGEST_NAME = 64;
+const BEGINNING = 28;
 const PLACE_NAMES = { __proto__: null, tr: 'row', row: 'row', li: 'item', listitem: 'item', section: 'section', fieldset: 'group', form: 'form', nav: 'navigation', dialog: 'dialog', header: 'header', footer: 'footer' };
 
 const lookOf = ({ tag, type, role, text, placeholder }) =>
@@ -64,13 +66,18 @@ function countTellingLines(twins) {
   });
 }
 
+/** What is too long for a name is a passage, which its first words identify. */
+const beginningOf = (label) => (label.length > LONGEST_NAME ? `${label.slice(0, BEGINNING).replace(/[ ·]+\S*$/, '')}…` : label);
+
 function placeTwins(walk, twins, commonLabels) {
   const found = territories(twins);
   twins.forEach((twin, at) => placeTwin(walk, twin, found[at], commonLabels));
   countTellingLines(twins);
-  // A heading that twins share adds nothing to the line after it.
+  const labels = twins.map(({ lines, telling }) => lines.slice(0, telling).join(' · '));
+  const alike = Map.groupBy(labels, beginningOf);
   twins.forEach((twin, at) => {
-    const label = twin.lines.slice(0, twin.telling).join(' · ');
+    const beginning = beginningOf(labels[at]);
+    const label = twin.isAmbiguous || alike.get(beginning).length === 1 ? beginning : labels[at];
     const rank = twin.isAmbiguous ? `(${at + 1} of ${twins.length})` : '';
     twin.facts.context = [label ? twin.kind : 'the page', label && quoted(label), rank].filter(Boolean).join(' ');
   });

@@ -87,12 +87,13 @@ function proposeLocators(reference) {
   return [...alone, ...scoped.slice(0, 8), css(pathTo(face))];
 }
 
-function fingerprintOf({ el, facts, lines, twins, node, walk }) {
+function fingerprintOf({ el, facts, lines, telling, twins, node, walk }) {
   const { tag, type, role, text, name, placeholder, href } = facts;
   const around = lines.length || !node.row || node.row === node ? lines : linesAround(walk, node.row, node);
   const ownOrigin = href?.startsWith(`${location.origin}/`);
   return {
     tag, type, role, text, name, placeholder, twins,
+    telling: twins ? telling : 0,
     id: attr(el, 'id'),
     test_id: attr(el, 'data-testid'),
     href: ownOrigin ? href.slice(location.origin.length) : href,
