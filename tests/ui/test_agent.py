@@ -57,7 +57,7 @@ async def test_step_with_no_goal_asks_for_one_and_the_limit_of_steps_holds(windo
         await person.click("Run")
 
         person.find_label("Stopped at the limit of steps")
-        assert len(person.steps) == 2
+        assert [row.endswith("By you") for row in person.steps] == [True, False, False]
 
 
 async def test_the_connection_test_says_how_it_went_and_the_key_is_not_remembered(window, site, monkeypatch):

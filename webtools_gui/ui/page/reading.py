@@ -92,7 +92,7 @@ class Reading:
 
             in_code = sum(len(_FENCE.findall(earlier)) for earlier in self.parts[:part]) % 2
             text = MarkdownIt("js-default").render("```\n" * in_code + text)
-        return _Cleaner().clean(text)
+        return _Cleaner().clean(text).rstrip()  # Qt would end the last paragraph with a space.
 
     def _signed(self, part: int, spans: Sequence[Span]) -> str:
         """A part with signs around each line of the spans, inside whatever makes it a heading or an item."""
