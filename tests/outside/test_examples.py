@@ -22,6 +22,14 @@ async def run_example(name, *arguments, **variables):
     return result.stdout
 
 
+class Operating(ModelServer):
+    """Calls the example's tool."""
+
+    def answer(self, request):
+        status, headers, body = super().answer(request)
+        return status, headers, body.replace(b'"decide"', b'"operate"')
+
+
 def key_for(model):
     return {"OPENAI_BASE_URL": model.model_url, "OPENAI_API_KEY": "scripted"}
 
@@ -39,7 +47,7 @@ async def test_the_model_loop_recovers_from_a_bad_reply_and_a_failed_operation(r
 
 async def test_the_pydantic_ai_agent(reception, plants, site):
     wrong, right = ({"reason": "It is green", "type": "Click", "element_index": n} for n in (None, 2))
-    with ModelServer(wrong, right, "I chose the fern") as model:
+    with Operating(wrong, right, "I chose the fern") as model:
         arguments = (plants, "choose the fern", "openai:gpt-5")
         assert await run_example("pydantic_agent.py", *arguments, **key_for(model)) == "I chose the fern\n"
     step = await reception.visits[0].view.step(2)

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from webtools_gui.agent.view import RunView
 from webtools_gui.model.errors import WebToolsError
+from webtools_gui.model.run import Step
 from webtools_gui.model.text import explain
 from webtools_gui.outside import wire
 from webtools_gui.outside.addresses import HOST, Address, is_token, publish
@@ -32,6 +33,7 @@ class Visit:
     """None once the agent has left, unless the person has the page."""
     view: RunView | None = None
     """Its latest run."""
+    latest: Step | None = None
     is_connected: bool = True
 
 
@@ -154,7 +156,8 @@ class Reception:
 
     def _follow(self, visit: Visit) -> None:
         if visit.bench and visit.bench.view:
-            visit.view = visit.bench.view
+            visit.view = view = visit.bench.view
+            visit.latest = view.cached(len(view)) or visit.latest
         self._on_change(visit)
 
     async def _release(self, visit: Visit) -> None:

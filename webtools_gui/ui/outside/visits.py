@@ -98,7 +98,7 @@ def latest_of(visit: Visit) -> str:
         return view.run.error
     if bench and bench.remark and not bench.pending:
         return bench.remark
-    latest = (bench and bench.pending) or (view and view.cached(len(view)))
+    latest = (bench and bench.pending) or visit.latest
     return " · ".join(filter(None, [latest.decision.describe(), latest.decision.reason])) if latest else ""
 
 
