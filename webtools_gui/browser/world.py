@@ -15,6 +15,7 @@ _SCRIPTS = (
     "dom outline walk controls describe context read settle scroll pointer fields target checks redact api"
 )
 _GROUP = "webtools-probe"
+_LONG_ANSWER = 1_000_000
 
 
 @cache
@@ -52,7 +53,11 @@ class World:
     async def call(self, command: str, *args: Any) -> Any:
         """Run one of the commands of js/api.js."""
         result = await self._invoke("run", {"value": command}, {"value": args}, awaitPromise=True)
-        answer = json.loads(result["value"])
+        text = result["value"]
+        if len(text) < _LONG_ANSWER:
+            answer = json.loads(text)
+        else:  # the hook is Python, in which the thread gives way to the event loop
+            answer = await asyncio.to_thread(json.loads, text, object_hook=lambda facts: facts)
         if "refusal" in answer:
             raise RefusalError(answer["refusal"], may_pass=answer.get("may_pass", False))
         return answer.get("value")

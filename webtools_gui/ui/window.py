@@ -4,6 +4,7 @@ Only Qt is loaded before the first screen shows. The features, and all below the
 """
 
 import asyncio
+import gc
 import importlib
 import signal
 import sys
@@ -57,14 +58,21 @@ def _fill(shell: Shell, store: str | None, cdp_url: str | None) -> "Context":
     return context
 
 
+def favour_the_event_loop() -> None:
+    """Keep the interpreter from holding up the window while a thread works on a large page."""
+    # Painting enters Python hundreds of times, and each time waits this long for a busy thread.
+    sys.setswitchinterval(0.0002)
+    # A full collection stops every thread, and by default each large snapshot sets one off.
+    gc.set_threshold(10_000, 10, 200)
+
+
 def run(target: Path | str | None, *, demo: bool) -> None:
     """Run the application on a file, an address or the demo shop, until it is closed or signalled."""
     app = QApplication(["webtools-gui"])
     app.setApplicationName("WebTools")
     app.setDesktopFileName("webtools")
     app.setQuitOnLastWindowClosed(False)
-    # Painting enters Python hundreds of times, and each time waits this long for a busy thread.
-    sys.setswitchinterval(0.0002)
+    favour_the_event_loop()
     with qasync.QEventLoop(app) as loop:
         asyncio.set_event_loop(loop)
         loop.run_until_complete(_serve(target, demo))
