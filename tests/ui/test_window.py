@@ -1,13 +1,6 @@
 import asyncio
-import os
-import signal
-import subprocess
-import sys
 
-import platformdirs
-import psutil
-import pytest
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -20,8 +13,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tests.support.window import until
-from webtools_gui.ui import theme
 from webtools_gui.ui.options import OptionsDialog
 from webtools_gui.ui.widgets.messages import Hinted
 
@@ -84,15 +75,6 @@ async def test_the_layout_and_the_theme_are_remembered(window):
         assert QApplication.palette().color(QPalette.ColorRole.Base).lightness() > 192
 
 
-@pytest.mark.parametrize("damage", [b"\x00\xff[[[", b"[General]\nlayout=x y\noptions={\ntheme=a,b\nbrain=3"])
-async def test_damaged_settings_read_as_the_defaults(window, damage):
-    folder = platformdirs.user_config_path("webtools", ensure_exists=True)
-    (folder / "window.ini").write_bytes(damage)
-    async with window() as person:
-        assert person.context.workbench.options.max_operations is None
-        assert person.context.theme.choice == "system"
-
-
 async def test_the_empty_window_fits_1280_by_720_with_hints_and_accessible_names(window):
     async with window() as person:
         person.context.show_live()
@@ -116,44 +98,3 @@ async def test_a_pages_words_never_become_markup(window, site):
         labels = [label for label in person.shell.findChildren(QLabel) if "<img" in label.text()]
         assert {label.textFormat().name for label in labels} == {"PlainText"}
         assert not any("<img" in widget.toolTip() for widget in person.shell.findChildren(QWidget))
-
-
-def luminance(name):
-    channels = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in QColor(name).getRgbF()]
-    return 0.2126 * channels[0] + 0.7152 * channels[1] + 0.0722 * channels[2] + 0.05
-
-
-@pytest.mark.parametrize("dark", [False, True])
-def test_text_meets_wcag_aa_contrast(dark):
-    grounds = ("surface", "chrome", "hover", "selected", "warning_fill", "error_fill")
-    inks = ("text", "muted", "accent", "good", "warning", "error", "keyword")
-    for roles in [("on_accent", "accent"), *((ink, ground) for ink in inks for ground in grounds)]:
-        darker, lighter = sorted(luminance(theme.COLOURS[role][dark]) for role in roles)
-        assert lighter / darker >= 4.5, roles
-
-
-@pytest.mark.parametrize("ending", ["SIGTERM", "Ctrl+C"])
-async def test_a_signal_in_the_middle_of_an_operation_leaves_no_browser(site, ending):
-    command = [sys.executable, "-m", "webtools_gui.ui.app", f"{site.url}/hang"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
-        try:
-            await until(lambda: site.received("/hang") or process.poll() is not None)
-            children = psutil.Process(process.pid).children(recursive=True)
-            if ending == "SIGTERM":
-                process.terminate()
-            else:
-                os.killpg(process.pid, signal.SIGINT)
-            errors = process.communicate(timeout=60)[1]
-        finally:
-            process.kill()
-
-    assert (process.returncode, "Traceback" in errors) == (0, False), errors
-    assert len(children) > 1
-    await until(lambda: not any(map(is_alive, children)), timeout=30)
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False

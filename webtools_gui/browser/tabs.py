@@ -92,7 +92,10 @@ class Tabs:
         if await tab.answers():
             self._journal.note("A script that did not end was stopped")
             return
-        self._journal.note("The page did not answer, and was closed")
+        self.give_up(tab, "The page did not answer, and was closed")
+
+    def give_up(self, tab: Tab, notice: str) -> None:
+        self._journal.note(notice)
         self._on_close(tab)
         self._journal.spawn(tab.page.close())
 

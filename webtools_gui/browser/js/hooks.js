@@ -31,6 +31,30 @@
     if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply: around });
   };
 
+  // ---- The console. Its messages share one pipe with our commands, which a flood would hold up for good.
+
+  const MESSAGE_BURST = 1000;
+  const MESSAGES_PER_MS = 0.05;
+  const warn = console.warn.bind(console);
+  let allowance = MESSAGE_BURST;
+  let lastMessage = now();
+  let hasWarned = false;
+  for (const name of ['log', 'info', 'debug', 'warn', 'error', 'trace', 'dir', 'dirxml', 'table', 'count', 'assert', 'group', 'groupCollapsed', 'groupEnd']) {
+    wrap(console, name, (native, self, args) => {
+      if (name === 'assert' && args[0]) return;
+      const earlier = lastMessage;
+      allowance += ((lastMessage = now()) - earlier) * MESSAGES_PER_MS;
+      if (allowance > MESSAGE_BURST) allowance = MESSAGE_BURST;
+      if (allowance >= 1) {
+        allowance -= 1;
+        apply(native, self, args);
+      } else if (!hasWarned) {
+        hasWarned = true;
+        warn('WebTools leaves out messages of this page, which floods the console');
+      }
+    });
+  }
+
   // ---- Pending work. Each job descends from the job in whose callback it was started.
 
   let operation = 0; // 0 while the page loads
