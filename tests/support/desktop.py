@@ -65,9 +65,12 @@ class Desktop:
     def press(self, *keys):
         self.xdotool("key", *keys)
 
-    def type(self, text):
+    def enter(self, text):
+        """Replace the text of the field that has the keys, and press Return."""
+        self.press("ctrl+a")
         self.xdotool("type", "--", text)
+        self.press("Return")
 
     def start_agent(self, goal):
         self.press("F10")  # With no goal, Step asks for one.
-        self.type(f"{goal}\n")
+        self.enter(goal)
