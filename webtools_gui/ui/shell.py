@@ -41,9 +41,10 @@ class Shell(QMainWindow):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.settings = settings
+        self.theme = theme.Theme(self)  # Before any widget, which keeps the font that it is made with.
         self.settings_banner = Banner("Settings")
         settings.troubled.connect(lambda words: self.settings_banner.say(words, "warning"))
-        self.theme = theme.Theme(settings.text("theme"), self)
+        self.theme.choose(settings.text("theme"))
         self.setWindowTitle("WebTools")
         self.setWindowIcon(QIcon(str(resource("icon.svg"))))
         self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize().expandedTo(QSize(1280, 720))))

@@ -91,10 +91,10 @@ class Theme(QObject):
 
     changed = Signal()
 
-    def __init__(self, choice: str, parent: QObject) -> None:
+    def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
-        self.choose(choice if choice in CHOICES else "system")
+        self.choose("system")
 
     @property
     def is_dark(self) -> bool:
@@ -102,7 +102,7 @@ class Theme(QObject):
         return self.choice == "dark" or (self.choice == "system" and system == Qt.ColorScheme.Dark)
 
     def choose(self, choice: str) -> None:
-        self.choice = choice
+        self.choice = choice if choice in CHOICES else "system"
         self._apply()
 
     def _apply(self) -> None:
