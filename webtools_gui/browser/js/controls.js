@@ -125,7 +125,7 @@ function isGoodGuess(walk, { node, rect }, fieldLabels) {
   if (node.lastCandidate - node.firstCandidate > 12) return false;
   const inside = walk.candidates.slice(node.firstCandidate + 1, node.lastCandidate);
   const inner = inside.filter((other) => other.owner === node);
-  const isLarge = rect.width * rect.height > innerWidth * innerHeight * 0.4;
+  const isLarge = rect.width * rect.height > view.width * view.height * 0.4;
   if (!inner.length) return node.hasPointer || node.listens ? !isLarge || text.length < LONGEST_CARD : text.length < LONGEST_CARD;
   const isFieldsBox = inside.some(({ tag, role }) => role === 'combobox' || ((tag === 'input' || role === 'textbox') && !node.row));
   const isDialogsBox = [node, node.parent].some(({ tag, role }) => (role ?? tag)?.endsWith('dialog'));

@@ -130,10 +130,10 @@ function checkedOf(el) {
 }
 
 function shortHref(href) {
-  const [page] = location.href.split('#');
-  if (href.startsWith(`${page}#`)) return href.slice(page.length);
+  const { page, site } = view;
+  if (href[page.length] === '#' && href.startsWith(page)) return href.slice(page.length);
   if (!/^https?:/.test(href)) return tidy(href, 60);
-  return href.startsWith(`${location.origin}/`) ? href.slice(location.origin.length) : undefined;
+  return href.startsWith(site) ? href.slice(site.length - 1) : undefined;
 }
 
 /** A dressed-up select shows its choice beside an empty input, among its buttons. */

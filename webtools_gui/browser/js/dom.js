@@ -11,6 +11,8 @@ const method = (type, name) => {
 };
 const typeOfNode = getter(Node, 'nodeType');
 const firstChildOf = getter(Node, 'firstChild');
+const firstElementOf = getter(Element, 'firstElementChild');
+const textContentOf = getter(Node, 'textContent');
 const nextSiblingOf = getter(Node, 'nextSibling');
 const parentNodeOf = getter(Node, 'parentNode');
 const tagOf = getter(Element, 'localName');
@@ -20,6 +22,7 @@ const attributeOf = method(Element, 'getAttribute');
 const attributeNamesOf = method(Element, 'getAttributeNames');
 const rectOf = method(Element, 'getBoundingClientRect');
 const matches = method(Element, 'matches');
+const hasChildren = method(Node, 'hasChildNodes');
 const rootOf = method(Node, 'getRootNode');
 const find = method(Element, 'querySelector');
 const checkVisibility = method(Element, 'checkVisibility');
@@ -34,6 +37,18 @@ class Refusal extends Error {}
 const words = (list) => new Set(list.split(' '));
 const tidy = (text, limit = 300) => (text || '').replace(/[\s\u200b]+/g, ' ').trim().slice(0, limit).toWellFormed();
 const quoted = (text) => JSON.stringify(tidy(text));
+
+// A computed style is live, and making one costs as much as reading two of its properties.
+const styles = new WeakMap();
+function styleOf(element) {
+  let style = styles.get(element);
+  if (!style) styles.set(element, (style = getComputedStyle(element)));
+  return style;
+}
+
+// Asking the window for its size is slow, so a walk asks once.
+let view = null;
+const measureView = () => (view = { width: innerWidth, height: innerHeight, page: location.href.split('#')[0], site: `${location.origin}/` });
 
 const closedRoots = new WeakMap();
 const shadowRootOf = (element) => openRootOf(element) ?? closedRoots.get(element);
@@ -55,7 +70,7 @@ function closest(element, test) {
 const isWithin = (element, ancestor) => Boolean(closest(element, (node) => node === ancestor));
 const isRendered = (element) => checkVisibility(element, { visibilityProperty: true });
 const isInViewport = (rect) => rect.right > 0 && rect.bottom > 0 && rect.left < innerWidth && rect.top < innerHeight;
-const isOffPage = (rect) => (rect.right + scrollX <= 0 && document.dir !== 'rtl') || rect.bottom + scrollY <= -innerHeight;
+const isOffPage = (rect) => (rect.right <= 0 && rect.right + scrollX <= 0 && document.dir !== 'rtl') || (rect.bottom <= 0 && rect.bottom + scrollY <= -view.height);
 
 /** Whether a person sees the element itself, and not just something painted in its place. */
 function isPlainlyVisible(element) {

@@ -9,7 +9,7 @@ const TABLE_ROLES = words('table grid treegrid');
 const CELL_ROLES = words('cell gridcell columnheader rowheader');
 const ESCAPES = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', '\n': '&#10;' };
 
-const escapeText = (text) => text.replace(/[&<>\n]/g, (character) => ESCAPES[character]);
+const escapeText = (text) => (/[&<>\n]/.test(text) ? text.replace(/[&<>\n]/g, (character) => ESCAPES[character]) : text);
 const escapeAttribute = (text) => text.replace(/[&<>"\n]/g, (character) => ESCAPES[character]);
 const isWebAddress = (url) => /^(https?|mailto|tel):/.test(url);
 
@@ -55,15 +55,16 @@ class Outline {
   list = null;
 
   toString() {
-    return this.parts.join('').replace(/ {2,}/g, ' ').replace(/ ?\n[ \n]*/g, '\n').replaceAll('\0', ' ').trim().toWellFormed();
+    return this.parts.join('').replace(/ {2,}/g, ' ').replace(/ \n[ \n]*|\n[ \n]+/g, '\n').replaceAll('\0', ' ').trim().toWellFormed();
   }
 
   text(text, isBlank, keepsLines) {
     if (!isBlank) this.written++;
-    if (this.inPre) this.parts.push(escapeText(text).replaceAll(' ', '\0'));
+    if (!/[\s&<>\u200b]/.test(text)) this.parts.push(text);
+    else if (this.inPre) this.parts.push(escapeText(text).replaceAll(' ', '\0'));
     else if (isBlank) this.parts.push(' ');
     else if (keepsLines) this.parts.push(escapeText(text).replaceAll('&#10;', '<br>').replace(/\s+/g, ' '));
-    else this.parts.push(escapeText(text.replace(/\s+/g, ' ')));
+    else this.parts.push(escapeText(text.replace(/[^\S ]/g, ' ')));
   }
 
   lineBreak() {
@@ -82,6 +83,7 @@ class Outline {
 
   open(node) {
     const { el, tag, role, display } = node;
+    if (tag === 'span' && node.isInline && !role) return null; // most of a page's nodes
     const isBlock = !display.startsWith('inline') && display !== 'contents' && !display.startsWith('ruby');
     if (isBlock) this.blocks++;
     if (this.inPre) return isBlock ? () => this.parts.at(-1).endsWith('&#10;') || this.lineBreak() : null;

@@ -6,9 +6,11 @@ const MAX_SUSPECTS = 200;
 const SKIPPED = words('head script style template noscript datalist title desc defs');
 const CHILDLESS = words('select textarea iframe frame video audio img input progress meter');
 const SHADOW_HOSTS = words('article aside div footer header main nav p section span');
+const HEADINGS = words('h1 h2 h3 h4 h5 h6');
 const ROW_TAGS = words('tr li article');
 const ROW_ROLES = words('row listitem article');
 const BREAK = '\n';
+const ONLY_TEXT = Symbol(); // in place of a first child: such text is read in one piece
 
 // Why a rendered node is not seen all the same.
 const CLIPPED = 1;
@@ -54,6 +56,7 @@ class Walk {
   isCut = false;
 
   constructor() {
+    measureView();
     const [listeners, hosts] = announcements();
     this.listeners = listeners;
     this.suspects = new Set(hosts.filter((host) => !closedRoots.has(host))); // may hide a closed shadow root
@@ -82,30 +85,38 @@ class Walk {
   addText(text, parent) {
     if (!parent.visible) return;
     const isBlank = !/[^\s\u200b]/.test(text);
-    if (!parent.isDecoration && !(isBlank && this.texts.at(-1) === BREAK)) this.texts.push(isBlank ? ' ' : text.replaceAll(BREAK, ' '));
+    const hasLines = !isBlank && text.includes('\n');
+    if (!parent.isDecoration && !(isBlank && this.isAtBreak)) this.texts.push(isBlank ? ' ' : hasLines ? text.replaceAll('\n', ' ') : text);
     if (parent.veil || parent.tag === 'canvas') return;
     const room = MAX_CHARACTERS - this.characters;
     this.isCut = (this.characters += text.length) > MAX_CHARACTERS;
-    const keepsLines = !isBlank && text.includes('\n') && parent.style.whiteSpaceCollapse !== 'collapse';
+    const keepsLines = hasLines && parent.style.whiteSpaceCollapse !== 'collapse';
     this.outline.text(this.isCut ? text.slice(0, room) : text, isBlank, keepsLines);
   }
 
+  get isAtBreak() {
+    return this.texts[this.texts.length - 1] === BREAK;
+  }
+
   addBreak() {
-    if (this.texts.at(-1) !== BREAK) this.texts.push(BREAK);
+    if (!this.isAtBreak) this.texts.push(BREAK);
   }
 
   enter(el, parent) {
     const tag = tagOf(el);
     if (tag === 'title' && parent.tag) this.texts.push(` ${el.textContent} `); // an icon's
     if (SKIPPED.has(tag)) return null;
-    const style = getComputedStyle(el);
+    const style = styleOf(el);
     const { display } = style;
     if (display === 'none') return null;
     this.isCut = ++this.count > MAX_NODES;
-    if (display !== 'inline' && display !== 'contents') this.addBreak();
+    const isInline = display === 'inline' || display === 'contents';
+    if (!isInline) this.addBreak();
+    // Every key is given here, so that all nodes have one shape.
     const node = {
-      el, tag, style, display, parent,
+      el, tag, style, display, parent, isInline,
       role: null, from: this.texts.length, to: 0, next: null, list: null, close: null, kind: null,
+      owner: null, stands: null, listens: false, isListItem: false, isStaticClip: false,
       depth: parent.depth + 1,
       visible: style.visibility === 'visible',
       hasPointer: style.cursor === 'pointer',
@@ -122,6 +133,11 @@ class Walk {
     if (node.visible) this.readSpecialTag(node);
     considerAsControl(this, node, attributes);
     if (!node.veil) node.close = this.outline.open(node);
+    if (node.next === ONLY_TEXT) {
+      node.next = null;
+      const text = textContentOf(el);
+      if (text) this.addText(text, node);
+    }
     return node;
   }
 
@@ -129,8 +145,8 @@ class Walk {
     node.to = this.texts.length;
     node.lastCandidate = this.candidates.length;
     node.close?.();
-    if (node.display !== 'inline' && node.display !== 'contents') this.addBreak();
-    if ((/^h[1-6]$/.test(node.tag) || node.role === 'heading') && node.to > node.from) this.heading = node;
+    if (!node.isInline) this.addBreak();
+    if ((HEADINGS.has(node.tag) || node.role === 'heading') && node.to > node.from) this.heading = node;
   }
 
   readAttributes(node, attributes) {
@@ -148,7 +164,7 @@ class Walk {
   readLayout(node) {
     const { el, style, tag } = node;
     if (node.display === 'contents') return;
-    const { position } = style;
+    const position = node.isInline ? 'static' : style.position; // what is out of flow is never inline
     if (position !== 'static') {
       const isFixed = position === 'fixed';
       if (isFixed || style.zIndex !== 'auto') node.layer = node;
@@ -175,7 +191,7 @@ class Walk {
     const hasSize = rect.width > 0 && rect.height > 0;
     const isAway = isFixed ? !isInViewport(rect) : !node.clip && isOffPage(rect);
     if ((hasSize && isAway) || /^rect\((?:[01]px,? ?){4}\)$/.test(node.style.clip)) node.veil |= CLIPPED;
-    const fillsViewport = rect.width >= innerWidth * 0.95 && rect.height >= innerHeight * 0.95;
+    const fillsViewport = rect.width >= view.width * 0.95 && rect.height >= view.height * 0.95;
     if (isFixed && fillsViewport && node.visible && node.style.pointerEvents !== 'none') this.backdrops.push(node);
   }
 
@@ -187,9 +203,9 @@ class Walk {
     if (root) this.roots.push(root);
     if (assigned?.length) node.list = assigned.reverse();
     else if (tag === 'details' && !el.open) node.list = [find(el, ':scope > summary')];
-    else node.next = firstChildOf(root ?? el);
+    else node.next = root || firstElementOf(el) ? firstChildOf(root ?? el) : ONLY_TEXT;
     // A closed root that the parser attached shows only as an element with a size and nothing in it.
-    const mayHost = !root && (tag.includes('-') || (!node.next && !node.control && SHADOW_HOSTS.has(tag)));
+    const mayHost = !root && (tag.includes('-') || (node.next === ONLY_TEXT && !node.control && SHADOW_HOSTS.has(tag) && !hasChildren(el)));
     if (mayHost && this.suspects.size < MAX_SUSPECTS && !probed.has(el)) {
       const { width, height } = rectOf(el);
       if (width && height) this.suspects.add(el);
