@@ -69,6 +69,9 @@ def test_snapshot_prints_a_page_and_fails_with_it(stall, site, cdp_url):
         (["agent", "about:blank", "goal", "--max-steps", "0"], "--max-steps"),
         (["agent", "about:blank", "goal", "--out", "records.xls"], ".jsonl or .csv"),
         (["agent", "about:blank", "goal", "--schema", "missing.json"], "missing.json"),
+        (["agent", "about:blank", "goal", "--screenshot"], "--screenshot needs --model"),
+        (["agent", "about:blank", "goal", "--model", "m", "--system-prompt", "gone.txt"], "gone.txt"),
+        (["agent", "about:blank", "goal", "--model", "m", "--model-url", "nowhere"], "must be like"),
         (["runs", "--store", "postgres://localhost"], "not a store"),
         (["resume", "ghost"], "no run 'ghost'"),
         (["diff", "ghost", "missing.webtools"], "'ghost' is neither"),
@@ -98,6 +101,21 @@ def test_a_wrong_key_fails_plainly_and_the_run_resumes(stall, cdp_url):
         assert json.loads(webtools("runs", "--json")[0])[0]["state"] == "failed"
         out, err = webtools("resume", "r", "--cdp-url", cdp_url)
     assert (json.loads(out), "360 tokens" in err) == ({"name": "Birch"}, True)
+
+
+def test_a_run_keeps_its_system_prompt_and_screenshots_until_they_are_changed(stall, cdp_url, tmp_path):
+    first, second = tmp_path / "first.txt", tmp_path / "second.txt"
+    first.write_bytes("\ufeffBe brief.\r\nBe kind.\r\n".encode())
+    second.write_text("Be bold.")
+    with ModelServer(*[model.act("Snapshot")] * 4) as server:
+        flags = "--system-prompt", first, "--screenshot", "--max-steps", 1
+        webtools("agent", stall, "look", "--run-id", "r", *flags, *using(server, cdp_url))
+        webtools("resume", "r", "--max-steps", 2, "--cdp-url", cdp_url)
+        webtools("resume", "r", "--max-steps", 3, "--no-screenshot", "--cdp-url", cdp_url)
+        webtools("resume", "r", "--max-steps", 4, "--system-prompt", second, *using(server, cdp_url))
+    systems = [body["messages"][0]["content"] for body in server.bodies]
+    assert systems == [*["Be brief.\nBe kind."] * 3, "Be bold."]
+    assert ["data:image/jpeg" in prompt for prompt in server.prompts] == [True, True, False, False]
 
 
 def test_sigterm_ends_a_run_cleanly(stall, site, cdp_url):

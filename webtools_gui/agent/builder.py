@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import ValidationError
 
 from webtools_gui.agent.brain import Brain
+from webtools_gui.agent.brains.llm import LlmBrain
 from webtools_gui.agent.breakpoints import Breakpoint, Breakpoints
 from webtools_gui.agent.engine import DEFAULT_MAX_STEPS, Engine
 from webtools_gui.agent.events import Listener
@@ -99,8 +100,6 @@ class AgentEngineBuilder:
 
     def with_llm_brain(self, model: "str | Model", **settings: Any) -> Self:
         """`settings` are those of `LlmBrain`, such as `model_url` and `system_prompt`."""
-        from webtools_gui.agent.brains.llm import LlmBrain
-
         return self.with_brain(LlmBrain(model, **settings))
 
     def with_run_store(self, store: str | RunStore) -> Self:
@@ -205,7 +204,7 @@ class AgentEngineBuilder:
             raise RunError(f"The run {run.id!r} exists with another goal, {goal}. Choose a new id.")
         if run.stop_reason is StopReason.STOPPED:
             return None
-        if brain := self._brain or brain_of(run):
+        if brain := brain_of(run, self._brain):
             return brain
         raise RunError(f"The run {run.id!r} had neither the rules nor a model: give it a brain to resume it")
 
@@ -250,9 +249,17 @@ async def run_agent(
 
 
 async def run_llm_agent(
-    url: str, goal: str, model: "str | Model", *, model_url: str | None = None, **settings: Any
+    url: str,
+    goal: str,
+    model: "str | Model",
+    *,
+    model_url: str | None = None,
+    system_prompt: str | None = None,
+    include_screenshot: bool = False,
+    **settings: Any,
 ) -> AgentResult:
     """Run a model, such as `"openai:gpt-5"`. `settings` are those of `run_agent`."""
-    from webtools_gui.agent.brains.llm import LlmBrain
-
-    return await run_agent(url, goal, LlmBrain(model, model_url=model_url), **settings)
+    brain = LlmBrain(
+        model, model_url=model_url, system_prompt=system_prompt, include_screenshot=include_screenshot
+    )
+    return await run_agent(url, goal, brain, **settings)

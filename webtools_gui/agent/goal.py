@@ -39,7 +39,9 @@ async def hide_secrets(journal: Journal, session: BrowserSession, given_goal: st
     if missing and not journal.steps:
         raise RunError(f"The secret {missing[0]} has no value: set WEBTOOLS_SECRET_{missing[0].upper()}")
     start_url = run.start_url and session.secrets.mask(run.start_url)
-    journal.amend(goal=without_passwords(run.goal, session), start_url=start_url)
+    goal = without_passwords(run.goal, session)
+    system_prompt = run.system_prompt and session.secrets.mask(run.system_prompt)
+    journal.amend(goal=goal, start_url=start_url, system_prompt=system_prompt)
 
 
 def is_same_goal(stored: str, given: str) -> bool:

@@ -19,11 +19,12 @@ from webtools_gui.cli.common import (
     spent,
     tell,
 )
-from webtools_gui.model.errors import FileFormatError
+from webtools_gui.model.errors import BrainError, FileFormatError
 from webtools_gui.model.run import StopReason
 from webtools_gui.model.text import shorten
 
 if TYPE_CHECKING:
+    from webtools_gui.agent.brain import Brain
     from webtools_gui.agent.builder import AgentEngineBuilder
 
 Model = Annotated[
@@ -33,6 +34,12 @@ ModelUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-com
 MaxSteps = Annotated[int | None, typer.Option(min=1, help="Across resumes. By default 50.")]
 MaxTokens = Annotated[int | None, typer.Option(min=1, help="Across resumes. By default no limit.")]
 Out = Annotated[Path | None, typer.Option(dir_okay=False, help="Write the records to a .jsonl or .csv file.")]
+SystemPrompt = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Replace the system prompt with this file's text.")
+]
+Screenshot = Annotated[
+    bool | None, typer.Option("--screenshot/--no-screenshot", help="Send the model the viewport's picture.")
+]
 
 
 def agent(
@@ -40,6 +47,8 @@ def agent(
     goal: str,
     model: Model = None,
     model_url: ModelUrl = None,
+    system_prompt: SystemPrompt = None,
+    screenshot: Screenshot = None,
     store: StoreOption = None,
     run_id: Annotated[str | None, typer.Option(help="An id that exists is resumed.")] = None,
     max_steps: MaxSteps = None,
@@ -53,10 +62,10 @@ def agent(
 
     async def command() -> None:
         from webtools_gui.agent.builder import AgentEngineBuilder
-        from webtools_gui.agent.identity import make_brain
         from webtools_gui.agent.record_schema import load_schema
 
-        builder = AgentEngineBuilder.start(url, goal).with_brain(make_brain(model, model_url))
+        brain = _brain(model, model_url, system_prompt, screenshot)
+        builder = AgentEngineBuilder.start(url, goal).with_brain(brain)
         if run_id is not None:
             builder.with_run_id(run_id)
         if allowed_host:
@@ -65,7 +74,6 @@ def agent(
             builder.with_schema(load_schema(schema))
         await _drive(builder.with_cdp_url(cdp_url), store, max_steps, max_budget_tokens, out)
 
-    _require_model(model, model_url)
     run_command(command())
 
 
@@ -73,6 +81,8 @@ def resume(
     run_id: Annotated[str, typer.Argument(metavar="ID")],
     model: Annotated[str | None, typer.Option("--model", help="By default, the run's own.")] = None,
     model_url: ModelUrl = None,
+    system_prompt: SystemPrompt = None,
+    screenshot: Screenshot = None,
     store: StoreOption = None,
     max_steps: MaxSteps = None,
     max_budget_tokens: MaxTokens = None,
@@ -88,17 +98,42 @@ def resume(
         async with opened_store(store) as runs:
             if (run := await runs.load_run(run_id)) is None:
                 fail(f"There is no run {run_id!r}. `webtools runs` lists them.", WRONG_CALL)
-        if model or model_url:
-            _require_model(name := model or run.model, model_url)
-            builder.with_llm_brain(name or "", model_url=model_url)
+        if model or model_url or system_prompt or screenshot is not None:
+            address = model_url if model else model_url or run.model_url
+            builder.with_brain(_brain(model or run.model, address, system_prompt, screenshot))
         await _drive(builder, store, max_steps, max_budget_tokens, out)
 
     run_command(command())
 
 
-def _require_model(model: str | None, model_url: str | None) -> None:
-    if model_url and not model:
-        fail("--model-url needs --model", WRONG_CALL)
+def _brain(
+    model: str | None, url: str | None, system_prompt: Path | None, screenshot: bool | None
+) -> "Brain":
+    from webtools_gui.agent.identity import make_brain
+
+    for flag, value in {
+        "--model-url": url,
+        "--system-prompt": system_prompt,
+        "--screenshot": screenshot,
+    }.items():
+        if value and not model:
+            fail(f"{flag} needs --model", WRONG_CALL)
+    text = _read_prompt(system_prompt) if system_prompt else None
+    try:
+        return make_brain(model, url, system_prompt=text, include_screenshot=screenshot)
+    except BrainError as error:
+        fail(str(error), WRONG_CALL)
+
+
+def _read_prompt(path: Path) -> str:
+    try:
+        text = path.read_text("utf-8-sig").strip()
+    except (OSError, UnicodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "save it as UTF-8"
+        raise FileFormatError(f"Cannot read the system prompt in {path}: {cause}") from None
+    if not text:
+        raise FileFormatError(f"The system prompt in {path} is empty")
+    return text
 
 
 async def _drive(

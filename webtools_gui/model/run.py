@@ -121,6 +121,10 @@ class Run(Value):
     source: Source = Source.PERSON
     model: str | None = None
     model_url: str | None = None
+    system_prompt: str | None = None
+    """What replaces the built-in one."""
+    sends_screenshot: bool = False
+    """Whether the model is sent the viewport's picture."""
     max_steps: int | None = None
     max_budget_tokens: int | None = None
     viewport: tuple[int, int] | None = None

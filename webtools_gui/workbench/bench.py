@@ -138,7 +138,7 @@ class Workbench(BenchBase):
             doubtful = [step for step in steps if step.outcome and step.outcome.status is StepStatus.IN_DOUBT]
             engine.ask_before = warnings_for(doubtful, "this run")
             if run.stop_reason is not StopReason.STOPPED and (
-                chosen := brain or self._brains.get(run.id) or brain_of(run)
+                chosen := brain_of(run, brain or self._brains.get(run.id))
             ):
                 await self._attach(engine, chosen, stop_reason=None, **limits)
 
@@ -167,7 +167,7 @@ class Workbench(BenchBase):
         async def command() -> bool:
             wanted = (await view.step(number)).before
             steps = await view.steps()
-            chosen = brain or self._brains.get(view.run.id) or brain_of(view.run)
+            chosen = brain_of(view.run, brain or self._brains.get(view.run.id))
             await self._start_afresh(view.run.allowed_hosts)
             engine = await self._enter(fork_header(view.run, number))
             session = await self._host.session()

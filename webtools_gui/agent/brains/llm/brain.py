@@ -1,11 +1,12 @@
 """The brain that asks a model, and asks again when that may help."""
 
 import asyncio
+import copy
 import importlib
 import random
 from collections import Counter
 from contextlib import AbstractAsyncContextManager
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Self
 
 from webtools_gui.agent.brain import AgentState, BudgetSpentError
 from webtools_gui.agent.brains.llm.attempt import Attempt, Fault, Output, Question
@@ -16,7 +17,7 @@ from webtools_gui.model.contract import ReplyError
 from webtools_gui.model.decision import Decision
 from webtools_gui.model.errors import BrainError
 from webtools_gui.model.model_call import ModelCall, Prompt, PromptPart
-from webtools_gui.model.run import Source
+from webtools_gui.model.run import Run, Source
 from webtools_gui.model.text import estimate_tokens
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class LlmBrain:
         *,
         model_url: str | None = None,
         system_prompt: str | None = None,
-        include_screenshot: bool = False,
+        include_screenshot: bool | None = None,
         max_prompt_tokens: int | None = None,
         output: Literal["auto", "tool", "schema", "text"] = "auto",
         timeout: float = 180,
@@ -49,7 +50,10 @@ class LlmBrain:
         max_retries: int = 5,
         backoff: float = 0.5,
     ) -> None:
-        """`timeout` is for one request and `backoff` is the first wait between two, both in seconds."""
+        """`timeout` is for one request and `backoff` is the first wait between two, both in seconds.
+
+        In a resumed or forked run, a `system_prompt` or `include_screenshot` that is None is the run's own.
+        """
         self._model = model.strip() if isinstance(model, str) else model
         # An object's name has no provider in it, so that a resume cannot send its run to another server.
         self.model_name = self._model if isinstance(self._model, str) else self._model.model_name
@@ -69,7 +73,7 @@ class LlmBrain:
         # A small server can enforce a schema, but its model may know nothing of tools.
         usual = list(Output) if self._is_own_server else [Output.TOOL, Output.SCHEMA, Output.TEXT]
         self._outputs = usual if output == "auto" else [Output(output)]
-        self.system_prompt = SYSTEM_PROMPT if system_prompt is None else system_prompt
+        self.system_prompt = system_prompt
         self.include_screenshot = include_screenshot
         self.max_prompt_tokens = max_prompt_tokens or (
             _OWN_SERVER_PROMPT_TOKENS if self._is_own_server else _HOSTED_PROMPT_TOKENS
@@ -79,6 +83,17 @@ class LlmBrain:
         self._max_retries = max_retries
         self._backoff = backoff
 
+    def continuing(self, run: Run) -> Self:
+        """This brain, prompted as `run` was wherever it has no setting of its own."""
+        if run.system_prompt is None and not run.sends_screenshot:
+            return self
+        brain = copy.copy(self)  # The caller may give the same brain to other runs.
+        if brain.system_prompt is None:
+            brain.system_prompt = run.system_prompt
+        if brain.include_screenshot is None:
+            brain.include_screenshot = run.sends_screenshot
+        return brain
+
     async def decide(self, state: AgentState) -> Decision:
         faults: Counter[Fault] = Counter()
         tokens_left, rejected = state.tokens_left, None
@@ -87,9 +102,9 @@ class LlmBrain:
                 prompt = await asyncio.to_thread(
                     build_prompt,
                     state,
-                    self.system_prompt,
+                    SYSTEM_PROMPT if self.system_prompt is None else self.system_prompt,
                     self.max_prompt_tokens,
-                    with_screenshot=self.include_screenshot,
+                    with_screenshot=bool(self.include_screenshot),
                     rejected=rejected,
                 )
                 decision, attempt = await self._attempt(client, prompt, state, tokens_left)
