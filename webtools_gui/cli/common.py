@@ -10,7 +10,7 @@ from typing import Annotated, Any, NoReturn, TypeVar
 
 import typer
 
-from webtools_gui.model.errors import FileFormatError, StorageStateError, WebToolsError
+from webtools_gui.model.errors import FileFormatError, StorageStateError, StoreUrlError, WebToolsError
 from webtools_gui.model.model_call import Usage
 from webtools_gui.stores.protocol import RunStore
 
@@ -72,7 +72,7 @@ def run_command(command: Coroutine[Any, Any, T]) -> T:
 
     try:
         return asyncio.run(cancellable())
-    except (FileFormatError, StorageStateError) as error:
+    except (FileFormatError, StorageStateError, StoreUrlError) as error:
         fail(str(error), WRONG_CALL)
     except WebToolsError as error:
         fail(str(error))

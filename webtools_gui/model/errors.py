@@ -21,6 +21,10 @@ class StoreError(WebToolsError):
     """A run store is down, full, damaged or misnamed."""
 
 
+class StoreUrlError(StoreError):
+    """The text names no kind of store."""
+
+
 class RunError(WebToolsError):
     """A run cannot start or go on as asked."""
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import platformdirs
 
 from webtools_gui.installation import how_to_add
-from webtools_gui.model.errors import StoreError
+from webtools_gui.model.errors import StoreError, StoreUrlError
 from webtools_gui.stores.addresses import shown
 from webtools_gui.stores.backend import Backend
 from webtools_gui.stores.database import Database, reporting
@@ -45,7 +45,7 @@ async def open_store(url: str) -> RunStore:
     scheme, colon, rest = url.strip().partition(":")
     scheme = scheme.lower()
     if not colon or scheme not in _KINDS:
-        raise StoreError(
+        raise StoreUrlError(
             f"{shown(url)!r} is not a store's URL. Use memory:, file:///dir, sqlite:///file.db, "
             "redis://host, mongodb://host or cosmos://host."
         )
