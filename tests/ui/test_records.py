@@ -33,6 +33,27 @@ async def test_each_value_says_where_it_stood_and_one_that_is_not_there_is_flagg
         assert list(map(json.loads, (tmp_path / "prices.jsonl").read_text().splitlines())) == records
 
 
+async def test_the_records_are_those_of_the_shown_moment(window, site):
+    brain = Scripted(*(w.Extract(records=[{"name": name}]) for name in ("Birch", "Maple")))
+    async with window(site.page(PAGE)) as person:
+        context = person.context
+        await context.workbench.start_agent("names", brain)
+        await person.click("Run")
+        await person.open_tab("Records")
+        panel = context.part(RecordsPanel)
+
+        for number, before, names in ((2, False, ["Birch"]), (2, True, []), (3, False, ["Birch", "Maple"])):
+            context.show_step(number, before=before)
+            await person.settle()
+            assert [name for _, name in cells(panel.table)] == names
+        context.show_step(2)
+        await person.settle()
+        assert panel.total.text() == "1 record by then, of 2"
+        context.show_live()
+        await person.settle()
+        assert panel.total.text() == "2 records"
+
+
 async def test_a_schema_is_checked_as_it_is_typed_and_shapes_the_records(window, shop):
     async with window(shop.url) as person:
         await person.open_tab("Agent")

@@ -101,6 +101,8 @@ class RecordsPanel(Hinted):
         self._view: RunView | None = None
         self._rows: list[Extracted] = []
         self._read_to = 0
+        self._due: list[Extracted] = []
+        """The rows that the run had at the shown moment."""
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.table.horizontalHeader().setResizeContentsPrecision(20)
         self.table.activated.connect(lambda cell: context.show_step(self.records.rows[cell.row()].step))
@@ -109,6 +111,7 @@ class RecordsPanel(Hinted):
         lazy = WhenVisible(self, context.tasks, self._read)
         context.run_swapped.connect(lazy.invalidate)
         context.step_saved.connect(lazy.invalidate)
+        context.step_shown.connect(lazy.invalidate)
 
     async def _read(self) -> None:
         """Take in the steps that have ended since the last call."""
@@ -123,22 +126,30 @@ class RecordsPanel(Hinted):
                 added += extracted_in(step)
                 read_to = step.number if step.outcome else read_to
         self._read_to = read_to
-        if added:
-            self._rows += added
+        self._rows += added
+        if added or len(self._rows_by_then()) != len(self._due):
             self._fill()
 
+    def _rows_by_then(self) -> list[Extracted]:
+        context = self._context
+        if not (context.is_past and context.step):
+            return list(self._rows)
+        return [row for row in self._rows if row.step <= context.step.number - context.is_before]
+
     def _fill(self) -> None:
-        rows, missing = self._rows, sum(row.missing for row in self._rows)
+        rows = self._due = self._rows_by_then()
+        missing, later = sum(row.missing for row in rows), self._rows[len(rows) :]
         shown = [row for row in rows if row.missing or not self.flagged.isChecked()]
         self.records.set_rows(shown, ["Step", *dict.fromkeys(key for row in rows for key in row.record)])
         for place in range(self.records.columnCount()):
             self.table.resizeColumnToContents(place)
             self.table.setColumnWidth(place, min(self.table.columnWidth(place) + theme.WIDE, _WIDEST_COLUMN))
-        self.total.setText(counted(len(rows), "record"))
+        self.total.setText(counted(len(rows), "record") + f" by then, of {len(self._rows):,}" * bool(later))
         self.flagged.setText(f"{counted(missing, 'value')} not on the page")
-        self.flagged.setVisible(missing > 0)
+        self.flagged.setVisible(missing > 0 or self.flagged.isChecked())
         self._say_source(QModelIndex())
-        self.show_hint(None if rows else _NO_RECORDS)
+        hint = f"No records yet. The first come at step {later[0].step}." if later else _NO_RECORDS
+        self.show_hint(None if rows else hint)
 
     def _say_source(self, cell: QModelIndex) -> None:
         words, tone = "Choose a value to see where it stood.", "muted"
@@ -152,7 +163,7 @@ class RecordsPanel(Hinted):
         set_tone(self.source, tone)
 
     async def _save(self) -> None:
-        records = [row.record for row in self._rows]
+        records = [row.record for row in self._due]
         if path := await dialogs.file_to_save(self, "Save the Records as .csv or .jsonl", "records.csv"):
             await save_records(records, path)
             self._context.shell.banner.say(f"Saved {counted(len(records), 'record')} to {path}", "info")
