@@ -1,7 +1,7 @@
 """Comparing two runs: their steps aligned by what they did, and the cause of the first difference."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from enum import StrEnum
 from itertools import takewhile, zip_longest
@@ -38,6 +38,13 @@ class DiffRow:
     b: Step | None
     cause: Cause | None
     """None if they are the same."""
+    instead: Step | None = None
+    """Where the runs part with an extra step: the step that the other run took at that point."""
+
+    @property
+    def compared(self) -> _Pair:
+        """The steps that `cause` speaks of."""
+        return self.a or self.instead, self.b or self.instead
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,9 @@ async def diff_runs(a: RunView, b: RunView) -> RunDiff:
     for number, (x, y) in enumerate(await asyncio.to_thread(_align, steps_a, steps_b), 1):
         # Prompts hold the history, so after the first difference they all differ, which says nothing.
         rows.append(DiffRow(x, y, None if number < first else cause if number == first else _compare(x, y)))
+    parting = rows[first - 1]
+    if not (parting.a and parting.b) and first <= min(len(steps_a), len(steps_b)):
+        rows[first - 1] = replace(parting, instead=(steps_b if parting.a else steps_a)[first - 1])
     return RunDiff(rows, first, cause)
 
 

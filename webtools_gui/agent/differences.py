@@ -16,7 +16,7 @@ async def differing_lines(a: RunView, b: RunView, row: DiffRow) -> list[str]:
     """Of whatever the row's cause names. A line begins with `-` if only `a` has it, and `+` if only `b`."""
     if row.cause is None:
         return []
-    x, y = row.a, row.b
+    x, y = row.compared
     if row.cause is Cause.PAGE and x and y:
         began_alike = not (x.before and y.before) or x.before.signature == y.before.signature
         texts = [await _page(view, step, began_alike) for view, step in ((a, x), (b, y))]

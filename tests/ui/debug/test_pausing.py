@@ -1,4 +1,5 @@
 import pytest
+from platformdirs import user_config_path
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QInputDialog
 
@@ -7,7 +8,7 @@ from tests.support.scripted import Scripted, click, fill
 from tests.support.stall import open_stall
 from tests.support.window import LEFT, cells
 from webtools_gui.agent.brains.sequence import SequenceBrain
-from webtools_gui.agent.breakpoints import Breakpoints
+from webtools_gui.agent.breakpoints import BreakOn, Breakpoint, Breakpoints
 from webtools_gui.model.sequence import SequenceStep
 from webtools_gui.ui.debug.breakpoints import BreakpointsPanel
 from webtools_gui.ui.debug.editing import EditPanel
@@ -57,6 +58,15 @@ async def test_breakpoints_pause_count_switch_off_and_are_remembered(window, sta
         await person.click_row(table, 0)
         await person.click("Remove breakpoint")
     assert [(each.value, each.enabled) for each in Breakpoints.remembered()] == [("buy", False)]
+
+
+async def test_a_damaged_breakpoints_file_is_named_and_left_as_it_is(window):
+    path = user_config_path("webtools", appauthor=False, ensure_exists=True) / "breakpoints.json"
+    path.write_text('{"breakpoints": [')
+    async with window() as person:
+        assert f"The breakpoints in {path} cannot be read" in person.shell.banner.text
+        person.context.workbench.breakpoints.put(Breakpoint(on=BreakOn.FORM))
+    assert path.read_text() == '{"breakpoints": ['
 
 
 async def test_a_decision_is_picked_anew_edited_skipped_and_asked_again(window, stall):

@@ -1,11 +1,15 @@
 from PySide6.QtWidgets import QMessageBox
 
+from tests.support import model_server as model
+from tests.support.model_server import ModelServer
 from tests.support.scripted import Scripted, click, fill
 from tests.support.stall import open_stall
-from tests.support.window import cells
+from tests.support.window import cells, until
+from webtools_gui.agent.brains.llm import LlmBrain
 from webtools_gui.exchange.recording import save_recording
 from webtools_gui.ui.debug.diff import DiffScreen
 from webtools_gui.ui.debug.fork_dialog import ForkDialog
+from webtools_gui.ui.runs.panel import RunsPanel
 
 SENDS = """<button onclick="fetch('/pay', {method: 'POST'}).then(() => this.after('Paid'))">Pay</button>"""
 
@@ -28,6 +32,30 @@ async def test_a_fork_asks_before_it_sends_again_and_says_that_the_page_differs(
         assert (person.context.view.run.goal, person.context.pending.number) == ("pay twice", 3)
 
 
+async def test_a_fork_goes_on_with_another_model_and_the_runs_system_prompt(window, site):
+    with ModelServer(model.act("Snapshot")) as first, ModelServer(model.act("ScrollDown")) as second:
+        async with window(open_stall(site)) as person:
+            bench = person.context.workbench
+            await bench.start_agent(
+                "look", LlmBrain("a", model_url=first.model_url, system_prompt="Be brief.")
+            )
+            await bench.run()
+            person.press("Fork")
+            dialog = await person.dialog(ForkDialog)
+            dialog.other_brain.click()
+            await person.choose("Brain", "compatible", dialog)
+            person.type("Model", "b", dialog)
+            person.type("Model address", second.model_url, dialog)
+            person.press("Fork and run", dialog)
+            await until(lambda: bench.view and bench.view.run.parent_id and bench.view.run.stop_reason)
+
+            assert (len(first.requests), [body["model"] for body in second.bodies]) == (2, ["b", "b"])
+            assert second.bodies[0]["messages"][0]["content"] == "Be brief."
+            await person.open_tab("Runs")
+            runs = person.context.part(RunsPanel).table
+            await until(lambda: ["look · fork at step 3", "b"] in [row[1:3] for row in cells(runs)])
+
+
 async def test_a_recording_is_compared_with_a_stored_run_and_an_extra_step_is_one_row(window, site, tmp_path):
     stall = open_stall(site)
     async with window(stall) as person:
@@ -44,7 +72,7 @@ async def test_a_recording_is_compared_with_a_stored_run_and_an_extra_step_is_on
         await person.name_file(tmp_path / "first.webtools")
 
         assert [row[0] for row in cells(screen.table)] == ["only B", "same", "same", "same"]
-        assert screen.sides[0].body.hint == "Run A has no such step."
+        assert screen.lines.toPlainText().splitlines() == ['-Click "Buy"', '+Click "Idle"']
 
         await person.choose("Run A", bench.view.run.id)
         await person.settle()

@@ -158,7 +158,7 @@ class DiffScreen(QFrame):
             )
 
     async def _show(self, a: RunView, b: RunView, pair: DiffRow) -> None:
-        for side, view, step in zip(self.sides, (a, b), (pair.a, pair.b), strict=True):
+        for side, view, step in zip(self.sides, (a, b), pair.compared, strict=True):
             await side.show_step(view, step, after=self.after.isChecked())
         self.lines.show_code("\n".join(await differing_lines(a, b, pair)))
         what = (pair.cause or Cause.DECISION).value

@@ -35,7 +35,7 @@ def cells_of(listed: ListedRun) -> dict[str, str]:
     is_today = updated.date() == now().astimezone().date()
     return {
         "State": look_of(listed)[0],
-        "Goal": title_of(run),
+        "Goal": title_of(run) + f" · fork at step {run.forked_at}" * bool(run.parent_id),
         "Brain": split_name(run.model, None)[1] if run.model else SOURCES[run.source],
         "Steps": f"{run.steps:,}",
         "Records": f"{run.records:,}" if run.records else "",
