@@ -81,6 +81,8 @@ class ModelServer(Site):
         if isinstance(entry, Failure):
             status, headers = entry.status, entry.headers
             error = {"message": entry.message, "type": entry.code or "error", "code": entry.code or status}
+            if request.path.endswith(":generateContent"):
+                error["status"] = _GOOGLE_STATUSES.get(status, "UNKNOWN")
             entry = json.dumps({"type": "error", "error": error | {"details": entry.details}}).encode()
         if not isinstance(entry, bytes):
             if isinstance(entry, dict) and not body.get("tools"):
@@ -169,6 +171,7 @@ def _google(answer, model, asked, answered):
     }
 
 
+_GOOGLE_STATUSES = {400: "INVALID_ARGUMENT", 404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED"}
 _APIS = {
     "/chat/completions": _chat,
     "/responses": _responses,

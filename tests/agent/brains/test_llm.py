@@ -21,7 +21,7 @@ import webtools_gui as w
 from tests.support.model_server import HANG, Failure, ModelServer, act, extract, follow, stop
 from webtools_gui.agent.brain import BudgetSpentError
 from webtools_gui.agent.brains.llm import LlmBrain
-from webtools_gui.agent.brains.providers import PROVIDERS, has_key, save_key
+from webtools_gui.agent.brains.providers import PROVIDERS, find_key, save_key
 
 KEY = "sk-scripted-0123456789"
 HOSTED = [
@@ -154,6 +154,29 @@ async def test_a_prompt_over_the_accounts_rate_is_shortened_and_not_waited_out(s
 async def test_payment_required_is_an_empty_account(server, state):
     with pytest.raises(w.BrainError, match="no credit"):
         await brain_for(server, Failure(402)).decide(state)
+
+
+async def test_anthropics_empty_account_is_named(server, state):
+    failure = Failure(400, "Your credit balance is too low", code="invalid_request_error")
+    with pytest.raises(w.BrainError, match="no credit"):
+        await brain_for(server, failure, model="anthropic:claude-sonnet-5-5").decide(state)
+
+
+async def test_googles_quota_for_the_day_is_not_waited_out(server, state, waits):
+    def spent(period):
+        violations = [{"quotaId": f"GenerateContentInputTokensPerModelPer{period}-FreeTier"}]
+        details = [{"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": violations}]
+        return Failure(429, "You exceeded your current quota", details=details)
+
+    with pytest.raises(w.BrainError, match="quota left"):
+        await brain_for(server, spent("Minute"), spent("Day"), model="google:gemini-3.8-flash").decide(state)
+    assert (len(server.requests), len(waits)) == (2, 1)
+
+
+async def test_a_prompt_too_long_for_google_is_shortened(server, state):
+    failure = Failure(400, "The input token count (9000) exceeds the maximum number of tokens allowed")
+    brain = brain_for(server, failure, act("Click", 1), model="google:gemini-3.8-flash")
+    assert (await brain.decide(state), brain.max_prompt_tokens) == (CLICK, 1500)
 
 
 async def test_googles_wait_is_read_from_the_body(server, state, waits):
@@ -366,7 +389,7 @@ async def test_a_key_comes_from_the_environment_then_the_keyring(server, monkeyp
 
     monkeypatch.setattr(keyring.core, "_keyring_backend", MemoryKeyring())
     save_key("anthropic", " saved\n")
-    assert has_key("anthropic")
+    assert find_key(PROVIDERS["anthropic"]) == "saved"
     assert "answered in" in await brain.check_connection()
     monkeypatch.setenv("ANTHROPIC_API_KEY", "exported")
     await brain.check_connection()

@@ -80,10 +80,6 @@ def find_key(provider: Provider) -> str | None:
     return (key or "").strip() or None
 
 
-def has_key(provider_id: str) -> bool:
-    return find_key(PROVIDERS[provider_id]) is not None
-
-
 def save_key(provider_id: str, key: str) -> None:
     """Keep a key in the system's keyring."""
     import keyring
