@@ -88,3 +88,14 @@ async def test_the_connection_test_says_how_it_went_and_the_key_is_not_remembere
         remembered = person.context.settings.text("brain")
         assert "tiny" in remembered
         assert "right-key" not in remembered
+
+
+async def test_the_first_keys_go_to_a_control_in_sight_and_then_to_the_goal(window, shop):
+    async with window() as person:
+        person.shell.welcome.address.setFocus()
+        person.pick("File", "Open the Demo Shop")
+        await until(lambda: person.context.has_page)
+        await person.settle()
+        assert person.shell.focusWidget() is person.shell.desk.tabs.tabBar()
+        await person.open_tab("Agent")
+        await until(lambda: person.shell.focusWidget() is person.find("Goal"), 20)

@@ -112,7 +112,11 @@ class Shell(QMainWindow):
         """Show `screen` in place of the docks or, with None, the docks."""
         if screen and self._screens.indexOf(screen) < 0:
             self._screens.addWidget(screen)
+        had_focus = self.welcome.isAncestorOf(self.focusWidget())
         self._screens.setCurrentWidget(screen or self.desk)
+        if had_focus and not screen:
+            # Qt would choose the first control that was made, even one in a dock that is out of sight.
+            self.desk.tabs.tabBar().setFocus()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._painted.set()

@@ -1,6 +1,7 @@
 """The Agent tab, and the commands Step, Run, Pause and Stop."""
 
 from pydantic import NonNegativeInt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter
 
 from webtools_gui.agent.engine import DEFAULT_MAX_STEPS
@@ -70,6 +71,12 @@ class AgentPanel(QSplitter):
         self.goal.returnPressed.connect(context.actions["agent.step"].trigger)
         self.goal.textEdited.connect(self.problem.clear)
         context.changed.connect(self._follow)
+        # Queued, since the click is reported before its tab is shown.
+        context.shell.desk.tabs.tabBarClicked.connect(self._invite_goal, Qt.ConnectionType.QueuedConnection)
+
+    def _invite_goal(self) -> None:
+        if self.isVisible() and not self.goal.text():
+            self.goal.setFocus()
 
     def _add_actions(self) -> None:
         context = self._context
