@@ -7,6 +7,7 @@ from webtools_gui.model.text import shorten
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.widgets.basics import label
 from webtools_gui.ui.wording import counted, http_status, totals
+from webtools_gui.workbench.outside import OutsideBench
 
 _STATUSES = {
     Status.IDLE: "Ready",
@@ -37,8 +38,11 @@ def install(context: Context) -> None:
             [*totals(context.view.run), f"run {shorten(context.view.run.id, 40)}"] if context.view else []
         )
         figures.setText("  ·  ".join(parts))
-        status.setText(_STATUSES[state])
-        shell.progress.setMaximum(1 if context.is_free and state is not Status.OPENING else 0)
+        # An outside agent may say nothing for hours, and a moving line would be drawn all that time.
+        awaits_call = state is Status.DECIDING and isinstance(context.workbench, OutsideBench)
+        status.setText("Waiting for the agent's next call" if awaits_call else _STATUSES[state])
+        is_still = awaits_call or (context.is_free and state is not Status.OPENING)
+        shell.progress.setMaximum(1 if is_still else 0)
         shell.setWindowTitle(f"{shorten(page.title, 80)} – WebTools" if page.title else "WebTools")
 
     context.changed.connect(follow)

@@ -211,6 +211,9 @@ class BenchBase:
                 self.snapshot = snapshot
             case StepSaved(run, step):
                 self._open_view(run).note(run, step)
+        self._tell(event)
+
+    def _tell(self, event: Event) -> None:
         for listener in list(self._listeners):
             listener(event)
 

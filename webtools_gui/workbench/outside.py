@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import cached_property
 from typing import Self, TypeVar
 
 from webtools_gui.agent.brains.outside import Answer, Call, OutsideBrain
@@ -14,6 +15,7 @@ from webtools_gui.model.model_call import Usage
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.run import StopReason
 from webtools_gui.workbench.bench import Workbench
+from webtools_gui.workbench.holdback import Holdback
 
 T = TypeVar("T")
 
@@ -65,6 +67,7 @@ class OutsideBench(Workbench):
         """Wait for what comes of a call. If this is cancelled, the call never runs later."""
         if self._agent is None or not self.has_agent:
             raise RunError(STOPPED)
+        self._holdback.call_began()
         self._agent.put(call)
         if self._is_stalled:
             self._go_on(self._until)
@@ -73,6 +76,8 @@ class OutsideBench(Workbench):
         except asyncio.CancelledError:
             self._withdraw(call)
             raise
+        finally:
+            self._holdback.call_ended()
         if answer.step is None:
             self._emit(PageObserved(answer.page.model_copy(update={"error": None, "notices": ()})))
         return answer
@@ -124,6 +129,7 @@ class OutsideBench(Workbench):
     async def close(self) -> None:
         if self._driver:
             self._driver.cancel()
+        self._holdback.release()
         await super().close()
 
     def _withdraw(self, call: Call) -> None:
@@ -179,6 +185,13 @@ class OutsideBench(Workbench):
             if agent and not self.has_agent:
                 agent.fail(RunError(STOPPED))
                 self.is_persons = True
+
+    @cached_property
+    def _holdback(self) -> Holdback:
+        return Holdback(super()._tell)
+
+    def _tell(self, event: Event) -> None:
+        self._holdback.tell(event)
 
     def _emit(self, event: Event) -> None:
         if isinstance(event, StepSaved) and self._agent and self.has_agent:
