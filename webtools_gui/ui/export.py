@@ -2,6 +2,7 @@
 
 import asyncio
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
@@ -53,15 +54,17 @@ async def export_run(context: Context, name: str) -> None:
     """Ask where, and write the shown run in the format `name`."""
     if (view := context.view) is None:
         return
-    if name == _REPORT:
-        await _save_text(context, name, await export_report(view.reader, view.run.id))
-    else:
+    if name != _REPORT:
         await export_script(context, await load_sequence(view.reader, view.run.id), name)
+    elif path := await _ask_where(context, name):  # First, since a long run's report takes a while.
+        await _save_text(context, path, await export_report(view.reader, view.run.id))
 
 
 async def export_script(context: Context, sequence: Sequence, name: str) -> None:
     """Ask where, and write `sequence` in the format `name`."""
-    await _save_text(context, name, *await asyncio.to_thread(_script, sequence, name))
+    script, problems = await asyncio.to_thread(_script, sequence, name)
+    if path := await _ask_where(context, name):
+        await _save_text(context, path, script, problems)
 
 
 async def export_recording(context: Context) -> None:
@@ -71,12 +74,15 @@ async def export_recording(context: Context) -> None:
         context.shell.banner.say(f"Saved {path}", "info")
 
 
-async def _save_text(context: Context, name: str, text: str, problems: str = "") -> None:
+async def _ask_where(context: Context, name: str) -> Path | None:
     offered = f"{'test_' * (name == 'pytest')}run{FORMATS[name].suffix}"
-    if path := await dialogs.file_to_save(context.shell, f"Export as {FORMATS[name].title}", offered):
-        with naming(path, "write"):
-            await asyncio.to_thread(write_atomically, path, text.encode())
-        context.shell.banner.say(f"Saved {path} {problems}", "warning" if problems else "info")
+    return await dialogs.file_to_save(context.shell, f"Export as {FORMATS[name].title}", offered)
+
+
+async def _save_text(context: Context, path: Path, text: str, problems: str = "") -> None:
+    with naming(path, "write"):
+        await asyncio.to_thread(write_atomically, path, text.encode())
+    context.shell.banner.say(f"Saved {path} {problems}", "warning" if problems else "info")
 
 
 def _script(sequence: Sequence, name: str) -> tuple[str, str]:
