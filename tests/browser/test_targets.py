@@ -53,3 +53,15 @@ async def test_a_password_is_recorded_as_a_placeholder(user):
     assert user.session.operation_history[0].value == "{{secret:PASSWORD}}"
     assert page.content == "you typed {{secret:PASSWORD}}"
     assert "set WEBTOOLS_SECRET_OTHER" in await user.failure("Fill", "Pass", "{{secret:OTHER}}")
+
+
+async def test_a_twin_that_no_scope_tells_apart_goes_by_its_place_while_its_twins_remain(user):
+    box = "<div><div><input aria-label=Search></div></div>"
+    await user.open(box * 3)
+    fill = await user.session.prepare(w.BrowserOperation(type="Fill", element_index=2, value="x"))
+    best = fill.target.locators[0]
+    assert (best.kind, best.name, best.place) == ("Role", "Search", (2, 3))
+    await user.open(f"<main><section>{box * 3}</section></main>")
+    assert (await user.session.index_of(fill.target))[0] == 2
+    await user.open(box * 2)
+    assert (await user.session.index_of(fill.target))[0] is None

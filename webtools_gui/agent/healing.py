@@ -16,7 +16,6 @@ from webtools_gui.model.text import quote, shorten
 _NEAREST = 3
 _CUT_FROM = 12
 _PARTS = " · "
-_SELECTORS = (LocatorKind.CSS, LocatorKind.XPATH)
 _WORDS = (LocatorKind.LABEL, LocatorKind.PLACEHOLDER, LocatorKind.TEXT)
 _KIND_OF_TYPE = {
     **dict.fromkeys(("button", "submit", "image"), "button"),
@@ -51,7 +50,9 @@ class Lost:
 
 def find(target: Target, page: Sequence[Fingerprint], hits: Sequence[int | None] = ()) -> Found | Lost:
     """Look for `target` among a snapshot's fingerprints. `hits` has the index that each locator matched."""
-    matched = [(locator, hit) for locator, hit in zip(target.locators, hits, strict=False) if hit is not None]
+    # A place outlasts a reordering, so it is no ground for choosing a twin.
+    pairs = zip(target.locators, hits, strict=False)
+    matched = [(locator, hit) for locator, hit in pairs if hit is not None and not locator.place]
     wanted = target.fingerprint or Fingerprint()
     if target.imported or not _label(wanted):
         # Another tool spells a label its own way, and may keep it in the locators only.
@@ -94,7 +95,7 @@ def unlisted(target: Target, hits: Sequence[int | None]) -> Target | None:
     wanted = target.fingerprint or Fingerprint()
     if _kind(wanted) or any(hits):
         return None
-    by_words = tuple(locator for locator in target.locators if locator.kind not in _SELECTORS)
+    by_words = tuple(locator for locator in target.locators if locator.goes_by_words)
     locators = by_words or (() if wanted.twins else target.locators)
     return target.model_copy(update={"locators": locators}) if locators else None
 
@@ -197,13 +198,13 @@ def _choose(
     hits = [(locator, hit) for locator, hit in matched if hit in tied]
     if _destination(wanted) and all(page[index - 1].href == wanted.href for index in tied):
         return hits[0][1] if hits else tied[0]
-    had_words = any(locator.kind not in _SELECTORS for locator in target.locators)
+    had_words = any(locator.goes_by_words for locator in target.locators)
     told_apart = (
         not wanted.twins or _anchors(wanted, first) or (wanted.context and (had_words or not target.locators))
     )
     if len(tied) == 1 and (told_apart or (wanted.context and first.twins >= wanted.twins)):
         return tied[0]
-    if by_words := [hit for locator, hit in hits if locator.kind not in _SELECTORS]:
+    if by_words := [hit for locator, hit in hits if locator.goes_by_words]:
         return by_words[0]
     # A position means something only while the twins are as many as they were, or were never counted.
     same_twins = first.twins == wanted.twins or target.imported or not (wanted.twins or had_words)
@@ -226,7 +227,7 @@ def _choose_copy(
 ) -> int | None:
     """Their words never told copies apart, so that one of them now reads better is no ground."""
     named = [index for index in copies if "id" in _anchors(wanted, page[index - 1])]
-    named += [hit for locator, hit in matched if hit in copies and locator.kind not in _SELECTORS]
+    named += [hit for locator, hit in matched if hit in copies and locator.goes_by_words]
     if named:
         return named[0]
     place, count = wanted.among_copies or (0, 0)

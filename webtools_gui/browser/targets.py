@@ -17,6 +17,7 @@ from webtools_gui.model.labels import lookalikes
 from webtools_gui.model.target import Fingerprint, Locator, LocatorKind, Target
 
 _KEPT_LOCATORS = 3
+_MOST_PLACES = 4
 _MARK_TIMEOUT_MS = 3000
 
 
@@ -35,7 +36,8 @@ def to_playwright(locator: Locator, root: Page | FrameLocator) -> PlaywrightLoca
             found = scope.get_by_text(locator.value, exact=True)
         case LocatorKind.CSS | LocatorKind.XPATH:
             found = scope.locator(f"{locator.kind.lower()}={locator.value}")
-    return found.filter(has=to_playwright(locator.has, root)) if locator.has else found
+    found = found.filter(has=to_playwright(locator.has, root)) if locator.has else found
+    return found.nth(locator.place[0] - 1) if locator.place else found
 
 
 class Targets:
@@ -55,8 +57,9 @@ class Targets:
         checked: list[Locator] = []
         for batch in (proposed[:-1][:_KEPT_LOCATORS], proposed[:-1][_KEPT_LOCATORS:], proposed[-1:]):
             if not checked or (batch == proposed[-1:] and ":nth-" not in batch[0].value):
-                matches = await self._match(batch, frames)
-                checked += [locator for locator, match in zip(batch, matches, strict=True) if match == handle]
+                checked += await self._reaching(handle, batch, frames)
+        if len(checked) == 1 and checked[0].kind is LocatorKind.CSS and ":nth-" in checked[0].value:
+            checked[:0] = await self._by_place(handle, frames)
         mark = self._fingerprint(await handle.call("fingerprint"))
         others = [element.text for element in self._observer.snapshot.elements]
         mark = mark.model_copy(update={"lookalikes": lookalikes(mark.text, others)})
@@ -84,6 +87,28 @@ class Targets:
         alike = [handle for handle, mark in marks if _essence(mark) == wanted]
         return alike[0] if len(alike) == 1 else None
 
+    async def _by_place(self, handle: Handle, frames: Sequence[str]) -> list[Locator]:
+        """For one of a few twins that no scope tells apart, "the first Search" reads better than a path."""
+        for words in map(Locator.model_validate, await handle.call("locatorsByWords")):
+            count = await to_playwright(words, self._root(frames)).count()
+            if 1 < count <= _MOST_PLACES and self._secrets.mask_value(words) == words:
+                places = [words.model_copy(update={"place": (at + 1, count)}) for at in range(count)]
+                if found := await self._reaching(handle, places, frames):
+                    return found[:1]
+        return []
+
+    async def _reaching(
+        self, handle: Handle, locators: list[Locator], frames: Sequence[str]
+    ) -> list[Locator]:
+        matches = await self._match(locators, frames)
+        return [locator for locator, match in zip(locators, matches, strict=True) if match == handle]
+
+    def _root(self, frames: Sequence[str]) -> Page | FrameLocator:
+        root: Page | FrameLocator = self._page
+        for selector in frames:
+            root = root.frame_locator(f"css={selector}")
+        return root
+
     def _fingerprint(self, facts: dict[str, Any]) -> Fingerprint:
         return self._secrets.mask_value(Fingerprint.model_validate(facts))
 
@@ -91,15 +116,13 @@ class Targets:
         found: list[Handle | None] = [None] * len(locators)
         if not locators:
             return found
-        root: Page | FrameLocator = self._page
-        for selector in frames:
-            root = root.frame_locator(f"css={selector}")
+        root = self._root(frames)
         documents = self._observer.documents if frames else self._observer.documents[:1]
         with suppress(DocumentGoneError):
             await asyncio.gather(
                 *(document.world.call("expectMarks", len(locators)) for document in documents)
             )
-            await asyncio.gather(*(_mark(to_playwright(each, root), at) for at, each in enumerate(locators)))
+            await asyncio.gather(*(_mark(each, root, at) for at, each in enumerate(locators)))
             for document in documents:
                 for at, position in enumerate(await document.world.call("markedPositions", document.serial)):
                     if position is not None:
@@ -107,10 +130,11 @@ class Targets:
         return found
 
 
-async def _mark(locator: PlaywrightLocator, number: int) -> None:
+async def _mark(locator: Locator, root: Page | FrameLocator, number: int) -> None:
+    every = to_playwright(locator.model_copy(update={"place": None}), root)
     with suppress(PlaywrightError):  # a selector from a file may be malformed
-        if await locator.count() == 1:
-            await locator.dispatch_event(
+        if await every.count() == (locator.place[1] if locator.place else 1):
+            await to_playwright(locator, root).dispatch_event(
                 f"webtools:mark{number}", {"bubbles": False}, timeout=_MARK_TIMEOUT_MS
             )
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Self
 
-from pydantic import StringConstraints
+from pydantic import PositiveInt, StringConstraints, model_validator
 
 from webtools_gui.model.base import LenientEnum, WireValue
 from webtools_gui.model.text import quote, shorten
@@ -35,6 +35,19 @@ class Locator(WireValue):
     """Keeps only the matches that hold this: `filter(has=...)`."""
     within: "Locator | None" = None
     """The row, card or section in which to look."""
+    place: tuple[PositiveInt, PositiveInt] | None = None
+    """Such as (1, 2) for the first of two matches. A session takes it only while they are that many."""
+
+    @model_validator(mode="after")
+    def _check_place(self) -> Self:
+        if self.place and self.place[0] > self.place[1]:
+            raise ValueError("Place is a position and then the number of matches, such as [1, 2]")
+        return self
+
+    @property
+    def goes_by_words(self) -> bool:
+        """Whether what it matches is named by the page's words, and not by its markup or its order."""
+        return self.kind not in (LocatorKind.CSS, LocatorKind.XPATH) and not self.place
 
 
 class Fingerprint(WireValue):

@@ -17,6 +17,9 @@ from webtools_gui.model.operation import OperationType
 
 OPTIONS = w.BrowserSessionOptions(max_operations=None, max_duration=None, viewport=(1000, 700))
 SECRET = {"WEBTOOLS_SECRET_PASSWORD": tour.PASSWORD}
+SYNCHRONOUS_ASK = """<script>
+const ask = (url) => { const call = new XMLHttpRequest(); call.open('GET', url, false); call.send() }
+</script>"""
 
 pytestmark = pytest.mark.timeout(600)
 each_format = pytest.mark.parametrize("name", scripts.RUNNABLE_FORMATS)
@@ -158,3 +161,22 @@ def test_a_script_neither_sleeps_nor_counts_elements(sequence, name):
     assert not re.search(
         r"sleep|wait_for_timeout|waitForTimeout|\.nth\(|:nth-of|xpath", export(sequence, name).text
     )
+
+
+@each_format
+def test_twins_that_only_their_order_tells_apart_are_named_by_it(name, site, cdp_url, tmp_path):
+    clicks = "".join(f"<div><button onclick=\"ask('/twin{at}')\">Go</button></div>" for at in range(3))
+
+    async def record():
+        async with w.attach(options=OPTIONS, window=False, cdp_url=cdp_url) as session:
+            await session.start(url)
+            asked = [w.BrowserOperation(type="Click", element_index=index) for index in (3, 1, 2)]
+            return [(await session.prepare(each)).by_target().model_dump(mode="json") for each in asked]
+
+    url = site.page(clicks + SYNCHRONOUS_ASK)
+    taken = sequence_from({"Type": "Navigate", "Value": url}, *asyncio.run(record()))
+    assert "nth-of-type" not in export(taken, name).text
+    scripts.succeeded(scripts.run_script(taken, name, tmp_path))
+    assert [each.path for each in site.requests if "twin" in each.path] == ["/twin2", "/twin0", "/twin1"]
+    if name in scripts.PYTHON_FORMATS:
+        scripts.check_with_ruff(tmp_path)

@@ -6,7 +6,7 @@ const commands = {
   scroll, scrollPosition, scrollToPosition,
   planField, focus, setNatively, heldValue, sliderValue, isOpenList, findOption,
   findSubmitter, requestSubmit, changedFields,
-  proposeLocators, fingerprint, fingerprints, frameSelector, expectMarks, markedPositions,
+  locatorsByWords, proposeLocators, fingerprint, fingerprints, frameSelector, expectMarks, markedPositions,
   showsSelector, inspect, secretBoxes, paintOver,
   isFileField: (reference) => (requireEnabled(resolve(reference)), resolve(reference).el.type === 'file'),
   sessionItems: () => (location.protocol.startsWith('http') ? { ...sessionStorage } : {}),

@@ -66,21 +66,28 @@ function scopesOf(control) {
   return scopes;
 }
 
-function proposeLocators(reference) {
+/** Locators by the element's own words, which match its twins too. */
+function locatorsByWords(reference) {
   const control = resolve(reference);
   const { el, face, facts } = control;
-  const isInClosedRoot = closest(face, (node) => parentNodeOf(node).mode === 'closed');
-  if (isInClosedRoot || control.isExtra) return [];
   const [role, testId] = [roleOf(el), attr(face, 'data-testid')];
   const isSelf = face === el;
-  const own = [
+  return [
     testId && { Kind: 'TestId', Value: testId },
     isSelf && role && facts.text && el.type !== 'password' && { Kind: 'Role', Value: role, Name: control.spoken || facts.text },
     isSelf && facts.text && (el.labels?.length || attr(el, 'aria-label') || attr(el, 'aria-labelledby')) && { Kind: 'Label', Value: control.spoken || facts.text },
     isSelf && attr(el, 'placeholder') && { Kind: 'Placeholder', Value: tidy(attr(el, 'placeholder')) },
     facts.text && (!isSelf || !isNativeField(el)) && !facts.editable && { Kind: 'Text', Value: facts.text },
   ].filter(Boolean);
-  const inScope = [...own.slice(0, 2), ...(isNativeField(el) && isSelf ? [{ Kind: 'Role', Value: role }] : [])];
+}
+
+function proposeLocators(reference) {
+  const control = resolve(reference);
+  const { el, face } = control;
+  const isInClosedRoot = closest(face, (node) => parentNodeOf(node).mode === 'closed');
+  if (isInClosedRoot || control.isExtra) return [];
+  const own = locatorsByWords(reference);
+  const inScope = [...own.slice(0, 2), ...(isNativeField(el) && face === el ? [{ Kind: 'Role', Value: roleOf(el) }] : [])];
   const scoped = control.group.length > 1 ? scopesOf(control).flatMap((scope) => inScope.map((locator) => ({ ...locator, Within: scope }))) : [];
   // A twin's own words are unique only by chance, so they are not offered alone.
   const alone = control.twins ? own.filter(({ Kind }) => Kind === 'TestId') : own;

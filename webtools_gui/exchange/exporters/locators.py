@@ -100,7 +100,7 @@ def _title_of(locator: Expression) -> tuple[str, str]:
             return "", "element"
 
 
-def _chain(locator: Locator, root: Expression, script: Script) -> Call:
+def _chain(locator: Locator, root: Expression, script: Script) -> Call | Member:
     scope = _chain(locator.within, root, script) if locator.within else root
     value = script.words(locator.value)
     match locator.kind:
@@ -116,4 +116,10 @@ def _chain(locator: Locator, root: Expression, script: Script) -> Call:
             found = call(scope, "locator", script.words(f"xpath={locator.value}"))
         case _:
             found = call(scope, _BY_WORDS[locator.kind], value, exact=True)
-    return call(found, "filter", has=_chain(locator.has, root, script)) if locator.has else found
+    found = call(found, "filter", has=_chain(locator.has, root, script)) if locator.has else found
+    if not locator.place:
+        return found
+    place, count = locator.place
+    if place in (1, count):
+        return Member(found, "first" if place == 1 else "last")
+    return call(found, "nth", place - 1)

@@ -35,7 +35,7 @@ _RENAMED = {
     "expect_event": "waitForEvent",
     "expect_navigation": "waitForNavigation",
 }
-_METHODS_HERE = ("context", "first")
+_METHODS_HERE = ("context", "first", "last")
 _IMMEDIATE = ("set_default_timeout",)
 _TYPES = ("Dialog", "Locator", "Page", "Request", "Response")
 

@@ -89,4 +89,7 @@ def _target(target: Target, script: Script) -> Expression:
 
 def _locator(locator: Locator) -> Call:
     has, within = (_locator(part) if part else None for part in (locator.has, locator.within))
-    return helper("by", locator.kind.value, locator.value, name=locator.name, has=has, within=within)
+    place: list[Expression] | None = list(locator.place) if locator.place else None
+    return helper(
+        "by", locator.kind.value, locator.value, name=locator.name, has=has, within=within, place=place
+    )
