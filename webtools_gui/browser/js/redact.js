@@ -21,7 +21,7 @@ function secretBoxes(secrets) {
       rects.push(...range.getClientRects());
     }
     for (const field of root.querySelectorAll('input:not([type=password]), textarea, select')) {
-      if (valueOf(field).search(pattern) >= 0 || (field.value && isPassword(field))) rects.push(rectOf(field));
+      if ((valueOf(field) || field.placeholder || '').search(pattern) >= 0 || (field.value && isPassword(field))) rects.push(rectOf(field));
     }
   }
   return rects.filter(isInViewport).map(({ x, y, width, height }) => [x, y, width, height]);
