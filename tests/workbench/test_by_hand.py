@@ -93,10 +93,11 @@ async def test_a_browser_that_died_is_started_again_on_the_runs_page(options, st
         await bench.perform(go(stall))
         started = set(psutil.Process().children(recursive=True)) - before
         browser = await bench._host.browser()
-        next(each for each in started if "--remote-debugging-pipe" in each.cmdline()).kill()
-        async with asyncio.timeout(60):
-            while browser.is_connected:
-                await asyncio.sleep(0)
+        gone = asyncio.Event()
+        browser.playwright_browser.on("disconnected", lambda _: gone.set())
+        (driver,) = started & set(psutil.Process().children())
+        driver.children()[0].kill()
+        await asyncio.wait_for(gone.wait(), 60)
         step = await bench.perform(go(f"{site.url}/whoami"))
         assert (step.number, step.before.title, step.outcome.ok) == (3, "Stall", True)
         assert "member" in bench.snapshot.content

@@ -31,6 +31,8 @@ class Action:
         self._journal = context.journal
         self._operation = operation
         self._value = ""
+        self._doubts: list[tuple[Handle, str, str]] = []
+        """A field, a value that it should not hold once the page has settled, and the notice if it does."""
 
     @property
     def _tab(self) -> Tab:
@@ -53,13 +55,23 @@ class Action:
             raise OperationError("FillForm was interrupted by a dialog; later fields were not filled")
 
     async def _act_and_settle(self) -> None:
-        kind = self._operation.type
+        kind, tab = self._operation.type, self._tab
         if kind not in _ONLY_LOOKS and kind is not OperationType.NAVIGATE:
-            await settling.begin(self._tab)
+            await settling.begin(tab)
         with self.finder.naming(self._operation):
             await _METHODS[kind](self)
         if kind not in _ONLY_LOOKS:
             await self._settle()
+        if self._context.tabs.active is tab:
+            await self._look_again()
+
+    async def _look_again(self) -> None:
+        """A notice and no failure, since the page may mean it: a code that it sent, a box that asks first."""
+        for handle, unwanted, notice in self._doubts:
+            with suppress(DocumentGoneError):
+                if (held := await handle.call("heldValue")) and held["text"] == unwanted:
+                    index = self._observer.index_of(handle)
+                    self._journal.note(f"Element {index} {notice}" if index else f"The field {notice}")
 
     async def _settle(self) -> None:
         await settling.settle(self._context.tabs, self._journal)
@@ -113,6 +125,10 @@ class Action:
         element = self._observer.snapshot.element(self._observer.index_of(handle))
         if element and element.href and (objection := objection_to(element.href, None)):
             raise OperationError(objection)
+        if element and element.checked is False:
+            self._doubts.append((handle, "false", "is still unchecked"))
+        elif element and element.checked and element.type == "checkbox":
+            self._doubts.append((handle, "true", "is still checked"))
         _refuse_unsent(await pointer.click(self._tab, handle))
 
     async def hover(self) -> None:
@@ -136,7 +152,7 @@ class Action:
         await self._set_fields([*fields], [await self._context.secrets.fill(field.value) for field in fields])
 
     async def _set_fields(self, fields: list[Named], values: list[str], *, as_option: bool = False) -> None:
-        setter = FieldSetter(self._tab, self._settle, self._journal.note)
+        setter = FieldSetter(self._context, self._settle)
         wanted = list(zip(fields, await self.finder.handles(fields), values, strict=True))
         plans = []
         for named, handle, value in wanted:
@@ -145,6 +161,8 @@ class Action:
         for (named, handle, value), plan in zip(wanted, plans, strict=True):
             with self.finder.naming(named):
                 await setter.set(handle, value, plan)
+            if value.strip() and plan in ("type", "paste"):
+                self._doubts.append((handle, "", "took the value, but the page then emptied it"))
 
     async def submit(self) -> None:
         handle = await self._handle()

@@ -3,10 +3,10 @@
 from collections.abc import Awaitable, Callable
 
 from webtools_gui.browser import pointer
+from webtools_gui.browser.context import Context
 from webtools_gui.browser.failures import DocumentGoneError, RefusalError
 from webtools_gui.browser.masks import is_reformatted
 from webtools_gui.browser.reading import Handle
-from webtools_gui.browser.tab import Tab
 from webtools_gui.model.text import quote, shorten
 
 _LONGEST_TYPED = 200  # longer text is put in at once, as a paste would
@@ -16,16 +16,18 @@ _MOST_SLIDER_STEPS = 1000
 class FieldSetter:
     """`plan` refuses all that can be known to be wrong, and changes nothing; `set` carries the plan out."""
 
-    def __init__(self, tab: Tab, settle: Callable[[], Awaitable[None]], note: Callable[[str], None]) -> None:
-        self._tab = tab
-        self._keyboard = tab.page.keyboard
+    def __init__(self, context: Context, settle: Callable[[], Awaitable[None]]) -> None:
+        self._tab = context.tabs.require_active()
+        self._keyboard = self._tab.page.keyboard
+        self._secrets = context.secrets
+        self._note = context.journal.note
         self._settle = settle
-        self._note = note
 
     async def plan(self, handle: Handle, value: str, *, as_option: bool = False) -> str:
         plan: str = await handle.call("planField", value, as_option)
         await pointer.aim(handle)
-        return plan
+        # A page that echoes each keystroke would spell a secret out in beginnings, which no mask knows.
+        return "paste" if plan == "type" and self._secrets.mask(value) != value else plan
 
     async def set(self, handle: Handle, value: str, plan: str) -> None:
         match plan:

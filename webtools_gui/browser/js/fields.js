@@ -74,7 +74,7 @@ function planField(reference, value, wantsOption) {
   if (el.type === 'number' && value && !Number.isFinite(+value)) throw new Refusal(`takes a number, not ${quoted(value)}`);
   if (el.maxLength >= 0 && value.length > el.maxLength) throw new Refusal(`takes at most ${el.maxLength} characters`);
   if (tag === 'input' && /[\r\n]/.test(value)) throw new Refusal('takes one line of text');
-  return el.isContentEditable ? 'paste' : 'type';
+  return el.isContentEditable || isPassword(el) ? 'paste' : 'type';
 }
 
 /** Give a control the keyboard, and remember it for `heldValue`. True if it holds text. */
