@@ -5,7 +5,7 @@ import contextlib
 import psutil
 
 import webtools_gui as w
-from tests.bench._window import in_own_process, on_qt_loop
+from tests.support.qt_bench import in_own_process, on_qt_loop
 from tests.support.site import Site
 from webtools_gui.ui.window import open_window
 
@@ -52,7 +52,7 @@ async def measure():
 
 
 async def main():
-    in_own_process(__name__)
+    await in_own_process(__name__)
 
 
 if __name__ == "__main__":

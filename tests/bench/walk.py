@@ -5,8 +5,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.bench._window import in_own_process, on_qt_loop
 from tests.support.chromium import running_chromium
+from tests.support.qt_bench import in_own_process, on_qt_loop
 from tests.support.walk import Walk
 from webtools_gui.ui.window import open_window
 
@@ -28,7 +28,7 @@ async def measure(cdp_url):
 
 
 async def main():
-    in_own_process(__name__)
+    await in_own_process(__name__)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,10 @@ def on_qt_loop(work):
     """Run the coroutine function `work` as the application would, with settings and a store of its own."""
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(
-            QT_API="pyside6", QT_QPA_PLATFORM="offscreen", XDG_CONFIG_HOME=home, XDG_DATA_HOME=home
+            dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"), home),
+            QT_API="pyside6",
+            QT_QPA_PLATFORM="offscreen",
+            PYTHON_KEYRING_BACKEND="keyring.backends.fail.Keyring",
         )
         os.environ.pop("WEBTOOLS_STORE", None)
         import qasync
