@@ -60,11 +60,11 @@ async def test_breakpoints_pause_count_switch_off_and_are_remembered(window, sta
     assert [(each.value, each.enabled) for each in Breakpoints.remembered()] == [("buy", False)]
 
 
-async def test_a_damaged_breakpoints_file_is_named_and_left_as_it_is(window):
+async def test_a_damaged_breakpoints_file_is_named_and_left_as_it_is(window, stall):
     path = user_config_path("webtools", appauthor=False, ensure_exists=True) / "breakpoints.json"
     path.write_text('{"breakpoints": [')
-    async with window() as person:
-        assert f"The breakpoints in {path} cannot be read" in person.shell.banner.text
+    async with window(stall) as person:
+        assert f"The breakpoints in {path} cannot be read" in person.find("Damaged breakpoints").text
         person.context.workbench.breakpoints.put(Breakpoint(on=BreakOn.FORM))
     assert path.read_text() == '{"breakpoints": ['
 

@@ -16,7 +16,7 @@ from webtools_gui.ui.actions import Action
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.steps.panel import StepsPanel
 from webtools_gui.ui.widgets.basics import bar, button, column, combo_box, icon_button, label, line_edit
-from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.widgets.messages import Banner, Hinted
 from webtools_gui.ui.widgets.tables import Index, Role, RowsModel, Table
 
 _NONE = (
@@ -39,7 +39,9 @@ def install(context: Context) -> None:
     try:
         context.own_workbench.breakpoints = Breakpoints.remembered()
     except FileFormatError as error:
-        context.shell.banner.say(f"{error}. New ones last until the window closes.", "warning")
+        # Not the shell's banner, which the first command clears: an agent would run past them unannounced.
+        context.shell.add_banner(damaged := Banner("Damaged breakpoints"))
+        damaged.say(f"{error}. New ones last until the window closes.", "warning")
     panel = BreakpointsPanel(context)
     context.shell.desk.add_tab("Breakpoints", panel)
     steps = context.part(StepsPanel)
