@@ -89,7 +89,8 @@ def test_the_rules_run_with_no_model_and_the_run_is_listed(cdp_url, tmp_path):
         out, _ = webtools("agent", shop.url, goal, "--run-id", "plans", "--out", path, "--cdp-url", cdp_url)
     assert "Seedling" in json.loads(out.splitlines()[0]).values()
     assert "Seedling" in path.read_text()
-    assert webtools("resume", "plans", "--out", tmp_path / "again.csv")[0] == out
+    again, err = webtools("resume", "plans", "--out", tmp_path / "again.csv")
+    assert (again, "already finished" in err) == (out, True)
     assert (tmp_path / "again.csv").read_text() == path.read_text()
     assert re.search(r"^plans +stopped .*pricing page", webtools("runs")[0], re.MULTILINE)
 

@@ -150,7 +150,8 @@ async def _drive(
     builder.with_listener(_show_progress)
     async with opened_store(store) as runs, await builder.with_run_store(runs).build() as engine:
         journal = engine.journal
-        tell(f"Run {journal.run.id}" + f", resumed at step {len(journal.steps)}" * journal.is_stored)
+        progress = f", resumed after step {len(journal.steps)}" if engine.brain else ", already finished"
+        tell(f"Run {journal.run.id}{progress * journal.is_stored}")
         for step in journal.steps:  # The file may be new to this run, and it takes no record twice.
             await engine.output.write(journal.run, step.number, step.outcome.records if step.outcome else ())
         try:
@@ -163,7 +164,7 @@ async def _drive(
             raise
     for record in result.records:
         say(json.dumps(record, ensure_ascii=False))
-    ending = "Stopped" if result.stop_reason is StopReason.STOPPED else "Reached its limit"
+    ending = "Finished" if result.stop_reason is StopReason.STOPPED else "Reached its limit"
     counts = f"{result.steps} steps, {len(result.records)} records, {spent(journal.run.usage)}"
     tell(f"{ending} ({result.stop_reason}): {counts}")
 

@@ -109,7 +109,7 @@ def as_json_lines(records: Sequence[Record]) -> bytes:
 
 def as_csv(records: Sequence[Record]) -> bytes:
     keys = list(dict.fromkeys(key for record in records for key in record))
-    rows = [keys, *([record.get(key) for key in keys] for record in records)]
+    rows: list[Sequence[object]] = [keys, *([record.get(key) for key in keys] for record in records)]
     return _encode("".join(f"{_row(map(_cell, row))}\r\n" for row in rows))
 
 
