@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 MENUS = ("File", "Edit", "View", "Page", "Debug", "Demo", "Help")
 TOOLBAR_GROUPS = ("page", "run", "record", "export")
+_TITLE_BAR = QSize(0, 40)  # The desktop adds it, and tells its size only once the window is shown.
 
 
 class Shell(QMainWindow):
@@ -47,7 +48,8 @@ class Shell(QMainWindow):
         self.theme.choose(settings.text("theme"))
         self.setWindowTitle("WebTools")
         self.setWindowIcon(QIcon(str(resource("icon.svg"))))
-        self.resize(QSize(1440, 900).boundedTo(self.screen().availableSize().expandedTo(QSize(1280, 720))))
+        room = self.screen().availableSize() - _TITLE_BAR
+        self.resize(QSize(1440, 900).boundedTo(room.expandedTo(QSize(1280, 0))))
         self.restoreGeometry(settings.data("geometry"))
         self.setAcceptDrops(True)
         self.banner = Banner("Message")
