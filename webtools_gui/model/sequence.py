@@ -38,8 +38,10 @@ class SequenceStep(Value):
     @property
     def values(self) -> list[str]:
         """Its Value, and that of each of its Fields."""
-        holders = [self.operation, *self.operation.fields] if self.operation else []
-        return [holder.value for holder in holders if holder.value is not None]
+        if not self.operation:
+            return []
+        values = [self.operation.value, *(field.value for field in self.operation.fields)]
+        return [value for value in values if value is not None]
 
     def map_values(self, change: Callable[[str], str]) -> Self:
         """A copy with `change` applied to each of its values."""

@@ -64,7 +64,7 @@ class Desk(QMainWindow):
             if earlier := bar.tabButton(place, side):
                 earlier.deleteLater()
             badge = label(words, "badge") if words else None
-            bar.setTabButton(place, side, badge)  # type: ignore[arg-type]
+            bar.setTabButton(place, side, badge)
             bar.setAccessibleTabName(place, f"{bar.tabText(place)} {words}".strip())
 
     def badge(self, widget: QWidget) -> str:

@@ -1,7 +1,6 @@
 """The card that says what the agent will do next, and why."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
 
 from webtools_gui.agent.events import Status
 from webtools_gui.agent.pending import Pending
@@ -23,7 +22,7 @@ class DecisionCard(Hinted):
         self.heading, self.decision = label(tone="muted", wrap=True), label(tone="strong", wrap=True)
         self.reason, self.remark = label(wrap=True), label(wrap=True)
         self.history = label(tone="warning", wrap=True)
-        lines: tuple[QWidget, ...] = (self.heading, self.decision, self.reason, self.history, self.remark)
+        lines = (self.heading, self.decision, self.reason, self.history, self.remark)
         for line in lines:
             line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         content = scrolling(column(*lines, STRETCH, margin=theme.GAP, gap=theme.TIGHT))
