@@ -258,7 +258,7 @@ async def run_llm_agent(
     include_screenshot: bool = False,
     **settings: Any,
 ) -> AgentResult:
-    """Run a model, such as `"openai:gpt-5"`. `settings` are those of `run_agent`."""
+    """Run a model, such as `"openai:gpt-6.1-sol"`. `settings` are those of `run_agent`."""
     brain = LlmBrain(
         model, model_url=model_url, system_prompt=system_prompt, include_screenshot=include_screenshot
     )

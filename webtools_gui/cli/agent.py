@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from webtools_gui.agent.builder import AgentEngineBuilder
 
 Model = Annotated[
-    str | None, typer.Option("--model", help="Such as openai:gpt-5. By default, the offline rules.")
+    str | None, typer.Option("--model", help="Such as openai:gpt-6.1-sol. By default, the offline rules.")
 ]
 ModelUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible address.")]
 MaxSteps = Annotated[int | None, typer.Option(min=1, help="Across resumes. By default 50.")]
