@@ -96,7 +96,7 @@ async def test_the_prompt_is_exact_its_cuts_are_marked_and_asking_again_leaves_t
             )
 
             run = person.context.view.run
-            person.press("Try Another Prompt or Model")
+            person.press("Try another prompt or model")
             dialog = await person.dialog(AskDialog)
             await person.choose("Brain", "OpenAI-compatible", dialog)
             person.type("Model", "other", dialog)

@@ -90,7 +90,7 @@ class PromptPanel(Hinted):
         context.actions.add(
             Action(
                 "explain.ask",
-                "Try Another Prompt or Model…",
+                "Try another prompt or model…",
                 self._ask_again,
                 "Debug",
                 shortcut="Ctrl+F7",
