@@ -104,9 +104,16 @@ async def middle_of(person, selector):
 
 
 def type_keys(person, text, then=None):
-    person.qtbot.keyClicks(QApplication.focusWidget(), text)
+    person.qtbot.keyClicks(_focused(person), text)
     if then:
-        person.qtbot.keyClick(QApplication.focusWidget(), then)
+        person.qtbot.keyClick(_focused(person), then)
+
+
+def _focused(person):
+    """With no window manager, no window is active after a menu closes, and Qt aborts on a key for nobody."""
+    widget = QApplication.focusWidget() or person.shell.focusWidget()
+    assert widget
+    return widget
 
 
 def turn_wheel(person, angle):

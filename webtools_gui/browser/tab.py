@@ -1,6 +1,7 @@
 """One tab: its DevTools session, its documents' worlds, and what it is loading."""
 
 import asyncio
+import itertools
 from contextlib import suppress
 from typing import Any, Self
 
@@ -18,6 +19,7 @@ from webtools_gui.browser.world import World
 from webtools_gui.model.snapshot import Effect
 
 _ANSWER_SECONDS = 1.5
+_DOCUMENTS_BETWEEN_COLLECTIONS = 50  # left to itself, Chromium keeps a gigabyte of pages that it has left
 
 
 class Tab:
@@ -35,6 +37,7 @@ class Tab:
         self.navigation: Request | None = None
         self.dialog: Dialog | None = None
         self._journal = journal
+        self._documents = itertools.count(1)
         self._worlds: dict[str, World] = {}
         self._remote_frames: dict[Frame, tuple[str, CDPSession]] = {}
 
@@ -153,6 +156,8 @@ class Tab:
         if frame_id == self.frame_id:
             self._worlds.clear()
             self.loading = {request for request in self.loading if request is self.navigation}
+            if next(self._documents) % _DOCUMENTS_BETWEEN_COLLECTIONS == 0:
+                self._journal.spawn(self.cdp.send("HeapProfiler.collectGarbage"))
         self._on_commit(frame_id)
 
     def _on_commit(self, frame_id: str) -> None:
