@@ -2,7 +2,8 @@
 
 import asyncio
 import itertools
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 
 from playwright.async_api import Dialog
 
@@ -16,7 +17,24 @@ from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.model.target import DialogPart
 from webtools_gui.model.text import quote
 
+_Source = TypeVar("_Source")
+_Made = TypeVar("_Made")
+
 _JPEG_QUALITY = 80
+
+
+class _Latest(Generic[_Source, _Made]):
+    """Makes a part of a snapshot again only if the page's facts, or the secrets to mask, have changed."""
+
+    def __init__(self, make: Callable[[_Source], _Made]) -> None:
+        self._make = make
+        self._kept: tuple[_Source, str, _Made] | None = None
+
+    def of(self, source: _Source, secrets: str) -> _Made:
+        kept = self._kept
+        if kept is None or kept[:2] != (source, secrets):
+            kept = self._kept = source, secrets, self._make(source)
+        return kept[2]
 
 
 class Observer:
@@ -35,6 +53,8 @@ class Observer:
         self._secrets = secrets
         self._handles: list[Handle] = []
         self._serials = itertools.count(1)
+        self._content = _Latest(self._content_of)
+        self._elements = _Latest(self._elements_of)
 
     def handle(self, index: int) -> Handle:
         if not 0 < index <= len(self._handles):
@@ -72,19 +92,26 @@ class Observer:
         self.documents, self._handles, self.dialog_parts, self.notices = [], [], [], []
 
     def _snapshot_of(self, page: dict[str, Any]) -> Snapshot:
-        markup = self._secrets.mask_html(page["html"])
-        elements = map(self._masked, page["elements"]) if self._secrets.pattern else page["elements"]
+        markup, content = self._content.of(page["html"], self._secrets.pattern)
         return Snapshot(
             url=self._secrets.mask(page["url"]),
             title=self._secrets.mask(page["title"]),
             html=markup,
-            content=render(markup, self._options.default_format),
+            content=content,
             format=self._options.default_format,
-            elements=tuple(Element(index=index, **facts) for index, facts in enumerate(elements, 1)),
+            elements=self._elements.of(page["elements"], self._secrets.pattern),
             status_code=page["status"] or None,
             has_more_content=page["more"],
             viewport=page["viewport"],
         )
+
+    def _content_of(self, outline: str) -> tuple[str, str]:
+        markup = self._secrets.mask_html(outline)
+        return markup, render(markup, self._options.default_format)
+
+    def _elements_of(self, listing: list[dict[str, Any]]) -> tuple[Element, ...]:
+        masked = map(self._masked, listing) if self._secrets.pattern else listing
+        return tuple(Element(index=index, **facts) for index, facts in enumerate(masked, 1))
 
     def _masked(self, facts: dict[str, Any]) -> dict[str, Any]:
         # A password such as "password" must not rename the field's type.

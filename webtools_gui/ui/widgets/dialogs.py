@@ -37,10 +37,10 @@ async def file_to_open(parent: QWidget, title: str, kinds: str = "") -> Path | N
 
 
 async def file_to_save(parent: QWidget, title: str, name: str) -> Path | None:
-    """`name` is offered, and its suffix is added to a name that has none."""
+    """`name` is offered, and its suffix, such as `.spec.ts`, is added to a name that has none."""
     dialog = QFileDialog(parent, title)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(Path(name).suffix.lstrip("."))
+    dialog.setDefaultSuffix(name.partition(".")[2])
     dialog.selectFile(name)
     return await _chosen(dialog)
 
