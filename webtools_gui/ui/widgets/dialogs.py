@@ -40,7 +40,7 @@ async def file_to_save(parent: QWidget, title: str, name: str) -> Path | None:
     """`name` is offered, and its suffix, such as `.spec.ts`, is added to a name that has none."""
     dialog = QFileDialog(parent, title)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(name.partition(".")[2])
+    dialog.setDefaultSuffix("".join(Path(name).suffixes).lstrip("."))
     dialog.selectFile(name)
     return await _chosen(dialog)
 
