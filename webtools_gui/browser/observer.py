@@ -20,8 +20,6 @@ from webtools_gui.model.text import quote
 _Source = TypeVar("_Source")
 _Made = TypeVar("_Made")
 
-_JPEG_QUALITY = 80
-
 
 class _Latest(Generic[_Source, _Made]):
     """Makes a part of a snapshot again only if the page's facts, or the secrets to mask, have changed."""
@@ -119,10 +117,10 @@ class Observer:
             key: facts[key] for key in ("tag", "type", "role") if key in facts
         }
 
-    async def _screenshot(self, tab: Tab, reading: Reading) -> str:
-        # Playwright's own screenshot waits for fonts and restyles the caret, which the page could see.
-        shot = await tab.cdp.send("Page.captureScreenshot", {"format": "jpeg", "quality": _JPEG_QUALITY})
-        jpeg: str = shot["data"]
+    async def _screenshot(self, tab: Tab, reading: Reading) -> str | None:
+        if (jpeg := await tab.screenshot()) is None:
+            reading.notices.append("There is no screenshot: the browser's window has not been drawn")
+            return None
         boxes = [
             (x + left, y + top, width, height)
             for document, (left, top) in (reading.origins.items() if self._secrets.pattern else ())

@@ -19,6 +19,8 @@ from webtools_gui.browser.world import World
 from webtools_gui.model.snapshot import Effect
 
 _ANSWER_SECONDS = 1.5
+_SCREENSHOT = {"format": "jpeg", "quality": 80}
+_SCREENSHOT_ATTEMPTS = 3
 _DOCUMENTS_BETWEEN_COLLECTIONS = 50  # left to itself, Chromium keeps a gigabyte of pages that it has left
 
 
@@ -128,6 +130,17 @@ class Tab:
             self.navigation = None
             with suppress(PlaywrightError):
                 await self.cdp.send("Page.stopLoading")
+
+    async def screenshot(self) -> str | None:
+        """The viewport as a JPEG in base64, or None if a visible browser's window is not on the screen."""
+        # Playwright's own screenshot waits for fonts and restyles the caret, which the page could see.
+        for _ in range(_SCREENSHOT_ATTEMPTS):
+            try:
+                return str((await self.cdp.send("Page.captureScreenshot", _SCREENSHOT))["data"])
+            except PlaywrightError as error:
+                if "Unable to capture" not in error.message:
+                    raise
+        return None
 
     async def answers(self) -> bool:
         try:
