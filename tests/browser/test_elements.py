@@ -2,6 +2,7 @@
 
 import pytest
 
+PICTURE = """width=300 height=200 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>\""""
 OPERABLE = {
     "open shadow root": "<div id=h></div><script>h.attachShadow({mode:'open'}).innerHTML = `GO`</script>",
     "closed shadow root": "<div id=h></div><script>h.attachShadow({mode:'closed'}).innerHTML = `GO`</script>",
@@ -27,6 +28,8 @@ OPERABLE = {
         <div style="height:2000px"></div>GO<div style="height:900px"></div>""",
     "item around a link": "<ul><li role=menuitem><a href=# onclick=\"say('went')\">Go</a></ul>",
     "drawing": """<svg width=90 height=40><a href="#" onclick="say('went')"><text y=20>Go</text></a></svg>""",
+    "image map": f"""<img {PICTURE} usemap=#m><map name=m>
+        <area alt=Go shape=circle coords=250,50,20 href=# onclick="say('went')"></map>""",
     "deep nesting": "<script>document.write('<div><span>'.repeat(200))</script>GO",
     "replaced built-ins": """<script>JSON.stringify = Array.from = () => 1; window.Map = window.Set = null;
         Element.prototype.getBoundingClientRect = window.getComputedStyle = null</script>GO""",
@@ -52,6 +55,7 @@ INOPERABLE = {
 
 LINES = {
     "<a href=/login>Sign In</a>": 'a: "Sign In" → /login',
+    "<svg><a xlink:href=/map><text y=20>Map</text></a></svg>": 'a: "Map" → /map',
     "<input placeholder=Email name=email>": 'input[text]: placeholder="Email" name="email"',
     "<label>City <input value=Oslo required></label>": 'input[text]: "City" value="Oslo" required',
     "<b id=l>Town</b><input aria-labelledby=l readonly>": 'input[text]: "Town" read-only',
@@ -186,3 +190,18 @@ async def test_a_snapshot_is_never_stale(user, change, shows):
     assert shows not in page.describe()
     await user.script(change)
     assert shows in (await user.do("Snapshot")).describe()
+
+
+async def test_each_area_of_an_image_map_is_a_link_with_its_own_place(user):
+    page = await user.open(f"""<div style="height:900px"></div><img alt=Regions {PICTURE} usemap=#m>
+        <map name=m onclick="say(event.target.alt + ' chosen'); return false">
+        <area alt=North coords="0,0 300,40" href=/north><area alt=Lake coords=0,50,99,99>
+        <area alt=South shape=poly coords=200,100,300,200,200,200 href=/south>
+        <area alt=Elsewhere shape=default href=/else></map>""")
+    assert user.lines == ['area: "North" → /north', 'area: "South" → /south', 'area: "Elsewhere" → /else']
+    assert f"[South]({user.site.url}/south)" in page.content
+    assert [element.box[2:] for element in page.elements] == [(300, 40), (100, 100), (300, 200)]
+    for name in user.names:
+        recorded = await user.session.prepare(user.operation("Click", name))
+        by_target = recorded.model_copy(update={"element_index": None})
+        assert f"{name} chosen" in (await user.session.execute(by_target)).content

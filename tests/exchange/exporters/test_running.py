@@ -163,6 +163,20 @@ def test_a_script_neither_sleeps_nor_counts_elements(sequence, name):
     )
 
 
+@pytest.mark.parametrize("name", ["playwright-python", "playwright-ts", "webtools-python"])
+def test_a_script_follows_the_area_of_an_image_map(site, name, tmp_path):
+    url = site.page(
+        """<img width=99 height=99 usemap=#m src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
+        <map name=m><area alt=Help coords=0,0,20,20 href=/help></map>"""
+    )
+    area = {"Locators": [{"Kind": "Css", "Value": "area"}], "Fingerprint": {"Tag": "area", "Text": "Help"}}
+    click = {"Type": "Click", "Target": area, "Effects": ["Navigated"]}
+    scripts.succeeded(
+        scripts.run_script(sequence_from({"Type": "Navigate", "Value": url}, click), name, tmp_path)
+    )
+    assert site.received("/help")
+
+
 @each_format
 def test_twins_that_only_their_order_tells_apart_are_named_by_it(name, site, cdp_url, tmp_path):
     clicks = "".join(f"<div><button onclick=\"ask('/twin{at}')\">Go</button></div>" for at in range(3))

@@ -19,7 +19,9 @@ const isEditingHost = (el) => el.isContentEditable === true && !parentNodeOf(el)
 
 function kindOf(walk, node, attributes) {
   const { el, tag, role, parent } = node;
-  if (CONTROL_TAGS.has(tag) || CONTROL_ROLES.has(role) || (tag === 'a' && attributes.includes('href'))) return DECLARED;
+  const isLink = tag === 'a' && (attributes.includes('href') || attributes.includes('xlink:href'));
+  if (isLink || CONTROL_TAGS.has(tag) || CONTROL_ROLES.has(role)) return DECLARED;
+  if (tag === 'area') return null; // it is listed with its image
   if ((tag === 'body' || attributes.includes('contenteditable')) && isEditingHost(el)) return DECLARED;
   if ((tag === 'video' || tag === 'audio') && el.controls) return DECLARED;
   if (tag === 'html' || tag === 'body' || (tag === 'label' && (el.control || el.htmlFor)) || GROUP_ROLES.has(role)) return null;
@@ -82,8 +84,8 @@ function asControl(walk, node, dressed) {
     dressed.add(node.stands);
     return { node, el: node.stands, face: el, rect };
   }
-  let rect = drawnRectOf(el);
-  let face = el;
+  let rect = tag === 'area' ? areaRectOf(el, parent.el) : drawnRectOf(el);
+  let face = tag === 'area' ? parent.el : el;
   if (tag === 'input' || tag === 'select' || tag === 'textarea') {
     if (walk.labels.get(el)?.some((label) => label.stands && !label.veil && rectOf(label.el).width)) return null;
     const box = paintedBoxOf(node, rect);

@@ -178,8 +178,9 @@ function describe(walk, control, forms) {
   facts.checked = checkedOf(el);
   facts.expanded = tag === 'summary' ? el.parentNode.open : flag(el, 'aria-expanded');
   facts.selected = flag(el, 'aria-selected') || undefined;
-  if (tag === 'a' && typeof el.href === 'string' && el.href) {
-    facts.href = /^(data|javascript):/.test(el.href) ? tidy(el.href, 60) : el.href;
+  const address = (tag === 'a' || tag === 'area') && addressOf(el);
+  if (address) {
+    facts.href = /^(data|javascript):/.test(address) ? tidy(address, 60) : address;
     facts.short_href = shortHref(facts.href);
   } else if (CONTROL_TAGS.has(tag)) {
     facts.secret = isPassword(el) || undefined;

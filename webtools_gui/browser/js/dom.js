@@ -31,6 +31,12 @@ const checkVisibility = method(Element, 'checkVisibility');
 const internals = new WeakMap();
 const attr = (element, name) => attributeOf(element, name) ?? internals.get(element)?.get(name) ?? null;
 
+/** A link's absolute address. In a drawing, `href` is an object that holds the attribute as written. */
+function addressOf({ href, baseURI }) {
+  if (typeof href === 'string') return href;
+  return href?.baseVal && URL.canParse(href.baseVal, baseURI) ? new URL(href.baseVal, baseURI).href : '';
+}
+
 /** A failure that the caller is told in these words. */
 class Refusal extends Error {}
 

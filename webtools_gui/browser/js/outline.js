@@ -94,7 +94,8 @@ class Outline {
       if ((tag === 'td' || tag === 'th' || CELL_ROLES.has(role)) && this.table.length) return this.openCell(node);
     }
     if (this.nesting < MAX_NESTING) {
-      if (tag === 'a' && isWebAddress(el.href)) return this.openLink(el.href, isBlock);
+      const address = tag === 'a' && addressOf(el);
+      if (address && isWebAddress(address)) return this.openLink(address, isBlock);
       if (INLINE[tag] && !isBlock) return this.openInline(INLINE[tag]);
     }
     if (display === 'inline' || display === 'contents') return null;

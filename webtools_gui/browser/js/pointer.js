@@ -15,7 +15,8 @@ function nameForPeople(el) {
 /** Whether a click on `hit` operates the control. A field's label and the paint of its own box count. */
 function reaches(hit, { el, face }) {
   if (!hit) return false;
-  if (isWithin(hit, face) || hit === el) return true;
+  if (hit === el || tagOf(el) === 'area') return hit === el;
+  if (isWithin(hit, face)) return true;
   if (!isNativeField(el)) return false;
   if (closest(hit, (node) => tagOf(node) === 'label')?.control === el) return true;
   const box = closest(face, (node) => isWithin(hit, node));
@@ -23,9 +24,10 @@ function reaches(hit, { el, face }) {
   return isOwnBox && !isNativeCheck(el) && !closest(hit, (node) => node !== box && isWithin(node, box) && matches(node, 'a, button'));
 }
 
-function spotsOn(face) {
+function spotsOn({ el, face }) {
   const viewport = new DOMRect(0, 0, innerWidth, innerHeight);
-  const lines = [...Element.prototype.getClientRects.call(face)].filter((rect) => rect.width && rect.height);
+  const boxes = tagOf(el) === 'area' ? [areaRectOf(el, face)] : [...Element.prototype.getClientRects.call(face)];
+  const lines = boxes.filter((rect) => rect.width && rect.height);
   return (lines.length ? lines.slice(0, 4) : [drawnRectOf(face)])
     .filter(isInViewport)
     .map((rect) => intersect(rect, viewport))
@@ -34,7 +36,7 @@ function spotsOn(face) {
 
 /** A card may hold a button, and a label a link: a click meant for the outer one must miss those. */
 function freeSpot(control) {
-  const spots = spotsOn(control.face).map((spot) => ({ ...spot, hit: elementAt(spot.x, spot.y) }));
+  const spots = spotsOn(control).map((spot) => ({ ...spot, hit: elementAt(spot.x, spot.y) }));
   const open = spots.filter(({ hit }) => reaches(hit, control));
   const inner = new Set(latest.controls.filter(({ node }) => node && node.owner === control.node).map(({ face }) => face));
   const isInner = (node) => node !== control.face && node !== control.el && inner.has(node);
@@ -44,7 +46,7 @@ function freeSpot(control) {
 }
 
 function coverOf(control) {
-  const [spot] = spotsOn(control.face);
+  const [spot] = spotsOn(control);
   const hit = spot ? elementAt(spot.x, spot.y) : (latest.walk.modal ?? latest.walk.backdrops.at(-1)?.el);
   if (!hit || reaches(hit, control) || isWithin(control.face, hit)) return latest.walk.modal && nameForPeople(latest.walk.modal);
   const layer = closest(hit, (node) => getComputedStyle(node).position === 'fixed');

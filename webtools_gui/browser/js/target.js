@@ -25,7 +25,7 @@ function selectorsFor(el) {
   return [
     isStableName(attr(el, 'id')) && `#${attr(el, 'id')}`,
     having('name') && tag + having('name') + (isNativeCheck(el) ? having('value') : ''),
-    ...['title', 'aria-label', 'for', 'href', 'src'].map((name) => having(name).length < 200 && having(name) && tag + having(name)),
+    ...['title', 'aria-label', 'alt', 'for', 'href', 'src'].map((name) => having(name).length < 200 && having(name) && tag + having(name)),
     ...classes.slice(0, 3).map((name) => `${tag}.${name}`),
     tag,
   ].filter(Boolean);
@@ -70,6 +70,7 @@ function scopesOf(control) {
 function locatorsByWords(reference) {
   const control = resolve(reference);
   const { el, face, facts } = control;
+  if (tagOf(el) === 'area') return []; // Playwright takes it for hidden, and its words are its image's
   const [role, testId] = [roleOf(el), attr(face, 'data-testid')];
   const isSelf = face === el;
   return [
@@ -91,7 +92,7 @@ function proposeLocators(reference) {
   const scoped = control.group.length > 1 ? scopesOf(control).flatMap((scope) => inScope.map((locator) => ({ ...locator, Within: scope }))) : [];
   // A twin's own words are unique only by chance, so they are not offered alone.
   const alone = control.twins ? own.filter(({ Kind }) => Kind === 'TestId') : own;
-  return [...alone, ...scoped.slice(0, 8), css(pathTo(face))];
+  return [...alone, ...scoped.slice(0, 8), css(pathTo(tagOf(el) === 'area' ? el : face))];
 }
 
 function fingerprintOf({ el, facts, lines, telling, twins, node, walk }) {

@@ -132,6 +132,7 @@ class Walk {
     this.readChildren(node);
     if (node.visible) this.readSpecialTag(node);
     considerAsControl(this, node, attributes);
+    if (tag === 'img' && node.visible && el.useMap) walkAreas(this, node);
     if (!node.veil) node.close = this.outline.open(node);
     if (node.next === ONLY_TEXT) {
       node.next = null;

@@ -17,6 +17,11 @@ Action = Callable[[Expression, Expression, Fingerprint], Call]
 """From a locator, a value and the element's fingerprint."""
 
 
+def click(element: Expression, value: Expression, mark: Fingerprint) -> Call:
+    # An image map's area has no box, so Playwright would wait for it to show.
+    return call(element, "dispatch_event", "click") if mark.tag == "area" else call(element, "click")
+
+
 def fill(field: Expression, value: Expression, mark: Fingerprint) -> Call:
     if not mark.tag:
         return helper("set_field", field, value)
@@ -49,7 +54,7 @@ def upload(field: Expression, path: Expression, mark: Fingerprint) -> Call:
 
 
 ON_ELEMENT: dict[OperationType, Action] = {
-    OperationType.CLICK: lambda element, value, mark: call(element, "click"),
+    OperationType.CLICK: click,
     OperationType.FILL: fill,
     OperationType.SELECT: select,
     OperationType.SUBMIT: lambda element, value, mark: helper("submit", element),
