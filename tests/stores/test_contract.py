@@ -37,6 +37,11 @@ async def test_an_unknown_run_is_absent(store):
     assert await store.list_runs() == []
 
 
+async def test_more_calls_at_once_than_a_client_has_connections_wait_their_turn(store):
+    await store.save_run(RUN)
+    assert await asyncio.gather(*(store.load_run(RUN.id) for _ in range(150))) == [RUN] * 150
+
+
 async def test_an_outcome_replaces_its_decision(store):
     step = decided(1, "line\nbreak \u2028 \0 🌳")
     await store.save_step(RUN, step, {})

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from redis.asyncio import Redis
+from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
@@ -29,7 +29,11 @@ class RedisBackend:
             raise ValueError("the path must be a database's number, as in redis://host/0")
         # One retry, for a connection that died while it was idle.
         retry = Retry(NoBackoff(), 1)
-        self._client = Redis.from_url(url, socket_connect_timeout=CONNECT_S, socket_timeout=None, retry=retry)
+        # The usual pool fails a call when all of its connections are in use; this one lets it wait.
+        pool = BlockingConnectionPool.from_url(
+            url, socket_connect_timeout=CONNECT_S, socket_timeout=None, retry=retry
+        )
+        self._client = Redis.from_pool(pool)
         self._write = self._client.register_script(_WRITE)
         self._drop = self._client.register_script(_DROP)
 
