@@ -139,6 +139,20 @@ async def test_a_wrong_key_or_name_fails_at_once(server, state, calls, model, fa
     assert KEY not in str(raised.value) + calls[0].model_dump_json()
 
 
+@pytest.mark.parametrize(
+    ("model", "refusal"),
+    [
+        ("azure:gpt-4.1", Failure(400, "The response was filtered", code="content_filter")),
+        ("google:gemini-3.8-flash", b'{"candidates": [{"finishReason": "SAFETY"}]}'),
+        ("google:gemini-3.8-flash", b'{"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}'),
+    ],
+)
+async def test_a_content_filter_is_named_and_not_taken_for_a_bad_answer(server, state, model, refusal):
+    with pytest.raises(w.BrainError, match="content filter"):
+        await brain_for(server, refusal, model=model).decide(state)
+    assert len(server.requests) == 1
+
+
 async def test_an_empty_account_is_not_retried(server, state):
     with pytest.raises(w.BrainError, match="no credit"):
         await brain_for(server, Failure(429, "Quota", code="insufficient_quota")).decide(state)

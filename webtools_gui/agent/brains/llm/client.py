@@ -14,7 +14,7 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from webtools_gui.agent.brains.llm.attempt import Attempt, Output, Question
+from webtools_gui.agent.brains.llm.attempt import Attempt, Fault, Output, Question
 from webtools_gui.agent.brains.llm.connecting import Wire, connect, current_wire
 from webtools_gui.agent.brains.llm.faults import diagnose
 from webtools_gui.agent.brains.llm.prompt import messages_of
@@ -65,6 +65,8 @@ class Client:
             retry_after = getattr(error, "retry_after", None)
         finally:
             current_wire.reset(token)
+        if reply and reply.finish_reason == "content_filter":
+            fault, cause = Fault.FATAL, f"The content filter of {self._name} refused the prompt or the answer"
         duration = Usage(duration_ms=1000 * (time.perf_counter() - started))
         answer = _answer_of(reply) if reply else ""
         call = ModelCall(
