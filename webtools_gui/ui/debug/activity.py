@@ -73,10 +73,12 @@ class _Row(NamedTuple):
 
 
 class _Rows(RowsModel[_Row]):
-    """A step is named on the first of its rows."""
+    """A step is named on the first of its rows, and numbered on the rest."""
 
     def text(self, row: _Row, column: int) -> str:
-        return row.entry.cells[column - 1] if column else self.tip(row, 0) * row.is_first
+        if column:
+            return row.entry.cells[column - 1]
+        return self.tip(row, 0) if row.is_first else str(row.step.number)
 
     def tip(self, row: _Row, column: int) -> str:
         return self.text(row, column) if column else f"{row.step.number} {row.step.decision.describe()}"
