@@ -29,6 +29,7 @@ async def test_a_persons_operations_are_steps_of_a_stored_run(bench, stall):
     assert (bench.snapshot.title, bench.status, bench.busy) == ("Prices", "idle", False)
     stored = await RunView.open(await bench.store(), bench.view.run.id)
     assert statuses(await stored.steps()) == ["done", "done", "failed"]
+    assert stored.run.title == stall
     reported = [type(event) for event in events if isinstance(event, RunOpened | StepSaved)]
     assert reported == [RunOpened, *[StepSaved] * 4]
 

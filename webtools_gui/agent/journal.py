@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from webtools_gui.browser.addresses import BLANK
 from webtools_gui.model.decision import Record, Stop
 from webtools_gui.model.model_call import Usage
 from webtools_gui.model.run import Run, Source, Step, StopReason, now
@@ -103,6 +104,8 @@ class Journal:
     def _header_with(self, step: Step) -> Run:
         records = len(self.records) + len(step.outcome.records if step.outcome else ())
         changes: dict[str, Any] = {"steps": step.number, "records": records, "updated_at": now()}
+        if step.after and step.after.url != BLANK and not self.run.first_url:
+            changes["first_url"] = step.after.url
         if isinstance(step.decision, Stop) and step.outcome and step.outcome.ok and self._is_own(step):
             changes["stop_reason"] = StopReason.STOPPED
         return self.run.model_copy(update=changes)

@@ -32,4 +32,4 @@ async def _list(url: str | None) -> list[tuple[Run, str]]:
 
 def _row(run: Run, state: str) -> tuple[str, ...]:
     counts = map(str, (run.steps, run.records, run.usage.tokens))
-    return run.id, state, *counts, f"{run.updated_at.astimezone():%Y-%m-%d %H:%M}", shorten(run.goal, 80)
+    return run.id, state, *counts, f"{run.updated_at.astimezone():%Y-%m-%d %H:%M}", shorten(run.title, 80)

@@ -118,6 +118,8 @@ class Run(Value):
     goal: str = ""
     start_url: str | None = None
     """Opened before the first step. A run made by hand has none: its first step navigates."""
+    first_url: str | None = None
+    """The first page that a step reached, by which a run with no goal is listed."""
     source: Source = Source.PERSON
     model: str | None = None
     model_url: str | None = None
@@ -141,3 +143,8 @@ class Run(Value):
     parent_id: str | None = None
     forked_at: int | None = None
     """The parent's step that this run decided anew."""
+
+    @property
+    def title(self) -> str:
+        """What a list of runs calls it."""
+        return self.goal or self.start_url or self.first_url or self.id

@@ -9,7 +9,6 @@ from webtools_gui.stores.protocol import RunStore
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.opening import StartScreen
 from webtools_gui.ui.runs.doubt import DoubtBanner
-from webtools_gui.ui.runs.model import title_of
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.wording import counted
 
@@ -39,7 +38,7 @@ async def resume_run(context: Context, store: RunStore, run_id: str) -> None:
 
 
 async def delete_runs(context: Context, store: RunStore, runs: Sequence[Run]) -> None:
-    what = f"the run {quote(shorten(title_of(runs[0]), 80))}" if len(runs) == 1 else f"{len(runs):,} runs"
+    what = f"the run {quote(shorten(runs[0].title, 80))}" if len(runs) == 1 else f"{len(runs):,} runs"
     if not await dialogs.confirm(context.shell, f"Delete {what}? This cannot be undone.", "Delete"):
         return
     for run in runs:

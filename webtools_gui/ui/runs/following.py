@@ -9,7 +9,7 @@ from webtools_gui.stores.protocol import RunStore
 from webtools_gui.stores.store import Store
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.runs.commands import resume_run
-from webtools_gui.ui.runs.model import look_of, title_of
+from webtools_gui.ui.runs.model import look_of
 from webtools_gui.ui.widgets.basics import button
 from webtools_gui.ui.widgets.messages import Banner
 
@@ -60,7 +60,7 @@ class StoredRunBanner(Banner):
         self._describe(ListedRun(view.run, is_driven))
 
     def _describe(self, listed: ListedRun) -> None:
-        run, name = listed.run, quote(shorten(title_of(listed.run), 100))
+        run, name = listed.run, quote(shorten(listed.run.title, 100))
         if listed.state == "running":
             words = f"Following {name}, which another process is driving."
         else:

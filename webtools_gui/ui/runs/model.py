@@ -2,7 +2,7 @@
 
 from webtools_gui.agent.brains.providers import split_name
 from webtools_gui.agent.listing import ListedRun
-from webtools_gui.model.run import Run, Source, now
+from webtools_gui.model.run import Source, now
 from webtools_gui.ui import theme
 from webtools_gui.ui.widgets.tables import Role, RowsModel
 from webtools_gui.ui.wording import SOURCES
@@ -26,16 +26,12 @@ def look_of(listed: ListedRun) -> tuple[str, str, str]:
     return _BY_HAND if is_by_hand else _STATES[listed.state]
 
 
-def title_of(run: Run) -> str:
-    return run.goal or run.start_url or run.id
-
-
 def cells_of(listed: ListedRun) -> dict[str, str]:
     run, updated = listed.run, listed.run.updated_at.astimezone()
     is_today = updated.date() == now().astimezone().date()
     return {
         "State": look_of(listed)[0],
-        "Goal": title_of(run) + f" · fork at step {run.forked_at}" * bool(run.parent_id),
+        "Goal": run.title + f" · fork at step {run.forked_at}" * bool(run.parent_id),
         "Brain": split_name(run.model, None)[1] if run.model else SOURCES[run.source],
         "Steps": f"{run.steps:,}",
         "Records": f"{run.records:,}" if run.records else "",

@@ -8,7 +8,7 @@ from webtools_gui.model.text import quote, shorten
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.runs.commands import open_run, resume_run
-from webtools_gui.ui.runs.model import RunsModel, title_of
+from webtools_gui.ui.runs.model import RunsModel
 from webtools_gui.ui.runs.watch import Watch
 from webtools_gui.ui.welcome import Welcome
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, row
@@ -57,7 +57,7 @@ class RecentRuns(RunsModel):
         self._problem.setText(self._watch.problem)
         self._problem.setVisible(bool(self._watch.problem))
         if left := self._cut_off():
-            name, steps = quote(shorten(title_of(left.run), 100)), counted(left.run.steps, "step")
+            name, steps = quote(shorten(left.run.title, 100)), counted(left.run.steps, "step")
             self._words.setText(f"The run {name} was cut off after {steps}.")
         self._offer.setVisible(left is not None)
 
