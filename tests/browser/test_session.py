@@ -1,6 +1,7 @@
 """The session's limits, its lock and its life."""
 
 import asyncio
+import gc
 import json
 
 import pytest
@@ -76,6 +77,16 @@ async def test_cancellation_is_raised_and_the_session_goes_on(user, site):
     with pytest.raises(asyncio.CancelledError):
         await task
     assert (await user.do("Click", "Add")).content.startswith("1")
+
+
+async def test_a_wait_that_is_cancelled_logs_nothing(user, caplog):
+    await user.open(COUNTER)
+    with pytest.raises(TimeoutError):
+        async with asyncio.timeout(0.1):
+            await user.session.wait_for_change(30)
+    assert (await user.do("Click", "Add")).content.startswith("1")
+    gc.collect()  # asyncio reports a forgotten failure when its future is collected
+    assert "never retrieved" not in caplog.text
 
 
 async def test_a_browser_that_goes_is_an_error_in_the_snapshot(browser, session, site):

@@ -125,4 +125,5 @@ class Context:
         if self.observer.documents and not self.tabs.dialog:
             waits.append(self.observer.documents[0].world.call("nextChange", timeout_seconds * 1000))
         with suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.gather(*waits, return_exceptions=True), timeout_seconds + 1)
+            async with asyncio.timeout(timeout_seconds + 1):
+                await asyncio.gather(*waits, return_exceptions=True)
