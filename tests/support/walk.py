@@ -181,7 +181,7 @@ class Walk(logging.Handler):
             case QComboBox() if widget.count():
                 widget.setCurrentIndex(self.random.randrange(widget.count()))
                 widget.activated.emit(widget.currentIndex())
-            case QTabBar():
+            case QTabBar() if widget.count():  # Qt parks an empty one outside the window.
                 widget.setCurrentIndex(pick([n for n in range(widget.count()) if widget.isTabVisible(n)]))
             case QPlainTextEdit() if not widget.isReadOnly():
                 widget.setPlainText(pick(JSON))
@@ -199,8 +199,9 @@ class Walk(logging.Handler):
             case 1:
                 QTest.keyClick(area, getattr(Qt.Key, f"Key_{self.random.choice(KEYS)}"))
             case 2:
+                # Posted, as a menu of Qt's may nest an event loop, which must not happen in this task.
                 reason = QContextMenuEvent.Reason.Mouse
-                QApplication.sendEvent(port, QContextMenuEvent(reason, point, port.mapToGlobal(point)))
+                QApplication.postEvent(port, QContextMenuEvent(reason, point, port.mapToGlobal(point)))
 
     def _answer(self, dialog):
         is_saving = dialog.acceptMode() is QFileDialog.AcceptMode.AcceptSave
