@@ -1,6 +1,10 @@
 """What is offered as an element, and what its line says."""
 
+import asyncio
+
 import pytest
+
+from webtools_gui.browser.world import World
 
 PICTURE = """width=300 height=200 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>\""""
 OPERABLE = {
@@ -190,6 +194,36 @@ async def test_a_snapshot_is_never_stale(user, change, shows):
     assert shows not in page.describe()
     await user.script(change)
     assert shows in (await user.do("Snapshot")).describe()
+
+
+async def test_unchanged_frames_stay_alike_when_their_page_changes(user, site):
+    form = "<form><button>Save</button></form>"
+    inner = site.page(f"{form}<iframe src='{site.page(form, '/deep')}'></iframe>", "/inner")
+    first = await user.open(f"{form}<iframe title=Inner src='{inner}' height=300></iframe>")
+    assert user.names == ["Save"] * 3
+    await user.script("document.body.insertAdjacentHTML('beforeend', '<p><button>More</button>')")
+    again = await user.do("Snapshot")
+    assert (again.elements[:-1], again.elements[-1].text) == (first.elements, "More")
+    assert again.content.startswith(first.content)
+
+
+async def test_a_change_is_shown_although_the_look_that_met_it_was_cut_short(user, monkeypatch):
+    await user.open("<button id=shown>Before</button>")
+    await user.script("shown.textContent = 'After'")
+    call = World.call
+
+    async def cut_short(world, command, *arguments):
+        answer = await call(world, command, *arguments)
+        if command == "read":
+            looking.cancel()
+            await asyncio.Event().wait()
+        return answer
+
+    with monkeypatch.context() as patch, pytest.raises(asyncio.CancelledError):
+        patch.setattr(World, "call", cut_short)
+        await (looking := asyncio.create_task(user.do("Snapshot")))
+    assert (await user.do("Snapshot")).content == "After"
+    assert user.names == ["After"]
 
 
 async def test_each_area_of_an_image_map_is_a_link_with_its_own_place(user):

@@ -68,14 +68,14 @@ async def read_tab(tab: Tab, serial: int, held_serial: int) -> Reading:
 
 async def _read(tab: Tab, document: Document, held_serial: int, depth: int) -> Reading:
     world = document.world
-    page = await world.call("read", document.serial, held_serial)
+    page = await world.read(document.serial, held_serial)
     for _ in range(_PROBE_ROUNDS):
         if not page["to_probe"]:
             break
         found_root = await world.probe()
         if not found_root and all("id" in frame for frame in page["frames"]):
             break
-        page = await world.call("read", document.serial, held_serial)
+        page = await world.read(document.serial, held_serial)
     handles = [Handle(document, position) for position in range(len(page["elements"]))]
     reading = Reading(page, [document], handles, origins={document: (0, 0)})
     if page["frames"]:
@@ -129,13 +129,14 @@ def _join(reading: Reading, children: list[Reading | None]) -> None:
             child.page["more"] and width * height > page["viewport"][0] * page["viewport"][1] * 0.3
         )
         if frame["operable"]:
-            for facts in child.page["elements"]:
+            inner = [dict(facts) for facts in child.page["elements"]]
+            for facts in inner:
                 _move_into(frame["box"], facts, page["forms"])
                 if facts["tag"] == "body":  # a rich text field, whose label is outside its frame
                     facts["text"] = frame["label"] or facts["text"] or frame["name"]
                 framed.append((facts, name))
             page["forms"] += child.page["forms"]
-            joined += [*own[taken : frame["after"]], *zip(child.page["elements"], child.handles, strict=True)]
+            joined += [*own[taken : frame["after"]], *zip(inner, child.handles, strict=True)]
             taken = frame["after"]
     joined += own[taken:]
     page["elements"], reading.handles = [facts for facts, _ in joined], [handle for _, handle in joined]

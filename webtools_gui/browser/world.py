@@ -38,6 +38,7 @@ class World:
         self.has_settled = False
         self._context_id = context_id
         self._object_id = object_id
+        self._last_read: dict[str, Any] = {"editions": {}}
 
     @classmethod
     async def create(cls, cdp: CDPSession, frame_id: str) -> Self:
@@ -62,6 +63,12 @@ class World:
         if "refusal" in answer:
             raise RefusalError(answer["refusal"], may_pass=answer.get("may_pass", False))
         return answer.get("value")
+
+    async def read(self, serial: int, held_serial: int) -> dict[str, Any]:
+        """Run `read` of js/read.js. Readings share the parts that did not change, so edit none in place."""
+        earlier = self._last_read
+        self._last_read = earlier | await self.call("read", serial, held_serial, earlier["editions"])
+        return dict(self._last_read)
 
     async def probe(self) -> bool:
         """Hand the page code its frames' ids and its closed shadow roots. True if there was such a root."""

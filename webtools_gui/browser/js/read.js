@@ -3,6 +3,7 @@
 // Only the reading that the caller holds and the newest are kept, so nothing piles up.
 const readings = new Map();
 const frameIds = new WeakMap();
+const editions = new Map();
 let latest = null;
 let toProbe = [];
 
@@ -33,7 +34,21 @@ function describeFrame({ walk, found }, node) {
   };
 }
 
-function read(serial, heldSerial) {
+/** Sending a long part costs a third of a look, so one that the caller has in this very edition is left out. */
+function unlessKnown(known, parts) {
+  const answer = { editions: {} };
+  for (const [name, part] of Object.entries(parts)) {
+    const json = JSON.stringify(part);
+    const earlier = editions.get(name) ?? { number: 0 };
+    const number = earlier.number + (earlier.json !== json);
+    editions.set(name, { json, number });
+    answer.editions[name] = number;
+    if (known[name] !== number) answer[name] = part;
+  }
+  return answer;
+}
+
+function read(serial, heldSerial, knownEditions) {
   const reading = survey();
   for (const old of readings.keys()) if (old !== heldSerial) readings.delete(old);
   readings.set(serial, reading);
@@ -46,8 +61,7 @@ function read(serial, heldSerial) {
     created: performance.timeOrigin,
     status: location.protocol === 'about:' ? 0 : (arrival?.responseStatus ?? 0),
     title: tidy(Object.getOwnPropertyDescriptor(Document.prototype, 'title').get.call(document)),
-    html: walk.outline.toString(),
-    elements: controls.map(({ facts }) => facts),
+    ...unlessKnown(knownEditions, { html: walk.outline.toString(), elements: controls.map(({ facts }) => facts) }),
     frames: walk.frames.map((node) => describeFrame(reading, node)),
     forms: reading.forms,
     viewport: [innerWidth, innerHeight],
