@@ -15,8 +15,8 @@ function nameForPeople(el) {
 /** Whether a click on `hit` operates the control. A field's label and the paint of its own box count. */
 function reaches(hit, { el, face }) {
   if (!hit) return false;
-  if (hit === el || tagOf(el) === 'area') return hit === el;
-  if (isWithin(hit, face)) return true;
+  if (tagOf(el) === 'area') return hit === el; // its face is the whole image, which other areas share
+  if (isWithin(hit, face) || hit === el) return true;
   if (!isNativeField(el)) return false;
   if (closest(hit, (node) => tagOf(node) === 'label')?.control === el) return true;
   const box = closest(face, (node) => isWithin(hit, node));
