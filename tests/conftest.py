@@ -4,8 +4,10 @@ import pytest
 from hypothesis import settings
 
 import webtools_gui as w
+from tests.support.benches import bench, finished_run, stall  # noqa: F401
 from tests.support.chromium import running_chromium
 from tests.support.site import Site
+from tests.support.stores import durable_store_url, store_servers  # noqa: F401
 
 os.environ["QT_API"] = "pyside6"
 os.environ["QT_QPA_PLATFORM"] = "offscreen"

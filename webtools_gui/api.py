@@ -1,21 +1,17 @@
 """The public names. Importing them loads no Qt, model SDK or database client."""
 
-from webtools_gui.agent.brain import AgentState, Brain
-from webtools_gui.agent.brains.llm import LlmBrain
-from webtools_gui.agent.brains.rules import RuleBrain
-from webtools_gui.agent.breakpoints import Breakpoint
-from webtools_gui.agent.builder import AgentEngine, AgentEngineBuilder, run_agent, run_llm_agent
-from webtools_gui.agent.changes import changes_between
-from webtools_gui.agent.diagnosis import diagnose
-from webtools_gui.agent.diff import diff_runs
-from webtools_gui.agent.journal import AgentResult
-from webtools_gui.agent.search import search_run
-from webtools_gui.agent.sinks import CsvSink, JsonLinesSink, Sink
-from webtools_gui.agent.view import RunView
+from webtools_gui.analysis.diagnosis import diagnose
+from webtools_gui.analysis.diff import diff_runs
+from webtools_gui.analysis.search import search_run
+from webtools_gui.brains.brain import AgentState, Brain
+from webtools_gui.brains.llm import LlmBrain
+from webtools_gui.brains.rules import RuleBrain
 from webtools_gui.browser.extraction import apply_recipe
-from webtools_gui.browser.factory import Browser, BrowserSessionFactory
+from webtools_gui.browser.launch.factory import Browser, BrowserSessionFactory
 from webtools_gui.browser.session import BrowserSession
-from webtools_gui.model.contract import OPERATION_PROMPT, ReplyError, parse_operation
+from webtools_gui.engine.breakpoints import Breakpoint
+from webtools_gui.engine.builder import AgentEngine, AgentEngineBuilder, run_agent, run_llm_agent
+from webtools_gui.matching.changes import changes_between
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
 from webtools_gui.model.errors import (
     BrainError,
@@ -29,10 +25,14 @@ from webtools_gui.model.errors import (
 from webtools_gui.model.extraction import Recipe
 from webtools_gui.model.operation import BrowserOperation, Check, FormField, OperationType
 from webtools_gui.model.options import BrowserSessionOptions
+from webtools_gui.model.prompting.contract import OPERATION_PROMPT, ReplyError, parse_operation
 from webtools_gui.model.run import Outcome, Run, Step, StopReason
 from webtools_gui.model.snapshot import ContentFormat, Element, Snapshot
 from webtools_gui.model.target import Target
 from webtools_gui.outside.session import AttachedSession, attach
+from webtools_gui.records.sinks import CsvSink, JsonLinesSink, Sink
+from webtools_gui.runs.journal import AgentResult
+from webtools_gui.runs.view import RunView
 from webtools_gui.workbench import Workbench
 
 __all__ = [

@@ -7,7 +7,7 @@ import tracemalloc
 
 from tests.support.long_run import write_steps
 from tests.support.qt_bench import drawn, in_own_process, on_qt_loop
-from webtools_gui.agent.view import RunView
+from webtools_gui.runs.view import RunView
 
 SIZES = (20, 2000)
 ROUNDS = 15

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.shopping import index_of
 from webtools_gui import Act, BrowserOperation
-from webtools_gui.agent.diagnosis import diagnose
+from webtools_gui.analysis.diagnosis import diagnose
 from webtools_gui.demo import DemoShop
 from webtools_gui.demo.scenarios import SCENARIOS, scenario_for
 from webtools_gui.workbench import Workbench

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import webtools_gui as w
-from webtools_gui.model.view import view_of
+from webtools_gui.model.prompting.view import view_of
 
 
 def long_page(count=2_000, **more):

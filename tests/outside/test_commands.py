@@ -9,7 +9,7 @@ import pytest
 import webtools_gui as w
 from tests.support.outside import click, until
 from tests.support.scripted import statuses
-from webtools_gui.agent.events import Status
+from webtools_gui.engine.events import Status
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import pytest
 import webtools_gui as w
 from tests.support.outside import click, python_process, receiving, stored_runs, until, window_process
 from tests.support.scripted import statuses
-from webtools_gui.agent.events import Status
+from webtools_gui.engine.events import Status
 from webtools_gui.outside import addresses, wire
 
 AGENT = """

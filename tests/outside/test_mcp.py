@@ -16,7 +16,7 @@ from mcp import MCPError
 import webtools_gui as w
 from tests.support.outside import MCP, index_in, mcp_client, receiving, stored_runs, text_of, until
 from tests.support.scripted import statuses
-from webtools_gui.agent.events import Status
+from webtools_gui.engine.events import Status
 from webtools_gui.model.text import estimate_tokens
 from webtools_gui.outside.clients import CLIENTS
 

@@ -8,8 +8,8 @@ import subprocess
 import tempfile
 import threading
 
-from webtools_gui.browser.executable import find_browser
-from webtools_gui.browser.factory import DISABLED_FEATURES
+from webtools_gui.browser.launch.executable import find_browser
+from webtools_gui.browser.launch.factory import DISABLED_FEATURES
 
 FLAGS = [
     "--headless",

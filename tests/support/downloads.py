@@ -41,7 +41,7 @@ def downloads(monkeypatch, tmp_path):
     def python(*arguments):
         return subprocess.check_output([sys.executable, *arguments], text=True).strip()
 
-    real = python("-m", "webtools_gui.browser.executable")
+    real = python("-m", "webtools_gui.browser.launch.executable")
     script = f'#!/bin/sh\nPATH={shlex.quote(os.environ["PATH"])} exec {shlex.quote(real)} "$@"\n'
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(folder := tmp_path / "browsers"))
     member = "/".join(Path(python("-c", _ASK)).relative_to(folder).parts[1:])

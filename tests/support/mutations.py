@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from bs4 import BeautifulSoup
 
 from webtools_gui import BrowserOperation
-from webtools_gui.agent.healing import Found
-from webtools_gui.agent.locating import look_for
+from webtools_gui.brains.locating import look_for
 from webtools_gui.demo.shuffle import rename, reorder, wrap
+from webtools_gui.matching.healing import Found
 from webtools_gui.model.target import Locator, Target
 
 TRUTH = "data-truth"

@@ -38,7 +38,7 @@ from PySide6.QtWidgets import (
 
 from tests.support import model_server
 from tests.support.window import LEFT, until
-from webtools_gui.agent.brains.llm import client
+from webtools_gui.brains.llm import client
 from webtools_gui.ui.opening import StartScreen
 from webtools_gui.ui.options import DEFAULTS
 from webtools_gui.ui.page.navigation import navigate

@@ -15,12 +15,12 @@ from PySide6.QtWidgets import QApplication, QPushButton
 
 from tests.support.model_server import ModelServer, act
 from tests.support.window import until
-from webtools_gui.agent.breakpoints import Breakpoint
+from webtools_gui.engine.breakpoints import Breakpoint
 from webtools_gui.ui.agent.panel import AgentPanel
-from webtools_gui.ui.debug.asking import AskDialog
-from webtools_gui.ui.debug.diagnosis import DiagnosisPanel
-from webtools_gui.ui.debug.fork_dialog import ForkDialog
-from webtools_gui.ui.debug.prompt import PromptPanel
+from webtools_gui.ui.debug.prompts.asking import AskDialog
+from webtools_gui.ui.debug.prompts.prompt import PromptPanel
+from webtools_gui.ui.debug.retrying.fork_dialog import ForkDialog
+from webtools_gui.ui.debug.seeing.diagnosis import DiagnosisPanel
 from webtools_gui.ui.opening import StartScreen
 from webtools_gui.ui.page.navigation import navigate
 from webtools_gui.ui.window import open_window

@@ -11,9 +11,9 @@ import pytest
 
 from tests.support.desktop import desktop, eventually, is_alive, started
 from tests.support.window import until
-from webtools_gui.agent.view import RunView
 from webtools_gui.installation import command_line
 from webtools_gui.model.errors import RunError
+from webtools_gui.runs.view import RunView
 
 pytestmark = pytest.mark.timeout(500)
 

@@ -1,8 +1,8 @@
 from PySide6.QtWidgets import QAbstractButton, QTableView
 
 import webtools_gui as w
-from webtools_gui.agent.view import RunView
 from webtools_gui.model.run import Source
+from webtools_gui.runs.view import RunView
 from webtools_gui.stores.urls import open_store
 
 

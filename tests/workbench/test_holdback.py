@@ -1,5 +1,5 @@
 from tests.support.outside import until
-from webtools_gui.agent.events import PageObserved, Status, StatusChanged
+from webtools_gui.engine.events import PageObserved, Status, StatusChanged
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.workbench.holdback import Holdback
 

@@ -1,1 +1,1 @@
-"""The engine, and the brains that decide for it."""
+"""Earlier homes of public names, kept for programs that import them from here."""

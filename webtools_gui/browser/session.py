@@ -8,15 +8,15 @@ from typing import Any, Self, TypeVar
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 
-from webtools_gui.browser import page_state
-from webtools_gui.browser.context import Context
-from webtools_gui.browser.factory import Browser
+from webtools_gui.browser.act.preparing import with_dialog_target, with_placeholders, with_targets
+from webtools_gui.browser.act.running import run_operation
 from webtools_gui.browser.failures import OperationError, cause_of
+from webtools_gui.browser.launch import page_state
+from webtools_gui.browser.launch.context import Context
+from webtools_gui.browser.launch.factory import Browser
+from webtools_gui.browser.launch.storage_state import StorageStateFile
 from webtools_gui.browser.limits import Limits
-from webtools_gui.browser.preparing import with_dialog_target, with_placeholders, with_targets
-from webtools_gui.browser.running import run_operation
 from webtools_gui.browser.secrets import Secrets
-from webtools_gui.browser.storage_state import StorageStateFile
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.errors import BrowserError

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from webtools_gui.agent.events import Event, Noticed, StepSaved
 from webtools_gui.cli.common import (
     WRONG_CALL,
     CdpOption,
@@ -19,13 +18,14 @@ from webtools_gui.cli.common import (
     spent,
     tell,
 )
+from webtools_gui.engine.events import Event, Noticed, StepSaved
 from webtools_gui.model.errors import BrainError, FileFormatError
 from webtools_gui.model.run import StopReason
 from webtools_gui.model.text import shorten
 
 if TYPE_CHECKING:
-    from webtools_gui.agent.brain import Brain
-    from webtools_gui.agent.builder import AgentEngineBuilder
+    from webtools_gui.brains.brain import Brain
+    from webtools_gui.engine.builder import AgentEngineBuilder
 
 Model = Annotated[
     str | None, typer.Option("--model", help="Such as openai:gpt-6.1-sol. By default, the offline rules.")
@@ -61,8 +61,8 @@ def agent(
     """Run an agent from URL towards GOAL, and print its records as JSON Lines."""
 
     async def command() -> None:
-        from webtools_gui.agent.builder import AgentEngineBuilder
-        from webtools_gui.agent.record_schema import load_schema
+        from webtools_gui.engine.builder import AgentEngineBuilder
+        from webtools_gui.records.schema import load_schema
 
         brain = _brain(model, model_url, system_prompt, screenshot)
         builder = AgentEngineBuilder.start(url, goal).with_brain(brain)
@@ -92,7 +92,7 @@ def resume(
     """Go on with a run from its last step, and print all its records as JSON Lines."""
 
     async def command() -> None:
-        from webtools_gui.agent.builder import AgentEngineBuilder
+        from webtools_gui.engine.builder import AgentEngineBuilder
 
         builder = AgentEngineBuilder.resume(run_id).with_cdp_url(cdp_url)
         async with opened_store(store) as runs:
@@ -109,7 +109,7 @@ def resume(
 def _brain(
     model: str | None, url: str | None, system_prompt: Path | None, screenshot: bool | None
 ) -> "Brain":
-    from webtools_gui.agent.identity import make_brain
+    from webtools_gui.engine.identity import make_brain
 
     for flag, value in {
         "--model-url": url,

@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple
 
 import platformdirs
 
-from webtools_gui.agent.brains.providers import PROVIDERS, Provider, find_key
-from webtools_gui.browser.factory import BrowserSessionFactory
+from webtools_gui.brains.providers import PROVIDERS, Provider, find_key
+from webtools_gui.browser.launch.factory import BrowserSessionFactory
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.cli.common import opened_store
 from webtools_gui.installation import as_typed, command_line, has_display, how_to_add

@@ -22,8 +22,8 @@ from webtools_gui.model.run import Step
 from webtools_gui.model.text import shorten
 
 if TYPE_CHECKING:
-    from webtools_gui.agent.diff import RunDiff
-    from webtools_gui.agent.view import RunView
+    from webtools_gui.analysis.diff import RunDiff
+    from webtools_gui.runs.view import RunView
 
 _COLUMN = 48
 
@@ -52,7 +52,7 @@ def diff(a: RunName, b: RunName, store: StoreOption = None, as_json: JsonOption 
 
 
 async def _compare(a: str, b: str, store: str | None) -> "RunDiff":
-    from webtools_gui.agent.diff import diff_runs
+    from webtools_gui.analysis.diff import diff_runs
 
     try:
         async with AsyncExitStack() as opened:
@@ -62,8 +62,8 @@ async def _compare(a: str, b: str, store: str | None) -> "RunDiff":
 
 
 async def _open(name: str, store: str | None, opened: AsyncExitStack) -> "RunView":
-    from webtools_gui.agent.view import RunView
     from webtools_gui.exchange.opening import open_file
+    from webtools_gui.runs.view import RunView
 
     if os.path.isfile(name):  # noqa: PTH113, ASYNC240 (Path.is_file raises for an id too long to be a name)
         file = opened.enter_context(await open_file(name))

@@ -21,7 +21,7 @@ def doctor(
 
 
 async def _examine(store: str | None, fetch: bool) -> bool:
-    from webtools_gui.browser.fetching import fetch_browser
+    from webtools_gui.browser.launch.fetching import fetch_browser
     from webtools_gui.cli.checks import examine
 
     if fetch:

@@ -38,8 +38,8 @@ def mcp(
     if allowed_hosts and not hosts:
         raise typer.BadParameter("it names no host", param_hint="--allowed-hosts")
 
-    from webtools_gui.mcp_server.calls import Calls
-    from webtools_gui.mcp_server.server import serve
+    from webtools_gui.outside.mcp.calls import Calls
+    from webtools_gui.outside.mcp.server import serve
     from webtools_gui.outside.session import AttachedSession
 
     options = BrowserSessionOptions(

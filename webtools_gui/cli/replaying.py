@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from webtools_gui.agent.events import Event, StepSaved
 from webtools_gui.cli.common import WRONG_CALL, fail, say, tell
+from webtools_gui.engine.events import Event, StepSaved
 from webtools_gui.exchange.opening import open_file
 from webtools_gui.exchange.recording import save_recording
 from webtools_gui.exchange.sequences import save_sequence

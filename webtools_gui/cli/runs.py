@@ -24,7 +24,7 @@ def runs(store: StoreOption = None, as_json: JsonOption = False) -> None:
 
 
 async def _list(url: str | None) -> list[tuple[Run, str]]:
-    from webtools_gui.agent.listing import list_runs
+    from webtools_gui.runs.listing import list_runs
 
     async with opened_store(url) as store:
         return [(each.run, each.state) for each in await list_runs(store)]

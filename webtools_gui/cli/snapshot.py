@@ -27,7 +27,7 @@ def snapshot(
 
 
 async def _take(url: str, options: BrowserSessionOptions, cdp_url: str | None) -> Snapshot:
-    from webtools_gui.browser.factory import BrowserSessionFactory
+    from webtools_gui.browser.launch.factory import BrowserSessionFactory
     from webtools_gui.browser.session import BrowserSession
 
     async with (

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from itertools import takewhile
 
-from webtools_gui.agent.brain import AgentState, Brain
+from webtools_gui.brains.brain import AgentState, Brain
+from webtools_gui.matching.labels import words_of
 from webtools_gui.model.decision import Act, Decision, Extract, Stop
-from webtools_gui.model.labels import words_of
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.run import Step
 from webtools_gui.model.snapshot import Element

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from webtools_gui.agent.view import RunView
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.run import Step
 from webtools_gui.model.text import explain
@@ -17,6 +16,7 @@ from webtools_gui.outside import wire
 from webtools_gui.outside.addresses import HOST, Address, is_token, publish
 from webtools_gui.outside.requests import REQUESTS, End, Visitor, result_type
 from webtools_gui.outside.wire import Message
+from webtools_gui.runs.view import RunView
 from webtools_gui.workbench import Workbench
 from webtools_gui.workbench.outside import OutsideBench
 

@@ -5,7 +5,6 @@ from typing import Any, Generic, TypeVar, get_type_hints
 
 from pydantic import Field, TypeAdapter
 
-from webtools_gui.agent.brains.outside import Call
 from webtools_gui.exchange.exporters import Export, export
 from webtools_gui.exchange.sequences import load_sequence
 from webtools_gui.model.activity import Activity
@@ -18,6 +17,7 @@ from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.model.target import Fingerprint, Target
+from webtools_gui.workbench.calls import Call
 from webtools_gui.workbench.outside import OutsideBench
 
 R = TypeVar("R")

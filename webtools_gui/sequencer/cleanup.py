@@ -3,16 +3,16 @@
 from collections.abc import Sequence as Steps
 from dataclasses import dataclass
 
-from webtools_gui.agent.actions import operation_of, sent_data
-from webtools_gui.agent.breakpoints import Breakpoints
-from webtools_gui.agent.fork import Confirm
-from webtools_gui.agent.view import RunView
+from webtools_gui.engine.breakpoints import Breakpoints
+from webtools_gui.engine.fork import Confirm
 from webtools_gui.exchange.sequences import sequence_of
 from webtools_gui.model.decision import Extract, Record, Stop
+from webtools_gui.model.doings import operation_of, sent_data
 from webtools_gui.model.operation import OperationType
 from webtools_gui.model.run import Step
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.snapshot import Effect
+from webtools_gui.runs.view import RunView
 from webtools_gui.sequencer.replay import Replay
 from webtools_gui.workbench import Workbench
 

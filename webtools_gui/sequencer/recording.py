@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable
 from contextlib import nullcontext
 
-from webtools_gui.agent.pending import carry_over
 from webtools_gui.browser.recorder import Gesture, Recorder
+from webtools_gui.engine.pending import carry_over
 from webtools_gui.exchange.sequences import sequence_step_of
 from webtools_gui.model.decision import Act
 from webtools_gui.model.errors import RunError, WebToolsError

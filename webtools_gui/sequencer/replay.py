@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
-from webtools_gui.agent.actions import holders_of, operation_of
-from webtools_gui.agent.brains.sequence import PATIENCE_MS, SequenceBrain, went_wrong
-from webtools_gui.agent.events import Event, RunOpened, StepSaved
+from webtools_gui.brains.sequence import PATIENCE_MS, SequenceBrain, went_wrong
+from webtools_gui.engine.events import Event, RunOpened, StepSaved
 from webtools_gui.exchange.passwords import Passwords
+from webtools_gui.model.doings import holders_of, operation_of
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.operation import BrowserOperation, FormField
 from webtools_gui.model.placeholders import SECRET

@@ -3,33 +3,20 @@
 import base64
 import hashlib
 import json
-import re
 from typing import TypeVar
 
 from pydantic import BaseModel
 
+from webtools_gui.matching.pages import signature_of
 from webtools_gui.model.run import PageRef, Step
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.stores.protocol import RunReader
 
 V = TypeVar("V", bound=BaseModel)
 
-_LOCAL_PORT = re.compile(r"(?:localhost|127(?:\.\d+){3}|\[::1\]):\d+")
-
 
 def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
-
-
-def without_local_ports(text: str) -> str:
-    """Make text from two starts of one local server comparable."""
-    return _LOCAL_PORT.sub("localhost", text)
-
-
-def signature_of(snapshot: Snapshot) -> str:
-    """A hash of what a page says."""
-    lines = [snapshot.url, snapshot.content, *(element.describe() for element in snapshot.elements)]
-    return digest_of(without_local_ports("\n".join(lines)).encode())[:16]
 
 
 def digests_of(step: Step) -> set[str]:

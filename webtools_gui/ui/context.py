@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from webtools_gui.agent.events import Event, Noticed, PageObserved, RunOpened, Status, StepSaved
-from webtools_gui.agent.pending import Pending
-from webtools_gui.agent.view import RunView
+from webtools_gui.engine.events import Event, Noticed, PageObserved, RunOpened, Status, StepSaved
+from webtools_gui.engine.pending import Pending
 from webtools_gui.model.decision import Decision
 from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.model.run import Step
 from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.runs.view import RunView
 from webtools_gui.ui.actions import ActionTable
 from webtools_gui.ui.selection import Selection, indexes_of
 from webtools_gui.ui.shell import Shell

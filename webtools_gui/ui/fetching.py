@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QProgressBar
 
-from webtools_gui.browser.fetching import fetch_browser
+from webtools_gui.browser.launch.fetching import fetch_browser
 from webtools_gui.model.errors import NoBrowserError
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.widgets.basics import button

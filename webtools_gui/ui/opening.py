@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 
-from webtools_gui.agent.view import RunView
+from webtools_gui.runs.view import RunView
 from webtools_gui.ui.actions import Action
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.page.navigation import navigate

@@ -5,8 +5,8 @@ from urllib.parse import urljoin
 
 from PySide6.QtCore import QObject, QPoint, Signal
 
-from webtools_gui.agent.actions import holders_of
 from webtools_gui.model.decision import Act, Decision, Follow
+from webtools_gui.model.doings import holders_of
 from webtools_gui.model.snapshot import Element, Snapshot
 
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QSizePolicy
 
-from webtools_gui.agent.events import Status
+from webtools_gui.engine.events import Status
 from webtools_gui.model.text import shorten
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.widgets.basics import label

@@ -3,10 +3,11 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Self, TypeVar
 
-from webtools_gui.agent.brain import Brain
-from webtools_gui.agent.breakpoints import Breakpoints
-from webtools_gui.agent.engine import Engine
-from webtools_gui.agent.events import (
+from webtools_gui.brains.brain import Brain
+from webtools_gui.browser.session import BrowserSession
+from webtools_gui.engine.breakpoints import Breakpoints
+from webtools_gui.engine.engine import Engine
+from webtools_gui.engine.events import (
     Event,
     Listener,
     PageObserved,
@@ -15,17 +16,16 @@ from webtools_gui.agent.events import (
     StatusChanged,
     StepSaved,
 )
-from webtools_gui.agent.host import UNLIMITED, BrowserHost
-from webtools_gui.agent.journal import Journal, new_run_id
-from webtools_gui.agent.pending import Pending
-from webtools_gui.agent.view import RunView
-from webtools_gui.browser.session import BrowserSession
+from webtools_gui.engine.host import UNLIMITED, BrowserHost
+from webtools_gui.engine.pending import Pending
 from webtools_gui.model.decision import Act, Decision
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.run import Run, Step
 from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.runs.journal import Journal, new_run_id
+from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
 from webtools_gui.workbench.commands import Commands
 from webtools_gui.workbench.stores import Stores

@@ -3,20 +3,20 @@
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from webtools_gui.agent.brain import Brain, source_of
-from webtools_gui.agent.engine import DEFAULT_MAX_STEPS, Engine
-from webtools_gui.agent.events import Noticed, Status
-from webtools_gui.agent.extraction import Schema, json_schema_of
-from webtools_gui.agent.fork import Confirm, fork_header, inherit, rebuild_page, warnings_for
-from webtools_gui.agent.goal import hide_secrets
-from webtools_gui.agent.identity import brain_of, describe_brain
-from webtools_gui.agent.journal import AgentResult
-from webtools_gui.agent.view import RunView
+from webtools_gui.brains.brain import Brain, source_of
+from webtools_gui.engine.engine import DEFAULT_MAX_STEPS, Engine
+from webtools_gui.engine.events import Noticed, Status
+from webtools_gui.engine.fork import Confirm, fork_header, inherit, rebuild_page, warnings_for
+from webtools_gui.engine.goal import hide_secrets
+from webtools_gui.engine.identity import brain_of, describe_brain
 from webtools_gui.model.decision import Act, Decision
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.model.run import Source, StepStatus, StopReason
 from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.records.extraction import Schema, json_schema_of
+from webtools_gui.runs.journal import AgentResult
+from webtools_gui.runs.view import RunView
 from webtools_gui.workbench.base import BenchBase
 
 T = TypeVar("T")

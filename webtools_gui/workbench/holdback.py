@@ -2,7 +2,7 @@
 
 import asyncio
 
-from webtools_gui.agent.events import Event, Listener, PageObserved, Status, StatusChanged, StepSaved
+from webtools_gui.engine.events import Event, Listener, PageObserved, Status, StatusChanged, StepSaved
 
 _LONGEST_SECONDS = 0.6
 """A slow step is shown while it runs."""

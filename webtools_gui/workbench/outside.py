@@ -6,15 +6,15 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Self, TypeVar
 
-from webtools_gui.agent.brains.outside import Answer, Call, OutsideBrain
-from webtools_gui.agent.engine import Engine
-from webtools_gui.agent.events import Event, PageObserved, Status, StatusChanged, StepSaved
-from webtools_gui.agent.journal import AgentResult
+from webtools_gui.engine.engine import Engine
+from webtools_gui.engine.events import Event, PageObserved, Status, StatusChanged, StepSaved
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.model_call import Usage
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.run import StopReason
+from webtools_gui.runs.journal import AgentResult
 from webtools_gui.workbench.bench import Workbench
+from webtools_gui.workbench.calls import Answer, Call, OutsideBrain
 from webtools_gui.workbench.holdback import Holdback
 
 T = TypeVar("T")

@@ -3,8 +3,8 @@
 import asyncio
 from contextlib import AsyncExitStack
 
-from webtools_gui.agent.view import RunView
 from webtools_gui.model.errors import RunError
+from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
 from webtools_gui.stores.urls import default_store_url, open_store
 

@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 
 from tests.support.window import cells, until
 from webtools_gui.ui.agent.records import RecordsPanel
-from webtools_gui.ui.debug.diagnosis import DiagnosisPanel
-from webtools_gui.ui.debug.diff import DiffScreen
-from webtools_gui.ui.debug.fork_dialog import ForkDialog
+from webtools_gui.ui.debug.retrying.diff import DiffScreen
+from webtools_gui.ui.debug.retrying.fork_dialog import ForkDialog
+from webtools_gui.ui.debug.seeing.diagnosis import DiagnosisPanel
 
 
 async def go_wrong(person, title):

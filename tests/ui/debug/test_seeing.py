@@ -5,18 +5,18 @@ import webtools_gui as w
 from tests.support.model_server import ModelServer, act, stop
 from tests.support.stall import open_stall
 from tests.support.window import LEFT, cells, until
-from webtools_gui.agent.brains.llm import LlmBrain
+from webtools_gui.brains.llm import LlmBrain
 from webtools_gui.model.snapshot import ContentFormat
-from webtools_gui.ui.debug.asking import AskDialog
-from webtools_gui.ui.debug.changes import ChangesPanel
-from webtools_gui.ui.debug.chart import ChartPanel
-from webtools_gui.ui.debug.filmstrip import FilmStrip
-from webtools_gui.ui.debug.palette import Palette
-from webtools_gui.ui.debug.prompt import PromptPanel
-from webtools_gui.ui.debug.search import SearchPanel
+from webtools_gui.ui.debug.prompts.asking import AskDialog
+from webtools_gui.ui.debug.prompts.prompt import PromptPanel
+from webtools_gui.ui.debug.seeing.changes import ChangesPanel
+from webtools_gui.ui.debug.seeing.chart import ChartPanel
+from webtools_gui.ui.debug.seeing.filmstrip import FilmStrip
+from webtools_gui.ui.debug.seeing.search import SearchPanel
 from webtools_gui.ui.page.content import ContentPanel
 from webtools_gui.ui.page.elements import ElementsPanel
 from webtools_gui.ui.page.reading import Reading, Span
+from webtools_gui.ui.palette import Palette
 from webtools_gui.ui.widgets.tables import Table
 
 NOISY = """<p>Nothing yet</p><button onclick="console.warn('<b>careful</b>'); fetch('/gone?token=hunter2');

@@ -5,10 +5,10 @@ from tests.support.model_server import ModelServer
 from tests.support.scripted import Scripted, click, fill
 from tests.support.stall import open_stall
 from tests.support.window import cells, until
-from webtools_gui.agent.brains.llm import LlmBrain
+from webtools_gui.brains.llm import LlmBrain
 from webtools_gui.exchange.recording import save_recording
-from webtools_gui.ui.debug.diff import DiffScreen
-from webtools_gui.ui.debug.fork_dialog import ForkDialog
+from webtools_gui.ui.debug.retrying.diff import DiffScreen
+from webtools_gui.ui.debug.retrying.fork_dialog import ForkDialog
 from webtools_gui.ui.runs.panel import RunsPanel
 
 SENDS = """<button onclick="fetch('/pay', {method: 'POST'}).then(() => this.after('Paid'))">Pay</button>"""

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from webtools_gui.agent.brain import Brain
-from webtools_gui.agent.brains.providers import PROVIDERS, Provider, save_key
-from webtools_gui.agent.identity import make_brain
+from webtools_gui.brains.brain import Brain
+from webtools_gui.brains.providers import PROVIDERS, Provider, save_key
+from webtools_gui.engine.identity import make_brain
 from webtools_gui.model.base import Value
 from webtools_gui.model.errors import BrainError
 from webtools_gui.model.text import shorten
@@ -100,7 +100,7 @@ class BrainPicker(QWidget):
         self._context.tasks.start(self._test(), key=self, report=lambda cause: self._say(cause, "error"))
 
     async def _test(self) -> None:
-        from webtools_gui.agent.brains.llm import LlmBrain
+        from webtools_gui.brains.llm import LlmBrain
 
         if isinstance(brain := await self.brain(), LlmBrain):
             self._say(await brain.check_connection(), "good")

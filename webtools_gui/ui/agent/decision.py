@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import Qt
 
-from webtools_gui.agent.events import Status
-from webtools_gui.agent.pending import Pending
+from webtools_gui.engine.events import Status
+from webtools_gui.engine.pending import Pending
 from webtools_gui.model.run import Source, Step
 from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme

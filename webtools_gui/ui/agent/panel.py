@@ -4,8 +4,8 @@ from pydantic import NonNegativeInt
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter
 
-from webtools_gui.agent.engine import DEFAULT_MAX_STEPS
-from webtools_gui.agent.events import Status
+from webtools_gui.engine.engine import DEFAULT_MAX_STEPS
+from webtools_gui.engine.events import Status
 from webtools_gui.model.base import Value
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.run import Run

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QAbstractItemView, QSizePolicy
 
-from webtools_gui.agent.sinks.saving import save_records
-from webtools_gui.agent.view import RunView
 from webtools_gui.model.decision import Record
 from webtools_gui.model.extraction import Evidence
 from webtools_gui.model.run import Step
 from webtools_gui.model.text import shorten
+from webtools_gui.records.sinks.saving import save_records
+from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.widgets import dialogs

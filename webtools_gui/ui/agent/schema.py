@@ -6,8 +6,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from webtools_gui.agent.record_schema import load_schema, read_schema
 from webtools_gui.model.errors import WebToolsError
+from webtools_gui.records.schema import load_schema, read_schema
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.widgets import dialogs

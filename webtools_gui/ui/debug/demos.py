@@ -5,7 +5,7 @@ from functools import partial
 from webtools_gui.demo.scenarios import SCENARIOS, Scenario
 from webtools_gui.ui.actions import Action
 from webtools_gui.ui.context import Context
-from webtools_gui.ui.debug.diagnosis import DiagnosisPanel
+from webtools_gui.ui.debug.seeing.diagnosis import DiagnosisPanel
 from webtools_gui.ui.opening import StartScreen
 
 

@@ -1,22 +1,12 @@
 """Puts the parts of the debugger into the window."""
 
+from webtools_gui.ui import palette
 from webtools_gui.ui.context import Context
-from webtools_gui.ui.debug import (
-    activity,
-    breakpoints,
-    changes,
-    chart,
-    demos,
-    diagnosis,
-    diff,
-    filmstrip,
-    fork,
-    marks,
-    palette,
-    pause,
-    prompt,
-    search,
-)
+from webtools_gui.ui.debug import demos
+from webtools_gui.ui.debug.prompts import prompt
+from webtools_gui.ui.debug.retrying import diff, fork
+from webtools_gui.ui.debug.seeing import activity, changes, chart, diagnosis, filmstrip, marks, search
+from webtools_gui.ui.debug.stopping import breakpoints, pause
 
 # In the order of the Debug menu.
 _PARTS = (

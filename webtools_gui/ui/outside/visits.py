@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from webtools_gui.agent.events import Status
-from webtools_gui.agent.view import RunView
+from webtools_gui.engine.events import Status
 from webtools_gui.outside.reception import Reception, Visit
+from webtools_gui.runs.view import RunView
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.wording import counted
 

@@ -75,7 +75,7 @@ class Reading:
     def of(cls, snapshot: Snapshot, format: ContentFormat) -> Self:
         text = snapshot.content
         if format is not snapshot.format and snapshot.html:
-            from webtools_gui.browser.markdown import render
+            from webtools_gui.browser.observe.markdown import render
 
             text = render(snapshot.html, format)
         else:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from webtools_gui.agent.view import RunView
 from webtools_gui.model.run import Run, Source, StopReason
 from webtools_gui.model.text import quote, shorten
+from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.opening import StartScreen

@@ -1,8 +1,8 @@
 """Puts to the person a step that was cut short and may have reached the server."""
 
-from webtools_gui.agent.view import RunView
 from webtools_gui.model.decision import Act
 from webtools_gui.model.run import Source, Step, StepStatus
+from webtools_gui.runs.view import RunView
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.widgets.basics import button
 from webtools_gui.ui.widgets.messages import Banner

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QTimer
 
-from webtools_gui.agent.listing import ListedRun
-from webtools_gui.agent.view import RunView
 from webtools_gui.model.text import quote, shorten
+from webtools_gui.runs.listing import ListedRun
+from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
 from webtools_gui.stores.store import Store
 from webtools_gui.ui.context import Context

@@ -1,8 +1,8 @@
 """A store's runs as rows."""
 
-from webtools_gui.agent.brains.providers import split_name
-from webtools_gui.agent.listing import ListedRun
+from webtools_gui.brains.providers import split_name
 from webtools_gui.model.run import Source, now
+from webtools_gui.runs.listing import ListedRun
 from webtools_gui.ui import theme
 from webtools_gui.ui.widgets.tables import Role, RowsModel
 from webtools_gui.ui.wording import SOURCES

@@ -7,14 +7,14 @@ from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QWidget
 
-from webtools_gui.agent.listing import ListedRun
-from webtools_gui.agent.view import RunView
 from webtools_gui.model.base import Value
+from webtools_gui.runs.listing import ListedRun
+from webtools_gui.runs.view import RunView
 from webtools_gui.stores.addresses import shown
 from webtools_gui.stores.protocol import RunStore
 from webtools_gui.ui.actions import Action
 from webtools_gui.ui.context import Context
-from webtools_gui.ui.debug.diff import compare
+from webtools_gui.ui.debug.retrying.diff import compare
 from webtools_gui.ui.runs import commands
 from webtools_gui.ui.runs.doubt import DoubtBanner
 from webtools_gui.ui.runs.following import StoredRunBanner

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView
 
-from webtools_gui.agent.listing import ListedRun
 from webtools_gui.model.text import quote, shorten
+from webtools_gui.runs.listing import ListedRun
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.runs.commands import open_run, resume_run

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from webtools_gui.agent.listing import ListedRun, list_runs
+from webtools_gui.runs.listing import ListedRun, list_runs
 from webtools_gui.stores.protocol import RunStore
 from webtools_gui.ui.context import Context
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence as Steps
 from functools import partial
 from pathlib import Path
 
-from webtools_gui.agent.view import RunView
 from webtools_gui.exchange.opening import FileKind, Opened
 from webtools_gui.exchange.sequences import sequence_of
 from webtools_gui.model.run import Step
 from webtools_gui.model.sequence import Sequence
+from webtools_gui.runs.view import RunView
 from webtools_gui.sequencer.cleanup import clean_up, essential_steps
 from webtools_gui.sequencer.drafts import Autosave
 from webtools_gui.ui.sequence.document import Document, Report

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from webtools_gui.agent.breakpoints import BreakOn, Breakpoint
+from webtools_gui.engine.breakpoints import BreakOn, Breakpoint
 from webtools_gui.exchange.passwords import without_passwords
 from webtools_gui.model.run import StepStatus
 from webtools_gui.model.sequence import SequenceStep

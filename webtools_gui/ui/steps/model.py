@@ -4,9 +4,9 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel
 
-from webtools_gui.agent.pending import Pending
-from webtools_gui.agent.view import RunView
+from webtools_gui.engine.pending import Pending
 from webtools_gui.model.run import Source, Step
+from webtools_gui.runs.view import RunView
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.widgets.basics import tooltip
 from webtools_gui.ui.widgets.tables import ROOT, Index, Role

@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractItemModel, QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QIcon, QMouseEvent, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from webtools_gui.agent.pending import Pending
+from webtools_gui.engine.pending import Pending
 from webtools_gui.model.run import Source, Step, StepStatus
 from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme

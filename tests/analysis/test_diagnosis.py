@@ -1,0 +1,114 @@
+import pytest
+
+import webtools_gui as w
+from tests.support.scripted import Scripted, act, click, fill
+from webtools_gui.analysis.diagnosis import diagnose
+from webtools_gui.model.model_call import ModelCall, Prompt
+
+
+@pytest.fixture
+def findings(finished_run, stall):
+    async def findings(*script, goal="look around", url=stall):
+        return await diagnose(await finished_run(url, Scripted(*script), goal))
+
+    return findings
+
+
+def summary(found):
+    return [(finding.kind, finding.steps) for finding in found]
+
+
+def after_call(call):
+    def decide(state):
+        state.report_call(call)
+        return w.Extract()
+
+    return decide
+
+
+async def test_a_healthy_run_has_no_findings(findings, site):
+    site.route("/members", lambda request: (302, {"Location": "/login"}, ""))
+    assert not await findings(
+        click("Prices"),
+        w.Extract(records=[{"name": "Birch", "price": 9}]),
+        act("ScrollDown"),
+        act("Back"),
+        click("Basket"),
+        click("Maple"),
+        w.Follow(url="/members"),
+        fill("Password", "hunter2-xyz"),
+        click("Enter"),
+        w.Follow(url="/form"),
+        click("Name"),
+        fill("Name", "Ada"),
+        click("Place order"),
+        w.Follow(url="/login"),
+        goal="Remove the Maple and order",
+    )
+
+
+async def test_a_loop_behind_a_banner_names_the_banner(findings, site):
+    cover = "<div style='position:fixed;inset:0;background:#0008'><button>Accept cookies</button></div>"
+    url = site.page(f"<a href=/prices>Offers</a>{cover}", "/covered")
+    loop, *_ = await findings(*[w.Act(operation={"Type": "Click", "ElementIndex": 9})] * 3, url=url)
+    assert (loop.kind, loop.steps) == ("loop", (1, 2, 3))
+    assert '"Accept cookies"' in loop.message
+
+
+async def test_a_loop_over_two_pages(findings):
+    found = await findings(*[click("Prices"), click("Home")] * 3)
+    assert summary(found) == [("loop", (1, 3, 5)), ("loop", (2, 4, 6))]
+
+
+async def test_an_action_that_changed_nothing(findings):
+    [finding] = await findings(click("Idle"))
+    assert (finding.kind, finding.message) == ("no_change", 'Click "Idle" changed nothing on the page.')
+
+
+async def test_an_index_that_did_not_exist(findings):
+    found = await findings(w.Act(operation={"Type": "Click", "ElementIndex": 99}), w.Follow(url="/gone"))
+    assert summary(found) == [("missing_index", (1,)), ("failed_step", (2,))]
+
+
+async def test_a_failed_request_behind_a_click(findings, site):
+    site.page("", "/save", status=500)
+    url = site.page("<button onclick=\"fetch('/save', {method: 'POST'})\">Save</button>", "/editor")
+    [finding] = await findings(click("Save"), url=url)
+    assert (finding.kind, finding.steps) == ("failed_request", (1,))
+    assert f"POST {site.url}/save gave HTTP 500" in finding.message
+
+
+async def test_a_login_wall_that_was_never_passed(findings, site):
+    site.route("/members", lambda request: (302, {"Location": "/login?next=/members"}, ""))
+    assert summary(await findings(click("Prices"), w.Follow(url="/members"))) == [("login_wall", (2,))]
+
+
+async def test_a_captcha_but_not_an_article_about_them(findings, site):
+    site.page("<h1>What is a CAPTCHA?</h1>" + "<p>A long story of tests and robots." * 80, "/article")
+    site.page("<label><input type=checkbox> I'm not a robot</label>", "/check")
+    assert summary(await findings(w.Follow(url="/article"), w.Follow(url="/check"))) == [("captcha", (2,))]
+
+
+async def test_a_cut_prompt_and_a_reply_that_was_sent_back(findings):
+    cut = after_call(ModelCall(prompt=Prompt(omitted_elements=(2,))))
+    refused = after_call(ModelCall(answer="Hmm", error="The reply is not JSON"))
+    assert summary(await findings(cut, click("Prices"), cut, refused)) == [
+        ("prompt_cut", (1, 3)),
+        ("refused_reply", (4,)),
+    ]
+
+
+async def test_a_value_that_is_not_on_the_page(findings):
+    [finding] = await findings(click("Prices"), w.Extract(records=[{"name": "Birch", "price": "$77"}]))
+    assert (finding.steps, finding.message) == ((2,), 'Extracted, but not on the page: price "$77".')
+
+
+async def test_the_wrong_twin(findings):
+    [finding] = await findings(click("Basket"), click("Birch"), goal="Remove the Maple from the basket")
+    assert (finding.kind, finding.steps) == ("wrong_twin", (2,))
+    assert "Birch" in finding.message.partition("but")[0]
+    assert "Maple" in finding.message.partition("but")[2]
+
+
+async def test_a_goal_that_spares_a_twin_does_not_name_it(findings):
+    assert not await findings(click("Basket"), click("Birch"), goal="Remove anything except the Maple")

@@ -1,0 +1,81 @@
+from urllib.parse import quote_plus
+
+import pytest
+
+import webtools_gui as w
+from tests.support.scripted import Scripted, click, fill
+from webtools_gui.engine.goal import is_same_goal, passwords_in
+from webtools_gui.model.model_call import ModelCall
+
+PASSWORD = "tr0ub4dor&3"
+
+
+@pytest.fixture
+def builder(stall, site, cdp_url, tmp_path):
+    def builder(goal, brain):
+        started = (
+            w.AgentEngineBuilder.start(f"{site.url}/login", goal).with_brain(brain).with_cdp_url(cdp_url)
+        )
+        return started.with_run_store(f"file://{tmp_path}/runs").with_run_id("login")
+
+    return builder
+
+
+def assert_kept_secret(folder, brain):
+    stored = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+    assert b"{{secret:" in stored
+    for form in (PASSWORD, quote_plus(PASSWORD), "tr0ub4dor"):
+        assert form.encode() not in stored
+        assert form not in repr(brain.states)
+
+
+async def test_a_password_in_the_goal_reaches_only_the_page(builder, site, tmp_path):
+    goal = f"Log in with the password {PASSWORD}, then stop"
+    brain = Scripted(w.Extract(), fill("Password", "{{secret:password}}"), click("Enter"), tokens=1)
+    await (await builder(goal, brain).with_max_steps(2).build()).run()
+    await (await builder(goal, brain).with_max_steps(9).build()).run()
+
+    assert brain.states[0].goal == "Log in with the password {{secret:PASSWORD}}, then stop"
+    assert site.received("/welcome")[0].form == {"password": PASSWORD}
+    assert_kept_secret(tmp_path, brain)
+
+
+async def test_a_password_in_a_models_reply_is_not_stored(builder, site, tmp_path):
+    def type_it(state):
+        state.report_call(ModelCall(reply=f'{{"Value": "{PASSWORD}"}}'))
+        return fill("Password", PASSWORD)(state).model_copy(update={"reason": f"I recall {PASSWORD}"})
+
+    brain = Scripted(type_it, click("Enter"), w.Extract(records=[{"typed": PASSWORD}]), tokens=1)
+    await (await builder("Log in", brain).with_sink(tmp_path / "out.jsonl").build()).run()
+
+    assert site.received("/welcome")[0].form == {"password": PASSWORD}
+    assert_kept_secret(tmp_path, brain)
+
+
+async def test_a_secret_with_no_value_stops_the_run_before_its_first_step(builder, site):
+    with pytest.raises(w.RunError, match="WEBTOOLS_SECRET_PIN"):
+        await (await builder("Type {{secret:pin}}", Scripted()).build()).run()
+    assert site.requests == []
+
+
+@pytest.mark.parametrize(
+    ("goal", "passwords"),
+    [
+        ('log in as ada, password "open sesame", and buy', ["open sesame"]),
+        ("Password: swordfish. Then buy", ["swordfish"]),
+        ("the password is hunter2", ["hunter2"]),
+        ("use password 'abc def'", ["abc def"]),
+        ("find the password reset page", []),
+        ("find the password-reset page", []),
+        ("check that the password is too short", []),
+        ("say what the password's rules are, and the site's", []),
+        ("password: {{secret:shop}}", []),
+    ],
+)
+def test_passwords_are_found_in_goals(goal, passwords):
+    assert passwords_in(goal) == passwords
+
+
+def test_goals_are_compared_around_their_secrets():
+    assert is_same_goal("use {{secret:password}} (now)", "use hunter2 (now)")
+    assert not is_same_goal("use {{secret:password}} (now)", "use hunter2 (later)")

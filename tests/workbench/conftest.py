@@ -1,1 +1,0 @@
-from tests.support.benches import bench, finished_run, stall  # noqa: F401

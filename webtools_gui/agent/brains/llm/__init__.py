@@ -1,5 +1,0 @@
-"""The model brain. The modules that import pydantic-ai are behind `client`, which loads on first use."""
-
-from webtools_gui.agent.brains.llm.brain import LlmBrain
-
-__all__ = ["LlmBrain"]

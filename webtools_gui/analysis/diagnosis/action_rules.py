@@ -1,0 +1,125 @@
+"""Rules about what the steps did."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Hashable, Sequence
+
+from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
+from webtools_gui.model.decision import Act
+from webtools_gui.model.doings import can_run_twice
+from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.run import Source, Step, StepStatus
+from webtools_gui.model.snapshot import Effect, Element
+from webtools_gui.model.text import quote, shorten
+from webtools_gui.runs.loops import turn_of
+from webtools_gui.runs.view import RunView
+
+_TURNS_OF_A_LOOP = 3
+_MISSING_INDEX = re.compile(r"index -?\d+ not found", re.IGNORECASE)
+_CONSENT = re.compile(r"\b(accept|allow|agree|reject)\b.*\b(cookies?|all)\b", re.IGNORECASE)
+_EXCLUDING = re.compile(r"\b(except|but|not|other than|apart from|keep)\b", re.IGNORECASE)
+_FILLERS = frozenset({"the", "and", "for", "from", "with", "into", "that", "this", "your"})
+
+
+async def loops(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    turns: defaultdict[Hashable, list[Step]] = defaultdict(list)
+    for step in steps:
+        if turn := turn_of(step):
+            turns[turn].append(step)
+    for repeats in turns.values():
+        first = repeats[0]
+        if len(repeats) < _TURNS_OF_A_LOOP or not (first.before and first.outcome):
+            continue
+        message = f"A loop: {first.decision.describe()} ran {len(repeats)} times with the same result."
+        if first.outcome.error:
+            message += f" It failed: {shorten(first.outcome.error, 200).rstrip('.')}."
+        elements = (await view.snapshot(first.before)).elements
+        if banner := next((each for each in elements if _CONSENT.search(each.text)), None):
+            message += f" A cookie banner was open, and {quote(banner.text)} would close it."
+        yield Finding(FindingKind.LOOP, message, tuple(step.number for step in repeats))
+
+
+async def failures(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    for step in steps:
+        if step.outcome is None or step.outcome.error in (None, "Cancelled"):
+            continue
+        what, error = step.decision.describe(), shorten(step.outcome.error or "", 300)
+        if step.outcome.status is StepStatus.IN_DOUBT:
+            kind, message = FindingKind.IN_DOUBT, f"{what} was cut short, and may have reached the server."
+        elif _MISSING_INDEX.search(error):
+            kind, message = FindingKind.MISSING_INDEX, f"{what} named an index that the page did not have."
+        else:
+            kind, message = FindingKind.FAILED_STEP, f"{what} failed: {error}"
+        yield Finding(kind, message, (step.number,))
+
+
+async def idle_actions(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    for step in steps:
+        if not (isinstance(step.decision, Act) and step.before and step.after and step.outcome):
+            continue
+        is_same = step.before.signature == step.after.signature and step.before.signature
+        is_quiet = step.outcome.ok and not set(step.outcome.effects) - {Effect.NAVIGATED}
+        if is_same and is_quiet and _should_change_page(step.decision.operation):
+            message = f"{step.decision.describe()} changed nothing on the page."
+            yield Finding(FindingKind.NO_CHANGE, message, (step.number,))
+
+
+def _should_change_page(operation: BrowserOperation) -> bool:
+    if operation.type is OperationType.CLICK:
+        mark = operation.target.fingerprint if operation.target else None
+        return mark is None or not Element(index=0, tag=mark.tag, type=mark.type, role=mark.role).is_field
+    if operation.type is OperationType.PRESS:
+        return (operation.value or "").lower() == "enter"
+    return operation.type in (OperationType.SUBMIT, OperationType.BACK)
+
+
+async def failed_requests(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    for step in steps:
+        if can_run_twice(step.decision):
+            continue
+        for request in (await view.activity(step)).requests:
+            # The browser aborts requests when it leaves a page, and when one turns into a download.
+            was_aborted = "ABORTED" in (request.failure or "") and (request.status or 0) < 400
+            if request.failed and not was_aborted and request.kind in ("document", "fetch", "xhr"):
+                result = f"HTTP {request.status}" if request.status else request.failure
+                message = (
+                    f"A request failed behind {step.decision.describe()}: "
+                    f"{request.method} {shorten(request.url, 200)} gave {result}."
+                )
+                yield Finding(FindingKind.FAILED_REQUEST, message, (step.number,))
+
+
+async def wrong_twins(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    """An element was used whose twin the goal names, and that twin never was."""
+    if _EXCLUDING.search(view.run.goal):
+        return
+    goal, suspects, used = _words(view.run.goal), [], set()
+    for step in steps:
+        if not (isinstance(step.decision, Act) and step.before and step.outcome and step.outcome.ok):
+            continue
+        target = step.decision.operation.target
+        if not (target and target.fingerprint):
+            continue
+        used |= _words(target.fingerprint.context)
+        if target.fingerprint.twins and step.source is not Source.PERSON:
+            snapshot = await view.snapshot(step.before)
+            if chosen := snapshot.element(step.decision.operation.element_index):
+                twins = [
+                    each for each in snapshot.elements if (each.tag, each.text) == (chosen.tag, chosen.text)
+                ]
+                suspects.append((step.number, chosen, twins))
+    for number, chosen, twins in suspects:
+        counts = Counter(word for twin in twins for word in _words(twin.context))
+        naming = {word for word in goal if counts[word] == 1}
+        if naming & _words(chosen.context):
+            continue
+        if meant := next((twin for twin in twins if (naming - used) & _words(twin.context)), None):
+            message = (
+                f"The wrong twin: {quote(chosen.text)} was used in {chosen.context}, "
+                f"but the goal names the one in {meant.context}, element [{meant.index}]."
+            )
+            yield Finding(FindingKind.WRONG_TWIN, message, (number,))
+
+
+def _words(text: str | None) -> set[str]:
+    return set(re.findall(r"\w{3,}", (text or "").casefold())) - _FILLERS

@@ -1,0 +1,39 @@
+"""Rules about what a model was shown, and what it said."""
+
+from collections.abc import AsyncIterator, Sequence
+
+from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
+from webtools_gui.model.run import Step
+from webtools_gui.model.text import quote, shorten
+from webtools_gui.runs.view import RunView
+
+_NAMED = 3
+
+
+async def values_not_on_page(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    for step in steps:
+        if step.outcome and (missing := [each for each in step.outcome.evidence if not each.found]):
+            records = step.outcome.records
+            values = [
+                f"{each.field} {quote(shorten(str(records[each.record].get(each.field, '')), 60))}"
+                for each in missing[:_NAMED]
+            ]
+            more = f" and {len(missing) - _NAMED} more" * (len(missing) > _NAMED)
+            message = f"Extracted, but not on the page: {', '.join(values)}{more}."
+            yield Finding(FindingKind.VALUE_NOT_ON_PAGE, message, (step.number,))
+
+
+async def troubled_calls(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    for step in steps:
+        calls = await view.calls(step)
+        for call in calls:
+            # A call with an error and no answer is the provider's failure, which the retry mended.
+            if call.error and call.answer:
+                is_index = "index" in call.error.lower() and "not found" in call.error.lower()
+                kind = FindingKind.MISSING_INDEX if is_index else FindingKind.REFUSED_REPLY
+                yield Finding(
+                    kind, f"The model's reply was sent back: {shorten(call.error, 200)}", (step.number,)
+                )
+        if calls and calls[-1].prompt.was_cut:
+            message = "The prompt was cut: the model did not see all of the page."
+            yield Finding(FindingKind.PROMPT_CUT, message, (step.number,))

@@ -1,0 +1,81 @@
+"""Rules about the pages that a run met."""
+
+import re
+from collections.abc import AsyncIterator, Sequence
+from urllib.parse import urlsplit
+
+from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
+from webtools_gui.model.doings import holders_of, operation_of, resolve
+from webtools_gui.model.operation import OperationType
+from webtools_gui.model.placeholders import secret_names
+from webtools_gui.model.run import Step
+from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.model.text import shorten
+from webtools_gui.runs.view import RunView
+
+_SHORT_PAGE = 1500
+"""A longer page that has these words is writing about them."""
+_CAPTCHA = re.compile(
+    r"captcha|not a robot|(verify|confirm|prove) (that )?you(’re|'re| are) (a )?human|unusual traffic",
+    re.IGNORECASE,
+)
+_LOGIN = re.compile(r"(log|sign)[ _-]?(in|on|up|out|off)\b|register", re.IGNORECASE)
+_LOGIN_DEMAND = re.compile(
+    r"(log|sign) ?in (to (continue|view|see|read|access)|first|(is )?required)|must (be )?(log|sign)",
+    re.IGNORECASE,
+)
+
+
+async def walls(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    """A CAPTCHA, or a demand to log in that no later step met."""
+    last_login = max((step.number for step in steps if _types_secret(step)), default=0)
+    pages = [(1, steps[0].before, view.run.start_url)] if steps else []
+    pages += [(step.number, step.after, _destination(step)) for step in steps if operation_of(step.decision)]
+    seen = set()
+    for number, page, destination in pages:
+        if page is None or (page.signature, destination) in seen:
+            continue
+        seen.add((page.signature, destination))
+        snapshot, where = await view.snapshot(page), shorten(page.url, 200)
+        if _is_captcha(snapshot):
+            message = f"A CAPTCHA stood in the way at {where}. Take over to answer it."
+            yield Finding(FindingKind.CAPTCHA, message, (number,))
+        elif number > last_login and _is_login_wall(snapshot, destination):
+            message = f"A login wall at {where}, and the run never logged in. Take over to do so."
+            yield Finding(FindingKind.LOGIN_WALL, message, (number,))
+
+
+def _types_secret(step: Step) -> bool:
+    operation = operation_of(step.decision)
+    return any(secret_names(holder.value or "") for holder in holders_of(operation)) if operation else False
+
+
+def _destination(step: Step) -> str | None:
+    """The address that a step meant to open."""
+    base = step.before.url if step.before else ""
+    operation = operation_of(step.decision, base)
+    if operation and operation.type is OperationType.NAVIGATE:
+        return operation.value
+    mark = operation.target.fingerprint if operation and operation.target else None
+    return resolve(base, mark.href) if mark and mark.href and not _LOGIN.search(mark.text) else None
+
+
+def _is_captcha(snapshot: Snapshot) -> bool:
+    if any(each.is_field and _CAPTCHA.search(f"{each.text} {each.name}") for each in snapshot.elements):
+        return True
+    is_short = len(snapshot.content) < _SHORT_PAGE
+    text = re.sub(r"protected by reCAPTCHA", "", f"{snapshot.title} {snapshot.content}")
+    return is_short and bool(_CAPTCHA.search(text))
+
+
+def _is_login_wall(snapshot: Snapshot, destination: str | None) -> bool:
+    if snapshot.status_code == 401:
+        return True
+    if not any(each.type == "password" for each in snapshot.elements):
+        return False
+    was_diverted = (
+        destination is not None
+        and not _LOGIN.search(destination)
+        and urlsplit(snapshot.url).path.rstrip("/") not in destination
+    )
+    return was_diverted or snapshot.status_code == 403 or bool(_LOGIN_DEMAND.search(snapshot.content))

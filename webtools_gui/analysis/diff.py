@@ -1,0 +1,131 @@
+"""Comparing two runs: their steps aligned by what they did, and the cause of the first difference."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from enum import StrEnum
+from itertools import takewhile, zip_longest
+from operator import eq
+
+from webtools_gui.matching.actions import action_of_step
+from webtools_gui.matching.pages import without_local_ports
+from webtools_gui.model.run import PageRef, Source, Step, StepStatus
+from webtools_gui.runs.view import RunView
+
+_Pair = tuple[Step | None, Step | None]
+
+
+class Cause(StrEnum):
+    """Why two steps differ: the earliest thing in the loop that did."""
+
+    PAGE = "page"
+    PROMPT = "prompt"
+    DECISION = "decision"
+
+    def describe(self) -> str:
+        return {
+            Cause.PAGE: "the page differed",
+            Cause.PROMPT: "the page was the same, but the prompt differed",
+            Cause.DECISION: "the page and the prompt were the same, but the decision differed",
+        }[self]
+
+
+@dataclass(frozen=True)
+class DiffRow:
+    """Two steps that stand side by side, or one that the other run lacks."""
+
+    a: Step | None
+    b: Step | None
+    cause: Cause | None
+    """None if they are the same."""
+    instead: Step | None = None
+    """Where the runs part with an extra step: the step that the other run took at that point."""
+
+    @property
+    def compared(self) -> _Pair:
+        """The steps that `cause` speaks of."""
+        return self.a or self.instead, self.b or self.instead
+
+
+@dataclass(frozen=True)
+class RunDiff:
+    rows: list[DiffRow]
+    first_difference: int | None
+    """The step, from 1. The runs agree until then, so it is also the row."""
+    cause: Cause | None
+
+
+async def diff_runs(a: RunView, b: RunView) -> RunDiff:
+    """Durations, ids, reasons and a local server's port are no difference."""
+    steps_a, steps_b = await a.steps(), await b.steps()
+    first, cause = await _first_difference(a, steps_a, b, steps_b)
+    if first is None:
+        return RunDiff([DiffRow(x, y, None) for x, y in zip(steps_a, steps_b, strict=True)], None, None)
+    rows = []
+    for number, (x, y) in enumerate(await asyncio.to_thread(_align, steps_a, steps_b), 1):
+        # Prompts hold the history, so after the first difference they all differ, which says nothing.
+        rows.append(DiffRow(x, y, None if number < first else cause if number == first else _compare(x, y)))
+    parting = rows[first - 1]
+    if not (parting.a and parting.b) and first <= min(len(steps_a), len(steps_b)):
+        rows[first - 1] = replace(parting, instead=(steps_b if parting.a else steps_a)[first - 1])
+    return RunDiff(rows, first, cause)
+
+
+async def _first_difference(
+    a: RunView, steps_a: list[Step], b: RunView, steps_b: list[Step]
+) -> tuple[int | None, Cause | None]:
+    shared = min(len(steps_a), len(steps_b))
+    for x, y in zip(steps_a, steps_b, strict=False):
+        if x == y:  # A fork has its parent's very steps.
+            continue
+        if _differ(x.before, y.before):
+            return x.number, Cause.PAGE
+        if await _prompts_differ(a, x, b, y):
+            return x.number, Cause.PROMPT
+        if cause := _compare(x, y):
+            return x.number, cause
+        if x.number == shared and _differ(x.after, y.after):
+            return x.number, Cause.PAGE
+    return (None, None) if len(steps_a) == len(steps_b) else (shared + 1, Cause.DECISION)
+
+
+def _compare(x: Step | None, y: Step | None) -> Cause | None:
+    if x is None or y is None:
+        return Cause.DECISION
+    if _differ(x.before, y.before):
+        return Cause.PAGE
+    endings = {step.outcome.status if step.outcome else None for step in (x, y)}
+    if action_of_step(x) != action_of_step(y) or (len(endings) > 1 and StepStatus.SKIPPED in endings):
+        return Cause.DECISION
+    return Cause.PAGE if len(endings) > 1 else None
+
+
+def _differ(x: PageRef | None, y: PageRef | None) -> bool:
+    return x is not None and y is not None and x.signature != y.signature
+
+
+async def _prompts_differ(a: RunView, x: Step, b: RunView, y: Step) -> bool:
+    if x.calls and y.calls:
+        return x.calls != y.calls and await prompt_of(a, x) != await prompt_of(b, y)
+    if {x.source, y.source} & {Source.PERSON, Source.SEQUENCE}:
+        return False
+    # A brain with no model is prompted by its goal and hints.
+    return (without_local_ports(a.run.goal), x.hints) != (without_local_ports(b.run.goal), y.hints)
+
+
+async def prompt_of(view: RunView, step: Step) -> str:
+    """The prompt that led to the decision, as it was before any retry added to it."""
+    calls = await view.calls(step)
+    while len(calls) > 1 and calls[-2].error:
+        calls.pop()
+    return without_local_ports("\n".join(part.text for part in calls[-1].prompt.parts) or calls[-1].request)
+
+
+def _align(a: list[Step], b: list[Step]) -> list[_Pair]:
+    keys_a, keys_b = list(map(action_of_step, a)), list(map(action_of_step, b))
+    start = sum(1 for _ in takewhile(bool, map(eq, keys_a, keys_b)))
+    pairs: list[_Pair] = list(zip(a[:start], b[:start], strict=True))
+    matcher = SequenceMatcher(None, keys_a[start:], keys_b[start:], autojunk=False)
+    for _, a_from, a_to, b_from, b_to in matcher.get_opcodes():
+        pairs += zip_longest(a[start + a_from : start + a_to], b[start + b_from : start + b_to])
+    return pairs

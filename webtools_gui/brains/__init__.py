@@ -1,0 +1,1 @@
+"""What decides a step when the engine asks: a model, the rules or a sequence."""

@@ -1,0 +1,157 @@
+"""One request to a model through pydantic-ai, kept as a `ModelCall` whether or not it succeeds."""
+
+import asyncio
+import base64
+import contextlib
+import json
+import time
+from collections.abc import AsyncIterator
+
+from pydantic_ai import messages
+from pydantic_ai.direct import model_request
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.output import OutputObjectDefinition
+from pydantic_ai.settings import ModelSettings
+from pydantic_ai.tools import ToolDefinition
+
+from webtools_gui.brains.llm.attempt import Attempt, Fault, Output, Question
+from webtools_gui.brains.llm.connecting import Wire, connect, current_wire
+from webtools_gui.brains.llm.faults import diagnose
+from webtools_gui.brains.llm.prompt import messages_of
+from webtools_gui.brains.providers import split_name
+from webtools_gui.model.model_call import ModelCall, Usage
+from webtools_gui.model.text import estimate_tokens
+
+_TOOL = "decide"
+
+
+class Client:
+    """A model that is ready to be asked."""
+
+    def __init__(self, model: Model, name: str, key_variable: str | None, timeout: float) -> None:
+        self._model = model
+        self._name = name
+        self._key_variable = key_variable
+        self._timeout = timeout
+
+    def offers(self, output: Output) -> bool:
+        if getattr(self._model, "custom_output_text", None) is not None:
+            return output is Output.TEXT  # pydantic-ai's TestModel, told to answer in text.
+        if output is Output.SCHEMA:
+            # Anthropic enforces only closed schemas, in which a record could have no keys of its own.
+            is_open = self._model.system != "anthropic"
+            return is_open and bool(self._model.profile.get("supports_json_schema_output", False))
+        return output is Output.TEXT or bool(self._model.profile.get("supports_tools", True))
+
+    async def send(self, question: Question) -> Attempt:
+        request = _request_of(question)
+        settings = ModelSettings(max_retries=0)
+        if most := question.max_tokens:
+            settings["max_tokens"] = min(most, (self._model.settings or {}).get("max_tokens", most))
+        wire = Wire()
+        token = current_wire.set(wire)
+        started = time.perf_counter()
+        reply, fault, cause, retry_after = None, None, None, None
+        try:
+            async with asyncio.timeout(self._timeout):
+                reply = await model_request(
+                    self._model,
+                    [request],
+                    model_settings=settings,
+                    model_request_parameters=_shape_of(question),
+                )
+        except Exception as error:  # Each SDK has errors of its own, and so has a caller's model.
+            fault, cause = diagnose(error, self._name, wire.url or "the model's server", self._key_variable)
+            retry_after = getattr(error, "retry_after", None)
+        finally:
+            current_wire.reset(token)
+        if reply and reply.finish_reason == "content_filter":
+            fault, cause = Fault.FATAL, f"The content filter of {self._name} refused the prompt or the answer"
+        duration = Usage(duration_ms=1000 * (time.perf_counter() - started))
+        answer = _answer_of(reply) if reply else ""
+        call = ModelCall(
+            model=self._name,
+            prompt=question.prompt,
+            request=wire.mask(wire.request or _as_json(request)),
+            reply=wire.mask(wire.reply or (_as_json(reply) if reply else "")),
+            answer=wire.mask(answer),
+            error=cause and wire.mask(cause),
+            usage=duration + _usage_of(reply, question, answer) if reply else duration,
+        )
+        return Attempt(
+            call, fault, retry_after, is_cut_off=reply is not None and reply.finish_reason == "length"
+        )
+
+
+@contextlib.asynccontextmanager
+async def open_client(
+    model: str | Model, name: str, url: str | None, timeout: float
+) -> AsyncIterator[Client]:
+    """Keys are read each time, so that one that was mended takes effect at once."""
+    connected, http = await asyncio.to_thread(connect, model, url, timeout)
+    provider = split_name(model, url)[0] if isinstance(model, str) else None
+    async with http or contextlib.nullcontext():
+        yield Client(connected, name, provider.key_variable if provider else None, timeout)
+
+
+def _request_of(question: Question) -> messages.ModelRequest:
+    system, user = messages_of(question.prompt)
+    content: str | list[messages.UserContent] = user
+    if question.screenshot:
+        content = [
+            user,
+            messages.BinaryContent(base64.b64decode(question.screenshot), media_type="image/jpeg"),
+        ]
+    head = [messages.SystemPromptPart(system)] if system else []
+    return messages.ModelRequest(parts=[*head, messages.UserPromptPart(content)])
+
+
+def _shape_of(question: Question) -> ModelRequestParameters:
+    if question.schema is None or question.output is Output.TEXT:
+        return ModelRequestParameters()
+    if question.output is Output.SCHEMA:
+        shape = OutputObjectDefinition(question.schema, name="decision", strict=False)
+        return ModelRequestParameters(
+            output_mode="native", output_object=shape, prompted_output_template=False
+        )
+    tool = ToolDefinition(
+        name=_TOOL,
+        description="Give the next decision.",
+        parameters_json_schema=question.schema,
+        kind="output",
+        strict=False,
+    )
+    return ModelRequestParameters(output_mode="tool", output_tools=[tool], allow_text_output=False)
+
+
+def _answer_of(reply: messages.ModelResponse) -> str:
+    """The first tool call's arguments, else the text. A tool that the model made up names the kind."""
+    answer = reply.text or ""
+    if reply.tool_calls:
+        call = reply.tool_calls[0]
+        arguments = (
+            call.args if isinstance(call.args, str) else json.dumps(call.args or {}, ensure_ascii=False)
+        )
+        answer = arguments if call.args not in (None, {}, "", "{}") else json.dumps({"kind": call.tool_name})
+    return answer.encode(errors="replace").decode()
+
+
+def _usage_of(reply: messages.ModelResponse, question: Question, answer: str) -> Usage:
+    """A server that counts no tokens gets an estimate, or a budget would never run out."""
+    used = reply.usage
+    if not used.input_tokens and not used.output_tokens:
+        asked = sum(estimate_tokens(text) for text in messages_of(question.prompt))
+        return Usage(input_tokens=asked, output_tokens=estimate_tokens(answer))
+    try:
+        cost = float(reply.cost().total_price if used.cost is None else used.cost)
+    except (LookupError, ValueError):
+        cost = None
+    return Usage(input_tokens=used.input_tokens, output_tokens=used.output_tokens, cost=cost)
+
+
+def _as_json(message: messages.ModelMessage) -> str:
+    """For a model that sends nothing over HTTP that we can see."""
+    try:
+        return messages.ModelMessagesTypeAdapter.dump_json([message]).decode()
+    except ValueError:
+        return ascii(message)

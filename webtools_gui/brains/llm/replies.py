@@ -1,0 +1,148 @@
+"""The shape of a model's answer, and reading a decision from it."""
+
+import json
+from pathlib import PurePath
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic.alias_generators import to_pascal
+
+from webtools_gui.brains.brain import AgentState
+from webtools_gui.model.base import fold
+from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
+from webtools_gui.model.operation import SPECS, BrowserOperation, Check, OperationType
+from webtools_gui.model.prompting.contract import ReplyError, find_json, read_operation
+from webtools_gui.model.text import explain, quote, shorten
+
+Schema = dict[str, Any]
+
+_KINDS = ("stop", "act", "follow", "extract")
+_KIND_KEYS = ("kind", "decision", "action", "type")
+_PAYLOADS = {"operation": "act", "records": "extract", "url": "follow"}
+_TEXT, _INTEGER = {"type": "string"}, {"type": "integer"}
+
+
+def _object(required: Schema, optional: Schema | None = None) -> Schema:
+    properties = required | (optional or {})
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(required),
+        "additionalProperties": False,
+    }
+
+
+def _one_of(*words: str) -> Schema:
+    return {"type": "string", "enum": [str(word) for word in words]}
+
+
+def _operation(
+    kinds: list[OperationType], needs: tuple[str, ...], may_take: tuple[str, ...], index: Schema
+) -> Schema:
+    shapes = {
+        "element_index": index,
+        "value": _TEXT,
+        "fields": {"type": "array", "items": _object({"ElementIndex": index, "Value": _TEXT})},
+        "check": _one_of(*Check),
+    }
+    required, optional = ({to_pascal(key): shapes[key] for key in keys} for keys in (needs, may_take))
+    return _object({"Type": _one_of(*kinds)} | required, optional)
+
+
+def _records(record: Schema | None) -> Schema:
+    item = {key: value for key, value in (record or {}).items() if key not in ("$defs", "$schema", "$id")}
+    return {"type": "array", "items": item or {"type": "object", "additionalProperties": True}}
+
+
+def _definitions(record: Schema | None) -> Schema:
+    """A record's `$ref`s count from the root, so what they name has to move there."""
+    return {"$defs": record["$defs"]} if record and "$defs" in record else {}
+
+
+def flat_schema(state: AgentState) -> Schema:
+    """The answer as one object, which every provider accepts."""
+    operation = _operation(list(SPECS), (), ("element_index", "value", "fields", "check"), _INTEGER)
+    payloads = {"operation": operation, "url": _TEXT, "records": _records(state.schema)}
+    return _object({"reason": _TEXT, "kind": _one_of(*_KINDS)}, payloads) | _definitions(state.schema)
+
+
+def exact_schema(state: AgentState) -> Schema:
+    """Only the answers that are valid on this page, for a server that enforces a schema as it samples."""
+    index = _INTEGER | {"minimum": 1, "maximum": max(len(state.snapshot.elements), 1)}
+    operations = [
+        _operation([kind], spec.needs, ("value",) if kind is OperationType.SNAPSHOT else spec.may_take, index)
+        for kind, spec in SPECS.items()
+    ]
+    variants: dict[str, Schema] = {
+        "act": {"operation": {"anyOf": operations}},
+        "follow": {"url": _TEXT},
+        "extract": {"records": _records(state.schema) | {"minItems": 1}},
+        "stop": {},
+    }
+    reason = _TEXT | {"maxLength": 300}
+    options = [_object({"reason": reason, "kind": _one_of(kind)} | rest) for kind, rest in variants.items()]
+    return {"type": "object", "anyOf": options} | _definitions(state.schema)
+
+
+def read_decision(answer: str, state: AgentState) -> Decision:
+    """The decision in a tool call's arguments or in text, checked against the page. Raises `ReplyError`."""
+    data = find_json(answer, lambda data: bool({*_KIND_KEYS, *_PAYLOADS} & set(map(fold, data))))
+    try:
+        decision = Stop() if data is None else _decision_of(data)
+    except ValidationError as error:
+        raise ReplyError(f"The decision is not valid: {shorten(explain(error), 400)}") from None
+    if isinstance(decision, Act):
+        _check(decision.operation, state)
+    return decision
+
+
+def _decision_of(data: dict[str, Any]) -> Decision:
+    keys = {fold(key): value for key, value in data.items() if value is not None}
+    reason = str(keys.get("reason", ""))
+    wrapped = [value for key, value in keys.items() if key != "reason"]
+    if len(wrapped) == 1 and isinstance(wrapped[0], dict) and "operation" not in keys:
+        return _decision_of({"reason": reason} | wrapped[0])  # Such as {"decision": {...}}.
+
+    named = next((str(keys[key]) for key in _KIND_KEYS if key in keys), None)
+    kind = fold(named) if named else next((kind for key, kind in _PAYLOADS.items() if key in keys), None)
+    if kind == "stop":
+        if keys.get("records"):
+            raise ReplyError("stop takes no records. Give them with extract, and stop afterwards")
+        return Stop(reason=reason)
+    if kind == "follow":
+        return Follow(reason=reason, url=_needed(keys, "url", kind))
+    if kind == "extract":
+        return Extract(reason=reason, records=_decoded(_needed(keys, "records", kind)))
+    if kind == "act":
+        return Act(reason=reason, operation=read_operation(_decoded(_needed(keys, "operation", kind))))
+    if "type" in keys and "kind" not in keys:
+        return Act(reason=reason, operation=read_operation(data))
+    problem = f"Unknown kind {quote(shorten(named, 40))}" if named else "kind is missing"
+    raise ReplyError(f"{problem}. kind is one of {', '.join(_KINDS)}")
+
+
+def _needed(keys: dict[str, Any], key: str, kind: str) -> Any:
+    if not keys.get(key):
+        raise ReplyError(f"{kind} needs {key}")
+    return keys[key]
+
+
+def _decoded(value: Any) -> Any:
+    """Some models write a nested argument of a tool call as JSON text."""
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except ValueError:
+        return value
+
+
+def _check(operation: BrowserOperation, state: AgentState) -> None:
+    count = len(state.snapshot.elements)
+    for index in (operation.element_index, *(field.element_index for field in operation.fields)):
+        if index is not None and state.snapshot.element(index) is None:
+            known = f"its elements are 1 to {count}" if count else "it has no elements"
+            raise ReplyError(f"Element index {index} not found on this page: {known}")
+    # Otherwise a page could talk a model into sending it any file of the user's.
+    if operation.type is OperationType.UPLOAD:
+        path, said = operation.value or "", " ".join([state.goal, *state.hints])
+        if not PurePath(path).name or PurePath(path).name not in said:
+            raise ReplyError("Upload takes only a file that the goal names")

@@ -1,0 +1,84 @@
+"""Waiting until the targets of an operation are on the live page."""
+
+import asyncio
+import time
+from typing import TypeVar
+
+from webtools_gui.browser.session import BrowserSession
+from webtools_gui.matching.healing import Found, Lost, find, unlisted
+from webtools_gui.model.doings import holders_of
+from webtools_gui.model.operation import BrowserOperation, FormField, OperationType
+from webtools_gui.model.run import Outcome, StepStatus
+from webtools_gui.model.target import Target
+
+Holder = TypeVar("Holder", BrowserOperation, FormField)
+Answer = Found | Lost | Target
+"""A target as an answer is for the session to find, since snapshots do not list its element."""
+
+_GRACE_SECONDS = 1.0
+"""How long the recorded label may still turn up while a reworded one is already there."""
+
+
+async def locate(
+    operation: BrowserOperation, session: BrowserSession, patience: float
+) -> tuple[BrowserOperation, Outcome]:
+    """Give the operation indexes of the session's latest snapshot, and say what was healed or is lost."""
+    holders = holders_of(operation)
+    targets = list(dict.fromkeys(each.target for each in holders if each.target and not each.target.dialog))
+    if not targets:
+        return operation, Outcome()
+    started = time.monotonic()
+    while True:
+        answers = await look_for(targets, session)
+        wait = max(_worth_waiting(answer, operation, session, patience) for answer in answers.values())
+        if (left := started + wait - time.monotonic()) <= 0:
+            break
+        await session.wait_for_change(min(left, 1.0))
+        await session.observe()
+    if problems := _problems(answers):
+        return operation, Outcome(status=StepStatus.FAILED, error=" ".join(problems))
+    healings = {old: new.healing for old, new in answers.items() if isinstance(new, Found) and new.healing}
+    fields = tuple(_point(field, answers) for field in operation.fields)
+    located = _point(operation, answers).model_copy(update={"fields": fields})
+    return located, Outcome(notices=tuple(healings.values()), healed=tuple(healings))
+
+
+async def look_for(targets: list[Target], session: BrowserSession) -> dict[Target, Answer]:
+    """Look once, in the latest snapshot."""
+    page = await session.fingerprints()
+    answers: dict[Target, Answer] = {}
+    for target in targets:
+        hits = await session.index_of(target)
+        answers[target] = await asyncio.to_thread(find, session.secrets.mask_value(target), page, hits)
+        if isinstance(answers[target], Lost) and (other := unlisted(target, hits)):
+            answers[target] = other if await session.is_visible(other) else answers[target]
+    return answers
+
+
+def _worth_waiting(
+    answer: Answer, operation: BrowserOperation, session: BrowserSession, patience: float
+) -> float:
+    """For how many seconds in all a better answer is worth waiting."""
+    if not isinstance(answer, Found):
+        return patience if isinstance(answer, Lost) else 0
+    element = session.snapshot.element(answer.index)
+    if element and element.disabled and operation.type not in (OperationType.EXPECT, OperationType.HOVER):
+        return patience
+    return min(patience, _GRACE_SECONDS) if answer.reworded else 0
+
+
+def _problems(answers: dict[Target, Answer]) -> list[str]:
+    problems = [f"{answer.message}." for answer in answers.values() if isinstance(answer, Lost)]
+    owners: dict[int, Target] = {}
+    for target, answer in answers.items():
+        if isinstance(answer, Found) and (owner := owners.setdefault(answer.index, target)) != target:
+            problems.append(f"{owner.describe()} and {target.describe()} both match element {answer.index}.")
+    return problems
+
+
+def _point(holder: Holder, answers: dict[Target, Answer]) -> Holder:
+    answer = answers.get(holder.target) if holder.target else None
+    if isinstance(answer, Found):
+        # The engine works out a new target for the element, so that the step says what really ran.
+        return holder.model_copy(update={"element_index": answer.index, "target": None})
+    return holder.model_copy(update={"target": answer}) if answer else holder

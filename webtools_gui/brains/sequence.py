@@ -1,0 +1,51 @@
+"""A saved sequence as a source of decisions."""
+
+from collections.abc import Iterable, Sequence
+
+from webtools_gui.brains.brain import AgentState
+from webtools_gui.brains.locating import locate
+from webtools_gui.model.decision import Act, Decision, Extract, Stop
+from webtools_gui.model.run import Outcome, Source, Step, StepStatus
+from webtools_gui.model.sequence import SequenceStep
+
+PATIENCE_MS = 10_000
+"""How long a target is waited for, unless its operation has a `TimeoutMs`."""
+
+
+def went_wrong(step: Step) -> bool:
+    return step.outcome is not None and step.outcome.status in (StepStatus.FAILED, StepStatus.IN_DOUBT)
+
+
+class SequenceBrain:
+    """Replays steps whose parameters are filled in, and stops after one that failed."""
+
+    source = Source.SEQUENCE
+
+    def __init__(
+        self, steps: Iterable[SequenceStep], *, keep_going: bool = False, patience_ms: int = PATIENCE_MS
+    ) -> None:
+        self._steps = [step for step in steps if not step.disabled]
+        self._keep_going = keep_going
+        self._patience_ms = patience_ms
+        self._first: int | None = None
+
+    def own_steps(self, history: Sequence[Step]) -> list[Step]:
+        """The steps that it decided, one for each of its own so far. A person's may lie between them."""
+        return [step for step in history[(self._first or 1) - 1 :] if step.source is self.source]
+
+    async def decide(self, state: AgentState) -> Decision:
+        self._first = min(self._first or state.step, state.step)
+        done = self.own_steps(state.history)
+        if len(done) >= len(self._steps) or (done and went_wrong(done[-1]) and not self._keep_going):
+            return Stop()
+        step = self._steps[len(done)]
+        if step.operation is None:
+            if step.recipe is None:
+                notice = "This extraction has no selectors, so it cannot be repeated."
+                state.report_outcome(Outcome(status=StepStatus.SKIPPED, notices=(notice,)))
+            return Extract(recipe=step.recipe, reason=step.reason)
+        assert state.session is not None
+        patience_ms = step.operation.timeout_ms or self._patience_ms
+        operation, outcome = await locate(step.operation.by_target(), state.session, patience_ms / 1000)
+        state.report_outcome(outcome)
+        return Act(operation=operation, reason=step.reason)

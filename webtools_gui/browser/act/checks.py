@@ -1,0 +1,61 @@
+"""WaitFor and Expect. The page's half is js/checks.js."""
+
+import asyncio
+
+from webtools_gui.browser.act.finding import POLL_SECONDS, Finder
+from webtools_gui.browser.launch.context import Context
+from webtools_gui.browser.observe.markdown import render
+from webtools_gui.model.operation import BrowserOperation, Check
+from webtools_gui.model.snapshot import ContentFormat
+from webtools_gui.model.text import quote, shorten
+
+
+async def wait_for(context: Context, finder: Finder, selector: str) -> None:
+    async def is_shown() -> bool:
+        answers = (document.world.call("showsSelector", selector) for document in context.observer.documents)
+        return any(await asyncio.gather(*answers))
+
+    await finder.until(is_shown, f"the selector {quote(selector)}")
+
+
+async def expect(context: Context, finder: Finder, operation: BrowserOperation, value: str) -> None:
+    check = operation.checks
+    wanted = "visible" if check is Check.ELEMENT else context.secrets.mask(_one_line(value))
+    subject = finder.name(operation) if operation.has_element else "the page"
+    expectation = {
+        Check.TEXT: f"{subject} to show {quote(wanted)}",
+        Check.URL: f"the URL to contain {quote(wanted)}",
+        Check.ELEMENT: f"{subject} to be visible",
+        Check.VALUE: f"{subject} to hold {quote(wanted)}",
+    }[check]
+
+    async def holds() -> bool:
+        seen = await _seen_by(context, finder, operation)
+        if operation.has_element or check is Check.URL:
+            finder.waiting_for = f"{expectation}, but it is {quote(shorten(seen, 200))}"
+        return wanted in seen if check in (Check.TEXT, Check.URL) else seen == wanted
+
+    if operation.element_index is None or check is Check.URL:
+        await finder.until(holds, expectation)
+        return
+    # An index belongs to the snapshot that the caller holds, so the page is not read again under it.
+    while not await holds():
+        await context.wait_for_change(POLL_SECONDS)
+
+
+async def _seen_by(context: Context, finder: Finder, operation: BrowserOperation) -> str:
+    snapshot, check = context.observer.snapshot, operation.checks
+    if check is Check.URL:
+        return snapshot.url
+    if not operation.has_element:
+        return _one_line(await asyncio.to_thread(render, snapshot.html, ContentFormat.PLAIN_TEXT))
+    state = await (await finder.handle(operation)).call("inspect")
+    if check is Check.ELEMENT:
+        return "visible" if state["visible"] else "hidden"
+    seen = context.secrets.mask(_one_line(state["text" if check is Check.TEXT else "value"]))
+    is_unknown_password = check is Check.VALUE and state["secret"] and not seen.startswith("{{secret:")
+    return "something else" if seen and is_unknown_password else seen
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,85 @@
+"""Finding the element that an operation names, waiting for it, and naming it in a failure."""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+from webtools_gui.browser.failures import DocumentGoneError, OperationError, RefusalError
+from webtools_gui.browser.launch.context import Context
+from webtools_gui.browser.observe.reading import Handle
+from webtools_gui.model.operation import BrowserOperation, FormField
+from webtools_gui.model.text import quote, shorten
+
+T = TypeVar("T")
+Named = BrowserOperation | FormField
+
+POLL_SECONDS = 0.1  # for a change that no mutation announces, such as a field's value
+
+
+class Finder:
+    """It serves one operation, whose timeout ends any wait."""
+
+    def __init__(self, context: Context) -> None:
+        self.waiting_for = "the page to answer"
+        """What a timeout would be about."""
+        self._context = context
+        self._observer = context.observer
+        self._has_looked = False
+
+    async def handle(self, named: Named) -> Handle:
+        if named.element_index is not None:
+            handle = self._observer.handle(named.element_index)
+            if self._observer.documents[0].world not in self._context.tabs.require_active().live_worlds():
+                raise DocumentGoneError
+            return handle
+        target = named.target
+        assert target is not None
+        if target.dialog:
+            raise OperationError("No dialog is open")
+        return await self.until(
+            lambda: self._context.targets().find(target), f"{target.describe()} to appear"
+        )
+
+    async def handles(self, fields: Sequence[Named]) -> list[Handle]:
+        """The elements of several fields. Indexes go first: a search for a target reads the page anew."""
+        found: dict[int, Handle] = {}
+        by_target = [at for at, named in enumerate(fields) if named.element_index is None]
+        pending = [at for at in range(len(fields)) if at not in by_target] + by_target
+        while pending:
+            for at in pending:
+                with self.naming(fields[at]):
+                    found[at] = await self.handle(fields[at])
+            # The wait for one target outdates those that were found before it.
+            pending = [at for at in by_target if found[at].document not in self._observer.documents]
+        return [found[at] for at in range(len(fields))]
+
+    async def until(self, find: Callable[[], Awaitable[T | None]], what: str) -> T:
+        """Read the page, and again after each change, until `find` gives something."""
+        earlier, self.waiting_for = self.waiting_for, what
+        while True:
+            if not self._has_looked:
+                await self._observer.look(self._context.tabs.require_active(), with_screenshot=False)
+                self._has_looked = True
+            with suppress(DocumentGoneError):
+                if found := await find():
+                    self.waiting_for = earlier
+                    return found
+            await self._context.wait_for_change(POLL_SECONDS)
+            self._has_looked = False
+
+    def name(self, named: Named) -> str:
+        if named.element_index is None and named.target:
+            return f"Element {named.target.describe()}"
+        element = self._observer.snapshot.element(named.element_index)
+        words = element and (element.text or element.placeholder or element.name)
+        return f"Element {named.element_index}" + (f" ({quote(shorten(words, 60))})" if words else "")
+
+    @contextmanager
+    def naming(self, named: Named) -> Iterator[None]:
+        """Put the element's name before the cause of a refusal."""
+        try:
+            yield
+        except RefusalError as refusal:
+            if named.element_index is None and named.target is None:
+                raise
+            raise OperationError(f"{self.name(named)} {refusal}") from None

@@ -1,0 +1,100 @@
+"""Starting a browser, or reaching one that runs."""
+
+from contextlib import AsyncExitStack, suppress
+from typing import Self
+
+from playwright.async_api import Browser as PlaywrightBrowser
+from playwright.async_api import BrowserType, async_playwright
+from playwright.async_api import Error as PlaywrightError
+
+from webtools_gui.browser.failures import cause_of
+from webtools_gui.browser.launch.executable import choose_browser
+from webtools_gui.model.errors import BrowserError
+from webtools_gui.model.options import BrowserSessionOptions
+
+# Even headless, Chromium gives each context an address bar made of web pages: over a second of CPU.
+_OWN_INTERFACE = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,PreloadTopChromeWebUI"
+)
+# The flag replaces Playwright's, so these repeat what it turns off: surprises, and calls to Google.
+_AS_PLAYWRIGHT = (
+    "AvoidUnnecessaryBeforeUnloadCheckSync,AvoidCorsURLLoaderRestartOnRedirect,DestroyProfileOnBrowserClose,"
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,ThirdPartyStoragePartitioning,"
+    "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,"
+    "msForceBrowserSignIn"
+)
+DISABLED_FEATURES = f"--disable-features={_OWN_INTERFACE},{_AS_PLAYWRIGHT}"
+
+
+class Browser:
+    """A browser for sessions to share. It runs for the length of an `async with`."""
+
+    def __init__(self, options: BrowserSessionOptions, cdp_url: str | None) -> None:
+        self.options = options
+        self._cdp_url = cdp_url
+        self._browser: PlaywrightBrowser | None = None
+        self._cleanup = AsyncExitStack()
+
+    @property
+    def is_connected(self) -> bool:
+        return self._browser is not None and self._browser.is_connected()
+
+    @property
+    def playwright_browser(self) -> PlaywrightBrowser:
+        if self._browser is None or not self._browser.is_connected():
+            raise BrowserError("The browser is closed")
+        return self._browser
+
+    async def check_connection(self) -> None:
+        """Bring `is_connected` up to date. Playwright sends no event when its own driver dies."""
+        try:
+            if self._browser:
+                await (await self._browser.new_browser_cdp_session()).detach()
+        except PlaywrightError:
+            self._browser = None
+
+    async def __aenter__(self) -> Self:
+        async with AsyncExitStack() as cleanup:
+            playwright = async_playwright()
+            # Registered first, so that a start which is cancelled leaves no driver behind.
+            cleanup.push_async_exit(playwright)
+            self._browser = await self._reach((await playwright.start()).chromium)
+            self._cleanup = cleanup.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        """End a browser that was launched, or let go of one that was reached over CDP."""
+        browser, self._browser = self._browser, None
+        async with self._cleanup:
+            if browser:
+                with suppress(PlaywrightError):
+                    await browser.close()
+
+    async def _reach(self, chromium: BrowserType) -> PlaywrightBrowser:
+        try:
+            if self._cdp_url:
+                return await chromium.connect_over_cdp(self._cdp_url)
+            return await chromium.launch(
+                executable_path=choose_browser(chromium.executable_path),
+                headless=self.options.headless,
+                args=[DISABLED_FEATURES],
+                handle_sigint=False,  # Ctrl+C is the caller's: it may still want to save the storage state
+            )
+        except PlaywrightError as error:
+            action = "reached over CDP" if self._cdp_url else "started"
+            raise BrowserError(f"The browser could not be {action}: {cause_of(error)}") from error
+
+
+class BrowserSessionFactory:
+    """Makes browsers that share nothing with each other."""
+
+    def __init__(self, options: BrowserSessionOptions | None = None, *, cdp_url: str | None = None) -> None:
+        self.options = options or BrowserSessionOptions()
+        self.cdp_url = cdp_url
+
+    def create(self) -> Browser:
+        """A browser that the caller owns: enter it with `async with`."""
+        return Browser(self.options, self.cdp_url)

@@ -1,0 +1,54 @@
+"""Keeping a session's pages on its allowed hosts."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import Browser, CDPSession
+from playwright.async_api import Error as PlaywrightError
+
+from webtools_gui.browser.addresses import objection_to
+from webtools_gui.browser.launch.tabs import Tabs
+from webtools_gui.browser.observe.news import Journal
+
+
+class HostGuard:
+    """Stops a document's request before it is sent.
+
+    It listens on the whole browser: Playwright's routes miss redirects, and a tab's own session misses the
+    first request of a pop-up.
+    """
+
+    def __init__(self, allowed_hosts: Sequence[str], tabs: Tabs, journal: Journal) -> None:
+        self._allowed_hosts = allowed_hosts
+        self._tabs = tabs
+        self._journal = journal
+
+    async def watch(self, browser: Browser) -> CDPSession:
+        """Guard until the session that this returns is detached."""
+        cdp = await browser.new_browser_cdp_session()
+        cdp.on("Fetch.requestPaused", lambda event: self._journal.spawn(self._judge(cdp, event)))
+        await cdp.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]})
+        return cdp
+
+    async def _judge(self, cdp: CDPSession, event: dict[str, Any]) -> None:
+        request, frame_id = {"requestId": event["requestId"]}, event["frameId"]
+        objection = objection_to(event["request"]["url"], self._allowed_hosts)
+        target: dict[str, Any] = {}
+        if objection:
+            with suppress(PlaywrightError):  # a frame in its parent's process is no target
+                target = (await cdp.send("Target.getTargetInfo", {"targetId": frame_id}))["targetInfo"]
+        tabs = self._tabs.open
+        is_ours = any(
+            frame_id in tab.frame_ids or tab.context_id == target.get("browserContextId") for tab in tabs
+        )
+        if not objection or not is_ours:
+            await cdp.send("Fetch.continueRequest", request)
+            return
+        if target.get("type") == "page":
+            self._journal.fail(objection)
+        else:
+            self._journal.note(f"A frame was not loaded. {objection}")
+        await cdp.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
+        if target.get("type") == "page" and all(tab.frame_id != frame_id for tab in tabs):
+            await cdp.send("Target.closeTarget", {"targetId": frame_id})

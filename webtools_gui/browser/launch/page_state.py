@@ -1,0 +1,50 @@
+"""Taking a page's state, and putting it back."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, cast
+from urllib.parse import urlsplit
+
+from webtools_gui.browser.launch.context import Context
+from webtools_gui.browser.observe.reading import Handle
+from webtools_gui.browser.observe.tab import Tab
+from webtools_gui.model.browser_state import BrowserState
+from webtools_gui.model.operation import FormField
+from webtools_gui.model.target import Fingerprint, Target
+
+
+async def capture(context: Context) -> BrowserState:
+    """The state as of the latest snapshot, with placeholders for its secrets."""
+    secrets, documents = context.secrets, context.observer.documents
+    storage = cast(dict[str, Any], await context.playwright_context.storage_state())
+    state = BrowserState(url=context.observer.snapshot.url, storage=storage)
+    if documents:
+        world = documents[0].world
+        fields = []
+        for document in documents:
+            for field in await document.world.call("changedFields", document.serial):
+                mark = Fingerprint.model_validate(
+                    await Handle(document, field["position"]).call("fingerprint")
+                )
+                value = secrets.placeholder_for(field["value"]) if field["secret"] else field["value"]
+                fields.append(FormField(value=value, target=Target(fingerprint=mark)))
+        page = {
+            "fields": tuple(fields),
+            "session_storage": await world.call("sessionItems"),
+            "scroll": tuple(await world.call("scrollPosition")),
+        }
+        state = state.model_copy(update=page)
+    return secrets.mask_value(state)
+
+
+@asynccontextmanager
+async def session_storage(tab: Tab, url: str, items: dict[str, str]) -> AsyncIterator[None]:
+    """Have `items` in place before the scripts of the page that is opened inside this block."""
+    source = (
+        f"if (location.host === {json.dumps(urlsplit(url).netloc)} && !sessionStorage.length)"
+        f" for (const [key, value] of {json.dumps(list(items.items()))}) sessionStorage.setItem(key, value)"
+    )
+    added = await tab.cdp.send("Page.addScriptToEvaluateOnNewDocument", {"source": source})
+    yield
+    await tab.cdp.send("Page.removeScriptToEvaluateOnNewDocument", added)

@@ -1,0 +1,156 @@
+"""Making snapshots, and keeping the handles of the latest."""
+
+import asyncio
+import itertools
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from playwright.async_api import Dialog
+
+from webtools_gui.browser.failures import OperationError
+from webtools_gui.browser.observe.markdown import render
+from webtools_gui.browser.observe.reading import Document, Handle, Reading, read_tab
+from webtools_gui.browser.observe.tab import Tab
+from webtools_gui.browser.secrets import Secrets
+from webtools_gui.model.options import BrowserSessionOptions
+from webtools_gui.model.snapshot import Element, Snapshot
+from webtools_gui.model.target import DialogPart
+from webtools_gui.model.text import quote
+
+_Source = TypeVar("_Source")
+_Made = TypeVar("_Made")
+
+
+class _Latest(Generic[_Source, _Made]):
+    """Makes a part of a snapshot again only if the page's facts, or the secrets to mask, have changed."""
+
+    def __init__(self, make: Callable[[_Source], _Made]) -> None:
+        self._make = make
+        self._kept: tuple[_Source, str, _Made] | None = None
+
+    def of(self, source: _Source, secrets: str) -> _Made:
+        kept = self._kept
+        if kept is None or kept[:2] != (source, secrets):
+            kept = self._kept = source, secrets, self._make(source)
+        return kept[2]
+
+
+class Observer:
+    def __init__(self, options: BrowserSessionOptions, secrets: Secrets) -> None:
+        self.snapshot = Snapshot(format=options.default_format, viewport=options.viewport)
+        """The page as last read, with no error and no notices."""
+        self.notices: list[str] = []
+        """What that reading has to say about itself."""
+        self.documents: list[Document] = []
+        self.identity: tuple[str, float] | None = None
+        """The address, and the moment at which the document was created."""
+        self.dialog_parts: list[DialogPart] = []
+        self.dialog_text: str | None = None
+        """What has been typed into an open prompt."""
+        self._options = options
+        self._secrets = secrets
+        self._handles: list[Handle] = []
+        self._serials = itertools.count(1)
+        self._content = _Latest(self._content_of)
+        self._elements = _Latest(self._elements_of)
+
+    def handle(self, index: int) -> Handle:
+        if not 0 < index <= len(self._handles):
+            raise OperationError(f"Element index {index} not found")
+        return self._handles[index - 1]
+
+    def index_of(self, handle: Handle) -> int | None:
+        return self._handles.index(handle) + 1 if handle in self._handles else None
+
+    @property
+    def handles(self) -> list[Handle]:
+        return self._handles
+
+    async def look(self, tab: Tab, *, with_screenshot: bool = True) -> None:
+        if tab.dialog:
+            self._show_dialog(tab.dialog)
+            return
+        held = self.documents[0].serial if self.documents else 0
+        reading = await read_tab(tab, next(self._serials), held)
+        making = asyncio.to_thread(self._snapshot_of, reading.page)
+        if with_screenshot and self._options.include_screenshot:
+            snapshot, screenshot = await asyncio.gather(making, self._screenshot(tab, reading))
+            snapshot = snapshot.model_copy(update={"screenshot": screenshot})
+        else:
+            snapshot = await making
+        tab.title = snapshot.title
+        self.snapshot, self.documents, self._handles = snapshot, reading.documents, reading.handles
+        self.identity = reading.page["url"], reading.page["created"]
+        self.notices = reading.notices + _notices_of(reading.page)
+        self.dialog_parts, self.dialog_text = [], None
+
+    def forget_elements(self) -> None:
+        """The page is gone, though its content is still the last that was seen."""
+        self.snapshot = self.snapshot.model_copy(update={"elements": ()})
+        self.documents, self._handles, self.dialog_parts, self.notices = [], [], [], []
+
+    def _snapshot_of(self, page: dict[str, Any]) -> Snapshot:
+        markup, content = self._content.of(page["html"], self._secrets.pattern)
+        return Snapshot(
+            url=self._secrets.mask(page["url"]),
+            title=self._secrets.mask(page["title"]),
+            html=markup,
+            content=content,
+            format=self._options.default_format,
+            elements=self._elements.of(page["elements"], self._secrets.pattern),
+            status_code=page["status"] or None,
+            has_more_content=page["more"],
+            viewport=page["viewport"],
+        )
+
+    def _content_of(self, outline: str) -> tuple[str, str]:
+        markup = self._secrets.mask_html(outline)
+        return markup, render(markup, self._options.default_format)
+
+    def _elements_of(self, listing: list[dict[str, Any]]) -> tuple[Element, ...]:
+        masked = map(self._masked, listing) if self._secrets.pattern else listing
+        return tuple(Element(index=index, **facts) for index, facts in enumerate(masked, 1))
+
+    def _masked(self, facts: dict[str, Any]) -> dict[str, Any]:
+        # A password such as "password" must not rename the field's type.
+        return self._secrets.mask_value(facts) | {
+            key: facts[key] for key in ("tag", "type", "role") if key in facts
+        }
+
+    async def _screenshot(self, tab: Tab, reading: Reading) -> str | None:
+        if (jpeg := await tab.screenshot()) is None:
+            reading.notices.append("There is no screenshot: the browser's window has not been drawn")
+            return None
+        boxes = [
+            (x + left, y + top, width, height)
+            for document, (left, top) in (reading.origins.items() if self._secrets.pattern else ())
+            for x, y, width, height in await document.world.call("secretBoxes", self._secrets.pattern)
+        ]
+        return await reading.documents[0].world.call("paintOver", jpeg, boxes) if boxes else jpeg
+
+    def _show_dialog(self, dialog: Dialog) -> None:
+        text = dialog.default_value if self.dialog_text is None else self.dialog_text
+        controls: dict[DialogPart, dict[str, Any]] = {
+            DialogPart.FIELD: {"tag": "input", "type": "text", "text": dialog.message, "value": text or None},
+            DialogPart.ACCEPT: {"tag": "button", "text": "OK"},
+            DialogPart.DISMISS: {"tag": "button", "text": "Cancel"},
+        }
+        if dialog.type != "prompt":
+            del controls[DialogPart.FIELD]
+        elements = tuple(Element(index=index, **facts) for index, facts in enumerate(controls.values(), 1))
+        self.snapshot = self.snapshot.model_copy(update={"elements": self._secrets.mask_value(elements)})
+        self.notices = [
+            f"A {dialog.type} dialog is open, and waits for OK or Cancel: {quote(dialog.message)}"
+        ]
+        self.dialog_parts, self._handles = list(controls), []
+
+
+def _notices_of(page: dict[str, Any]) -> list[str]:
+    notices = []
+    if page["cut"]:
+        notices.append(
+            "The page was cut: a snapshot holds at most 250,000 nodes and 10 million characters a frame"
+        )
+    if count := page["behind_modal"]:
+        notices.append(f"A dialog or an overlay covers the page; elements behind it are not listed ({count})")
+    return notices

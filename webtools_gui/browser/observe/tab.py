@@ -1,0 +1,211 @@
+"""One tab: its DevTools session, its documents' worlds, and what it is loading."""
+
+import asyncio
+import itertools
+from contextlib import suppress
+from typing import Any, Self
+
+from playwright.async_api import CDPSession, Dialog, Frame, Page, Request
+from playwright.async_api import Error as PlaywrightError
+
+from webtools_gui.browser.failures import (
+    NAMED_NETWORK_FAILURES,
+    DocumentGoneError,
+    OperationError,
+    could_not_open,
+)
+from webtools_gui.browser.observe.news import Journal
+from webtools_gui.browser.observe.world import World
+from webtools_gui.model.snapshot import Effect
+
+_ANSWER_SECONDS = 1.5
+_SCREENSHOT = {"format": "jpeg", "quality": 80}
+_SCREENSHOT_ATTEMPTS = 3
+_DOCUMENTS_BETWEEN_COLLECTIONS = 50  # left to itself, Chromium keeps a gigabyte of pages that it has left
+
+
+class Tab:
+    def __init__(self, page: Page, cdp: CDPSession, target: dict[str, Any], journal: Journal) -> None:
+        self.page = page
+        self.cdp = cdp
+        self.frame_id: str = target["targetId"]
+        self.context_id: str = target["browserContextId"]
+        self.title = ""
+        self.frame_ids = {self.frame_id}
+        self.commits = 0
+        """How often its address or its document has changed."""
+        self.loading: set[Request] = set()
+        """The documents, scripts and style sheets asked for since the operation began."""
+        self.navigation: Request | None = None
+        self.dialog: Dialog | None = None
+        self._journal = journal
+        self._documents = itertools.count(1)
+        self._worlds: dict[str, World] = {}
+        self._remote_frames: dict[Frame, tuple[str, CDPSession]] = {}
+
+    @classmethod
+    async def attach(cls, page: Page, journal: Journal) -> Self:
+        cdp = await page.context.new_cdp_session(page)
+        tab = cls(page, cdp, (await cdp.send("Target.getTargetInfo"))["targetInfo"], journal)
+        page.on("request", tab._on_request)
+        page.on("requestfinished", tab._on_request_end)
+        page.on("requestfailed", tab._on_request_end)
+        cdp.on("Fetch.requestPaused", lambda event: journal.spawn(tab._on_document_response(event)))
+        cdp.on("Page.navigatedWithinDocument", lambda event: tab._on_commit(event["frameId"]))
+        # Not awaited: a pop-up that opens with a dialog answers nothing until the dialog is closed.
+        journal.spawn(
+            cdp.send("Fetch.enable", {"patterns": [{"resourceType": "Document", "requestStage": "Response"}]})
+        )
+        tab._listen(cdp)
+        return tab
+
+    async def main_world(self) -> World:
+        while True:
+            try:
+                return await self.world(self.frame_id)
+            except DocumentGoneError:
+                # Either a navigation replaced the document just now, or this fails too.
+                await self.cdp.send("Page.getFrameTree")
+
+    async def world(self, frame_id: str) -> World:
+        """The world of the document that a frame now holds."""
+        if (world := self._worlds.get(frame_id)) and not world.is_gone:
+            return world
+        try:
+            world = await World.create(self.cdp, frame_id)
+        except DocumentGoneError:
+            if frame_id == self.frame_id:
+                raise
+            world = await self._remote_world(frame_id)
+        self._worlds[frame_id] = world
+        return world
+
+    def live_worlds(self) -> list[World]:
+        self._worlds = {frame: world for frame, world in self._worlds.items() if not world.is_gone}
+        return list(self._worlds.values())
+
+    async def _remote_world(self, frame_id: str) -> World:
+        """A frame of another site lives in another process, which has a DevTools session of its own."""
+        self._remote_frames = {f: remote for f, remote in self._remote_frames.items() if not f.is_detached()}
+        for frame in self.page.frames[1:]:
+            if frame not in self._remote_frames:
+                with suppress(PlaywrightError):  # it shares its parent's process
+                    await self._attach_remote(frame)
+        for _, cdp in sorted(self._remote_frames.values(), key=lambda remote: remote[0] != frame_id):
+            with suppress(DocumentGoneError):
+                return await World.create(cdp, frame_id)
+        raise DocumentGoneError
+
+    async def _attach_remote(self, frame: Frame) -> None:
+        def forget(_: CDPSession) -> None:
+            self._remote_frames.pop(frame, None)
+
+        cdp = await self.page.context.new_cdp_session(frame)
+        target = await cdp.send("Target.getTargetInfo")
+        self._remote_frames[frame] = target["targetInfo"]["targetId"], cdp
+        cdp.once("close", forget)
+        self._listen(cdp)
+
+    async def go_to(self, url: str) -> None:
+        self.loading.clear()
+        try:
+            await self.page.goto(url, wait_until="commit", timeout=0)
+        except asyncio.CancelledError:
+            # Its request may be on its way and not yet reported, so `stop_loading` would not know of it.
+            self._journal.spawn(self.cdp.send("Page.stopLoading"))
+            raise
+
+    async def go_back(self) -> None:
+        history = await self.cdp.send("Page.getNavigationHistory")
+        earlier = history["entries"][: history["currentIndex"]]
+        if not earlier or [entry["url"] for entry in earlier] == ["about:blank"]:
+            raise OperationError("There is no earlier page to go back to")
+        commits = self.commits
+        await self.cdp.send("Page.navigateToHistoryEntry", {"entryId": earlier[-1]["id"]})
+        await self._journal.until(lambda: self.commits > commits or self._journal.failure)
+
+    async def stop_loading(self) -> None:
+        """Give up a navigation that hangs: until then, the browser holds back every call to the page."""
+        if self.navigation:
+            self.navigation = None
+            with suppress(PlaywrightError):
+                await self.cdp.send("Page.stopLoading")
+
+    async def screenshot(self) -> str | None:
+        """The viewport as a JPEG in base64, or None if a visible browser's window is not on the screen."""
+        # Playwright's own screenshot waits for fonts and restyles the caret, which the page could see.
+        for _ in range(_SCREENSHOT_ATTEMPTS):
+            try:
+                return str((await self.cdp.send("Page.captureScreenshot", _SCREENSHOT))["data"])
+            except PlaywrightError as error:
+                if "Unable to capture" not in error.message:
+                    raise
+        return None
+
+    async def answers(self) -> bool:
+        try:
+            await asyncio.wait_for(self.cdp.send("Runtime.evaluate", {"expression": "0"}), _ANSWER_SECONDS)
+        except (TimeoutError, PlaywrightError):
+            return False
+        return True
+
+    async def stop_script(self) -> None:
+        with suppress(TimeoutError, PlaywrightError):
+            await asyncio.wait_for(self.cdp.send("Runtime.terminateExecution"), _ANSWER_SECONDS)
+
+    def _listen(self, cdp: CDPSession) -> None:
+        cdp.on("Page.windowOpen", lambda _: self._journal.expect(Effect.OPENED_TAB))
+        cdp.on("Page.frameAttached", lambda event: self.frame_ids.add(event["frameId"]))
+        cdp.on("Page.frameDetached", self._on_frame_detached)
+        cdp.on("Page.frameNavigated", lambda event: self._on_new_document(event["frame"]["id"]))
+        self._journal.spawn(cdp.send("Page.enable"))
+
+    def _on_frame_detached(self, event: dict[str, Any]) -> None:
+        self._worlds.pop(event["frameId"], None)
+        self.frame_ids.discard(event["frameId"])
+
+    def _on_new_document(self, frame_id: str) -> None:
+        self._worlds.pop(frame_id, None)
+        if frame_id == self.frame_id:
+            self._worlds.clear()
+            self.loading = {request for request in self.loading if request is self.navigation}
+            if next(self._documents) % _DOCUMENTS_BETWEEN_COLLECTIONS == 0:
+                self._journal.spawn(self.cdp.send("HeapProfiler.collectGarbage"))
+        self._on_commit(frame_id)
+
+    def _on_commit(self, frame_id: str) -> None:
+        self.commits += frame_id == self.frame_id
+        self._journal.wake()
+
+    def _on_request(self, request: Request) -> None:
+        if request.resource_type in ("document", "script", "stylesheet"):
+            self.loading.add(request)
+        if request.is_navigation_request() and request.frame is self.page.main_frame:
+            self.navigation = request
+
+    def _on_request_end(self, request: Request) -> None:
+        self.loading.discard(request)
+        if request is self.navigation:
+            self.navigation = None
+            if request.failure and "ERR_ABORTED" not in request.failure:
+                self._journal.fail(could_not_open(request.url, request.failure))
+        self._journal.wake()
+
+    async def _on_document_response(self, event: dict[str, Any]) -> None:
+        """Abort a navigation that cannot connect, so that no error page takes the page's place."""
+        request = {"requestId": event["requestId"]}
+        reason = event.get("responseErrorReason")
+        if reason in NAMED_NETWORK_FAILURES and event["frameId"] == self.frame_id:
+            self._journal.fail(could_not_open(event["request"]["url"], reason))
+            await self.cdp.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
+            return
+        headers = {header["name"].lower(): header["value"] for header in event.get("responseHeaders", ())}
+        if headers.get("content-disposition", "").startswith("attachment") or _is_binary(headers):
+            self._journal.expect(Effect.DOWNLOAD)
+        await self.cdp.send("Fetch.continueRequest", request)
+
+
+def _is_binary(headers: dict[str, str]) -> bool:
+    return headers.get("content-type", "").startswith(
+        ("application/octet-stream", "application/zip", "text/csv")
+    )

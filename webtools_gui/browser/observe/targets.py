@@ -1,0 +1,151 @@
+"""From an element to a target that outlives its index, and back. js/target.js proposes the locators."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, cast
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import FrameLocator, Page
+from playwright.async_api import Locator as PlaywrightLocator
+
+from webtools_gui.browser.failures import DocumentGoneError
+from webtools_gui.browser.observe.observer import Observer
+from webtools_gui.browser.observe.reading import Document, Handle
+from webtools_gui.browser.secrets import Secrets
+from webtools_gui.matching.labels import lookalikes
+from webtools_gui.model.target import Fingerprint, Locator, LocatorKind, Target
+
+_KEPT_LOCATORS = 3
+_MOST_PLACES = 4
+_MARK_TIMEOUT_MS = 3000
+
+
+def to_playwright(locator: Locator, root: Page | FrameLocator) -> PlaywrightLocator:
+    scope = to_playwright(locator.within, root) if locator.within else root
+    match locator.kind:
+        case LocatorKind.TEST_ID:
+            found = scope.get_by_test_id(locator.value)
+        case LocatorKind.ROLE:
+            found = scope.get_by_role(cast(Any, locator.value), name=locator.name, exact=True)
+        case LocatorKind.LABEL:
+            found = scope.get_by_label(locator.value, exact=True)
+        case LocatorKind.PLACEHOLDER:
+            found = scope.get_by_placeholder(locator.value, exact=True)
+        case LocatorKind.TEXT:
+            found = scope.get_by_text(locator.value, exact=True)
+        case LocatorKind.CSS | LocatorKind.XPATH:
+            found = scope.locator(f"{locator.kind.lower()}={locator.value}")
+    found = found.filter(has=to_playwright(locator.has, root)) if locator.has else found
+    return found.nth(locator.place[0] - 1) if locator.place else found
+
+
+class Targets:
+    """It works on the observer's latest reading."""
+
+    def __init__(self, page: Page, observer: Observer, secrets: Secrets) -> None:
+        self._page = page
+        self._observer = observer
+        self._secrets = secrets
+
+    async def target_of(self, handle: Handle) -> Target:
+        """Only locators that Playwright itself resolves to this element alone are kept."""
+        frames = await _frames_around(handle.document)
+        proposed = [Locator.model_validate(locator) for locator in await handle.call("proposeLocators")]
+        proposed = [locator for locator in proposed if self._secrets.mask_value(locator) == locator]
+        # The last is CSS, which is wanted only if nothing reads better.
+        checked: list[Locator] = []
+        for batch in (proposed[:-1][:_KEPT_LOCATORS], proposed[:-1][_KEPT_LOCATORS:], proposed[-1:]):
+            if not checked or (batch == proposed[-1:] and ":nth-" not in batch[0].value):
+                checked += await self._reaching(handle, batch, frames)
+        if len(checked) == 1 and checked[0].kind is LocatorKind.CSS and ":nth-" in checked[0].value:
+            checked[:0] = await self._by_place(handle, frames)
+        mark = self._fingerprint(await handle.call("fingerprint"))
+        others = [element.text for element in self._observer.snapshot.elements]
+        mark = mark.model_copy(update={"lookalikes": lookalikes(mark.text, others)})
+        if mark.twins:
+            mark = mark.counted_in(await self.fingerprints(), self._observer.index_of(handle))
+        return Target(locators=tuple(checked[:_KEPT_LOCATORS]), frames=frames, fingerprint=mark)
+
+    async def fingerprints(self) -> list[Fingerprint]:
+        marks = {doc: await doc.world.call("fingerprints", doc.serial) for doc in self._observer.documents}
+        return [
+            self._fingerprint(marks[handle.document][handle.position]) for handle in self._observer.handles
+        ]
+
+    async def matches(self, target: Target) -> list[Handle | None]:
+        """What each of the target's locators matches, if that is one node."""
+        return await self._match(target.locators, target.frames)
+
+    async def find(self, target: Target) -> Handle | None:
+        if found := next(filter(None, await self.matches(target)), None):
+            return found
+        if target.locators or not target.fingerprint:
+            return None
+        wanted = _essence(target.fingerprint)
+        marks = zip(self._observer.handles, await self.fingerprints(), strict=True)
+        alike = [handle for handle, mark in marks if _essence(mark) == wanted]
+        return alike[0] if len(alike) == 1 else None
+
+    async def _by_place(self, handle: Handle, frames: Sequence[str]) -> list[Locator]:
+        """For one of a few twins that no scope tells apart, "the first Search" reads better than a path."""
+        for words in map(Locator.model_validate, await handle.call("locatorsByWords")):
+            count = await to_playwright(words, self._root(frames)).count()
+            if 1 < count <= _MOST_PLACES and self._secrets.mask_value(words) == words:
+                places = [words.model_copy(update={"place": (at + 1, count)}) for at in range(count)]
+                if found := await self._reaching(handle, places, frames):
+                    return found[:1]
+        return []
+
+    async def _reaching(
+        self, handle: Handle, locators: list[Locator], frames: Sequence[str]
+    ) -> list[Locator]:
+        matches = await self._match(locators, frames)
+        return [locator for locator, match in zip(locators, matches, strict=True) if match == handle]
+
+    def _root(self, frames: Sequence[str]) -> Page | FrameLocator:
+        root: Page | FrameLocator = self._page
+        for selector in frames:
+            root = root.frame_locator(f"css={selector}")
+        return root
+
+    def _fingerprint(self, facts: dict[str, Any]) -> Fingerprint:
+        return self._secrets.mask_value(Fingerprint.model_validate(facts))
+
+    async def _match(self, locators: Sequence[Locator], frames: Sequence[str]) -> list[Handle | None]:
+        found: list[Handle | None] = [None] * len(locators)
+        if not locators:
+            return found
+        root = self._root(frames)
+        documents = self._observer.documents if frames else self._observer.documents[:1]
+        with suppress(DocumentGoneError):
+            await asyncio.gather(
+                *(document.world.call("expectMarks", len(locators)) for document in documents)
+            )
+            await asyncio.gather(*(_mark(each, root, at) for at, each in enumerate(locators)))
+            for document in documents:
+                for at, position in enumerate(await document.world.call("markedPositions", document.serial)):
+                    if position is not None:
+                        found[at] = Handle(document, position)
+        return found
+
+
+async def _mark(locator: Locator, root: Page | FrameLocator, number: int) -> None:
+    every = to_playwright(locator.model_copy(update={"place": None}), root)
+    with suppress(PlaywrightError):  # a selector from a file may be malformed
+        if await every.count() == (locator.place[1] if locator.place else 1):
+            await to_playwright(locator, root).dispatch_event(
+                f"webtools:mark{number}", {"bubbles": False}, timeout=_MARK_TIMEOUT_MS
+            )
+
+
+async def _frames_around(document: Document) -> tuple[str, ...]:
+    if (parent := document.parent) is None:
+        return ()
+    return *await _frames_around(parent), await parent.world.call(
+        "frameSelector", parent.serial, document.number
+    )
+
+
+def _essence(mark: Fingerprint) -> tuple[str, ...]:
+    return mark.tag, mark.type, mark.role, mark.text, mark.name, mark.placeholder, mark.context

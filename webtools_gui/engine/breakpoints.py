@@ -1,0 +1,222 @@
+"""Breakpoints: when the pause point holds a decision."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Self
+
+from platformdirs import user_config_path
+from pydantic import ValidationError, model_validator
+
+from webtools_gui.files import write_atomically
+from webtools_gui.model.base import LenientEnum, Value, fold
+from webtools_gui.model.decision import Act, Decision
+from webtools_gui.model.doings import holders_of, operation_of, sends_form
+from webtools_gui.model.errors import FileFormatError
+from webtools_gui.model.model_call import Usage
+from webtools_gui.model.operation import OperationType, Text
+from webtools_gui.model.run import Outcome
+from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.model.text import explain, quote
+
+ACTIONS = ("Extract", "Follow", "Act", "Stop", *(kind.value for kind in OperationType))
+"""The values that an ACTION breakpoint takes."""
+
+
+class BreakOn(LenientEnum):
+    """What a breakpoint looks at. Words are found anywhere in their text, in any letter case."""
+
+    STEP = "step"
+    """The step has this number."""
+    URL = "url"
+    """The page's address, or the one about to be opened, holds this. `*` stands for anything."""
+    ACTION = "action"
+    """The decision or its operation is of this kind, such as `Extract` or `Click`."""
+    ELEMENT = "element"
+    """The element about to be used has these words."""
+    TEXT = "text"
+    """These words have appeared on the page."""
+    ERROR = "error"
+    """The last step failed, with these words if any are given."""
+    TOKENS = "tokens"
+    """The run has reached this many tokens."""
+    COST = "cost"
+    """The run has reached this many US dollars."""
+    FORM = "form"
+    """A form is about to be sent."""
+
+
+_ON_BECOMING_TRUE = (BreakOn.TEXT, BreakOn.TOKENS, BreakOn.COST)
+_DESCRIPTIONS = {
+    BreakOn.STEP: "At step {value}",
+    BreakOn.URL: "At an address like {quoted}",
+    BreakOn.ACTION: "Before each {value}",
+    BreakOn.ELEMENT: "Before using {quoted}",
+    BreakOn.TEXT: "When {quoted} appears",
+    BreakOn.ERROR: "After an error {quoted}",
+    BreakOn.TOKENS: "At {value} tokens",
+    BreakOn.COST: "At ${value}",
+    BreakOn.FORM: "Before a form is sent",
+}
+
+
+@dataclass(frozen=True)
+class Moment:
+    """What breakpoints see at the pause point."""
+
+    number: int
+    decision: Decision
+    snapshot: Snapshot
+    last_outcome: Outcome | None = None
+    usage: Usage = Usage()  # noqa: RUF009 (it is frozen)
+
+
+class Breakpoint(Value):
+    """A condition on which to pause, such as `Breakpoint(on="url", value="*/checkout")`."""
+
+    on: BreakOn
+    value: Text = ""
+    enabled: bool = True
+    hits: int = 0
+
+    @model_validator(mode="after")
+    def _check_value(self) -> Self:
+        value = self.value.strip()
+        if self.on in (BreakOn.STEP, BreakOn.TOKENS) and not (value.isdecimal() and int(value) > 0):
+            raise ValueError(f"A {self.on} breakpoint needs a whole number above 0")
+        if self.on is BreakOn.COST and not _as_number(value) > 0:
+            raise ValueError("A cost breakpoint needs an amount above 0")
+        if self.on is BreakOn.ACTION and fold(value) not in map(fold, ACTIONS):
+            raise ValueError(f"An action breakpoint needs one of {', '.join(ACTIONS)}")
+        if not value and self.on not in (BreakOn.ERROR, BreakOn.FORM):
+            raise ValueError(f"A breakpoint on {self.on} needs a value")
+        return self
+
+    @property
+    def key(self) -> tuple[BreakOn, str]:
+        """The condition: what stays the same when it is switched or hit."""
+        return self.on, _plain(self.value)
+
+    def describe(self) -> str:
+        quoted = quote(self.value) if self.value else ""
+        return _DESCRIPTIONS[self.on].format(value=self.value, quoted=quoted).strip()
+
+    def holds(self, moment: Moment) -> bool:
+        words, decision, snapshot = _plain(self.value), moment.decision, moment.snapshot
+        operation = operation_of(decision, snapshot.url)
+        match self.on:
+            case BreakOn.STEP:
+                return moment.number == int(words)
+            case BreakOn.URL:
+                pattern = "*" + words.replace("[", "[[]").replace("?", "[?]") + "*"
+                urls = (snapshot.url, _destination(moment))
+                return any(fnmatchcase(url.casefold(), pattern) for url in urls)
+            case BreakOn.ACTION:
+                return fold(words) in (decision.kind, operation and fold(operation.type))
+            case BreakOn.ELEMENT:
+                return any(words in _plain(text) for text in _element_words(moment))
+            case BreakOn.TEXT:
+                texts = (snapshot.content.replace("\\", ""), *(each.text for each in snapshot.elements))
+                return any(words in _plain(text) for text in (*texts, snapshot.title, *snapshot.notices))
+            case BreakOn.ERROR:
+                error = moment.last_outcome.error if moment.last_outcome else None
+                return error is not None and words in _plain(error)
+            case BreakOn.TOKENS:
+                return moment.usage.tokens >= int(words)
+            case BreakOn.COST:
+                return (moment.usage.cost or 0) >= float(words)
+            case BreakOn.FORM:
+                return sends_form(decision, snapshot)
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.split()).casefold()
+
+
+def _as_number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return 0
+
+
+def _destination(moment: Moment) -> str:
+    operation = operation_of(moment.decision, moment.snapshot.url)
+    if operation and operation.type is OperationType.NAVIGATE:
+        return operation.value or ""
+    if operation and operation.type is OperationType.CLICK:
+        element = moment.snapshot.element(operation.element_index)
+        return (element and element.href) or ""
+    return ""
+
+
+def _element_words(moment: Moment) -> Iterator[str]:
+    if isinstance(moment.decision, Act):
+        for holder in holders_of(moment.decision.operation):
+            if element := moment.snapshot.element(holder.element_index):
+                yield from filter(None, (element.text, element.placeholder, element.name, element.value))
+            elif holder.target:
+                yield holder.target.describe()
+
+
+class _File(Value):
+    version: int = 1
+    breakpoints: tuple[Breakpoint, ...] = ()
+
+
+class Breakpoints:
+    """A set of breakpoints, with one for each condition. Given a path, it saves each change there."""
+
+    def __init__(self, breakpoints: Iterable[Breakpoint] = (), path: Path | None = None) -> None:
+        self._by_key = {each.key: each for each in breakpoints}
+        self._path = path
+
+    @classmethod
+    def remembered(cls) -> Self:
+        """The user's own, from their configuration folder. Raises `FileFormatError` if those are damaged."""
+        path = user_config_path("webtools", appauthor=False) / "breakpoints.json"
+        try:
+            return cls(_File.model_validate_json(path.read_text("utf-8-sig")).breakpoints, path)
+        except FileNotFoundError:
+            return cls(path=path)
+        except (OSError, ValueError) as error:
+            cause = explain(error) if isinstance(error, ValidationError) else error
+            raise FileFormatError(f"The breakpoints in {path} cannot be read: {cause}") from error
+
+    def __iter__(self) -> Iterator[Breakpoint]:
+        return iter(list(self._by_key.values()))
+
+    def __len__(self) -> int:
+        return len(self._by_key)
+
+    def put(self, breakpoint: Breakpoint) -> None:
+        """Add it, or replace the one with its condition."""
+        self._by_key[breakpoint.key] = breakpoint
+        self._save()
+
+    def remove(self, breakpoint: Breakpoint) -> None:
+        self._by_key.pop(breakpoint.key, None)
+        self._save()
+
+    def toggle(self, breakpoint: Breakpoint) -> None:
+        """Add it, or remove it if it is there."""
+        (self.remove if breakpoint.key in self._by_key else self.put)(breakpoint)
+
+    def enable(self, breakpoint: Breakpoint, enabled: bool = True) -> None:
+        self.put(self._by_key[breakpoint.key].model_copy(update={"enabled": enabled}))
+
+    def hit(self, moment: Moment, held: set[tuple[BreakOn, str]]) -> tuple[Breakpoint, ...]:
+        """Count and return those that pause here. `held` is the run's memory of what was true last time."""
+        true = [each for each in self if each.enabled and each.holds(moment)]
+        hits = [each.model_copy(update={"hits": each.hits + 1}) for each in true if each.key not in held]
+        held.clear()
+        held.update(each.key for each in true if each.on in _ON_BECOMING_TRUE)
+        for each in hits:
+            self.put(each)
+        return tuple(hits)
+
+    def _save(self) -> None:
+        if self._path:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self._path, _File(breakpoints=tuple(self)).model_dump_json(indent=2).encode())

@@ -1,0 +1,280 @@
+"""The one loop: observe, decide, pause point, persist, execute, record."""
+
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+
+from webtools_gui.brains.brain import AgentState, Brain, BudgetSpentError, source_of
+from webtools_gui.browser.session import BrowserSession
+from webtools_gui.engine.breakpoints import BreakOn, Breakpoints, Moment
+from webtools_gui.engine.events import Listener, Noticed, Status, StatusChanged
+from webtools_gui.engine.goal import hide_secrets, without_passwords
+from webtools_gui.engine.pending import Pending, carry_over, recheck
+from webtools_gui.engine.stepper import Stepper
+from webtools_gui.matching.actions import action_of
+from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
+from webtools_gui.model.errors import BrainError, RunError, StoreError, WebToolsError
+from webtools_gui.model.model_call import ModelCall
+from webtools_gui.model.run import Outcome, Source, Step, StepStatus, StopReason
+from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.records.output import Output
+from webtools_gui.runs.journal import AgentResult, Journal
+
+DEFAULT_MAX_STEPS = 50
+
+_SESSION_SPENT = re.compile(r"[\w ]+ limit reached")
+_SCRIPTED = (Source.SEQUENCE, Source.OUTSIDE)
+"""Their Stop only says that there is no further operation, so it is not a step."""
+
+
+class Engine:
+    """Drives one run. To pause is to return with `pending` set, so no task waits in the background.
+
+    Its commands are awaited one at a time.
+    """
+
+    def __init__(
+        self,
+        journal: Journal,
+        sessions: Callable[[], Awaitable[BrowserSession]],
+        *,
+        breakpoints: Breakpoints | None = None,
+        listener: Listener = lambda event: None,
+    ) -> None:
+        """`sessions` gives the session to use. One that the engine has not seen gets the run's state."""
+        self.journal = journal
+        self.brain: Brain | None = None
+        self.output = Output(journal.run.record_schema)
+        self.breakpoints = Breakpoints() if breakpoints is None else breakpoints
+        self.pending: Pending | None = None
+        self.calls: list[ModelCall] = []
+        """The calls that no step holds yet: those of the pending decision, or of one that failed."""
+        self.ask_before: dict[tuple[str, ...], str] = {}
+        """Actions that pause once with a warning, since they have sent data before."""
+        self.given_goal = ""
+        """A resumed run's goal with its passwords, which the header holds only as placeholders."""
+        self.pause_wanted = False
+        """Set it to have `run()` return at its next decision."""
+        self.halt_wanted = False
+        """Set it to have `run()` return before it asks for another."""
+        self._sessions = sessions
+        self._emit = listener
+        self._stepper: Stepper | None = None
+        self._paused = ExitStack()
+        self._held: set[tuple[BreakOn, str]] = set()
+
+    async def run(self, *, until: int | None = None) -> AgentResult:
+        """Go on to the end, to a breakpoint, or until the decision of step `until` is pending."""
+        try:
+            if self.pending:
+                await self._release()
+            while not self.halt_wanted and await self._decide():
+                if self._holds(until):
+                    await self._hold()
+                    break
+                await self._carry_out()
+        except Exception as error:
+            await self._note(error)
+            raise
+        finally:
+            self.pause_wanted = self.halt_wanted = False
+        return self.journal.result
+
+    async def step(self) -> AgentResult:
+        """Carry out the pending decision, if there is one, and pause at the next."""
+        return await self.run(until=0)
+
+    async def edit(self, decision: Decision) -> None:
+        """Put another decision in the pending one's place. The step keeps both, and the brain is told."""
+        pending, stepper = self._require_pending(), await self.open_page()
+        decision, proposed = await stepper.prepare(decision), pending.proposed or pending.decision
+        notice = f"The person changed your decision, {proposed.describe()}, to {decision.describe()}."
+        edited = Pending(pending.number, pending.source, decision, stepper.snapshot, proposed, pending.hints)
+        self.pending = replace(edited.noting(notice), hits=pending.hits, warning=self._warning(edited))
+
+    async def propose(self, decision: Decision, instead_of: Step, recorded: Snapshot) -> None:
+        """Begin a fork: pause at a decision for the `recorded` page, as an edit of the parent's step."""
+        live = (await self.open_page()).snapshot
+        source = source_of(self.brain) if self.brain else Source.PERSON
+        self.pending = Pending(self._next_number, source, instead_of.decision, live)
+        try:
+            await self.edit(carry_over(decision, recorded, live))
+        except LookupError as lost:
+            self.pending = replace(self.pending, decision=decision, proposed=instead_of.decision)
+            self.pending = self.pending.ending(StepStatus.FAILED, f"The restored page has no {lost}")
+        await self._hold()
+
+    async def skip(self) -> AgentResult:
+        """Record the pending decision as skipped, and pause at the next."""
+        pending = self._require_pending().ending(StepStatus.SKIPPED)
+        self.pending = pending.noting("The person skipped this step, so it did not run.")
+        return await self.step()
+
+    async def ask_again(self, hint: str = "") -> None:
+        """Have the brain decide this step anew, on the page as it is now."""
+        earlier = self.pending
+        hint = without_passwords(hint.strip(), await self._sessions())
+        hints = (*(earlier.hints if earlier else ()), *filter(None, [hint]))
+        self.drop()
+        await self.refresh()
+        if await self._decide(hints) and self.pending:
+            if earlier and (first := earlier.proposed or earlier.decision) != self.pending.decision:
+                self.pending = replace(self.pending, proposed=first)
+            await self._hold()
+
+    def drop(self) -> None:
+        """Forget the pending decision. Its tokens stay counted, and its calls go with the next one."""
+        self.pending = None
+        self._paused.close()
+
+    async def perform(self, decision: Decision, *, happened: bool = False) -> Step:
+        """Take a step of the person's. It drops any pending decision, and no breakpoint holds it."""
+        self.drop()
+        stepper = await self.open_page()
+        decision = await stepper.prepare(decision)
+        await stepper.persist(Pending(self._next_number, Source.PERSON, decision, stepper.snapshot), ())
+        return await stepper.execute(decision, Outcome(), happened=happened)
+
+    async def refresh(self) -> None:
+        """Read the page again, after time in which it may have changed."""
+        known = self._stepper
+        stepper = await self.open_page()
+        # An outside agent holds the indexes of the snapshot that it was last given.
+        if stepper is known and not (self.brain and source_of(self.brain) is Source.OUTSIDE):
+            await stepper.observe()
+
+    async def abandon(self) -> None:
+        """After a cancellation, close the step that it cut short, which would else count as a crash."""
+        if self._stepper:
+            await self._stepper.abandon()
+
+    def adopt(self, session: BrowserSession) -> Stepper:
+        """Go on in a session that already shows the run's page."""
+        self._stepper = Stepper(self.journal, session, self.output, self._emit)
+        self._stepper.catch_up()
+        return self._stepper
+
+    async def open_page(self) -> Stepper:
+        """Make sure of a session that shows the run's page, and of a last step that has an outcome."""
+        session, stepper = await self._sessions(), self._stepper
+        if stepper is None or stepper.session is not session:
+            self._emit(StatusChanged(Status.OPENING))
+            await hide_secrets(self.journal, session, self.given_goal)
+            stepper = Stepper(self.journal, session, self.output, self._emit)
+            await stepper.restore()
+            self._stepper = stepper
+        await stepper.settle()
+        return stepper
+
+    @property
+    def _next_number(self) -> int:
+        return len(self.journal.steps) + 1
+
+    @property
+    def _last_outcome(self) -> Outcome | None:
+        return self.journal.steps[-1].outcome if self.journal.steps else None
+
+    def _require_pending(self) -> Pending:
+        if self.pending is None:
+            raise RunError("No decision is waiting")
+        return self.pending
+
+    async def _decide(self, hints: tuple[str, ...] = ()) -> bool:
+        """Make the brain's next decision the pending one, or end the run and return False."""
+        journal, brain = self.journal, self.brain
+        if journal.unfinished:
+            await self.open_page()
+        if reason := journal.reason_to_stop():
+            return await self._end(reason)
+        if brain is None:
+            return False
+        stepper = await self.open_page()
+        if not journal.is_stored or journal.run.error or journal.run.stop_reason:
+            await journal.save(error=None, stop_reason=None)
+        known = [Outcome()]
+        state = AgentState(
+            goal=journal.run.goal,
+            step=self._next_number,
+            snapshot=stepper.snapshot,
+            history=tuple(journal.steps),
+            records=list(journal.records),
+            last_outcome=self._last_outcome,
+            hints=hints,
+            schema=journal.run.record_schema,
+            tokens_left=journal.tokens_left,
+            report_call=self._count,
+            report_outcome=known.append,
+            session=stepper.session,
+        )
+        self._emit(StatusChanged(Status.DECIDING))
+        try:
+            decision = await brain.decide(state)
+        except BudgetSpentError:
+            return await self._end(StopReason.MAX_BUDGET_TOKENS)
+        finally:
+            stepper.catch_up()
+        if not isinstance(decision, Extract | Follow | Act | Stop):
+            raise BrainError(
+                f"A brain must return Extract, Follow, Act or Stop, not {type(decision).__name__}"
+            )
+        source = source_of(brain)
+        if isinstance(decision, Stop) and source in _SCRIPTED:
+            return await self._end(StopReason.STOPPED)
+        decision = await stepper.prepare(decision)
+        self.pending = Pending(state.step, source, decision, stepper.snapshot, hints=hints, known=known[-1])
+        return True
+
+    def _count(self, call: ModelCall) -> None:
+        self.calls.append(call)
+        self.journal.amend(usage=self.journal.run.usage + call.usage)
+        if call.error and self._stepper:  # Retries can take minutes, which must not look like a hang.
+            cause = self._stepper.session.secrets.mask(call.error)
+            self._emit(Noticed(f"Step {self._next_number}, model call {len(self.calls)}: {cause}"))
+
+    def _holds(self, until: int | None) -> bool:
+        pending = self._require_pending()
+        moment = Moment(
+            pending.number, pending.decision, pending.snapshot, self._last_outcome, self.journal.run.usage
+        )
+        hits = self.breakpoints.hit(moment, self._held)
+        self.pending = replace(pending, hits=hits)
+        arrived = until is not None and pending.number >= until
+        return bool(hits or arrived or self.pause_wanted or self._warning(pending))
+
+    def _warning(self, pending: Pending) -> str | None:
+        return self.ask_before.get(action_of(pending.decision, pending.snapshot.url))
+
+    async def _hold(self) -> None:
+        pending = self._require_pending()
+        self.pending = replace(pending, warning=self._warning(pending))
+        self._paused.enter_context((await self.open_page()).session.paused())
+        await self.journal.save()
+
+    async def _release(self) -> None:
+        """End a pause, during which the page may have changed."""
+        self._paused.close()
+        stepper, pending = await self.open_page(), self._require_pending()
+        self.ask_before.pop(action_of(pending.decision, pending.snapshot.url), None)
+        self.pending = await recheck(pending, stepper.session, await stepper.observe())
+        await self._carry_out()
+
+    async def _carry_out(self) -> None:
+        pending, stepper = self._require_pending(), self._stepper
+        assert stepper is not None
+        await stepper.persist(pending, self.calls)
+        self.pending, self.calls = None, []
+        outcome = (await stepper.execute(pending.decision, pending.known)).outcome
+        if outcome and _SESSION_SPENT.match(outcome.error or "") and pending.source is not Source.OUTSIDE:
+            raise RunError(f"The session can do no more. {outcome.error}")
+
+    async def _end(self, reason: StopReason) -> bool:
+        await self.journal.save(stop_reason=reason, error=None)
+        return False
+
+    async def _note(self, error: Exception) -> None:
+        """Keep what interrupted the run, with the tokens spent so far."""
+        if self.journal.is_stored and self._stepper:
+            cause = str(error) if isinstance(error, WebToolsError) else f"{type(error).__name__}: {error}"
+            with suppress(StoreError, RunError):  # The first failure is the one to report.
+                await self.journal.save(error=self._stepper.session.secrets.mask(cause))

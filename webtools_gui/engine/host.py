@@ -1,0 +1,77 @@
+"""The browser and the session of an engine: started when first needed, and again if they die."""
+
+import asyncio
+from contextlib import AsyncExitStack
+
+from webtools_gui.browser.launch.factory import Browser, BrowserSessionFactory
+from webtools_gui.browser.session import BrowserSession
+from webtools_gui.model.options import BrowserSessionOptions
+
+UNLIMITED = BrowserSessionOptions(max_operations=None, max_duration=None)
+"""A run has budgets of its own."""
+
+
+class BrowserHost:
+    """Owns a session and its browser, unless it shares another host's browser or is lent a session."""
+
+    def __init__(
+        self,
+        options: BrowserSessionOptions,
+        cdp_url: str | None = None,
+        shared: "BrowserHost | None" = None,
+        session: BrowserSession | None = None,
+    ) -> None:
+        self.options = options
+        self.run_hosts: tuple[str, ...] | None = None
+        """The allowed hosts of a stored run, which hold in a new session unless the options name others."""
+        self._cdp_url = cdp_url
+        self._shared = shared
+        self._borrowed = session
+        self._browser: Browser | None = None
+        self._launch = AsyncExitStack()
+        self._launching = asyncio.Lock()
+        self._session: BrowserSession | None = None
+        self._session_browser: Browser | None = None
+        self._context = AsyncExitStack()
+
+    async def browser(self) -> Browser:
+        if self._shared:
+            return await self._shared.browser()
+        async with self._launching:
+            if self._browser is None or not self._browser.is_connected:
+                await self._launch.aclose()
+                factory = BrowserSessionFactory(self.options, cdp_url=self._cdp_url)
+                self._browser = await self._launch.enter_async_context(factory.create())
+            return self._browser
+
+    async def session(self) -> BrowserSession:
+        """The same session for as long as it lives. A new one is blank, but knows the secrets of the last."""
+        if self._borrowed:
+            return self._borrowed
+        browser = await self.browser()
+        if self._session is None or browser is not self._session_browser:
+            await self.close_session()
+            options = self.options
+            if options.allowed_hosts is None:
+                options = options.model_copy(update={"allowed_hosts": self.run_hosts})
+            session = await self._context.enter_async_context(BrowserSession(browser, options))
+            if self._session:
+                session.secrets.update(self._session.secrets)
+            self._session, self._session_browser = session, browser
+        return self._session
+
+    async def set_options(self, options: BrowserSessionOptions) -> None:
+        needs_another_browser = options.headless != self.options.headless
+        self.options, self.run_hosts = options, None
+        await (self.close() if needs_another_browser else self.close_session())
+
+    async def close_session(self) -> None:
+        self._session_browser = None
+        await self._context.aclose()
+
+    async def close(self) -> None:
+        try:
+            await self.close_session()
+        finally:
+            self._browser = None
+            await self._launch.aclose()

@@ -1,0 +1,196 @@
+"""The second half of the loop, where a decision meets the page: persist, execute, record."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+
+from webtools_gui.browser.session import BrowserSession
+from webtools_gui.engine.events import Listener, Noticed, PageObserved, Status, StatusChanged, StepSaved
+from webtools_gui.engine.pending import Pending
+from webtools_gui.matching.pages import signature_of
+from webtools_gui.model.browser_state import BrowserState
+from webtools_gui.model.decision import Act, Decision, Extract
+from webtools_gui.model.doings import can_run_twice, operation_of
+from webtools_gui.model.errors import RunError
+from webtools_gui.model.model_call import ModelCall, Usage
+from webtools_gui.model.operation import OperationType
+from webtools_gui.model.run import Outcome, PageRef, Step, StepStatus
+from webtools_gui.model.snapshot import Effect, Snapshot
+from webtools_gui.records.extraction import carry_out
+from webtools_gui.records.output import Output
+from webtools_gui.runs.journal import Journal
+from webtools_gui.runs.loops import notice_loop
+from webtools_gui.stores.blobs import Blobs, load_value
+
+IN_DOUBT = (
+    "This step was interrupted, so its outcome is unknown and it is in doubt: it may already have reached "
+    "the server. It was not repeated. Check whether it took effect before you do it again."
+)
+
+
+class Stepper:
+    """Takes the steps of one run in one session."""
+
+    def __init__(self, journal: Journal, session: BrowserSession, output: Output, emit: Listener) -> None:
+        self.session = session
+        self.snapshot = Snapshot()
+        """The page to which indexes refer."""
+        self._journal = journal
+        self._output = output
+        self._emit = emit
+        self._latest: Snapshot | None = None
+        self._packed: tuple[Snapshot, PageRef] | None = None
+        self._unsaved: tuple[Step, Blobs] | None = None
+        """A finished step that the store has not taken yet. Its outcome is known, so it is not in doubt."""
+
+    async def observe(self) -> Snapshot:
+        return self.show(await self.session.observe())
+
+    def show(self, snapshot: Snapshot) -> Snapshot:
+        self.snapshot, self._latest = snapshot, self.session.snapshot
+        self._emit(PageObserved(snapshot))
+        return snapshot
+
+    def catch_up(self) -> None:
+        """Follow the session, if a brain or a recipe has read the page again."""
+        if self.session.snapshot is not self._latest:
+            self.show(self.session.snapshot)
+
+    async def restore(self) -> None:
+        """Put a blank session where the run is, and say so if the page is not as it was."""
+        run, steps = self._journal.run, self._journal.steps
+        if digest := self._last_state():
+            state = await load_value(self._journal.store, run.id, digest, BrowserState)
+            snapshot = await self.session.restore_state(state)
+        elif run.start_url:
+            snapshot = await self.session.start(run.start_url)
+        else:
+            snapshot = await self.session.observe()
+        recorded = (steps[-1].after or steps[-1].before) if steps else None
+        if snapshot.error and snapshot.status_code is None and (recorded is None or recorded.status_code):
+            raise RunError(f"The run's page cannot be opened: {snapshot.error}")
+        if steps:
+            self.session.take_activity()
+            if recorded and recorded.signature != await asyncio.to_thread(signature_of, snapshot):
+                notice = "The restored page differs from the recorded one."
+                snapshot = snapshot.model_copy(update={"notices": (*snapshot.notices, notice)})
+                self._emit(Noticed(notice))
+        self.show(snapshot)
+
+    async def prepare(self, decision: Decision) -> Decision:
+        """Give a decision its targets, and take its passwords out."""
+        if not isinstance(decision, Act):
+            return decision
+        return decision.model_copy(update={"operation": await self.session.prepare(decision.operation)})
+
+    async def persist(self, pending: Pending, calls: Sequence[ModelCall]) -> None:
+        """Store a decision as the run's unfinished step."""
+        self._emit(StatusChanged(Status.EXECUTING))
+        secrets, blobs = self.session.secrets, Blobs()
+        self._journal.amend(goal=secrets.mask(self._journal.run.goal))
+        step = Step(
+            number=pending.number,
+            source=pending.source,
+            decision=secrets.mask_value(pending.decision),
+            proposed=pending.proposed and secrets.mask_value(pending.proposed),
+            hints=pending.hints,
+            before=await self._pack(pending.snapshot, blobs),
+            usage=sum((call.usage for call in calls), Usage()),
+            calls=tuple(blobs.add_value(secrets.mask_value(call)) for call in calls),
+        )
+        await self._write(step, blobs)
+
+    async def execute(self, decision: Decision, known: Outcome, *, happened: bool = False) -> Step:
+        """Carry out the unfinished step, unless it has `happened` by other hands, and record its outcome."""
+        if not known.ok:
+            return await self._record(known)
+        started = time.perf_counter()
+        operation = operation_of(decision, self.snapshot.url)
+        if operation:
+            page = self.show(await (self.session.observe() if happened else self.session.execute(operation)))
+            status = StepStatus.FAILED if page.error else StepStatus.DONE
+            was_sent = bool(page.error) and Effect.SENT_DATA in page.effects
+            notices = (
+                *page.notices,
+                *["Data was sent all the same, so it may have taken effect."] * was_sent,
+            )
+            outcome = Outcome(status=status, error=page.error, notices=notices, effects=page.effects)
+        elif isinstance(decision, Extract):
+            outcome = await carry_out(decision, self.session, self.snapshot, self._output.schema)
+            self.catch_up()
+            await self._output.write(self._journal.run, len(self._journal.steps), outcome.records)
+        else:
+            outcome = Outcome()
+        additions = {
+            "notices": (*known.notices, *outcome.notices),
+            "healed": known.healed,
+            "duration_ms": (time.perf_counter() - started) * 1000,
+        }
+        return await self._record(outcome.model_copy(update=additions), moved=operation is not None)
+
+    async def settle(self) -> None:
+        """Finish a step that was cut short: run it again if that is safe, and else leave it in doubt."""
+        if (step := self._journal.unfinished) is None:
+            return
+        if self._unsaved:
+            await self._write(*self._unsaved)
+            return
+        decision = step.decision
+        if not can_run_twice(decision):
+            self._emit(Noticed(f"Step {step.number}, {decision.describe()}: {IN_DOUBT}"))
+            await self._record(Outcome(status=StepStatus.IN_DOUBT, error=IN_DOUBT))
+            return
+        if isinstance(decision, Act):
+            decision = Act(operation=decision.operation.by_target())
+        await self.execute(decision, Outcome())
+
+    async def abandon(self) -> None:
+        """Finish a step that the person cancelled."""
+        if (step := self._journal.unfinished) is None:
+            return
+        if self._unsaved:
+            await self._write(*self._unsaved)
+            return
+        operation = operation_of(step.decision)
+        if can_run_twice(step.decision) or (operation and operation.type is OperationType.NAVIGATE):
+            await self._record(Outcome(status=StepStatus.FAILED, error="Cancelled"))
+        else:
+            error = "Cancelled, but it may already have reached the server"
+            await self._record(Outcome(status=StepStatus.IN_DOUBT, error=error))
+
+    async def _record(self, outcome: Outcome, *, moved: bool = False) -> Step:
+        step, blobs, secrets = self._journal.steps[-1], Blobs(), self.session.secrets
+        if not moved and (self.snapshot.error or self.snapshot.effects):  # Those were of an earlier step.
+            self.show(self.snapshot.model_copy(update={"error": None, "effects": (), "notices": ()}))
+        activity = self.session.take_activity()
+        state = self._last_state()
+        if moved or (state is None and outcome.ok):
+            state = blobs.add_value(await self.session.capture_state())
+        changes = {
+            "after": await self._pack(self.snapshot, blobs),
+            "outcome": secrets.mask_value(outcome),
+            "activity": blobs.add_value(activity) if activity.console or activity.requests else None,
+            "state": state,
+        }
+        step = step.model_copy(update=changes)
+        if step.outcome and (loop := notice_loop(self._journal.steps, step)):
+            told = step.outcome.model_copy(update={"notices": (*step.outcome.notices, *loop)})
+            step = step.model_copy(update={"outcome": told})
+        self._unsaved = step, blobs
+        await self._write(step, blobs)
+        return step
+
+    async def _write(self, step: Step, blobs: Blobs) -> None:
+        packed, self._packed = self._packed, None  # Its blobs are in the store only if this write succeeds.
+        await self._journal.write(step, blobs)
+        self._packed, self._unsaved = packed, None
+        self._emit(StepSaved(self._journal.run, step))
+
+    async def _pack(self, snapshot: Snapshot, blobs: Blobs) -> PageRef:
+        """A step's `before` is mostly the last one's `after`, which is not worked out again."""
+        if self._packed is None or self._packed[0] is not snapshot:
+            self._packed = snapshot, await asyncio.to_thread(blobs.add_page, snapshot)
+        return self._packed[1]
+
+    def _last_state(self) -> str | None:
+        return next((step.state for step in reversed(self._journal.steps) if step.state), None)

@@ -1,0 +1,318 @@
+"""Finding a recorded element in a page that may have changed. Stopping is better than a wrong guess.
+
+The fingerprint says which elements could be the one. Locators only choose among those, because a selector
+still matches something after its row was removed or its label came to say the opposite.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from heapq import nlargest
+
+from webtools_gui.matching.labels import Likeness, compare, conflict, is_irreversible
+from webtools_gui.model.target import Fingerprint, Locator, LocatorKind, Target
+from webtools_gui.model.text import quote, shorten
+
+_NEAREST = 3
+_CUT_FROM = 12
+_PARTS = " · "
+_WORDS = (LocatorKind.LABEL, LocatorKind.PLACEHOLDER, LocatorKind.TEXT)
+_KIND_OF_TYPE = {
+    **dict.fromkeys(("button", "submit", "image"), "button"),
+    **{kind: kind for kind in ("checkbox", "radio", "password", "file", "reset")},
+}
+_KIND_OF_ROLE = {
+    **dict.fromkeys(("textbox", "searchbox", "spinbutton"), "field"),
+    **{kind: kind for kind in ("button", "link", "checkbox", "radio", "tab", "option", "menuitem")},
+    "switch": "checkbox",
+}
+_KIND_OF_TAG = {"a": "link", "button": "button", "textarea": "field", "select": "list"}
+
+
+@dataclass(frozen=True)
+class Found:
+    """The element, by its index in the snapshot."""
+
+    index: int
+    healing: str = ""
+    """What was matched and why, if the page had outgrown the target."""
+    reworded: bool = False
+    """Its label is not the recorded one, so the real one might yet appear."""
+
+
+@dataclass(frozen=True)
+class Lost:
+    """The element is gone, or in doubt."""
+
+    message: str
+    nearest: tuple[int, ...]
+
+
+def find(target: Target, page: Sequence[Fingerprint], hits: Sequence[int | None] = ()) -> Found | Lost:
+    """Look for `target` among a snapshot's fingerprints. `hits` has the index that each locator matched."""
+    # A place outlasts a reordering, so it is no ground for choosing a twin.
+    pairs = zip(target.locators, hits, strict=False)
+    matched = [(locator, hit) for locator, hit in pairs if hit is not None and not locator.place]
+    wanted = target.fingerprint or Fingerprint()
+    if target.imported or not _label(wanted):
+        # Another tool spells a label its own way, and may keep it in the locators only.
+        if by_words := [hit for locator, hit in matched if _words_in(locator)]:
+            return Found(by_words[0])
+        wanted = wanted.model_copy(update={"text": _label(wanted) or _implied_label(target, page, matched)})
+    candidates = list(range(1, len(page) + 1))
+    if _needs_locator(target, wanted):
+        scoped = [hit for locator, hit in matched if locator.within or locator.has or not _is_scoped(target)]
+        candidates = sorted(set(scoped))
+    ranks = {index: rank for index in candidates if (rank := _rank(wanted, page[index - 1]))}
+    best = max(ranks.values(), default=None)
+    tied = [index for index, rank in ranks.items() if rank == best]
+    has_copies = bool(wanted.among_copies and wanted.context)
+    if has_copies:
+        tied = [index for index in candidates if _is_copy(wanted, page[index - 1])] or tied
+    if not tied:
+        return _lost(f"{target.describe()} is not on the page", page, _nearest(wanted, page))
+    index = (
+        _choose_copy(wanted, page, tied, matched)
+        if has_copies
+        else _choose(target, wanted, page, tied, matched)
+    )
+    if index is None:
+        return _lost(
+            f"{target.describe()} is in doubt: nothing tells it from its twins", page, tied[:_NEAREST]
+        )
+    mark = page[index - 1]
+    reworded = bool(_label(wanted)) and _label(wanted) != _label(mark)
+    first_locator_holds = not target.locators or index in (hits if target.imported else hits[:1])
+    if first_locator_holds and not reworded:
+        return Found(index)
+    return Found(
+        index, f"Healed {target.describe()}: matched {_show(index, mark)} by {_why(wanted, mark)}", reworded
+    )
+
+
+def unlisted(target: Target, hits: Sequence[int | None]) -> Target | None:
+    """The locators to trust if the element may be one that snapshots do not list, such as a heading."""
+    wanted = target.fingerprint or Fingerprint()
+    if _kind(wanted) or any(hits):
+        return None
+    by_words = tuple(locator for locator in target.locators if locator.goes_by_words)
+    locators = by_words or (() if wanted.twins else target.locators)
+    return target.model_copy(update={"locators": locators}) if locators else None
+
+
+def _is_scoped(target: Target) -> bool:
+    return not target.imported and any(locator.within or locator.has for locator in target.locators)
+
+
+def _needs_locator(target: Target, wanted: Fingerprint) -> bool:
+    """Whether the fingerprint is too thin to name an element by itself."""
+    if _is_scoped(target) and not target.fingerprint:
+        return True
+    return not (_label(wanted) or wanted.name or wanted.test_id or _destination(wanted) or wanted.id)
+
+
+def _rank(wanted: Fingerprint, mark: Fingerprint) -> tuple[int, ...] | None:
+    """How well `mark` fits, or None if it contradicts what was recorded."""
+    if _kind(wanted) and _kind(mark) and _kind(wanted) != _kind(mark):
+        return None
+    likeness = _label_likeness(wanted, mark)
+    if not likeness:
+        return None
+    place = _place_likeness(wanted, mark)
+    if not place and not _may_have_moved(wanted, mark):
+        return None
+    # Another name or address is an alteration only while none of its twins has gone.
+    if _differences(wanted, mark) and (likeness < Likeness.REWORDED or mark.twins < wanted.twins):
+        return None
+    return (
+        likeness >= Likeness.REWORDED,
+        place if wanted.context else 0,
+        len(_anchors(wanted, mark)),
+        likeness,
+    )
+
+
+def _label_likeness(wanted: Fingerprint, mark: Fingerprint) -> Likeness:
+    old, new, anchors = _label(wanted), _label(mark), _anchors(wanted, mark)
+    if not old:
+        named = wanted.name or wanted.test_id or _destination(wanted)
+        if anchors or (wanted.id and wanted.id == mark.id) or not (named or wanted.id):
+            return Likeness.SAME
+        return Likeness.DIFFERENT
+    if old != new and new in wanted.lookalikes:
+        return Likeness.DIFFERENT
+    likeness = compare(old, new)
+    if likeness >= Likeness.REWORDED:
+        return likeness
+    if is_irreversible(old) and "address" not in anchors:
+        return Likeness.DIFFERENT
+    # Words before a button's label are a new verb; before a field's, they only describe it.
+    if (
+        anchors
+        and _kind(wanted) != "button"
+        and (not conflict(old, new) or ("address" in anchors and _count_changed(old, new)))
+    ):
+        return Likeness.EXTENDED
+    return likeness
+
+
+def _place_likeness(wanted: Fingerprint, mark: Fingerprint) -> Likeness:
+    """Whether it is in the same row, card or section. Prices and states there may have changed."""
+    if likeness := _same_words(wanted.context, mark.context):
+        return likeness
+    parts = wanted.context.split(_PARTS)
+    named = next((count for count, part in enumerate(parts, 1) if any(map(str.isalpha, part))), len(parts))
+    count = max(named, wanted.telling or (len(parts) if wanted.twins else 0))
+    if wanted.context and _same_words(" ".join(parts[:count]), " ".join(mark.context.split(_PARTS)[:count])):
+        return Likeness.EXTENDED
+    return Likeness.DIFFERENT
+
+
+def _may_have_moved(wanted: Fingerprint, mark: Fingerprint) -> bool:
+    """Whether it can be the one although the words around it are others."""
+    anchors = _anchors(wanted, mark)
+    # An address with a digit may name a position, as `/remove?row=2` does.
+    if "id" in anchors or ("address" in anchors and not (wanted.twins and _has_digit(wanted.href))):
+        return True
+    return not wanted.twins and not (wanted.context and mark.context)
+
+
+def _same_words(one: str, other: str) -> Likeness:
+    likeness = compare(one, other)
+    return likeness if likeness >= Likeness.REWORDED else Likeness.DIFFERENT
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _choose(
+    target: Target,
+    wanted: Fingerprint,
+    page: Sequence[Fingerprint],
+    tied: list[int],
+    matched: list[tuple[Locator, int]],
+) -> int | None:
+    """One of the best candidates, if there is a ground for it."""
+    first = page[tied[0] - 1]
+    hits = [(locator, hit) for locator, hit in matched if hit in tied]
+    if _destination(wanted) and all(page[index - 1].href == wanted.href for index in tied):
+        return hits[0][1] if hits else tied[0]
+    had_words = any(locator.goes_by_words for locator in target.locators)
+    told_apart = (
+        not wanted.twins or _anchors(wanted, first) or (wanted.context and (had_words or not target.locators))
+    )
+    if len(tied) == 1 and (told_apart or (wanted.context and first.twins >= wanted.twins)):
+        return tied[0]
+    if by_words := [hit for locator, hit in hits if locator.goes_by_words]:
+        return by_words[0]
+    # A position means something only while the twins are as many as they were, or were never counted.
+    same_twins = first.twins == wanted.twins or target.imported or not (wanted.twins or had_words)
+    return hits[0][1] if same_twins and len({hit for _, hit in hits}) == 1 else None
+
+
+def _is_copy(wanted: Fingerprint, mark: Fingerprint) -> bool:
+    """Whether the words around it are the recorded ones, some perhaps moved or gone, with nothing new."""
+    if _kind(wanted) != _kind(mark) or _differences(wanted, mark):
+        return False
+    old, new = wanted.context.split(_PARTS), mark.context.split(_PARTS)
+    is_same_place = _same_words(old[0], new[0]) and all(
+        any(compare(was, part) for was in old) for part in new
+    )
+    return bool(is_same_place) and _label_likeness(wanted, mark) >= Likeness.REWORDED
+
+
+def _choose_copy(
+    wanted: Fingerprint, page: Sequence[Fingerprint], copies: list[int], matched: list[tuple[Locator, int]]
+) -> int | None:
+    """Their words never told copies apart, so that one of them now reads better is no ground."""
+    named = [index for index in copies if "id" in _anchors(wanted, page[index - 1])]
+    named += [hit for locator, hit in matched if hit in copies and locator.goes_by_words]
+    if named:
+        return named[0]
+    place, count = wanted.among_copies or (0, 0)
+    is_intact = 0 < place <= count == len(copies) and page[copies[0] - 1].twins == wanted.twins
+    return copies[place - 1] if is_intact else None
+
+
+def _anchors(wanted: Fingerprint, mark: Fingerprint) -> list[str]:
+    """The attributes that agree. An id with a digit does not count: it is often a row's position."""
+    pairs = {
+        "test id": (wanted.test_id, mark.test_id),
+        "id": ("" if _has_digit(wanted.id) else wanted.id, mark.id),
+        "name": (wanted.name, mark.name),
+        "address": (_destination(wanted), mark.href),
+    }
+    return [attribute for attribute, (old, new) in pairs.items() if old and old == new]
+
+
+def _differences(wanted: Fingerprint, mark: Fingerprint) -> bool:
+    pairs = ((wanted.test_id, mark.test_id), (wanted.name, mark.name), (_destination(wanted), mark.href))
+    return any(old and new and old != new for old, new in pairs)
+
+
+def _count_changed(old: str, new: str) -> bool:
+    """As from "Cart (1)" to "Cart (2)"."""
+    return old.rstrip("0123456789() ") == new.rstrip("0123456789() ") and "(" in old + new
+
+
+def _kind(mark: Fingerprint) -> str:
+    if mark.tag == "input":
+        return _KIND_OF_TYPE.get(mark.type) or ("field" if mark.type else "")
+    return _KIND_OF_ROLE.get(mark.role) or _KIND_OF_TAG.get(mark.tag, "")
+
+
+def _label(mark: Fingerprint) -> str:
+    return mark.text or mark.placeholder
+
+
+def _destination(mark: Fingerprint) -> str:
+    return "" if mark.href.endswith("#") or mark.href.startswith("javascript:") else mark.href
+
+
+def _words_in(locator: Locator) -> str:
+    return locator.name or (locator.value if locator.kind in _WORDS else "")
+
+
+def _implied_label(target: Target, page: Sequence[Fingerprint], matched: list[tuple[Locator, int]]) -> str:
+    """The words in its locators. Chrome's Recorder cuts long text short, and gives a field's value."""
+    marks = [page[hit - 1] for _, hit in matched]
+    for locator in target.locators:
+        words = _words_in(locator)
+        is_cut = len(words) >= _CUT_FROM and any(words in mark.text for mark in marks)
+        is_value = any(_kind(mark) in ("field", "password", "list") for mark in marks)
+        if words and not (locator.kind is LocatorKind.TEXT and (is_cut or is_value)):
+            return words
+    return ""
+
+
+def _why(wanted: Fingerprint, mark: Fingerprint) -> str:
+    grounds = []
+    if _label(wanted):
+        grounds.append("its label" if _label(wanted) == _label(mark) else "its reworded label")
+    if wanted.context and _place_likeness(wanted, mark):
+        grounds.append("the words around it")
+    if wanted.among_copies:
+        grounds.append("its place among its copies")
+    grounds += [f"its {anchor}" for anchor in _anchors(wanted, mark)]
+    return " and ".join(grounds) or "another of its locators"
+
+
+def _nearest(wanted: Fingerprint, page: Sequence[Fingerprint]) -> list[int]:
+    def nearness(index: int) -> float:
+        mark = page[index - 1]
+        label = SequenceMatcher(None, _label(wanted).lower(), _label(mark).lower()).quick_ratio()
+        same_kind = _kind(wanted) == _kind(mark)
+        return 2 * label + same_kind + len(_anchors(wanted, mark)) + (wanted.context == mark.context) / 2
+
+    return nlargest(_NEAREST, range(1, len(page) + 1), key=nearness)
+
+
+def _lost(problem: str, page: Sequence[Fingerprint], nearest: list[int]) -> Lost:
+    shown = "; ".join(_show(index, page[index - 1]) for index in nearest)
+    return Lost(f"{problem}. Nearest candidates: {shown}" if shown else problem, tuple(nearest))
+
+
+def _show(index: int, mark: Fingerprint) -> str:
+    place = f" in {quote(shorten(mark.context, 60))}" if mark.context else ""
+    return f"[{index}] {mark.tag} {quote(shorten(_label(mark) or mark.name, 60))}{place}"

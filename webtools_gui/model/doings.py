@@ -1,0 +1,59 @@
+"""What a decision does, apart from who chose it and why."""
+
+from urllib.parse import urljoin
+
+from webtools_gui.model.decision import Act, Decision, Follow
+from webtools_gui.model.operation import BrowserOperation, FormField, OperationType
+from webtools_gui.model.run import Step, StepStatus
+from webtools_gui.model.snapshot import Effect, Snapshot
+
+SCROLLS = frozenset({OperationType.SCROLL_DOWN, OperationType.SCROLL_UP})
+LOOKS = SCROLLS | {OperationType.SNAPSHOT, OperationType.WAIT_FOR, OperationType.EXPECT}
+"""Operations that only look, and so can run twice."""
+
+
+def resolve(base: str, url: str) -> str:
+    try:
+        return urljoin(base, url.strip())
+    except ValueError:
+        return url  # The session refuses it, and says why.
+
+
+def operation_of(decision: Decision, base: str = "") -> BrowserOperation | None:
+    """The operation that carries out a decision on the page at `base`."""
+    if isinstance(decision, Follow):
+        return BrowserOperation(type=OperationType.NAVIGATE, value=resolve(base, decision.url))
+    return decision.operation if isinstance(decision, Act) else None
+
+
+def holders_of(operation: BrowserOperation) -> list[BrowserOperation | FormField]:
+    """The parts of an operation that name an element."""
+    return [*([operation] if operation.has_element else []), *operation.fields]
+
+
+def sends_form(decision: Decision, snapshot: Snapshot) -> bool:
+    """Whether a decision looks set to send a form."""
+    if not isinstance(decision, Act):
+        return False
+    operation = decision.operation
+    element = snapshot.element(operation.element_index)
+    if operation.type is OperationType.PRESS:
+        key = (operation.value or "").rsplit("+", 1)[-1].lower()
+        if element is None:  # The key goes to whatever has the focus.
+            return key.endswith("enter") and any(each.form is not None for each in snapshot.elements)
+        in_field = element.form is not None and element.tag == "input"
+        return (key.endswith("enter") and in_field) or (key in ("enter", "space", " ") and element.submits)
+    if operation.type is OperationType.CLICK:
+        return element is not None and element.submits
+    return operation.type is OperationType.SUBMIT
+
+
+def sent_data(step: Step) -> bool:
+    """Whether a step sent data to a server, or may have."""
+    if step.outcome is None:
+        return not can_run_twice(step.decision)
+    return step.outcome.status is StepStatus.IN_DOUBT or Effect.SENT_DATA in step.outcome.effects
+
+
+def can_run_twice(decision: Decision) -> bool:
+    return not isinstance(decision, Act) or decision.operation.type in LOOKS

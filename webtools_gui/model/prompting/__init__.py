@@ -1,0 +1,1 @@
+"""What a model is shown of a page, and how its reply is read."""

@@ -1,0 +1,1 @@
+"""What a run extracts: schemas, evidence and sinks."""

@@ -1,0 +1,1 @@
+"""What a model was asked, and asking it again."""

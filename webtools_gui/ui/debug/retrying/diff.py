@@ -1,0 +1,167 @@
+"""The screen that compares two runs."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QHeaderView, QSplitter
+
+from webtools_gui.analysis.diff import Cause, DiffRow, diff_runs
+from webtools_gui.analysis.differences import differing_lines
+from webtools_gui.runs.view import RunView
+from webtools_gui.ui import theme
+from webtools_gui.ui.actions import Action
+from webtools_gui.ui.context import Context
+from webtools_gui.ui.debug.retrying.diff_side import RunChooser, StepSide
+from webtools_gui.ui.widgets.basics import (
+    STRETCH,
+    bar,
+    button,
+    column,
+    flat_button,
+    framed,
+    icon_button,
+    label,
+    row,
+)
+from webtools_gui.ui.widgets.code import CodeView
+from webtools_gui.ui.widgets.messages import Banner, Hinted
+from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
+
+_CHOOSE = "Choose two runs above, from the store or from recordings."
+
+
+def install(context: Context) -> None:
+    def has_parent() -> bool:
+        return bool(context.view and context.view.run.parent_id)
+
+    run = partial(compare, context)
+    context.actions.add(
+        Action("again.diff", "Compare Runs…", run, "Debug", shortcut="Ctrl+Shift+D", icon="diff"),
+        Action("again.parent", "Compare with the Parent", run, "Debug", icon="diff", enabled=has_parent),
+    )
+    context.actions["again.parent"].setIconText("Diff")
+
+
+async def compare(context: Context, a: RunView | None = None, b: RunView | None = None) -> None:
+    """By default the shown run is B, and A is its parent or else the latest other run."""
+    screen = context.shell.findChild(DiffScreen) or DiffScreen(context)
+    context.shell.show_screen(screen)
+    store = await context.own_workbench.store()
+    runs = await store.list_runs()
+    if b is None:
+        b = context.view or (await RunView.open(store, runs[0].id) if runs else None)
+    if a is None and b and (others := [run.id for run in runs if run.id != b.run.id]):
+        a = await RunView.open(store, b.run.parent_id if b.run.parent_id in others else others[0])
+    for chooser, view in zip(screen.choosers, (a, b), strict=True):
+        chooser.offer(runs, view)
+    screen.start_comparing()
+
+
+class _Rows(RowsModel[DiffRow]):
+    def text(self, row: DiffRow, column: int) -> str:
+        if column == 0:
+            only = "only B" if row.a is None else "only A" if row.b is None else None
+            return only or row.cause or "same"
+        step = (row.a, row.b)[column - 1]
+        return f"{step.number} {step.decision.describe()}" if step else ""
+
+    def decorate(self, row: DiffRow, column: int, role: int) -> object:
+        if role == Role.ForegroundRole and column == 0:
+            return theme.colour("warning" if row.cause else "muted")
+        return theme.font(bold=True) if role == Role.FontRole and row.cause and column == 0 else None
+
+
+class DiffScreen(QFrame):
+    """Stands in place of the docks, and opens at the first difference."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.setProperty("tone", "surface")
+        self._context = context
+        self._views: tuple[RunView, RunView] | None = None
+        self.choosers = RunChooser(context, "A"), RunChooser(context, "B")
+        self.sides = StepSide("A"), StepSide("B")
+        self.after = flat_button("Show the pages after the step", "After the step", checkable=True)
+        later = icon_button("Next difference", "arrow-down", lambda: self._go_to_difference(1))
+        earlier = icon_button("Previous difference", "arrow-up", lambda: self._go_to_difference(-1))
+        self.verdict = Banner("Cause", self.after, earlier, later, closable=False)
+        self._rows = _Rows("Differs", "A", "B")
+        self.table = Table("Aligned steps", self._rows, 84)
+        self.table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
+        self.lines = CodeView("What differs", "diff", context.theme)
+        self._caption = label(tone="muted")
+        self.body = Hinted(self._split(), "diff", _CHOOSE)
+        close = button("Close", lambda: context.shell.show_screen(None))
+        top = bar(*self.choosers, close)
+        self.setLayout(column(top, self.verdict, self.body, gap=0, grow=self.body))
+        for chooser in self.choosers:
+            chooser.changed.connect(self.start_comparing)
+        self.table.selectionModel().selectionChanged.connect(self._follow_row)
+        self.after.toggled.connect(self._follow_row)
+
+    def start_comparing(self) -> None:
+        self._context.tasks.cancel(self.table)
+        self._context.tasks.start(self._compare(), key=self, report=self.body.show_hint)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self._context.shell.show_screen(None)
+        else:
+            super().keyPressEvent(event)
+
+    def _split(self) -> QSplitter:
+        lower = QSplitter(childrenCollapsible=False, handleWidth=1)
+        caption = row(self._caption, STRETCH)
+        caption.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, 0)
+        lower.addWidget(self.table)
+        lower.addWidget(framed(column(caption, self.lines, gap=0, grow=self.lines), "surface"))
+        lower.setSizes([5000, 5000])
+        whole = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        pictures = row(*self.sides, gap=0)
+        for place in range(len(self.sides)):
+            pictures.setStretch(place, 1)
+        whole.addWidget(framed(pictures))
+        whole.addWidget(lower)
+        whole.setSizes([6600, 3400])
+        return whole
+
+    async def _compare(self) -> None:
+        a, b = (chooser.view for chooser in self.choosers)
+        self.verdict.clear()
+        self.body.show_hint("Comparing…" if a and b else _CHOOSE)
+        if not (a and b):
+            return
+        found = await diff_runs(a, b)
+        self._views = a, b
+        self._rows.set_rows(found.rows)
+        self.body.show_hint(None if found.rows else "Neither run has a step.")
+        if found.cause:
+            self.verdict.say(
+                f"First difference at step {found.first_difference}: {found.cause.describe()}.", "warning"
+            )
+        else:
+            self.verdict.say("No difference. Durations, ids and a local server's port do not count.", "info")
+        self.table.selectRow((found.first_difference or 1) - 1)
+        self.table.setFocus()
+
+    def _go_to_difference(self, direction: int) -> None:
+        rows, here = self._rows.rows, self.table.currentIndex().row()
+        around = ((here + direction * distance) % len(rows) for distance in range(1, len(rows) + 1))
+        self.table.selectRow(next((place for place in around if rows[place].cause), here))
+
+    def _follow_row(self) -> None:
+        if self._views and (chosen := self.table.selectedIndexes()):
+            self._context.tasks.start(
+                self._show(*self._views, self._rows.rows[chosen[0].row()]), key=self.table
+            )
+
+    async def _show(self, a: RunView, b: RunView, pair: DiffRow) -> None:
+        for side, view, step in zip(self.sides, (a, b), pair.compared, strict=True):
+            await side.show_step(view, step, after=self.after.isChecked())
+        self.lines.show_code("\n".join(await differing_lines(a, b, pair)))
+        what = (pair.cause or Cause.DECISION).value
+        self._caption.setText(
+            f"The {what}: − only in A, + only in B" if pair.cause else "These steps are the same."
+        )

@@ -1,0 +1,1 @@
+"""Seeing why a run went as it did."""

@@ -1,0 +1,1 @@
+"""Stopping a run, and changing what it is about to do."""

@@ -1,0 +1,163 @@
+"""The bar that shows while a brain is at work: what it is about to do, and what the person can do instead."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFrame, QInputDialog
+
+from webtools_gui.engine.events import Status
+from webtools_gui.engine.pending import Pending, aim_at
+from webtools_gui.model.snapshot import Element
+from webtools_gui.model.text import shorten
+from webtools_gui.ui import theme
+from webtools_gui.ui.actions import Action
+from webtools_gui.ui.context import Context
+from webtools_gui.ui.debug.stopping.editing import EditPanel
+from webtools_gui.ui.widgets import dialogs
+from webtools_gui.ui.widgets.basics import action_button, line_edit, row, set_tone
+from webtools_gui.ui.widgets.lines import Line
+from webtools_gui.ui.wording import SOURCES
+
+_PICKING = "Click the element to use, on the screenshot or in Elements."
+_TAKEN_OVER = "You have the page. Your steps enter the same history, and the agent is told of them."
+
+
+def install(context: Context) -> None:
+    editing = EditPanel(context)
+    context.shell.desk.add_tab("Edit", editing, on_demand=True)
+    context.shell.desk.above_tabs.addWidget(PauseBar(context, editing))
+
+
+def describe_pause(pending: Pending) -> str:
+    origin = (
+        f"in place of {pending.proposed.describe()}" if pending.proposed else f"by {SOURCES[pending.source]}"
+    )
+    what = f"Paused before step {pending.number}: {shorten(pending.decision.describe(), 80)}, {origin}"
+    causes = [f"Breakpoint: {each.describe()}" for each in pending.hits if not pending.proposed]
+    return " · ".join(filter(None, [pending.warning, what, *causes]))
+
+
+class PauseBar(QFrame):
+    """The same for every source of decisions."""
+
+    def __init__(self, context: Context, editing: EditPanel) -> None:
+        super().__init__()
+        self.setObjectName("banner")
+        self.setAccessibleName("Pause")
+        self._context = context
+        self._is_picking = False
+        self.words = Line()
+        self.hint = line_edit("Hint", "A hint for the agent")
+        self.hint.setFixedWidth(190)
+        self._add_actions(editing)
+        names = ("edit", "pick", "skip", "ask", "take_over", "hand_back")
+        self._buttons = {name: action_button(context.actions[f"pause.{name}"], text=True) for name in names}
+        edit, pick, skip, *rest = self._buttons.values()
+        layout = row(self.words, edit, pick, skip, self.hint, *rest, gap=theme.TIGHT, grow=self.words)
+        layout.setContentsMargins(theme.GAP, theme.TIGHT // 2, theme.TIGHT, theme.TIGHT // 2)
+        self.setLayout(layout)
+        self.hint.returnPressed.connect(context.actions["pause.ask"].trigger)
+        context.selection.chosen.connect(self._follow_selection)
+        context.changed.connect(self._follow)
+        self._follow()
+
+    def _add_actions(self, editing: EditPanel) -> None:
+        context = self._context
+
+        def add(
+            name: str,
+            titles: tuple[str, str],
+            run: Callable[[], object],
+            keys: str,
+            icon: str,
+            enabled: Callable[[], bool] = self._is_paused,
+            checked: Callable[[], bool] | None = None,
+        ) -> None:
+            action = Action(f"pause.{name}", titles[0], run, "Debug", None, keys, icon, enabled, checked)
+            context.actions.add(action)
+            context.actions[action.id].setIconText(titles[1])
+
+        def has_brain() -> bool:
+            return context.workbench.brain is not None
+
+        def can_ask() -> bool:
+            return has_brain() and context.is_free
+
+        def can_take_over() -> bool:
+            return has_brain() and not self._is_taken_over()
+
+        def skip() -> None:
+            context.command(context.workbench.skip())
+
+        def take_over() -> None:
+            context.command(context.workbench.take_over())
+
+        def hand_back() -> None:
+            context.command(context.workbench.step())
+
+        add("until", ("Run to Step…", "Run to"), self._run_to, "Ctrl+F10", "debug-continue", can_ask)
+        add("edit", ("Edit the Decision", "Edit"), editing.begin, "F4", "edit")
+        picking = ("Pick Another Element", "Pick element")
+        add("pick", picking, self._pick, "Shift+F4", "inspect", checked=lambda: self._is_picking)
+        add("skip", ("Skip the Decision", "Skip"), skip, "Shift+F11", "debug-step-out")
+        add("ask", ("Ask Again", "Ask again"), self._ask, "F7", "comment", can_ask)
+        add("take_over", ("Take Over", "Take over"), take_over, "Shift+F6", "person", can_take_over)
+        add("hand_back", ("Hand Back", "Hand back"), hand_back, "Shift+F7", "robot", self._is_taken_over)
+
+    def _is_paused(self) -> bool:
+        return self._context.pending is not None and self._context.is_free
+
+    def _is_taken_over(self) -> bool:
+        return self._context.workbench.status is Status.TAKEN_OVER and self._context.is_free
+
+    def _other_element(self) -> Element | None:
+        """The selected element of the live page, unless the decision already uses it."""
+        context, selected = self._context, self._context.selection.selected
+        is_other = self._is_paused() and not context.is_past and selected not in context.selection.proposed
+        return context.page.element(selected) if is_other else None
+
+    def _pick(self) -> None:
+        context, element = self._context, self._other_element()
+        self._is_picking = not self._is_picking and element is None
+        if element and context.pending:
+            context.command(context.workbench.edit(aim_at(context.pending.decision, element)))
+        else:
+            context.show_live()
+
+    def _ask(self) -> None:
+        self._context.command(self._context.workbench.ask_again(self.hint.text()))
+        self.hint.clear()
+
+    async def _run_to(self) -> None:
+        context = self._context
+        least = len(context.workbench.view or ()) + 1 + bool(context.workbench.pending)
+        dialog = QInputDialog(context.shell)
+        dialog.setWindowTitle("Run to Step")
+        dialog.setLabelText("Run, and pause before step")
+        dialog.setIntRange(least, 1_000_000)
+        dialog.setIntValue(least)
+        if await dialogs.answer(dialog):
+            context.command(context.workbench.run(until=dialog.intValue()))
+
+    def _follow_selection(self) -> None:
+        if self._is_picking and self._other_element():
+            self._pick()
+        self._follow()
+
+    def _follow(self) -> None:
+        context, pending = self._context, self._context.pending
+        self._is_picking = self._is_picking and self._is_paused() and not context.is_past
+        self.setVisible(context.shows_live_run and bool(context.workbench.brain or pending))
+        if pending:
+            self.words.say(_PICKING if self._is_picking else describe_pause(pending))
+        elif self._is_taken_over():
+            error = context.view.run.error if context.view else None
+            self.words.say(f"The agent was interrupted: {error}" if error else _TAKEN_OVER)
+        else:
+            self.words.say("Deciding…" if context.workbench.status is Status.DECIDING else "Working…")
+        set_tone(self, "warning" if pending else "")
+        other = self._other_element()
+        context.actions["pause.pick"].setChecked(self._is_picking)
+        context.actions["pause.pick"].setIconText(f"Use element {other.index}" if other else "Pick element")
+        self._buttons["take_over"].setVisible(not self._is_taken_over())
+        self._buttons["hand_back"].setVisible(self._is_taken_over())
+        self.hint.setEnabled(context.workbench.brain is not None)
