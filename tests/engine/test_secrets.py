@@ -4,8 +4,9 @@ import pytest
 
 import webtools_gui as w
 from tests.support.scripted import Scripted, click, fill
-from webtools_gui.engine.goal import is_same_goal, passwords_in
+from webtools_gui.engine.goal import is_same_goal
 from webtools_gui.model.model_call import ModelCall
+from webtools_gui.redaction.secrets import passwords_in
 
 PASSWORD = "tr0ub4dor&3"
 

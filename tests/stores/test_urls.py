@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import webtools_gui as w
 from tests.support import cosmos
-from webtools_gui.stores.addresses import shown, without_passwords
+from webtools_gui.redaction.credentials import mask_url, masker_for_url
 from webtools_gui.stores.urls import default_store_url
 
 
@@ -81,7 +81,7 @@ async def test_a_missing_extra_names_its_command(extra, package, opened, store_s
 @given(st.lists(st.sampled_from(["§", "@", ":", "/", "?", "#", "%", "&key=", "\n"]), min_size=1).map("".join))
 def test_no_password_is_shown(password):
     for url in (f"redis://:{password}@host/0", f"mongodb+srv://me:{password}@host"):
-        assert "§" not in shown(url)
+        assert "§" not in mask_url(url)
 
 
 @pytest.mark.parametrize(
@@ -94,8 +94,8 @@ def test_no_password_is_shown(password):
     ],
 )
 def test_the_rest_of_a_url_is_shown(url, expected):
-    assert shown(url) == expected
+    assert mask_url(url) == expected
 
 
 def test_a_password_is_masked_in_a_clients_message():
-    assert without_passwords("'p@ss' or p%40ss", "redis://:p%40ss@host") == "'***' or ***"
+    assert masker_for_url("redis://:p%40ss@host").mask("'p@ss' or p%40ss") == "'***' or ***"

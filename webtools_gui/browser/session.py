@@ -16,7 +16,6 @@ from webtools_gui.browser.launch.context import Context
 from webtools_gui.browser.launch.factory import Browser
 from webtools_gui.browser.launch.storage_state import StorageStateFile
 from webtools_gui.browser.limits import Limits
-from webtools_gui.browser.secrets import Secrets
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.errors import BrowserError
@@ -24,6 +23,7 @@ from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.model.target import Fingerprint, Target
+from webtools_gui.redaction.secrets import Secrets
 
 T = TypeVar("T")
 

@@ -17,7 +17,8 @@ from webtools_gui.browser.session import BrowserSession
 from webtools_gui.cli.common import opened_store
 from webtools_gui.installation import as_typed, command_line, has_display, how_to_add
 from webtools_gui.model.errors import NoBrowserError, WebToolsError
-from webtools_gui.stores.addresses import make_private_folder, shown
+from webtools_gui.redaction.credentials import mask_url
+from webtools_gui.stores.addresses import make_private_folder
 from webtools_gui.stores.urls import default_store_url
 
 _QT_PACKAGES = (
@@ -99,7 +100,7 @@ async def _store(url: str) -> Finding:
             count = len(await store.list_runs())
     except WebToolsError as error:
         return Finding("FAILED", str(error), "Mend it, or name another store in WEBTOOLS_STORE.")
-    return Finding("ok", f"{shown(url)} holds {count:,} run{'s' * (count != 1)}")
+    return Finding("ok", f"{mask_url(url)} holds {count:,} run{'s' * (count != 1)}")
 
 
 def _key(provider: Provider) -> Finding:

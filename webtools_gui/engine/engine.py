@@ -9,7 +9,7 @@ from webtools_gui.brains.brain import AgentState, Brain, BudgetSpentError, sourc
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.engine.breakpoints import BreakOn, Breakpoints, Moment
 from webtools_gui.engine.events import Listener, Noticed, Status, StatusChanged
-from webtools_gui.engine.goal import hide_secrets, without_passwords
+from webtools_gui.engine.goal import hide_secrets
 from webtools_gui.engine.pending import Pending, carry_over, recheck
 from webtools_gui.engine.stepper import Stepper
 from webtools_gui.matching.actions import action_of
@@ -114,7 +114,7 @@ class Engine:
     async def ask_again(self, hint: str = "") -> None:
         """Have the brain decide this step anew, on the page as it is now."""
         earlier = self.pending
-        hint = without_passwords(hint.strip(), await self._sessions())
+        hint = (await self._sessions()).secrets.mask_prose(hint.strip())
         hints = (*(earlier.hints if earlier else ()), *filter(None, [hint]))
         self.drop()
         await self.refresh()

@@ -8,7 +8,6 @@ from urllib.parse import urljoin
 
 from pydantic import PositiveInt, ValidationError
 
-from webtools_gui.exchange.passwords import without_passwords
 from webtools_gui.exchange.reading import check_count, check_version, naming, parse_json, require_run
 from webtools_gui.files import write_atomically
 from webtools_gui.model.base import WireValue, fold
@@ -20,6 +19,7 @@ from webtools_gui.model.run import Outcome, Run, Step, StepStatus
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.text import explain, shorten
+from webtools_gui.redaction.sequences import mask_sequence
 from webtools_gui.stores.protocol import RunReader
 
 VERSION = 1
@@ -85,7 +85,7 @@ def sequence_step_of(step: Step) -> SequenceStep | None:
 
 def dump_sequence(sequence: Sequence) -> str:
     """The text of a sequence's file, in which a password is a placeholder."""
-    sequence = without_passwords(sequence)
+    sequence = mask_sequence(sequence)
     document: dict[str, Any] = {"Version": VERSION}
     if sequence.title:
         document["Title"] = sequence.title

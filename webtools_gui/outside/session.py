@@ -22,10 +22,10 @@ from webtools_gui.outside import requests
 from webtools_gui.outside.annotation import as_text, model_call_of
 from webtools_gui.outside.link import Link, OwnLink, WindowLink
 from webtools_gui.outside.wire import LinkError
+from webtools_gui.redaction.secrets import VARIABLE_PREFIX
 
 R = TypeVar("R")
 
-_SECRET_PREFIX = "WEBTOOLS_SECRET_"
 _CLOSED = "The session is closed"
 _ACTIVITY_KEPT = 1000
 
@@ -230,7 +230,7 @@ def _visitor(name: str, options: BrowserSessionOptions) -> requests.Visitor:
     """A window has neither the agent's working folder nor its environment."""
     paths = {key: value.absolute() for key, value in options if isinstance(value, Path)}
     secrets = {
-        k.removeprefix(_SECRET_PREFIX): v for k, v in os.environ.items() if k.startswith(_SECRET_PREFIX)
+        k.removeprefix(VARIABLE_PREFIX): v for k, v in os.environ.items() if k.startswith(VARIABLE_PREFIX)
     }
     return requests.Visitor(
         name=name, options=options.model_copy(update=paths), secrets=secrets | options.secrets

@@ -5,12 +5,12 @@ import io
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from webtools_gui.exchange.passwords import without_passwords
 from webtools_gui.model.base import fold
 from webtools_gui.model.errors import FileFormatError, RunError
 from webtools_gui.model.placeholders import SECRET
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.text import quote, shorten
+from webtools_gui.redaction.sequences import mask_sequence
 
 MAX_CSV_BYTES = 20_000_000
 _HEADER_WITHIN = 50
@@ -36,7 +36,7 @@ def read_assignments(assignments: Iterable[str], parameters: Collection[str]) ->
 def password_parameters(sequence: Sequence) -> set[str]:
     """The parameters whose values go into password fields."""
     probe = sequence.model_copy(update={"defaults": {name: name for name in sequence.parameters}})
-    masked = without_passwords(probe).defaults
+    masked = mask_sequence(probe).defaults
     return {name for name in sequence.parameters if SECRET.fullmatch(masked[name])}
 
 

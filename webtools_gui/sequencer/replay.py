@@ -5,7 +5,6 @@ from typing import TypeVar
 
 from webtools_gui.brains.sequence import PATIENCE_MS, SequenceBrain, went_wrong
 from webtools_gui.engine.events import Event, RunOpened, StepSaved
-from webtools_gui.exchange.passwords import Passwords
 from webtools_gui.model.doings import holders_of, operation_of
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.operation import BrowserOperation, FormField
@@ -14,6 +13,8 @@ from webtools_gui.model.run import Source, Step
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.model.target import Target
 from webtools_gui.model.template import escape
+from webtools_gui.redaction.secrets import variable_of
+from webtools_gui.redaction.sequences import TypedPasswords
 from webtools_gui.sequencer.rebasing import rebase
 from webtools_gui.workbench import Workbench
 
@@ -56,8 +57,8 @@ class Replay:
     async def check(self) -> None:
         """Raise `RunError` if a secret has no value."""
         secrets = (await self._bench.session()).secrets
-        if missing := secrets.missing(" ".join(self._values)):
-            variables = ", ".join(f"WEBTOOLS_SECRET_{name.upper()}" for name in missing)
+        if missing := await secrets.missing(" ".join(self._values)):
+            variables = ", ".join(map(variable_of, missing))
             raise RunError(f"No value for the secret {', '.join(missing)}: set {variables}")
 
     async def start(self) -> None:
@@ -126,7 +127,7 @@ class Replay:
     async def _learn_passwords(self) -> None:
         """A password that the sequence spells out is masked from the first step on, not only once typed."""
         secrets = (await self._bench.session()).secrets
-        spelled = Passwords(Sequence(steps=tuple(step.map_values(escape) for step in self._steps)))
+        spelled = TypedPasswords(Sequence(steps=tuple(step.map_values(escape) for step in self._steps)))
         for value in self._values:
             is_new = not SECRET.search(secrets.mask(value))
             if is_new and (name := SECRET.fullmatch(spelled.mask_typed(escape(value)))):

@@ -6,7 +6,7 @@ import re
 from collections.abc import AsyncIterator, Iterator, Sequence
 
 from webtools_gui.model.errors import StoreError
-from webtools_gui.stores.addresses import shown, without_passwords
+from webtools_gui.redaction.credentials import mask_url, masker_for_url
 from webtools_gui.stores.backend import MAX_ENTRIES, MAX_WRITE_BYTES, Backend, Entries
 
 TIMEOUT_S = 15.0
@@ -23,9 +23,9 @@ async def reporting(url: str, action: str) -> AsyncIterator[None]:
             yield
     except Exception as error:
         cause = f"no answer in {TIMEOUT_S:g} s" if deadline.expired() else str(error) or type(error).__name__
-        cause = _CLIENT_STATE.sub("", without_passwords(cause, url))
+        cause = _CLIENT_STATE.sub("", masker_for_url(url).mask(cause))
         # Not chained, because a traceback would show the client's message unmasked.
-        raise StoreError(f"Cannot {action} the store {shown(url)}: {cause}") from None
+        raise StoreError(f"Cannot {action} the store {mask_url(url)}: {cause}") from None
 
 
 class Database:

@@ -10,7 +10,7 @@ import platformdirs
 
 from webtools_gui.installation import how_to_add
 from webtools_gui.model.errors import StoreError, StoreUrlError
-from webtools_gui.stores.addresses import shown
+from webtools_gui.redaction.credentials import mask_url
 from webtools_gui.stores.backend import Backend
 from webtools_gui.stores.database import Database, reporting
 from webtools_gui.stores.protocol import RunStore
@@ -46,7 +46,7 @@ async def open_store(url: str) -> RunStore:
     scheme = scheme.lower()
     if not colon or scheme not in _KINDS:
         raise StoreUrlError(
-            f"{shown(url)!r} is not a store's URL. Use memory:, file:///dir, sqlite:///file.db, "
+            f"{mask_url(url)!r} is not a store's URL. Use memory:, file:///dir, sqlite:///file.db, "
             "redis://host, mongodb://host or cosmos://host."
         )
     url = f"{scheme}:{rest}"

@@ -12,6 +12,7 @@ from pydantic_ai.models import Model, infer_model
 from webtools_gui.brains.providers import COMPATIBLE, PROVIDERS, Provider, find_key, split_name
 from webtools_gui.installation import how_to_add
 from webtools_gui.model.errors import BrainError
+from webtools_gui.redaction.masker import Masker
 
 _OLLAMA_URL = "http://localhost:11434/v1"
 _AZURE_API_VERSION = "2024-10-21"
@@ -29,9 +30,7 @@ class Wire:
     keys: frozenset[str] = frozenset()
 
     def mask(self, text: str) -> str:
-        for key in self.keys:
-            text = text.replace(key, "[key]") if len(key) >= _SHORTEST_KEY else text
-        return text
+        return Masker(dict.fromkeys(self.keys, "[key]"), shortest=_SHORTEST_KEY).mask(text)
 
 
 current_wire: ContextVar[Wire | None] = ContextVar("current_wire", default=None)

@@ -17,6 +17,7 @@ from webtools_gui.browser.observe.tab import Tab
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import DialogPart
+from webtools_gui.redaction.secrets import variable_of
 
 _LEAVES_THE_PAGE = (OperationType.NAVIGATE, OperationType.BACK, OperationType.SWITCH_TAB)
 _ONLY_LOOKS = (OperationType.SNAPSHOT, OperationType.EXPECT, OperationType.WAIT_FOR)
@@ -41,7 +42,7 @@ class Action:
 
     async def run(self) -> None:
         kind = self._operation.type
-        self._value = await self._context.secrets.fill(self._operation.value or "")
+        self._value = await self._filled(self._operation.value or "")
         if kind is OperationType.NAVIGATE:
             await self._context.tabs.active_or_new()
         tab = self._tab
@@ -118,6 +119,11 @@ class Action:
     async def snapshot(self) -> None:
         """The look that ends every operation is all there is to do."""
 
+    async def _filled(self, value: str) -> str:
+        if missing := await self._context.secrets.missing(value):
+            raise OperationError(f"The secret {missing[0]} has no value: set {variable_of(missing[0])}")
+        return await self._context.secrets.fill_known(value)
+
     async def switch_tab(self) -> None:
         await self._context.tabs.switch(self._value)
 
@@ -150,7 +156,7 @@ class Action:
 
     async def fill_form(self) -> None:
         fields = self._operation.fields
-        await self._set_fields([*fields], [await self._context.secrets.fill(field.value) for field in fields])
+        await self._set_fields([*fields], [await self._filled(field.value) for field in fields])
 
     async def _set_fields(self, fields: list[Named], values: list[str], *, as_option: bool = False) -> None:
         setter = FieldSetter(self._context, self._settle)

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from webtools_gui.browser.failures import OperationError
 from webtools_gui.browser.launch.context import Context
-from webtools_gui.browser.secrets import Secrets
 from webtools_gui.model.operation import BrowserOperation, FormField, OperationType
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.target import Fingerprint, Target
+from webtools_gui.redaction.secrets import Secrets
 
 Named = TypeVar("Named", BrowserOperation, FormField)
 

@@ -16,10 +16,10 @@ from webtools_gui.browser.observe.news import Journal
 from webtools_gui.browser.observe.observer import Observer
 from webtools_gui.browser.observe.targets import Targets
 from webtools_gui.browser.observe.world import script
-from webtools_gui.browser.secrets import Secrets
 from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.target import DialogPart
+from webtools_gui.redaction.secrets import Secrets
 
 _STORAGE_SECONDS = 10
 _SHORTEST_WAIT_SECONDS = 0.03  # a page that changes all the time must not make its watcher spin

@@ -1,29 +1,13 @@
 """Collecting console messages and requests."""
 
-import re
-
 from playwright.async_api import BrowserContext, Request, Response
 
-from webtools_gui.browser.secrets import Secrets
 from webtools_gui.model.activity import Activity, ConsoleEntry, RequestEntry
+from webtools_gui.redaction.credentials import mask_credentials
+from webtools_gui.redaction.secrets import Secrets
 
 MAX_ENTRIES = 200
 MAX_LENGTH = 2000
-
-_CREDENTIAL_NAME = (
-    r"[\w.-]*(?:token|secret|passw(?:or)?d|pwd|api[_-]?key|signature|credential|session_?id)|key|auth|sig"
-)
-_CREDENTIALS = re.compile(
-    rf"""(?<![\w.-])((?:{_CREDENTIAL_NAME})["']?\s?[=:]\s?["']?)(?!\{{\{{secret:)[^&\s"',;#]+"""
-    r"|(\b(?:Bearer|Basic) )[\w.+/=~-]{8,}"
-    r"|(://)[^/@\s]+(?=@)",
-    re.IGNORECASE,
-)
-
-
-def mask_credentials(text: str) -> str:
-    """Mask what looks like a credential, though nobody named it as a secret."""
-    return _CREDENTIALS.sub(lambda found: f"{found[found.lastindex or 0]}***", text)
 
 
 class ActivityLog:

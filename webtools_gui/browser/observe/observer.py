@@ -11,11 +11,12 @@ from webtools_gui.browser.failures import OperationError
 from webtools_gui.browser.observe.markdown import render
 from webtools_gui.browser.observe.reading import Document, Handle, Reading, read_tab
 from webtools_gui.browser.observe.tab import Tab
-from webtools_gui.browser.secrets import Secrets
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.model.target import DialogPart
 from webtools_gui.model.text import quote
+from webtools_gui.redaction.masker import Masker
+from webtools_gui.redaction.secrets import Secrets
 
 _Source = TypeVar("_Source")
 _Made = TypeVar("_Made")
@@ -26,12 +27,12 @@ class _Latest(Generic[_Source, _Made]):
 
     def __init__(self, make: Callable[[_Source], _Made]) -> None:
         self._make = make
-        self._kept: tuple[_Source, str, _Made] | None = None
+        self._kept: tuple[_Source, Masker, _Made] | None = None
 
-    def of(self, source: _Source, secrets: str) -> _Made:
+    def of(self, source: _Source, masker: Masker) -> _Made:
         kept = self._kept
-        if kept is None or kept[:2] != (source, secrets):
-            kept = self._kept = source, secrets, self._make(source)
+        if kept is None or kept[:2] != (source, masker):
+            kept = self._kept = source, masker, self._make(source)
         return kept[2]
 
 
@@ -90,25 +91,25 @@ class Observer:
         self.documents, self._handles, self.dialog_parts, self.notices = [], [], [], []
 
     def _snapshot_of(self, page: dict[str, Any]) -> Snapshot:
-        markup, content = self._content.of(page["html"], self._secrets.pattern)
+        markup, content = self._content.of(page["html"], self._secrets.masker)
         return Snapshot(
             url=self._secrets.mask(page["url"]),
             title=self._secrets.mask(page["title"]),
             html=markup,
             content=content,
             format=self._options.default_format,
-            elements=self._elements.of(page["elements"], self._secrets.pattern),
+            elements=self._elements.of(page["elements"], self._secrets.masker),
             status_code=page["status"] or None,
             has_more_content=page["more"],
             viewport=page["viewport"],
         )
 
     def _content_of(self, outline: str) -> tuple[str, str]:
-        markup = self._secrets.mask_html(outline)
+        markup = self._secrets.masker.mask_html(outline)
         return markup, render(markup, self._options.default_format)
 
     def _elements_of(self, listing: list[dict[str, Any]]) -> tuple[Element, ...]:
-        masked = map(self._masked, listing) if self._secrets.pattern else listing
+        masked = map(self._masked, listing) if self._secrets.masker else listing
         return tuple(Element(index=index, **facts) for index, facts in enumerate(masked, 1))
 
     def _masked(self, facts: dict[str, Any]) -> dict[str, Any]:
@@ -123,8 +124,8 @@ class Observer:
             return None
         boxes = [
             (x + left, y + top, width, height)
-            for document, (left, top) in (reading.origins.items() if self._secrets.pattern else ())
-            for x, y, width, height in await document.world.call("secretBoxes", self._secrets.pattern)
+            for document, (left, top) in (reading.origins.items() if self._secrets.masker else ())
+            for x, y, width, height in await document.world.call("secretBoxes", self._secrets.masker.pattern)
         ]
         return await reading.documents[0].world.call("paintOver", jpeg, boxes) if boxes else jpeg
 

@@ -12,9 +12,9 @@ from playwright.async_api import Locator as PlaywrightLocator
 from webtools_gui.browser.failures import DocumentGoneError
 from webtools_gui.browser.observe.observer import Observer
 from webtools_gui.browser.observe.reading import Document, Handle
-from webtools_gui.browser.secrets import Secrets
 from webtools_gui.matching.labels import lookalikes
 from webtools_gui.model.target import Fingerprint, Locator, LocatorKind, Target
+from webtools_gui.redaction.secrets import Secrets
 
 _KEPT_LOCATORS = 3
 _MOST_PLACES = 4

@@ -9,10 +9,10 @@ from webtools_gui.exchange.exporters.report import export_report, sequence_repor
 from webtools_gui.exchange.exporters.script import Export, Problem
 from webtools_gui.exchange.exporters.typescript import playwright_typescript
 from webtools_gui.exchange.exporters.webtools_python import webtools_python
-from webtools_gui.exchange.passwords import without_passwords
 from webtools_gui.exchange.sequences import dump_sequence
 from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.sequence import Sequence
+from webtools_gui.redaction.sequences import mask_sequence
 
 __all__ = [
     "FORMATS",
@@ -60,7 +60,7 @@ def format_named(name: str) -> Format:
 
 def export(sequence: Sequence, format_name: str) -> Export:
     """The text, and the steps that it does not repeat. For a run's report, use `export_report`."""
-    return format_named(format_name).write(without_passwords(sequence))
+    return format_named(format_name).write(mask_sequence(sequence))
 
 
 def export_sequence(sequence: Sequence, format_name: str) -> str:

@@ -25,6 +25,7 @@ from webtools_gui.exchange.exporters.code import (
 from webtools_gui.exchange.exporters.templating import reserved_names
 from webtools_gui.model import template
 from webtools_gui.model.options import BrowserSessionOptions
+from webtools_gui.model.placeholders import placeholder
 from webtools_gui.model.sequence import Sequence, SequenceStep
 
 NO_RECIPE = "no selectors were found for its records, so only a model can extract them"
@@ -146,7 +147,7 @@ class Script:
         pieces: list[str | Name] = []
         for part in template.parse(value or ""):
             if isinstance(part, template.Secret) and keep_secrets:
-                pieces.append(f"{{{{secret:{part.name}}}}}")
+                pieces.append(placeholder(part.name))
             else:
                 pieces.append(part if isinstance(part, str) else self._input(part, keep_secrets))
         if all(isinstance(piece, str) for piece in pieces):

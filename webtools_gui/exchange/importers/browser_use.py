@@ -18,7 +18,6 @@ from webtools_gui.exchange.importers.browser_use_actions import (
     with_placeholders,
 )
 from webtools_gui.exchange.importers.foreign import Foreign, NoCounterpartError, is_internal_page
-from webtools_gui.exchange.passwords import Passwords
 from webtools_gui.exchange.reading import check_count
 from webtools_gui.exchange.sequences import sequence_of
 from webtools_gui.model.base import fold
@@ -30,6 +29,7 @@ from webtools_gui.model.run import Outcome, PageRef, Run, Source, Step, StepStat
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.snapshot import Effect, Snapshot
 from webtools_gui.model.text import explain, shorten
+from webtools_gui.redaction.sequences import TypedPasswords
 from webtools_gui.stores.blobs import Blobs
 
 _INTERRUPTED = re.compile(r"(Something new appeared|Element index changed) after action")
@@ -107,14 +107,14 @@ def read_browser_use_history(data: Any, run_id: str) -> tuple[ImportedRun, Seque
     if items and not any(item.model_fields_set & {"model_output", "result"} for item in items):
         raise FileFormatError("Its history is not browser-use's: no step has a model_output or a result")
     # Only the sequence may hold a password, which is known once it is built. The run is then built masked.
-    first = _Importer(items, run_id, Passwords(Sequence()))
+    first = _Importer(items, run_id, TypedPasswords(Sequence()))
     sequence = sequence_of(first.imported.run, first.imported.steps)
-    masked = _Importer(items, run_id, passwords) if (passwords := Passwords(sequence)) else first
+    masked = _Importer(items, run_id, passwords) if (passwords := TypedPasswords(sequence)) else first
     return masked.imported, sequence, masked.warnings
 
 
 class _Importer:
-    def __init__(self, items: list[_Item], run_id: str, passwords: Passwords) -> None:
+    def __init__(self, items: list[_Item], run_id: str, passwords: TypedPasswords) -> None:
         self.imported = ImportedRun(Run(id=run_id, source=Source.OUTSIDE))
         self.warnings: list[str] = []
         self._passwords = passwords

@@ -8,9 +8,9 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QWidget
 
 from webtools_gui.model.base import Value
+from webtools_gui.redaction.credentials import mask_url
 from webtools_gui.runs.listing import ListedRun
 from webtools_gui.runs.view import RunView
-from webtools_gui.stores.addresses import shown
 from webtools_gui.stores.protocol import RunStore
 from webtools_gui.ui.actions import Action
 from webtools_gui.ui.context import Context
@@ -123,8 +123,8 @@ class RunsPanel(QWidget):
         if not url or not self.watch.store:
             return
         if self.stores.findData(url) < 0:
-            self.stores.addItem(shown(url), url)
-            if shown(url) == url:
+            self.stores.addItem(mask_url(url), url)
+            if mask_url(url) == url:
                 urls = (url, *settings.value(_SETTING, KnownStores()).urls)[:_REMEMBERED]
                 settings.save(_SETTING, KnownStores(urls=urls))
         self.stores.setCurrentIndex(self.stores.findData(url))

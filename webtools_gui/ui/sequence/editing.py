@@ -5,12 +5,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from webtools_gui.exchange.passwords import without_passwords
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.operation import SPECS, BrowserOperation, FormField
 from webtools_gui.model.sequence import SequenceStep
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.text import quote, shorten
+from webtools_gui.redaction.sequences import mask_sequence
 from webtools_gui.ui.operations.drafting import fitting, parts_of
 from webtools_gui.ui.sequence.document import Document
 from webtools_gui.ui.sequence.forms import FormDialog
@@ -54,7 +54,7 @@ class _HolderRows:
 async def edit_step(document: Document, position: int) -> None:
     """Ask for a step's new elements, values, timeout and note. A new element is one of the live page."""
     context, editor = document.context, document.editor
-    step, shown = editor.sequence.steps[position], without_passwords(editor.sequence).steps[position]
+    step, shown = editor.sequence.steps[position], mask_sequence(editor.sequence).steps[position]
     page, holders = context.workbench.snapshot, []
     note, timeout = (
         line_edit("Note", "Becomes a comment in scripts"),
@@ -98,7 +98,7 @@ async def edit_step(document: Document, position: int) -> None:
 
 async def make_parameter(document: Document, position: int) -> None:
     """Ask which of a step's values becomes `{{name}}`, and for the name."""
-    step = without_passwords(document.editor.sequence).steps[position]
+    step = mask_sequence(document.editor.sequence).steps[position]
     operation = step.operation
     parts: list[Holder] = [operation, *operation.fields] if operation else []
     holders = [each for each in parts if each.value is not None]

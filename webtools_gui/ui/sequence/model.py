@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from webtools_gui.engine.breakpoints import BreakOn, Breakpoint
-from webtools_gui.exchange.passwords import without_passwords
 from webtools_gui.model.run import StepStatus
 from webtools_gui.model.sequence import SequenceStep
 from webtools_gui.model.text import quote
+from webtools_gui.redaction.sequences import mask_sequence
 from webtools_gui.ui.sequence.document import Document
 from webtools_gui.ui.widgets.tables import RowsModel
 from webtools_gui.ui.wording import outcome_of
@@ -49,7 +49,7 @@ class SequenceModel(RowsModel[int]):
         self._numbers: list[int] = []
 
     def reload(self) -> None:
-        self.steps = without_passwords(self._document.editor.sequence).steps
+        self.steps = mask_sequence(self._document.editor.sequence).steps
         self._numbers = list(accumulate(int(not step.disabled) for step in self.steps))
         self.set_rows(range(len(self.steps)))
 

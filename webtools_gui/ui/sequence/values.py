@@ -1,13 +1,12 @@
 """Asking for the values of parameters and secrets."""
 
-import asyncio
 from collections.abc import Iterable
 
 from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
-from webtools_gui.exchange.passwords import without_passwords
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.placeholders import secret_names
+from webtools_gui.redaction.sequences import mask_sequence
 from webtools_gui.sequencer.parameters import password_parameters
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.sequence.document import Document
@@ -23,7 +22,7 @@ async def ask_for_secrets(context: Context, values: Iterable[str]) -> bool:
     if not secret_names(text := " ".join(values)):
         return True
     secrets = (await context.workbench.session()).secrets
-    fields = {name: _secret_field(name) for name in await asyncio.to_thread(secrets.missing, text)}
+    fields = {name: _secret_field(name) for name in await secrets.missing(text)}
     if not fields:
         return True
 
@@ -42,7 +41,7 @@ async def ask_for_secrets(context: Context, values: Iterable[str]) -> bool:
 async def edit_values(document: Document) -> bool:
     """Show each parameter's default, and take new ones and new secrets. False if that was cancelled."""
     editor = document.editor
-    shown = without_passwords(editor.sequence).defaults
+    shown = mask_sequence(editor.sequence).defaults
     parameters = {name: line_edit(f"Parameter {name}") for name in editor.sequence.parameters}
     secrets = {
         name: _secret_field(name, "Leave empty to keep it as it is") for name in editor.sequence.secrets

@@ -5,16 +5,15 @@ They stay in memory, so that the file replays, and become placeholders in all th
 
 import re
 from collections.abc import Iterator
-from itertools import count
 from typing import Any
-from urllib.parse import quote, quote_plus
 
 from webtools_gui.model import template
 from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.operation import BrowserOperation, Check, FormField, OperationType
-from webtools_gui.model.placeholders import SECRET
+from webtools_gui.model.placeholders import SECRET, password_names, placeholder
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.model.target import Target
+from webtools_gui.redaction.masker import Masker
 
 _PASSWORD_WORDS = re.compile(r"passw|passcode|passphrase|(?<![a-z])(pass|pwd|pw)(?![a-z])", re.IGNORECASE)
 _MOST_PASSWORDS = 500
@@ -22,32 +21,20 @@ _SHORTEST_ECHO = 4
 """A shorter password is hidden where it is typed only: elsewhere it is more likely part of a word."""
 
 
-class Passwords:
+class TypedPasswords:
     """The passwords that a sequence types, each with a placeholder."""
 
     def __init__(self, sequence: Sequence) -> None:
-        taken = {name.upper() for name in sequence.secrets}
-        names = (name for n in count(1) if (name := f"PASSWORD_{n}".removesuffix("_1")) not in taken)
+        names = password_names(taken={name.upper() for name in sequence.secrets})
         typed = dict.fromkeys(_typed_passwords(sequence))
         if len(typed) > _MOST_PASSWORDS:
             raise FileFormatError(f"It types too many different passwords: the limit is {_MOST_PASSWORDS}")
-        self._placeholders = {
-            text: f"{{{{secret:{name}}}}}" for text, name in zip(typed, names, strict=False)
-        }
-        self._echoes = {
-            spelling: placeholder
-            for text, placeholder in self._placeholders.items()
-            for spelling in (text, template.escape(text), quote(text), quote(text, safe=""), quote_plus(text))
-            if len(text) >= _SHORTEST_ECHO
-        }
-        longest_first = sorted(self._echoes, key=len, reverse=True)
-        self._pattern = re.compile("|".join([f"(?i:{SECRET.pattern})", *map(re.escape, longest_first)]))
+        self._placeholders = dict(zip(typed, map(placeholder, names), strict=False))
+        escaped = {template.escape(text): stand_in for text, stand_in in self._placeholders.items()}
+        self.mask = Masker(escaped | self._placeholders, shortest=_SHORTEST_ECHO).mask
 
     def __bool__(self) -> bool:
         return bool(self._placeholders)
-
-    def mask(self, text: str) -> str:
-        return self._pattern.sub(lambda found: self._echoes.get(found[0], found[0]), text)
 
     def mask_typed(self, value: str) -> str:
         """Mask a value that is meant for a password field, however short."""
@@ -62,9 +49,9 @@ class Passwords:
         return {"value": holder.value and mask(holder.value)}
 
 
-def without_passwords(sequence: Sequence) -> Sequence:
+def mask_sequence(sequence: Sequence) -> Sequence:
     """The sequence with a placeholder for each password, also where a reason or a URL repeats one."""
-    if not (passwords := Passwords(sequence)):
+    if not (passwords := TypedPasswords(sequence)):
         return sequence
 
     def mask_step(step: SequenceStep) -> SequenceStep:
