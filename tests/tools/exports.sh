@@ -1,4 +1,4 @@
-# What the tests of exported scripts need: Playwright's test runner for TypeScript, and the .NET SDK for C#.
+# What exported scripts are run with: Playwright's test runner and tsc, which also checks browser/js/, and the .NET SDK.
 
 install_typescript_runner() {
   local folder=$root/.tools/typescript version
@@ -9,7 +9,7 @@ install_typescript_runner() {
   echo "Installing Playwright's TypeScript runner" >&2
   mkdir -p "$folder"
   npm install --silent --no-audit --no-fund --prefix "$folder" \
-    "@playwright/test@~${version%.*}.0" typescript@5 @types/node@20
+    "@playwright/test@~${version%.*}.0" typescript@~5.9.0 @types/node@20
   echo "$version" >"$folder/installed"
 }
 

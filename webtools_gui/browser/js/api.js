@@ -12,7 +12,7 @@ const commands = {
   sessionItems: () => (location.protocol.startsWith('http') ? { ...sessionStorage } : {}),
 };
 
-return {
+const api = {
   nodesToProbe,
   adoptRoot,
   nodeOf: (reference) => resolve(reference).el,

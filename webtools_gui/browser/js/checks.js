@@ -6,7 +6,7 @@ function showsSelector(selector) {
     document.createDocumentFragment().querySelector(selector);
     return new Walk().roots.some((root) => [...root.querySelectorAll(selector)].some(isShown));
   } catch (error) {
-    if (error.name === 'SyntaxError') throw new Refusal(`Invalid CSS selector ${quoted(selector)}`);
+    if (error instanceof DOMException && error.name === 'SyntaxError') throw new Refusal(`Invalid CSS selector ${quoted(selector)}`);
     throw error;
   }
 }

@@ -77,7 +77,7 @@ function placeTwins(walk, twins, commonLabels) {
   const alike = Map.groupBy(labels, beginningOf);
   twins.forEach((twin, at) => {
     const beginning = beginningOf(labels[at]);
-    const label = twin.isAmbiguous || alike.get(beginning).length === 1 ? beginning : labels[at];
+    const label = twin.isAmbiguous || alike.get(beginning)?.length === 1 ? beginning : labels[at];
     const rank = twin.isAmbiguous ? `(${at + 1} of ${twins.length})` : '';
     twin.facts.context = [label ? twin.kind : 'the page', label && quoted(label), rank].filter(Boolean).join(' ');
   });

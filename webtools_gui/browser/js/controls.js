@@ -137,6 +137,7 @@ function isGoodGuess(walk, { node, rect }, fieldLabels) {
   return text.length > innerLength && (node.hasPointer || inner.length <= 3);
 }
 
+/** @returns {[number, number]} */
 const centreOf = (rect) => [(rect.left + rect.right) / 2, (rect.top + rect.bottom) / 2];
 
 function isScrolledOut({ node, rect }) {

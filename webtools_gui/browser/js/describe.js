@@ -31,7 +31,7 @@ function referencedBy(el, attribute) {
 
 function drawnText(el, pseudo) {
   const { content } = getComputedStyle(el, pseudo);
-  const strings = content.replace(/url\(".*?"\)/g, '').split('" / "').at(-1);
+  const strings = content.replace(/url\(".*?"\)/g, '').split('" / "').at(-1) ?? '';
   return content.includes('"') ? strings.replace(/^"|"$/g, '').replace(/\\(.)/g, '$1').replace(PRIVATE_USE, '') : '';
 }
 

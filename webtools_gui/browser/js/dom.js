@@ -2,7 +2,7 @@
 
 // A form's fields shadow its properties (<input name="children">), so these go through the prototypes.
 const getter = (type, name) => {
-  const { get } = Object.getOwnPropertyDescriptor(type.prototype, name);
+  const get = /** @type {() => any} */ (Object.getOwnPropertyDescriptor(type.prototype, name)?.get);
   return (node) => get.call(node);
 };
 const method = (type, name) => {
@@ -18,6 +18,7 @@ const parentNodeOf = getter(Node, 'parentNode');
 const tagOf = getter(Element, 'localName');
 const openRootOf = getter(Element, 'shadowRoot');
 const slotOf = getter(Element, 'assignedSlot');
+const titleOf = getter(Document, 'title');
 const attributeOf = method(Element, 'getAttribute');
 const attributeNamesOf = method(Element, 'getAttributeNames');
 const rectOf = method(Element, 'getBoundingClientRect');
@@ -38,7 +39,9 @@ function addressOf({ href, baseURI }) {
 }
 
 /** A failure that the caller is told in these words. */
-class Refusal extends Error {}
+class Refusal extends Error {
+  mayPass = false;
+}
 
 const words = (list) => new Set(list.split(' '));
 const tidy = (text, limit = 300) => (text || '').replace(/[\s\u200b]+/g, ' ').trim().slice(0, limit).toWellFormed();

@@ -18,7 +18,7 @@
     return [...item.parentNode.querySelectorAll(selector.replace(":scope", `$& > :nth-child(${place(item)})`))];
   }
 
-  function readNode(node, { attribute, as_written }) {
+  function readNode(node, { attribute = "", as_written = false }) {
     if (!attribute) return collapse(as_written ? node.textContent : (node.innerText ?? node.textContent));
     const text = node.getAttribute(attribute);
     if (text === null) return null;
@@ -186,7 +186,7 @@
     for (const at of samples.slice(0, MAX_SAMPLES)) {
       const rules = [...rulesFor(items[at], name, values[at])];
       if (!rules.length) return null;
-      rules.sort((a, b) => Boolean(a.pattern) - Boolean(b.pattern));
+      rules.sort((a, b) => Number(!b.pattern) - Number(!a.pattern));
       const rule = rules.find((rule) => items.every((item, n) => same(valueOf(item, rule), values[n])));
       if (rule) return rule;
     }
@@ -241,7 +241,7 @@
         if (performance.now() > deadline || proposals.length === MAX_PROPOSALS) return proposals;
         let items = all(selector);
         if (byPlaces) {
-          selector = items.length > records.length && narrow(selector, items, records);
+          selector = (items.length > records.length && narrow(selector, items, records)) || "";
           items = selector ? all(selector) : [];
         }
         if (items.length !== records.length) continue;

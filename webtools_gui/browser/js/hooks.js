@@ -21,7 +21,7 @@
   const { deref } = methods(WeakRef, 'deref');
   const { toString: sourceOf } = methods(Function, 'toString');
   const { postMessage: post } = methods(MessagePort, 'postMessage');
-  const currentEvent = bind(getOwnPropertyDescriptor(window, 'event').get);
+  const currentEvent = bind(getOwnPropertyDescriptor(window, 'event')?.get);
   const channel = performance;
   const now = performance.now.bind(performance);
   const later = setTimeout.bind(window);
@@ -213,7 +213,7 @@
 
   for (const { prototype } of [HTMLElement, SVGElement]) {
     for (const type of POINTER_EVENTS) {
-      const property = getOwnPropertyDescriptor(prototype, `on${type}`);
+      const property = /** @type {PropertyDescriptor} */ (getOwnPropertyDescriptor(prototype, `on${type}`));
       wrap(property, 'set', (native, element, args) => {
         apply(native, element, args);
         noteOf(element).listeners[`on${type}`] = { size: args[0] ? 1 : 0 };
@@ -239,7 +239,7 @@
       if (!element) return set.delete(noted, reference);
       const { listeners, isHost, internals } = weak.get(notes, element);
       let types = 0;
-      for (const type in listeners) types += listeners[type]?.size > 0;
+      for (const type in listeners) if (listeners[type]?.size > 0) types += 1;
       if (types && types <= MOST_EVENT_TYPES) dispatch(element, new Event('webtools:listens', { composed: true }));
       if (internals) dispatch(element, new CustomEvent('webtools:states', { composed: true, detail: statesOf(internals) }));
       if (isHost) dispatch(element, new Event('webtools:hosts', { composed: true }));

@@ -44,6 +44,7 @@ function* gridRows(rows) {
 
 /** `open` returns the function that closes what it opened. */
 class Outline {
+  /** @type {string[]} */
   parts = [];
   written = 0; // pieces of content so far: an element that adds none leaves no tags
   blocks = 0;
@@ -51,7 +52,9 @@ class Outline {
   inLeaf = 0; // inside a leaf everything stays on one line
   inLine = 0; // inside a link or a cell, blocks become spaces
   inPre = 0;
+  /** @type {{ tag: string, html: string, rows: number, columns: number }[][] | null} */
   table = null;
+  /** @type {{ ordered: boolean, next: number } | null} */
   list = null;
 
   toString() {
@@ -86,12 +89,12 @@ class Outline {
     if (tag === 'span' && node.isInline && !role) return null; // most of a page's nodes
     const isBlock = !display.startsWith('inline') && display !== 'contents' && !display.startsWith('ruby');
     if (isBlock) this.blocks++;
-    if (this.inPre) return isBlock ? () => this.parts.at(-1).endsWith('&#10;') || this.lineBreak() : null;
+    if (this.inPre) return isBlock ? () => this.parts.at(-1)?.endsWith('&#10;') || this.lineBreak() : null;
     if (tag === 'html' || tag === 'body') return null;
     if (this.table && !this.inLine) {
       if (/^t(head|body|foot)$/.test(tag) || role === 'rowgroup') return null;
       if (tag === 'tr' || role === 'row') return void this.table.push([]);
-      if ((tag === 'td' || tag === 'th' || CELL_ROLES.has(role)) && this.table.length) return this.openCell(node);
+      if ((tag === 'td' || tag === 'th' || CELL_ROLES.has(role)) && this.table.length) return this.openCell(node, this.table.at(-1));
     }
     if (this.nesting < MAX_NESTING) {
       const address = tag === 'a' && addressOf(el);
@@ -174,9 +177,8 @@ class Outline {
     };
   }
 
-  openCell({ el, tag, role }) {
+  openCell({ el, tag, role }, row) {
     const outer = this.parts;
-    const row = this.table.at(-1);
     this.parts = [];
     const close = () => {
       const html = this.parts.join('').trim();

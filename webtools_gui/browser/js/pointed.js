@@ -12,7 +12,7 @@
     return [...range.getClientRects()].some((line) => Math.max(line.left - x, x - line.right, line.top - y, y - line.bottom) <= reach);
   };
   const near = [...(element?.childNodes ?? []), ...(element?.shadowRoot?.childNodes ?? []), document.caretRangeFromPoint(x, y)?.startContainer];
-  const texts = near.filter((node) => node?.nodeType === Node.TEXT_NODE && node.data.trim());
+  const texts = /** @type {Text[]} */ (near.filter((node) => node?.nodeType === Node.TEXT_NODE && node.nodeValue?.trim()));
   // A line is a few pixels high on a screenshot that fits its panel, so a near miss counts.
   return { text: (texts.find(isWithin(0)) ?? texts.find(isWithin(12)))?.data ?? '' };
 }

@@ -79,6 +79,7 @@ async function expose(control, isFramed) {
 /** Let no press through that lands elsewhere: the page can move between the aim and the click. */
 function watchPress(control) {
   const listening = new AbortController();
+  /** @type {{ listening: AbortController, pressed: boolean, missed: string | null, invalid: string | null, submitted: boolean }} */
   const state = (watch = { listening, pressed: false, missed: null, invalid: null, submitted: false });
   const { signal } = listening;
   const check = (event) => {

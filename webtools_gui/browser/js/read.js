@@ -60,7 +60,7 @@ function read(serial, heldSerial, knownEditions) {
     url: isErrorPage ? arrival.name : location.href,
     created: performance.timeOrigin,
     status: location.protocol === 'about:' ? 0 : (arrival?.responseStatus ?? 0),
-    title: tidy(Object.getOwnPropertyDescriptor(Document.prototype, 'title').get.call(document)),
+    title: tidy(titleOf(document)),
     ...unlessKnown(knownEditions, { html: walk.outline.toString(), elements: controls.map(({ facts }) => facts) }),
     frames: walk.frames.map((node) => describeFrame(reading, node)),
     forms: reading.forms,

@@ -1,6 +1,6 @@
 // Reports what a person does in the page: see recorder.py. It runs by itself, in the page's own world.
 // A click, a choice or a key that could change the page is held back, so that its target can be worked out first.
-(binding) => {
+(/** @type {string} */ binding) => {
   const MARK = 'data-webtools-recorded';
   const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'];
   const CLICKED_TYPES = new Set(['button', 'submit', 'reset', 'image', 'checkbox', 'radio']);
@@ -50,7 +50,7 @@
     listen(type, (event, element) => {
       if (event.button !== 0 || !(element instanceof Element)) return;
       if (isOwn(event, element)) return type === 'click' && passUntilThisEnds();
-      const control = element.closest('label')?.control ?? element;
+      const control = /** @type {HTMLInputElement} */ (element.closest('label')?.control ?? element);
       if (control.type === 'file') return type === 'click' && report('Upload');
       if (isField(control) && !opensOnClick(control)) return;
       holdBack(event);
@@ -96,7 +96,7 @@
   if (document.readyState === 'loading' && isByBrowser) reportArrival();
   listen('pageshow', ({ persisted }) => persisted && reportArrival());
 
-  const marked = (mark, root = document) =>
+  const marked = (mark, /** @type {ParentNode} */ root = document) =>
     root.querySelector(`[${MARK}="${mark}"]`) ??
     [...root.querySelectorAll('*')].reduce((found, host) => found ?? (host.shadowRoot && marked(mark, host.shadowRoot)), null);
 

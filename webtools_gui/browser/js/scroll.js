@@ -6,7 +6,7 @@ const roomIn = (el, direction) => (direction > 0 ? el.scrollHeight - el.clientHe
 function pageScrolls() {
   const { overflowY } = getComputedStyle(document.documentElement);
   const overflow = overflowY === 'visible' && document.body ? getComputedStyle(document.body).overflowY : overflowY;
-  return !/hidden|clip/.test(overflow) && document.scrollingElement?.scrollHeight > innerHeight + 1;
+  return !/hidden|clip/.test(overflow) && (document.scrollingElement?.scrollHeight ?? 0) > innerHeight + 1;
 }
 
 /** The page, or else the pane that holds the content: the largest that is in view and in front. */

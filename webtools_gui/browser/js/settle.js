@@ -6,6 +6,7 @@ const POLL_MS = 4;
 const PAINT = /color|shadow|outline|border|background|fill|stroke|filter|decoration|^(offset|computedOffset|easing|composite)$/i;
 
 let cleanReading = null;
+/** @type {(value?: unknown) => void} */
 let wake = () => {};
 let lastScroll = 0;
 let earlierAnimations = new WeakSet();

@@ -27,9 +27,9 @@ function announcements() {
   listening.abort();
   for (const [{ detail }, el] of states) {
     const pairs = String(detail).split('\0').map((pair) => pair.split(/=(.*)/s));
-    internals.set(el, new Map(pairs.filter(([, value]) => value !== 'null')));
+    internals.set(el, new Map(pairs.filter(([, value]) => value !== 'null').map(([name, value]) => [name, value])));
   }
-  return [new Set(listeners.values()), [...hosts.values()]];
+  return { listeners: new Set(listeners.values()), hosts: [...hosts.values()] };
 }
 
 const intersect = (a, b) => ({
@@ -57,9 +57,10 @@ class Walk {
 
   constructor() {
     measureView();
-    const [listeners, hosts] = announcements();
+    const { listeners, hosts } = announcements();
     this.listeners = listeners;
     this.suspects = new Set(hosts.filter((host) => !closedRoots.has(host))); // may hide a closed shadow root
+    /** @type {any} */
     const top = { veil: 0, next: document.documentElement, list: null, parent: null, visible: true, depth: 0 };
     for (let node = top; node; ) {
       const child = this.isCut ? null : node.list ? node.list.pop() : node.next;
@@ -115,7 +116,7 @@ class Walk {
     // Every key is given here, so that all nodes have one shape.
     const node = {
       el, tag, style, display, parent, isInline,
-      role: null, from: this.texts.length, to: 0, next: null, list: null, close: null, kind: null,
+      role: null, from: this.texts.length, to: 0, next: null, list: null, close: /** @type {ReturnType<Outline['open']>} */ (null), kind: null,
       owner: null, stands: null, listens: false, isListItem: false, isStaticClip: false,
       depth: parent.depth + 1,
       visible: style.visibility === 'visible',

@@ -26,7 +26,7 @@ def script(name: str) -> str:
 
 @cache
 def _bundle() -> str:
-    return "(() => {'use strict';\n" + "\n".join(map(script, _SCRIPTS.split())) + "})()"
+    return "(() => {'use strict';\n" + "\n".join(map(script, _SCRIPTS.split())) + "return api })()"
 
 
 class World:
