@@ -13,7 +13,7 @@ import pytest
 from tests.support.desktop import desktop, eventually, is_alive, started
 from tests.support.model_server import ModelServer, extract, stop
 
-pytestmark = pytest.mark.timeout(1500)
+pytestmark = [pytest.mark.browser, pytest.mark.timeout(1500)]
 
 ROOT = Path(__file__).parents[2]
 LOCK = ROOT / "packaging/requirements.lock"

@@ -1,10 +1,12 @@
 """Starting a browser, or reaching one that runs."""
 
-from contextlib import AsyncExitStack, suppress
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Self
 
 from playwright.async_api import Browser as PlaywrightBrowser
-from playwright.async_api import BrowserType, async_playwright
+from playwright.async_api import BrowserType, Playwright, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.failures import cause_of
@@ -24,6 +26,22 @@ _AS_PLAYWRIGHT = (
     "msForceBrowserSignIn"
 )
 DISABLED_FEATURES = f"--disable-features={_OWN_INTERFACE},{_AS_PLAYWRIGHT}"
+
+_shared_drivers: dict[asyncio.AbstractEventLoop, Playwright] = {}
+
+
+@asynccontextmanager
+async def sharing_a_driver() -> AsyncIterator[None]:
+    """In this block, the browsers that this loop reaches over CDP use one driver, which is slow to start.
+
+    A browser that is launched keeps a driver of its own, whose end is sure to end it.
+    """
+    loop = asyncio.get_running_loop()
+    async with async_playwright() as _shared_drivers[loop]:
+        try:
+            yield
+        finally:
+            del _shared_drivers[loop]
 
 
 class Browser:
@@ -55,10 +73,13 @@ class Browser:
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as cleanup:
-            playwright = async_playwright()
-            # Registered first, so that a start which is cancelled leaves no driver behind.
-            cleanup.push_async_exit(playwright)
-            self._browser = await self._reach((await playwright.start()).chromium)
+            driver = _shared_drivers.get(asyncio.get_running_loop()) if self._cdp_url else None
+            if driver is None:
+                playwright = async_playwright()
+                # Registered first, so that a start which is cancelled leaves no driver behind.
+                cleanup.push_async_exit(playwright)
+                driver = await playwright.start()
+            self._browser = await self._reach(driver.chromium)
             self._cleanup = cleanup.pop_all()
         return self
 
