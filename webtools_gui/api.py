@@ -16,6 +16,7 @@ from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
 from webtools_gui.model.errors import (
     BrainError,
     BrowserError,
+    FailureKind,
     FileFormatError,
     RunError,
     StorageStateError,
@@ -58,6 +59,7 @@ __all__ = [
     "Decision",
     "Element",
     "Extract",
+    "FailureKind",
     "FileFormatError",
     "Follow",
     "FormField",

@@ -196,3 +196,17 @@ async def test_a_breakpoint_returns_from_run_with_the_decision_pending(builder, 
         await engine.edit(w.Follow(url="/basket"))
         result = await engine.run()
     assert (result.stop_reason, result.history[0].after.title) == ("stopped", "Basket")
+
+
+async def test_an_error_that_only_reads_like_a_limit_does_not_end_the_run(bench, finished_run, site):
+    url = site.page("<input aria-label=Code>")
+    failed = w.Outcome(status="failed", error="Daily limit reached")
+
+    def gives_up(state):
+        state.report_outcome(failed)
+        return w.Follow(url=url)
+
+    view = await finished_run(
+        url, Scripted(gives_up, w.Act(operation=w.BrowserOperation(type="Click", element_index=9)))
+    )
+    assert [step.outcome.error_kind for step in await view.steps()] == [None, "missing_index", None]

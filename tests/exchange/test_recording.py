@@ -76,8 +76,8 @@ async def test_a_cut_off_file_is_refused(path, share):
     ("changes", "message"),
     [
         (
-            lambda: {"manifest.json": json.dumps({"format": "webtools-recording", "version": 2})},
-            "version 2, newer",
+            lambda: {"manifest.json": json.dumps({"format": "webtools-recording", "version": 99})},
+            "version 99, newer",
         ),
         (lambda: {"manifest.json": '{"version": 7}'}, "another program's"),
         (lambda: {"steps.jsonl": None}, "not a recording"),

@@ -163,9 +163,9 @@ async def test_writes_may_overlap(store):
 async def test_a_newer_format_is_refused(store, monkeypatch):
     run = w.Run(id="newer")
     with monkeypatch.context() as later_release:
-        later_release.setattr(layout, "FORMAT", 2)
+        later_release.setattr(layout, "FORMAT", 99)
         await store.save_step(run, decided(1), {})
     for reading in (store.load_run(run.id), store.load_steps(run.id), store.list_runs()):
-        with pytest.raises(w.StoreError, match=r"format 2.*Upgrade WebTools"):
+        with pytest.raises(w.StoreError, match=r"format 99.*Upgrade WebTools"):
             await reading
     await store.delete_run(run.id)

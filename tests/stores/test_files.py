@@ -44,9 +44,9 @@ async def test_format_1_still_opens(url, tmp_path, opened):
 @pytest.mark.parametrize("url", LOCAL)
 async def test_a_store_made_by_a_later_release_is_refused(url, tmp_path, opened, monkeypatch):
     with monkeypatch.context() as later_release:
-        later_release.setattr(layout, "FORMAT", 2)
+        later_release.setattr(layout, "FORMAT", 99)
         await opened(url.format(tmp_path))
-    with pytest.raises(w.StoreError, match="format 2"):
+    with pytest.raises(w.StoreError, match="format 99"):
         await opened(url.format(tmp_path))
 
 

@@ -122,3 +122,13 @@ async def test_commands_for_an_agent_are_refused_when_there_is_none(bench):
     for command in (bench.step, bench.skip, bench.ask_again):
         with pytest.raises(w.RunError, match="No agent"):
             await command()
+
+
+async def test_a_subscriber_that_raises_spoils_no_step(bench, stall):
+    reported, heard = [], []
+    asyncio.get_running_loop().set_exception_handler(lambda _, report: reported.append(report["exception"]))
+    bench.subscribe(lambda event: 1 / 0)
+    bench.subscribe(heard.append)
+    step = await bench.perform(w.Follow(url=stall))
+    assert step.outcome.ok and await bench.view.steps() == [step]
+    assert len(reported) == len(heard) > 0 and isinstance(reported[0], ZeroDivisionError)

@@ -107,3 +107,14 @@ async def test_a_resumed_run_asks_before_repeating_a_step_in_doubt(bench, site):
     await bench.run()
     assert (statuses(await bench.view.steps()), len(site.received("/hang"))) == (["in_doubt"], 1)
     assert "Step 1 of this run" in bench.pending.warning
+
+
+async def test_a_fork_does_not_replay_a_step_on_another_element(bench, finished_run, site):
+    def page(label):
+        script = f"fetch('/{label}'); said.append('!')"
+        return site.page(f'<button id=go onclick="{script}">{label}</button><p id=said>')
+
+    parent = await finished_run(page("Keep"), Scripted(click("Keep")))
+    page("Delete")
+    assert await bench.fork(parent, 2) is False
+    assert site.received("/Delete") == []

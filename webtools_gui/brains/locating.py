@@ -2,19 +2,19 @@
 
 import asyncio
 import time
-from typing import TypeVar
 
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.matching.healing import Found, Lost, find, unlisted
-from webtools_gui.model.doings import holders_of
-from webtools_gui.model.operation import BrowserOperation, FormField, OperationType
-from webtools_gui.model.run import Outcome, StepStatus
+from webtools_gui.model.errors import Failure, FailureKind
+from webtools_gui.model.operation import BrowserOperation, Holder, OperationType
+from webtools_gui.model.run import Outcome
 from webtools_gui.model.target import Target
 
-Holder = TypeVar("Holder", BrowserOperation, FormField)
-Answer = Found | Lost | Target
-"""A target as an answer is for the session to find, since snapshots do not list its element."""
+Sighting = Found | Lost | Target
+"""A target as a sighting is for the session to find, since snapshots do not list its element."""
 
+PATIENCE_MS = 10_000
+"""How long a target is waited for, unless its operation has a `TimeoutMs`."""
 _GRACE_SECONDS = 1.0
 """How long the recorded label may still turn up while a reworded one is already there."""
 
@@ -23,7 +23,7 @@ async def locate(
     operation: BrowserOperation, session: BrowserSession, patience: float
 ) -> tuple[BrowserOperation, Outcome]:
     """Give the operation indexes of the session's latest snapshot, and say what was healed or is lost."""
-    holders = holders_of(operation)
+    holders = operation.holders
     targets = list(dict.fromkeys(each.target for each in holders if each.target and not each.target.dialog))
     if not targets:
         return operation, Outcome()
@@ -36,17 +36,18 @@ async def locate(
         await session.wait_for_change(min(left, 1.0))
         await session.observe()
     if problems := _problems(answers):
-        return operation, Outcome(status=StepStatus.FAILED, error=" ".join(problems))
+        return operation, Outcome().failing(
+            Failure(" ".join(each.message for each in problems), problems[0].kind)
+        )
     healings = {old: new.healing for old, new in answers.items() if isinstance(new, Found) and new.healing}
-    fields = tuple(_point(field, answers) for field in operation.fields)
-    located = _point(operation, answers).model_copy(update={"fields": fields})
+    located = operation.amended(lambda holder: _point(holder, answers))
     return located, Outcome(notices=tuple(healings.values()), healed=tuple(healings))
 
 
-async def look_for(targets: list[Target], session: BrowserSession) -> dict[Target, Answer]:
+async def look_for(targets: list[Target], session: BrowserSession) -> dict[Target, Sighting]:
     """Look once, in the latest snapshot."""
     page = await session.fingerprints()
-    answers: dict[Target, Answer] = {}
+    answers: dict[Target, Sighting] = {}
     for target in targets:
         hits = await session.index_of(target)
         answers[target] = await asyncio.to_thread(find, session.secrets.mask_value(target), page, hits)
@@ -56,7 +57,7 @@ async def look_for(targets: list[Target], session: BrowserSession) -> dict[Targe
 
 
 def _worth_waiting(
-    answer: Answer, operation: BrowserOperation, session: BrowserSession, patience: float
+    answer: Sighting, operation: BrowserOperation, session: BrowserSession, patience: float
 ) -> float:
     """For how many seconds in all a better answer is worth waiting."""
     if not isinstance(answer, Found):
@@ -67,18 +68,21 @@ def _worth_waiting(
     return min(patience, _GRACE_SECONDS) if answer.reworded else 0
 
 
-def _problems(answers: dict[Target, Answer]) -> list[str]:
-    problems = [f"{answer.message}." for answer in answers.values() if isinstance(answer, Lost)]
+def _problems(answers: dict[Target, Sighting]) -> list[Failure]:
+    problems = [
+        Failure(f"{answer.message}.", answer.kind) for answer in answers.values() if isinstance(answer, Lost)
+    ]
     owners: dict[int, Target] = {}
     for target, answer in answers.items():
         if isinstance(answer, Found) and (owner := owners.setdefault(answer.index, target)) != target:
-            problems.append(f"{owner.describe()} and {target.describe()} both match element {answer.index}.")
+            both = f"{owner.describe()} and {target.describe()} both match element {answer.index}."
+            problems.append(Failure(both, FailureKind.AMBIGUOUS))
     return problems
 
 
-def _point(holder: Holder, answers: dict[Target, Answer]) -> Holder:
+def _point(holder: Holder, answers: dict[Target, Sighting]) -> dict[str, object] | None:
     answer = answers.get(holder.target) if holder.target else None
     if isinstance(answer, Found):
         # The engine works out a new target for the element, so that the step says what really ran.
-        return holder.model_copy(update={"element_index": answer.index, "target": None})
-    return holder.model_copy(update={"target": answer}) if answer else holder
+        return {"element_index": answer.index, "target": None}
+    return {"target": answer} if answer else None

@@ -3,13 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from webtools_gui.brains.brain import AgentState
-from webtools_gui.brains.locating import locate
+from webtools_gui.brains.locating import PATIENCE_MS, locate
 from webtools_gui.model.decision import Act, Decision, Extract, Stop
 from webtools_gui.model.run import Outcome, Source, Step, StepStatus
 from webtools_gui.model.sequence import SequenceStep
-
-PATIENCE_MS = 10_000
-"""How long a target is waited for, unless its operation has a `TimeoutMs`."""
 
 
 def went_wrong(step: Step) -> bool:

@@ -4,6 +4,8 @@ import re
 
 from playwright.async_api import Error as PlaywrightError
 
+from webtools_gui.model.errors import Failure, FailureKind
+
 _NETWORK_CAUSES = {
     "ConnectionRefused": "connection refused (net::ERR_CONNECTION_REFUSED)",
     "ConnectionReset": "connection reset (net::ERR_CONNECTION_RESET)",
@@ -14,18 +16,24 @@ _NETWORK_CAUSES = {
     "TimedOut": "the connection timed out (net::ERR_TIMED_OUT)",
 }
 NAMED_NETWORK_FAILURES = frozenset(_NETWORK_CAUSES)
-PAGE_CLOSED = "The page was closed. Navigate opens a new one"
+PAGE_CLOSED = Failure("The page was closed. Navigate opens a new one", FailureKind.CLOSED)
+SESSION_CLOSED = Failure("The session is closed", FailureKind.CLOSED)
+BROWSER_CLOSED = Failure("The browser is closed", FailureKind.CLOSED)
 
 
 class OperationError(Exception):
     """An operation failed. The message becomes `snapshot.error`."""
+
+    def __init__(self, message: str, kind: FailureKind = FailureKind.OTHER) -> None:
+        super().__init__(message)
+        self.kind = kind
 
 
 class RefusalError(OperationError):
     """An element cannot do what was asked. The message goes after its name: `is disabled`."""
 
     def __init__(self, cause: str, *, may_pass: bool = False) -> None:
-        super().__init__(cause)
+        super().__init__(cause, FailureKind.REFUSED)
         self.may_pass = may_pass
 
 
@@ -41,5 +49,15 @@ def cause_of(error: PlaywrightError) -> str:
     return re.sub(r"^\w+\.\w+: ", "", error.message.partition("\n")[0])
 
 
-def could_not_open(url: str, reason: str) -> str:
-    return f"Could not open {url}: {_NETWORK_CAUSES.get(reason, reason)}"
+def failure_of(error: OperationError | PlaywrightError) -> Failure:
+    if isinstance(error, OperationError):
+        return Failure(str(error), error.kind)
+    # Playwright has no public class for a closed page, only these words.
+    is_closed = re.search(r"(has been|was|Target|Connection) closed", cause_of(error))
+    return PAGE_CLOSED if is_closed else Failure(cause_of(error))
+
+
+def could_not_open(url: str, reason: str) -> Failure:
+    # For an error status with no body, Chromium reports a network error of its own.
+    kind = FailureKind.HTTP if reason == "net::ERR_HTTP_RESPONSE_CODE_FAILURE" else FailureKind.NETWORK
+    return Failure(f"Could not open {url}: {_NETWORK_CAUSES.get(reason, reason)}", kind)

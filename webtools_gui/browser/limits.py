@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.options import BrowserSessionOptions
 
 
@@ -27,16 +28,18 @@ class Limits:
         return (self._options.max_duration or math.inf) - self._spent
 
     @property
-    def out_of_time(self) -> str:
-        return f"Session duration limit reached ({self._options.max_duration:g} s)"
+    def out_of_time(self) -> Failure:
+        return Failure(
+            f"Session duration limit reached ({self._options.max_duration:g} s)", FailureKind.LIMIT
+        )
 
-    def admit(self, *, counted: bool) -> str | None:
+    def admit(self, *, counted: bool) -> Failure | None:
         """Let an operation begin, or say why it may not."""
         self._since = self._since or time.monotonic()
         if self.seconds_left <= 0:
             return self.out_of_time
         if self._operations >= (self._options.max_operations or math.inf):
-            return f"Operation limit reached ({self._options.max_operations})"
+            return Failure(f"Operation limit reached ({self._options.max_operations})", FailureKind.LIMIT)
         self._operations += counted
         return None
 

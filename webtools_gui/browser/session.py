@@ -10,15 +10,18 @@ from playwright.async_api import Page
 
 from webtools_gui.browser.act.preparing import with_dialog_target, with_placeholders, with_targets
 from webtools_gui.browser.act.running import run_operation
-from webtools_gui.browser.failures import OperationError, cause_of
-from webtools_gui.browser.launch import page_state
-from webtools_gui.browser.launch.context import Context
+from webtools_gui.browser.failures import BROWSER_CLOSED, SESSION_CLOSED, OperationError, cause_of
+from webtools_gui.browser.launch import page_state, steering
+from webtools_gui.browser.launch.context import OwnContext
 from webtools_gui.browser.launch.factory import Browser
 from webtools_gui.browser.launch.storage_state import StorageStateFile
 from webtools_gui.browser.limits import Limits
+from webtools_gui.browser.observe.context import WatchedContext
+from webtools_gui.browser.observe.news import News
+from webtools_gui.browser.observe.tabs import Tabs
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.browser_state import BrowserState
-from webtools_gui.model.errors import BrowserError
+from webtools_gui.model.errors import BrowserError, Failure, FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.snapshot import Element, Snapshot
@@ -48,7 +51,7 @@ class BrowserSession:
         self._history: list[BrowserOperation] = []
         self._limits = Limits(self.options)
         self._lock = asyncio.Lock()
-        self._context: Context | None = None
+        self._context: WatchedContext | None = None
         self._is_closed = False
         self._state = BrowserState(url=self.snapshot.url, storage={"cookies": [], "origins": []})
         path = self.options.storage_state_path
@@ -61,6 +64,11 @@ class BrowserSession:
 
     async def __aexit__(self, *_: object) -> None:
         await self.close()
+
+    @property
+    def is_watching(self) -> bool:
+        """Whether its pages are another program's: see `BrowserSessionFactory.watch`."""
+        return self._browser.is_watched
 
     @property
     def operation_history(self) -> list[BrowserOperation]:
@@ -99,7 +107,7 @@ class BrowserSession:
     async def index_of(self, target: Target) -> list[int | None]:
         """For each of the target's locators, the element of the latest snapshot that it alone matches."""
 
-        async def indexes(context: Context) -> list[int | None]:
+        async def indexes(context: WatchedContext) -> list[int | None]:
             matches = await context.targets().matches(target)
             return [context.observer.index_of(handle) if handle else None for handle in matches]
 
@@ -108,7 +116,7 @@ class BrowserSession:
     async def is_visible(self, target: Target) -> bool:
         """Whether the target shows now, even if it is no listed element, as a heading is not."""
 
-        async def shows(context: Context) -> bool:
+        async def shows(context: WatchedContext) -> bool:
             handle = await context.targets().find(target)
             return handle is not None and bool((await handle.call("inspect"))["visible"])
 
@@ -158,8 +166,7 @@ class BrowserSession:
             with suppress(OperationError):
                 for document in context.observer.documents[:1]:
                     await document.world.call("scrollToPosition", state.scroll)
-            told = {"error": opened.error, "notices": tuple(notices)}
-            self.snapshot = (await run_operation(context, _LOOK)).model_copy(update=told)
+            self.snapshot = (await run_operation(context, _LOOK)).telling(opened.failure, notices)
             return self.snapshot
 
     def paused(self) -> AbstractContextManager[None]:
@@ -170,7 +177,7 @@ class BrowserSession:
     async def borrow_page(self) -> AsyncIterator[Page]:
         """Playwright's page, under the lock. It is for the other modules of this package."""
         async with self._lock:
-            yield (await (await self._open()).tabs.active_or_new()).page
+            yield (await steering.active_or_new((await self._open()).tabs)).page
 
     async def reset(self) -> None:
         """Start afresh: a blank page, no history, full limits. Only a storage state file carries over."""
@@ -191,11 +198,11 @@ class BrowserSession:
         return not self._is_closed and self._browser.is_connected
 
     @property
-    def _why_unusable(self) -> str:
-        return "The session is closed" if self._is_closed else "The browser is closed"
+    def _why_unusable(self) -> Failure:
+        return SESSION_CLOSED if self._is_closed else BROWSER_CLOSED
 
-    def _failed(self, error: str) -> Snapshot:
-        self.snapshot = self.snapshot.model_copy(update={"error": error, "notices": (), "effects": ()})
+    def _failed(self, failure: Failure) -> Snapshot:
+        self.snapshot = self.snapshot.telling(failure)
         return self.snapshot
 
     async def _run(self, operation: BrowserOperation, *, counted: bool) -> Snapshot:
@@ -209,13 +216,15 @@ class BrowserSession:
             self._history.append(recorded)
         return await self._run_in(context, operation, self._limits)
 
-    async def _run_in(self, context: Context, operation: BrowserOperation, limits: Limits | None) -> Snapshot:
+    async def _run_in(
+        self, context: WatchedContext, operation: BrowserOperation, limits: Limits | None
+    ) -> Snapshot:
         self.snapshot = await run_operation(context, operation, limits)
-        if "closed" in (self.snapshot.error or ""):
+        if self.snapshot.error_kind is FailureKind.CLOSED:
             await self._browser.check_connection()
         return self.snapshot
 
-    async def _query(self, ask: Callable[[Context], Awaitable[T]], default: T) -> T:
+    async def _query(self, ask: Callable[[WatchedContext], Awaitable[T]], default: T) -> T:
         """Ask the page something. One that is gone, hung or behind a dialog gives `default`."""
         async with self._lock:
             if (context := self._context) and self._is_usable and not context.tabs.dialog:
@@ -223,17 +232,23 @@ class BrowserSession:
                     return await asyncio.wait_for(ask(context), _QUERY_SECONDS)
             return default
 
-    async def _open(self, storage: dict[str, Any] | None = None) -> Context:
+    async def _open(self, storage: dict[str, Any] | None = None) -> WatchedContext:
         if self._context:
             return self._context
         if self._is_closed:
-            raise BrowserError(self._why_unusable)
+            raise BrowserError(SESSION_CLOSED.message)
+        if self._browser.is_watched:
+            tabs = Tabs(self._browser.playwright_browser.contexts[0], News())
+            self._context = WatchedContext(tabs, self.options, self.secrets)
+            for page in tabs.context.pages:
+                await tabs.adopt(page)
+            return self._context
         file = self._state_file
         if file:
             file.claim()
         try:
             saved = await asyncio.to_thread(file.load) if file else None
-            self._context = await Context.open(
+            self._context = await OwnContext.open(
                 self._browser.playwright_browser, self.options, self.secrets, storage or saved
             )
         except PlaywrightError as error:
@@ -250,7 +265,7 @@ class BrowserSession:
         if context is None:
             return
         try:
-            if self._state_file and (storage := await context.storage()):
+            if self._state_file and isinstance(context, OwnContext) and (storage := await context.storage()):
                 await asyncio.to_thread(self._state_file.save, storage)
         finally:
             if self._state_file:

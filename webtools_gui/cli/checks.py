@@ -28,14 +28,14 @@ _QT_PACKAGES = (
 _EXTRA_MODULES = {"anthropic": "anthropic", "google": "google.genai"}
 
 
-class Finding(NamedTuple):
+class CheckResult(NamedTuple):
     verdict: Literal["ok", "note", "FAILED"]
     """A note does not stand in the way of a run."""
     text: str
     remedy: str = ""
 
 
-async def examine(store: str | None) -> AsyncIterator[tuple[str, Finding]]:
+async def examine(store: str | None) -> AsyncIterator[tuple[str, CheckResult]]:
     yield "Browser", await _browser()
     yield "Qt", _qt()
     yield "Data folder", _folder(platformdirs.user_data_path("webtools", appauthor=False))
@@ -46,23 +46,23 @@ async def examine(store: str | None) -> AsyncIterator[tuple[str, Finding]]:
             yield provider.title, await asyncio.to_thread(_key, provider)
 
 
-async def _browser() -> Finding:
+async def _browser() -> CheckResult:
     fetch = as_typed(command_line(), "doctor", "--fetch-browser")
     try:
         async with BrowserSessionFactory().create() as browser, BrowserSession(browser) as session:
             if error := (await session.start("about:blank")).error:
                 raise WebToolsError(error)
-            return Finding("ok", f"Chromium {browser.playwright_browser.version} starts and reads a page")
+            return CheckResult("ok", f"Chromium {browser.playwright_browser.version} starts and reads a page")
     except NoBrowserError:
-        return Finding("FAILED", "none was found", f"Install Chromium, Chrome or Edge, or run: {fetch}")
+        return CheckResult("FAILED", "none was found", f"Install Chromium, Chrome or Edge, or run: {fetch}")
     except WebToolsError as error:
         remedy = (
             "Install Chromium, Chrome or Edge from the system's packages, and name it in WEBTOOLS_BROWSER."
         )
-        return Finding("FAILED", str(error), remedy)
+        return CheckResult("FAILED", str(error), remedy)
 
 
-def _qt() -> Finding:
+def _qt() -> CheckResult:
     try:
         # By name, since the command line itself must run where Qt cannot.
         importlib.import_module("PySide6.QtWidgets")
@@ -73,16 +73,16 @@ def _qt() -> Finding:
             ctypes.CDLL(f"{plugins}/platforms/libqxcb.so")
     except (ImportError, OSError) as error:
         on_linux = f"On Debian or Ubuntu: sudo apt-get install {_QT_PACKAGES}"
-        return Finding(
+        return CheckResult(
             "FAILED", str(error), on_linux if sys.platform == "linux" else "Install WebTools again."
         )
     loads = f"{core.qVersion()} and its libraries load"
     if has_display():
-        return Finding("ok", loads)
-    return Finding("note", f"{loads}, but there is no display", "The window needs a desktop or xvfb-run.")
+        return CheckResult("ok", loads)
+    return CheckResult("note", f"{loads}, but there is no display", "The window needs a desktop or xvfb-run.")
 
 
-def _folder(folder: Path) -> Finding:
+def _folder(folder: Path) -> CheckResult:
     """Only a note: the store has a check of its own, and the window runs without saved settings."""
     try:
         make_private_folder(folder)
@@ -90,24 +90,26 @@ def _folder(folder: Path) -> Finding:
             probe.write(bytes(4096))
     except OSError as error:
         remedy = "Make it a folder that you can write to, on a disk with room."
-        return Finding("note", f"{folder} cannot be written: {error.strerror or error}", remedy)
-    return Finding("ok", str(folder))
+        return CheckResult("note", f"{folder} cannot be written: {error.strerror or error}", remedy)
+    return CheckResult("ok", str(folder))
 
 
-async def _store(url: str) -> Finding:
+async def _store(url: str) -> CheckResult:
     try:
         async with opened_store(url) as store:
             count = len(await store.list_runs())
     except WebToolsError as error:
-        return Finding("FAILED", str(error), "Mend it, or name another store in WEBTOOLS_STORE.")
-    return Finding("ok", f"{mask_url(url)} holds {count:,} run{'s' * (count != 1)}")
+        return CheckResult("FAILED", str(error), "Mend it, or name another store in WEBTOOLS_STORE.")
+    return CheckResult("ok", f"{mask_url(url)} holds {count:,} run{'s' * (count != 1)}")
 
 
-def _key(provider: Provider) -> Finding:
+def _key(provider: Provider) -> CheckResult:
     if find_key(provider) is None:
-        return Finding("note", f"no key: to use it, set {provider.key_variable} or save one in the Agent tab")
+        return CheckResult(
+            "note", f"no key: to use it, set {provider.key_variable} or save one in the Agent tab"
+        )
     try:
         importlib.import_module(_EXTRA_MODULES.get(provider.id, "openai"))
     except ImportError:
-        return Finding("note", "has a key, but not its extra", f"Run: {how_to_add(provider.id)}")
-    return Finding("ok", "has a key, which was not tried")
+        return CheckResult("note", "has a key, but not its extra", f"Run: {how_to_add(provider.id)}")
+    return CheckResult("ok", "has a key, which was not tried")

@@ -21,11 +21,10 @@ def export(
     ] = None,
 ) -> None:
     """Turn a file into a script that needs no model, a sequence or a report. Nothing is run."""
-    from webtools_gui.exchange.exporters.locators import INDEX_ONLY
     from webtools_gui.exchange.exporting import export_file
 
     result = run_command(export_file(file, to))
-    if unrecorded := [problem for problem in result.problems if problem.message.endswith(INDEX_ONLY)]:
+    if unrecorded := [problem for problem in result.problems if problem.lacks_target]:
         fail(unrecorded[0].message, WRONG_CALL)
     if out and out.exists() and out.samefile(file):
         fail(f"{out} is the file that is being exported. Choose another name", WRONG_CALL)

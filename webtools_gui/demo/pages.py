@@ -23,7 +23,7 @@ _SAMPLE_CART = ("birch", "fern", "maple")
 
 
 @dataclass(frozen=True)
-class Request:
+class ShopRequest:
     method: str
     path: str
     values: dict[str, str]
@@ -75,7 +75,7 @@ class Pages:
             undefined=jinja2.StrictUndefined,
         )
         self._templates.globals.update(catalogue=PRODUCTS, plans=PLANS, email=EMAIL)
-        self._routes: dict[str, Callable[[Request], Reply]] = {
+        self._routes: dict[str, Callable[[ShopRequest], Reply]] = {
             "GET /": lambda request: self._render(request, "home"),
             "GET /products": self._products,
             "GET /search": self._products,
@@ -100,12 +100,12 @@ class Pages:
             "POST /shuffle": self._toggle_shuffle,
         }
 
-    def answer(self, request: Request) -> Reply:
+    def answer(self, request: ShopRequest) -> Reply:
         exact = f"{request.method} {request.path}"
         route = self._routes.get(exact) or self._routes.get(exact.rpartition("/")[0] + "/*", self._not_found)
         return route(request)
 
-    def _render(self, request: Request, name: str, status: int = 200, **values: Any) -> Reply:
+    def _render(self, request: ShopRequest, name: str, status: int = 200, **values: Any) -> Reply:
         lines = [(PRODUCTS[slug], count) for slug, count in Counter(request.cart).items()]
         html = self._templates.get_template(f"{name}.html").render(
             request=request,
@@ -116,10 +116,10 @@ class Pages:
         )
         return Reply(html if self.seed is None else shuffle_markup(html, self.seed), status)
 
-    def _not_found(self, request: Request) -> Reply:
+    def _not_found(self, request: ShopRequest) -> Reply:
         return self._render(request, "missing", 404)
 
-    def _products(self, request: Request) -> Reply:
+    def _products(self, request: ShopRequest) -> Reply:
         query = request.values.get("q", "").strip()
         found = [
             product
@@ -138,45 +138,45 @@ class Pages:
             request, "products", products=shown, count=len(found), query=query, page=page, pages=pages
         )
 
-    def _product(self, request: Request) -> Reply:
+    def _product(self, request: ShopRequest) -> Reply:
         product = PRODUCTS.get(request.path.rpartition("/")[2])
         return self._render(request, "product", product=product) if product else self._not_found(request)
 
-    def _plan(self, request: Request) -> Reply:
+    def _plan(self, request: ShopRequest) -> Reply:
         plan = next((plan for plan in PLANS if request.path == f"/pricing/{plan.name.lower()}"), None)
         return self._render(request, "plan", plan=plan) if plan else self._not_found(request)
 
-    def _delivery_times(self, request: Request) -> Reply:
+    def _delivery_times(self, request: ShopRequest) -> Reply:
         time.sleep(_LATE_SECONDS)
         return Reply(self._templates.get_template("delivery_times.html").render(countries=COUNTRIES))
 
-    def _offers(self, request: Request) -> Reply:
+    def _offers(self, request: ShopRequest) -> Reply:
         answered = "shop_consent" in request.cookies
         if "show" in request.values and not answered:
             return _redirect("/offers")
         offers = OFFERS if "show" in request.values else {}
         return self._render(request, "offers", offers=offers, banner=not answered)
 
-    def _login_form(self, request: Request) -> Reply:
+    def _login_form(self, request: ShopRequest) -> Reply:
         return self._render(request, "login", password=PASSWORD, refused=False)
 
-    def _log_in(self, request: Request) -> Reply:
+    def _log_in(self, request: ShopRequest) -> Reply:
         given = request.values
         if given.get("email", "").strip().lower() != EMAIL or given.get("password") != PASSWORD:
             return self._render(request, "login", 401, password=PASSWORD, refused=True)
         return _redirect(_AFTER_LOGIN.get(given.get("next", ""), "/account"), shop_session=_SESSION)
 
-    def _account(self, request: Request) -> Reply:
+    def _account(self, request: ShopRequest) -> Reply:
         return self._render(request, "account") if request.signed_in else _redirect("/login")
 
-    def _add(self, request: Request) -> Reply:
+    def _add(self, request: ShopRequest) -> Reply:
         slug = request.values.get("product", "")
         return _show_cart([*request.cart, slug]) if slug in PRODUCTS else self._not_found(request)
 
-    def _remove(self, request: Request) -> Reply:
+    def _remove(self, request: ShopRequest) -> Reply:
         return _show_cart(slug for slug in request.cart if slug != request.values.get("product"))
 
-    def _checkout(self, request: Request) -> Reply:
+    def _checkout(self, request: ShopRequest) -> Reply:
         if not request.signed_in:
             return _redirect("/login?next=checkout")
         if not request.cart:
@@ -197,11 +197,11 @@ class Pages:
         self.may_confirm.wait()
         return _redirect("/thanks", shop_cart="", shop_order=str(number))
 
-    def _thanks(self, request: Request) -> Reply:
+    def _thanks(self, request: ShopRequest) -> Reply:
         numbered = {str(number): order for number, order in enumerate(self.orders, 1)}
         order = numbered.get(request.cookies.get("shop_order", ""))
         return self._render(request, "thanks", order=order) if order else _redirect("/")
 
-    def _toggle_shuffle(self, request: Request) -> Reply:
+    def _toggle_shuffle(self, request: ShopRequest) -> Reply:
         self.seed = random.randrange(1_000_000) if self.seed is None else None
         return _redirect("/")

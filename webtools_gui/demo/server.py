@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 from urllib.parse import parse_qsl, urlsplit
 
-from webtools_gui.demo.pages import Order, Pages, Request
+from webtools_gui.demo.pages import Order, Pages, ShopRequest
 from webtools_gui.model.errors import WebToolsError
 
 USUAL_PORT = 8642
@@ -85,7 +85,7 @@ class _Handler(BaseHTTPRequestHandler):
         # SimpleCookie gives up at the first odd cookie, and other servers on this host leave theirs.
         pairs = (pair.strip().partition("=") for pair in self.headers.get("Cookie", "").split(";"))
         cookies = {name: value for name, _, value in pairs}
-        reply = self.server.pages.answer(Request(self.command, url.path, values, cookies))
+        reply = self.server.pages.answer(ShopRequest(self.command, url.path, values, cookies))
         data = reply.body.encode()
         self.send_response(reply.status)
         self.send_header("Content-Type", "text/html; charset=utf-8")

@@ -12,7 +12,7 @@ from pydantic import ValidationError, model_validator
 from webtools_gui.files import write_atomically
 from webtools_gui.model.base import LenientEnum, Value, fold
 from webtools_gui.model.decision import Act, Decision
-from webtools_gui.model.doings import holders_of, operation_of, sends_form
+from webtools_gui.model.doings import operation_of, sends_form
 from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.model_call import Usage
 from webtools_gui.model.operation import OperationType, Text
@@ -153,7 +153,7 @@ def _destination(moment: Moment) -> str:
 
 def _element_words(moment: Moment) -> Iterator[str]:
     if isinstance(moment.decision, Act):
-        for holder in holders_of(moment.decision.operation):
+        for holder in moment.decision.operation.holders:
             if element := moment.snapshot.element(holder.element_index):
                 yield from filter(None, (element.text, element.placeholder, element.name, element.value))
             elif holder.target:

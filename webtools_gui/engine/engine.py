@@ -1,20 +1,23 @@
 """The one loop: observe, decide, pause point, persist, execute, record."""
 
-import re
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from webtools_gui.brains.brain import AgentState, Brain, BudgetSpentError, source_of
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.engine.breakpoints import BreakOn, Breakpoints, Moment
-from webtools_gui.engine.events import Listener, Noticed, Status, StatusChanged
+from webtools_gui.engine.events import Listener, Noticed, Status, StatusChanged, tell
+from webtools_gui.engine.executors import Executor, already_done, by_session
 from webtools_gui.engine.goal import hide_secrets
-from webtools_gui.engine.pending import Pending, carry_over, recheck
+from webtools_gui.engine.pending import Pending, recheck
 from webtools_gui.engine.stepper import Stepper
 from webtools_gui.matching.actions import action_of
+from webtools_gui.matching.elements import LostElementError, carry_decision_over
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
-from webtools_gui.model.errors import BrainError, RunError, StoreError, WebToolsError
+from webtools_gui.model.errors import BrainError, FailureKind, RunError, StoreError, WebToolsError
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.run import Outcome, Source, Step, StepStatus, StopReason
 from webtools_gui.model.snapshot import Snapshot
@@ -23,9 +26,15 @@ from webtools_gui.runs.journal import AgentResult, Journal
 
 DEFAULT_MAX_STEPS = 50
 
-_SESSION_SPENT = re.compile(r"[\w ]+ limit reached")
 _SCRIPTED = (Source.SEQUENCE, Source.OUTSIDE)
 """Their Stop only says that there is no further operation, so it is not a step."""
+
+
+class _SecondTry(NamedTuple):
+    """What the next decision inherits when the person has asked again."""
+
+    hints: tuple[str, ...]
+    first: Decision | None
 
 
 class Engine:
@@ -59,26 +68,65 @@ class Engine:
         self.halt_wanted = False
         """Set it to have `run()` return before it asks for another."""
         self._sessions = sessions
-        self._emit = listener
+        self._emit = partial(tell, listener)
         self._stepper: Stepper | None = None
+        self._until: int | None = None
+        self._second_try: _SecondTry | None = None
         self._paused = ExitStack()
         self._held: set[tuple[BreakOn, str]] = set()
 
+    async def take(
+        self,
+        decision: Decision,
+        source: Source,
+        executor: Executor = by_session,
+        known: Outcome | None = None,
+    ) -> Step | None:
+        """The one way in for a decision. It gives the finished step, or None if that is now `pending`.
+
+        Nothing holds a step of the person's. `known` is what its source already knows of the outcome.
+        """
+        again, self._second_try = None if source is Source.PERSON else self._second_try, None
+        self.drop()
+        stepper = await self.open_page()
+        decision = await stepper.prepare(decision)
+        pending = Pending(self.next_number, source, decision, stepper.snapshot, executor=executor)
+        pending = replace(pending, known=known or Outcome())
+        if source is Source.PERSON:
+            await stepper.persist(pending, ())
+            return await stepper.execute(decision, pending.known, executor)
+        if again:
+            pending = replace(
+                pending, hints=again.hints, proposed=again.first if again.first != decision else None
+            )
+        self.pending = pending
+        if again or self._holds():
+            await self._hold()
+            return None
+        return await self._carry_out()
+
+    async def perform(self, decision: Decision, *, happened: bool = False) -> Step:
+        """`take` for the person. With `happened`, they have done it in a visible browser."""
+        step = await self.take(decision, Source.PERSON, already_done if happened else by_session)
+        assert step is not None
+        return step
+
     async def run(self, *, until: int | None = None) -> AgentResult:
-        """Go on to the end, to a breakpoint, or until the decision of step `until` is pending."""
+        """Go on to the end, to a breakpoint, or until the decision of step `until` is pending.
+
+        With no brain to ask, it carries out what is pending, and `until` holds for what `take` gets later.
+        """
+        self._until = until
         try:
             if self.pending:
                 await self._release()
-            while not self.halt_wanted and await self._decide():
-                if self._holds(until):
-                    await self._hold()
-                    break
-                await self._carry_out()
+            while not self.halt_wanted and await self._ask_brain():
+                pass
         except Exception as error:
-            await self._note(error)
+            await self.note(error)
             raise
         finally:
-            self.pause_wanted = self.halt_wanted = False
+            self.halt_wanted = False
         return self.journal.result
 
     async def step(self) -> AgentResult:
@@ -90,19 +138,21 @@ class Engine:
         pending, stepper = self._require_pending(), await self.open_page()
         decision, proposed = await stepper.prepare(decision), pending.proposed or pending.decision
         notice = f"The person changed your decision, {proposed.describe()}, to {decision.describe()}."
-        edited = Pending(pending.number, pending.source, decision, stepper.snapshot, proposed, pending.hints)
-        self.pending = replace(edited.noting(notice), hits=pending.hits, warning=self._warning(edited))
+        edited = replace(
+            pending, decision=decision, snapshot=stepper.snapshot, proposed=proposed, known=Outcome()
+        )
+        self.pending = replace(edited.noting(notice), warning=self._warning(edited))
 
     async def propose(self, decision: Decision, instead_of: Step, recorded: Snapshot) -> None:
         """Begin a fork: pause at a decision for the `recorded` page, as an edit of the parent's step."""
         live = (await self.open_page()).snapshot
         source = source_of(self.brain) if self.brain else Source.PERSON
-        self.pending = Pending(self._next_number, source, instead_of.decision, live)
+        self.pending = Pending(self.next_number, source, instead_of.decision, live)
         try:
-            await self.edit(carry_over(decision, recorded, live))
-        except LookupError as lost:
+            await self.edit(carry_decision_over(decision, recorded, live))
+        except LostElementError as lost:
             self.pending = replace(self.pending, decision=decision, proposed=instead_of.decision)
-            self.pending = self.pending.ending(StepStatus.FAILED, f"The restored page has no {lost}")
+            self.pending = self.pending.losing(f"The restored page has no {lost}")
         await self._hold()
 
     async def skip(self) -> AgentResult:
@@ -112,36 +162,31 @@ class Engine:
         return await self.step()
 
     async def ask_again(self, hint: str = "") -> None:
-        """Have the brain decide this step anew, on the page as it is now."""
+        """Have this step decided anew, on the page as it is now, and pause at it."""
         earlier = self.pending
         hint = (await self._sessions()).secrets.mask_prose(hint.strip())
         hints = (*(earlier.hints if earlier else ()), *filter(None, [hint]))
         self.drop()
         await self.refresh()
-        if await self._decide(hints) and self.pending:
-            if earlier and (first := earlier.proposed or earlier.decision) != self.pending.decision:
-                self.pending = replace(self.pending, proposed=first)
-            await self._hold()
+        self._second_try = _SecondTry(hints, (earlier.proposed or earlier.decision) if earlier else None)
+        await self._ask_brain()
+
+    @property
+    def hints(self) -> tuple[str, ...] | None:
+        """What the person said, if they have asked again and no decision has come since."""
+        return self._second_try.hints if self._second_try else None
 
     def drop(self) -> None:
         """Forget the pending decision. Its tokens stay counted, and its calls go with the next one."""
         self.pending = None
         self._paused.close()
 
-    async def perform(self, decision: Decision, *, happened: bool = False) -> Step:
-        """Take a step of the person's. It drops any pending decision, and no breakpoint holds it."""
-        self.drop()
-        stepper = await self.open_page()
-        decision = await stepper.prepare(decision)
-        await stepper.persist(Pending(self._next_number, Source.PERSON, decision, stepper.snapshot), ())
-        return await stepper.execute(decision, Outcome(), happened=happened)
-
     async def refresh(self) -> None:
         """Read the page again, after time in which it may have changed."""
         known = self._stepper
         stepper = await self.open_page()
         # An outside agent holds the indexes of the snapshot that it was last given.
-        if stepper is known and not (self.brain and source_of(self.brain) is Source.OUTSIDE):
+        if stepper is known and self.journal.run.source is not Source.OUTSIDE:
             await stepper.observe()
 
     async def abandon(self) -> None:
@@ -168,7 +213,7 @@ class Engine:
         return stepper
 
     @property
-    def _next_number(self) -> int:
+    def next_number(self) -> int:
         return len(self.journal.steps) + 1
 
     @property
@@ -180,8 +225,8 @@ class Engine:
             raise RunError("No decision is waiting")
         return self.pending
 
-    async def _decide(self, hints: tuple[str, ...] = ()) -> bool:
-        """Make the brain's next decision the pending one, or end the run and return False."""
+    async def _ask_brain(self) -> bool:
+        """Take the brain's next decision, or end the run. True if there may be another at once."""
         journal, brain = self.journal, self.brain
         if journal.unfinished:
             await self.open_page()
@@ -195,23 +240,26 @@ class Engine:
         known = [Outcome()]
         state = AgentState(
             goal=journal.run.goal,
-            step=self._next_number,
+            step=self.next_number,
             snapshot=stepper.snapshot,
             history=tuple(journal.steps),
             records=list(journal.records),
             last_outcome=self._last_outcome,
-            hints=hints,
+            hints=self.hints or (),
             schema=journal.run.record_schema,
             tokens_left=journal.tokens_left,
-            report_call=self._count,
+            report_call=self.count,
             report_outcome=known.append,
             session=stepper.session,
         )
         self._emit(StatusChanged(Status.DECIDING))
         try:
             decision = await brain.decide(state)
-        except BudgetSpentError:
-            return await self._end(StopReason.MAX_BUDGET_TOKENS)
+        except BaseException as error:
+            self._second_try = None
+            if isinstance(error, BudgetSpentError):
+                return await self._end(StopReason.MAX_BUDGET_TOKENS)
+            raise
         finally:
             stepper.catch_up()
         if not isinstance(decision, Extract | Follow | Act | Stop):
@@ -221,25 +269,29 @@ class Engine:
         source = source_of(brain)
         if isinstance(decision, Stop) and source in _SCRIPTED:
             return await self._end(StopReason.STOPPED)
-        decision = await stepper.prepare(decision)
-        self.pending = Pending(state.step, source, decision, stepper.snapshot, hints=hints, known=known[-1])
-        return True
+        return await self.take(decision, source, known=known[-1]) is not None
 
-    def _count(self, call: ModelCall) -> None:
+    def count(self, call: ModelCall) -> None:
+        """Count a model call, which the next step keeps."""
         self.calls.append(call)
         self.journal.amend(usage=self.journal.run.usage + call.usage)
-        if call.error and self._stepper:  # Retries can take minutes, which must not look like a hang.
-            cause = self._stepper.session.secrets.mask(call.error)
-            self._emit(Noticed(f"Step {self._next_number}, model call {len(self.calls)}: {cause}"))
+        if call.error:  # Retries can take minutes, which must not look like a hang.
+            self._emit(
+                Noticed(f"Step {self.next_number}, model call {len(self.calls)}: {self.mask(call.error)}")
+            )
 
-    def _holds(self, until: int | None) -> bool:
+    def mask(self, text: str) -> str:
+        """Take the run's secrets out of `text`, even when the browser has gone."""
+        return self._stepper.session.secrets.mask(text) if self._stepper else text
+
+    def _holds(self) -> bool:
         pending = self._require_pending()
         moment = Moment(
             pending.number, pending.decision, pending.snapshot, self._last_outcome, self.journal.run.usage
         )
         hits = self.breakpoints.hit(moment, self._held)
         self.pending = replace(pending, hits=hits)
-        arrived = until is not None and pending.number >= until
+        arrived = self._until is not None and pending.number >= self._until
         return bool(hits or arrived or self.pause_wanted or self._warning(pending))
 
     def _warning(self, pending: Pending) -> str | None:
@@ -247,7 +299,7 @@ class Engine:
 
     async def _hold(self) -> None:
         pending = self._require_pending()
-        self.pending = replace(pending, warning=self._warning(pending))
+        self.pending, self.pause_wanted = replace(pending, warning=self._warning(pending)), False
         self._paused.enter_context((await self.open_page()).session.paused())
         await self.journal.save()
 
@@ -259,22 +311,27 @@ class Engine:
         self.pending = await recheck(pending, stepper.session, await stepper.observe())
         await self._carry_out()
 
-    async def _carry_out(self) -> None:
+    async def _carry_out(self) -> Step:
         pending, stepper = self._require_pending(), self._stepper
         assert stepper is not None
         await stepper.persist(pending, self.calls)
         self.pending, self.calls = None, []
-        outcome = (await stepper.execute(pending.decision, pending.known)).outcome
-        if outcome and _SESSION_SPENT.match(outcome.error or "") and pending.source is not Source.OUTSIDE:
-            raise RunError(f"The session can do no more. {outcome.error}")
+        step = await stepper.execute(pending.decision, pending.known, pending.executor)
+        if (
+            step.outcome
+            and step.outcome.error_kind is FailureKind.LIMIT
+            and step.source is not Source.OUTSIDE
+        ):
+            raise RunError(f"The session can do no more. {step.outcome.error}")
+        return step
 
     async def _end(self, reason: StopReason) -> bool:
         await self.journal.save(stop_reason=reason, error=None)
         return False
 
-    async def _note(self, error: Exception) -> None:
+    async def note(self, error: Exception) -> None:
         """Keep what interrupted the run, with the tokens spent so far."""
         if self.journal.is_stored and self._stepper:
             cause = str(error) if isinstance(error, WebToolsError) else f"{type(error).__name__}: {error}"
             with suppress(StoreError, RunError):  # The first failure is the one to report.
-                await self.journal.save(error=self._stepper.session.secrets.mask(cause))
+                await self.journal.save(error=self.mask(cause))

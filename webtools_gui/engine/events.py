@@ -1,5 +1,6 @@
 """Events report what has happened. Nothing is ever asked for through one."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -61,3 +62,12 @@ class Noticed:
 
 Event = StatusChanged | PageObserved | StepSaved | RunOpened | Noticed
 Listener = Callable[[Event], None]
+
+
+def tell(listener: Listener, event: Event) -> None:
+    """A listener that raises is reported to the event loop's handler, and spoils no step."""
+    try:
+        listener(event)
+    except Exception as error:
+        report = {"message": f"A listener failed on {type(event).__name__}", "exception": error}
+        asyncio.get_running_loop().call_exception_handler(report)

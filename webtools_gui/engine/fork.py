@@ -2,22 +2,25 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 
+from webtools_gui.brains.locating import locate
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.matching.actions import action_of_step
+from webtools_gui.matching.elements import LostElementError, carry_over
 from webtools_gui.matching.pages import signature_of
 from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.doings import operation_of, sent_data
+from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.model_call import Usage
 from webtools_gui.model.run import PageRef, Run, Step, now
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.runs.journal import Journal, new_run_id
 from webtools_gui.runs.view import RunView
-from webtools_gui.stores.blobs import digests_of, load_value
+from webtools_gui.stores.blobs import digests_of, load_page, load_value
 
 Confirm = Callable[[Sequence[Step]], Awaitable[bool]]
 """Asks the person whether these steps, which sent data, may be repeated."""
 
-_REPLAY_TIMEOUT_MS = 5000
+_PATIENCE_SECONDS = 5
 
 
 def fork_header(parent: Run, number: int) -> Run:
@@ -72,7 +75,7 @@ async def rebuild_page(
         if saved:
             await session.reset()
             await _go_to(session, journal, base)
-        snapshot = await _replay(session, replay)
+        snapshot = await _replay(session, journal, replay)
         if snapshot.error and saved:
             snapshot = await _go_to(session, journal, saved[-1])
     elif not saved and wanted and wanted.url != snapshot.url:
@@ -87,11 +90,21 @@ async def _go_to(session: BrowserSession, journal: Journal, step: Step | None) -
     return await (session.start(run.start_url) if run.start_url else session.observe())
 
 
-async def _replay(session: BrowserSession, steps: Sequence[Step]) -> Snapshot:
+async def _replay(session: BrowserSession, journal: Journal, steps: Sequence[Step]) -> Snapshot:
+    """Stops at a step whose element is not there, though its selector or its index may name another."""
     for step in steps:
-        if operation := operation_of(step.decision, session.snapshot.url):
-            if operation.target and operation.timeout_ms is None:
-                operation = operation.model_copy(update={"timeout_ms": _REPLAY_TIMEOUT_MS})
-            if (await session.execute(operation.by_target())).error:
-                break
+        if not (operation := operation_of(step.decision, session.snapshot.url)):
+            continue
+        operation = operation.by_target()
+        if step.before and any(holder.target is None for holder in operation.holders):
+            recorded = await load_page(journal.store, journal.run.id, step.before)
+            try:
+                operation = carry_over(operation, recorded, session.snapshot)
+            except LostElementError as lost:
+                return session.snapshot.telling(Failure(f"The page has no {lost}", FailureKind.NOT_FOUND))
+        operation, known = await locate(operation, session, _PATIENCE_SECONDS)
+        if known.error:
+            return session.snapshot.telling(Failure(known.error, FailureKind.NOT_FOUND))
+        if (await session.execute(operation)).error:
+            break
     return session.snapshot

@@ -1,21 +1,18 @@
 """A decision at the pause point, and checking it against a page that changed meanwhile."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.engine.breakpoints import Breakpoint
+from webtools_gui.engine.executors import Executor, by_session
+from webtools_gui.matching.elements import LostElementError, by_fingerprints
 from webtools_gui.matching.pages import signature_of
 from webtools_gui.model.decision import Act, Decision, Follow
-from webtools_gui.model.doings import holders_of, resolve
-from webtools_gui.model.operation import BrowserOperation, FormField, OperationType
+from webtools_gui.model.doings import resolve
+from webtools_gui.model.errors import Failure, FailureKind
+from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.run import Outcome, Source, StepStatus
 from webtools_gui.model.snapshot import Element, Snapshot
-from webtools_gui.model.target import Fingerprint
-
-Holder = TypeVar("Holder", BrowserOperation, FormField)
 
 BY_THE_PERSON = "The person chose this."
 """The reason of a decision that was edited."""
@@ -41,32 +38,30 @@ class Pending:
     """The breakpoints that hold it."""
     warning: str | None = None
     """Set when it is held because it would send again what a step has sent."""
+    executor: Executor = field(default=by_session, repr=False)
 
     @property
     def elements(self) -> list[Element]:
         """The elements that it is about to use."""
-        holders = holders_of(self.decision.operation) if isinstance(self.decision, Act) else []
+        holders = self.decision.operation.holders if isinstance(self.decision, Act) else []
         return [element for holder in holders if (element := self.snapshot.element(holder.element_index))]
 
     def noting(self, notice: str) -> "Pending":
-        return replace(self, known=self.known.model_copy(update={"notices": (*self.known.notices, notice)}))
+        return replace(self, known=self.known.noting(notice))
 
     def ending(self, status: StepStatus, error: str | None = None) -> "Pending":
         return replace(self, known=self.known.model_copy(update={"status": status, "error": error}))
+
+    def losing(self, message: str) -> "Pending":
+        """Its element is gone, so it fails without running."""
+        return replace(self, known=self.known.failing(Failure(message, FailureKind.NOT_FOUND)))
 
 
 def aim_at(decision: Decision, element: Element) -> Act:
     """The same operation on another element if that can take it, and else a click on it."""
     operation = BrowserOperation(type=OperationType.CLICK, element_index=element.index)
-    if isinstance(decision, Act) and decision.operation.has_element:
-        fits = {
-            OperationType.FILL: element.takes_text,
-            OperationType.SELECT: element.takes_option,
-            OperationType.SUBMIT: element.form is not None,
-            OperationType.UPLOAD: element.type == "file",
-        }
-        if fits.get(decision.operation.type, True):
-            operation = decision.operation.model_copy(update={"element_index": element.index, "target": None})
+    if isinstance(decision, Act) and decision.operation.has_element and decision.operation.spec.fits(element):
+        operation = decision.operation.model_copy(update={"element_index": element.index, "target": None})
     return Act(operation=operation, reason=BY_THE_PERSON)
 
 
@@ -78,60 +73,10 @@ async def recheck(pending: Pending, session: BrowserSession, snapshot: Snapshot)
     decision = pending.decision
     if isinstance(decision, Follow) and earlier.url != snapshot.url:
         decision = decision.model_copy(update={"url": resolve(earlier.url, decision.url)})
-    elif isinstance(decision, Act) and holders_of(operation := decision.operation):
-        marks = await session.fingerprints()
+    elif isinstance(decision, Act) and decision.operation.holders:
         try:
-            fields = tuple(_renumber(each, marks) for each in operation.fields)
-            operation = _renumber(operation, marks).model_copy(update={"fields": fields})
-        except LookupError as lost:
-            return pending.ending(StepStatus.FAILED, f"{_CHANGED}, and {lost} is no longer there")
+            operation = by_fingerprints(decision.operation, await session.fingerprints())
+        except LostElementError as lost:
+            return pending.losing(f"{_CHANGED}, and {lost} is no longer there")
         decision = decision.model_copy(update={"operation": operation})
     return replace(pending, decision=decision).noting(f"{_CHANGED}; the decision was checked against it.")
-
-
-def carry_over(decision: Decision, recorded: Snapshot, live: Snapshot) -> Decision:
-    """Renumber a decision that was made on a stored page. Raises `LookupError` for a lost element."""
-    if not isinstance(decision, Act) or signature_of(recorded) == signature_of(live):
-        return decision
-
-    def renumber(holder: Holder) -> Holder:
-        if holder.element_index is None:
-            return holder
-        wanted = recorded.element(holder.element_index)
-        same = [each.index for each in live.elements if wanted and _identity(each) == _identity(wanted)]
-        if len(same) != 1:
-            raise LookupError(wanted.describe() if wanted else f"element {holder.element_index}")
-        return holder.model_copy(update={"element_index": same[0]})
-
-    fields = tuple(map(renumber, decision.operation.fields))
-    operation = renumber(decision.operation).model_copy(update={"fields": fields})
-    return decision.model_copy(update={"operation": operation})
-
-
-def _identity(element: Element) -> tuple[str | None, ...]:
-    return element.tag, element.type, element.text, element.name, element.short_href, element.context
-
-
-def _renumber(holder: Holder, marks: Sequence[Fingerprint]) -> Holder:
-    if holder.element_index is None:
-        return holder
-    if holder.target is None or (wanted := holder.target.fingerprint) is None:
-        raise LookupError(f"element {holder.element_index}")
-    alike = {index: mark for index, mark in enumerate(marks, 1) if _looks(mark) == _looks(wanted)}
-    same = [index for index, mark in alike.items() if mark.context == wanted.context]
-    if not same and len(alike) == 1 and not wanted.twins:
-        # A clock or a counter beside an element that has no twin does not make it another one.
-        same = [index for index, mark in alike.items() if _words(mark.context) == _words(wanted.context)]
-    if len(same) > 1 and holder.element_index in same and len(alike) == wanted.twins + 1:
-        same = [holder.element_index]
-    if len(same) != 1:
-        raise LookupError(holder.target.describe())
-    return holder.model_copy(update={"element_index": same[0]})
-
-
-def _looks(mark: Fingerprint) -> tuple[str, ...]:
-    return mark.tag, mark.type, mark.role, mark.text, mark.name, mark.test_id, mark.placeholder, mark.href
-
-
-def _words(text: str) -> str:
-    return re.sub(r"\d+", "", text)

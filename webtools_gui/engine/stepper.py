@@ -4,14 +4,16 @@ import asyncio
 import time
 from collections.abc import Sequence
 
+from webtools_gui.brains.locating import PATIENCE_MS, locate
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.engine.events import Listener, Noticed, PageObserved, Status, StatusChanged, StepSaved
+from webtools_gui.engine.executors import Executor, by_session
 from webtools_gui.engine.pending import Pending
 from webtools_gui.matching.pages import signature_of
 from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.decision import Act, Decision, Extract
 from webtools_gui.model.doings import can_run_twice, operation_of
-from webtools_gui.model.errors import RunError
+from webtools_gui.model.errors import Failure, FailureKind, RunError
 from webtools_gui.model.model_call import ModelCall, Usage
 from webtools_gui.model.operation import OperationType
 from webtools_gui.model.run import Outcome, PageRef, Step, StepStatus
@@ -100,21 +102,19 @@ class Stepper:
         )
         await self._write(step, blobs)
 
-    async def execute(self, decision: Decision, known: Outcome, *, happened: bool = False) -> Step:
-        """Carry out the unfinished step, unless it has `happened` by other hands, and record its outcome."""
+    async def execute(self, decision: Decision, known: Outcome, executor: Executor = by_session) -> Step:
+        """Have the unfinished step carried out, and record its outcome."""
         if not known.ok:
             return await self._record(known)
         started = time.perf_counter()
         operation = operation_of(decision, self.snapshot.url)
         if operation:
-            page = self.show(await (self.session.observe() if happened else self.session.execute(operation)))
-            status = StepStatus.FAILED if page.error else StepStatus.DONE
-            was_sent = bool(page.error) and Effect.SENT_DATA in page.effects
-            notices = (
-                *page.notices,
-                *["Data was sent all the same, so it may have taken effect."] * was_sent,
-            )
-            outcome = Outcome(status=status, error=page.error, notices=notices, effects=page.effects)
+            page = self.show(await executor(self.session, operation))
+            outcome = Outcome(notices=page.notices, effects=page.effects)
+            if page.failure:
+                outcome = outcome.failing(page.failure)
+                if Effect.SENT_DATA in page.effects:
+                    outcome = outcome.noting("Data was sent all the same, so it may have taken effect.")
         elif isinstance(decision, Extract):
             outcome = await carry_out(decision, self.session, self.snapshot, self._output.schema)
             self.catch_up()
@@ -135,14 +135,15 @@ class Stepper:
         if self._unsaved:
             await self._write(*self._unsaved)
             return
-        decision = step.decision
+        decision, known = step.decision, Outcome()
         if not can_run_twice(decision):
             self._emit(Noticed(f"Step {step.number}, {decision.describe()}: {IN_DOUBT}"))
-            await self._record(Outcome(status=StepStatus.IN_DOUBT, error=IN_DOUBT))
+            await self._record(Outcome().failing(Failure(IN_DOUBT), StepStatus.IN_DOUBT))
             return
         if isinstance(decision, Act):
-            decision = Act(operation=decision.operation.by_target())
-        await self.execute(decision, Outcome())
+            operation, known = await locate(decision.operation.by_target(), self.session, PATIENCE_MS / 1000)
+            decision = Act(operation=operation)
+        await self.execute(decision, known)
 
     async def abandon(self) -> None:
         """Finish a step that the person cancelled."""
@@ -153,18 +154,18 @@ class Stepper:
             return
         operation = operation_of(step.decision)
         if can_run_twice(step.decision) or (operation and operation.type is OperationType.NAVIGATE):
-            await self._record(Outcome(status=StepStatus.FAILED, error="Cancelled"))
+            await self._record(Outcome().failing(Failure("Cancelled", FailureKind.CANCELLED)))
         else:
-            error = "Cancelled, but it may already have reached the server"
-            await self._record(Outcome(status=StepStatus.IN_DOUBT, error=error))
+            failure = Failure("Cancelled, but it may already have reached the server", FailureKind.CANCELLED)
+            await self._record(Outcome().failing(failure, StepStatus.IN_DOUBT))
 
     async def _record(self, outcome: Outcome, *, moved: bool = False) -> Step:
         step, blobs, secrets = self._journal.steps[-1], Blobs(), self.session.secrets
         if not moved and (self.snapshot.error or self.snapshot.effects):  # Those were of an earlier step.
-            self.show(self.snapshot.model_copy(update={"error": None, "effects": (), "notices": ()}))
+            self.show(self.snapshot.telling())
         activity = self.session.take_activity()
         state = self._last_state()
-        if moved or (state is None and outcome.ok):
+        if not self.session.is_watching and (moved or (state is None and outcome.ok)):
             state = blobs.add_value(await self.session.capture_state())
         changes = {
             "after": await self._pack(self.snapshot, blobs),
@@ -174,8 +175,7 @@ class Stepper:
         }
         step = step.model_copy(update=changes)
         if step.outcome and (loop := notice_loop(self._journal.steps, step)):
-            told = step.outcome.model_copy(update={"notices": (*step.outcome.notices, *loop)})
-            step = step.model_copy(update={"outcome": told})
+            step = step.model_copy(update={"outcome": step.outcome.noting(*loop)})
         self._unsaved = step, blobs
         await self._write(step, blobs)
         return step

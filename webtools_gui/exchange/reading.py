@@ -65,7 +65,7 @@ def check_count(entries: list[Any]) -> None:
         raise FileFormatError(f"It is too long: the limit is {MAX_OPERATIONS:,} steps")
 
 
-def check_version(version: Any, newest: int, kind: str) -> None:
+def check_version(version: Any, newest: int, kind: str) -> int:
     """Refuse a version that this program does not know, before its content is judged."""
     number = float(version) if re.fullmatch(r"\d{1,9}(\.\d+)?", str(version)) else 0
     if number > newest:
@@ -75,6 +75,7 @@ def check_version(version: Any, newest: int, kind: str) -> None:
         )
     if number < 1:
         raise FileFormatError(f"Version must be a whole number, such as {newest}")
+    return int(number)
 
 
 async def require_run(reader: RunReader, run_id: str) -> Run:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from webtools_gui.exchange.reading import (
     MAX_JSON_BYTES,
@@ -24,14 +24,16 @@ from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.run import Run, Step
 from webtools_gui.model.text import explain, shorten
 from webtools_gui.stores.blobs import digest_of, digests_of
+from webtools_gui.stores.migrations import upgrade_step
 from webtools_gui.stores.protocol import RunReader
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 2048 * 2**20
 """For the file, and for all that it holds once unpacked."""
 
 _FORMAT = "webtools-recording"
 _MANIFEST, _STEPS, _BLOBS = "manifest.json", "steps.jsonl", "blobs/"
+_ANY: TypeAdapter[object] = TypeAdapter(object)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
 
 
@@ -90,7 +92,7 @@ class Recording:
         manifest = parse_json(self._read(_MANIFEST))
         if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
             raise FileFormatError(f"This zip is not a recording: its {_MANIFEST} is another program's")
-        check_version(manifest.get("version"), VERSION, "recording")
+        self._version = check_version(manifest.get("version"), VERSION, "recording")
         try:
             return Run.model_validate(manifest.get("run"))
         except ValidationError as error:
@@ -107,7 +109,7 @@ class Recording:
     def _read_steps(self, start: int, limit: int | None) -> list[Step]:
         with naming(self._path):
             lines = self._lines[start - 1 :][:limit]
-            return [_parse_step(line, number) for number, line in enumerate(lines, start)]
+            return [_parse_step(line, number, self._version) for number, line in enumerate(lines, start)]
 
     def _read_blob(self, digest: str) -> bytes:
         with naming(self._path):
@@ -139,9 +141,9 @@ def _as_lines(steps: list[Step]) -> bytes:
     return "".join(step.model_dump_json() + "\n" for step in steps).encode()
 
 
-def _parse_step(line: bytes, number: int) -> Step:
+def _parse_step(line: bytes, number: int, version: int) -> Step:
     try:
-        step = Step.model_validate_json(line)
+        step = Step.model_validate(upgrade_step(_ANY.validate_json(line), version))
     except ValidationError as error:
         raise FileFormatError(f"Step {number} is damaged: {explain(error)}") from None
     if step.number != number:

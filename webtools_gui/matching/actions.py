@@ -1,9 +1,10 @@
 """Whether two decisions do the same."""
 
+from webtools_gui.matching.elements import identity_of, looks_of
 from webtools_gui.matching.pages import without_local_ports
 from webtools_gui.model.decision import Decision, Extract
-from webtools_gui.model.doings import holders_of, operation_of
-from webtools_gui.model.operation import BrowserOperation, FormField
+from webtools_gui.model.doings import operation_of
+from webtools_gui.model.operation import Holder
 from webtools_gui.model.run import Step
 
 
@@ -16,7 +17,7 @@ def action_of(decision: Decision, base: str = "") -> tuple[str, ...]:
     if operation is None:
         return (decision.kind,)
     words = [operation.type.value, operation.value or "", operation.check or ""]
-    for holder in holders_of(operation):
+    for holder in operation.holders:
         words += [_name(holder), holder.value or ""]
     return tuple(without_local_ports(word) for word in words)
 
@@ -25,11 +26,10 @@ def action_of_step(step: Step) -> tuple[str, ...]:
     return action_of(step.decision, step.before.url if step.before else "")
 
 
-def _name(holder: BrowserOperation | FormField) -> str:
+def _name(holder: Holder) -> str:
     if holder.target is None:
         return f"[{holder.element_index}]"
     mark = holder.target.fingerprint
     if mark is None or not (mark.text or mark.placeholder or mark.name or mark.href):
         return holder.target.describe()
-    context = mark.context if mark.twins else ""
-    return repr((mark.tag, mark.text, mark.placeholder, mark.name, mark.href, context))
+    return repr(identity_of(mark) if mark.twins else looks_of(mark))

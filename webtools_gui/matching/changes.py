@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from webtools_gui.matching.elements import identity_of, looks_of
 from webtools_gui.model.snapshot import Element, Snapshot
 
 T = TypeVar("T")
@@ -41,13 +42,13 @@ class Changes:
 
 def changes_between(before: Snapshot, after: Snapshot) -> Changes:
     _, removed_lines, added_lines = _pair(_lines(before), _lines(after), str)
-    pairs, removed, added = _pair(before.elements, after.elements, lambda each: (_looks(each), each.context))
+    pairs, removed, added = _pair(before.elements, after.elements, identity_of)
     # An element gains or loses its context with its twins. It is the twin whose words are on both pages.
     lasting = (
         [each for each in removed if _lasts(each, after)],
         [each for each in added if _lasts(each, before)],
     )
-    more, _, _ = _pair(*lasting, _looks)
+    more, _, _ = _pair(*lasting, looks_of)
     old_indexes, new_indexes = {old.index for old, _ in more}, {new.index for _, new in more}
     removed = [each for each in removed if each.index not in old_indexes]
     added = [each for each in added if each.index not in new_indexes]
@@ -57,10 +58,6 @@ def changes_between(before: Snapshot, after: Snapshot) -> Changes:
 
 def _lines(snapshot: Snapshot) -> list[str]:
     return [line for line in snapshot.content.splitlines() if line.strip()]
-
-
-def _looks(element: Element) -> Hashable:
-    return element.tag, element.type, element.role, element.text, element.href, element.name
 
 
 def _state(element: Element) -> Hashable:

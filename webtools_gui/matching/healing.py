@@ -10,6 +10,7 @@ from difflib import SequenceMatcher
 from heapq import nlargest
 
 from webtools_gui.matching.labels import Likeness, compare, conflict, is_irreversible
+from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.target import Fingerprint, Locator, LocatorKind, Target
 from webtools_gui.model.text import quote, shorten
 
@@ -46,6 +47,7 @@ class Lost:
 
     message: str
     nearest: tuple[int, ...]
+    kind: FailureKind = FailureKind.NOT_FOUND
 
 
 def find(target: Target, page: Sequence[Fingerprint], hits: Sequence[int | None] = ()) -> Found | Lost:
@@ -78,7 +80,10 @@ def find(target: Target, page: Sequence[Fingerprint], hits: Sequence[int | None]
     )
     if index is None:
         return _lost(
-            f"{target.describe()} is in doubt: nothing tells it from its twins", page, tied[:_NEAREST]
+            f"{target.describe()} is in doubt: nothing tells it from its twins",
+            page,
+            tied[:_NEAREST],
+            FailureKind.AMBIGUOUS,
         )
     mark = page[index - 1]
     reworded = bool(_label(wanted)) and _label(wanted) != _label(mark)
@@ -308,9 +313,11 @@ def _nearest(wanted: Fingerprint, page: Sequence[Fingerprint]) -> list[int]:
     return nlargest(_NEAREST, range(1, len(page) + 1), key=nearness)
 
 
-def _lost(problem: str, page: Sequence[Fingerprint], nearest: list[int]) -> Lost:
+def _lost(
+    problem: str, page: Sequence[Fingerprint], nearest: list[int], kind: FailureKind = FailureKind.NOT_FOUND
+) -> Lost:
     shown = "; ".join(_show(index, page[index - 1]) for index in nearest)
-    return Lost(f"{problem}. Nearest candidates: {shown}" if shown else problem, tuple(nearest))
+    return Lost(f"{problem}. Nearest candidates: {shown}" if shown else problem, tuple(nearest), kind)
 
 
 def _show(index: int, mark: Fingerprint) -> str:

@@ -3,13 +3,11 @@
 from urllib.parse import urljoin
 
 from webtools_gui.model.decision import Act, Decision, Follow
-from webtools_gui.model.operation import BrowserOperation, FormField, OperationType
+from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.run import Step, StepStatus
 from webtools_gui.model.snapshot import Effect, Snapshot
 
 SCROLLS = frozenset({OperationType.SCROLL_DOWN, OperationType.SCROLL_UP})
-LOOKS = SCROLLS | {OperationType.SNAPSHOT, OperationType.WAIT_FOR, OperationType.EXPECT}
-"""Operations that only look, and so can run twice."""
 
 
 def resolve(base: str, url: str) -> str:
@@ -24,11 +22,6 @@ def operation_of(decision: Decision, base: str = "") -> BrowserOperation | None:
     if isinstance(decision, Follow):
         return BrowserOperation(type=OperationType.NAVIGATE, value=resolve(base, decision.url))
     return decision.operation if isinstance(decision, Act) else None
-
-
-def holders_of(operation: BrowserOperation) -> list[BrowserOperation | FormField]:
-    """The parts of an operation that name an element."""
-    return [*([operation] if operation.has_element else []), *operation.fields]
 
 
 def sends_form(decision: Decision, snapshot: Snapshot) -> bool:
@@ -56,4 +49,4 @@ def sent_data(step: Step) -> bool:
 
 
 def can_run_twice(decision: Decision) -> bool:
-    return not isinstance(decision, Act) or decision.operation.type in LOOKS
+    return not isinstance(decision, Act) or decision.operation.spec.only_looks

@@ -1,4 +1,35 @@
-"""Failures that are raised, as opposed to those that come back in `snapshot.error`."""
+"""Failures: those that come back in `snapshot.error`, each of a kind, and those that are raised."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class FailureKind(StrEnum):
+    """Why something failed. Code goes by this, and never by an error's words."""
+
+    MISSING_INDEX = "missing_index"
+    """The page had no element with that number."""
+    NOT_FOUND = "not_found"
+    AMBIGUOUS = "ambiguous"
+    """Several elements could be the one."""
+    REFUSED = "refused"
+    """The element cannot do it: it is disabled, covered or gone, say."""
+    TIMEOUT = "timeout"
+    NETWORK = "network"
+    """A page could not be reached."""
+    HTTP = "http"
+    """A page came with an error status."""
+    CLOSED = "closed"
+    """The page, the browser or the session is closed."""
+    LIMIT = "limit"
+    """The session has used up its operations or its time."""
+    CANCELLED = "cancelled"
+    OTHER = "other"
+
+
+class Failure(NamedTuple):
+    message: str
+    kind: FailureKind = FailureKind.OTHER
 
 
 class WebToolsError(Exception):

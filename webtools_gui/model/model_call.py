@@ -1,6 +1,7 @@
 """What was asked of a model, and what it answered."""
 
 from webtools_gui.model.base import Value
+from webtools_gui.model.errors import FailureKind
 
 
 class PromptPart(Value):
@@ -62,4 +63,5 @@ class ModelCall(Value):
     """What the model said, without the provider's envelope."""
     error: str | None = None
     """Why the call failed, or why its answer was sent back."""
+    error_kind: FailureKind | None = None
     usage: Usage = Usage()

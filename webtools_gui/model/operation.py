@@ -1,11 +1,13 @@
 """Operations: what a caller asks the browser to do."""
 
+from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 from pydantic.alias_generators import to_pascal
 
 from webtools_gui.model.base import LenientEnum, WireValue
+from webtools_gui.model.snapshot import Element
 from webtools_gui.model.target import Target
 from webtools_gui.model.text import quote, shorten
 
@@ -52,34 +54,58 @@ class Spec(NamedTuple):
     may_take: tuple[str, ...] = ()
     value: str = ""
     """What Value means."""
+    fits: Callable[[Element], bool] = lambda element: True
+    """The elements that it can be used on."""
+    only_looks: bool = False
+    """It cannot send data, and so is safe to run twice."""
+    leaves_page: bool = False
+    """It needs nothing of the page that is shown, and dismisses a dialog that is open there."""
 
 
 _ELEMENT, _VALUE = "element_index", "value"
 
 SPECS: dict[OperationType, Spec] = {
-    OperationType.NAVIGATE: Spec("Open a URL", (_VALUE,), value="URL"),
+    OperationType.NAVIGATE: Spec("Open a URL", (_VALUE,), value="URL", leaves_page=True),
     OperationType.CLICK: Spec("Click an element", (_ELEMENT,)),
-    OperationType.FILL: Spec("Replace the text of a field", (_ELEMENT, _VALUE), value="text"),
-    OperationType.FILL_FORM: Spec(
-        'Fill several fields, or none if one is wrong; a checkbox takes "true" or "false"', ("fields",)
+    OperationType.FILL: Spec(
+        "Replace the text of a field",
+        (_ELEMENT, _VALUE),
+        value="text",
+        fits=lambda e: e.takes_text and not e.read_only,
     ),
-    OperationType.SELECT: Spec("Choose an option of a list", (_ELEMENT, _VALUE), value="option's text"),
-    OperationType.SUBMIT: Spec("Submit the form that holds an element", (_ELEMENT,)),
-    OperationType.SCROLL_DOWN: Spec("Scroll down by one screen", may_take=(_ELEMENT,)),
-    OperationType.SCROLL_UP: Spec("Scroll up by one screen", may_take=(_ELEMENT,)),
-    OperationType.WAIT_FOR: Spec("Wait until a CSS selector is visible", (_VALUE,), value="CSS selector"),
-    OperationType.BACK: Spec("Go back one page"),
-    OperationType.SNAPSHOT: Spec("Read the page again"),
+    OperationType.FILL_FORM: Spec(
+        'Fill several fields, or none if one is wrong; a checkbox takes "true" or "false"',
+        ("fields",),
+        fits=lambda e: e.is_field and not e.read_only,
+    ),
+    OperationType.SELECT: Spec(
+        "Choose an option of a list", (_ELEMENT, _VALUE), value="option's text", fits=lambda e: e.takes_option
+    ),
+    OperationType.SUBMIT: Spec(
+        "Submit the form that holds an element", (_ELEMENT,), fits=lambda e: e.form is not None
+    ),
+    OperationType.SCROLL_DOWN: Spec("Scroll down by one screen", may_take=(_ELEMENT,), only_looks=True),
+    OperationType.SCROLL_UP: Spec("Scroll up by one screen", may_take=(_ELEMENT,), only_looks=True),
+    OperationType.WAIT_FOR: Spec(
+        "Wait until a CSS selector is visible", (_VALUE,), value="CSS selector", only_looks=True
+    ),
+    OperationType.BACK: Spec("Go back one page", leaves_page=True),
+    OperationType.SNAPSHOT: Spec("Read the page again", only_looks=True),
     OperationType.HOVER: Spec("Move the pointer over an element", (_ELEMENT,)),
     OperationType.PRESS: Spec(
         "Press a key or a chord, such as Enter or Control+A", (_VALUE,), (_ELEMENT,), "key"
     ),
-    OperationType.UPLOAD: Spec("Give a file to a file field", (_ELEMENT, _VALUE), value="file's path"),
+    OperationType.UPLOAD: Spec(
+        "Give a file to a file field",
+        (_ELEMENT, _VALUE),
+        value="file's path",
+        fits=lambda e: e.type == "file",
+    ),
     OperationType.SWITCH_TAB: Spec(
-        "Go to another tab", (_VALUE,), value="tab's number, or part of its title or URL"
+        "Go to another tab", (_VALUE,), value="tab's number, or part of its title or URL", leaves_page=True
     ),
     OperationType.EXPECT: Spec(
-        "Check text, the URL or an element", (), (_ELEMENT, _VALUE, "check"), "expected text"
+        "Check text, the URL or an element", (), (_ELEMENT, _VALUE, "check"), "expected text", only_looks=True
     ),
 }
 
@@ -157,12 +183,29 @@ class BrowserOperation(WireValue):
         """What this Expect looks at."""
         return self.check or (Check.ELEMENT if self.has_element and self.value is None else Check.TEXT)
 
+    @property
+    def spec(self) -> Spec:
+        return SPECS[self.type]
+
+    @property
+    def holders(self) -> list["Holder"]:
+        """All that names an element in it: itself, if it does, and then its parts."""
+        return [*[self] * self.has_element, *(part for _, parts in self._parts() for part in parts)]
+
+    def amended(self, changes_for: Callable[["Holder"], Mapping[str, Any] | None]) -> Self:
+        """A copy in which it and each of its parts has the changes that are given for it, if any."""
+        update = dict(changes_for(self) or {})
+        for name, parts in self._parts():
+            update[name] = tuple(part.model_copy(update=changes_for(part)) for part in parts)
+        return self.model_copy(update=update)
+
     def by_target(self) -> Self:
         """Drop each index that a target can stand in for, as a replay must."""
-        fields = tuple(f.model_copy(update={_ELEMENT: None}) if f.target else f for f in self.fields)
-        return self.model_copy(
-            update={"fields": fields, _ELEMENT: None if self.target else self.element_index}
-        )
+        return self.amended(lambda holder: {_ELEMENT: None} if holder.target else None)
+
+    def _parts(self) -> Iterator[tuple[str, tuple[FormField, ...]]]:
+        """Each field whose values name elements of their own. No other code lists these."""
+        yield "fields", self.fields
 
     def describe(self) -> str:
         """One line, such as `Fill "Email" with "ada@example.com"`."""
@@ -178,5 +221,9 @@ class BrowserOperation(WireValue):
         return " ".join(words)
 
 
-def _name_element(holder: BrowserOperation | FormField) -> str:
+Holder = BrowserOperation | FormField
+"""What can name an element, by `element_index` or `target`."""
+
+
+def _name_element(holder: Holder) -> str:
     return holder.target.describe() if holder.target else f"[{holder.element_index}]"

@@ -2,12 +2,13 @@
 
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field
 
 from webtools_gui.model.base import Value
 from webtools_gui.model.decision import Decision, Record
+from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.extraction import Evidence, Recipe
 from webtools_gui.model.model_call import Usage
 from webtools_gui.model.snapshot import Effect
@@ -60,6 +61,7 @@ class Outcome(Value):
 
     status: StepStatus = StepStatus.DONE
     error: str | None = None
+    error_kind: FailureKind | None = None
     notices: tuple[str, ...] = ()
     """What the brain should know besides: an alert, a person's edit, a loop."""
     effects: tuple[Effect, ...] = ()
@@ -73,6 +75,14 @@ class Outcome(Value):
     @property
     def ok(self) -> bool:
         return self.status is StepStatus.DONE
+
+    def failing(self, failure: Failure, status: StepStatus = StepStatus.FAILED) -> Self:
+        return self.model_copy(
+            update={"status": status, "error": failure.message, "error_kind": failure.kind}
+        )
+
+    def noting(self, *notices: str) -> Self:
+        return self.model_copy(update={"notices": (*self.notices, *notices)})
 
     def __str__(self) -> str:
         status = self.status.replace("_", " ")

@@ -47,9 +47,9 @@ class SequenceStep(Value):
         """A copy with `change` applied to each of its values."""
         if not (operation := self.operation):
             return self
-        value = None if operation.value is None else change(operation.value)
-        fields = tuple(field.model_copy(update={"value": change(field.value)}) for field in operation.fields)
-        changed = operation.model_copy(update={"value": value, "fields": fields})
+        changed = operation.amended(
+            lambda part: None if part.value is None else {"value": change(part.value)}
+        )
         return self.model_copy(update={"operation": changed})
 
     def describe(self) -> str:

@@ -1,9 +1,11 @@
 """A snapshot: the page as an agent sees it."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, Self
 
 from webtools_gui.model.base import LenientEnum, Value
+from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.text import quote, shorten
 
 _OPTIONS_IN_A_LINE = 25
@@ -171,6 +173,9 @@ class Snapshot(Value):
     elements: tuple[Element, ...] = ()
     status_code: int | None = None
     error: str | None = None
+    error_kind: FailureKind | None = None
+    is_busy: bool = False
+    """The page had not finished answering the operation when it was read."""
     has_more_content: bool = False
     screenshot: str | None = None
     """The viewport as a JPEG, in base64."""
@@ -185,6 +190,18 @@ class Snapshot(Value):
     def element(self, index: int | None) -> Element | None:
         """The element with this index, if there is one."""
         return self.elements[index - 1] if index is not None and 0 < index <= len(self.elements) else None
+
+    @property
+    def failure(self) -> Failure | None:
+        return None if self.error is None else Failure(self.error, self.error_kind or FailureKind.OTHER)
+
+    def telling(
+        self, failure: Failure | None = None, notices: Iterable[str] = (), effects: Iterable[Effect] = ()
+    ) -> Self:
+        """The same page, with this in place of what it told of an operation."""
+        error, kind = failure or (None, None)
+        told = {"error": error, "error_kind": kind, "notices": tuple(notices), "effects": tuple(effects)}
+        return self.model_copy(update=told)
 
     def headline(self) -> str:
         """The lines of `describe()` that come before the content."""

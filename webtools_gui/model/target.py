@@ -1,6 +1,5 @@
 """A target names an element in a way that outlives its index."""
 
-from collections.abc import Sequence
 from typing import Annotated, Self
 
 from pydantic import PositiveInt, StringConstraints, model_validator
@@ -73,17 +72,6 @@ class Fingerprint(WireValue):
     """Labels that other elements had, and that healing must not take for this one's, reworded."""
     among_copies: tuple[int, int] | None = None
     """Such as (1, 2) for the first of two twins that not even their context told apart."""
-
-    def counted_in(self, page: Sequence["Fingerprint"], index: int | None) -> Self:
-        """With `among_copies`, if it has any copies. `index` is its place in `page`, from 1."""
-        copies = [at for at, other in enumerate(page, 1) if other._likeness == self._likeness]
-        if len(copies) < 2 or index not in copies:
-            return self
-        return self.model_copy(update={"among_copies": (copies.index(index) + 1, len(copies))})
-
-    @property
-    def _likeness(self) -> tuple[str, ...]:
-        return self.tag, self.type, self.text, self.name, self.test_id, self.href, self.context
 
 
 class DialogPart(LenientEnum):

@@ -8,9 +8,10 @@ from typing import Any, Protocol, Self, TypeVar
 
 from webtools_gui.outside import wire
 from webtools_gui.outside.addresses import HOST, Address, is_token, open_windows
+from webtools_gui.outside.conversation import Conversation
 from webtools_gui.outside.requests import Request, Visitor, result_type
 from webtools_gui.outside.wire import LinkError, Message
-from webtools_gui.workbench.outside import OutsideBench
+from webtools_gui.workbench import Workbench
 
 R = TypeVar("R")
 
@@ -27,13 +28,13 @@ class Link(Protocol):
 
 class OwnLink:
     def __init__(self, visitor: Visitor, store: str | None, cdp_url: str | None) -> None:
-        self._bench = OutsideBench(visitor.bench_options, store=store, cdp_url=cdp_url)
+        self._talk = Conversation(Workbench(visitor.bench_options, store=store, cdp_url=cdp_url))
 
     async def send(self, request: Request[R]) -> R:
-        return await request.on(self._bench)
+        return await request.on(self._talk)
 
     async def close(self) -> None:
-        await self._bench.close()
+        await self._talk.bench.close()
 
 
 class WindowLink:

@@ -14,11 +14,11 @@ from webtools_gui.model.run import Step
 from webtools_gui.model.text import explain
 from webtools_gui.outside import wire
 from webtools_gui.outside.addresses import HOST, Address, is_token, publish
+from webtools_gui.outside.conversation import Conversation
 from webtools_gui.outside.requests import REQUESTS, End, Visitor, result_type
 from webtools_gui.outside.wire import Message
 from webtools_gui.runs.view import RunView
 from webtools_gui.workbench import Workbench
-from webtools_gui.workbench.outside import OutsideBench
 
 DISCONNECTED = "The agent disconnected without closing its session"
 WINDOW_CLOSED = "The WebTools window was closed"
@@ -29,7 +29,8 @@ class Visit:
     """An agent that has connected."""
 
     name: str
-    bench: OutsideBench | None
+    talk: Conversation
+    bench: Workbench | None
     """None once the agent has left, unless the person has the page."""
     view: RunView | None = None
     """Its latest run."""
@@ -98,8 +99,10 @@ class Reception:
             writer.close()
 
     async def _attend(self, who: Visitor, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        bench = await OutsideBench.beside(self._host, who.bench_options)
-        visit, turn = Visit(who.name, bench), asyncio.Lock()
+        bench = await self._host.sibling(who.bench_options)
+        talk = Conversation(bench, lambda: self._on_change(visit))
+        visit: Visit = Visit(who.name, talk, bench)
+        turn = asyncio.Lock()
         answering: dict[int, asyncio.Task[None]] = {}
         self.visits.append(visit)
         bench.subscribe(lambda event: self._follow(visit))
@@ -109,12 +112,12 @@ class Reception:
                 while message := await wire.read(reader):
                     if message.kind == "request":
                         answering = {number: task for number, task in answering.items() if not task.done()}
-                        work = self._answer(message, visit, bench, turn, writer)
+                        work = self._answer(message, visit, turn, writer)
                         answering[message.id] = asyncio.ensure_future(work)
                     elif task := answering.get(message.id):
                         task.cancel()
             writer.close()
-            await bench.see_off(cause)
+            await talk.end(cause)
         except asyncio.CancelledError:
             cause = WINDOW_CLOSED
             wire.write(writer, Message(kind="error", body=cause))
@@ -123,28 +126,24 @@ class Reception:
             for task in answering.values():
                 task.cancel()
             await asyncio.gather(*answering.values(), return_exceptions=True)
-            await bench.see_off(cause)
+            await talk.end(cause)
             if cause != WINDOW_CLOSED:
                 await self._release(visit)
 
     async def _answer(
-        self,
-        asked: Message,
-        visit: Visit,
-        bench: OutsideBench,
-        turn: asyncio.Lock,
-        writer: asyncio.StreamWriter,
+        self, asked: Message, visit: Visit, turn: asyncio.Lock, writer: asyncio.StreamWriter
     ) -> None:
         async def beat() -> None:
             while True:
                 await asyncio.sleep(wire.BEAT_SECONDS)
-                wire.write(writer, Message(kind="beat", id=asked.id, body=bench.waiting))
+                guest = visit.talk.guest
+                wire.write(writer, Message(kind="beat", id=asked.id, body=guest and guest.waiting))
 
         beating = asyncio.ensure_future(beat())
         try:
             request = REQUESTS[asked.name].model_validate(asked.body)
             async with turn:
-                result = await request.on(bench)
+                result = await request.on(visit.talk)
                 if isinstance(request, End):  # The agent may go on to read its storage state.
                     await self._release(visit)
             body = result_type(asked.name).dump_python(result, mode="json")
@@ -168,7 +167,7 @@ class Reception:
         if visit.view is None:
             await self.forget(visit)
             return
-        if not bench.is_persons:
+        if not (visit.talk.guest and visit.talk.guest.is_persons):
             await self._close_bench(visit)
         elif bench.options.storage_state_path:
             await bench.set_options(bench.options.model_copy(update={"storage_state_path": None}))

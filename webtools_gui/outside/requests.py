@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeVar, get_type_hints
 
 from pydantic import Field, TypeAdapter
 
+from webtools_gui.browser.session import BrowserSession
 from webtools_gui.exchange.exporters import Export, export
 from webtools_gui.exchange.sequences import load_sequence
 from webtools_gui.model.activity import Activity
@@ -17,8 +18,7 @@ from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.model.target import Fingerprint, Target
-from webtools_gui.workbench.calls import Call
-from webtools_gui.workbench.outside import OutsideBench
+from webtools_gui.outside.conversation import Conversation
 
 R = TypeVar("R")
 
@@ -38,7 +38,7 @@ class Visitor(Value):
 
 
 class Request(Value, Generic[R]):
-    async def on(self, bench: OutsideBench) -> R:
+    async def on(self, talk: Conversation) -> R:
         raise NotImplementedError
 
 
@@ -47,22 +47,18 @@ class Begin(Request[str]):
 
     goal: str
 
-    async def on(self, bench: OutsideBench) -> str:
-        if bench.view:
-            await Observe().on(bench)  # Not under the hands of a person who has taken over.
-            await bench.see_off()
-        await bench.admit(self.goal)
-        if bench.view is None:
-            raise RunError("The run was cancelled in the WebTools window")
-        return bench.view.run.id
+    async def on(self, talk: Conversation) -> str:
+        await talk.begin(self.goal)
+        assert talk.bench.view is not None
+        return talk.bench.view.run.id
 
 
 class End(Request[None]):
     error: str | None = None
     unspent: Usage = Usage()
 
-    async def on(self, bench: OutsideBench) -> None:
-        await bench.see_off(self.error, self.unspent)
+    async def on(self, talk: Conversation) -> None:
+        await talk.end(self.error, self.unspent)
 
 
 class Executed(Value):
@@ -77,9 +73,9 @@ class Execute(Request[Executed]):
     calls: tuple[ModelCall, ...] = ()
     with_screenshot: bool = False
 
-    async def on(self, bench: OutsideBench) -> Executed:
-        view = bench.view
-        page, step = await bench.serve(Call(self.act, self.calls))
+    async def on(self, talk: Conversation) -> Executed:
+        view = talk.bench.view
+        page, step = await talk.execute(self.act, self.calls)
         page = page if self.with_screenshot else page.model_copy(update={"screenshot": None})
         if not (view and step and isinstance(first := step.proposed or step.decision, Act)):
             return Executed(page=page)
@@ -90,71 +86,67 @@ class Execute(Request[Executed]):
 
 def _as_asked(operation: BrowserOperation) -> BrowserOperation:
     """Less the targets that were worked out for its indexes."""
-    fields = [
-        f if f.element_index is None else f.model_copy(update={"target": None}) for f in operation.fields
-    ]
-    target = operation.target if operation.element_index is None else None
-    return operation.model_copy(update={"fields": tuple(fields), "target": target})
+    return operation.amended(lambda holder: None if holder.element_index is None else {"target": None})
 
 
 class Observe(Request[Snapshot]):
     shows_page: bool = True
 
-    async def on(self, bench: OutsideBench) -> Snapshot:
-        return (await bench.serve(Call(lambda session: session.observe(), shows_page=self.shows_page))).page
+    async def on(self, talk: Conversation) -> Snapshot:
+        return await talk.look(BrowserSession.observe, shown=self.shows_page)
 
 
 class RestoreState(Request[Snapshot]):
     state: BrowserState
 
-    async def on(self, bench: OutsideBench) -> Snapshot:
-        return (await bench.serve(Call(lambda session: session.restore_state(self.state)))).page
+    async def on(self, talk: Conversation) -> Snapshot:
+        return await talk.look(lambda session: session.restore_state(self.state))
 
 
 class CaptureState(Request[BrowserState]):
-    async def on(self, bench: OutsideBench) -> BrowserState:
-        return await (await bench.session()).capture_state()
+    async def on(self, talk: Conversation) -> BrowserState:
+        return await (await talk.bench.session()).capture_state()
 
 
 class Prepare(Request[BrowserOperation]):
     operation: BrowserOperation
 
-    async def on(self, bench: OutsideBench) -> BrowserOperation:
-        return await (await bench.session()).prepare(self.operation)
+    async def on(self, talk: Conversation) -> BrowserOperation:
+        return await (await talk.bench.session()).prepare(self.operation)
 
 
 class Fingerprints(Request[list[Fingerprint]]):
-    async def on(self, bench: OutsideBench) -> list[Fingerprint]:
-        return await (await bench.session()).fingerprints()
+    async def on(self, talk: Conversation) -> list[Fingerprint]:
+        return await (await talk.bench.session()).fingerprints()
 
 
 class IndexOf(Request[list[int | None]]):
     target: Target
 
-    async def on(self, bench: OutsideBench) -> list[int | None]:
-        return await (await bench.session()).index_of(self.target)
+    async def on(self, talk: Conversation) -> list[int | None]:
+        return await (await talk.bench.session()).index_of(self.target)
 
 
 class IsVisible(Request[bool]):
     target: Target
 
-    async def on(self, bench: OutsideBench) -> bool:
-        return await (await bench.session()).is_visible(self.target)
+    async def on(self, talk: Conversation) -> bool:
+        return await (await talk.bench.session()).is_visible(self.target)
 
 
 class ElementAt(Request[Element | None]):
     x: float
     y: float
 
-    async def on(self, bench: OutsideBench) -> Element | None:
-        return await (await bench.session()).element_at(self.x, self.y)
+    async def on(self, talk: Conversation) -> Element | None:
+        return await (await talk.bench.session()).element_at(self.x, self.y)
 
 
 class WaitForChange(Request[None]):
     seconds: float
 
-    async def on(self, bench: OutsideBench) -> None:
-        await (await bench.session()).wait_for_change(self.seconds)
+    async def on(self, talk: Conversation) -> None:
+        await (await talk.bench.session()).wait_for_change(self.seconds)
 
 
 class Remark(Request[None]):
@@ -162,17 +154,17 @@ class Remark(Request[None]):
 
     text: str
 
-    async def on(self, bench: OutsideBench) -> None:
-        bench.take_remark(self.text)
+    async def on(self, talk: Conversation) -> None:
+        talk.take_remark(self.text)
 
 
 class ExportScript(Request[Export]):
     format: str
 
-    async def on(self, bench: OutsideBench) -> Export:
-        if bench.view is None or not len(bench.view):
+    async def on(self, talk: Conversation) -> Export:
+        if (view := talk.bench.view) is None or not len(view):
             raise RunError("There is nothing to export: the run has no steps yet")
-        return export(await load_sequence(bench.view.reader, bench.view.run.id), self.format)
+        return export(await load_sequence(view.reader, view.run.id), self.format)
 
 
 REQUESTS: dict[str, type[Request[Any]]] = {

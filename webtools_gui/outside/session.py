@@ -7,12 +7,13 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 from typing import Self, TypeVar
 
+from webtools_gui.browser.failures import SESSION_CLOSED
 from webtools_gui.browser.limits import Limits
 from webtools_gui.exchange.exporters import Export
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.decision import Act
-from webtools_gui.model.errors import BrowserError
+from webtools_gui.model.errors import BrowserError, Failure
 from webtools_gui.model.model_call import ModelCall, Usage
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.options import BrowserSessionOptions
@@ -26,7 +27,6 @@ from webtools_gui.redaction.secrets import VARIABLE_PREFIX
 
 R = TypeVar("R")
 
-_CLOSED = "The session is closed"
 _ACTIVITY_KEPT = 1000
 
 
@@ -108,7 +108,11 @@ class AttachedSession:
 
     async def observe(self) -> Snapshot:
         """Read the page again, which is not a step."""
-        return self._failed(_CLOSED) if self._is_closed else self._take(await self._send(requests.Observe()))
+        return (
+            self._failed(SESSION_CLOSED)
+            if self._is_closed
+            else self._take(await self._send(requests.Observe()))
+        )
 
     async def screenshot(self) -> str | None:
         """The viewport now, as a JPEG in base64. The indexes stay those of `snapshot`."""
@@ -168,7 +172,7 @@ class AttachedSession:
         act = Act(operation=_from_here(operation, self.options), reason=self._reason)
         calls, self._calls, self._reason = tuple(self._calls), [], ""
         async with self._lock:
-            if refusal := _CLOSED if self._is_closed else self._limits.admit(counted=counted):
+            if refusal := SESSION_CLOSED if self._is_closed else self._limits.admit(counted=counted):
                 self._calls[:0] = calls
                 return self._failed(refusal)
             request = requests.Execute(act=act, calls=calls, with_screenshot=self.options.include_screenshot)
@@ -183,7 +187,7 @@ class AttachedSession:
 
     async def _open(self) -> Link:
         if self._is_closed:
-            raise BrowserError(_CLOSED)
+            raise BrowserError(SESSION_CLOSED.message)
         if self._link is None:
             visitor = _visitor(self._name, self.options)
             window = await WindowLink.find(visitor, self._hear_beat) if self._wants_window else None
@@ -219,8 +223,8 @@ class AttachedSession:
         )
         return self.snapshot
 
-    def _failed(self, error: str) -> Snapshot:
-        return self._take(self.snapshot.model_copy(update={"error": error, "notices": (), "effects": ()}))
+    def _failed(self, failure: Failure) -> Snapshot:
+        return self._take(self.snapshot.telling(failure))
 
 
 attach = AttachedSession

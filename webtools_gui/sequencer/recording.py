@@ -5,9 +5,8 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from webtools_gui.browser.recorder import Gesture, Recorder
-from webtools_gui.engine.pending import carry_over
 from webtools_gui.exchange.sequences import sequence_step_of
-from webtools_gui.model.decision import Act
+from webtools_gui.matching.elements import LostElementError, carry_over, follow
 from webtools_gui.model.errors import RunError, WebToolsError
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.run import Step
@@ -116,19 +115,11 @@ class LiveRecording:
 
 def same_element(element: Element, seen: Snapshot, live: Snapshot) -> Element | None:
     """The element of `live` that is `element` of `seen`, unless it is gone or in doubt."""
-    try:
-        hover = BrowserOperation(type=OperationType.HOVER, element_index=element.index)
-        return live.element(_renumbered(hover, seen, live).element_index)
-    except RunError:
-        return None
+    return live.element(follow(element.index, seen, live))
 
 
 def _renumbered(operation: BrowserOperation, seen: Snapshot, live: Snapshot) -> BrowserOperation:
     try:
-        decision = (
-            Act(operation=operation) if live is seen else carry_over(Act(operation=operation), seen, live)
-        )
-    except LookupError as lost:
+        return carry_over(operation, seen, live)
+    except LostElementError as lost:
         raise RunError(f"{operation.type} was not recorded: {lost} is no longer on the page") from None
-    assert isinstance(decision, Act)
-    return decision.operation

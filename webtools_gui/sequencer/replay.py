@@ -1,13 +1,13 @@
 """Playing a sequence on a workbench: all of it, one step, or from one on."""
 
 from collections.abc import Iterable, Mapping
-from typing import TypeVar
 
-from webtools_gui.brains.sequence import PATIENCE_MS, SequenceBrain, went_wrong
+from webtools_gui.brains.locating import PATIENCE_MS
+from webtools_gui.brains.sequence import SequenceBrain, went_wrong
 from webtools_gui.engine.events import Event, RunOpened, StepSaved
-from webtools_gui.model.doings import holders_of, operation_of
+from webtools_gui.model.doings import operation_of
 from webtools_gui.model.errors import RunError
-from webtools_gui.model.operation import BrowserOperation, FormField
+from webtools_gui.model.operation import Holder
 from webtools_gui.model.placeholders import SECRET
 from webtools_gui.model.run import Source, Step
 from webtools_gui.model.sequence import Sequence, SequenceStep
@@ -17,8 +17,6 @@ from webtools_gui.redaction.secrets import variable_of
 from webtools_gui.redaction.sequences import TypedPasswords
 from webtools_gui.sequencer.rebasing import rebase
 from webtools_gui.workbench import Workbench
-
-Holder = TypeVar("Holder", BrowserOperation, FormField)
 
 
 class Replay:
@@ -114,7 +112,7 @@ class Replay:
         for position, step in self.healings.items():
             old, new = self.sequence.steps[position].operation, operation_of(step.decision)
             if old and new and step.outcome and not step.proposed:
-                for was, now in zip(holders_of(old), holders_of(new), strict=True):
+                for was, now in zip(old.holders, new.holders, strict=True):
                     if was.target and now.target and was.target in step.outcome.healed:
                         found[was.target] = now.target
         sequence = sequence or self.sequence
@@ -141,12 +139,8 @@ class Replay:
 
 
 def _retarget(step: SequenceStep, found: Mapping[Target, Target]) -> SequenceStep:
-    def mend(holder: Holder) -> Holder:
-        if holder.target is None or holder.target not in found:
-            return holder
-        return holder.model_copy(update={"target": found[holder.target], "element_index": None})
+    def mend(holder: Holder) -> dict[str, Target | None] | None:
+        target = found.get(holder.target) if holder.target else None
+        return {"target": target, "element_index": None} if target else None
 
-    if not (operation := step.operation):
-        return step
-    mended = mend(operation).model_copy(update={"fields": tuple(map(mend, operation.fields))})
-    return step.model_copy(update={"operation": mended})
+    return step.model_copy(update={"operation": step.operation and step.operation.amended(mend)})

@@ -8,8 +8,10 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from webtools_gui.matching.pages import signature_of
+from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.run import PageRef, Step
 from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.stores.migrations import with_failure_kind
 from webtools_gui.stores.protocol import RunReader
 
 V = TypeVar("V", bound=BaseModel)
@@ -53,8 +55,12 @@ class Blobs(dict[str, bytes]):
 
 
 async def load_value(reader: RunReader, run_id: str, digest: str, kind: type[V]) -> V:
-    """Load a `ModelCall`, an `Activity` or a `BrowserState`."""
+    """Load an `Activity` or a `BrowserState`."""
     return kind.model_validate_json(await reader.load_blob(run_id, digest))
+
+
+async def load_call(reader: RunReader, run_id: str, digest: str) -> ModelCall:
+    return ModelCall.model_validate(with_failure_kind(json.loads(await reader.load_blob(run_id, digest))))
 
 
 async def load_page(reader: RunReader, run_id: str, page: PageRef) -> Snapshot:

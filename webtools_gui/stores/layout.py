@@ -1,4 +1,4 @@
-"""Format 1: the names and the bytes of a run's entries, the same in every store."""
+"""The names and the bytes of a run's entries, the same in every store."""
 
 import json
 from typing import Any
@@ -9,7 +9,7 @@ from webtools_gui.model.errors import StoreError
 from webtools_gui.stores.backend import BLOB_PREFIX
 from webtools_gui.stores.blobs import digest_of
 
-FORMAT = 1
+FORMAT = 2
 OWN_KEY = "store"
 MARKER = "format"
 PIECE_BYTES = 500_000

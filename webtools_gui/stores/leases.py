@@ -35,7 +35,7 @@ def process_space() -> str:
     return space
 
 
-class Holder(Value):
+class Leaseholder(Value):
     host: str
     space: str
     pid: int
@@ -67,7 +67,7 @@ class Leases:
 
     @contextlib.asynccontextmanager
     async def hold(self, run_id: str) -> AsyncIterator[None]:
-        holder = Holder.new()
+        holder = Leaseholder.new()
         claim = holder.model_dump_json().encode()
         async with contextlib.AsyncExitStack() as undo:
             _tokens_in_use.add(holder.token)
@@ -120,9 +120,9 @@ def _expiry() -> Entries:
     return {EXPIRY: str(time.time() + LEASE_S).encode()}
 
 
-def _driver(lease: Entries) -> Holder | None:
+def _driver(lease: Entries) -> Leaseholder | None:
     try:
-        holder = Holder.model_validate_json(lease[HOLDER])
+        holder = Leaseholder.model_validate_json(lease[HOLDER])
         expiry = float(lease[EXPIRY])
     except (KeyError, ValueError):
         return None

@@ -17,6 +17,7 @@ from webtools_gui.stores.blobs import digest_of
 from webtools_gui.stores.database import Database
 from webtools_gui.stores.layout import key_of
 from webtools_gui.stores.leases import Leases
+from webtools_gui.stores.migrations import upgrade_step
 
 V = TypeVar("V", Run, Step)
 
@@ -114,7 +115,8 @@ class Store:
             fields = layout.unwrap(data)
             if "blob" in fields:
                 fields = layout.unwrap(await self._load_blob(key, str(fields["blob"]), what))
-            return kind.model_validate(fields.get("value"))
+            value = fields.get("value")
+            return kind.model_validate(upgrade_step(value, fields["format"]) if kind is Step else value)
         except ValueError as error:
             raise DamagedError(f"{what} is damaged in the store.") from error
 

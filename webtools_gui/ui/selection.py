@@ -5,21 +5,15 @@ from urllib.parse import urljoin
 
 from PySide6.QtCore import QObject, QPoint, Signal
 
+from webtools_gui.matching.elements import is_same
 from webtools_gui.model.decision import Act, Decision, Follow
-from webtools_gui.model.doings import holders_of
-from webtools_gui.model.snapshot import Element, Snapshot
-
-
-def is_same(one: Element | None, other: Element | None) -> bool:
-    """Whether elements of two snapshots are one control, under one index."""
-    marks = [e and (e.index, e.tag, e.type, e.name, e.text, e.context) for e in (one, other)]
-    return marks[0] == marks[1]
+from webtools_gui.model.snapshot import Snapshot
 
 
 def indexes_of(decision: Decision, page: Snapshot) -> tuple[int, ...]:
     """The elements that a decision uses. For a Follow, that is the first link to its address."""
     if isinstance(decision, Act):
-        return tuple(each.element_index for each in holders_of(decision.operation) if each.element_index)
+        return tuple(each.element_index for each in decision.operation.holders if each.element_index)
     if isinstance(decision, Follow):
         with suppress(ValueError):
             address = urljoin(page.url, decision.url)

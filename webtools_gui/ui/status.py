@@ -7,7 +7,6 @@ from webtools_gui.model.text import shorten
 from webtools_gui.ui.context import Context
 from webtools_gui.ui.widgets.basics import label
 from webtools_gui.ui.wording import counted, http_status, totals
-from webtools_gui.workbench.outside import OutsideBench
 
 _STATUSES = {
     Status.IDLE: "Ready",
@@ -39,7 +38,7 @@ def install(context: Context) -> None:
         )
         figures.setText("  ·  ".join(parts))
         # An outside agent may say nothing for hours, and a moving line would be drawn all that time.
-        awaits_call = state is Status.DECIDING and isinstance(context.workbench, OutsideBench)
+        awaits_call = state is Status.DECIDING and context.workbench.guest is not None
         status.setText("Waiting for the agent's next call" if awaits_call else _STATUSES[state])
         is_still = awaits_call or (context.is_free and state is not Status.OPENING)
         shell.progress.setMaximum(1 if is_still else 0)

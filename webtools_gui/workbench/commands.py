@@ -20,11 +20,6 @@ class Commands:
     def busy(self) -> bool:
         return self._current is not None
 
-    @property
-    def has_queue(self) -> bool:
-        """Whether a command waits behind the one under way."""
-        return any(not task.done() and task is not self._current for task in self._queued)
-
     async def run(self, command: Callable[[], Awaitable[T]]) -> T | None:
         """Wait for a turn and run the command. None if `cancel()` ended it."""
         task = asyncio.ensure_future(self._in_turn(command))

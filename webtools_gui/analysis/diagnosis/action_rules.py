@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Hashable, Sequence
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
 from webtools_gui.model.decision import Act
 from webtools_gui.model.doings import can_run_twice
+from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.run import Source, Step, StepStatus
 from webtools_gui.model.snapshot import Effect, Element
@@ -15,7 +16,6 @@ from webtools_gui.runs.loops import turn_of
 from webtools_gui.runs.view import RunView
 
 _TURNS_OF_A_LOOP = 3
-_MISSING_INDEX = re.compile(r"index -?\d+ not found", re.IGNORECASE)
 _CONSENT = re.compile(r"\b(accept|allow|agree|reject)\b.*\b(cookies?|all)\b", re.IGNORECASE)
 _EXCLUDING = re.compile(r"\b(except|but|not|other than|apart from|keep)\b", re.IGNORECASE)
 _FILLERS = frozenset({"the", "and", "for", "from", "with", "into", "that", "this", "your"})
@@ -41,12 +41,14 @@ async def loops(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
 
 async def failures(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
     for step in steps:
-        if step.outcome is None or step.outcome.error in (None, "Cancelled"):
+        if step.outcome is None or step.outcome.error is None:
             continue
-        what, error = step.decision.describe(), shorten(step.outcome.error or "", 300)
+        what, error = step.decision.describe(), shorten(step.outcome.error, 300)
         if step.outcome.status is StepStatus.IN_DOUBT:
             kind, message = FindingKind.IN_DOUBT, f"{what} was cut short, and may have reached the server."
-        elif _MISSING_INDEX.search(error):
+        elif step.outcome.error_kind is FailureKind.CANCELLED:
+            continue
+        elif step.outcome.error_kind is FailureKind.MISSING_INDEX:
             kind, message = FindingKind.MISSING_INDEX, f"{what} named an index that the page did not have."
         else:
             kind, message = FindingKind.FAILED_STEP, f"{what} failed: {error}"

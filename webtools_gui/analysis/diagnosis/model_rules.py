@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
+from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.run import Step
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.runs.view import RunView
@@ -29,7 +30,7 @@ async def troubled_calls(view: RunView, steps: Sequence[Step]) -> AsyncIterator[
         for call in calls:
             # A call with an error and no answer is the provider's failure, which the retry mended.
             if call.error and call.answer:
-                is_index = "index" in call.error.lower() and "not found" in call.error.lower()
+                is_index = call.error_kind is FailureKind.MISSING_INDEX
                 kind = FindingKind.MISSING_INDEX if is_index else FindingKind.REFUSED_REPLY
                 yield Finding(
                     kind, f"The model's reply was sent back: {shorten(call.error, 200)}", (step.number,)

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 from urllib.parse import urlsplit
 
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
-from webtools_gui.model.doings import holders_of, operation_of, resolve
+from webtools_gui.model.doings import operation_of, resolve
 from webtools_gui.model.operation import OperationType
 from webtools_gui.model.placeholders import secret_names
 from webtools_gui.model.run import Step
@@ -47,7 +47,7 @@ async def walls(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
 
 def _types_secret(step: Step) -> bool:
     operation = operation_of(step.decision)
-    return any(secret_names(holder.value or "") for holder in holders_of(operation)) if operation else False
+    return any(secret_names(holder.value or "") for holder in operation.holders) if operation else False
 
 
 def _destination(step: Step) -> str | None:

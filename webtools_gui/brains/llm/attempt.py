@@ -7,7 +7,7 @@ from typing import Any
 from webtools_gui.model.model_call import ModelCall, Prompt
 
 
-class Output(StrEnum):
+class OutputMode(StrEnum):
     """How the answer's shape is asked for. An answer in any shape is read."""
 
     SCHEMA = "schema"
@@ -32,7 +32,7 @@ class Fault(Enum):
 @dataclass(frozen=True)
 class Question:
     prompt: Prompt
-    output: Output = Output.TEXT
+    output: OutputMode = OutputMode.TEXT
     schema: dict[str, Any] | None = None
     screenshot: str | None = None
     max_tokens: int | None = None

@@ -9,7 +9,7 @@ from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Literal, Self
 
 from webtools_gui.brains.brain import AgentState, BudgetSpentError
-from webtools_gui.brains.llm.attempt import Attempt, Fault, Output, Question
+from webtools_gui.brains.llm.attempt import Attempt, Fault, OutputMode, Question
 from webtools_gui.brains.llm.prompt import MIN_PROMPT_TOKENS, SYSTEM_PROMPT, build_prompt
 from webtools_gui.brains.llm.replies import exact_schema, flat_schema, read_decision
 from webtools_gui.brains.providers import COMPATIBLE, check_url, split_name
@@ -23,7 +23,7 @@ from webtools_gui.model.text import estimate_tokens
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
 
-    from webtools_gui.brains.llm.client import Client
+    from webtools_gui.brains.llm.client import ModelClient
 
 _HOSTED_PROMPT_TOKENS, _OWN_SERVER_PROMPT_TOKENS = 12_000, 4_000
 _LONG_ANSWER_TOKENS, _LEAST_ANSWER_TOKENS = 4_000, 1_000
@@ -62,8 +62,8 @@ class LlmBrain:
             check_url(self.model_url)
         if max_prompt_tokens is not None and max_prompt_tokens < MIN_PROMPT_TOKENS:
             raise BrainError(f"max_prompt_tokens must be at least {MIN_PROMPT_TOKENS}")
-        if output not in ("auto", *Output):
-            raise BrainError(f"output must be one of auto, {', '.join(Output)}")
+        if output not in ("auto", *OutputMode):
+            raise BrainError(f"output must be one of auto, {', '.join(OutputMode)}")
 
         provider = split_name(self.model_name, self.model_url)[0] if isinstance(model, str) else None
         self._is_own_server = provider is not None and (
@@ -71,8 +71,10 @@ class LlmBrain:
             or (provider.id == "openai" and self.model_url is not None)
         )
         # A small server can enforce a schema, but its model may know nothing of tools.
-        usual = list(Output) if self._is_own_server else [Output.TOOL, Output.SCHEMA, Output.TEXT]
-        self._outputs = usual if output == "auto" else [Output(output)]
+        usual = (
+            list(OutputMode) if self._is_own_server else [OutputMode.TOOL, OutputMode.SCHEMA, OutputMode.TEXT]
+        )
+        self._outputs = usual if output == "auto" else [OutputMode(output)]
         self.system_prompt = system_prompt
         self.include_screenshot = include_screenshot
         self.max_prompt_tokens = max_prompt_tokens or (
@@ -138,7 +140,7 @@ class LlmBrain:
             raise BrainError(call.error)
         return f"{self.model_name} answered in {call.usage.duration_ms / 1000:.1f} s"
 
-    async def _client(self) -> "AbstractAsyncContextManager[Client]":
+    async def _client(self) -> "AbstractAsyncContextManager[ModelClient]":
         # Importing pydantic-ai takes a second or more, during which the window has to paint.
         await asyncio.to_thread(importlib.import_module, f"{__package__}.client")
         from webtools_gui.brains.llm.client import open_client
@@ -146,11 +148,11 @@ class LlmBrain:
         return open_client(self._model, self.model_name, self.model_url, self._timeout)
 
     async def _attempt(
-        self, client: "Client", prompt: Prompt, state: AgentState, tokens_left: int | None
+        self, client: "ModelClient", prompt: Prompt, state: AgentState, tokens_left: int | None
     ) -> tuple[Decision | None, Attempt]:
         output = self._output(client)
         schema = (
-            exact_schema(state) if self._is_own_server and output is Output.SCHEMA else flat_schema(state)
+            exact_schema(state) if self._is_own_server and output is OutputMode.SCHEMA else flat_schema(state)
         )
         screenshot = state.snapshot.screenshot if prompt.with_screenshot else None
         attempt = await client.send(
@@ -162,7 +164,8 @@ class LlmBrain:
             return read_decision(attempt.call.answer, state), attempt
         except ReplyError as error:
             cause = _CUT_OFF if attempt.is_cut_off else str(error)
-            return None, Attempt(attempt.call.model_copy(update={"error": cause}), Fault.BAD_ANSWER)
+            refused = attempt.call.model_copy(update={"error": cause, "error_kind": error.kind})
+            return None, Attempt(refused, Fault.BAD_ANSWER)
 
     def _answer_limit(self, tokens_left: int | None) -> int | None:
         """Keep a model that rambles from running far past the budget, or for ever on a slow machine."""
@@ -170,16 +173,16 @@ class LlmBrain:
             return max(tokens_left, _LEAST_ANSWER_TOKENS)
         return _LONG_ANSWER_TOKENS if self._is_own_server else None
 
-    def _output(self, client: "Client") -> Output:
-        return next(filter(client.offers, self._outputs), Output.TEXT)
+    def _output(self, client: "ModelClient") -> OutputMode:
+        return next(filter(client.offers, self._outputs), OutputMode.TEXT)
 
-    def _drop_output(self, client: "Client") -> bool:
+    def _drop_output(self, client: "ModelClient") -> bool:
         """Go on to the next way of asking, if there is one."""
         others = list(filter(client.offers, self._outputs))[1:]
         self._outputs = others or self._outputs
         return bool(others)
 
-    async def _recover(self, client: "Client", attempt: Attempt, count: int) -> None:
+    async def _recover(self, client: "ModelClient", attempt: Attempt, count: int) -> None:
         """Make ready for another attempt after the `count`th fault of its kind, or raise `BrainError`."""
         cause = attempt.call.error
         match attempt.fault:

@@ -14,7 +14,7 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from webtools_gui.brains.llm.attempt import Attempt, Fault, Output, Question
+from webtools_gui.brains.llm.attempt import Attempt, Fault, OutputMode, Question
 from webtools_gui.brains.llm.connecting import Wire, connect, current_wire
 from webtools_gui.brains.llm.faults import diagnose
 from webtools_gui.brains.llm.prompt import messages_of
@@ -25,7 +25,7 @@ from webtools_gui.model.text import estimate_tokens
 _TOOL = "decide"
 
 
-class Client:
+class ModelClient:
     """A model that is ready to be asked."""
 
     def __init__(self, model: Model, name: str, key_variable: str | None, timeout: float) -> None:
@@ -34,14 +34,14 @@ class Client:
         self._key_variable = key_variable
         self._timeout = timeout
 
-    def offers(self, output: Output) -> bool:
+    def offers(self, output: OutputMode) -> bool:
         if getattr(self._model, "custom_output_text", None) is not None:
-            return output is Output.TEXT  # pydantic-ai's TestModel, told to answer in text.
-        if output is Output.SCHEMA:
+            return output is OutputMode.TEXT  # pydantic-ai's TestModel, told to answer in text.
+        if output is OutputMode.SCHEMA:
             # Anthropic enforces only closed schemas, in which a record could have no keys of its own.
             is_open = self._model.system != "anthropic"
             return is_open and bool(self._model.profile.get("supports_json_schema_output", False))
-        return output is Output.TEXT or bool(self._model.profile.get("supports_tools", True))
+        return output is OutputMode.TEXT or bool(self._model.profile.get("supports_tools", True))
 
     async def send(self, question: Question) -> Attempt:
         request = _request_of(question)
@@ -86,12 +86,12 @@ class Client:
 @contextlib.asynccontextmanager
 async def open_client(
     model: str | Model, name: str, url: str | None, timeout: float
-) -> AsyncIterator[Client]:
+) -> AsyncIterator[ModelClient]:
     """Keys are read each time, so that one that was mended takes effect at once."""
     connected, http = await asyncio.to_thread(connect, model, url, timeout)
     provider = split_name(model, url)[0] if isinstance(model, str) else None
     async with http or contextlib.nullcontext():
-        yield Client(connected, name, provider.key_variable if provider else None, timeout)
+        yield ModelClient(connected, name, provider.key_variable if provider else None, timeout)
 
 
 def _request_of(question: Question) -> messages.ModelRequest:
@@ -107,9 +107,9 @@ def _request_of(question: Question) -> messages.ModelRequest:
 
 
 def _shape_of(question: Question) -> ModelRequestParameters:
-    if question.schema is None or question.output is Output.TEXT:
+    if question.schema is None or question.output is OutputMode.TEXT:
         return ModelRequestParameters()
-    if question.output is Output.SCHEMA:
+    if question.output is OutputMode.SCHEMA:
         shape = OutputObjectDefinition(question.schema, name="decision", strict=False)
         return ModelRequestParameters(
             output_mode="native", output_object=shape, prompted_output_template=False

@@ -10,11 +10,12 @@ from pydantic.alias_generators import to_pascal
 from webtools_gui.brains.brain import AgentState
 from webtools_gui.model.base import fold
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
+from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.operation import SPECS, BrowserOperation, Check, OperationType
 from webtools_gui.model.prompting.contract import ReplyError, find_json, read_operation
 from webtools_gui.model.text import explain, quote, shorten
 
-Schema = dict[str, Any]
+JsonSchema = dict[str, Any]
 
 _KINDS = ("stop", "act", "follow", "extract")
 _KIND_KEYS = ("kind", "decision", "action", "type")
@@ -22,7 +23,7 @@ _PAYLOADS = {"operation": "act", "records": "extract", "url": "follow"}
 _TEXT, _INTEGER = {"type": "string"}, {"type": "integer"}
 
 
-def _object(required: Schema, optional: Schema | None = None) -> Schema:
+def _object(required: JsonSchema, optional: JsonSchema | None = None) -> JsonSchema:
     properties = required | (optional or {})
     return {
         "type": "object",
@@ -32,13 +33,13 @@ def _object(required: Schema, optional: Schema | None = None) -> Schema:
     }
 
 
-def _one_of(*words: str) -> Schema:
+def _one_of(*words: str) -> JsonSchema:
     return {"type": "string", "enum": [str(word) for word in words]}
 
 
 def _operation(
-    kinds: list[OperationType], needs: tuple[str, ...], may_take: tuple[str, ...], index: Schema
-) -> Schema:
+    kinds: list[OperationType], needs: tuple[str, ...], may_take: tuple[str, ...], index: JsonSchema
+) -> JsonSchema:
     shapes = {
         "element_index": index,
         "value": _TEXT,
@@ -49,31 +50,31 @@ def _operation(
     return _object({"Type": _one_of(*kinds)} | required, optional)
 
 
-def _records(record: Schema | None) -> Schema:
+def _records(record: JsonSchema | None) -> JsonSchema:
     item = {key: value for key, value in (record or {}).items() if key not in ("$defs", "$schema", "$id")}
     return {"type": "array", "items": item or {"type": "object", "additionalProperties": True}}
 
 
-def _definitions(record: Schema | None) -> Schema:
+def _definitions(record: JsonSchema | None) -> JsonSchema:
     """A record's `$ref`s count from the root, so what they name has to move there."""
     return {"$defs": record["$defs"]} if record and "$defs" in record else {}
 
 
-def flat_schema(state: AgentState) -> Schema:
+def flat_schema(state: AgentState) -> JsonSchema:
     """The answer as one object, which every provider accepts."""
     operation = _operation(list(SPECS), (), ("element_index", "value", "fields", "check"), _INTEGER)
     payloads = {"operation": operation, "url": _TEXT, "records": _records(state.schema)}
     return _object({"reason": _TEXT, "kind": _one_of(*_KINDS)}, payloads) | _definitions(state.schema)
 
 
-def exact_schema(state: AgentState) -> Schema:
+def exact_schema(state: AgentState) -> JsonSchema:
     """Only the answers that are valid on this page, for a server that enforces a schema as it samples."""
     index = _INTEGER | {"minimum": 1, "maximum": max(len(state.snapshot.elements), 1)}
     operations = [
         _operation([kind], spec.needs, ("value",) if kind is OperationType.SNAPSHOT else spec.may_take, index)
         for kind, spec in SPECS.items()
     ]
-    variants: dict[str, Schema] = {
+    variants: dict[str, JsonSchema] = {
         "act": {"operation": {"anyOf": operations}},
         "follow": {"url": _TEXT},
         "extract": {"records": _records(state.schema) | {"minItems": 1}},
@@ -137,10 +138,12 @@ def _decoded(value: Any) -> Any:
 
 def _check(operation: BrowserOperation, state: AgentState) -> None:
     count = len(state.snapshot.elements)
-    for index in (operation.element_index, *(field.element_index for field in operation.fields)):
+    for index in (holder.element_index for holder in operation.holders):
         if index is not None and state.snapshot.element(index) is None:
             known = f"its elements are 1 to {count}" if count else "it has no elements"
-            raise ReplyError(f"Element index {index} not found on this page: {known}")
+            raise ReplyError(
+                f"Element index {index} not found on this page: {known}", kind=FailureKind.MISSING_INDEX
+            )
     # Otherwise a page could talk a model into sending it any file of the user's.
     if operation.type is OperationType.UPLOAD:
         path, said = operation.value or "", " ".join([state.goal, *state.hints])

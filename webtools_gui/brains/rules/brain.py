@@ -134,7 +134,9 @@ class _Turn:
         link_score, link = ranking.best_link(page, self.trail, goal)
         is_result = self.trail.is_search_result(page.url)
         if is_result and (goal.asks_to_search or link_score < _NAMES_IT_EXACTLY):
-            if wait := chores.await_results(self.trail, goal, has_some=bool(self.group)):
+            if wait := chores.await_results(
+                self.trail, goal, has_some=bool(self.group), is_busy=page.is_busy
+            ):
                 return wait
             is_place, why = True, "they are the results of the search"
         else:

@@ -23,12 +23,11 @@ def refuse_cookies(page: Snapshot, trail: Trail) -> Act | None:
     return None
 
 
-def await_results(trail: Trail, goal: Goal, *, has_some: bool) -> Act | None:
+def await_results(trail: Trail, goal: Goal, *, has_some: bool, is_busy: bool) -> Act | None:
     """A search that runs in the page may show its results late, and a few at a time."""
     last, looks = trail.last, trail.looks
     if not last or not last.outcome or len(looks) >= _MOST_LOOKS:
         return None
-    is_busy = any("still busy" in notice for notice in last.outcome.notices)
     if not has_some and not looks and goal.place:
         selector = ", ".join(f'a[href*="{term}" i]' for term in sorted(goal.place))
         wait = BrowserOperation(

@@ -1,68 +1,70 @@
-"""What each operation does. Adding one takes a method here and a line in `SPECS`."""
+"""What each operation does. Its method has its name: `fill_form` for FillForm."""
 
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from playwright.async_api import Error as PlaywrightError
+from pydantic.alias_generators import to_snake
 
 from webtools_gui.browser.act import checks, keys, pointer, uploads
 from webtools_gui.browser.act.fields import FieldSetter
-from webtools_gui.browser.act.finding import Finder, Named
+from webtools_gui.browser.act.finding import Finder
 from webtools_gui.browser.addresses import address_of, objection_to
 from webtools_gui.browser.failures import DocumentGoneError, OperationError, cause_of, could_not_open
-from webtools_gui.browser.launch.context import Context
+from webtools_gui.browser.launch import steering
 from webtools_gui.browser.observe import settling
+from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.reading import Handle
-from webtools_gui.browser.observe.tab import Tab
-from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.browser.observe.tab import LiveTab
+from webtools_gui.model.operation import BrowserOperation, Holder, OperationType
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import DialogPart
 from webtools_gui.redaction.secrets import variable_of
 
-_LEAVES_THE_PAGE = (OperationType.NAVIGATE, OperationType.BACK, OperationType.SWITCH_TAB)
-_ONLY_LOOKS = (OperationType.SNAPSHOT, OperationType.EXPECT, OperationType.WAIT_FOR)
+_SENDS_NO_INPUT = (OperationType.SNAPSHOT, OperationType.EXPECT, OperationType.WAIT_FOR)
 
 
-class Action:
+class Execution:
     """One operation, from finding its element to the page's answer."""
 
-    def __init__(self, context: Context, operation: BrowserOperation) -> None:
+    def __init__(self, context: WatchedContext, operation: BrowserOperation) -> None:
         self.finder = Finder(context)
         self._context = context
         self._observer = context.observer
-        self._journal = context.journal
+        self._news = context.news
         self._operation = operation
         self._value = ""
         self._doubts: list[tuple[Handle, str, str]] = []
         """A field, a value that it should not hold once the page has settled, and the notice if it does."""
 
     @property
-    def _tab(self) -> Tab:
+    def _tab(self) -> LiveTab:
         return self._context.tabs.require_active()
 
     async def run(self) -> None:
         kind = self._operation.type
         self._value = await self._filled(self._operation.value or "")
         if kind is OperationType.NAVIGATE:
-            await self._context.tabs.active_or_new()
+            await steering.active_or_new(self._context.tabs)
         tab = self._tab
         asked_at = tab.page.url if tab.dialog else None
         if tab.dialog and not await self._deal_with_dialog():
             return
         await self._context.until_dialog(self._act_and_settle())
         if kind is OperationType.NAVIGATE and tab.dialog and tab.page.url == asked_at:
-            self._context.tabs.give_up(tab, "The page asked again instead of leaving, and was closed")
+            steering.give_up(
+                self._context.tabs, tab, "The page asked again instead of leaving, and was closed"
+            )
             await self.run()
         if kind is OperationType.FILL_FORM and self._context.tabs.dialog:
             raise OperationError("FillForm was interrupted by a dialog; later fields were not filled")
 
     async def _act_and_settle(self) -> None:
         kind, tab = self._operation.type, self._tab
-        if kind not in _ONLY_LOOKS and kind is not OperationType.NAVIGATE:
+        if kind not in _SENDS_NO_INPUT and kind is not OperationType.NAVIGATE:
             await settling.begin(tab)
         with self.finder.naming(self._operation):
-            await _METHODS[kind](self)
-        if kind not in _ONLY_LOOKS:
+            await getattr(self, to_snake(kind))()
+        if kind not in _SENDS_NO_INPUT:
             await self._settle()
         if self._context.tabs.active is tab:
             await self._look_again()
@@ -73,10 +75,10 @@ class Action:
             with suppress(DocumentGoneError):
                 if (held := await handle.call("heldValue")) and held["text"] == unwanted:
                     index = self._observer.index_of(handle)
-                    self._journal.note(f"Element {index} {notice}" if index else f"The field {notice}")
+                    self._news.note(f"Element {index} {notice}" if index else f"The field {notice}")
 
     async def _settle(self) -> None:
-        await settling.settle(self._context.tabs, self._journal)
+        await settling.settle(self._context.tabs, self._news)
 
     async def _deal_with_dialog(self) -> bool:
         """Answer an open confirm or prompt. True if the operation is still to be done."""
@@ -88,7 +90,7 @@ class Action:
             self._observer.dialog_text = self._value
             return False
         answers = operation.type is OperationType.CLICK and part in (DialogPart.ACCEPT, DialogPart.DISMISS)
-        if not answers and operation.type not in _LEAVES_THE_PAGE:
+        if not answers and not operation.spec.leaves_page:
             raise OperationError(f"A {dialog.type} dialog is open: click its OK or Cancel first")
         text = dialog.default_value if self._observer.dialog_text is None else self._observer.dialog_text
         tab.dialog, self._observer.dialog_text = None, None
@@ -105,16 +107,16 @@ class Action:
         url = address_of(self._value, tab.page.url, self._context.options.allowed_hosts)
         self.finder.waiting_for = f"{url} to load"
         try:
-            await tab.go_to(url)
+            await steering.go_to(tab, self._news, url)
         except PlaywrightError as error:
             cause = cause_of(error).partition(" at ")[0]
             if "Download is starting" in cause:
-                self._journal.expect(Effect.DOWNLOAD)
+                self._news.expect(Effect.DOWNLOAD)
             elif "interrupted by another navigation" not in error.message:
-                self._journal.fail(could_not_open(url, cause))
+                self._news.fail(could_not_open(url, cause))
 
     async def back(self) -> None:
-        await self._tab.go_back()
+        await steering.go_back(self._tab, self._news)
 
     async def snapshot(self) -> None:
         """The look that ends every operation is all there is to do."""
@@ -125,7 +127,7 @@ class Action:
         return await self._context.secrets.fill_known(value)
 
     async def switch_tab(self) -> None:
-        await self._context.tabs.switch(self._value)
+        await steering.switch(self._context.tabs, self._value)
 
     async def click(self) -> None:
         handle = await self._handle()
@@ -158,7 +160,7 @@ class Action:
         fields = self._operation.fields
         await self._set_fields([*fields], [await self._filled(field.value) for field in fields])
 
-    async def _set_fields(self, fields: list[Named], values: list[str], *, as_option: bool = False) -> None:
+    async def _set_fields(self, fields: list[Holder], values: list[str], *, as_option: bool = False) -> None:
         setter = FieldSetter(self._context, self._settle)
         wanted = list(zip(fields, await self.finder.handles(fields), values, strict=True))
         plans = []
@@ -183,8 +185,13 @@ class Action:
         path = await uploads.file_named(self._value, self._context.options.upload_folder)
         await uploads.give(self._tab, await self._handle(), path)
 
-    async def scroll(self) -> None:
-        direction = 1 if self._operation.type is OperationType.SCROLL_DOWN else -1
+    async def scroll_down(self) -> None:
+        await self._scroll(1)
+
+    async def scroll_up(self) -> None:
+        await self._scroll(-1)
+
+    async def _scroll(self, direction: int) -> None:
         if self._operation.has_element:
             handle = await self._handle()
             moved = await handle.document.world.call("scroll", direction, handle.reference)
@@ -195,7 +202,7 @@ class Action:
                     moved = moved or await frame.world.call("scroll", direction)
         if not moved:
             end = "bottom" if direction > 0 else "top"
-            self._journal.note(f"Nothing moved: this is the {end} of the page")
+            self._news.note(f"Nothing moved: this is the {end} of the page")
 
     async def wait_for(self) -> None:
         await checks.wait_for(self._context, self.finder, self._value)
@@ -207,23 +214,3 @@ class Action:
 def _refuse_unsent(complaint: str | None) -> None:
     if complaint:
         raise OperationError(f"The form was not sent. {complaint}")
-
-
-_METHODS: dict[OperationType, Callable[[Action], Awaitable[None]]] = {
-    OperationType.NAVIGATE: Action.navigate,
-    OperationType.CLICK: Action.click,
-    OperationType.FILL: Action.fill,
-    OperationType.FILL_FORM: Action.fill_form,
-    OperationType.SELECT: Action.select,
-    OperationType.SUBMIT: Action.submit,
-    OperationType.SCROLL_DOWN: Action.scroll,
-    OperationType.SCROLL_UP: Action.scroll,
-    OperationType.WAIT_FOR: Action.wait_for,
-    OperationType.BACK: Action.back,
-    OperationType.SNAPSHOT: Action.snapshot,
-    OperationType.HOVER: Action.hover,
-    OperationType.PRESS: Action.press,
-    OperationType.UPLOAD: Action.upload,
-    OperationType.SWITCH_TAB: Action.switch_tab,
-    OperationType.EXPECT: Action.expect,
-}

@@ -3,14 +3,14 @@
 import asyncio
 
 from webtools_gui.browser.act.finding import POLL_SECONDS, Finder
-from webtools_gui.browser.launch.context import Context
+from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.markdown import render
 from webtools_gui.model.operation import BrowserOperation, Check
 from webtools_gui.model.snapshot import ContentFormat
 from webtools_gui.model.text import quote, shorten
 
 
-async def wait_for(context: Context, finder: Finder, selector: str) -> None:
+async def wait_for(context: WatchedContext, finder: Finder, selector: str) -> None:
     async def is_shown() -> bool:
         answers = (document.world.call("showsSelector", selector) for document in context.observer.documents)
         return any(await asyncio.gather(*answers))
@@ -18,7 +18,7 @@ async def wait_for(context: Context, finder: Finder, selector: str) -> None:
     await finder.until(is_shown, f"the selector {quote(selector)}")
 
 
-async def expect(context: Context, finder: Finder, operation: BrowserOperation, value: str) -> None:
+async def expect(context: WatchedContext, finder: Finder, operation: BrowserOperation, value: str) -> None:
     check = operation.checks
     wanted = "visible" if check is Check.ELEMENT else context.secrets.mask(_one_line(value))
     subject = finder.name(operation) if operation.has_element else "the page"
@@ -43,7 +43,7 @@ async def expect(context: Context, finder: Finder, operation: BrowserOperation, 
         await context.wait_for_change(POLL_SECONDS)
 
 
-async def _seen_by(context: Context, finder: Finder, operation: BrowserOperation) -> str:
+async def _seen_by(context: WatchedContext, finder: Finder, operation: BrowserOperation) -> str:
     snapshot, check = context.observer.snapshot, operation.checks
     if check is Check.URL:
         return snapshot.url

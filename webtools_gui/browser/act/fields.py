@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from webtools_gui.browser.act import pointer
 from webtools_gui.browser.act.masks import is_reformatted
 from webtools_gui.browser.failures import DocumentGoneError, RefusalError
-from webtools_gui.browser.launch.context import Context
+from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.model.text import quote, shorten
 
@@ -16,11 +16,11 @@ _MOST_SLIDER_STEPS = 1000
 class FieldSetter:
     """`plan` refuses all that can be known to be wrong, and changes nothing; `set` carries the plan out."""
 
-    def __init__(self, context: Context, settle: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, context: WatchedContext, settle: Callable[[], Awaitable[None]]) -> None:
         self._tab = context.tabs.require_active()
         self._keyboard = self._tab.page.keyboard
         self._secrets = context.secrets
-        self._note = context.journal.note
+        self._note = context.news.note
         self._settle = settle
 
     async def plan(self, handle: Handle, value: str, *, as_option: bool = False) -> str:

@@ -5,13 +5,12 @@ from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from webtools_gui.browser.failures import DocumentGoneError, OperationError, RefusalError
-from webtools_gui.browser.launch.context import Context
+from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.reading import Handle
-from webtools_gui.model.operation import BrowserOperation, FormField
+from webtools_gui.model.operation import Holder
 from webtools_gui.model.text import quote, shorten
 
 T = TypeVar("T")
-Named = BrowserOperation | FormField
 
 POLL_SECONDS = 0.1  # for a change that no mutation announces, such as a field's value
 
@@ -19,14 +18,14 @@ POLL_SECONDS = 0.1  # for a change that no mutation announces, such as a field's
 class Finder:
     """It serves one operation, whose timeout ends any wait."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WatchedContext) -> None:
         self.waiting_for = "the page to answer"
         """What a timeout would be about."""
         self._context = context
         self._observer = context.observer
         self._has_looked = False
 
-    async def handle(self, named: Named) -> Handle:
+    async def handle(self, named: Holder) -> Handle:
         if named.element_index is not None:
             handle = self._observer.handle(named.element_index)
             if self._observer.documents[0].world not in self._context.tabs.require_active().live_worlds():
@@ -40,7 +39,7 @@ class Finder:
             lambda: self._context.targets().find(target), f"{target.describe()} to appear"
         )
 
-    async def handles(self, fields: Sequence[Named]) -> list[Handle]:
+    async def handles(self, fields: Sequence[Holder]) -> list[Handle]:
         """The elements of several fields. Indexes go first: a search for a target reads the page anew."""
         found: dict[int, Handle] = {}
         by_target = [at for at, named in enumerate(fields) if named.element_index is None]
@@ -67,7 +66,7 @@ class Finder:
             await self._context.wait_for_change(POLL_SECONDS)
             self._has_looked = False
 
-    def name(self, named: Named) -> str:
+    def name(self, named: Holder) -> str:
         if named.element_index is None and named.target:
             return f"Element {named.target.describe()}"
         element = self._observer.snapshot.element(named.element_index)
@@ -75,11 +74,11 @@ class Finder:
         return f"Element {named.element_index}" + (f" ({quote(shorten(words, 60))})" if words else "")
 
     @contextmanager
-    def naming(self, named: Named) -> Iterator[None]:
+    def naming(self, named: Holder) -> Iterator[None]:
         """Put the element's name before the cause of a refusal."""
         try:
             yield
         except RefusalError as refusal:
             if named.element_index is None and named.target is None:
                 raise
-            raise OperationError(f"{self.name(named)} {refusal}") from None
+            raise OperationError(f"{self.name(named)} {refusal}", refusal.kind) from None

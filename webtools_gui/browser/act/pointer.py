@@ -5,7 +5,7 @@ from typing import Any
 
 from webtools_gui.browser.failures import DocumentGoneError, RefusalError
 from webtools_gui.browser.observe.reading import Handle
-from webtools_gui.browser.observe.tab import Tab
+from webtools_gui.browser.observe.tab import LiveTab
 
 _PATIENCE_SECONDS = 0.4  # for a cover that is on its way out
 
@@ -27,11 +27,11 @@ async def aim(handle: Handle, *, will_press: bool = False) -> dict[str, float]:
                 raise
 
 
-async def hover(tab: Tab, handle: Handle) -> None:
+async def hover(tab: LiveTab, handle: Handle) -> None:
     await _send(tab, await aim(handle), "mouseMoved")
 
 
-async def click(tab: Tab, handle: Handle) -> str | None:
+async def click(tab: LiveTab, handle: Handle) -> str | None:
     """Click. If that should have sent a form, return what the browser's validation said against it."""
     for _ in range(2):
         await _send(tab, await aim(handle, will_press=True), "mouseMoved", "mousePressed", "mouseReleased")
@@ -47,7 +47,7 @@ async def click(tab: Tab, handle: Handle) -> str | None:
     raise RefusalError(f"is covered by {result['missed']}")
 
 
-async def _send(tab: Tab, point: dict[str, float], *types: str) -> None:
+async def _send(tab: LiveTab, point: dict[str, float], *types: str) -> None:
     """Send the events in one go: awaited alone, a move is held back until the next frame."""
 
     def event(kind: str) -> dict[str, Any]:

@@ -8,8 +8,9 @@ from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.act import pointer
 from webtools_gui.browser.failures import OperationError, RefusalError
+from webtools_gui.browser.launch import steering
 from webtools_gui.browser.observe.reading import Handle
-from webtools_gui.browser.observe.tab import Tab
+from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.model.text import quote
 
 _CHOOSER_MS = 2000
@@ -30,7 +31,7 @@ async def file_named(name: str, folder: Path | None) -> Path:
     return await asyncio.to_thread(find)
 
 
-async def give(tab: Tab, handle: Handle, path: Path) -> None:
+async def give(tab: LiveTab, handle: Handle, path: Path) -> None:
     """Put the file into a file field, or into the chooser that a click on the element opens."""
     if await handle.call("isFileField"):
         await pointer.aim(handle)
@@ -38,7 +39,7 @@ async def give(tab: Tab, handle: Handle, path: Path) -> None:
         return
     try:
         async with tab.page.expect_file_chooser(timeout=_CHOOSER_MS) as opening:
-            await tab.answers()  # a round trip, in which the interception begins
+            await steering.answers(tab)  # a round trip, in which the interception begins
             await pointer.click(tab, handle)
         await (await opening.value).set_files(path)
     except PlaywrightError:

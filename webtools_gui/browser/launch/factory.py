@@ -47,8 +47,10 @@ async def sharing_a_driver() -> AsyncIterator[None]:
 class Browser:
     """A browser for sessions to share. It runs for the length of an `async with`."""
 
-    def __init__(self, options: BrowserSessionOptions, cdp_url: str | None) -> None:
+    def __init__(self, options: BrowserSessionOptions, cdp_url: str | None, *, watched: bool = False) -> None:
         self.options = options
+        self.is_watched = watched
+        """Another program drives it, and a session only looks on."""
         self._cdp_url = cdp_url
         self._browser: PlaywrightBrowser | None = None
         self._cleanup = AsyncExitStack()
@@ -97,7 +99,7 @@ class Browser:
     async def _reach(self, chromium: BrowserType) -> PlaywrightBrowser:
         try:
             if self._cdp_url:
-                return await chromium.connect_over_cdp(self._cdp_url)
+                return await chromium.connect_over_cdp(self._cdp_url, no_defaults=self.is_watched)
             return await chromium.launch(
                 executable_path=choose_browser(chromium.executable_path),
                 headless=self.options.headless,
@@ -119,3 +121,13 @@ class BrowserSessionFactory:
     def create(self) -> Browser:
         """A browser that the caller owns: enter it with `async with`."""
         return Browser(self.options, self.cdp_url)
+
+    def watch(self) -> Browser:
+        """The browser at `cdp_url`, as another program drives it.
+
+        A session on it reads that program's pages: it makes no context, answers no dialog and intercepts no
+        request.
+        """
+        if self.cdp_url is None:
+            raise BrowserError("To watch a browser, give its cdp_url")
+        return Browser(self.options, self.cdp_url, watched=True)

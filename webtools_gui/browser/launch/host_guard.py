@@ -8,8 +8,9 @@ from playwright.async_api import Browser, CDPSession
 from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.addresses import objection_to
-from webtools_gui.browser.launch.tabs import Tabs
-from webtools_gui.browser.observe.news import Journal
+from webtools_gui.browser.observe.news import News
+from webtools_gui.browser.observe.tabs import Tabs
+from webtools_gui.model.errors import Failure
 
 
 class HostGuard:
@@ -19,15 +20,15 @@ class HostGuard:
     first request of a pop-up.
     """
 
-    def __init__(self, allowed_hosts: Sequence[str], tabs: Tabs, journal: Journal) -> None:
+    def __init__(self, allowed_hosts: Sequence[str], tabs: Tabs, news: News) -> None:
         self._allowed_hosts = allowed_hosts
         self._tabs = tabs
-        self._journal = journal
+        self._news = news
 
     async def watch(self, browser: Browser) -> CDPSession:
         """Guard until the session that this returns is detached."""
         cdp = await browser.new_browser_cdp_session()
-        cdp.on("Fetch.requestPaused", lambda event: self._journal.spawn(self._judge(cdp, event)))
+        cdp.on("Fetch.requestPaused", lambda event: self._news.spawn(self._judge(cdp, event)))
         await cdp.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]})
         return cdp
 
@@ -46,9 +47,9 @@ class HostGuard:
             await cdp.send("Fetch.continueRequest", request)
             return
         if target.get("type") == "page":
-            self._journal.fail(objection)
+            self._news.fail(Failure(objection))
         else:
-            self._journal.note(f"A frame was not loaded. {objection}")
+            self._news.note(f"A frame was not loaded. {objection}")
         await cdp.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
         if target.get("type") == "page" and all(tab.frame_id != frame_id for tab in tabs):
             await cdp.send("Target.closeTarget", {"targetId": frame_id})

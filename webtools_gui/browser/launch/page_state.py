@@ -3,21 +3,24 @@
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any, cast
+from typing import Any
 from urllib.parse import urlsplit
 
-from webtools_gui.browser.launch.context import Context
+from webtools_gui.browser.launch.context import OwnContext
+from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.reading import Handle
-from webtools_gui.browser.observe.tab import Tab
+from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.operation import FormField
 from webtools_gui.model.target import Fingerprint, Target
 
 
-async def capture(context: Context) -> BrowserState:
+async def capture(context: WatchedContext) -> BrowserState:
     """The state as of the latest snapshot, with placeholders for its secrets."""
     secrets, documents = context.secrets, context.observer.documents
-    storage = cast(dict[str, Any], await context.playwright_context.storage_state())
+    storage: dict[str, Any] = {"cookies": [], "origins": []}
+    if isinstance(context, OwnContext):  # Playwright opens a page of its own to read the storage.
+        storage = dict(await context.tabs.context.storage_state())
     state = BrowserState(url=context.observer.snapshot.url, storage=storage)
     if documents:
         world = documents[0].world
@@ -39,7 +42,7 @@ async def capture(context: Context) -> BrowserState:
 
 
 @asynccontextmanager
-async def session_storage(tab: Tab, url: str, items: dict[str, str]) -> AsyncIterator[None]:
+async def session_storage(tab: LiveTab, url: str, items: dict[str, str]) -> AsyncIterator[None]:
     """Have `items` in place before the scripts of the page that is opened inside this block."""
     source = (
         f"if (location.host === {json.dumps(urlsplit(url).netloc)} && !sessionStorage.length)"

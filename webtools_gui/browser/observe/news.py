@@ -7,6 +7,7 @@ from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
 
+from webtools_gui.model.errors import Failure
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.text import shorten
 
@@ -15,14 +16,16 @@ _MAX_NOTICES = 20
 log = logging.getLogger(__name__)
 
 
-class Journal:
+class News:
     """Browser events write here, and an operation waits here for the ones that it expects."""
 
     def __init__(self) -> None:
         self.notices: list[str] = []
         self.effects: list[Effect] = []
-        self.failure: str | None = None
+        self.failure: Failure | None = None
         """Why a navigation did not happen."""
+        self.is_busy = False
+        """The wait for the page's answer ran out."""
         self.expected: set[Effect] = set()
         """What a page has announced, and the browser has yet to report."""
         self._changed = asyncio.Event()
@@ -44,15 +47,15 @@ class Journal:
         if effect not in self.effects:
             self.expected.add(effect)
 
-    def fail(self, failure: str) -> None:
+    def fail(self, failure: Failure) -> None:
         self.failure = self.failure or failure
         self.expected.clear()
         self.wake()
 
     def begin(self) -> None:
         """What happened before an operation is news, but is not its doing."""
-        self.note(self.failure)
-        self.failure = None
+        self.note(self.failure and self.failure.message)
+        self.failure, self.is_busy = None, False
         self.effects.clear()
         self.expected.clear()
 

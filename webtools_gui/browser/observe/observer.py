@@ -10,7 +10,8 @@ from playwright.async_api import Dialog
 from webtools_gui.browser.failures import OperationError
 from webtools_gui.browser.observe.markdown import render
 from webtools_gui.browser.observe.reading import Document, Handle, Reading, read_tab
-from webtools_gui.browser.observe.tab import Tab
+from webtools_gui.browser.observe.tab import LiveTab
+from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.model.target import DialogPart
@@ -57,7 +58,7 @@ class Observer:
 
     def handle(self, index: int) -> Handle:
         if not 0 < index <= len(self._handles):
-            raise OperationError(f"Element index {index} not found")
+            raise OperationError(f"Element index {index} not found", FailureKind.MISSING_INDEX)
         return self._handles[index - 1]
 
     def index_of(self, handle: Handle) -> int | None:
@@ -67,7 +68,7 @@ class Observer:
     def handles(self) -> list[Handle]:
         return self._handles
 
-    async def look(self, tab: Tab, *, with_screenshot: bool = True) -> None:
+    async def look(self, tab: LiveTab, *, with_screenshot: bool = True) -> None:
         if tab.dialog:
             self._show_dialog(tab.dialog)
             return
@@ -118,7 +119,7 @@ class Observer:
             key: facts[key] for key in ("tag", "type", "role") if key in facts
         }
 
-    async def _screenshot(self, tab: Tab, reading: Reading) -> str | None:
+    async def _screenshot(self, tab: LiveTab, reading: Reading) -> str | None:
         if (jpeg := await tab.screenshot()) is None:
             reading.notices.append("There is no screenshot: the browser's window has not been drawn")
             return None

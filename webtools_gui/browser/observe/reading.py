@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from webtools_gui.browser.failures import DocumentGoneError
 from webtools_gui.browser.observe import settling
-from webtools_gui.browser.observe.tab import Tab
+from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.observe.world import World
 from webtools_gui.model.text import quote
 
@@ -57,7 +57,7 @@ class Reading:
     """Where each document's viewport begins in the page's."""
 
 
-async def read_tab(tab: Tab, serial: int, held_serial: int) -> Reading:
+async def read_tab(tab: LiveTab, serial: int, held_serial: int) -> Reading:
     """Read the tab. The elements of the reading `held_serial` stay usable, in case this one is cut short."""
     while True:
         try:
@@ -66,7 +66,7 @@ async def read_tab(tab: Tab, serial: int, held_serial: int) -> Reading:
             continue
 
 
-async def _read(tab: Tab, document: Document, held_serial: int, depth: int) -> Reading:
+async def _read(tab: LiveTab, document: Document, held_serial: int, depth: int) -> Reading:
     world = document.world
     page = await world.read(document.serial, held_serial)
     for _ in range(_PROBE_ROUNDS):
@@ -87,7 +87,7 @@ async def _read(tab: Tab, document: Document, held_serial: int, depth: int) -> R
 
 
 async def _read_frame(
-    tab: Tab, parent: Document, number: int, frame: Facts, held_serial: int, depth: int
+    tab: LiveTab, parent: Document, number: int, frame: Facts, held_serial: int, depth: int
 ) -> Reading | None:
     if "id" not in frame or depth >= MAX_FRAME_DEPTH:
         return None

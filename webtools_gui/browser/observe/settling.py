@@ -6,9 +6,9 @@ from contextlib import suppress
 from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.failures import DocumentGoneError
-from webtools_gui.browser.launch.tabs import Tabs
-from webtools_gui.browser.observe.news import Journal
-from webtools_gui.browser.observe.tab import Tab
+from webtools_gui.browser.observe.news import News
+from webtools_gui.browser.observe.tab import LiveTab
+from webtools_gui.browser.observe.tabs import Tabs
 from webtools_gui.browser.observe.world import World
 from webtools_gui.model.snapshot import Effect
 
@@ -17,7 +17,7 @@ LOAD_CAP_SECONDS = 2.0  # lower, because the requests of a new page cannot be to
 FRAME_ANSWER_SECONDS = 1.0
 
 
-async def begin(tab: Tab) -> None:
+async def begin(tab: LiveTab) -> None:
     """Mark what is under way as background."""
     tab.loading.clear()
     main = await tab.main_world()
@@ -29,14 +29,14 @@ async def begin(tab: Tab) -> None:
     await asyncio.gather(*map(mark, tab.live_worlds()))
 
 
-async def settle(tabs: Tabs, journal: Journal) -> None:
+async def settle(tabs: Tabs, news: News) -> None:
     """Follow the operation through navigations and tabs, until the page that it ends on has answered."""
     while tab := tabs.active:
         commits = tab.commits
         try:
             world = await tab.main_world()
             cap = ACTION_CAP_SECONDS if world.has_settled else LOAD_CAP_SECONDS
-            is_quiet = await _settle_document(tab, world, journal, cap)
+            is_quiet = await _settle_document(tab, world, news, cap)
         except DocumentGoneError:
             continue
         except PlaywrightError:
@@ -44,16 +44,17 @@ async def settle(tabs: Tabs, journal: Journal) -> None:
                 raise
             continue
         if tab.navigation and tab.commits == commits:
-            await journal.until(lambda: not tab.navigation or tab.commits > commits or tab is not tabs.active)  # noqa: B023
+            await news.until(lambda: not tab.navigation or tab.commits > commits or tab is not tabs.active)  # noqa: B023
         elif tab is tabs.active and world in tab.live_worlds():
             if not is_quiet:
-                journal.note(
+                news.is_busy = True
+                news.note(
                     f"The page was still busy after {cap:g} s, so this snapshot may not be its last word"
                 )
             return
 
 
-async def _settle_document(tab: Tab, world: World, journal: Journal, cap: float) -> bool:
+async def _settle_document(tab: LiveTab, world: World, news: News, cap: float) -> bool:
     if not world.has_settled:
         await world.call("parsed")
     world.has_settled = True
@@ -62,14 +63,14 @@ async def _settle_document(tab: Tab, world: World, journal: Journal, cap: float)
         frames = [settle_frame(other, deadline) for other in tab.live_worlds() if other is not world]
         state, *frames_are_quiet = await asyncio.gather(world.call("settle", _ms_until(deadline)), *frames)
         if state["download"]:
-            journal.expect(Effect.DOWNLOAD)
-        if not (tab.loading or journal.expected) or not state["quiet"]:
+            news.expect(Effect.DOWNLOAD)
+        if not (tab.loading or news.expected) or not state["quiet"]:
             return state["quiet"] and all(frames_are_quiet)
         try:
             async with asyncio.timeout_at(deadline):
-                await journal.until(lambda: not (tab.loading or journal.expected) or tab.page.is_closed())
+                await news.until(lambda: not (tab.loading or news.expected) or tab.page.is_closed())
         except TimeoutError:
-            journal.expected.clear()
+            news.expected.clear()
             return False
 
 

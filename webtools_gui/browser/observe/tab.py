@@ -1,7 +1,5 @@
 """One tab: its DevTools session, its documents' worlds, and what it is loading."""
 
-import asyncio
-import itertools
 from contextlib import suppress
 from typing import Any, Self
 
@@ -9,23 +7,19 @@ from playwright.async_api import CDPSession, Dialog, Frame, Page, Request
 from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.failures import (
-    NAMED_NETWORK_FAILURES,
     DocumentGoneError,
-    OperationError,
     could_not_open,
 )
-from webtools_gui.browser.observe.news import Journal
+from webtools_gui.browser.observe.news import News
 from webtools_gui.browser.observe.world import World
 from webtools_gui.model.snapshot import Effect
 
-_ANSWER_SECONDS = 1.5
 _SCREENSHOT = {"format": "jpeg", "quality": 80}
 _SCREENSHOT_ATTEMPTS = 3
-_DOCUMENTS_BETWEEN_COLLECTIONS = 50  # left to itself, Chromium keeps a gigabyte of pages that it has left
 
 
-class Tab:
-    def __init__(self, page: Page, cdp: CDPSession, target: dict[str, Any], journal: Journal) -> None:
+class LiveTab:
+    def __init__(self, page: Page, cdp: CDPSession, target: dict[str, Any], news: News) -> None:
         self.page = page
         self.cdp = cdp
         self.frame_id: str = target["targetId"]
@@ -38,24 +32,19 @@ class Tab:
         """The documents, scripts and style sheets asked for since the operation began."""
         self.navigation: Request | None = None
         self.dialog: Dialog | None = None
-        self._journal = journal
-        self._documents = itertools.count(1)
+        self._news = news
         self._worlds: dict[str, World] = {}
         self._remote_frames: dict[Frame, tuple[str, CDPSession]] = {}
 
     @classmethod
-    async def attach(cls, page: Page, journal: Journal) -> Self:
+    async def attach(cls, page: Page, news: News) -> Self:
         cdp = await page.context.new_cdp_session(page)
-        tab = cls(page, cdp, (await cdp.send("Target.getTargetInfo"))["targetInfo"], journal)
+        tab = cls(page, cdp, (await cdp.send("Target.getTargetInfo"))["targetInfo"], news)
         page.on("request", tab._on_request)
         page.on("requestfinished", tab._on_request_end)
         page.on("requestfailed", tab._on_request_end)
-        cdp.on("Fetch.requestPaused", lambda event: journal.spawn(tab._on_document_response(event)))
+        cdp.on("Page.javascriptDialogClosed", lambda _: setattr(tab, "dialog", None))
         cdp.on("Page.navigatedWithinDocument", lambda event: tab._on_commit(event["frameId"]))
-        # Not awaited: a pop-up that opens with a dialog answers nothing until the dialog is closed.
-        journal.spawn(
-            cdp.send("Fetch.enable", {"patterns": [{"resourceType": "Document", "requestStage": "Response"}]})
-        )
         tab._listen(cdp)
         return tab
 
@@ -106,31 +95,6 @@ class Tab:
         cdp.once("close", forget)
         self._listen(cdp)
 
-    async def go_to(self, url: str) -> None:
-        self.loading.clear()
-        try:
-            await self.page.goto(url, wait_until="commit", timeout=0)
-        except asyncio.CancelledError:
-            # Its request may be on its way and not yet reported, so `stop_loading` would not know of it.
-            self._journal.spawn(self.cdp.send("Page.stopLoading"))
-            raise
-
-    async def go_back(self) -> None:
-        history = await self.cdp.send("Page.getNavigationHistory")
-        earlier = history["entries"][: history["currentIndex"]]
-        if not earlier or [entry["url"] for entry in earlier] == ["about:blank"]:
-            raise OperationError("There is no earlier page to go back to")
-        commits = self.commits
-        await self.cdp.send("Page.navigateToHistoryEntry", {"entryId": earlier[-1]["id"]})
-        await self._journal.until(lambda: self.commits > commits or self._journal.failure)
-
-    async def stop_loading(self) -> None:
-        """Give up a navigation that hangs: until then, the browser holds back every call to the page."""
-        if self.navigation:
-            self.navigation = None
-            with suppress(PlaywrightError):
-                await self.cdp.send("Page.stopLoading")
-
     async def screenshot(self) -> str | None:
         """The viewport as a JPEG in base64, or None if a visible browser's window is not on the screen."""
         # Playwright's own screenshot waits for fonts and restyles the caret, which the page could see.
@@ -142,23 +106,13 @@ class Tab:
                     raise
         return None
 
-    async def answers(self) -> bool:
-        try:
-            await asyncio.wait_for(self.cdp.send("Runtime.evaluate", {"expression": "0"}), _ANSWER_SECONDS)
-        except (TimeoutError, PlaywrightError):
-            return False
-        return True
-
-    async def stop_script(self) -> None:
-        with suppress(TimeoutError, PlaywrightError):
-            await asyncio.wait_for(self.cdp.send("Runtime.terminateExecution"), _ANSWER_SECONDS)
-
     def _listen(self, cdp: CDPSession) -> None:
-        cdp.on("Page.windowOpen", lambda _: self._journal.expect(Effect.OPENED_TAB))
+        cdp.on("Page.windowOpen", lambda _: self._news.expect(Effect.OPENED_TAB))
         cdp.on("Page.frameAttached", lambda event: self.frame_ids.add(event["frameId"]))
         cdp.on("Page.frameDetached", self._on_frame_detached)
         cdp.on("Page.frameNavigated", lambda event: self._on_new_document(event["frame"]["id"]))
-        self._journal.spawn(cdp.send("Page.enable"))
+        # Not awaited: a pop-up that opens with a dialog answers nothing until the dialog is closed.
+        self._news.spawn(cdp.send("Page.enable"))
 
     def _on_frame_detached(self, event: dict[str, Any]) -> None:
         self._worlds.pop(event["frameId"], None)
@@ -169,13 +123,11 @@ class Tab:
         if frame_id == self.frame_id:
             self._worlds.clear()
             self.loading = {request for request in self.loading if request is self.navigation}
-            if next(self._documents) % _DOCUMENTS_BETWEEN_COLLECTIONS == 0:
-                self._journal.spawn(self.cdp.send("HeapProfiler.collectGarbage"))
         self._on_commit(frame_id)
 
     def _on_commit(self, frame_id: str) -> None:
         self.commits += frame_id == self.frame_id
-        self._journal.wake()
+        self._news.wake()
 
     def _on_request(self, request: Request) -> None:
         if request.resource_type in ("document", "script", "stylesheet"):
@@ -188,24 +140,5 @@ class Tab:
         if request is self.navigation:
             self.navigation = None
             if request.failure and "ERR_ABORTED" not in request.failure:
-                self._journal.fail(could_not_open(request.url, request.failure))
-        self._journal.wake()
-
-    async def _on_document_response(self, event: dict[str, Any]) -> None:
-        """Abort a navigation that cannot connect, so that no error page takes the page's place."""
-        request = {"requestId": event["requestId"]}
-        reason = event.get("responseErrorReason")
-        if reason in NAMED_NETWORK_FAILURES and event["frameId"] == self.frame_id:
-            self._journal.fail(could_not_open(event["request"]["url"], reason))
-            await self.cdp.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
-            return
-        headers = {header["name"].lower(): header["value"] for header in event.get("responseHeaders", ())}
-        if headers.get("content-disposition", "").startswith("attachment") or _is_binary(headers):
-            self._journal.expect(Effect.DOWNLOAD)
-        await self.cdp.send("Fetch.continueRequest", request)
-
-
-def _is_binary(headers: dict[str, str]) -> bool:
-    return headers.get("content-type", "").startswith(
-        ("application/octet-stream", "application/zip", "text/csv")
-    )
+                self._news.fail(could_not_open(request.url, request.failure))
+        self._news.wake()

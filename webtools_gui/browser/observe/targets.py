@@ -12,6 +12,7 @@ from playwright.async_api import Locator as PlaywrightLocator
 from webtools_gui.browser.failures import DocumentGoneError
 from webtools_gui.browser.observe.observer import Observer
 from webtools_gui.browser.observe.reading import Document, Handle
+from webtools_gui.matching.elements import find_again, place_among_copies
 from webtools_gui.matching.labels import lookalikes
 from webtools_gui.model.target import Fingerprint, Locator, LocatorKind, Target
 from webtools_gui.redaction.secrets import Secrets
@@ -63,8 +64,10 @@ class Targets:
         mark = self._fingerprint(await handle.call("fingerprint"))
         others = [element.text for element in self._observer.snapshot.elements]
         mark = mark.model_copy(update={"lookalikes": lookalikes(mark.text, others)})
-        if mark.twins:
-            mark = mark.counted_in(await self.fingerprints(), self._observer.index_of(handle))
+        if mark.twins and (index := self._observer.index_of(handle)):
+            mark = mark.model_copy(
+                update={"among_copies": place_among_copies(await self.fingerprints(), index)}
+            )
         return Target(locators=tuple(checked[:_KEPT_LOCATORS]), frames=frames, fingerprint=mark)
 
     async def fingerprints(self) -> list[Fingerprint]:
@@ -82,10 +85,8 @@ class Targets:
             return found
         if target.locators or not target.fingerprint:
             return None
-        wanted = _essence(target.fingerprint)
-        marks = zip(self._observer.handles, await self.fingerprints(), strict=True)
-        alike = [handle for handle, mark in marks if _essence(mark) == wanted]
-        return alike[0] if len(alike) == 1 else None
+        index = find_again(target.fingerprint, await self.fingerprints())
+        return self._observer.handle(index) if index else None
 
     async def _by_place(self, handle: Handle, frames: Sequence[str]) -> list[Locator]:
         """For one of a few twins that no scope tells apart, "the first Search" reads better than a path."""
@@ -145,7 +146,3 @@ async def _frames_around(document: Document) -> tuple[str, ...]:
     return *await _frames_around(parent), await parent.world.call(
         "frameSelector", parent.serial, document.number
     )
-
-
-def _essence(mark: Fingerprint) -> tuple[str, ...]:
-    return mark.tag, mark.type, mark.role, mark.text, mark.name, mark.placeholder, mark.context

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from webtools_gui.exchange.exporters.code import Call, Expression, Member, Name, call
 from webtools_gui.exchange.exporters.language import Language, around
-from webtools_gui.exchange.exporters.script import CannotExportError, Script
+from webtools_gui.exchange.exporters.script import CannotExportError, NoTargetError, Script
 from webtools_gui.model.target import Locator, LocatorKind, Target
 
 PAGE = Name("page")
 CHOSEN_OPTION = "option:checked"
-INDEX_ONLY = (
+_INDEX_ONLY = (
     "it has only an index. Replay it once, with `webtools run FILE --record OUT.webtools`, and export that"
 )
 
@@ -26,7 +26,7 @@ _TAG_NOUNS = {"a": "link", "button": "button", "select": "list", "input": "field
 
 def locator_of(target: Target | None, script: Script) -> Expression:
     if target is None:
-        raise CannotExportError(INDEX_ONLY)
+        raise NoTargetError(_INDEX_ONLY)
     if not target.locators:
         raise CannotExportError("no locator reaches its element, which may be in a closed shadow root")
     if len(target.frames) > _LONGEST_CHAIN:

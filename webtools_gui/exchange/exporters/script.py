@@ -41,6 +41,8 @@ class Problem:
     message: str
     stops: bool
     """The script stops there, since what follows would be wrong without it."""
+    lacks_target: bool = False
+    """The step names its element by an index alone."""
 
     def __str__(self) -> str:
         return self.message
@@ -54,6 +56,10 @@ class Export:
 
 class CannotExportError(Exception):
     """The step in hand cannot be written in this format. The message says why."""
+
+
+class NoTargetError(CannotExportError):
+    """A step names its element by an index alone."""
 
 
 class Script:
@@ -115,7 +121,13 @@ class Script:
             while len(self._inputs) > inputs:
                 self._inputs.popitem()
             paragraph[length:] = [Refuse(f"{self._place} was not exported: {error}")]
-            self.problems.append(Problem(f"{self._place} was not exported: {error}", stops=True))
+            self.problems.append(
+                Problem(
+                    f"{self._place} was not exported: {error}",
+                    stops=True,
+                    lacks_target=isinstance(error, NoTargetError),
+                )
+            )
 
     def explain(self, reason: str) -> None:
         if reason.strip() and reason != self._reason:

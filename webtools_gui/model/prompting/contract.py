@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from pydantic.alias_generators import to_pascal
 
 from webtools_gui.model.base import fold
-from webtools_gui.model.errors import WebToolsError
+from webtools_gui.model.errors import FailureKind, WebToolsError
 from webtools_gui.model.operation import SPECS, BrowserOperation, Check, OperationType, Spec
 from webtools_gui.model.text import explain, quote, shorten
 
@@ -24,6 +24,10 @@ _REMARKS = {"reason", "reasoning", "thought", "thoughts", "explanation"}
 
 class ReplyError(WebToolsError, ValueError):
     """A model's reply cannot be used. The message is written to be sent back to the model."""
+
+    def __init__(self, *args: object, kind: FailureKind = FailureKind.OTHER) -> None:
+        super().__init__(*args)
+        self.kind = kind
 
 
 def describe_operations() -> str:

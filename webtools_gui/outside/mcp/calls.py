@@ -14,7 +14,7 @@ from webtools_gui.model.text import explain, quote, shorten
 from webtools_gui.outside.mcp.tools import Arguments, Exporting, Looking, Picturing, operation_of, tools
 from webtools_gui.outside.session import AttachedSession
 from webtools_gui.outside.wire import LinkError
-from webtools_gui.workbench.outside import STOPPED
+from webtools_gui.workbench.guest import STOPPED
 
 _MORE = " Call snapshot with page, or with search, for the rest."
 _LONGEST_ERROR = 1000

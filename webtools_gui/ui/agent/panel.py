@@ -97,7 +97,7 @@ class AgentPanel(QSplitter):
             context.actions.add(Action(f"agent.{name}", title, run, "Debug", "run", keys, icon, enabled))
 
     def _has_agent(self) -> bool:
-        return bool(self._context.workbench.brain or self._context.workbench.pending)
+        return bool(self._context.workbench.has_agent or self._context.workbench.pending)
 
     def _can_stop(self) -> bool:
         return self._has_agent() or not self._context.is_free

@@ -1,14 +1,14 @@
 """From what a person has typed to an operation, and to the JSON that shows it. No Qt."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import ValidationError
 
 from webtools_gui.model.errors import WebToolsError
-from webtools_gui.model.operation import SPECS, BrowserOperation, Check, FormField, OperationType
+from webtools_gui.model.operation import SPECS, BrowserOperation, Check, Holder, OperationType
 from webtools_gui.model.placeholders import SECRET
 from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.model.text import explain
@@ -16,13 +16,6 @@ from webtools_gui.model.text import explain
 HIDDEN = "••••••••"
 """Stands for a password, whatever its length."""
 
-_FITS: dict[OperationType, Callable[[Element], bool]] = {
-    OperationType.FILL: lambda e: e.takes_text and not e.read_only,
-    OperationType.FILL_FORM: lambda e: e.is_field and not e.read_only,
-    OperationType.SELECT: lambda e: e.takes_option,
-    OperationType.SUBMIT: lambda e: e.form is not None,
-    OperationType.UPLOAD: lambda e: e.type == "file",
-}
 _CHECK_PARTS = {Check.URL: ("value",), Check.ELEMENT: ("element_index",)}
 
 
@@ -42,8 +35,7 @@ def fitting(snapshot: Snapshot, kind: OperationType, check: Check = Check.TEXT) 
     if kind in (OperationType.HOVER, OperationType.EXPECT):
         any_will_do = kind is OperationType.HOVER or check is not Check.VALUE
         return [element for element in snapshot.elements if any_will_do or element.is_field]
-    fits = _FITS.get(kind)
-    return [e for e in snapshot.elements if not e.disabled and (fits is None or fits(e))]
+    return [e for e in snapshot.elements if not e.disabled and SPECS[kind].fits(e)]
 
 
 def natural_kind(element: Element) -> OperationType:
@@ -105,16 +97,16 @@ class Draft:
         from webtools_gui.exchange.sequences import parse_sequence
 
         steps = [step for _, step in parse_sequence(text).enabled]
-        operations = [self._reveal(step.operation) for step in steps if step.operation]
+        operations = [
+            step.operation.amended(lambda part: {"value": self._typed(part)})
+            for step in steps
+            if step.operation
+        ]
         if not steps or len(operations) < len(steps):
             raise DraftError("Paste an operation, or a list of operations")
         return operations
 
-    def _reveal(self, operation: BrowserOperation) -> BrowserOperation:
-        fields = tuple(part.model_copy(update={"value": self._typed(part)}) for part in operation.fields)
-        return operation.model_copy(update={"value": self._typed(operation), "fields": fields})
-
-    def _typed(self, holder: BrowserOperation | FormField) -> str | None:
+    def _typed(self, holder: Holder) -> str | None:
         if holder.value != HIDDEN:
             return holder.value
         typed = self.fields if self.kind is OperationType.FILL_FORM else {self.element_index or 0: self.value}

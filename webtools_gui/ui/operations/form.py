@@ -3,12 +3,13 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from webtools_gui.matching.elements import is_same
 from webtools_gui.model.operation import SPECS, BrowserOperation, Check, OperationType
 from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.ui.operations.drafting import Draft, fitting, is_password, parts_of
 from webtools_gui.ui.operations.fields import FieldsTable
 from webtools_gui.ui.operations.picker import ElementPicker
-from webtools_gui.ui.selection import Selection, is_same
+from webtools_gui.ui.selection import Selection
 from webtools_gui.ui.tasks import Tasks
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import button, column, combo_box, form, line_edit, number_box, row

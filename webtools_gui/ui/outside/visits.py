@@ -84,7 +84,7 @@ class Visits(QObject):
 
 def state_of(visit: Visit) -> str:
     if visit.is_connected and (bench := visit.bench):
-        if not bench.has_agent:
+        if not bench.guest:
             return "Stopped"
         return {Status.PAUSED: "Paused", Status.TAKEN_OVER: "Taken over"}.get(bench.status, "Running")
     run = visit.view.run if visit.view else None
@@ -96,8 +96,8 @@ def latest_of(visit: Visit) -> str:
     bench, view = visit.bench, visit.view
     if view and view.run.error:
         return view.run.error
-    if bench and bench.remark and not bench.pending:
-        return bench.remark
+    if bench and visit.talk.remark and not bench.pending:
+        return visit.talk.remark
     latest = (bench and bench.pending) or visit.latest
     return " · ".join(filter(None, [latest.decision.describe(), latest.decision.reason])) if latest else ""
 

@@ -71,7 +71,7 @@ class RecentRuns(RunsModel):
         workbench = self._context.own_workbench
         view = workbench.view
         latest = view.cached(len(view)) if view else None
-        is_at_work = workbench.brain or (latest and not latest.outcome)
+        is_at_work = workbench.has_agent or (latest and not latest.outcome)
         if (at_work := view.run.id if view and is_at_work else "") != self._at_work:
             self._at_work = at_work
             self._context.settings.save(_SETTING, at_work)

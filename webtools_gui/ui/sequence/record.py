@@ -75,7 +75,7 @@ class Record(QObject):
 
     async def _start(self) -> None:
         bench = self._context.workbench
-        if bench.brain:
+        if bench.has_agent:
             await bench.stop()
         recording = self._new_recording()
         self._began_with, self._has_run = (bench, bench.options), False
@@ -119,7 +119,7 @@ class Record(QObject):
         """By an agent, a new run, other options or another workbench."""
         bench = self._context.workbench
         run_was_left, self._has_run = self._has_run and bench.view is None, bench.view is not None
-        if self.is_on and (bench.brain or run_was_left or (bench, bench.options) != self._began_with):
+        if self.is_on and (bench.has_agent or run_was_left or (bench, bench.options) != self._began_with):
             self.typing.take()
             self._context.tasks.start(self.stop())
 

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QDialog, QFrame, QSplitter
 from webtools_gui.brains.asking import Answer, ask_aside
 from webtools_gui.brains.brain import AgentState
 from webtools_gui.model.decision import Act, Extract
-from webtools_gui.model.doings import holders_of
 from webtools_gui.model.model_call import Prompt
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.text import shorten
@@ -114,7 +113,7 @@ class AnswerCard(QFrame):
             return
         details = [shorten(str(list(decision.records)), 160)] if isinstance(decision, Extract) else []
         if isinstance(decision, Act):
-            elements = (page.element(each.element_index) for each in holders_of(decision.operation)[:3])
+            elements = (page.element(each.element_index) for each in decision.operation.holders[:3])
             details = [shorten(element.describe(), 120) for element in elements if element]
         self.decision.setText(shorten(decision.describe(), 160))
         self.reason.setText("\n".join([*details, shorten(decision.reason, 300)]))

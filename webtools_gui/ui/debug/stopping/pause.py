@@ -76,14 +76,14 @@ class PauseBar(QFrame):
             context.actions.add(action)
             context.actions[action.id].setIconText(titles[1])
 
-        def has_brain() -> bool:
-            return context.workbench.brain is not None
+        def has_agent() -> bool:
+            return context.workbench.has_agent
 
         def can_ask() -> bool:
-            return has_brain() and context.is_free
+            return has_agent() and context.is_free
 
         def can_take_over() -> bool:
-            return has_brain() and not self._is_taken_over()
+            return has_agent() and not self._is_taken_over()
 
         def skip() -> None:
             context.command(context.workbench.skip())
@@ -146,7 +146,7 @@ class PauseBar(QFrame):
     def _follow(self) -> None:
         context, pending = self._context, self._context.pending
         self._is_picking = self._is_picking and self._is_paused() and not context.is_past
-        self.setVisible(context.shows_live_run and bool(context.workbench.brain or pending))
+        self.setVisible(context.shows_live_run and bool(context.workbench.has_agent or pending))
         if pending:
             self.words.say(_PICKING if self._is_picking else describe_pause(pending))
         elif self._is_taken_over():
@@ -160,4 +160,4 @@ class PauseBar(QFrame):
         context.actions["pause.pick"].setIconText(f"Use element {other.index}" if other else "Pick element")
         self._buttons["take_over"].setVisible(not self._is_taken_over())
         self._buttons["hand_back"].setVisible(self._is_taken_over())
-        self.hint.setEnabled(context.workbench.brain is not None)
+        self.hint.setEnabled(context.workbench.has_agent)

@@ -1,0 +1,103 @@
+"""Opening, choosing and rescuing tabs."""
+
+import asyncio
+from contextlib import suppress
+
+from playwright.async_api import Error as PlaywrightError
+
+from webtools_gui.browser.failures import OperationError
+from webtools_gui.browser.observe.news import News
+from webtools_gui.browser.observe.tab import LiveTab
+from webtools_gui.browser.observe.tabs import Tabs
+from webtools_gui.model.errors import FailureKind
+from webtools_gui.model.text import quote
+
+_ANSWER_SECONDS = 1.5
+
+
+async def active_or_new(tabs: Tabs) -> LiveTab:
+    if tabs.active:
+        return tabs.active
+    tabs.is_opening_own = True
+    try:
+        return await tabs.adopt(await tabs.context.new_page())
+    finally:
+        tabs.is_opening_own = False
+
+
+async def switch(tabs: Tabs, wanted: str) -> None:
+    """Go to the tab with this number, or the only one with these words in its title or URL."""
+    wanted = wanted.strip()
+    if wanted.isdecimal():
+        found = tabs.open[int(wanted) - 1 : int(wanted)]
+    else:
+        found = [tab for tab in tabs.open if wanted.lower() in f"{tab.title}\n{tab.page.url}".lower()]
+    if len(found) != 1:
+        listing = ", ".join(f"{tab.number}: {quote(tab.title)} {tab.url}" for tab in tabs.describe())
+        raise OperationError(
+            f"{'Several tabs match' if found else 'No tab matches'} {quote(wanted)} ({listing})",
+            FailureKind.AMBIGUOUS if found else FailureKind.NOT_FOUND,
+        )
+    tabs.activate(found[0])
+    await found[0].page.bring_to_front()
+
+
+async def go_to(tab: LiveTab, news: News, url: str) -> None:
+    tab.loading.clear()
+    try:
+        await tab.page.goto(url, wait_until="commit", timeout=0)
+    except asyncio.CancelledError:
+        # Its request may be on its way and not yet reported, so `stop_loading` would not know of it.
+        news.spawn(tab.cdp.send("Page.stopLoading"))
+        raise
+
+
+async def go_back(tab: LiveTab, news: News) -> None:
+    history = await tab.cdp.send("Page.getNavigationHistory")
+    earlier = history["entries"][: history["currentIndex"]]
+    if not earlier or [entry["url"] for entry in earlier] == ["about:blank"]:
+        raise OperationError("There is no earlier page to go back to")
+    commits = tab.commits
+    await tab.cdp.send("Page.navigateToHistoryEntry", {"entryId": earlier[-1]["id"]})
+    await news.until(lambda: tab.commits > commits or news.failure)
+
+
+async def stop_loading(tab: LiveTab) -> None:
+    """Give up a navigation that hangs: until then, the browser holds back every call to the page."""
+    if tab.navigation:
+        tab.navigation = None
+        with suppress(PlaywrightError):
+            await tab.cdp.send("Page.stopLoading")
+
+
+async def revive(tabs: Tabs) -> None:
+    """After a timeout, make the active tab answer again, by the mildest means that works."""
+    if (tab := tabs.active) is None or tab.dialog:
+        return
+    await stop_loading(tab)
+    if await answers(tab):
+        return
+    await _stop_script(tab)
+    if await answers(tab):
+        tabs.news.note("A script that did not end was stopped")
+        return
+    give_up(tabs, tab, "The page did not answer, and was closed")
+
+
+def give_up(tabs: Tabs, tab: LiveTab, notice: str) -> None:
+    tabs.news.note(notice)
+    tabs.forget(tab)
+    tabs.news.spawn(tab.page.close())
+
+
+async def answers(tab: LiveTab) -> bool:
+    try:
+        await asyncio.wait_for(tab.cdp.send("Runtime.evaluate", {"expression": "0"}), _ANSWER_SECONDS)
+    except (TimeoutError, PlaywrightError):
+        return False
+    return True
+
+
+async def _stop_script(tab: LiveTab) -> None:
+    with suppress(TimeoutError, PlaywrightError):
+        await asyncio.wait_for(tab.cdp.send("Runtime.terminateExecution"), _ANSWER_SECONDS)

@@ -1,0 +1,120 @@
+"""The tabs of a browser context, and the dialogs and downloads that they open. It only takes note."""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+
+from playwright.async_api import BrowserContext, Dialog, Download, Page, Request
+from playwright.async_api import Error as PlaywrightError
+
+from webtools_gui.browser.failures import PAGE_CLOSED, OperationError
+from webtools_gui.browser.observe.news import News
+from webtools_gui.browser.observe.tab import LiveTab
+from webtools_gui.model import snapshot
+from webtools_gui.model.errors import Failure, FailureKind
+from webtools_gui.model.snapshot import Effect
+
+
+class Tabs:
+    """A new tab becomes the active one, and when that closes, the one before it is active again."""
+
+    def __init__(self, context: BrowserContext, news: News) -> None:
+        self.context = context
+        self.news = news
+        self.open: list[LiveTab] = []
+        self.is_opening_own = False
+        """While it is set, a new page is no pop-up, and whoever opened it adopts it."""
+        self._by_recency: list[LiveTab] = []
+        context.on("page", self._on_page)
+        # With no listener, Playwright would answer each dialog itself.
+        context.on("dialog", self._on_dialog)
+        context.on("request", self._on_request)
+
+    @property
+    def active(self) -> LiveTab | None:
+        return self._by_recency[-1] if self._by_recency else None
+
+    @property
+    def dialog(self) -> Dialog | None:
+        return self.active.dialog if self.active else None
+
+    def require_active(self) -> LiveTab:
+        if self.active is None:
+            raise OperationError(*PAGE_CLOSED)
+        return self.active
+
+    def describe(self) -> tuple[snapshot.Tab, ...]:
+        return tuple(
+            snapshot.Tab(number=number, url=tab.page.url, title=tab.title, active=tab is self.active)
+            for number, tab in enumerate(self.open, 1)
+        )
+
+    async def is_alive(self, tab: LiveTab) -> bool:
+        """After a call to a tab has failed: the news that it closed may still be on its way."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.news.until(lambda: tab not in self.open), 1)
+        return tab in self.open
+
+    def holding(self, page: Page | None) -> LiveTab | None:
+        return next((tab for tab in self.open if tab.page is page), None)
+
+    def activate(self, tab: LiveTab) -> None:
+        self._by_recency = [*(other for other in self._by_recency if other is not tab), tab]
+
+    async def adopt(self, page: Page) -> LiveTab:
+        tab = await LiveTab.attach(page, self.news)
+        self.open.append(tab)
+        self.activate(tab)
+        page.on("close", lambda _: self.forget(tab))
+        page.on("crash", lambda _: self._on_crash(tab))
+        if page.is_closed():
+            self.forget(tab)
+        return tab
+
+    def forget(self, tab: LiveTab) -> None:
+        if tab in self.open:
+            was_active = tab is self.active
+            self.open.remove(tab)
+            self._by_recency.remove(tab)
+            self.news.note(f"A tab closed: {tab.page.url}", Effect.CLOSED_TAB if was_active else None)
+
+    def _on_page(self, page: Page) -> None:
+        page.on("download", lambda download: self.news.spawn(self._on_download(download)))
+        if not self.is_opening_own:
+            self.news.expected.add(Effect.OPENED_TAB)
+            self.news.spawn(self._on_popup(page))
+
+    async def _on_popup(self, page: Page) -> None:
+        with suppress(PlaywrightError):
+            await self.adopt(page)
+        if page.is_closed():
+            self.news.note(effect=Effect.OPENED_TAB)
+            self.news.note("A pop-up opened and closed itself", Effect.CLOSED_TAB)
+        else:
+            self.news.note(f"A new tab opened, and is now the active one: {page.url}", Effect.OPENED_TAB)
+
+    def _on_crash(self, tab: LiveTab) -> None:
+        self.news.failure = None  # a navigation that failed just now was a mere symptom
+        self.news.fail(Failure("The page crashed. Navigate opens a new one", FailureKind.CLOSED))
+        self.forget(tab)
+
+    def _on_request(self, request: Request) -> None:
+        if request.method not in ("GET", "HEAD", "OPTIONS") and request.resource_type != "ping":
+            self.news.note(effect=Effect.SENT_DATA)
+
+    def _on_dialog(self, dialog: Dialog) -> None:
+        if dialog.type == "alert":
+            self.news.note(f"Alert: {dialog.message}", Effect.ALERT)
+        if tab := self.holding(dialog.page):
+            tab.dialog = dialog
+            self.activate(tab)
+            self.news.note(effect=None if dialog.type == "alert" else Effect.DIALOG)
+
+    async def _on_download(self, download: Download) -> None:
+        self.news.expected.discard(Effect.OPENED_TAB)  # a tab that was opened for it never shows
+        self.news.expected.add(Effect.DOWNLOAD)
+        self.news.note(await self._receive(download), Effect.DOWNLOAD)
+
+    async def _receive(self, download: Download) -> str:
+        """Gives the notice."""
+        return f"Download: {Path(download.suggested_filename).name}"

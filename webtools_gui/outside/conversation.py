@@ -1,0 +1,111 @@
+"""What an agent that uses our session has been shown and told, and what it is told next."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from webtools_gui.browser.session import BrowserSession
+from webtools_gui.matching.elements import LostElementError, carry_decision_over
+from webtools_gui.model.decision import Act, Decision
+from webtools_gui.model.errors import Failure, FailureKind, RunError
+from webtools_gui.model.model_call import ModelCall, Usage
+from webtools_gui.model.operation import OperationType
+from webtools_gui.model.run import Source, Step, StepStatus
+from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.runs.loops import notice_loop
+from webtools_gui.workbench import Workbench
+from webtools_gui.workbench.guest import STOPPED, AskedAgainError, Guest
+
+_STEPS_TOLD = 10
+
+
+class _TakenOverError(Exception):
+    """The person has worked the page since the agent saw it."""
+
+
+class Conversation:
+    """One agent's runs on one workbench."""
+
+    def __init__(self, bench: Workbench, on_remark: Callable[[], None] = lambda: None) -> None:
+        self.bench = bench
+        self.guest: Guest | None = None
+        self.remark = ""
+        """The agent's reason for its latest call, if that was not a step."""
+        self._on_remark = on_remark
+        self._seen = Snapshot()
+        self._steps_seen = 0
+
+    async def begin(self, goal: str) -> None:
+        """Begin a run, and end the one before it."""
+        if self.guest:
+            await self.look(BrowserSession.observe)  # Not under the hands of a person who has taken over.
+            await self.end()
+        self.guest = await self.bench.admit(goal)
+        self._seen, self._steps_seen = Snapshot(), 0
+
+    async def end(self, error: str | None = None, unspent: Usage | None = None) -> None:
+        if self.guest:
+            await self.guest.see_off(error, unspent)
+
+    def take_remark(self, text: str) -> None:
+        self.remark = self._admitted.mask(text)
+        self._on_remark()
+
+    async def look(
+        self, errand: Callable[[BrowserSession], Awaitable[Snapshot]], *, shown: bool = True
+    ) -> Snapshot:
+        """Unless the page is `shown`, the agent's indexes stay those of the one before."""
+        page = await self._admitted.look(errand)
+        return self._show(page) if shown else page
+
+    async def execute(self, wish: Act, calls: Sequence[ModelCall]) -> tuple[Snapshot, Step | None]:
+        """The page's error and notices say what really happened. A call that is turned down has no step."""
+        kind, was_offered, self.remark = wish.operation.type, False, ""
+
+        async def decide(session: BrowserSession) -> Decision:
+            nonlocal was_offered
+            holds_anywhere = kind is OperationType.SNAPSHOT or (
+                kind is OperationType.NAVIGATE and not was_offered
+            )
+            if self._untold() and not holds_anywhere:
+                raise _TakenOverError("the person took over. Decide again from the page as it is now")
+            was_offered = True
+            return carry_decision_over(wish, self._seen, session.snapshot)
+
+        try:
+            step, page = await self._admitted.take(decide, calls=calls)
+        except (AskedAgainError, _TakenOverError) as objection:
+            failure = Failure(f"Your {kind} did not run: {objection}", FailureKind.CANCELLED)
+        except LostElementError as lost:
+            why = f"the page has changed since you saw it, and {lost} is no longer there"
+            failure = Failure(f"Your {kind} did not run: {why}", FailureKind.NOT_FOUND)
+        else:
+            return self._show(self._with_outcome(page, step)), step
+        return self._show((await self._admitted.look(BrowserSession.observe)).telling(failure)), None
+
+    @property
+    def _admitted(self) -> Guest:
+        if self.guest is None:
+            raise RunError(STOPPED)
+        return self.guest
+
+    def _with_outcome(self, page: Snapshot, step: Step) -> Snapshot:
+        outcome = step.outcome
+        assert outcome is not None
+        failure = Failure(outcome.error, outcome.error_kind or FailureKind.OTHER) if outcome.error else None
+        if outcome.status is StepStatus.SKIPPED:
+            failure = Failure(f"Skipped: {step.decision.describe()} did not run", FailureKind.CANCELLED)
+        # Advice that the agent would not get without the debugger would change what is being debugged.
+        advice = notice_loop(self._admitted.steps[: step.number - 1], step)
+        return page.telling(failure, (each for each in outcome.notices if each not in advice), page.effects)
+
+    def _untold(self) -> list[Step]:
+        return [step for step in self._admitted.steps[self._steps_seen :] if step.source is Source.PERSON]
+
+    def _show(self, page: Snapshot) -> Snapshot:
+        told = [
+            f"The person took over and did: {s.decision.describe()} ({s.outcome})" for s in self._untold()
+        ]
+        if (earlier := len(told) - _STEPS_TOLD) > 0:
+            told[:earlier] = [f"The person took {earlier} more steps before these"]
+        self._seen = page.model_copy(update={"notices": (*told, *page.notices)})
+        self._steps_seen = len(self._admitted.steps)
+        return self._seen

@@ -1,0 +1,187 @@
+"""An agent that runs elsewhere. A brain is asked for its decisions; a guest hands them in."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+from webtools_gui.browser.session import BrowserSession
+from webtools_gui.engine.engine import Engine
+from webtools_gui.engine.executors import Executor, by_session
+from webtools_gui.engine.stepper import Stepper
+from webtools_gui.model.decision import Decision
+from webtools_gui.model.errors import RunError
+from webtools_gui.model.model_call import ModelCall, Usage
+from webtools_gui.model.run import Source, Step, StopReason
+from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.workbench.commands import Commands
+from webtools_gui.workbench.holdback import Holdback
+
+T = TypeVar("T")
+
+STOPPED = "The person stopped this run in the WebTools window"
+
+
+class Taken(NamedTuple):
+    step: Step
+    page: Snapshot
+
+
+class AskedAgainError(Exception):
+    """The person has turned the decision down. The message says so, with their hint."""
+
+
+class Guest:
+    """Makes one call at a time. The person's commands are those of any workbench."""
+
+    def __init__(
+        self, engine: Engine, commands: Commands, holdback: Holdback, rest: Callable[[], None]
+    ) -> None:
+        """`rest` has the workbench say where the loop now is."""
+        self.is_persons = False
+        """Whether the person has taken over or stopped it, and so has the page."""
+        self.is_asked_again = False
+        self._engine = engine
+        self._commands = commands
+        self._holdback = holdback
+        self._rest = rest
+        self._farewell: str | None = None
+        self._changed = asyncio.Event()
+        self._number: int | None = None
+        self._taken: Taken | None = None
+
+    @property
+    def is_here(self) -> bool:
+        return self._farewell is None
+
+    @property
+    def steps(self) -> Sequence[Step]:
+        return self._engine.journal.steps
+
+    @property
+    def waiting(self) -> str | None:
+        """Why its call is held, if it is."""
+        if (pending := self._engine.pending) and not self._commands.busy:
+            return f"Paused in the WebTools window before step {pending.number}"
+        return "The person has taken over in the WebTools window" if self.is_persons else None
+
+    async def take(
+        self,
+        decide: Callable[[BrowserSession], Awaitable[Decision]],
+        executor: Executor = by_session,
+        calls: Sequence[ModelCall] = (),
+    ) -> Taken:
+        """Take a step, however long the person holds it. If this is cancelled, the step never runs later.
+
+        `decide` is called when the page is the guest's, and again after the person has taken over.
+        """
+        engine = self._engine
+
+        async def offer(stepper: Stepper) -> None:
+            if self._taken:  # Its outcome has only now reached the store.
+                return
+            if self.is_asked_again:
+                self.is_asked_again, hints = False, (engine.hints or ())[-1:]
+                raise AskedAgainError(", and says: ".join(["the person asks you to decide again", *hints]))
+            decision = await decide(stepper.session)
+            stepper.catch_up()
+            self._number = engine.next_number
+            try:
+                await engine.take(decision, Source.OUTSIDE, executor)
+            except BaseException as error:
+                engine.drop()
+                if isinstance(error, Exception):
+                    await engine.note(error)
+                raise
+
+        self._number = self._taken = None
+        for call in calls:
+            engine.count(call)
+        self._holdback.call_began()
+        try:
+            while not self._taken:
+                await self._in_turn(offer)
+                await self._until(lambda: self._taken or not (engine.pending or self._commands.busy))
+            return self._taken
+        except asyncio.CancelledError:
+            self._withdraw()
+            raise
+        finally:
+            self._number = None
+            self._holdback.call_ended()
+
+    async def look(self, errand: Callable[[BrowserSession], Awaitable[Snapshot]]) -> Snapshot:
+        """Do something that reads the page anew and is not a step."""
+
+        async def command(stepper: Stepper) -> Snapshot:
+            page = await errand(stepper.session)
+            stepper.show(page.telling())
+            return page
+
+        self._holdback.call_began()
+        try:
+            while (page := await self._in_turn(command)) is None:
+                pass
+            return page
+        finally:
+            self._holdback.call_ended()
+
+    async def see_off(self, error: str | None = None, unspent: Usage | None = None) -> None:
+        """End its run, after any operation under way. `unspent` is what no step has counted."""
+
+        async def command() -> None:
+            if self.is_here:
+                self._engine.drop()
+                self._farewell, journal = "The session is closed", self._engine.journal
+                await journal.save(
+                    stop_reason=None if error else StopReason.STOPPED,
+                    error=error and self.mask(error),
+                    usage=journal.run.usage + (unspent or Usage()),
+                )
+
+        if self.is_here:
+            await self._commands.run(command)
+
+    def mask(self, text: str) -> str:
+        return self._engine.mask(text)
+
+    def dismiss(self) -> None:
+        if self.is_here:
+            self._farewell, self.is_persons = STOPPED, True
+        self.wake()
+
+    def hear(self, step: Step, page: Snapshot) -> None:
+        if step.outcome and step.source is Source.OUTSIDE and step.number == self._number:
+            self._taken = Taken(step, page)
+            self.wake()
+
+    def wake(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    async def until_held(self) -> None:
+        """Return when it is paused, taken over or gone."""
+        await self._until(lambda: self.is_persons or (self._engine.pending and not self._commands.busy))
+
+    async def _until(self, condition: Callable[[], object]) -> None:
+        while self.is_here and not condition():
+            await self._changed.wait()
+
+    async def _in_turn(self, work: Callable[[Stepper], Awaitable[T]]) -> T | None:
+        """None if the person came in between."""
+
+        async def command() -> T | None:
+            return None if self.is_persons or not self.is_here else await work(await self._engine.open_page())
+
+        await self._until(lambda: not self.is_persons)
+        if self._farewell:
+            raise RunError(self._farewell)
+        return await self._commands.run(command)
+
+    def _withdraw(self) -> None:
+        """If the cancelled call was held, the next one is held too."""
+        if self._number and not (self._taken or self.is_persons):
+            self._commands.interrupt()
+            if self._engine.pending:
+                self._engine.drop()
+                self._engine.pause_wanted = True
+                self._rest()
