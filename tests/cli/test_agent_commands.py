@@ -198,3 +198,20 @@ def test_four_workers_share_a_store_and_a_remote_browser(stall, cdp_url, store_s
     assert sorted((run["id"], run["state"], run["records"]) for run in listed) == [
         (n, "stopped", 1) for n in names
     ]
+
+
+def test_a_model_may_upload_what_is_in_the_upload_folder_and_nothing_else(site, cdp_url, tmp_path):
+    folder = tmp_path / "offered"
+    folder.mkdir()
+    (folder / "cv.txt").write_text("offered")
+    (tmp_path / "cv.txt").write_text("private")
+    url = site.page(
+        "<form method=post action=/sent enctype=multipart/form-data>"
+        "<input type=file name=cv aria-label=CV><button>Send</button></form>"
+    )
+    with ModelServer() as server:
+        server.script.extend([model.act("Upload", 1, "cv.txt"), model.act("Upload", 1, "../cv.txt")])
+        server.script.extend([model.act("Click", 2), model.stop()])
+        _, told = webtools("agent", url, "Apply", "--upload-folder", folder, *using(server, cdp_url))
+    assert "Uploads may come only from" in told
+    assert b"\r\n\r\noffered\r\n" in site.received("/sent")[0].body

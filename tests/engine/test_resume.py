@@ -1,7 +1,10 @@
 import pytest
+from pydantic_ai.messages import ModelResponse, TextPart
+from pydantic_ai.models.function import FunctionModel
 
 import webtools_gui as w
 from tests.support.scripted import Scripted, click, fill, statuses
+from webtools_gui.engine.identity import brain_of
 from webtools_gui.stores.urls import open_store
 
 BIRCH = {"name": "Birch"}
@@ -125,3 +128,30 @@ async def test_a_store_that_goes_down_stops_the_run_before_its_next_action(build
     finally:
         server.start()
     assert site.received("/order") == []
+
+
+@pytest.mark.parametrize("name", ["gpt-4.1", "qwen3:8b", "mistral:7b"])
+async def test_a_run_that_was_given_a_model_object_asks_for_it_again(builder, store_url, cdp_url, name):
+    reply = ModelResponse(parts=[TextPart('{"kind": "follow", "url": "/form"}')])
+    model = FunctionModel(lambda *_: reply, model_name=name)
+    first = await run(builder(w.LlmBrain(model)).with_max_steps(1))
+
+    resumed = w.AgentEngineBuilder.resume(first.run_id).with_run_store(store_url).with_cdp_url(cdp_url)
+    with pytest.raises(w.RunError, match=f"{name}.* as a pydantic-ai Model.*with_llm_brain"):
+        await resumed.with_max_steps(2).build()
+    assert (await run(resumed.with_llm_brain(model))).steps == 2
+
+
+@pytest.mark.parametrize(
+    ("model", "url", "is_named"),
+    [
+        ("gpt-4.1", None, False),
+        ("qwen3:8b", None, False),
+        ("qwen3:8b", "http://localhost:8080/v1", True),
+        ("openai:gpt-4.1", None, True),
+        ("deepseek:deepseek-chat", None, True),
+        ("test", None, True),
+    ],
+)
+def test_the_first_release_stored_an_objects_name_like_any_other(model, url, is_named):
+    assert (brain_of(w.Run(id="old", source="model", model=model, model_url=url)) is not None) == is_named

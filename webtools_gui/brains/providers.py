@@ -55,6 +55,21 @@ def split_name(model: str, url: str | None) -> tuple[Provider | None, str]:
     return COMPATIBLE if url else None, model
 
 
+def has_provider(model: str, url: str | None) -> bool:
+    """Whether we or pydantic-ai can tell from these who serves the model."""
+    if split_name(model, url)[0] or model == "test":
+        return True
+    from pydantic_ai.providers import infer_provider_class  # slow to import, and seldom needed
+
+    try:
+        infer_provider_class(model.partition(":")[0])
+    except ValueError:
+        return False
+    except ImportError:
+        pass  # It is known, and connecting says what to install.
+    return ":" in model
+
+
 def check_url(url: str) -> None:
     """Refuse what is no address, and an address with a key in it, since a run stores its address."""
     try:

@@ -11,6 +11,7 @@ from webtools_gui.cli.common import (
     WRONG_CALL,
     CdpOption,
     StoreOption,
+    UploadFolder,
     fail,
     opened_store,
     run_command,
@@ -56,6 +57,7 @@ def agent(
     out: Out = None,
     schema: Annotated[Path | None, typer.Option(help="A file with the JSON Schema of one record.")] = None,
     allowed_host: Annotated[list[str] | None, typer.Option(help="Open only these hosts. Repeatable.")] = None,
+    upload_folder: UploadFolder = None,
     cdp_url: CdpOption = None,
 ) -> None:
     """Run an agent from URL towards GOAL, and print its records as JSON Lines."""
@@ -72,7 +74,13 @@ def agent(
             builder.with_allowed_hosts(*allowed_host)
         if schema:
             builder.with_schema(load_schema(schema))
-        await _drive(builder.with_cdp_url(cdp_url), store, max_steps, max_budget_tokens, out)
+        await _drive(
+            builder.with_cdp_url(cdp_url).with_upload_folder(upload_folder),
+            store,
+            max_steps,
+            max_budget_tokens,
+            out,
+        )
 
     run_command(command())
 
@@ -87,20 +95,22 @@ def resume(
     max_steps: MaxSteps = None,
     max_budget_tokens: MaxTokens = None,
     out: Out = None,
+    upload_folder: UploadFolder = None,
     cdp_url: CdpOption = None,
 ) -> None:
     """Go on with a run from its last step, and print all its records as JSON Lines."""
 
     async def command() -> None:
         from webtools_gui.engine.builder import AgentEngineBuilder
+        from webtools_gui.engine.identity import named_model
 
-        builder = AgentEngineBuilder.resume(run_id).with_cdp_url(cdp_url)
+        builder = AgentEngineBuilder.resume(run_id).with_cdp_url(cdp_url).with_upload_folder(upload_folder)
         async with opened_store(store) as runs:
             if (run := await runs.load_run(run_id)) is None:
                 fail(f"There is no run {run_id!r}. `webtools runs` lists them.", WRONG_CALL)
         if model or model_url or system_prompt or screenshot is not None:
             address = model_url if model else model_url or run.model_url
-            builder.with_brain(_brain(model or run.model, address, system_prompt, screenshot))
+            builder.with_brain(_brain(model or named_model(run), address, system_prompt, screenshot))
         await _drive(builder, store, max_steps, max_budget_tokens, out)
 
     run_command(command())

@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from typing import Annotated, Any, NoReturn, TypeVar
 
 import typer
@@ -21,6 +22,9 @@ FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
 StoreOption = Annotated[
     str | None,
     typer.Option("--store", metavar="URL", help="The run store. By default WEBTOOLS_STORE, or your own."),
+]
+UploadFolder = Annotated[
+    Path | None, typer.Option(exists=True, file_okay=False, help="Allow uploads, from this folder only.")
 ]
 CdpOption = Annotated[
     str | None, typer.Option("--cdp-url", metavar="URL", help="Use the browser at this DevTools address.")

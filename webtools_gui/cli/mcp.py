@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from webtools_gui.cli.common import CdpOption, StoreOption, fail
+from webtools_gui.cli.common import CdpOption, StoreOption, UploadFolder, fail
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.options import BrowserSessionOptions
 
@@ -18,9 +18,7 @@ def mcp(
             "--allowed-hosts", metavar="HOSTS", help="Open only these, such as example.com,*.example.com."
         ),
     ] = None,
-    upload_folder: Annotated[
-        Path | None, typer.Option(exists=True, file_okay=False, help="Allow uploads, from this folder only.")
-    ] = None,
+    upload_folder: UploadFolder = None,
     storage_state: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Load cookies from this file, and save them to it.")
     ] = None,

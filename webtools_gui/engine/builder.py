@@ -1,6 +1,7 @@
 """The library's way in: `run_agent`, `run_llm_agent` and the builder behind them."""
 
 from contextlib import AsyncExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import ValidationError
@@ -76,6 +77,7 @@ class AgentEngineBuilder:
         self._brain: Brain | None = None
         self._store: str | RunStore = "memory:"
         self._options: BrowserSessionOptions | None = None
+        self._upload_folder: Path | None = None
         self._cdp_url: str | None = None
         self._session: BrowserSession | None = None
         self._output = Output()
@@ -133,6 +135,11 @@ class AgentEngineBuilder:
 
     def with_allowed_hosts(self, *hosts: str) -> Self:
         self._header["allowed_hosts"] = hosts
+        return self
+
+    def with_upload_folder(self, folder: Path | None) -> Self:
+        """Allow any file in this folder to be uploaded, and no other. The run does not store it."""
+        self._upload_folder = folder
         return self
 
     def with_schema(self, schema: Schema) -> Self:
@@ -206,12 +213,19 @@ class AgentEngineBuilder:
             return None
         if brain := brain_of(run, self._brain):
             return brain
+        if run.model:
+            raise RunError(
+                f"The run {run.id!r} was given {run.model} as a pydantic-ai Model or inside a brain, which "
+                "cannot be stored. Give it again with with_llm_brain or with_brain, or name one with --model."
+            )
         raise RunError(f"The run {run.id!r} had neither the rules nor a model: give it a brain to resume it")
 
     def _options_for(self, run: Run, brain: Brain | None) -> BrowserSessionOptions:
         if self._session:
             if run.allowed_hosts not in (None, self._session.options.allowed_hosts):
                 raise RunError("The run has allowed hosts: give the same ones to your session's options")
+            if self._upload_folder not in (None, self._session.options.upload_folder):
+                raise RunError("The run has an upload folder: give the same one to your session's options")
             return self._session.options
         # A run that is kept is kept to be looked at.
         usual = {
@@ -219,7 +233,7 @@ class AgentEngineBuilder:
             "viewport": run.viewport or UNLIMITED.viewport,
         }
         options = self._options or UNLIMITED.model_copy(update=usual)
-        changes: dict[str, Any] = {}
+        changes: dict[str, Any] = {"upload_folder": self._upload_folder or options.upload_folder}
         if "allowed_hosts" in self._header or options.allowed_hosts is None:
             changes["allowed_hosts"] = run.allowed_hosts
         if getattr(brain, "include_screenshot", False):

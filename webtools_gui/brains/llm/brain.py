@@ -12,10 +12,12 @@ from webtools_gui.brains.brain import AgentState, BudgetSpentError
 from webtools_gui.brains.llm.attempt import Attempt, Fault, OutputMode, Question
 from webtools_gui.brains.llm.prompt import MIN_PROMPT_TOKENS, SYSTEM_PROMPT, build_prompt
 from webtools_gui.brains.llm.replies import exact_schema, flat_schema, read_decision
+from webtools_gui.brains.llm.uploads import check_upload
 from webtools_gui.brains.providers import COMPATIBLE, check_url, split_name
-from webtools_gui.model.decision import Decision
+from webtools_gui.model.decision import Act, Decision
 from webtools_gui.model.errors import BrainError
 from webtools_gui.model.model_call import ModelCall, Prompt, PromptPart
+from webtools_gui.model.operation import OperationType
 from webtools_gui.model.prompting.contract import ReplyError
 from webtools_gui.model.run import Run, Source
 from webtools_gui.model.text import estimate_tokens
@@ -55,8 +57,9 @@ class LlmBrain:
         In a resumed or forked run, a `system_prompt` or `include_screenshot` that is None is the run's own.
         """
         self._model = model.strip() if isinstance(model, str) else model
-        # An object's name has no provider in it, so that a resume cannot send its run to another server.
         self.model_name = self._model if isinstance(self._model, str) else self._model.model_name
+        self.is_named = isinstance(model, str)
+        """Whether its name and URL are enough to make it again."""
         self.model_url = (model_url or "").strip() or None
         if self.model_url:
             check_url(self.model_url)
@@ -161,7 +164,10 @@ class LlmBrain:
         if attempt.fault:
             return None, attempt
         try:
-            return read_decision(attempt.call.answer, state), attempt
+            decision = read_decision(attempt.call.answer, state)
+            if isinstance(decision, Act) and decision.operation.type is OperationType.UPLOAD:
+                await check_upload(decision.operation.value or "", state)
+            return decision, attempt
         except ReplyError as error:
             cause = _CUT_OFF if attempt.is_cut_off else str(error)
             refused = attempt.call.model_copy(update={"error": cause, "error_kind": error.kind})

@@ -1,7 +1,6 @@
 """The shape of a model's answer, and reading a decision from it."""
 
 import json
-from pathlib import PurePath
 from typing import Any
 
 from pydantic import ValidationError
@@ -144,8 +143,3 @@ def _check(operation: BrowserOperation, state: AgentState) -> None:
             raise ReplyError(
                 f"Element index {index} not found on this page: {known}", kind=FailureKind.MISSING_INDEX
             )
-    # Otherwise a page could talk a model into sending it any file of the user's.
-    if operation.type is OperationType.UPLOAD:
-        path, said = operation.value or "", " ".join([state.goal, *state.hints])
-        if not PurePath(path).name or PurePath(path).name not in said:
-            raise ReplyError("Upload takes only a file that the goal names")
