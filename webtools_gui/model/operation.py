@@ -33,6 +33,10 @@ class OperationType(LenientEnum):
     EXPECT = "Expect"
 
 
+TRUE_WORDS = ("true", "on", "yes", "1", "checked")
+"""The values that mean a ticked checkbox."""
+
+
 class Check(LenientEnum):
     """What an Expect looks at."""
 

@@ -18,6 +18,7 @@ function inspect(reference) {
     visible: isRendered(face),
     text: shown.includes(name) ? shown : `${shown} ${name}`,
     value: String(checkedOf(el) ?? valueOf(el)),
+    ticks: checkedOf(el) !== undefined,
     secret: isPassword(el),
   };
 }

@@ -6,12 +6,11 @@ from webtools_gui.exchange.exporters.code import Call, Expression, Member, call,
 from webtools_gui.exchange.exporters.locators import CHOSEN_OPTION, PAGE
 from webtools_gui.model.extraction import FieldRule, Recipe
 from webtools_gui.model.keys import respell_chord
-from webtools_gui.model.operation import BrowserOperation, Check, OperationType
+from webtools_gui.model.operation import TRUE_WORDS, BrowserOperation, Check, OperationType
 from webtools_gui.model.target import Fingerprint
 
 _SET_AT_ONCE = {"date", "time", "datetime-local", "month", "week", "color", "range"}
 _TICKED = {"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"}
-_TRUE_WORDS = ("true", "on", "yes", "1", "checked")
 
 Action = Callable[[Expression, Expression, Fingerprint], Call]
 """From a locator, a value and the element's fingerprint."""
@@ -111,4 +110,4 @@ def _is_ticked(mark: Fingerprint) -> bool:
 
 
 def _as_boolean(value: Expression) -> Expression:
-    return value.strip().lower() in _TRUE_WORDS if isinstance(value, str) else helper("is_true", value)
+    return value.strip().lower() in TRUE_WORDS if isinstance(value, str) else helper("is_true", value)

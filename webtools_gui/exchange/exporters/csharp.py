@@ -126,9 +126,9 @@ def _perform(kind: OperationType, **options: Expression | None) -> Call:
 def _expectation(operation: BrowserOperation, script: Script) -> Call:
     match operation.checks:
         case Check.URL:
-            return helper("Expect", Name("snapshot.Url"), script.value(operation.value))
+            return helper("ExpectUrl", script.value(operation.value))
         case Check.TEXT:
-            return helper("Expect", Name("snapshot.Content"), script.value(operation.value))
+            return helper("ExpectText", script.value(operation.value))
         case Check.ELEMENT if operation.target:
             return _find(operation, script)
         case _:
