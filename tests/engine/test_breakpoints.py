@@ -1,3 +1,6 @@
+import os
+import threading
+
 import pytest
 from pydantic import ValidationError
 
@@ -93,3 +96,25 @@ def test_a_damaged_file_is_named_and_left_as_it_is(tmp_path, monkeypatch):
 def test_a_breakpoint_that_could_never_hit_is_refused(on, value, need):
     with pytest.raises(ValidationError, match=need):
         w.Breakpoint(on=on, value=value)
+
+
+async def test_a_slow_disk_does_not_hold_up_the_loop(monkeypatch):
+    may_finish = threading.Event()
+    waits = []
+    monkeypatch.setattr(os, "fsync", lambda handle: waits.append(may_finish.wait(2)))
+    kept = Breakpoints.remembered()
+    for number in (1, 2):
+        kept.put(w.Breakpoint(on="step", value=number))
+    may_finish.set()
+    await kept.saved()
+    assert set(waits) == {True}
+    assert list(Breakpoints.remembered()) == list(kept)
+
+
+async def test_a_failure_to_save_is_told_and_the_breakpoint_holds(tmp_path):
+    (tmp_path / "file").touch()
+    kept = Breakpoints(path=tmp_path / "file" / "breakpoints.json")
+    kept.put(w.Breakpoint(on="form"))
+    with pytest.raises(FileExistsError):
+        await kept.saved()
+    assert len(kept) == 1

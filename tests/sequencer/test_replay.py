@@ -1,5 +1,8 @@
+import threading
+
 import pytest
 
+from tests.support import files
 from tests.support.mutations import ADMIN_PAGE, measure
 from tests.support.shopping import build_checkout, do, sequence_so_far
 from webtools_gui import RunError
@@ -183,3 +186,13 @@ async def test_clean_up_sends_no_data_again_unasked(bench, shop):
         return [step.number for step in steps] == [3]
 
     assert (await clean_up(bench, bench.view, agree)).dropped == (2,)
+
+
+async def test_the_keyring_is_asked_off_the_loop(bench, monkeypatch):
+    threads = []
+    monkeypatch.setattr(
+        "keyring.get_password", lambda *_: threads.append(threading.current_thread()) or "2468"
+    )
+    await Replay(bench, files.sequence({"Type": "Press", "Value": "{{secret:PIN}}"})).check()
+    assert threads
+    assert threading.current_thread() not in threads

@@ -1,6 +1,8 @@
 """Breakpoints: when the pause point holds a decision."""
 
+import asyncio
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -160,24 +162,33 @@ def _element_words(moment: Moment) -> Iterator[str]:
                 yield holder.target.describe()
 
 
+_disk = ThreadPoolExecutor(1, thread_name_prefix="breakpoints")
+"""One thread, so that writes keep their order and a read sees them all. Python waits for it at exit."""
+
+
 class _File(Value):
     version: int = 1
     breakpoints: tuple[Breakpoint, ...] = ()
 
 
 class Breakpoints:
-    """A set of breakpoints, with one for each condition. Given a path, it saves each change there."""
+    """A set of breakpoints, with one for each condition. Given a path, it saves each change there.
+
+    Under an event loop it saves on a thread, and `saved` tells how that went.
+    """
 
     def __init__(self, breakpoints: Iterable[Breakpoint] = (), path: Path | None = None) -> None:
         self._by_key = {each.key: each for each in breakpoints}
         self._path = path
+        self._saving: Future[None] | None = None
 
     @classmethod
     def remembered(cls) -> Self:
         """The user's own, from their configuration folder. Raises `FileFormatError` if those are damaged."""
         path = user_config_path("webtools", appauthor=False) / "breakpoints.json"
         try:
-            return cls(_File.model_validate_json(path.read_text("utf-8-sig")).breakpoints, path)
+            text = _disk.submit(path.read_text, "utf-8-sig").result()
+            return cls(_File.model_validate_json(text).breakpoints, path)
         except FileNotFoundError:
             return cls(path=path)
         except (OSError, ValueError) as error:
@@ -216,7 +227,20 @@ class Breakpoints:
             self.put(each)
         return tuple(hits)
 
+    async def saved(self) -> None:
+        """Wait until the latest change is in the file, or raise the `OSError` that kept it out."""
+        if self._saving:
+            await asyncio.shield(asyncio.wrap_future(self._saving))
+
     def _save(self) -> None:
         if self._path:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(self._path, _File(breakpoints=tuple(self)).model_dump_json(indent=2).encode())
+            self._saving = _disk.submit(_write, self._path, _File(breakpoints=tuple(self)))
+            try:
+                asyncio.get_running_loop()
+            except RuntimeError:
+                self._saving.result()
+
+
+def _write(path: Path, file: _File) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, file.model_dump_json(indent=2).encode())

@@ -1,6 +1,5 @@
 """The Breakpoints tab, and breakpoints on the rows of Steps."""
 
-from collections.abc import Callable
 from typing import Any
 
 from pydantic import ValidationError
@@ -102,7 +101,7 @@ class BreakpointsPanel(QWidget):
         self.kind.currentIndexChanged.connect(self._follow_kind)
         self.value.returnPressed.connect(self._add)
         self.value.textEdited.connect(self.problem.clear)
-        self._rows.switched.connect(lambda each, on: self._change(lambda: self._all.enable(each, on)))
+        self._rows.switched.connect(self._switch)
         self.table.selectionModel().selectionChanged.connect(self._follow)
         context.changed.connect(self._follow)
         self._follow_kind()
@@ -117,7 +116,8 @@ class BreakpointsPanel(QWidget):
         self.kind.setFocus()
 
     def toggle_step(self, number: int) -> None:
-        self._change(lambda: self._all.toggle(Breakpoint(on=BreakOn.STEP, value=str(number))))
+        self._all.toggle(Breakpoint(on=BreakOn.STEP, value=str(number)))
+        self._show_change()
 
     def mark_of(self, number: int) -> QIcon | None:
         for each in self._all:
@@ -134,20 +134,24 @@ class BreakpointsPanel(QWidget):
             self.problem.setText(explain(error))
             return
         self.value.clear()
-        self._change(lambda: self._all.put(added))
+        self._all.put(added)
+        self._show_change()
+
+    def _switch(self, chosen: Breakpoint, enabled: bool) -> None:
+        self._all.enable(chosen, enabled)
+        self._show_change()
 
     def _remove_chosen(self) -> None:
         for cell in self.table.selectionModel().selectedRows():
-            chosen = self._rows.rows[cell.row()]
-            self._change(lambda: self._all.remove(chosen))  # noqa: B023 (it is called at once)
+            self._all.remove(self._rows.rows[cell.row()])
+        self._show_change()
 
-    def _change(self, change: Callable[[], None]) -> None:
+    def _show_change(self) -> None:
         self.problem.clear()
-        try:
-            change()
-        except OSError as error:
-            self._context.shell.banner.say(f"The breakpoints cannot be remembered: {error}", "warning")
         self._context.changed.emit()
+
+    def _warn_unsaved(self, cause: str) -> None:
+        self._context.shell.banner.say(f"The breakpoints cannot be remembered: {cause}", "warning")
 
     def _follow_kind(self) -> None:
         kind = BreakOn(self.kind.currentData())
@@ -162,6 +166,7 @@ class BreakpointsPanel(QWidget):
             current = self.table.currentIndex().row()
             self._rows.set_rows(rows)
             self.table.selectRow(min(current, len(rows) - 1))
+            self._context.tasks.start(self._all.saved(), key=self, report=self._warn_unsaved)
         self.body.show_hint(None if rows else _NONE)
         self._remove.setEnabled(self.table.selectionModel().hasSelection())
         self._context.shell.desk.set_badge(self, str(sum(each.enabled for each in rows) or ""))
