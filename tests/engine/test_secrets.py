@@ -80,3 +80,51 @@ def test_passwords_are_found_in_goals(goal, passwords):
 def test_goals_are_compared_around_their_secrets():
     assert is_same_goal("use {{secret:password}} (now)", "use hunter2 (now)")
     assert not is_same_goal("use {{secret:password}} (now)", "use hunter2 (later)")
+
+
+def bytes_in(folder):
+    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+async def test_a_password_in_the_address_that_a_link_repeats_is_not_stored(builder, site, tmp_path):
+    site.page(
+        "<form action=/in><input type=password name=p aria-label=Password><button>Go</button>", "/login"
+    )
+    link = "<a>Again</a><script>document.querySelector('a').href = '/?next=' + {}</script>"
+    site.page(link.format("encodeURIComponent(location.href)"), "/in")
+    brain = Scripted(fill("Password", 'Zq7kk p@ss&w/ö"+!~*vv9Xw'), click("Go"), click("Again"), tokens=1)
+    await (await builder("Log in", brain).build()).run()
+    assert "Zq7kk" in site.received("/")[0].query["next"]
+    assert b"Zq7kk" not in bytes_in(tmp_path)
+
+
+@pytest.mark.parametrize("store", ["file://{}/runs", "sqlite:///{}/runs.db"])
+async def test_a_password_that_a_page_showed_before_it_was_typed_leaves_the_store(
+    site, cdp_url, tmp_path, store
+):
+    log = f"<script>console.log('made {PASSWORD}')</script>"
+    hint = site.page(
+        f"Use {PASSWORD} <a href=/plain?p={quote_plus(PASSWORD)}>Next</a>{log}", "/hint", title=PASSWORD
+    )
+    site.page("<a href=/login>Log in</a>", "/plain")
+    site.page("<input type=password aria-label=Password>", "/login")
+    script = w.Extract(records=[{"seen": PASSWORD}]), click("Next", f"It is {PASSWORD}"), click("Log in")
+    options = w.BrowserSessionOptions(include_screenshot=True, viewport=(400, 300))
+    async with w.Workbench(options, store=store.format(tmp_path), cdp_url=cdp_url) as bench:
+        await bench.start_agent("Log in", Scripted(*script, fill("Password", PASSWORD), tokens=1), url=hint)
+        await bench.run(until=4)
+        early = await bench.view.step(1)
+        picture = await bench.view.screenshot(early.before)
+        assert b"tr0ub4dor" in bytes_in(tmp_path)
+
+        result = await bench.run()
+        assert b"tr0ub4dor" not in bytes_in(tmp_path)
+        assert picture not in bytes_in(tmp_path)
+        assert await bench.view.screenshot(early.before) == b""
+        assert result.records == [{"seen": "{{secret:PASSWORD}}"}]
+        first, second, *_ = await bench.view.steps()
+        assert (first.before.screenshot, bool(second.after.screenshot)) == (None, True)
+        for step in (first, early):  # A window may still hold the step as it was.
+            assert "Use {{secret:PASSWORD}}" in (await bench.view.snapshot(step.before)).content
+            assert "Use {{secret:PASSWORD}}" in (await bench.view.calls(step))[0].prompt.parts[2].text
+        assert await bench.fork(bench.view, 2, brain=Scripted())

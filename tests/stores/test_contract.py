@@ -169,3 +169,15 @@ async def test_a_newer_format_is_refused(store, monkeypatch):
         with pytest.raises(w.StoreError, match=r"format 99.*Upgrade WebTools"):
             await reading
     await store.delete_run(run.id)
+
+
+async def test_a_replaced_blob_is_read_as_its_successor_until_it_is_saved_again(store):
+    run, old, new = w.Run(id="run"), b"old" * 200_000, b"new"
+    [old_digest], [new_digest] = blobs_of(old), blobs_of(new)
+    await store.save_step(run, decided(1), blobs_of(old))
+    await store.save_step(run, decided(1), blobs_of(new))
+    await store.erase_replaced(run.id, [1], {old_digest: new_digest})
+    assert await store.load_blob(run.id, old_digest) == new
+
+    await store.save_step(run, decided(2), blobs_of(old))
+    assert await store.load_blob(run.id, old_digest) == old

@@ -173,3 +173,14 @@ async def test_a_typed_password_shows_nowhere(window, shop):
         script = person.find("Script", QPlainTextEdit).toPlainText()
         assert "WEBTOOLS_SECRET_" in script
         assert PASSWORD not in script + str(person.steps)
+
+
+async def test_a_password_field_that_the_page_reveals_is_still_hidden_in_the_form(window, site):
+    reveal = "<input id=pin type=password aria-label=PIN><button onclick=\"pin.type='text'\">Show</button>"
+    async with window(site.page(reveal)) as person:
+        await person.click_box('"Show"', double=True)
+        assert person.context.page.elements[0].type == "text"
+        await person.click_box('"PIN"', double=True)
+        person.type("Value", PASSWORD)
+        assert person.find("Value", QLineEdit).echoMode() is QLineEdit.EchoMode.Password
+        assert PASSWORD not in preview(person)

@@ -44,6 +44,8 @@ class StepSaved:
 
     run: Run
     step: Step
+    masked: tuple[Step, ...] = ()
+    """The steps that were written again, without a secret that this one made known."""
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from webtools_gui.records.extraction import carry_out
 from webtools_gui.records.output import Output
 from webtools_gui.runs.journal import Journal
 from webtools_gui.runs.loops import notice_loop
+from webtools_gui.runs.scrubbing import mask_page, scrub
 from webtools_gui.stores.blobs import Blobs, load_value
 
 IN_DOUBT = (
@@ -41,6 +42,8 @@ class Stepper:
         self._output = output
         self._emit = emit
         self._latest: Snapshot | None = None
+        self._masker = session.secrets.masker
+        """What the stored steps are masked by."""
         self._packed: tuple[Snapshot, PageRef] | None = None
         self._unsaved: tuple[Step, Blobs] | None = None
         """A finished step that the store has not taken yet. Its outcome is known, so it is not in doubt."""
@@ -178,13 +181,18 @@ class Stepper:
             step = step.model_copy(update={"outcome": step.outcome.noting(*loop)})
         self._unsaved = step, blobs
         await self._write(step, blobs)
-        return step
+        return self._journal.steps[-1]
 
     async def _write(self, step: Step, blobs: Blobs) -> None:
         packed, self._packed = self._packed, None  # Its blobs are in the store only if this write succeeds.
         await self._journal.write(step, blobs)
         self._packed, self._unsaved = packed, None
-        self._emit(StepSaved(self._journal.run, step))
+        masked: tuple[Step, ...] = ()
+        if step.outcome and (masker := self.session.secrets.masker) is not self._masker:
+            masked = await scrub(self._journal, masker)
+            self._masker, self._packed = masker, None
+            self.snapshot = await asyncio.to_thread(mask_page, self.snapshot, masker)
+        self._emit(StepSaved(self._journal.run, self._journal.steps[-1], masked))
 
     async def _pack(self, snapshot: Snapshot, blobs: Blobs) -> PageRef:
         """A step's `before` is mostly the last one's `after`, which is not worked out again."""

@@ -101,6 +101,12 @@ class Journal:
         self.amend(updated_at=now())
         self.is_stored = True
 
+    async def replace(self, step: Step, blobs: Mapping[str, bytes]) -> None:
+        """Store another wording of a finished step."""
+        await self.store.save_step(self.run, step, blobs)
+        self.steps[step.number - 1] = step
+        self.records = [record for each in self.steps if each.outcome for record in each.outcome.records]
+
     def _header_with(self, step: Step) -> Run:
         records = len(self.records) + len(step.outcome.records if step.outcome else ())
         changes: dict[str, Any] = {"steps": step.number, "records": records, "updated_at": now()}

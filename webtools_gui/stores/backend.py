@@ -4,7 +4,7 @@ import asyncio
 import functools
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, runtime_checkable
 
 HEADER = "run"
 HOLDER = "holder"
@@ -51,6 +51,14 @@ class Backend(Protocol):
         """
 
     async def close(self) -> None: ...
+
+
+@runtime_checkable
+class KeepsVersions(Protocol):
+    """A backend whose files still hold an entry after it was written over."""
+
+    async def purge(self, run: str, names: Sequence[str]) -> None:
+        """Leave only the latest version of these entries, and of every blob."""
 
 
 class Blocking:

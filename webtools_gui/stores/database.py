@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 
 from webtools_gui.model.errors import StoreError
 from webtools_gui.redaction.credentials import mask_url, masker_for_url
-from webtools_gui.stores.backend import MAX_ENTRIES, MAX_WRITE_BYTES, Backend, Entries
+from webtools_gui.stores.backend import MAX_ENTRIES, MAX_WRITE_BYTES, Backend, Entries, KeepsVersions
 
 TIMEOUT_S = 15.0
 
@@ -54,6 +54,12 @@ class Database:
                 if not await self._backend.write(run, batch, holder):
                     return False
         return True
+
+    async def purge(self, run: str, names: Sequence[str]) -> None:
+        if isinstance(self._backend, KeepsVersions):
+            for start in range(0, len(names), MAX_ENTRIES):
+                async with reporting(self._url, "write to"):
+                    await self._backend.purge(run, names[start : start + MAX_ENTRIES])
 
     async def headers(self) -> Entries:
         async with reporting(self._url, "read"):

@@ -59,6 +59,13 @@ class FileBackend(Blocking):
         return True
 
     @in_thread
+    def purge(self, run: str, names: Sequence[str]) -> None:
+        with self._lock:
+            for name in names:
+                if (latest := self._read(run, name)) is not None:
+                    write_atomically(self._path(run, name), latest + b"\n")
+
+    @in_thread
     def headers(self) -> Entries:
         runs = [folder.name for folder in self._root.iterdir() if _RUN_FOLDER.fullmatch(folder.name)]
         return {run: data for run in runs if (data := self._read(run, HEADER))}

@@ -28,6 +28,11 @@ def piece_name(digest: str, index: int = 0) -> str:
     return f"{BLOB_PREFIX}{digest}.{index}"
 
 
+def successor_name(digest: str) -> str:
+    """The entry that says that a blob was erased. It holds the hash of what took its place."""
+    return f"{BLOB_PREFIX}{digest}.next"
+
+
 def blob_entries(digest: str, data: bytes) -> dict[str, bytes]:
     """The last piece is the only short one. The first is written last, so it vouches for the rest."""
     return {

@@ -1,6 +1,6 @@
 """What a run store does. Every method raises `StoreError`, and nothing else, when the store fails."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
@@ -30,6 +30,14 @@ class RunStore(RunReader, Protocol):
         """Write the blobs that are new, then the step over any with its number, then the header.
 
         After a crash the header may lag by one step, so the steps are the truth.
+        """
+
+    async def erase_replaced(
+        self, run_id: str, numbers: Sequence[int], successors: Mapping[str, str | None]
+    ) -> None:
+        """Erase the earlier versions of the header and of these steps, and the blobs that they alone used.
+
+        A reader that still asks for such a blob gets its successor, or no bytes if it has none.
         """
 
     async def delete_run(self, run_id: str) -> None: ...

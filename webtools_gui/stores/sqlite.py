@@ -73,6 +73,10 @@ class SqliteBackend(Blocking):
         return True
 
     @in_thread
+    def purge(self, run: str, names: Sequence[str]) -> None:
+        self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @in_thread
     def headers(self) -> Entries:
         return dict(self._connection.execute(f"SELECT run, data FROM webtools WHERE name = '{HEADER}'"))
 

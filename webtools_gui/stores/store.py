@@ -5,7 +5,7 @@ import contextlib
 import itertools
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import TypeVar
 
@@ -84,14 +84,26 @@ class Store:
     async def save_step(self, run: Run, step: Step, blobs: Mapping[str, bytes]) -> None:
         if not all(map(_DIGEST.fullmatch, blobs)):
             raise StoreError("A blob must be named by its SHA-256 hash.")
-        stored = await self._database.existing(key_of(run.id), [*map(layout.piece_name, blobs)])
+        names = [*map(layout.piece_name, blobs), *map(layout.successor_name, blobs)]
+        stored = await self._database.existing(key_of(run.id), names)
         entries: dict[str, bytes] = {}
         for digest, data in blobs.items():
-            if layout.piece_name(digest) not in stored:
+            if layout.piece_name(digest) not in stored or layout.successor_name(digest) in stored:
                 entries |= layout.blob_entries(digest, data)
         entries |= layout.value_entries(layout.step_name(step.number), step)
         entries |= layout.value_entries(HEADER, run)
         await self._leases.write(run.id, entries)
+
+    async def erase_replaced(
+        self, run_id: str, numbers: Sequence[int], successors: Mapping[str, str | None]
+    ) -> None:
+        for digest, successor in successors.items():
+            data = await self.load_blob(run_id, digest)
+            emptied = dict.fromkeys(layout.blob_entries(digest, data), b"")
+            await self._leases.write(
+                run_id, {layout.successor_name(digest): (successor or "").encode(), **emptied}
+            )
+        await self._database.purge(key_of(run_id), [HEADER, *map(layout.step_name, numbers)])
 
     async def delete_run(self, run_id: str) -> None:
         async with contextlib.AsyncExitStack() as stack:
@@ -128,6 +140,9 @@ class Store:
                 raise DamagedError(f"{what} is missing from the store.")
             pieces.append(found[name])
         data = b"".join(pieces)
-        if await asyncio.to_thread(digest_of, data) != digest:
+        if await asyncio.to_thread(digest_of, data) == digest:
+            return data
+        name = layout.successor_name(digest)
+        if (successor := (await self._database.read(key, [name])).get(name)) is None:
             raise DamagedError(f"{what} is damaged in the store.")
-        return data
+        return successor and await self._load_blob(key, successor.decode(errors="replace"), what)

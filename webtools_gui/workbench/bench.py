@@ -467,8 +467,9 @@ class Workbench:
                     self._commands.interrupt()  # It was told to give way just before it began.
             case PageObserved(snapshot):
                 self.snapshot = snapshot
-            case StepSaved(run, step):
-                self._open_view(run).note(run, step)
+            case StepSaved(run, step, masked):
+                for each in (*masked, step):
+                    self._open_view(run).note(run, each)
                 if self.guest:
                     self.guest.hear(step, self.snapshot)
         self._holdback.tell(event)

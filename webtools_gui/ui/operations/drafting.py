@@ -48,7 +48,7 @@ def natural_kind(element: Element) -> OperationType:
 
 
 def is_password(element: Element | None) -> bool:
-    return element is not None and element.type == "password"
+    return element is not None and element.secret
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,118 @@
+"""Taking a secret out of the steps that were stored before it was known."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from webtools_gui.browser.observe.markdown import render
+from webtools_gui.model.activity import Activity
+from webtools_gui.model.browser_state import BrowserState
+from webtools_gui.model.decision import Act, Decision
+from webtools_gui.model.model_call import ModelCall
+from webtools_gui.model.operation import BrowserOperation, FormField
+from webtools_gui.model.run import PageRef, Step
+from webtools_gui.model.snapshot import ContentFormat, Snapshot
+from webtools_gui.redaction.masker import Masker
+from webtools_gui.runs.journal import Journal
+from webtools_gui.stores.blobs import Blobs, digests_of, load_page, load_value
+
+_Holder = TypeVar("_Holder", BrowserOperation, FormField)
+
+_NO_SCREENSHOT = "The screenshot was removed, because it showed a secret"
+
+
+async def scrub(journal: Journal, masker: Masker) -> tuple[Step, ...]:
+    """Write again each step that holds a secret, erase what the store had of it, and return those steps."""
+    scrubber, changed = _Scrubber(journal, masker), list[int]()
+    header, journal.run = journal.run, masker.mask_value(journal.run).model_copy(update=_settings_of(journal))
+    for step in list(journal.steps):
+        blobs = Blobs()
+        if (masked := await scrubber.step(step, blobs)) != step:
+            await journal.replace(masked, blobs)
+            changed.append(step.number)
+    if changed or journal.run != header:
+        await journal.save()
+        used = {digest for step in journal.steps for digest in digests_of(step)}
+        unused = {old: new for old, new in scrubber.successors.items() if old not in used}
+        await journal.store.erase_replaced(journal.run.id, changed, unused)
+    return tuple(journal.steps[number - 1] for number in changed)
+
+
+def _settings_of(journal: Journal) -> Mapping[str, object]:
+    """The parts of a header that would stop working if a password such as `admin` were masked in them."""
+    names = ("id", "parent_id", "model", "model_url", "allowed_hosts", "record_schema")
+    return {name: getattr(journal.run, name) for name in names}
+
+
+def mask_page(page: Snapshot, masker: Masker) -> Snapshot:
+    """A picture cannot be painted over once its page is gone, so one that shows a secret is dropped."""
+    masked = masker.mask_value(page).model_copy(update={"html": masker.mask_html(page.html)})
+    if page.screenshot and masked != page and _visible_text(masked) != _visible_text(page):
+        return masked.model_copy(update={"screenshot": None, "notices": (*masked.notices, _NO_SCREENSHOT)})
+    return masked
+
+
+def _visible_text(page: Snapshot) -> list[str | None]:
+    fields = [text for each in page.elements for text in (each.text, each.value, each.placeholder)]
+    return [render(page.html, ContentFormat.PLAIN_TEXT), *fields]
+
+
+class _Scrubber:
+    """Masks steps, and reads each blob once, however many of them share it."""
+
+    def __init__(self, journal: Journal, masker: Masker) -> None:
+        self.successors: dict[str, str | None] = {}
+        """The hash of each blob that was read, and of what takes its place."""
+        self._store, self._run_id, self._masker = journal.store, journal.run.id, masker
+        self._pages: dict[PageRef, PageRef] = {}
+
+    async def step(self, step: Step, blobs: Blobs) -> Step:
+        outcome = self._masker.mask_value(step.outcome)
+        if outcome and step.outcome and outcome.recipe != step.outcome.recipe:
+            outcome = outcome.model_copy(update={"recipe": None})
+        changes = {
+            "decision": self._decision(step.decision),
+            "proposed": step.proposed and self._decision(step.proposed),
+            "hints": self._masker.mask_value(step.hints),
+            "outcome": outcome,
+            "before": step.before and await self._page(step.before, blobs),
+            "after": step.after and await self._page(step.after, blobs),
+            "calls": tuple([await self._blob(digest, ModelCall, blobs) for digest in step.calls]),
+            "activity": step.activity and await self._blob(step.activity, Activity, blobs),
+            "state": step.state and await self._blob(step.state, BrowserState, blobs),
+        }
+        return step.model_copy(update=changes)
+
+    def _decision(self, decision: Decision) -> Decision:
+        if isinstance(decision, Act):
+            fields = tuple(map(self._with_usable_locators, decision.operation.fields))
+            operation = self._with_usable_locators(decision.operation).model_copy(update={"fields": fields})
+            decision = decision.model_copy(update={"operation": operation})
+        return self._masker.mask_value(decision)
+
+    def _with_usable_locators(self, holder: _Holder) -> _Holder:
+        """A locator with a placeholder in it would match nothing."""
+        if not (target := holder.target):
+            return holder
+        usable = tuple(each for each in target.locators if self._masker.mask_value(each) == each)
+        return holder.model_copy(update={"target": target.model_copy(update={"locators": usable})})
+
+    async def _page(self, stored: PageRef, blobs: Blobs) -> PageRef:
+        if stored not in self._pages:
+            page = await load_page(self._store, self._run_id, stored)
+            masked = await asyncio.to_thread(mask_page, page, self._masker)
+            new = stored if masked == page else await asyncio.to_thread(blobs.add_page, masked)
+            self._pages[stored] = new
+            self.successors |= {stored.content: new.content, stored.snapshot: new.snapshot}
+            if stored.screenshot:
+                self.successors[stored.screenshot] = new.screenshot
+        return self._pages[stored]
+
+    async def _blob(self, digest: str, kind: type[BaseModel], blobs: Blobs) -> str | None:
+        if digest not in self.successors:
+            value = await load_value(self._store, self._run_id, digest, kind)
+            masked = await asyncio.to_thread(self._masker.mask_value, value)
+            self.successors[digest] = digest if masked == value else blobs.add_value(masked)
+        return self.successors[digest]
