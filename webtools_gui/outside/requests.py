@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any, Generic, TypeVar, get_type_hints
 
-from pydantic import Field, TypeAdapter
+from pydantic import ConfigDict, Field, TypeAdapter
 
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.exchange.exporters import Export, export
@@ -38,6 +38,9 @@ class Visitor(Value):
 
 
 class Request(Value, Generic[R]):
+    # For each `Request[...]`, pydantic would search all modules for a source that does not exist.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     async def on(self, talk: Conversation) -> R:
         raise NotImplementedError
 
