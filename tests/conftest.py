@@ -1,5 +1,6 @@
 import asyncio
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ from pytest_asyncio import is_async_test
 
 import webtools_gui as w
 from tests.support.benches import bench, finished_run, stall  # noqa: F401
-from tests.support.chromium import running_chromium
+from tests.support.chromium import HEADLESS_SHELL, running_chromium
 from tests.support.site import Site
 from tests.support.stores import durable_store_url, store_servers  # noqa: F401
 from webtools_gui.browser.launch.factory import sharing_a_driver
@@ -17,6 +18,7 @@ os.environ["QT_API"] = "pyside6"
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 # Tests start Python and Node hundreds of times, and each would compile the same code again.
+sys.dont_write_bytecode = False
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["NODE_COMPILE_CACHE"] = str(Path(__file__).parents[1] / ".tools" / "node-cache")
 
@@ -79,7 +81,7 @@ async def tidy_loop():
 
 @pytest.fixture(scope="session")
 def cdp_url():
-    with running_chromium() as url:
+    with running_chromium(HEADLESS_SHELL) as url:
         yield url
 
 

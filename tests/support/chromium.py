@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -11,9 +12,11 @@ import threading
 from webtools_gui.browser.launch.executable import find_browser
 from webtools_gui.browser.launch.factory import DISABLED_FEATURES
 
+HEADLESS_SHELL = shutil.which("chromium-headless-shell")
+"""It draws pages as Chromium does, but makes no window around each context. None if it is not installed."""
 FLAGS = [
     "--headless",
-    DISABLED_FEATURES,
+    f"{DISABLED_FEATURES},SpareRendererForSitePerProcess",  # most tests end before they use the spare
     "--no-sandbox",
     "--disable-gpu",
     "--no-first-run",
@@ -26,10 +29,10 @@ FLAGS = [
 
 
 @contextlib.contextmanager
-def running_chromium():
-    """Yield the browser's DevTools address."""
+def running_chromium(program=None):
+    """Yield the DevTools address of `program`, or else of the browser that WebTools would launch."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        command = [find_browser(), *FLAGS, f"--user-data-dir={profile}", "about:blank"]
+        command = [program or find_browser(), *FLAGS, f"--user-data-dir={profile}", "about:blank"]
         process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
         try:
             port = next(found[1] for line in process.stderr if (found := re.search(r"ws://.*:(\d+)/", line)))

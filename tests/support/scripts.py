@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support.chromium import HEADLESS_SHELL
 from webtools_gui.exchange.exporters import FORMATS, export_sequence
 
 TOOLS = Path(__file__).parents[2] / ".tools"
@@ -35,15 +36,17 @@ def write_script(sequence, format_name, folder, stem="test_export"):
     return path
 
 
-def run_script(sequence, format_name, folder, environment=None):
+def run_script(sequence, format_name, folder, environment=None, *, finds_its_browser=False):
     path = write_script(sequence, format_name, folder)
     commands = {
         "pytest": [sys.executable, "-m", "pytest", "-s", path.name],
         "playwright-ts": ["node", NODE_MODULES / "@playwright/test/cli.js", "test", "--reporter=dot"],
     }
     # The plugins that this project's own tests use would only slow the export's pytest down.
-    environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", **(environment or {})}
-    return run(commands.get(format_name, [sys.executable, path.name]), folder, environment)
+    quick = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    if HEADLESS_SHELL and not finds_its_browser:
+        quick["WEBTOOLS_BROWSER"] = HEADLESS_SHELL
+    return run(commands.get(format_name, [sys.executable, path.name]), folder, quick | (environment or {}))
 
 
 def check_with_ruff(folder, settings="--isolated"):

@@ -85,7 +85,7 @@ def test_a_check_that_does_not_hold_stops_a_script(site, name, tmp_path):
         {"Type": "Expect", "Value": "Unhelpful", "TimeoutMs": 200},
         {"Type": "Navigate", "Value": f"{site.url}/plans"},
     )
-    result = scripts.run_script(sequence, name, tmp_path)
+    result = scripts.run_script(sequence, name, tmp_path, finds_its_browser=True)
     assert result.returncode != 0
     assert "Unhelpful" in result.stdout + result.stderr
     assert site.received("/help") and not site.received("/plans")
