@@ -7,11 +7,13 @@ import sys
 import threading
 
 import pytest
+from typer.testing import CliRunner
 
 from tests.support import model_server as model
 from tests.support.benches import stall  # noqa: F401
 from tests.support.model_server import ModelServer
 from tests.support.stores import store_servers  # noqa: F401
+from webtools_gui.cli import app
 from webtools_gui.demo import EMAIL, PASSWORD, DemoShop
 
 COMMAND = [sys.executable, "-m", "webtools_gui.cli"]
@@ -24,10 +26,10 @@ def start(*arguments):
 
 
 def webtools(*arguments, status=0):
-    process = start(*arguments)
-    out, err = process.communicate()
-    assert (process.returncode, "Traceback" in err) == (status, False), err
-    return out, err
+    """Run a command in this process, which has already loaded the model's SDK."""
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False, prog_name="webtools")
+    assert (result.exit_code, "Traceback" in result.stderr) == (status, False), result.stderr
+    return result.stdout, result.stderr
 
 
 def using(server, cdp_url):
