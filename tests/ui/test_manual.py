@@ -3,13 +3,16 @@
 from PySide6.QtWidgets import QPlainTextEdit
 
 from tests.test_docs import examples, run
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.actions import UserAction
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets.basics import label
 
 
 async def test_the_feature_example_adds_a_tab_and_a_command(window, shop):
-    names = await run(examples("architecture.md")[0], {"Action": Action, "Context": Context, "label": label})
+    names = await run(
+        examples("architecture.md")[0],
+        {"UserAction": UserAction, "WindowContext": WindowContext, "label": label},
+    )
     async with window() as person:
         names["install"](person.context)
         await person.go(shop.url)

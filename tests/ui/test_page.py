@@ -10,8 +10,8 @@ from webtools_gui.model.snapshot import Box, ContentFormat, Element, Snapshot
 from webtools_gui.ui.page import boxes
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.page.content import ContentPanel
-from webtools_gui.ui.page.navigation import address_of
-from webtools_gui.ui.page.reading import PART_LENGTH, Reading, split
+from webtools_gui.ui.page.navigation import with_scheme
+from webtools_gui.ui.page.reading import PART_LENGTH, PagedText, split
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.selection import Selection
 
@@ -144,7 +144,7 @@ async def test_find_goes_through_every_part_of_a_long_page(window, site):
     ],
 )
 def test_rendered_content_holds_nothing_that_loads(qtbot, format, content):
-    markup = Reading.of(Snapshot(content=content, format=format), format).rendered(0)
+    markup = PagedText.of(Snapshot(content=content, format=format), format).rendered(0)
     qtbot.addWidget(view := QTextEdit())
     view.setHtml(markup)
 
@@ -174,4 +174,4 @@ def test_parts_are_bounded_and_lose_nothing(format, unit):
     ],
 )
 def test_a_bare_host_gets_a_scheme(typed, address):
-    assert address_of(typed) == address
+    assert with_scheme(typed) == address

@@ -18,7 +18,7 @@ from tests.support.stored_runs import decided, finished
 from tests.support.stores import PASSWORD, store_servers  # noqa: F401
 from tests.support.window import cells, until
 from webtools_gui.stores.urls import default_store_url, open_store
-from webtools_gui.ui.actions import Action
+from webtools_gui.ui.actions import UserAction
 from webtools_gui.ui.runs.doubt import DoubtBanner
 from webtools_gui.ui.runs.following import StoredRunBanner
 from webtools_gui.ui.runs.panel import RunsPanel
@@ -146,7 +146,7 @@ async def test_the_first_screen_offers_the_run_that_a_closed_window_cut_off(wind
 async def test_the_first_screen_has_a_button_for_each_demo(window):
     async with window() as person:
         shown = []
-        person.context.actions.add(Action("demo.extra", "One More", lambda: shown.append(1)))
+        person.context.actions.add(UserAction("demo.extra", "One More", lambda: shown.append(1)))
         await asyncio.sleep(0)
         await until(lambda: any(b.isVisible() for b in buttons_named(person, "One More")))
         await person.click("One More")

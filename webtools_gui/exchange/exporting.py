@@ -13,5 +13,5 @@ async def export_file(path: Path, format_name: str) -> Export:
         if chosen.name == "html" and opened.reader and opened.run_id is not None:
             return Export(await export_report(opened.reader, opened.run_id))
         result = export(await opened.sequence(), chosen.name)
-        lost = tuple(Problem(warning, stops=False) for warning in opened.warnings)
+        lost = tuple(Problem(warning) for warning in opened.warnings)
         return Export(result.text, lost + result.problems)

@@ -9,7 +9,7 @@ from typing import Any
 
 from webtools_gui.model import template
 from webtools_gui.model.errors import FileFormatError
-from webtools_gui.model.operation import BrowserOperation, Check, FormField, OperationType
+from webtools_gui.model.operation import BrowserOperation, Check, Holder, OperationType
 from webtools_gui.model.placeholders import SECRET, password_names, placeholder
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.model.target import Target
@@ -41,10 +41,9 @@ class TypedPasswords:
         return self._placeholders.get(_literal(value), self.mask(value))
 
     def mask_operation(self, operation: BrowserOperation) -> BrowserOperation:
-        fields = tuple(field.model_copy(update=self._masked_value(field)) for field in operation.fields)
-        return operation.model_copy(update={"fields": fields, **self._masked_value(operation)})
+        return operation.amended(self._masked_value)
 
-    def _masked_value(self, holder: BrowserOperation | FormField) -> dict[str, Any]:
+    def _masked_value(self, holder: Holder) -> dict[str, Any]:
         mask = self.mask_typed if _takes_password(holder.target) else self.mask
         return {"value": holder.value and mask(holder.value)}
 
@@ -70,7 +69,7 @@ def _typed_passwords(sequence: Sequence) -> Iterator[str]:
     for step in sequence.steps:
         if not (operation := step.operation):
             continue
-        holders: list[BrowserOperation | FormField] = list(operation.fields)
+        holders: list[Holder] = list(operation.fields)
         if operation.type is OperationType.FILL or operation.check is Check.VALUE:
             holders.append(operation)
         for holder in holders:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Mapping
-from typing import TypeVar
 
 from pydantic import BaseModel
 
@@ -11,14 +10,12 @@ from webtools_gui.model.activity import Activity
 from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.decision import Act, Decision
 from webtools_gui.model.model_call import ModelCall
-from webtools_gui.model.operation import BrowserOperation, FormField
+from webtools_gui.model.operation import Holder
 from webtools_gui.model.run import PageRef, Step
 from webtools_gui.model.snapshot import ContentFormat, Snapshot
 from webtools_gui.redaction.masker import Masker
 from webtools_gui.runs.journal import Journal
 from webtools_gui.stores.blobs import Blobs, digests_of, load_page, load_value
-
-_Holder = TypeVar("_Holder", BrowserOperation, FormField)
 
 _NO_SCREENSHOT = "The screenshot was removed, because it showed a secret"
 
@@ -87,17 +84,15 @@ class _Scrubber:
 
     def _decision(self, decision: Decision) -> Decision:
         if isinstance(decision, Act):
-            fields = tuple(map(self._with_usable_locators, decision.operation.fields))
-            operation = self._with_usable_locators(decision.operation).model_copy(update={"fields": fields})
-            decision = decision.model_copy(update={"operation": operation})
+            decision = decision.model_copy(update={"operation": decision.operation.amended(self._usable)})
         return self._masker.mask_value(decision)
 
-    def _with_usable_locators(self, holder: _Holder) -> _Holder:
+    def _usable(self, holder: Holder) -> dict[str, object] | None:
         """A locator with a placeholder in it would match nothing."""
         if not (target := holder.target):
-            return holder
+            return None
         usable = tuple(each for each in target.locators if self._masker.mask_value(each) == each)
-        return holder.model_copy(update={"target": target.model_copy(update={"locators": usable})})
+        return {"target": target.model_copy(update={"locators": usable})}
 
     async def _page(self, stored: PageRef, blobs: Blobs) -> PageRef:
         if stored not in self._pages:

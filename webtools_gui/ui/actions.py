@@ -10,9 +10,11 @@ from PySide6.QtGui import QAction, QKeySequence
 from webtools_gui.ui import theme
 from webtools_gui.ui.tasks import Tasks
 
+_Condition = Callable[[], bool]
+
 
 @dataclass(frozen=True)
-class Action:
+class UserAction:
     """One command."""
 
     id: str
@@ -26,27 +28,29 @@ class Action:
     """One of the shell's toolbar groups."""
     shortcut: str | None = None
     icon: str | None = None
-    enabled: Callable[[], bool] = lambda: True
-    checked: Callable[[], bool] | None = None
+    enabled: _Condition = lambda: True
+    checked: _Condition | None = None
+    brief: str | None = None
+    """The words on its button, if the title is too long for one."""
 
 
 class ActionTable(QObject):
     """The window's actions, each with the `QAction` that widgets show."""
 
-    added = Signal(Action, QAction)
+    added = Signal(UserAction, QAction)
 
     def __init__(self, tasks: Tasks, parent: QObject) -> None:
         super().__init__(parent)
         self._tasks = tasks
-        self._entries: dict[str, tuple[Action, QAction]] = {}
+        self._entries: dict[str, tuple[UserAction, QAction]] = {}
 
     def __getitem__(self, action_id: str) -> QAction:
         return self._entries[action_id][1]
 
-    def __iter__(self) -> Iterator[Action]:
+    def __iter__(self) -> Iterator[UserAction]:
         return (action for action, _ in self._entries.values())
 
-    def add(self, *actions: Action) -> None:
+    def add(self, *actions: UserAction) -> None:
         for action in actions:
             if action.id in self._entries:
                 raise ValueError(f"There is already an action {action.id}")
@@ -55,14 +59,21 @@ class ActionTable(QObject):
             _update(action, shown)
             self.added.emit(action, shown)
 
+    def family(
+        self, name: str, menu: str, *, toolbar: str | None = None, when: _Condition = lambda: True
+    ) -> "_Family":
+        """A function that adds actions with the ids `name.…` to one menu. `when` enables them by default."""
+        return _Family(self, name, menu, toolbar, when)
+
     def refresh(self) -> None:
         """Ask each action again whether it is enabled and checked."""
         for action, shown in self._entries.values():
             _update(action, shown)
 
-    def _build(self, action: Action) -> QAction:
+    def _build(self, action: UserAction) -> QAction:
         shown = QAction(action.title, self)
         shown.setObjectName(action.id)
+        shown.setIconText(action.brief or "")
         shown.setCheckable(action.checked is not None)
         if action.icon:
             shown.setIcon(theme.icon(action.icon))
@@ -74,13 +85,39 @@ class ActionTable(QObject):
         shown.triggered.connect(lambda: self._run(action))
         return shown
 
-    def _run(self, action: Action) -> None:
+    def _run(self, action: UserAction) -> None:
         if asyncio.iscoroutine(work := action.run()):
             self._tasks.start(work)
         self.refresh()
 
 
-def _update(action: Action, shown: QAction) -> None:
+@dataclass(frozen=True)
+class _Family:
+    table: ActionTable
+    name: str
+    menu: str
+    toolbar: str | None
+    when: _Condition
+
+    def __call__(
+        self,
+        name: str,
+        title: str,
+        run: Callable[[], object],
+        keys: str | None = None,
+        icon: str | None = None,
+        when: _Condition | None = None,
+        checked: _Condition | None = None,
+        brief: str | None = None,
+    ) -> QAction:
+        name, when = f"{self.name}.{name}", when or self.when
+        self.table.add(
+            UserAction(name, title, run, self.menu, self.toolbar, keys, icon, when, checked, brief)
+        )
+        return self.table[name]
+
+
+def _update(action: UserAction, shown: QAction) -> None:
     shown.setEnabled(action.enabled())
     if action.checked:
         shown.setChecked(action.checked())

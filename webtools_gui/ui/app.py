@@ -24,11 +24,11 @@ def main() -> None:
         parser.error("there is no display. Use a desktop, or the command line: webtools --help")
 
     try:
-        from webtools_gui.ui.window import run
+        from webtools_gui.ui.window import run_window
     except ImportError as error:
         parser.exit(1, f"Qt could not be loaded: {error}\n`webtools doctor` says how to mend it.\n")
 
-    run(file_or_address(arguments.target) if arguments.target else None, demo=arguments.demo)
+    run_window(file_or_address(arguments.target) if arguments.target else None, demo=arguments.demo)
 
 
 def file_or_address(target: str) -> Path | str:

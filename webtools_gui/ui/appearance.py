@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtWidgets import QDockWidget, QTabBar
 
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.actions import UserAction
+from webtools_gui.ui.context import WindowContext
 
 _THEMES = dict(zip(theme.CHOICES, ("Follow the System", "Light", "Dark"), strict=True))
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     """Comes after every feature that adds a dock or a tab."""
     shell = context.shell
 
@@ -42,18 +42,18 @@ def install(context: Context) -> None:
     shell.menu("View").addSeparator()
     for choice, title in _THEMES.items():
         run, checked = partial(choose, choice), partial(is_chosen, choice)
-        context.actions.add(Action(f"theme.{choice}", title, run, "View/Theme", checked=checked))
+        context.actions.add(UserAction(f"theme.{choice}", title, run, "View/Theme", checked=checked))
     for title, dock in shell.desk.docks.items():
         run, checked = partial(toggle, dock), partial(is_open, dock)
-        context.actions.add(Action(f"dock.{title.lower()}", title, run, "View/Panels", checked=checked))
+        context.actions.add(UserAction(f"dock.{title.lower()}", title, run, "View/Panels", checked=checked))
         dock.visibilityChanged.connect(context.actions.refresh)
         dock.visibilityChanged.connect(name_tab_bars)
     for place in range(shell.desk.tabs.count()):
         title, keys = shell.desk.tabs.tabText(place), f"Ctrl+{place + 1}" if place < 9 else None
         context.actions.add(
-            Action(f"tab.{title.lower()}", title, partial(open_tab, place), "View/Panels", shortcut=keys)
+            UserAction(f"tab.{title.lower()}", title, partial(open_tab, place), "View/Panels", shortcut=keys)
         )
-    context.actions.add(Action("layout.reset", "Reset the Layout", shell.desk.reset_layout, "View"))
+    context.actions.add(UserAction("layout.reset", "Reset the Layout", shell.desk.reset_layout, "View"))
     shell.desk.tabs.setCurrentIndex(0)
     shell.desk.restore_layout(context.settings.data("layout"))
     shell.closed.connect(lambda: context.settings.save("layout", shell.desk.save_layout()))

@@ -24,7 +24,7 @@ _Part = TypeVar("_Part", bound=QObject)
 _Performer = Callable[[Workbench, BrowserOperation | Decision], Awaitable[Step | None]]
 
 
-class Context(QObject):
+class WindowContext(QObject):
     """What the window shows, and the services that features share.
 
     Read `workbench`, `view`, `step` and `page` when they are needed, and keep none: each can be swapped.

@@ -32,9 +32,8 @@ class Desk(QMainWindow):
         self.tabs.tabBar().setAccessibleName("Tools")
         self.docks: dict[str, QDockWidget] = {}
         self._behind: dict[str, str] = {}
-        self.above_tabs = column(gap=0)
-        """For a strip that stays in sight whichever tab is open."""
-        self._tools = self._dock("Tools", framed(column(self.above_tabs, self.tabs, gap=0, grow=self.tabs)))
+        self._strips = column(gap=0)
+        self._tools = self._dock("Tools", framed(column(self._strips, self.tabs, gap=0, grow=self.tabs)))
         self._tools.setTitleBarWidget(QWidget())
         self._tools.toggleViewAction().setVisible(False)
         self._to_restore: QByteArray | None = QByteArray()
@@ -53,6 +52,10 @@ class Desk(QMainWindow):
         titles = [self.tabs.tabText(place) for place in range(self.tabs.count())]
         place = self.tabs.insertTab(sum(_rank(other) <= _rank(title) for other in titles), widget, title)
         self.tabs.setTabVisible(place, not on_demand)
+
+    def add_above_tabs(self, strip: QWidget) -> None:
+        """Add a strip that stays in sight whichever tab is open."""
+        self._strips.addWidget(strip)
 
     def hide_tab(self, widget: QWidget) -> None:
         self.tabs.setTabVisible(self.tabs.indexOf(widget), False)

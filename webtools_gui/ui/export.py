@@ -4,9 +4,8 @@ import asyncio
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from webtools_gui.exchange.exporters import FORMATS, export, export_report
 from webtools_gui.exchange.reading import naming
@@ -14,11 +13,10 @@ from webtools_gui.exchange.recording import save_recording
 from webtools_gui.exchange.sequences import load_sequence
 from webtools_gui.files import write_atomically
 from webtools_gui.model.sequence import Sequence
-from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.actions import UserAction
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets import dialogs
-from webtools_gui.ui.widgets.basics import STRETCH, bar, button, column, combo_box, flat_button
+from webtools_gui.ui.widgets.basics import STRETCH, bar, button, column, combo_box, menu_button
 from webtools_gui.ui.widgets.code import CodeView
 from webtools_gui.ui.widgets.lazy import WhenVisible
 from webtools_gui.ui.widgets.messages import Banner, Hinted
@@ -28,29 +26,20 @@ _REPORT = "html"
 _NO_SCRIPT = "The script that repeats this run grows here, step by step. Open a page to begin."
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     def has_steps() -> bool:
         return len(context.view or ()) > 0
 
     for name, kind in FORMATS.items():
         run = partial(export_run, context, name)
-        context.actions.add(Action(f"export.{name}", f"{kind.title}…", run, _MENU, enabled=has_steps))
-    run = partial(export_recording, context)
-    context.actions.add(
-        Action(
-            "recording.save", "Recording (.webtools)…", run, _MENU, shortcut="Ctrl+Shift+S", enabled=has_steps
-        )
-    )
-    opener = flat_button("Export", "Export")
-    opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    opener.setIcon(theme.icon("export"))
-    opener.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    opener.setMenu(context.shell.menu(_MENU))
-    context.shell.add_to_toolbar("export", opener)
+        context.actions.add(UserAction(f"export.{name}", f"{kind.title}…", run, _MENU, enabled=has_steps))
+    add = context.actions.family("recording", _MENU, when=has_steps)
+    add("save", "Recording (.webtools)…", partial(export_recording, context), "Ctrl+Shift+S")
+    context.shell.add_to_toolbar("export", menu_button("Export", "export", context.shell.menu(_MENU)))
     context.shell.desk.add_tab("Script", ScriptPanel(context))
 
 
-async def export_run(context: Context, name: str) -> None:
+async def export_run(context: WindowContext, name: str) -> None:
     """Ask where, and write the shown run in the format `name`."""
     if (view := context.view) is None:
         return
@@ -60,26 +49,26 @@ async def export_run(context: Context, name: str) -> None:
         await _save_text(context, path, await export_report(view.reader, view.run.id))
 
 
-async def export_script(context: Context, sequence: Sequence, name: str) -> None:
+async def export_script(context: WindowContext, sequence: Sequence, name: str) -> None:
     """Ask where, and write `sequence` in the format `name`."""
     script, problems = await asyncio.to_thread(_script, sequence, name)
     if path := await _ask_where(context, name):
         await _save_text(context, path, script, problems)
 
 
-async def export_recording(context: Context) -> None:
+async def export_recording(context: WindowContext) -> None:
     view = context.view
     if view and (path := await dialogs.file_to_save(context.shell, "Save the recording", "run.webtools")):
         await save_recording(view.reader, view.run.id, path)
         context.shell.banner.say(f"Saved {path}", "info")
 
 
-async def _ask_where(context: Context, name: str) -> Path | None:
+async def _ask_where(context: WindowContext, name: str) -> Path | None:
     offered = f"{'test_' * (name == 'pytest')}run{FORMATS[name].suffix}"
     return await dialogs.file_to_save(context.shell, f"Export as {FORMATS[name].title}", offered)
 
 
-async def _save_text(context: Context, path: Path, text: str, problems: str = "") -> None:
+async def _save_text(context: WindowContext, path: Path, text: str, problems: str = "") -> None:
     with naming(path, "write"):
         await asyncio.to_thread(write_atomically, path, text.encode())
     context.shell.banner.say(f"Saved {path} {problems}", "warning" if problems else "info")
@@ -92,7 +81,7 @@ def _script(sequence: Sequence, name: str) -> tuple[str, str]:
 
 
 class ScriptPanel(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self.format = combo_box("Script format", {n: f.title for n, f in FORMATS.items() if n != _REPORT})

@@ -1,9 +1,13 @@
 """The window's features. Each is a module with `install(context)`, registered by its line in `FEATURES`."""
 
-from webtools_gui.ui import appearance, export, fetching, opening, options, status
+from webtools_gui.ui import appearance, export, fetching, opening, options, palette, status
 from webtools_gui.ui.agent import panel as agent
 from webtools_gui.ui.agent import records
-from webtools_gui.ui.debug import parts as debugger
+from webtools_gui.ui.debug import demos
+from webtools_gui.ui.debug.prompts import prompt
+from webtools_gui.ui.debug.retrying import diff, fork
+from webtools_gui.ui.debug.seeing import activity, changes, chart, diagnosis, filmstrip, marks, search
+from webtools_gui.ui.debug.stopping import breakpoints, pause
 from webtools_gui.ui.operations import panel as operations
 from webtools_gui.ui.outside import panel as outside
 from webtools_gui.ui.page import content, elements, navigation, screenshot
@@ -25,7 +29,20 @@ FEATURES = (
     operations.install,
     agent.install,
     records.install,
-    debugger.install,
+    pause.install,
+    breakpoints.install,
+    diagnosis.install,
+    prompt.install,
+    diff.install,
+    fork.install,
+    filmstrip.install,
+    marks.install,
+    changes.install,
+    activity.install,
+    chart.install,
+    search.install,
+    palette.install,
+    demos.install,
     sequence.install,
     export.install,
     outside.install,

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QProgressBar
 
 from webtools_gui.browser.launch.fetching import fetch_browser
 from webtools_gui.model.errors import NoBrowserError
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets.basics import button
 from webtools_gui.ui.widgets.messages import Banner
 
@@ -13,14 +13,14 @@ _OFFER = (
 )
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     offer = BrowserOffer(context)
     context.shell.add_banner(offer)
     context.tasks.leave_to(NoBrowserError, lambda: offer.ask(_OFFER, "warning"))
 
 
 class BrowserOffer(Banner):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         progress = QProgressBar(textVisible=False)
         progress.setAccessibleName("Download")
         progress.setProperty("tone", "meter")

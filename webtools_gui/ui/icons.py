@@ -1,9 +1,10 @@
-"""The icon of each kind of operation and decision."""
+"""The icon of each kind of operation, decision and outcome."""
 
 from PySide6.QtGui import QIcon
 
 from webtools_gui.model.decision import Act, Decision
 from webtools_gui.model.operation import OperationType
+from webtools_gui.model.run import StepStatus
 from webtools_gui.ui import theme
 
 _OPERATIONS = {
@@ -23,6 +24,12 @@ _OPERATIONS = {
     OperationType.UPLOAD: "cloud-upload",
     OperationType.SWITCH_TAB: "multiple-windows",
     OperationType.EXPECT: "pass",
+}
+STATUS_ICONS = {
+    StepStatus.DONE: ("check", "good"),
+    StepStatus.FAILED: ("error", "error"),
+    StepStatus.SKIPPED: ("debug-step-over", "muted"),
+    StepStatus.IN_DOUBT: ("question", "warning"),
 }
 _DECISIONS = {"extract": "table", "follow": "link", "stop": "debug-stop"}
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 
 from webtools_gui.runs.view import RunView
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.actions import UserAction
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.page.navigation import navigate
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, row
@@ -15,37 +15,22 @@ from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, labe
 _KINDS = "Recordings and sequences (*.webtools *.json *.jsonl);;All files (*)"
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     screen, shell = StartScreen(context), context.shell
     context.shell.dropped.connect(lambda path: context.tasks.start(open_path(context, path)))
-    context.actions.add(
-        Action(
-            "open.new",
-            "New Run",
-            lambda: context.command(context.workbench.new_run()),
-            "File",
-            shortcut="Ctrl+N",
-            icon="add",
-        ),
-        Action(
-            "open.file",
-            "Open…",
-            lambda: choose_file(context),
-            "File",
-            shortcut="Ctrl+O",
-            icon="folder-opened",
-        ),
-        Action("open.demo", "Open the Demo Shop", screen.open_demo, "File", icon="beaker"),
-        Action("open.start", "First Screen", lambda: shell.show_screen(shell.welcome), "File", icon="home"),
-    )
+    add = context.actions.family("open", "File")
+    add("new", "New Run", lambda: context.command(context.workbench.new_run()), "Ctrl+N", "add")
+    add("file", "Open…", lambda: choose_file(context), "Ctrl+O", "folder-opened")
+    add("demo", "Open the Demo Shop", screen.open_demo, icon="beaker")
+    add("start", "First Screen", lambda: shell.show_screen(shell.welcome), icon="home")
 
 
-async def choose_file(context: Context) -> None:
+async def choose_file(context: WindowContext) -> None:
     if path := await dialogs.file_to_open(context.shell, "Open", _KINDS):
         await open_path(context, path)
 
 
-async def open_path(context: Context, path: Path) -> None:
+async def open_path(context: WindowContext, path: Path) -> None:
     """Show what a file holds, and run none of it."""
     from webtools_gui.exchange.opening import open_file
 
@@ -57,21 +42,19 @@ async def open_path(context: Context, path: Path) -> None:
 
 
 class StartScreen(QObject):
-    """Carries out what the first screen offers. Other features add their own ways to begin to `sections`."""
+    """Carries out what the first screen offers."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(context.shell)
         self._context = context
         self._demo_url: str | None = None
-        welcome = context.shell.welcome
-        self.address, self.sections = welcome.address, welcome.sections
         self._demos = row()
         self._demo_section = framed(column(label("Debug a broken run", "strong"), row(self._demos, STRETCH)))
         self._demo_section.hide()
-        self.sections.addWidget(self._demo_section)
+        context.shell.welcome.add_section(self._demo_section)
         context.actions.added.connect(self._offer_demo)
 
-    def _offer_demo(self, action: Action, shown: QAction) -> None:
+    def _offer_demo(self, action: UserAction, shown: QAction) -> None:
         if action.id.startswith("demo."):
             self._demos.addWidget(button(action.title, shown.trigger))
             self._demo_section.show()

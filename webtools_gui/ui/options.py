@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit, Q
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.text import explain
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.page.content import FORMAT_NAMES
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import STRETCH, column, combo_box, form, label, line_edit, number_box, row
@@ -22,7 +21,7 @@ DEFAULTS = BrowserSessionOptions(
 _WIDEST = 7680
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     async def apply(options: BrowserSessionOptions) -> None:
         await context.workbench.set_options(options)
         context.settings.save(SETTING, options)
@@ -32,17 +31,8 @@ def install(context: Context) -> None:
         if await dialogs.answer(dialog) and (options := dialog.options()) != context.workbench.options:
             context.command(apply(options))
 
-    context.actions.add(
-        Action(
-            "options.edit",
-            "Session Options…",
-            edit,
-            "File",
-            shortcut="Ctrl+,",
-            icon="settings-gear",
-            enabled=lambda: context.is_free,
-        )
-    )
+    add = context.actions.family("options", "File", when=lambda: context.is_free)
+    add("edit", "Session Options…", edit, "Ctrl+,", "settings-gear")
 
 
 class OptionsDialog(QDialog):

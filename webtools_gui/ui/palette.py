@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QDialog, QHeaderView
+from PySide6.QtWidgets import QDialog
 
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.actions import UserAction
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import column, line_edit
 from webtools_gui.ui.widgets.messages import Hinted
@@ -19,14 +19,14 @@ _ID = "palette.open"
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     async def choose() -> None:
         palette = Palette(context)
         if await dialogs.answer(palette) and palette.chosen:
             context.shell.activateWindow()
             palette.chosen.trigger()
 
-    context.actions.add(Action(_ID, "Command Palette…", choose, "View", shortcut="Ctrl+Shift+P"))
+    context.actions.add(UserAction(_ID, "Command Palette…", choose, "View", shortcut="Ctrl+Shift+P"))
 
 
 class Command(NamedTuple):
@@ -36,7 +36,7 @@ class Command(NamedTuple):
     action: QAction
 
 
-def matching(commands: Sequence[Command], typed: str) -> list[Command]:
+def commands_with(commands: Sequence[Command], typed: str) -> list[Command]:
     """Those with every word. What can run comes first, then what begins as typed, then the shorter."""
     words = typed.casefold().split()
     found = [c for c in commands if all(word in f"{c.title} {c.menu} {c.keys}".casefold() for word in words)]
@@ -59,7 +59,7 @@ class _Rows(RowsModel[Command]):
 
 
 class Palette(QDialog):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(context.shell)
         self.setWindowTitle("Commands")
         self.resize(620, 420)
@@ -70,8 +70,7 @@ class Palette(QDialog):
         self._rows = _Rows("Command", "Menu", "Keys")
         self.filter = line_edit("Command", "Type a command", icon="search")
         self.table = Table("Commands", self._rows, 0, 130, 120, header=False)
-        self.table.horizontalHeader().setStretchLastSection(False)
-        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.table.stretch(0)
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.body = Hinted(self.table, "search", " ")
         self.setLayout(column(self.filter, self.body, margin=theme.GAP, grow=self.body))
@@ -87,7 +86,7 @@ class Palette(QDialog):
             super().keyPressEvent(event)
 
     def _refilter(self) -> None:
-        self._rows.set_rows(matching(self._commands, self.filter.text()))
+        self._rows.set_rows(commands_with(self._commands, self.filter.text()))
         self.table.selectRow(0)
         self.body.show_hint(None if self._rows.rows else "No command has these words.")
 
@@ -97,6 +96,6 @@ class Palette(QDialog):
             self.accept()
 
 
-def _command(action: Action, shown: QAction) -> Command:
+def _command(action: UserAction, shown: QAction) -> Command:
     keys = shown.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     return Command(action.title, (action.menu or "").replace("/", " › "), keys, shown)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QPaintEvent
 from PySide6.QtWidgets import (
     QFrame,
+    QLineEdit,
     QMainWindow,
     QMenu,
     QProgressBar,
@@ -25,7 +26,7 @@ from webtools_gui.ui.widgets.basics import action_button, column, framed, row
 from webtools_gui.ui.widgets.messages import Banner
 
 if TYPE_CHECKING:
-    from webtools_gui.ui.actions import Action
+    from webtools_gui.ui.actions import UserAction
 
 MENUS = ("File", "Edit", "View", "Page", "Debug", "Demo", "Help")
 TOOLBAR_GROUPS = ("page", "run", "record", "export")
@@ -89,7 +90,7 @@ class Shell(QMainWindow):
         self._menus[path].menuAction().setVisible(True)
         return self._menus[path]
 
-    def place_action(self, action: "Action", shown: QAction) -> None:
+    def place_action(self, action: "UserAction", shown: QAction) -> None:
         self.addAction(shown)
         if action.menu:
             menu = self.menu(action.menu)
@@ -109,6 +110,11 @@ class Shell(QMainWindow):
         """Bring forward the tab or dock that holds `widget`."""
         self.show_screen(None)
         self.desk.bring_forward(widget)
+
+    def start_typing(self, field: QLineEdit) -> None:
+        self.reveal(field)
+        field.setFocus()
+        field.selectAll()
 
     def show_screen(self, screen: QWidget | None) -> None:
         """Show `screen` in place of the docks or, with None, the docks."""

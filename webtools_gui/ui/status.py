@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from webtools_gui.engine.events import Status
 from webtools_gui.model.text import shorten
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets.basics import label
 from webtools_gui.ui.wording import counted, http_status, totals
 
@@ -18,7 +18,7 @@ _STATUSES = {
 }
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     shell = context.shell
     figures, status = label(tone="muted"), label()
     figures.setAccessibleName("Page and run")

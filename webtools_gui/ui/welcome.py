@@ -5,7 +5,7 @@ from typing import Protocol
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QFrame, QLabel
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from webtools_gui.ui import theme
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, line_edit, row
@@ -45,13 +45,17 @@ class Welcome(QFrame):
             gap=theme.WIDE,
         )
         heading = row(logo, column(label("WebTools", "title"), purpose, gap=0), STRETCH, gap=theme.WIDE)
-        self.sections = column(heading, framed(ways, "card"), gap=theme.WIDE)
-        middle = framed(self.sections)
+        self._sections = column(heading, framed(ways, "card"), gap=theme.WIDE)
+        middle = framed(self._sections)
         middle.setFixedWidth(640)
         # Hung from the top, so that the card stays under the pointer when sections appear below it.
         layout = column(row(STRETCH, middle, STRETCH), STRETCH)
         layout.setContentsMargins(theme.WIDE, 3 * theme.WIDE, theme.WIDE, theme.WIDE)
         self.setLayout(layout)
+
+    def add_section(self, section: QWidget, *, first: bool = False) -> None:
+        """Add a way to begin, under the card."""
+        self._sections.insertWidget(2 if first else -1, section)
 
     def ask_for_address(self, typed: str) -> None:
         self._ask(lambda ways: ways.open_address(typed))

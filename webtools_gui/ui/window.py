@@ -20,13 +20,13 @@ from webtools_gui.ui.settings import Settings
 from webtools_gui.ui.shell import Shell
 
 if TYPE_CHECKING:
-    from webtools_gui.ui.context import Context
+    from webtools_gui.ui.context import WindowContext
 
 
 @asynccontextmanager
 async def open_window(
     *, store: str | None = None, cdp_url: str | None = None, shell: Shell | None = None
-) -> AsyncIterator["Context"]:
+) -> AsyncIterator["WindowContext"]:
     """Show the window. Leaving the block ends its tasks, and closes its browser and its store."""
     shell = shell or Shell(Settings())
     shell.show()
@@ -41,19 +41,19 @@ async def open_window(
         await context.close()
 
 
-def _fill(shell: Shell, store: str | None, cdp_url: str | None) -> "Context":
+def _fill(shell: Shell, store: str | None, cdp_url: str | None) -> "WindowContext":
     from webtools_gui.ui import options
-    from webtools_gui.ui.actions import Action
-    from webtools_gui.ui.context import Context
+    from webtools_gui.ui.actions import UserAction
+    from webtools_gui.ui.context import WindowContext
     from webtools_gui.ui.features import FEATURES
     from webtools_gui.ui.opening import StartScreen
     from webtools_gui.workbench import Workbench
 
     chosen = shell.settings.value(options.SETTING, options.DEFAULTS)
-    context = Context(Workbench(chosen, store=store, cdp_url=cdp_url), shell)
+    context = WindowContext(Workbench(chosen, store=store, cdp_url=cdp_url), shell)
     for install in FEATURES:
         install(context)
-    context.actions.add(Action("window.quit", "Quit", shell.close, "File", shortcut="Ctrl+Q"))
+    context.actions.add(UserAction("window.quit", "Quit", shell.close, "File", shortcut="Ctrl+Q"))
     shell.welcome.grant_with(context.part(StartScreen))
     return context
 
@@ -66,7 +66,7 @@ def favour_the_event_loop() -> None:
     gc.set_threshold(10_000, 10, 200)
 
 
-def run(target: Path | str | None, *, demo: bool) -> None:
+def run_window(target: Path | str | None, *, demo: bool) -> None:
     """Run the application on a file, an address or the demo shop, until it is closed or signalled."""
     app = QApplication(["webtools-gui"])
     app.setApplicationName("WebTools")
@@ -100,7 +100,7 @@ async def _serve(target: Path | str | None, demo: bool) -> None:
         await ended.wait()
 
 
-def _show_failures(context: "Context") -> None:
+def _show_failures(context: "WindowContext") -> None:
     """Report what escapes from a slot or from a callback of the loop."""
 
     def show(error: BaseException | None) -> None:

@@ -15,7 +15,7 @@ from webtools_gui.ui.debug.seeing.filmstrip import FilmStrip
 from webtools_gui.ui.debug.seeing.search import SearchPanel
 from webtools_gui.ui.page.content import ContentPanel
 from webtools_gui.ui.page.elements import ElementsPanel
-from webtools_gui.ui.page.reading import Reading, Span
+from webtools_gui.ui.page.reading import PagedText, Span
 from webtools_gui.ui.palette import Palette
 from webtools_gui.ui.widgets.tables import Table
 
@@ -143,5 +143,5 @@ async def test_the_palette_lists_every_action_with_its_key_and_runs_one(window, 
     ],
 )
 def test_a_mark_keeps_the_markdown_around_it(text, marked):
-    reading = Reading(text, ContentFormat.MARKDOWN, (text,))
+    reading = PagedText(text, ContentFormat.MARKDOWN, (text,))
     assert marked in reading.rendered(0, [Span(0, len(text), "unseen")])

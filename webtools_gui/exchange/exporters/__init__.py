@@ -14,17 +14,7 @@ from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.redaction.sequences import mask_sequence
 
-__all__ = [
-    "FORMATS",
-    "Export",
-    "Format",
-    "Problem",
-    "export",
-    "export_problems",
-    "export_report",
-    "export_sequence",
-    "format_named",
-]
+__all__ = ["FORMATS", "Export", "Problem", "export", "export_report", "export_sequence", "format_named"]
 
 
 class Format(NamedTuple):
@@ -65,7 +55,3 @@ def export(sequence: Sequence, format_name: str) -> Export:
 
 def export_sequence(sequence: Sequence, format_name: str) -> str:
     return export(sequence, format_name).text
-
-
-def export_problems(sequence: Sequence, format_name: str) -> list[str]:
-    return [problem.message for problem in export(sequence, format_name).problems]

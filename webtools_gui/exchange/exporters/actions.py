@@ -12,16 +12,16 @@ from webtools_gui.model.target import Fingerprint
 _SET_AT_ONCE = {"date", "time", "datetime-local", "month", "week", "color", "range"}
 _TICKED = {"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"}
 
-Action = Callable[[Expression, Expression, Fingerprint], Call]
+ElementCall = Callable[[Expression, Expression, Fingerprint], Call]
 """From a locator, a value and the element's fingerprint."""
 
 
-def click(element: Expression, value: Expression, mark: Fingerprint) -> Call:
+def clicking(element: Expression, value: Expression, mark: Fingerprint) -> Call:
     # An image map's area has no box, so Playwright would wait for it to show.
     return call(element, "dispatch_event", "click") if mark.tag == "area" else call(element, "click")
 
 
-def fill(field: Expression, value: Expression, mark: Fingerprint) -> Call:
+def filling(field: Expression, value: Expression, mark: Fingerprint) -> Call:
     if not mark.tag:
         return helper("set_field", field, value)
     if _is_ticked(mark):
@@ -34,7 +34,7 @@ def fill(field: Expression, value: Expression, mark: Fingerprint) -> Call:
     if mark.tag == "select" or (
         mark.role in ("combobox", "listbox") and mark.tag not in ("input", "textarea")
     ):
-        return select(field, value, mark)
+        return selecting(field, value, mark)
     if mark.role == "slider" and mark.tag != "input":
         return helper("slide", field, value)
     if mark.type in _SET_AT_ONCE or mark.tag not in ("input", "textarea"):
@@ -42,26 +42,26 @@ def fill(field: Expression, value: Expression, mark: Fingerprint) -> Call:
     return helper("type_text", field, value)
 
 
-def select(field: Expression, value: Expression, mark: Fingerprint) -> Call:
+def selecting(field: Expression, value: Expression, mark: Fingerprint) -> Call:
     if not mark.tag:
         return helper("set_field", field, value)
     return helper("choose" if mark.tag == "select" else "pick", field, value)
 
 
-def upload(field: Expression, path: Expression, mark: Fingerprint) -> Call:
+def uploading(field: Expression, path: Expression, mark: Fingerprint) -> Call:
     return call(field, "set_input_files", path) if mark.type == "file" else helper("upload", field, path)
 
 
-ON_ELEMENT: dict[OperationType, Action] = {
-    OperationType.CLICK: click,
-    OperationType.FILL: fill,
-    OperationType.SELECT: select,
+ON_ELEMENT: dict[OperationType, ElementCall] = {
+    OperationType.CLICK: clicking,
+    OperationType.FILL: filling,
+    OperationType.SELECT: selecting,
     OperationType.SUBMIT: lambda element, value, mark: helper("submit", element),
     OperationType.SCROLL_DOWN: lambda element, value, mark: helper("scroll", PAGE, 1, element),
     OperationType.SCROLL_UP: lambda element, value, mark: helper("scroll", PAGE, -1, element),
     OperationType.HOVER: lambda element, value, mark: call(element, "hover"),
     OperationType.PRESS: lambda element, key, mark: call(element, "press", _chord(key)),
-    OperationType.UPLOAD: upload,
+    OperationType.UPLOAD: uploading,
 }
 
 ON_PAGE: dict[OperationType, Callable[[Expression], Call]] = {
@@ -78,7 +78,7 @@ def checked_part(operation: BrowserOperation, element: Expression, mark: Fingerp
     return call(element, "locator", CHOSEN_OPTION) if is_select else element
 
 
-def check(operation: BrowserOperation, element: Expression, value: Expression, mark: Fingerprint) -> Call:
+def checking(operation: BrowserOperation, element: Expression, value: Expression, mark: Fingerprint) -> Call:
     """An Expect that names an element."""
     subject, timeout = helper("expect", element), operation.timeout_ms
     if operation.checks is Check.ELEMENT:

@@ -16,8 +16,8 @@ from webtools_gui.exchange.exporters.code import (
 )
 from webtools_gui.exchange.exporters.language import Language, Layout, around, camel_case, escaped
 from webtools_gui.exchange.exporters.script import CannotExportError, Export, Script
-from webtools_gui.exchange.exporters.templating import helpers_for, render
-from webtools_gui.model.operation import SPECS, BrowserOperation, Check, FormField, OperationType
+from webtools_gui.exchange.exporters.templating import helpers_for, render_template
+from webtools_gui.model.operation import SPECS, BrowserOperation, Check, Holder, OperationType
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.target import Fingerprint
@@ -79,7 +79,7 @@ def webtools_csharp(sequence: Sequence) -> Export:
                 script.add(Do(_statement_of(step.operation, script)))
     inputs, *paragraphs = script.paragraphs
     usual_limit = BrowserSessionOptions().max_operations or 0
-    text = render(
+    text = render_template(
         "webtools.cs.jinja",
         title=language.comment(Comment(sequence.title)),
         inputs=language.body([inputs]),
@@ -103,10 +103,9 @@ def _statement_of(operation: BrowserOperation, script: Script) -> Call:
     if kind is OperationType.FILL and mark.tag == "select":
         kind = OperationType.SELECT
     if kind is OperationType.FILL_FORM or (kind is OperationType.FILL and mark.type in ("checkbox", "radio")):
-        holders: tuple[BrowserOperation | FormField, ...] = operation.fields or (operation,)
         fields: list[Expression] = [
             helper("new FormFieldValue", _index_of(holder, script), script.value(holder.value))
-            for holder in holders
+            for holder in operation.holders
         ]
         return _perform(OperationType.FILL_FORM, Fields=fields)
     if kind is OperationType.NAVIGATE:
@@ -135,7 +134,7 @@ def _expectation(operation: BrowserOperation, script: Script) -> Call:
             raise CannotExportError("a snapshot of WebTools.NET does not hold what it checks")
 
 
-def _index_of(holder: BrowserOperation | FormField, script: Script) -> Expression:
+def _index_of(holder: Holder, script: Script) -> Expression:
     return (
         holder.element_index
         if holder.target is None and holder.element_index is not None
@@ -143,7 +142,7 @@ def _index_of(holder: BrowserOperation | FormField, script: Script) -> Expressio
     )
 
 
-def _find(holder: BrowserOperation | FormField, script: Script) -> Call:
+def _find(holder: Holder, script: Script) -> Call:
     mark = _fingerprint_of(holder)
     if holder.target and (holder.target.dialog or holder.target.frames):
         raise CannotExportError("WebTools.NET does not list what is in a dialog or a frame")
@@ -161,5 +160,5 @@ def _find(holder: BrowserOperation | FormField, script: Script) -> Call:
     return helper("Find", **{key: script.words(words) for key, words in signs.items() if words})
 
 
-def _fingerprint_of(holder: BrowserOperation | FormField) -> Fingerprint:
+def _fingerprint_of(holder: Holder) -> Fingerprint:
     return (holder.target and holder.target.fingerprint) or Fingerprint()

@@ -12,8 +12,8 @@ from webtools_gui.exchange.exporters.code import (
     Expression,
     Member,
     Name,
+    Spliced,
     Statement,
-    Text,
 )
 
 _DIRECTIVE = re.compile(
@@ -22,7 +22,7 @@ _DIRECTIVE = re.compile(
 
 
 @dataclass(frozen=True)
-class Group:
+class Brackets:
     """Brackets around items, which get a line each when they do not fit on one."""
 
     opening: str
@@ -31,7 +31,7 @@ class Group:
     padding: str = ""
 
 
-Layout = str | Group
+Layout = str | Brackets
 
 
 def flat(layout: Layout) -> str:
@@ -44,7 +44,7 @@ def flat(layout: Layout) -> str:
 def around(before: str, layout: Layout, after: str = "") -> Layout:
     if isinstance(layout, str):
         return before + layout + after
-    return Group(before + layout.opening, layout.items, layout.closing + after, layout.padding)
+    return Brackets(before + layout.opening, layout.items, layout.closing + after, layout.padding)
 
 
 def camel_case(name: str) -> str:
@@ -104,7 +104,7 @@ class Language(ABC):
                 return str(expression)
             case str():
                 return self.text((expression,))
-            case Text(parts):
+            case Spliced(parts):
                 return self.text(parts)
             case Name(name):
                 return self.spell(name)
@@ -115,9 +115,9 @@ class Language(ABC):
                     self.called.add(self.spell(name))
                 receiver = "" if on is None else flat(self.layout(on)) + "."
                 arguments = [self.layout(argument) for argument in args] + self.options(options)
-                return Group(f"{receiver}{self.spell(name)}(", arguments, ")")
+                return Brackets(f"{receiver}{self.spell(name)}(", arguments, ")")
             case list():
-                return Group("[", [self.layout(item) for item in expression], "]")
+                return Brackets("[", [self.layout(item) for item in expression], "]")
             case dict():
                 return self.mapping(expression)
 
@@ -126,7 +126,7 @@ class Language(ABC):
 
     def mapping(self, items: dict[str, Expression]) -> Layout:
         pairs = [around(f"{self.text((key,))}: ", self.layout(value)) for key, value in items.items()]
-        return Group("{", pairs, "}")
+        return Brackets("{", pairs, "}")
 
     def fits(self, layout: Layout, depth: int = 0) -> bool:
         # Some characters are twice as wide. Guessing high is harmless, as a formatter keeps a split list.

@@ -17,7 +17,7 @@ from webtools_gui.exchange.exporters.code import (
 from webtools_gui.exchange.exporters.language import Language, around
 from webtools_gui.exchange.exporters.locators import PAGE, locator_of, named
 from webtools_gui.exchange.exporters.script import NO_RECIPE, CannotExportError, Script
-from webtools_gui.model.operation import SPECS, BrowserOperation, Check, FormField, OperationType
+from webtools_gui.model.operation import SPECS, BrowserOperation, Check, FormField, Holder, OperationType
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import DialogPart, Fingerprint, Target
@@ -67,12 +67,8 @@ def _turns_of(sequence: Sequence) -> list[_Turn]:
 
 
 def _dialog_controls(step: SequenceStep) -> list[tuple[DialogPart, str | None]]:
-    holders: list[BrowserOperation | FormField] = (
-        [step.operation, *step.operation.fields] if step.operation else []
-    )
-    return [
-        (holder.target.dialog, holder.value) for holder in holders if holder.target and holder.target.dialog
-    ]
+    holders = step.operation.holders if step.operation else []
+    return [(each.target.dialog, each.value) for each in holders if each.target and each.target.dialog]
 
 
 class _Writer:
@@ -105,7 +101,7 @@ class _Writer:
             self.script.add(Assign(PAGE, helper("switch_tab", PAGE, self.script.value(operation.value))))
             return
         for each in operation.fields[:-1] if operation.type is OperationType.FILL_FORM else ():
-            self.script.add(Do(self._on_element(each, actions.fill)))
+            self.script.add(Do(self._on_element(each, actions.filling)))
         waits = self._waits_of(turn)
         finishes = _must_finish_requests(turn, following)
         action = self._action_of(operation, turn.effects, is_nested=bool(waits) or finishes)
@@ -118,7 +114,7 @@ class _Writer:
     def _action_of(self, operation: BrowserOperation, effects: set[Effect], *, is_nested: bool) -> Call:
         kind, spec = operation.type, SPECS[operation.type]
         if kind is OperationType.FILL_FORM:
-            return self._on_element(operation.fields[-1], actions.fill, is_nested)
+            return self._on_element(operation.fields[-1], actions.filling, is_nested)
         if kind is OperationType.EXPECT:
             return self._check(operation, is_nested)
         if operation.has_element and "element_index" in spec.needs + spec.may_take:
@@ -139,7 +135,7 @@ class _Writer:
 
     def _check(self, operation: BrowserOperation, is_nested: bool) -> Call:
         if operation.has_element and operation.checks is not Check.URL:
-            return self._on_element(operation, lambda *given: actions.check(operation, *given), is_nested)
+            return self._on_element(operation, lambda *given: actions.checking(operation, *given), is_nested)
         value, timeout = self.script.value(operation.value), operation.timeout_ms
         if operation.checks is Check.URL:
             return call(helper("expect", PAGE), "to_have_url", helper("containing", value), timeout=timeout)
@@ -153,9 +149,7 @@ class _Writer:
             is_nested,
         )
 
-    def _on_element(
-        self, holder: BrowserOperation | FormField, action: actions.Action, is_nested: bool = False
-    ) -> Call:
+    def _on_element(self, holder: Holder, action: actions.ElementCall, is_nested: bool = False) -> Call:
         locator = locator_of(holder.target, self.script)
         mark = (holder.target and holder.target.fingerprint) or Fingerprint()
         if isinstance(holder, BrowserOperation) and holder.type is OperationType.EXPECT:

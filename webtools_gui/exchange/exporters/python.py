@@ -14,10 +14,10 @@ from webtools_gui.exchange.exporters.code import (
     Statement,
     helper,
 )
-from webtools_gui.exchange.exporters.language import Group, Language, Layout, around, quote_for
+from webtools_gui.exchange.exporters.language import Brackets, Language, Layout, around, quote_for
 from webtools_gui.exchange.exporters.playwright_steps import TIMEOUT_MS, playwright_script
 from webtools_gui.exchange.exporters.script import Export, Script
-from webtools_gui.exchange.exporters.templating import helpers_for, render
+from webtools_gui.exchange.exporters.templating import helpers_for, render_template
 from webtools_gui.model.sequence import Sequence
 
 _MODULES = ("asyncio", "json", "os", "re", "shutil", "time")
@@ -69,9 +69,9 @@ class Python(Language):
             return self.wrap(self.as_statement(statement.action))
         if statement.opens_tab:
             managers[0] = around("", managers[0], " as open_tab")
-        head = Group("with ", managers, ":")
+        head = Brackets("with ", managers, ":")
         if not self.fits(head):
-            head = Group("with (", managers, "):")
+            head = Brackets("with (", managers, "):")
         lines = self.wrap(around("with ", managers[0], ":") if len(managers) == 1 else head)
         return [
             *lines,
@@ -108,7 +108,7 @@ def _playwright(sequence: Sequence, template: str, always: set[str]) -> Export:
     helpers = helpers_for(language.called | always, "settings.py.in", "helpers.py.in")
     fixed = "\n".join(helpers) + " json.dumps" * script.collects
     unused = {"Error": not re.search(r"\bError\b", fixed), "expect": "expect" not in language.called}
-    text = render(
+    text = render_template(
         template,
         title=title_of(script, language),
         name=script.test_name,

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from webtools_gui.exchange.exporters.script import Export
-from webtools_gui.exchange.exporters.templating import render
+from webtools_gui.exchange.exporters.templating import render_template
 from webtools_gui.exchange.reading import require_run
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.run import Run, Step
@@ -53,7 +53,7 @@ def sequence_report(sequence: Sequence) -> Export:
 
 def _render(title: str, run: Run | None, rows: list[_Row], planned: Iterable[object]) -> str:
     failed = [row.step for row in rows if row.step.outcome and row.step.outcome.status == "failed"]
-    return render(
+    return render_template(
         "report.html.jinja",
         title=title or "WebTools report",
         run=run,

@@ -18,8 +18,8 @@ from webtools_gui.exchange.exporters.code import (
     Let,
     Name,
     Refuse,
+    Spliced,
     Statement,
-    Text,
     helper,
 )
 from webtools_gui.exchange.exporters.templating import reserved_names
@@ -39,8 +39,6 @@ class Problem:
     """A step that a script does not repeat."""
 
     message: str
-    stops: bool
-    """The script stops there, since what follows would be wrong without it."""
     lacks_target: bool = False
     """The step names its element by an index alone."""
 
@@ -120,14 +118,9 @@ class Script:
             self._locators.clear()
             while len(self._inputs) > inputs:
                 self._inputs.popitem()
-            paragraph[length:] = [Refuse(f"{self._place} was not exported: {error}")]
-            self.problems.append(
-                Problem(
-                    f"{self._place} was not exported: {error}",
-                    stops=True,
-                    lacks_target=isinstance(error, NoTargetError),
-                )
-            )
+            message = f"{self._place} was not exported: {error}"
+            paragraph[length:] = [Refuse(message)]
+            self.problems.append(Problem(message, lacks_target=isinstance(error, NoTargetError)))
 
     def explain(self, reason: str) -> None:
         if reason.strip() and reason != self._reason:
@@ -138,7 +131,7 @@ class Script:
 
     def leave_out(self, why: str) -> None:
         """Pass over a step that changes nothing on the page."""
-        self.problems.append(Problem(f"{self._place} was left out: {why}", stops=False))
+        self.problems.append(Problem(f"{self._place} was left out: {why}"))
         self.add(Comment(self.problems[-1].message))
 
     def variable(self, text: str, suffix: str = "") -> Name:
@@ -164,7 +157,7 @@ class Script:
                 pieces.append(part if isinstance(part, str) else self._input(part, keep_secrets))
         if all(isinstance(piece, str) for piece in pieces):
             return "".join(map(str, pieces))
-        return pieces[0] if len(pieces) == 1 else Text(tuple(pieces))
+        return pieces[0] if len(pieces) == 1 else Spliced(tuple(pieces))
 
     def address(self, value: str | None, resolve: Callable[[Expression], Expression]) -> Expression:
         """A Navigate's value as the session reads it: `example.com` is a host, and `/cart` is relative."""

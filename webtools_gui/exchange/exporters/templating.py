@@ -22,7 +22,7 @@ _environment = Environment(
 )
 
 
-def render(template: str, **values: object) -> str:
+def render_template(template: str, **values: object) -> str:
     return _environment.get_template(template).render(values)
 
 

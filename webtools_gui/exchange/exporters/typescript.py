@@ -15,7 +15,7 @@ from webtools_gui.exchange.exporters.code import (
     Statement,
 )
 from webtools_gui.exchange.exporters.language import (
-    Group,
+    Brackets,
     Language,
     Layout,
     around,
@@ -26,7 +26,7 @@ from webtools_gui.exchange.exporters.language import (
 )
 from webtools_gui.exchange.exporters.playwright_steps import TIMEOUT_MS, playwright_script
 from webtools_gui.exchange.exporters.script import Export
-from webtools_gui.exchange.exporters.templating import helpers_for, render
+from webtools_gui.exchange.exporters.templating import helpers_for, render_template
 from webtools_gui.model.sequence import Sequence
 
 _RENAMED = {
@@ -69,7 +69,7 @@ class TypeScript(Language):
 
     def mapping(self, items: dict[str, Expression]) -> Layout:
         pairs = [around(f"{self._key(key)}: ", self.layout(value)) for key, value in items.items()]
-        return Group("{", pairs, "}", " " if pairs else "")
+        return Brackets("{", pairs, "}", " " if pairs else "")
 
     def as_statement(self, action: Call) -> Layout:
         return around("await " * (action.name not in _IMMEDIATE), self.layout(action), ";")
@@ -85,7 +85,7 @@ class TypeScript(Language):
             case Collect(records):
                 return self.wrap(around("records.push(...(await ", self.layout(records), "));"))
             case Refuse(message):
-                return self.wrap(Group("throw new Error(", [self.layout(message)], ");"))
+                return self.wrap(Brackets("throw new Error(", [self.layout(message)], ");"))
             case Do():
                 return self.wrap(self._action(statement))
 
@@ -94,10 +94,10 @@ class TypeScript(Language):
             return self.as_statement(statement.action)
         action = self.layout(statement.action)
         if statement.waits:
-            action = Group("Promise.all([", [*map(self.layout, statement.waits), action], "])")
+            action = Brackets("Promise.all([", [*map(self.layout, statement.waits), action], "])")
         if finishing := statement.finishing:
             self.called.add(name := self.spell(finishing.name))
-            action = Group(
+            action = Brackets(
                 f"{name}(", ["page", around("() => ", action), *self.options(finishing.options)], ")"
             )
         return around("[page] = " * statement.opens_tab + "await ", action, ";")
@@ -113,7 +113,7 @@ def playwright_typescript(sequence: Sequence) -> Export:
     script = playwright_script(sequence, language)
     body = language.body(script.paragraphs)
     helpers = helpers_for(language.called | {"findBrowser", "statusOf"}, "helpers.ts.in")
-    text = render(
+    text = render_template(
         "playwright.ts.jinja",
         title=flat(language.layout(" ".join(sequence.title.split()) or "recorded steps")),
         types=[name for name in _TYPES if any(re.search(rf": {name}\b", source) for source in helpers)],

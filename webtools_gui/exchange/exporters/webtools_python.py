@@ -4,8 +4,8 @@ from webtools_gui.exchange.exporters.code import Call, Collect, Do, Expression, 
 from webtools_gui.exchange.exporters.language import Layout, around
 from webtools_gui.exchange.exporters.python import Python, imports_for, title_of
 from webtools_gui.exchange.exporters.script import NO_RECIPE, CannotExportError, Export, Script
-from webtools_gui.exchange.exporters.templating import helpers_for, render
-from webtools_gui.model.operation import BrowserOperation, FormField, OperationType
+from webtools_gui.exchange.exporters.templating import helpers_for, render_template
+from webtools_gui.model.operation import BrowserOperation, Holder, OperationType
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.target import Locator, Target
 
@@ -38,7 +38,7 @@ def webtools_python(sequence: Sequence) -> Export:
                 script.leave_out(NO_RECIPE)
     body = language.body(script.paragraphs)
     helpers = helpers_for(language.called, "settings.py.in", "webtools_helpers.py.in")
-    text = render(
+    text = render_template(
         "webtools.py.jinja",
         title=title_of(script, language),
         imports=imports_for("\n".join(helpers) + " asyncio.run" + " json.dumps" * script.collects),
@@ -63,7 +63,7 @@ def _perform(operation: BrowserOperation, script: Script) -> Call:
     )
 
 
-def _element_and_value(holder: BrowserOperation | FormField, script: Script) -> dict[str, Expression]:
+def _element_and_value(holder: Holder, script: Script) -> dict[str, Expression]:
     given: dict[str, Expression] = {}
     if holder.target:
         given["target"] = _target(holder.target, script)

@@ -10,12 +10,12 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError
 
 from webtools_gui.exchange.importers.browser_use_actions import (
-    Arguments,
+    ActionArguments,
     InteractedElement,
-    Tab,
+    ListedTab,
     operations_of,
+    respell_secrets,
     split_action,
-    with_placeholders,
 )
 from webtools_gui.exchange.importers.foreign import Foreign, NoCounterpartError, is_internal_page
 from webtools_gui.exchange.reading import check_count
@@ -59,7 +59,7 @@ class _Result(Foreign):
 class _State(Foreign):
     url: str = ""
     title: str = ""
-    tabs: list[Tab] = Field(default_factory=list)
+    tabs: list[ListedTab] = Field(default_factory=list)
     screenshot: str = ""
     interacted_element: list[InteractedElement | None] = Field(default_factory=list)
 
@@ -167,7 +167,9 @@ class _Importer:
             where = f"{place} ({shorten(name, 40)})"
             outcome = self._outcome_of(item, position, turns)
             try:
-                decisions = self._decisions_of(name, Arguments.read(given, where), item, position, reason)
+                decisions = self._decisions_of(
+                    name, ActionArguments.read(given, where), item, position, reason
+                )
             except NoCounterpartError as error:
                 outcome = Outcome(status=StepStatus.SKIPPED, error=str(error))
                 decisions = [Act(operation=_PLACEHOLDER, reason=reason)]
@@ -185,7 +187,7 @@ class _Importer:
         return turns
 
     def _decisions_of(
-        self, name: str, given: Arguments, item: _Item, position: int, reason: str
+        self, name: str, given: ActionArguments, item: _Item, position: int, reason: str
     ) -> list[Decision]:
         if fold(name) == "done":
             return [Stop(reason=self._text(given.text or "") or reason)]
@@ -236,7 +238,7 @@ class _Importer:
         self.imported.run = self.imported.run.model_copy(update=header)
 
     def _text(self, text: str) -> str:
-        return self._passwords.mask(with_placeholders(text))
+        return self._passwords.mask(respell_secrets(text))
 
 
 def _stays_on_page(decision: Decision) -> bool:

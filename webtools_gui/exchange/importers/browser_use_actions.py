@@ -37,14 +37,14 @@ class InteractedElement(Foreign):
     ax_name: str = ""
 
 
-class Tab(Foreign):
+class ListedTab(Foreign):
     url: str = ""
     page_id: str = ""
     target_id: str = ""
     tab_id: str = ""
 
 
-class Arguments(Foreign):
+class ActionArguments(Foreign):
     url: str | None = None
     text: str | None = None
     keys: str = ""
@@ -60,7 +60,7 @@ class Arguments(Foreign):
 
 
 def operations_of(
-    name: str, given: Arguments, element: InteractedElement | None, tabs: list[Tab]
+    name: str, given: ActionArguments, element: InteractedElement | None, tabs: list[ListedTab]
 ) -> list[BrowserOperation]:
     """The operations that repeat an action: none for opening a browser's own page."""
     match fold(name):
@@ -96,7 +96,7 @@ def operations_of(
             raise NoCounterpartError("no operation does this")
 
 
-def with_placeholders(text: str) -> str:
+def respell_secrets(text: str) -> str:
     """Write `<secret>name</secret>` our way."""
     return re.sub(
         r"<secret>([^<>]+)</secret>",
@@ -108,7 +108,7 @@ def with_placeholders(text: str) -> str:
 def _operation(
     kind: OperationType, value: str | None = None, target: Target | None = None
 ) -> BrowserOperation:
-    return BrowserOperation(type=kind, value=value and with_placeholders(value), target=target)
+    return BrowserOperation(type=kind, value=value and respell_secrets(value), target=target)
 
 
 def _keys(keys: str) -> list[str]:
@@ -120,7 +120,7 @@ def _keys(keys: str) -> list[str]:
     return [respell_chord(chord) for chord in chords]
 
 
-def _tab(wanted: str, tabs: list[Tab]) -> str:
+def _tab(wanted: str, tabs: list[ListedTab]) -> str:
     """By its URL, since a replay opens in one tab what browser-use opened in several."""
     for tab in tabs:
         if wanted and (wanted == tab.page_id or (tab.target_id or tab.tab_id).endswith(wanted)):

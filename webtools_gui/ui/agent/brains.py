@@ -13,8 +13,18 @@ from webtools_gui.model.base import Value
 from webtools_gui.model.errors import BrainError
 from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme
-from webtools_gui.ui.context import Context
-from webtools_gui.ui.widgets.basics import button, column, combo_box, framed, label, line_edit, row, set_tone
+from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.widgets.basics import (
+    button,
+    column,
+    combo_box,
+    framed,
+    label,
+    line_edit,
+    row,
+    set_tone,
+    show_text,
+)
 
 _RULES = "rules"
 
@@ -37,7 +47,7 @@ def keep_key(provider: Provider, key: str) -> None:
 class BrainPicker(QWidget):
     """`setting` names where this picker's choice is remembered."""
 
-    def __init__(self, context: Context, setting: str = "brain") -> None:
+    def __init__(self, context: WindowContext, setting: str = "brain") -> None:
         super().__init__()
         self._context, self._setting = context, setting
         names = {_RULES: "Rules (offline, no model)"} | {name: p.title for name, p in PROVIDERS.items()}
@@ -106,6 +116,5 @@ class BrainPicker(QWidget):
             self._say(await brain.check_connection(), "good")
 
     def _say(self, words: str, tone: str = "") -> None:
-        self.verdict.setText(shorten(words, 400))
-        self.verdict.setVisible(bool(words))
+        show_text(self.verdict, shorten(words, 400))
         set_tone(self.verdict, tone)

@@ -1,14 +1,12 @@
 """The card that says what the agent will do next, and why."""
 
-from PySide6.QtCore import Qt
-
 from webtools_gui.engine.events import Status
 from webtools_gui.engine.pending import Pending
 from webtools_gui.model.run import Source, Step
 from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme
-from webtools_gui.ui.context import Context
-from webtools_gui.ui.widgets.basics import STRETCH, column, label, scrolling, set_tone
+from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.widgets.basics import STRETCH, column, label, scrolling, set_tone, show_text
 from webtools_gui.ui.widgets.messages import Hinted
 from webtools_gui.ui.wording import ENDINGS, SOURCES, outcome_of, totals
 
@@ -18,13 +16,10 @@ _NO_DECISION = "Type a goal and press Step. The agent's decision shows here, wit
 class DecisionCard(Hinted):
     """Shows the pending decision or, with none, the shown step."""
 
-    def __init__(self, context: Context) -> None:
-        self.heading, self.decision = label(tone="muted", wrap=True), label(tone="strong", wrap=True)
-        self.reason, self.remark = label(wrap=True), label(wrap=True)
-        self.history = label(tone="warning", wrap=True)
-        lines = (self.heading, self.decision, self.reason, self.history, self.remark)
-        for line in lines:
-            line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    def __init__(self, context: WindowContext) -> None:
+        tones = ("muted", "strong", "", "warning", "")
+        lines = [label(tone=tone, wrap=True, selectable=True) for tone in tones]
+        self.heading, self.decision, self.reason, self.history, self.remark = lines
         content = scrolling(column(*lines, STRETCH, margin=theme.GAP, gap=theme.TIGHT))
         super().__init__(content, "debug-step-over", _NO_DECISION)
         self._context = context
@@ -68,14 +63,12 @@ class DecisionCard(Hinted):
         lines = [f"Hint: {shorten(hint, 300)}" for hint in entry.hints]
         if entry.proposed:
             lines.insert(0, f"Proposed: {entry.proposed.describe()}. {shorten(entry.proposed.reason, 300)}")
-        self.history.setText("\n".join(lines))
-        self.history.setVisible(bool(lines))
+        show_text(self.history, "\n".join(lines))
 
     def _show(self, heading: str, decision: str, reason: str, remark: str = "", tone: str = "") -> None:
         texts = (heading, decision, shorten(reason, 2000), remark[:2000])
         for line, text in zip((self.heading, self.decision, self.reason, self.remark), texts, strict=True):
-            line.setText(text)
-            line.setVisible(bool(text))
+            show_text(line, text)
         self.history.hide()
         set_tone(self.remark, tone)
         self.show_hint(None)

@@ -10,11 +10,10 @@ from webtools_gui.model.base import Value
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.run import Run
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
 from webtools_gui.ui.agent.brains import BrainPicker
 from webtools_gui.ui.agent.decision import DecisionCard
 from webtools_gui.ui.agent.schema import SchemaField
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets.basics import (
     STRETCH,
     action_button,
@@ -38,14 +37,14 @@ class Budgets(Value):
     tokens: NonNegativeInt = 200_000
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     context.shell.desk.add_tab("Agent", AgentPanel(context))
 
 
 class AgentPanel(QSplitter):
     """Step and Run drive whatever brain is at work, and start one from this panel if none is."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self._context = context
         budgets = context.settings.value("budgets", Budgets())
@@ -81,20 +80,14 @@ class AgentPanel(QSplitter):
     def _add_actions(self) -> None:
         context = self._context
 
-        def is_free() -> bool:
-            return context.is_free
-
         def is_running() -> bool:
             return self._has_agent() and not context.is_free
 
-        commands = (
-            ("run", "Run", lambda: self._drive(until=None), "F5", "debug-start", is_free),
-            ("pause", "Pause", lambda: context.workbench.pause(), "F6", "debug-pause", is_running),
-            ("step", "Step", lambda: self._drive(until=0), "F10", "debug-step-over", is_free),
-            ("stop", "Stop", lambda: context.workbench.stop(), "Shift+F5", "debug-stop", self._can_stop),
-        )
-        for name, title, run, keys, icon, enabled in commands:
-            context.actions.add(Action(f"agent.{name}", title, run, "Debug", "run", keys, icon, enabled))
+        add = context.actions.family("agent", "Debug", toolbar="run", when=lambda: context.is_free)
+        add("run", "Run", lambda: self._drive(until=None), "F5", "debug-start")
+        add("pause", "Pause", lambda: context.workbench.pause(), "F6", "debug-pause", is_running)
+        add("step", "Step", lambda: self._drive(until=0), "F10", "debug-step-over")
+        add("stop", "Stop", lambda: context.workbench.stop(), "Shift+F5", "debug-stop", self._can_stop)
 
     def _has_agent(self) -> bool:
         return bool(self._context.workbench.has_agent or self._context.workbench.pending)

@@ -3,20 +3,20 @@
 import json
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QAbstractItemView, QSizePolicy
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QAbstractItemView
 
 from webtools_gui.model.decision import Record
 from webtools_gui.model.extraction import Evidence
 from webtools_gui.model.run import Step
-from webtools_gui.model.text import shorten
 from webtools_gui.records.sinks.saving import save_records
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets import dialogs
-from webtools_gui.ui.widgets.basics import bar, button, column, flat_button, framed, label, set_tone, tooltip
+from webtools_gui.ui.widgets.basics import bar, button, column, flat_button, framed, label, set_tone
 from webtools_gui.ui.widgets.lazy import WhenVisible
+from webtools_gui.ui.widgets.lines import Line
 from webtools_gui.ui.widgets.messages import Hinted
 from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
 from webtools_gui.ui.wording import counted
@@ -25,7 +25,7 @@ _NO_RECORDS = "Records that an agent extracts appear here. Give it a goal in the
 _WIDEST_COLUMN = 420
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     context.shell.desk.add_tab("Records", RecordsPanel(context))
 
 
@@ -85,14 +85,13 @@ def whereabouts(evidence: Evidence) -> str:
 class RecordsPanel(Hinted):
     """The line above the table says where the chosen value stood. A double click shows that page."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         self.records = RecordsModel()
         self.table = Table("Records", self.records)
-        self.total, self.source = label(tone="strong"), label()
-        self.source.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.flagged = flat_button("Only flagged records", tip="Show only those records", checkable=True)
-        self.flagged.setIcon(theme.icon("warning", "warning"))
-        self.flagged.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.total, self.source = label(tone="strong"), Line()
+        self.source.setContentsMargins(theme.GAP, 0, 0, 0)
+        tip, flag = "Show only those records", theme.icon("warning", "warning")
+        self.flagged = flat_button("Only flagged records", tip=tip, checkable=True, icon=flag)
         save = button("Save…", lambda: context.tasks.start(self._save()))
         save.setAccessibleName("Save the records")
         controls = bar(self.total, self.flagged, self.source, save, grow=self.source)
@@ -158,8 +157,7 @@ class RecordsPanel(Hinted):
             words = f"Step {row.step}, {row.url or 'with no page'}"
             if evidence := self.records.evidence(row, cell.column()):
                 words, tone = f"{whereabouts(evidence)} · {words}", "muted" if evidence.found else "warning"
-        self.source.setText(f"  {shorten(words, 400)}")
-        self.source.setToolTip(tooltip(words))
+        self.source.say(words)
         set_tone(self.source, tone)
 
     async def _save(self) -> None:

@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QWidget
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.records.schema import load_schema, read_schema
 from webtools_gui.ui import theme
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets import dialogs
-from webtools_gui.ui.widgets.basics import column, icon_button, label, line_edit, row
+from webtools_gui.ui.widgets.basics import column, icon_button, label, line_edit, row, show_text
 
 
 class SchemaField(QWidget):
     """Takes names such as `name, price: number`, or a JSON Schema, and checks them as they are typed."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self.field = line_edit("Record schema", "Any fields, or: name, price: number, or a JSON Schema")
         self.problem = label(tone="error", wrap=True)
@@ -33,10 +33,9 @@ class SchemaField(QWidget):
     def _check(self) -> None:
         try:
             self.value()
-            self.problem.clear()
+            show_text(self.problem, "")
         except WebToolsError as error:
-            self.problem.setText(str(error))
-        self.problem.setVisible(bool(self.problem.text()))
+            show_text(self.problem, str(error))
 
     async def _load(self) -> None:
         if path := await dialogs.file_to_open(self, "Load a JSON Schema", "JSON (*.json);;All files (*)"):

@@ -3,20 +3,20 @@
 from functools import partial
 
 from webtools_gui.demo.scenarios import SCENARIOS, Scenario
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.actions import UserAction
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.seeing.diagnosis import DiagnosisPanel
 from webtools_gui.ui.opening import StartScreen
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     for scenario in SCENARIOS:
         start = partial(_start, context, scenario)
-        context.actions.add(Action(f"demo.{scenario.id}", scenario.title, start, "Demo", icon="bug"))
+        context.actions.add(UserAction(f"demo.{scenario.id}", scenario.title, start, "Demo", icon="bug"))
         context.actions[f"demo.{scenario.id}"].setToolTip(f"Its goal: {scenario.goal}")
 
 
-def _start(context: Context, scenario: Scenario) -> None:
+def _start(context: WindowContext, scenario: Scenario) -> None:
     async def run() -> None:
         url = context.part(StartScreen).demo_url() + scenario.path
         await workbench.start_agent(scenario.goal, scenario.brain, url=url)

@@ -98,10 +98,6 @@ class OperationForm(QWidget):
         if is_password(self._element):
             self.value.clear()
 
-    def focus_value(self) -> None:
-        self.value.setFocus()
-        self.value.selectAll()
-
     def _offers_options(self) -> bool:
         return self.kind is OperationType.SELECT and bool(self._element and self._element.options)
 

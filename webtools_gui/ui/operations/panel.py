@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, QSignalBlocker, Qt
-from PySide6.QtWidgets import QButtonGroup, QGridLayout, QMenu, QSizePolicy, QSplitter, QToolButton, QWidget
+from PySide6.QtCore import QPoint, QSignalBlocker
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QSizePolicy, QSplitter, QToolButton, QWidget
 
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.operation import SPECS, BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.icons import operation_icon
 from webtools_gui.ui.operations.drafting import is_password, natural_kind
 from webtools_gui.ui.operations.form import OperationForm
@@ -24,6 +23,7 @@ from webtools_gui.ui.widgets.basics import (
     framed,
     label,
     menu_text,
+    passing_menu,
     row,
     set_tone,
 )
@@ -32,19 +32,17 @@ from webtools_gui.ui.widgets.code import CodeView
 _KINDS_IN_A_COLUMN = 6
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     panel = OperationPanel(context)
     context.shell.desk.add_tab("Operation", panel)
     context.selection.activated.connect(panel.operate)
-    context.actions.add(
-        Action("operation.run", "Run Operation", panel.run_button.click, "Page", shortcut="Ctrl+Return"),
-    )
+    context.actions.family("operation", "Page")("run", "Run Operation", panel.run_button.click, "Ctrl+Return")
 
 
 class OperationPanel(QSplitter):
     """Runs the form or, once the person has changed it, the JSON."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self._context = context
         self._json_is_edited = False
@@ -114,13 +112,10 @@ class OperationPanel(QSplitter):
             self.kinds[kind].setChecked(True)
             self.form.picker.choose(index)
             self.form.value.setText(shown)
-            self._context.shell.reveal(self.form)
-            self.form.focus_value()
+            self._context.shell.start_typing(self.form.value)
 
     def _offer_options(self, element: Element, point: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.setAccessibleName("Options")
+        menu = passing_menu("Options", self)
         for option in element.options:
             select = BrowserOperation(type=OperationType.SELECT, element_index=element.index, value=option)
             item = menu.addAction(menu_text(shorten(option, 80)), partial(self._context.perform, select))
@@ -130,9 +125,8 @@ class OperationPanel(QSplitter):
         menu.popup(point)
 
     def _kind_button(self, kind: OperationType) -> QToolButton:
-        made = flat_button(f"{kind.value} form", kind.value, tip=SPECS[kind].summary, checkable=True)
-        made.setIcon(operation_icon(kind))
-        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        tip, icon = SPECS[kind].summary, operation_icon(kind)
+        made = flat_button(f"{kind.value} form", kind.value, tip=tip, checkable=True, icon=icon)
         made.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         made.toggled.connect(lambda checked: self._choose(kind) if checked else None)
         return made

@@ -2,18 +2,18 @@
 
 from functools import partial
 
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from webtools_gui.model.text import shorten
 from webtools_gui.outside.clients import CLIENTS, Client
 from webtools_gui.outside.reception import Visit
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.actions import UserAction
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.outside.visits import Visits, latest_of, state_of, summary_of
-from webtools_gui.ui.widgets.basics import STRETCH, bar, button, column, flat_button
+from webtools_gui.ui.widgets.basics import STRETCH, bar, button, column, flat_button, menu_button
 from webtools_gui.ui.widgets.messages import Banner, Hinted
 from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
 
@@ -32,16 +32,16 @@ _ICONS = {
 }
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     for name, client in CLIENTS.items():
-        context.actions.add(Action(f"mcp.{name}", client.title, partial(_copy, context, client), _MENU))
+        context.actions.add(UserAction(f"mcp.{name}", client.title, partial(_copy, context, client), _MENU))
     visits = Visits(context)
     context.shell.desk.add_tab("Outside", OutsidePanel(context, visits))
     context.closing.push_async_callback(visits.reception.close)
     context.tasks.start(visits.reception.open())
 
 
-def _copy(context: Context, client: Client) -> None:
+def _copy(context: WindowContext, client: Client) -> None:
     QGuiApplication.clipboard().setText(client.write())
     context.shell.banner.say(f"Copied. Paste it into {client.place}.", "info")
 
@@ -49,7 +49,7 @@ def _copy(context: Context, client: Client) -> None:
 class _Rows(RowsModel[Visit | None]):
     """The first row, None, is the person's own session."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__("Agent", "State", "Steps", "Goal", "Latest")
         self._context = context
 
@@ -68,7 +68,7 @@ class _Rows(RowsModel[Visit | None]):
 class OutsidePanel(QWidget):
     """The selected row is the run that the window shows."""
 
-    def __init__(self, context: Context, visits: Visits) -> None:
+    def __init__(self, context: WindowContext, visits: Visits) -> None:
         super().__init__()
         self._context, self.visits = context, visits
         self._rows = _Rows(context)
@@ -78,11 +78,7 @@ class OutsidePanel(QWidget):
         self.body = Hinted(self.table, "plug", _NO_AGENT)
         self.call = Banner("Outside agent", button("Show", lambda: visits.show(self._called_by)))
         context.shell.add_banner(self.call)
-        copy = flat_button("Copy MCP configuration", "Copy MCP configuration")
-        copy.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        copy.setIcon(theme.icon("copy"))
-        copy.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        copy.setMenu(context.shell.menu(_MENU))
+        copy = menu_button("Copy MCP configuration", "copy", context.shell.menu(_MENU))
         self._clear = button("Clear finished", lambda: context.tasks.start(visits.clear()))
         self.setLayout(column(bar(copy, self._clear, STRETCH), self.body, gap=0, grow=self.body))
         self._summary = flat_button("Outside agents", tip="List the outside agents")

@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from webtools_gui.engine.events import Status
 from webtools_gui.outside.reception import Reception, Visit
 from webtools_gui.runs.view import RunView
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.wording import counted
 
 
@@ -17,7 +17,7 @@ class Visits(QObject):
     held_unseen = Signal(Visit)
     """It has paused while something else is shown."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._context = context
         self._announced: set[Visit] = set()

@@ -4,17 +4,15 @@ import asyncio
 from collections.abc import Sequence
 
 from PySide6.QtGui import QGuiApplication, QTextCursor, QTextDocument
-from PySide6.QtWidgets import QTextEdit, QWidget
+from PySide6.QtWidgets import QTextEdit
 
 from webtools_gui.model.snapshot import ContentFormat, Snapshot
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
-from webtools_gui.ui.page.reading import Match, Reading, Span
+from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.page.reading import Match, PagedText, Span
 from webtools_gui.ui.widgets.basics import (
     STRETCH,
     bar,
-    column,
     combo_box,
     flat_button,
     icon_button,
@@ -22,6 +20,7 @@ from webtools_gui.ui.widgets.basics import (
     line_edit,
 )
 from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.widgets.panels import Panel
 
 FORMAT_NAMES: dict[str, str] = {
     ContentFormat.MARKDOWN: "Markdown",
@@ -31,25 +30,22 @@ FORMAT_NAMES: dict[str, str] = {
 _NO_PAGE = "Open a page to read its content as an agent would."
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     panel = ContentPanel(context)
     context.shell.desk.add_dock("Content", panel)
-    context.actions.add(
-        Action("content.find", "Find in Content", panel.start_finding, "Edit", shortcut="Ctrl+F"),
-        Action(
-            "content.copy", "Copy Content", panel.copy, "Edit", enabled=lambda: bool(context.page.content)
-        ),
-    )
+    add = context.actions.family("content", "Edit")
+    add("find", "Find in Content", lambda: context.shell.start_typing(panel.finder), "Ctrl+F")
+    add("copy", "Copy Content", panel.copy, when=lambda: bool(context.page.content))
 
 
-class ContentPanel(QWidget):
+class ContentPanel(Panel):
     """Shows one part of the content at a time. Find goes through them all."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self._snapshot = Snapshot()
-        self.reading = Reading()
+        self.reading = PagedText()
         self.part = 0
         self._matches: list[Match] = []
         self._match = 0
@@ -71,18 +67,13 @@ class ContentPanel(QWidget):
         below = icon_button("Next match", "arrow-down", lambda: self._go_to_match(self._match + 1))
         choices = bar(self.format, self.source, STRETCH, self.tokens)
         finding = bar(self.finder, self.found, above, below, grow=self.finder)
-        self.setLayout(column(choices, finding, self._pager, self.body, gap=0, grow=self.body))
+        self.arrange(choices, finding, self._pager, self.body)
         self.format.activated.connect(self._reload)
         self.source.toggled.connect(self._reload)
         self.finder.textChanged.connect(lambda: context.tasks.start(self._find(), key=self.finder))
         self.finder.returnPressed.connect(below.click)
         context.theme.changed.connect(self._reload)
         context.page_changed.connect(self._follow_page)
-
-    def start_finding(self) -> None:
-        self._context.shell.reveal(self.finder)
-        self.finder.setFocus()
-        self.finder.selectAll()
 
     def copy(self) -> None:
         QGuiApplication.clipboard().setText(self.reading.text)
@@ -109,7 +100,7 @@ class ContentPanel(QWidget):
 
     async def _read(self) -> None:
         chosen = ContentFormat(self.format.currentData())
-        self.reading = await asyncio.to_thread(Reading.of, self._snapshot, chosen)
+        self.reading = await asyncio.to_thread(PagedText.of, self._snapshot, chosen)
         self.tokens.setText(f"≈{self.reading.tokens:,} tokens" if self.reading.text else "")
         empty = "This page shows no text." if self._context.has_page else _NO_PAGE
         self.body.show_hint(None if self.reading.text else empty)

@@ -6,29 +6,27 @@ from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QEvent, QModelIndex, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QWidget
 
 from webtools_gui.model.snapshot import Element
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.selection import Selection
-from webtools_gui.ui.widgets.basics import bar, column, label, line_edit
+from webtools_gui.ui.widgets.basics import bar, label, line_edit
 from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.widgets.panels import Panel
 from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
 
 _NO_PAGE = "Open a page to list its links, buttons and fields."
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     panel = ElementsPanel(context)
     context.shell.desk.add_dock("Elements", panel)
-    context.actions.add(
-        Action("content.filter", "Filter Elements", panel.start_filtering, "Edit", shortcut="Ctrl+E")
-    )
+    add = context.actions.family("content", "Edit")
+    add("filter", "Filter Elements", lambda: context.shell.start_typing(panel.filter), "Ctrl+E")
 
 
-def matching(elements: Sequence[Element], words: str) -> list[Element]:
+def elements_with(elements: Sequence[Element], words: str) -> list[Element]:
     """The elements whose line holds every one of `words`, in any letter case."""
     wanted = words.casefold().split()
     return [e for e in elements if (line := e.describe().casefold()) and all(w in line for w in wanted)]
@@ -120,8 +118,8 @@ class ElementsTable(Table):
         self._selection.activated.emit(self.elements.rows[cell.row()].index, point)
 
 
-class ElementsPanel(QWidget):
-    def __init__(self, context: Context) -> None:
+class ElementsPanel(Panel):
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self.filter = line_edit("Filter elements", "Filter", icon="filter")
@@ -129,15 +127,10 @@ class ElementsPanel(QWidget):
         self.table = ElementsTable(context.selection)
         self.body = Hinted(self.table, "inspect", _NO_PAGE)
         controls = bar(self.filter, self.count, grow=self.filter)
-        self.setLayout(column(controls, self.body, gap=0, grow=self.body))
+        self.arrange(controls, self.body)
         self.filter.textChanged.connect(self._refilter)
         self.filter.returnPressed.connect(self._enter_table)
         context.page_changed.connect(self._follow_page)
-
-    def start_filtering(self) -> None:
-        self._context.shell.reveal(self.filter)
-        self.filter.setFocus()
-        self.filter.selectAll()
 
     def show_remarks(self, remarks: Mapping[int, tuple[str, str]]) -> None:
         self.table.elements.remarks = remarks
@@ -159,7 +152,7 @@ class ElementsPanel(QWidget):
             self._show(self._context.page.elements)
 
     async def _filter(self) -> None:
-        self._show(await asyncio.to_thread(matching, self._context.page.elements, self.filter.text()))
+        self._show(await asyncio.to_thread(elements_with, self._context.page.elements, self.filter.text()))
 
     def _show(self, elements: Sequence[Element]) -> None:
         total = len(self._context.page.elements)

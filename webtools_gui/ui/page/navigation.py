@@ -4,15 +4,15 @@ import re
 from functools import partial
 
 from webtools_gui.model.operation import BrowserOperation, OperationType
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.actions import UserAction
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets.basics import line_edit
 
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))|[/?#.]|\{\{", re.IGNORECASE)
 _IS_LOCAL = re.compile(r"(?:localhost|[\d.]+|\[[\da-f:]+\])(?:[:/?#]|$)", re.IGNORECASE)
 
 
-def address_of(typed: str) -> str:
+def with_scheme(typed: str) -> str:
     """Give a bare host its scheme, as a browser's address bar does."""
     typed = typed.strip()
     if _HAS_SCHEME.match(typed):
@@ -20,12 +20,12 @@ def address_of(typed: str) -> str:
     return f"http://{typed}" if _IS_LOCAL.match(typed) else f"https://{typed}"
 
 
-def navigate(context: Context, typed: str) -> None:
+def navigate(context: WindowContext, typed: str) -> None:
     if typed.strip():
-        context.perform(BrowserOperation(type=OperationType.NAVIGATE, value=address_of(typed)))
+        context.perform(BrowserOperation(type=OperationType.NAVIGATE, value=with_scheme(typed)))
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     address = line_edit("Address", "Type an address and press Enter", icon="globe")
 
     def can_move() -> bool:
@@ -33,6 +33,9 @@ def install(context: Context) -> None:
 
     def move(kind: OperationType) -> None:
         context.perform(BrowserOperation(type=kind))
+
+    def read_again() -> None:
+        context.command(context.workbench.refresh())
 
     def edit_address() -> None:
         address.setFocus()
@@ -47,34 +50,14 @@ def install(context: Context) -> None:
             address.setText(context.page.url if context.has_page else "")
             address.setCursorPosition(0)
 
-    moves = (
-        ("back", "Back", partial(move, OperationType.BACK), "Alt+Left", "arrow-left"),
-        ("reload", "Reload", lambda: navigate(context, context.page.url), "Ctrl+R", "refresh"),
-        ("up", "Scroll Up", partial(move, OperationType.SCROLL_UP), "Alt+Up", "fold-up"),
-        ("down", "Scroll Down", partial(move, OperationType.SCROLL_DOWN), "Alt+Down", "fold-down"),
-        (
-            "read",
-            "Read the Page Again",
-            lambda: context.command(context.workbench.refresh()),
-            "Ctrl+Shift+R",
-            "device-camera",
-        ),
-    )
-    for name, title, run, keys, icon in moves:
-        context.actions.add(Action(f"page.{name}", title, run, "Page", "page", keys, icon, can_move))
+    add = context.actions.family("page", "Page", toolbar="page", when=can_move)
+    add("back", "Back", partial(move, OperationType.BACK), "Alt+Left", "arrow-left")
+    add("reload", "Reload", lambda: navigate(context, context.page.url), "Ctrl+R", "refresh")
+    add("up", "Scroll Up", partial(move, OperationType.SCROLL_UP), "Alt+Up", "fold-up")
+    add("down", "Scroll Down", partial(move, OperationType.SCROLL_DOWN), "Alt+Down", "fold-down")
+    add("read", "Read the Page Again", read_again, "Ctrl+Shift+R", "device-camera")
     context.shell.add_to_toolbar("page", address)
-    context.actions.add(
-        Action(
-            "page.cancel",
-            "Cancel",
-            lambda: context.workbench.cancel(),
-            "Page",
-            "page",
-            "Esc",
-            "close",
-            enabled=lambda: not context.is_free,
-        ),
-        Action("page.address", "Go to Address", edit_address, "Page", shortcut="Ctrl+L"),
-    )
+    add("cancel", "Cancel", lambda: context.workbench.cancel(), "Esc", "close", lambda: not context.is_free)
+    context.actions.add(UserAction("page.address", "Go to Address", edit_address, "Page", shortcut="Ctrl+L"))
     address.returnPressed.connect(go)
     context.page_changed.connect(follow_page)

@@ -63,7 +63,7 @@ class Match(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
+class PagedText:
     """One snapshot's content in one format. Making one and its methods are slow: use a thread."""
 
     text: str = ""

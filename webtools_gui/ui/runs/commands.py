@@ -6,7 +6,7 @@ from webtools_gui.model.run import Run, Source, StopReason
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.opening import StartScreen
 from webtools_gui.ui.runs.doubt import DoubtBanner
 from webtools_gui.ui.widgets import dialogs
@@ -15,13 +15,13 @@ from webtools_gui.ui.wording import counted
 _NO_BRAIN = "Its page is restored, but only the program that started this run can give it its brain again."
 
 
-def is_live(context: Context, store: RunStore, run_id: str) -> bool:
+def is_live(context: WindowContext, store: RunStore, run_id: str) -> bool:
     """Whether this window is the run's driver."""
     live = context.own_workbench.view
     return live is not None and live.reader is store and live.run.id == run_id
 
 
-async def open_run(context: Context, store: RunStore, run_id: str) -> None:
+async def open_run(context: WindowContext, store: RunStore, run_id: str) -> None:
     if is_live(context, store, run_id):
         context.show_workbench(context.own_workbench)
     else:
@@ -29,7 +29,7 @@ async def open_run(context: Context, store: RunStore, run_id: str) -> None:
         context.show_run(await RunView.open(store, run_id))
 
 
-async def resume_run(context: Context, store: RunStore, run_id: str) -> None:
+async def resume_run(context: WindowContext, store: RunStore, run_id: str) -> None:
     """Make a run the live one. Its brain waits for Step or Run, so this spends nothing."""
     view = await RunView.open(store, run_id)
     if (limits := await _raised_limits(context, view.run)) is not None:
@@ -37,7 +37,7 @@ async def resume_run(context: Context, store: RunStore, run_id: str) -> None:
         context.command(_resume(context, view, limits))
 
 
-async def delete_runs(context: Context, store: RunStore, runs: Sequence[Run]) -> None:
+async def delete_runs(context: WindowContext, store: RunStore, runs: Sequence[Run]) -> None:
     what = f"the run {quote(shorten(runs[0].title, 80))}" if len(runs) == 1 else f"{len(runs):,} runs"
     if not await dialogs.confirm(context.shell, f"Delete {what}? This cannot be undone.", "Delete"):
         return
@@ -49,7 +49,7 @@ async def delete_runs(context: Context, store: RunStore, runs: Sequence[Run]) ->
             context.show_live()
 
 
-async def _raised_limits(context: Context, run: Run) -> dict[str, int] | None:
+async def _raised_limits(context: WindowContext, run: Run) -> dict[str, int] | None:
     """A run that has reached a limit gets as much again, if the person agrees. None if they do not."""
     if run.stop_reason is StopReason.MAX_STEPS and run.max_steps:
         limit, used, noun = run.max_steps, run.max_steps, "step"
@@ -62,7 +62,7 @@ async def _raised_limits(context: Context, run: Run) -> dict[str, int] | None:
     return {run.stop_reason.value: used + limit} if agreed else None
 
 
-async def _resume(context: Context, view: RunView, limits: dict[str, int]) -> None:
+async def _resume(context: WindowContext, view: RunView, limits: dict[str, int]) -> None:
     workbench = context.own_workbench
     last = await view.step(len(view)) if len(view) else None
     page = last and (last.after or last.before)

@@ -3,7 +3,7 @@
 from webtools_gui.model.decision import Act
 from webtools_gui.model.run import Source, Step, StepStatus
 from webtools_gui.runs.view import RunView
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets.basics import button
 from webtools_gui.ui.widgets.messages import Banner
 
@@ -13,7 +13,7 @@ _TOOK_EFFECT = "I checked: the step in doubt took effect, so do not repeat it."
 class DoubtBanner(Banner):
     """It is no dialog, since the person may have to look around the site before answering."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         answers = button("It took effect", self._confirm), button("Do it again", self._repeat)
         super().__init__("Step in doubt", *answers)
         self._context, self._answers = context, answers

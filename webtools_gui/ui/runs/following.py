@@ -7,7 +7,7 @@ from webtools_gui.runs.listing import ListedRun
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
 from webtools_gui.stores.store import Store
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.runs.commands import resume_run
 from webtools_gui.ui.runs.model import look_of
 from webtools_gui.ui.widgets.basics import button
@@ -19,7 +19,7 @@ _EVERY_MS = 1000
 class StoredRunBanner(Banner):
     """Says what state the run is in. On its last step, the window moves on with it."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         self._resume = button("Resume", self._start_resume)
         super().__init__("Stored run", self._resume, closable=False)
         self._context = context

@@ -5,16 +5,15 @@ from typing import Any
 
 from PySide6.QtCore import QItemSelectionModel, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from webtools_gui.model.base import Value
 from webtools_gui.redaction.credentials import mask_url
 from webtools_gui.runs.listing import ListedRun
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
-from webtools_gui.ui.debug.retrying.diff import compare
+from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.debug.retrying.diff import show_diff
 from webtools_gui.ui.runs import commands
 from webtools_gui.ui.runs.doubt import DoubtBanner
 from webtools_gui.ui.runs.following import StoredRunBanner
@@ -36,26 +35,24 @@ class KnownStores(Value):
     urls: tuple[str, ...] = ()
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     shell, panel = context.shell, RunsPanel(context)
     shell.add_banner(DoubtBanner(context))
     shell.add_banner(StoredRunBanner(context))
     shell.desk.add_tab("Runs", panel)
-    context.actions.add(
-        Action("open.runs", "Browse Runs", panel.reveal, "File", shortcut="Ctrl+Shift+O", icon="database")
-    )
+    add = context.actions.family("open", "File")
+    add("runs", "Browse Runs", lambda: shell.start_typing(panel.search), "Ctrl+Shift+O", "database")
 
 
 class RunsPanel(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self.watch = Watch(context, self)
         self.runs = RunsModel(*_COLUMNS)
         self.table = Table("Runs", self.runs, *_COLUMNS.values())
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
-        self.table.horizontalHeader().setStretchLastSection(False)
-        self.table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.table.stretch(1)
         self.content = Hinted(self.table, "database", _NO_RUNS)
         self.search = line_edit("Search runs", "Search goals, ids, models and states", icon="search")
         self.address = line_edit("Store's URL", "Another store, such as redis://host", icon="database")
@@ -83,10 +80,6 @@ class RunsPanel(QWidget):
         self.watch.changed.connect(self._fill)
         self.watch.changed.connect(self._remember_store)
         self._fill()
-
-    def reveal(self) -> None:
-        self._context.shell.reveal(self.search)
-        self.search.setFocus()
 
     def _chosen(self) -> list[ListedRun]:
         return [self.runs.rows[cell.row()] for cell in self.table.selectionModel().selectedRows()]
@@ -131,14 +124,14 @@ class RunsPanel(QWidget):
         if self.address.text().strip() == url:
             self.address.clear()
 
-    def _with_run(self, command: Callable[[Context, RunStore, str], Coroutine[Any, Any, None]]) -> None:
+    def _with_run(self, command: Callable[[WindowContext, RunStore, str], Coroutine[Any, Any, None]]) -> None:
         if self.watch.store:
             self._context.tasks.start(command(self._context, self.watch.store, self._chosen()[0].run.id))
 
     async def _compare_two(self) -> None:
         runs = sorted((each.run for each in self._chosen()), key=lambda run: run.created_at)
         if store := self.watch.store:
-            await compare(self._context, *[await RunView.open(store, run.id) for run in runs])
+            await show_diff(self._context, *[await RunView.open(store, run.id) for run in runs])
 
     async def _delete_chosen(self) -> None:
         if self.watch.store:

@@ -1,17 +1,16 @@
 """The first screen's recent runs, and its offer to resume the one that the last window left."""
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView
 
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.runs.listing import ListedRun
 from webtools_gui.ui import theme
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.runs.commands import open_run, resume_run
 from webtools_gui.ui.runs.model import RunsModel
 from webtools_gui.ui.runs.watch import Watch
 from webtools_gui.ui.welcome import Welcome
-from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, row
+from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, row, show_text
 from webtools_gui.ui.widgets.tables import Table
 from webtools_gui.ui.wording import counted
 
@@ -19,12 +18,12 @@ _SHOWN = 5
 _SETTING = "run at work"
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     RecentRuns(context, context.shell.welcome)
 
 
 class RecentRuns(RunsModel):
-    def __init__(self, context: Context, screen: Welcome) -> None:
+    def __init__(self, context: WindowContext, screen: Welcome) -> None:
         super().__init__("State", "Goal", "Updated")
         self.setParent(screen)
         self._context = context
@@ -35,15 +34,14 @@ class RecentRuns(RunsModel):
         self._offer = framed(row(self._words, *answers, margin=theme.WIDE, grow=self._words), "card")
         self._problem = label(tone="error", wrap=True)
         self.table = Table("Recent runs", self, 125, 0, 130, header=False)
-        self.table.horizontalHeader().setStretchLastSection(False)
-        self.table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.table.stretch(1)
         self.table.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         every = button("All runs…", context.actions["open.runs"].trigger)
         self._list = framed(column(row(label("Recent runs", "strong"), STRETCH, every), self.table))
-        screen.sections.insertWidget(2, self._offer)
-        screen.sections.addWidget(self._list)
-        screen.sections.addWidget(self._problem)
+        screen.add_section(self._offer, first=True)
+        screen.add_section(self._list)
+        screen.add_section(self._problem)
         self.table.clicked.connect(self._open)
         self.table.activated.connect(self._open)
         self._watch.changed.connect(self._fill)
@@ -54,8 +52,7 @@ class RecentRuns(RunsModel):
         self.set_rows(self._watch.runs[:_SHOWN])
         self.table.setFixedHeight(theme.ROW * len(self.rows))
         self._list.setVisible(bool(self.rows))
-        self._problem.setText(self._watch.problem)
-        self._problem.setVisible(bool(self._watch.problem))
+        show_text(self._problem, self._watch.problem)
         if left := self._cut_off():
             name, steps = quote(shorten(left.run.title, 100)), counted(left.run.steps, "step")
             self._words.setText(f"The run {name} was cut off after {steps}.")

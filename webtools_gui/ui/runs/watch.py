@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from webtools_gui.runs.listing import ListedRun, list_runs
 from webtools_gui.stores.protocol import RunStore
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 
 _REST_MS = 2000
 
@@ -13,7 +13,7 @@ _REST_MS = 2000
 class Watch(QObject):
     changed = Signal()
 
-    def __init__(self, context: Context, widget: QWidget) -> None:
+    def __init__(self, context: WindowContext, widget: QWidget) -> None:
         super().__init__(widget)
         self.url: str | None = None
         """None for the window's own store."""

@@ -5,64 +5,43 @@ from functools import partial
 
 from webtools_gui.exchange.exporters import FORMATS
 from webtools_gui.model.sequence import Sequence
-from webtools_gui.ui.actions import Action
 from webtools_gui.ui.export import export_script
 from webtools_gui.ui.sequence import files
-from webtools_gui.ui.sequence.document import Document
+from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.sequence.editing import edit_step, make_parameter
 from webtools_gui.ui.sequence.gestures import Gestures
 from webtools_gui.ui.sequence.playing import Player
-from webtools_gui.ui.sequence.record import Record
+from webtools_gui.ui.sequence.record import RecordSwitch
 from webtools_gui.ui.sequence.values import edit_values
 
-_Row = tuple[str, str, Callable[[], object], str | None, str | None, Callable[[], bool]]
-"""An id, a title, what it does, its keys, its icon and when it is enabled."""
 
-
-def file_commands(document: Document) -> list[Action]:
+def add_file_commands(document: OpenSequence) -> None:
     context, editor = document.context, document.editor
 
     def has_steps() -> bool:
         return bool(editor.sequence.steps)
 
+    def has_run() -> bool:
+        return bool(context.view)
+
+    def take_run() -> object:
+        return context.view and files.take_run(document, context.view)
+
     def export(name: str) -> object:
         return export_script(context, editor.sequence, name)
 
-    rows: list[_Row] = [
-        ("new", "New Sequence", partial(files.replace, document, Sequence()), None, "new-file", has_steps),
-        (
-            "from_run",
-            "Make a Sequence of This Run",
-            lambda: context.view and files.take_run(document, context.view),
-            None,
-            "list-ordered",
-            lambda: bool(context.view),
-        ),
-        ("save", "Save the Sequence", partial(files.save, document), "Ctrl+S", "save", has_steps),
-        (
-            "save_as",
-            "Save the Sequence As…",
-            partial(files.save, document, ask=True),
-            None,
-            "save-as",
-            has_steps,
-        ),
-    ]
-    exports = [
-        Action(
-            f"sequence_export.{name}",
-            f"{kind.title}…",
-            partial(export, name),
-            "File/Export the Sequence",
-            enabled=has_steps,
-        )
-        for name, kind in FORMATS.items()
-        if name != "html"  # A report is of a run.
-    ]
-    return _actions("sequence", "File", rows) + exports
+    add = context.actions.family("sequence", "File", when=has_steps)
+    add("new", "New Sequence", partial(files.replace, document, Sequence()), icon="new-file")
+    add("from_run", "Make a Sequence of This Run", take_run, icon="list-ordered", when=has_run)
+    add("save", "Save the Sequence", partial(files.save, document), "Ctrl+S", "save")
+    add("save_as", "Save the Sequence As…", partial(files.save, document, ask=True), icon="save-as")
+    add = context.actions.family("sequence_export", "File/Export the Sequence", when=has_steps)
+    for name, kind in FORMATS.items():
+        if name != "html":  # A report is of a run.
+            add(name, f"{kind.title}…", partial(export, name))
 
 
-def edit_commands(document: Document) -> list[Action]:
+def add_edit_commands(document: OpenSequence) -> None:
     editor = document.editor
 
     def has_any() -> bool:
@@ -84,73 +63,44 @@ def edit_commands(document: Document) -> list[Action]:
     def move(by: int) -> None:
         editor.move(editor.selected, max(editor.selected[0] - 1, 0) if by < 0 else editor.selected[-1] + 2)
 
-    history: list[_Row] = [
-        ("undo", "Undo", partial(travel, editor.undo), "Ctrl+Z", "discard", lambda: editor.can_undo),
-        ("redo", "Redo", partial(travel, editor.redo), "Ctrl+Shift+Z", "redo", lambda: editor.can_redo),
-    ]
-    steps: list[_Row] = [
-        ("edit", "Edit the Step…", lambda: edit_step(document, editor.selected[0]), "F2", "edit", has_one),
-        (
-            "parameter",
-            "Make a Parameter…",
-            lambda: make_parameter(document, editor.selected[0]),
-            None,
-            "symbol-variable",
-            has_value,
-        ),
-        ("duplicate", "Duplicate", lambda: editor.duplicate(editor.selected), "Ctrl+D", "copy", has_any),
-        ("up", "Move Up", partial(move, -1), "Ctrl+Up", "arrow-up", has_any),
-        ("down", "Move Down", partial(move, 1), "Ctrl+Down", "arrow-down", has_any),
-        ("delete", "Delete", lambda: editor.delete(editor.selected), "Del", "trash", has_any),
-    ]
-    disable = Action(
-        "entry.disable",
-        "Disabled",
-        lambda: editor.set_disabled(editor.selected, not are_disabled()),
-        "Edit",
-        shortcut="Ctrl+/",
-        enabled=has_any,
-        checked=are_disabled,
-    )
-    values = Action(
-        "values.edit",
-        "Parameters and Secrets…",
-        partial(edit_values, document),
-        "Edit",
-        icon="symbol-variable",
-    )
-    return [*_actions("history", "Edit", history), *_actions("entry", "Edit", steps), disable, values]
+    def name_value() -> object:
+        return make_parameter(document, editor.selected[0])
+
+    def switch() -> None:
+        editor.set_disabled(editor.selected, not are_disabled())
+
+    add = document.context.actions.family("history", "Edit")
+    add("undo", "Undo", partial(travel, editor.undo), "Ctrl+Z", "discard", lambda: editor.can_undo)
+    add("redo", "Redo", partial(travel, editor.redo), "Ctrl+Shift+Z", "redo", lambda: editor.can_redo)
+    add = document.context.actions.family("entry", "Edit", when=has_any)
+    add("edit", "Edit the Step…", lambda: edit_step(document, editor.selected[0]), "F2", "edit", has_one)
+    add("parameter", "Make a Parameter…", name_value, icon="symbol-variable", when=has_value)
+    add("duplicate", "Duplicate", lambda: editor.duplicate(editor.selected), "Ctrl+D", "copy")
+    add("up", "Move Up", partial(move, -1), "Ctrl+Up", "arrow-up")
+    add("down", "Move Down", partial(move, 1), "Ctrl+Down", "arrow-down")
+    add("delete", "Delete", lambda: editor.delete(editor.selected), "Del", "trash")
+    add("disable", "Disabled", switch, "Ctrl+/", checked=are_disabled)
+    add = document.context.actions.family("values", "Edit")
+    add("edit", "Parameters and Secrets…", partial(edit_values, document), icon="symbol-variable")
 
 
-def record_commands(document: Document, record: Record, gestures: Gestures) -> list[Action]:
+def add_record_commands(document: OpenSequence, record: RecordSwitch, gestures: Gestures) -> None:
     context = document.context
-    return [
-        Action(
-            "record.toggle",
-            "Record",
-            record.toggle,
-            "Page",
-            "record",
-            "Ctrl+Shift+E",
-            "record",
-            lambda: record.is_on or context.is_free,
-            lambda: record.is_on,
-        ),
-        Action(
-            "record.expect",
-            "Add an Expect by Pointing",
-            gestures.toggle_aiming,
-            "Page",
-            None,
-            "Ctrl+Shift+X",
-            "pass",
-            lambda: gestures.is_aiming or (context.has_page and not context.obstacle),
-            lambda: gestures.is_aiming,
-        ),
-    ]
+
+    def is_aiming() -> bool:
+        return gestures.is_aiming
+
+    def can_aim() -> bool:
+        return is_aiming() or (context.has_page and not context.obstacle)
+
+    family = partial(context.actions.family, "record", "Page")
+    add = family(toolbar="record", when=lambda: record.is_on or context.is_free)
+    add("toggle", "Record", record.toggle, "Ctrl+Shift+E", "record", checked=lambda: record.is_on)
+    add, aim = family(when=can_aim), gestures.toggle_aiming
+    add("expect", "Add an Expect by Pointing", aim, "Ctrl+Shift+X", "pass", checked=is_aiming)
 
 
-def play_commands(document: Document, player: Player) -> list[Action]:
+def add_play_commands(document: OpenSequence, player: Player) -> None:
     context, editor = document.context, document.editor
 
     def can_play() -> bool:
@@ -164,39 +114,15 @@ def play_commands(document: Document, player: Player) -> list[Action]:
     def from_here() -> None:
         player.play(range(editor.selected[0], len(editor.sequence.steps)))
 
-    rows: list[_Row] = [
-        ("all", "Run the Sequence", player.play, "Ctrl+F5", "run-all", can_play),
-        ("one", "Run the Selected Steps", lambda: player.play(editor.selected), None, "play", can_play_part),
-        ("from", "Run from Here", from_here, None, "run-below", can_play_part),
-        (
-            "to",
-            "Run to Here",
-            lambda: player.play(until=editor.selected[0]),
-            None,
-            "run-above",
-            can_play_part,
-        ),
-        (
-            "rows",
-            "Run for Each Row of a CSV File…",
-            player.play_rows,
-            None,
-            "table",
-            lambda: can_play() and bool(editor.sequence.parameters),
-        ),
-    ]
-    keep_going = Action(
-        "play.keep_going",
-        "Go On After a Failed Step",
-        player.toggle_keep_going,
-        "Debug/Sequence",
-        checked=lambda: player.keeps_going,
-    )
-    return [*_actions("play", "Debug/Sequence", rows), keep_going]
+    def can_play_rows() -> bool:
+        return can_play() and bool(editor.sequence.parameters)
 
-
-def _actions(family: str, menu: str, rows: list[_Row]) -> list[Action]:
-    return [
-        Action(f"{family}.{name}", title, run, menu, shortcut=keys, icon=icon, enabled=enabled)
-        for name, title, run, keys, icon, enabled in rows
-    ]
+    add = context.actions.family("play", "Debug/Sequence", when=can_play_part)
+    add("all", "Run the Sequence", player.play, "Ctrl+F5", "run-all", can_play)
+    add("one", "Run the Selected Steps", lambda: player.play(editor.selected), icon="play")
+    add("from", "Run from Here", from_here, icon="run-below")
+    add("to", "Run to Here", lambda: player.play(until=editor.selected[0]), icon="run-above")
+    add("rows", "Run for Each Row of a CSV File…", player.play_rows, icon="table", when=can_play_rows)
+    add = context.actions.family("play", "Debug/Sequence")
+    toggle = player.toggle_keep_going
+    add("keep_going", "Go On After a Failed Step", toggle, checked=lambda: player.keeps_going)

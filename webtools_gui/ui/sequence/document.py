@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from webtools_gui.model.run import Step
 from webtools_gui.sequencer.editor import SequenceEditor
 from webtools_gui.sequencer.playback import Playback
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Report:
     """What the person may do about it, by the words on its button."""
 
 
-class Document(QObject):
+class OpenSequence(QObject):
     """What the parts of the Sequence panel share."""
 
     edited = Signal()
@@ -30,7 +30,7 @@ class Document(QObject):
     wanted = Signal()
     """The panel should come forward."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self.context = context
         self.editor = SequenceEditor()

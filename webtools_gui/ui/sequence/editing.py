@@ -6,17 +6,16 @@ from typing import Any
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from webtools_gui.model.errors import RunError
-from webtools_gui.model.operation import SPECS, BrowserOperation, FormField
+from webtools_gui.model.operation import SPECS, BrowserOperation, FormField, Holder
 from webtools_gui.model.sequence import SequenceStep
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.redaction.sequences import mask_sequence
 from webtools_gui.ui.operations.drafting import fitting, parts_of
-from webtools_gui.ui.sequence.document import Document
+from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.sequence.forms import FormDialog
 from webtools_gui.ui.widgets.basics import column, combo_box, form, label, line_edit, number_box
 
-Holder = BrowserOperation | FormField
 _TEMPLATES = "In a value, {{name}} is a parameter and {{secret:NAME}} is a secret."
 
 
@@ -51,7 +50,7 @@ class _HolderRows:
         self._value.setEchoMode(modes.Normal if text.startswith("{{") else modes.Password)
 
 
-async def edit_step(document: Document, position: int) -> None:
+async def edit_step(document: OpenSequence, position: int) -> None:
     """Ask for a step's new elements, values, timeout and note. A new element is one of the live page."""
     context, editor = document.context, document.editor
     step, shown = editor.sequence.steps[position], mask_sequence(editor.sequence).steps[position]
@@ -96,7 +95,7 @@ async def edit_step(document: Document, position: int) -> None:
     editor.edit(position, new)
 
 
-async def make_parameter(document: Document, position: int) -> None:
+async def make_parameter(document: OpenSequence, position: int) -> None:
     """Ask which of a step's values becomes `{{name}}`, and for the name."""
     step = mask_sequence(document.editor.sequence).steps[position]
     operation = step.operation

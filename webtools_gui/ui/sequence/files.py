@@ -11,13 +11,13 @@ from webtools_gui.model.sequence import Sequence
 from webtools_gui.runs.view import RunView
 from webtools_gui.sequencer.cleanup import clean_up, essential_steps
 from webtools_gui.sequencer.drafts import Autosave
-from webtools_gui.ui.sequence.document import Document, Report
+from webtools_gui.ui.sequence.document import OpenSequence, Report
 from webtools_gui.ui.sequence.values import ask_for_secrets
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.wording import counted
 
 
-async def keep_drafts(document: Document) -> None:
+async def keep_drafts(document: OpenSequence) -> None:
     """Bring back unsaved work, and keep it from now on."""
     autosave = Autosave(document.editor)
     document.context.closing.callback(autosave.close)
@@ -26,7 +26,7 @@ async def keep_drafts(document: Document) -> None:
         document.wanted.emit()
 
 
-async def save(document: Document, *, ask: bool = False) -> bool:
+async def save(document: OpenSequence, *, ask: bool = False) -> bool:
     """False if the person named no file."""
     editor = document.editor
     path = editor.path
@@ -41,7 +41,7 @@ async def save(document: Document, *, ask: bool = False) -> bool:
     return path is not None
 
 
-async def replace(document: Document, sequence: Sequence, path: Path | None = None) -> bool:
+async def replace(document: OpenSequence, sequence: Sequence, path: Path | None = None) -> bool:
     """Edit another sequence, unless the person would sooner keep their unsaved work."""
     editor, context = document.editor, document.context
     question = f"The sequence {document.name} has changes that are not saved."
@@ -59,7 +59,7 @@ async def replace(document: Document, sequence: Sequence, path: Path | None = No
     return True
 
 
-async def take_file(document: Document, opened: Opened, path: Path) -> None:
+async def take_file(document: OpenSequence, opened: Opened, path: Path) -> None:
     """Edit what was opened. Save never writes over another tool's file, and a recording is only shown."""
     if opened.kind is FileKind.RECORDING:
         return
@@ -71,7 +71,7 @@ async def take_file(document: Document, opened: Opened, path: Path) -> None:
         )
 
 
-async def take_run(document: Document, view: RunView) -> None:
+async def take_run(document: OpenSequence, view: RunView) -> None:
     """Edit the sequence that repeats a run, and offer to try a shorter one if there is one."""
     steps = await view.steps()
     whole, shorter = sequence_of(view.run, steps), sequence_of(view.run, essential_steps(steps))
@@ -87,7 +87,7 @@ async def take_run(document: Document, view: RunView) -> None:
     document.say(Report(f"{summary} It may do without {counted(spare, 'step')}.", offers=offer))
 
 
-async def _try_clean_up(document: Document, view: RunView, whole: Sequence) -> None:
+async def _try_clean_up(document: OpenSequence, view: RunView, whole: Sequence) -> None:
     context = document.context
 
     async def may_send(steps: Steps[Step]) -> bool:
@@ -123,6 +123,6 @@ async def _try_clean_up(document: Document, view: RunView, whole: Sequence) -> N
         document.say(report)
 
 
-def _use(document: Document, cleaned: Sequence) -> None:
+def _use(document: OpenSequence, cleaned: Sequence) -> None:
     document.editor.change(cleaned)
     document.say(Report("Cleaned up. Undo brings the steps back."))

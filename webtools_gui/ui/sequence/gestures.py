@@ -4,7 +4,6 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QMenu
 
 from webtools_gui.browser.pointed import text_at
 from webtools_gui.model.operation import BrowserOperation, OperationType
@@ -12,9 +11,9 @@ from webtools_gui.model.snapshot import Element
 from webtools_gui.sequencer.expectations import expectations
 from webtools_gui.ui.operations.drafting import natural_kind
 from webtools_gui.ui.page.canvas import Canvas
-from webtools_gui.ui.sequence.document import Document, Report
-from webtools_gui.ui.sequence.record import Record
-from webtools_gui.ui.widgets.basics import menu_text
+from webtools_gui.ui.sequence.document import OpenSequence, Report
+from webtools_gui.ui.sequence.record import RecordSwitch
+from webtools_gui.ui.widgets.basics import menu_text, passing_menu
 
 _NOTCH = 120
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -28,7 +27,7 @@ _KEYS: dict[int, BrowserOperation] = {
 class Gestures(QObject):
     """Filters the screenshot's events. At other times, and in the past, it lets all of them through."""
 
-    def __init__(self, document: Document, record: Record, canvas: Canvas) -> None:
+    def __init__(self, document: OpenSequence, record: RecordSwitch, canvas: Canvas) -> None:
         super().__init__(canvas)
         self.is_aiming = False
         """The next click chooses what to expect."""
@@ -144,9 +143,7 @@ class Gestures(QObject):
             )
             self._context.shell.banner.say(words, "info")
             return
-        menu = QMenu(self._canvas)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.setAccessibleName("Expect")
+        menu = passing_menu("Expect", self._canvas)
         for words, operation in offers.items():
             menu.addAction(menu_text(words), partial(self._record.add, operation))
         self._context.page_changed.connect(menu.close)

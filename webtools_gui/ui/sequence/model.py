@@ -4,20 +4,13 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from webtools_gui.engine.breakpoints import BreakOn, Breakpoint
-from webtools_gui.model.run import StepStatus
 from webtools_gui.model.sequence import SequenceStep
 from webtools_gui.model.text import quote
 from webtools_gui.redaction.sequences import mask_sequence
-from webtools_gui.ui.sequence.document import Document
+from webtools_gui.ui.icons import STATUS_ICONS
+from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.widgets.tables import RowsModel
 from webtools_gui.ui.wording import outcome_of
-
-_ICONS = {
-    StepStatus.DONE: ("check", "good"),
-    StepStatus.FAILED: ("error", "error"),
-    StepStatus.SKIPPED: ("debug-step-over", "muted"),
-    StepStatus.IN_DOUBT: ("question", "warning"),
-}
 
 
 @dataclass(frozen=True)
@@ -42,7 +35,7 @@ def two_lines(step: SequenceStep) -> tuple[str, str]:
 class SequenceModel(RowsModel[int]):
     """A row is a position. Passwords that the sequence spells out are shown as placeholders."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: OpenSequence) -> None:
         super().__init__("Step")
         self.steps: tuple[SequenceStep, ...] = ()
         self._document = document
@@ -72,7 +65,7 @@ class SequenceModel(RowsModel[int]):
             return State()
         if played.outcome.ok and played.outcome.healed:
             return State("Healed", "wand", "warning")
-        return State(outcome_of(played).partition(":")[0], *_ICONS[played.outcome.status])
+        return State(outcome_of(played).partition(":")[0], *STATUS_ICONS[played.outcome.status])
 
     def text(self, row: int, column: int) -> str:
         parts = [self.steps[row].describe(), self.state(row).word, "Breakpoint" * self.has_breakpoint(row)]

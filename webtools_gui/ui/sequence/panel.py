@@ -1,20 +1,28 @@
 """The Sequence panel, and how its parts are put together."""
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from webtools_gui.ui import theme
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.operations.panel import OperationPanel
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.sequence import commands, files
-from webtools_gui.ui.sequence.document import Document
+from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.sequence.gestures import Gestures
 from webtools_gui.ui.sequence.playing import Player
-from webtools_gui.ui.sequence.record import Record
+from webtools_gui.ui.sequence.record import RecordSwitch
 from webtools_gui.ui.sequence.report import ReportStrip
 from webtools_gui.ui.sequence.table import SequenceTable
-from webtools_gui.ui.widgets.basics import action_button, bar, column, icon_button, label, tooltip
+from webtools_gui.ui.widgets.basics import (
+    action_button,
+    bar,
+    column,
+    icon_button,
+    label,
+    passing_menu,
+    tooltip,
+)
 from webtools_gui.ui.widgets.messages import Hinted
 from webtools_gui.ui.wording import counted
 
@@ -38,16 +46,14 @@ _MORE_MENU = (
 )
 
 
-def install(context: Context) -> None:
-    document = Document(context)
+def install(context: WindowContext) -> None:
+    document = OpenSequence(context)
     canvas, forms = context.part(ScreenshotPanel).canvas, context.part(OperationPanel)
-    record = Record(document, canvas)
-    context.actions.add(
-        *commands.file_commands(document),
-        *commands.edit_commands(document),
-        *commands.record_commands(document, record, Gestures(document, record, canvas)),
-        *commands.play_commands(document, Player(document, record)),
-    )
+    record = RecordSwitch(document, canvas)
+    commands.add_file_commands(document)
+    commands.add_edit_commands(document)
+    commands.add_record_commands(document, record, Gestures(document, record, canvas))
+    commands.add_play_commands(document, Player(document, record))
     context.shell.desk.add_dock("Sequence", SequencePanel(document), behind="Steps")
     forms.add_command(
         "Run and add",
@@ -66,7 +72,7 @@ def install(context: Context) -> None:
 
 
 class SequencePanel(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: OpenSequence) -> None:
         super().__init__()
         self.document = document
         self.table = SequenceTable(document)
@@ -105,9 +111,7 @@ class SequencePanel(QWidget):
             self.table.addAction(action)
 
     def _offer(self, groups: tuple[tuple[str, ...], ...], point: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.setAccessibleName("Sequence commands")
+        menu = passing_menu("Sequence commands", self)
         for group in groups:
             menu.addActions([self.document.context.actions[name] for name in group])
             menu.addSeparator()

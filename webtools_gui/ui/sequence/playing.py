@@ -9,9 +9,9 @@ from PySide6.QtCore import QObject
 
 from webtools_gui.sequencer.parameters import defaults_in_use, read_rows
 from webtools_gui.sequencer.playback import Playback
-from webtools_gui.ui.sequence.document import Document, Report
+from webtools_gui.ui.sequence.document import OpenSequence, Report
 from webtools_gui.ui.sequence.files import save
-from webtools_gui.ui.sequence.record import Record
+from webtools_gui.ui.sequence.record import RecordSwitch
 from webtools_gui.ui.sequence.values import ask_for_secrets, edit_values
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.wording import counted
@@ -20,7 +20,7 @@ from webtools_gui.ui.wording import counted
 class Player(QObject):
     """Starts a playback. From then on it is a run like any other, which Run, Step and Stop drive."""
 
-    def __init__(self, document: Document, record: Record) -> None:
+    def __init__(self, document: OpenSequence, record: RecordSwitch) -> None:
         super().__init__(document)
         self.keeps_going = False
         self._document = document

@@ -11,7 +11,7 @@ from webtools_gui.model.sequence import SequenceStep
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.sequencer.recording import LiveRecording
 from webtools_gui.ui.page.canvas import Canvas
-from webtools_gui.ui.sequence.document import Document, Report
+from webtools_gui.ui.sequence.document import OpenSequence, Report
 from webtools_gui.ui.sequence.typing_box import TypingBox
 from webtools_gui.ui.sequence.values import ask_for_secrets
 from webtools_gui.workbench import Workbench
@@ -19,12 +19,12 @@ from webtools_gui.workbench import Workbench
 _HOW = "Recording. Click, type and scroll on the screenshot{}, or use the forms."
 
 
-class Record(QObject):
+class RecordSwitch(QObject):
     """While it is on, each operation of the person's that works is added."""
 
     switched = Signal()
 
-    def __init__(self, document: Document, canvas: Canvas) -> None:
+    def __init__(self, document: OpenSequence, canvas: Canvas) -> None:
         super().__init__(document)
         context = self._context = document.context
         self.typing = TypingBox(context, canvas)

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QSizePolicy
 
 from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme
-from webtools_gui.ui.sequence.document import Document, Report
+from webtools_gui.ui.sequence.document import OpenSequence, Report
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, icon_button, label, row, set_tone
 
 
 class ReportStrip(QFrame):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: OpenSequence) -> None:
         super().__init__()
         self.setObjectName("banner")
         self.setAccessibleName("Sequence report")

@@ -5,7 +5,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication
 
 from webtools_gui.ui import theme
-from webtools_gui.ui.sequence.document import Document
+from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.sequence.model import SequenceModel
 from webtools_gui.ui.sequence.row import GUTTER, HEIGHT, SequenceRow
 from webtools_gui.ui.widgets.tables import Table
@@ -18,7 +18,7 @@ class SequenceTable(Table):
 
     gutter_clicked = Signal(int)
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: OpenSequence) -> None:
         self.steps = SequenceModel(document)
         super().__init__("Sequence steps", self.steps, header=False)
         self._document = document

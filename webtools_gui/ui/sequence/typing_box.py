@@ -8,7 +8,7 @@ from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Element
 from webtools_gui.sequencer.recording import same_element
 from webtools_gui.ui import theme
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.operations.drafting import fitting
 from webtools_gui.ui.page.canvas import Canvas
 
@@ -22,7 +22,7 @@ class TypingBox(QLineEdit):
     """`take` has a Fill to give."""
     entered = Signal(Element)
 
-    def __init__(self, context: Context, canvas: Canvas) -> None:
+    def __init__(self, context: WindowContext, canvas: Canvas) -> None:
         super().__init__(canvas.viewport())
         self.setAccessibleName("Type into the page")
         self.setMaxLength(2**31 - 1)

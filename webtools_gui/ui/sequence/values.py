@@ -8,8 +8,8 @@ from webtools_gui.model.errors import RunError
 from webtools_gui.model.placeholders import secret_names
 from webtools_gui.redaction.sequences import mask_sequence
 from webtools_gui.sequencer.parameters import password_parameters
-from webtools_gui.ui.context import Context
-from webtools_gui.ui.sequence.document import Document
+from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.sequence.forms import FormDialog
 from webtools_gui.ui.widgets.basics import column, form, label, line_edit
 
@@ -17,7 +17,7 @@ _KEPT = "A secret is kept until the window closes, and is written nowhere."
 _NONE = "This sequence has none yet. Select a step with a value, and choose Edit › Make a Parameter."
 
 
-async def ask_for_secrets(context: Context, values: Iterable[str]) -> bool:
+async def ask_for_secrets(context: WindowContext, values: Iterable[str]) -> bool:
     """Ask for each secret in `values` that has no value. False if the person would not give them."""
     if not secret_names(text := " ".join(values)):
         return True
@@ -38,7 +38,7 @@ async def ask_for_secrets(context: Context, values: Iterable[str]) -> bool:
     return given is not None
 
 
-async def edit_values(document: Document) -> bool:
+async def edit_values(document: OpenSequence) -> bool:
     """Show each parameter's default, and take new ones and new secrets. False if that was cancelled."""
     editor = document.editor
     shown = mask_sequence(editor.sequence).defaults

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractListModel
 from webtools_gui.engine.pending import Pending
 from webtools_gui.model.run import Source, Step
 from webtools_gui.runs.view import RunView
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets.basics import tooltip
 from webtools_gui.ui.widgets.tables import ROOT, Index, Role
 from webtools_gui.ui.wording import SOURCES, duration, outcome_of
@@ -16,7 +16,7 @@ from webtools_gui.ui.wording import SOURCES, duration, outcome_of
 class StepsModel(QAbstractListModel):
     """Row n - 1 is step n. A pending decision is one more row."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self._count = 0

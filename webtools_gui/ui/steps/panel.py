@@ -4,57 +4,38 @@ from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtWidgets import QWidget
 
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.steps.model import StepsModel
 from webtools_gui.ui.steps.row import HEIGHT, StepRow
-from webtools_gui.ui.widgets.basics import STRETCH, action_button, bar, column, row
+from webtools_gui.ui.widgets.basics import STRETCH, action_button, bar, row
 from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.widgets.panels import Panel
 from webtools_gui.ui.widgets.tables import Table
 
 _NO_STEPS = "Each operation, yours or an agent's, becomes a step here. Open a page to take the first."
 
 
-def install(context: Context) -> None:
-    def position() -> int:
-        return context.step_in_focus
+def install(context: WindowContext) -> None:
+    def move(by: int) -> None:
+        context.show_step(context.step_in_focus + by)
 
-    context.actions.add(
-        Action(
-            "steps.previous",
-            "Previous Step",
-            lambda: context.show_step(position() - 1),
-            "View",
-            shortcut="Ctrl+[",
-            icon="chevron-up",
-            enabled=lambda: position() > 1,
-        ),
-        Action(
-            "steps.next",
-            "Next Step",
-            lambda: context.show_step(position() + 1),
-            "View",
-            shortcut="Ctrl+]",
-            icon="chevron-down",
-            enabled=lambda: position() < len(context.view or ()),
-        ),
-        Action(
-            "steps.live",
-            "Live Page",
-            context.show_live,
-            "View",
-            shortcut="Ctrl+.",
-            icon="broadcast",
-            checked=lambda: not context.is_past,
-        ),
-    )
+    def has_previous() -> bool:
+        return context.step_in_focus > 1
+
+    def has_next() -> bool:
+        return context.step_in_focus < len(context.view or ())
+
+    add = context.actions.family("steps", "View")
+    add("previous", "Previous Step", lambda: move(-1), "Ctrl+[", "chevron-up", has_previous)
+    add("next", "Next Step", lambda: move(1), "Ctrl+]", "chevron-down", has_next)
+    add("live", "Live Page", context.show_live, "Ctrl+.", "broadcast", checked=lambda: not context.is_past)
     context.shell.desk.add_dock("Steps", StepsPanel(context))
 
 
-class StepsPanel(QWidget):
+class StepsPanel(Panel):
     """No row is selected while the live page is shown, and the list then keeps its end in sight."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self._is_following = False
@@ -69,7 +50,7 @@ class StepsPanel(QWidget):
         context.actions["steps.live"].setIconText("Live")
         self._buttons = row(previous, following, gap=theme.TIGHT)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.setLayout(column(bar(live, STRETCH, self._buttons), self.body, gap=0, grow=self.body))
+        self.arrange(bar(live, STRETCH, self._buttons), self.body)
         self.table.selectionModel().selectionChanged.connect(self._show_selected)
         self.steps.rowsInserted.connect(self._keep_end_in_sight)
         context.changed.connect(lambda: self.body.show_hint(None if self.steps.rowCount() else _NO_STEPS))

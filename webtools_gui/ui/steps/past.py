@@ -1,21 +1,17 @@
 """Marks the page's panels while they show the past."""
 
-from PySide6.QtWidgets import QBoxLayout
-
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.widgets.basics import button, flat_button
 from webtools_gui.ui.widgets.messages import Banner
 
 
-def install(context: Context) -> None:
-    layout = context.part(ScreenshotPanel).layout()
-    assert isinstance(layout, QBoxLayout)
-    layout.insertWidget(1, PastBanner(context))
+def install(context: WindowContext) -> None:
+    context.part(ScreenshotPanel).add_under_controls(PastBanner(context))
 
 
 class PastBanner(Banner):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         self.before, self.after = (
             flat_button(f"{t} the step", t, checkable=True) for t in ("Before", "After")
         )

@@ -4,25 +4,19 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QAbstractItemModel, QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QIcon, QMouseEvent, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from webtools_gui.engine.pending import Pending
-from webtools_gui.model.run import Source, Step, StepStatus
-from webtools_gui.model.text import shorten
+from webtools_gui.model.run import Source, Step
 from webtools_gui.ui import theme
-from webtools_gui.ui.icons import decision_icon
+from webtools_gui.ui.icons import STATUS_ICONS, decision_icon
 from webtools_gui.ui.steps.model import StepsModel
+from webtools_gui.ui.widgets.rows import ICON, paint_ground, paint_line
 from webtools_gui.ui.widgets.tables import Index
 from webtools_gui.ui.wording import SOURCES, duration, outcome_of
 
 HEIGHT = 44
-_LINE, _ICON = 18, 14
-_STATUSES = {
-    StepStatus.DONE: ("check", "good"),
-    StepStatus.FAILED: ("error", "error"),
-    StepStatus.SKIPPED: ("debug-step-over", "muted"),
-    StepStatus.IN_DOUBT: ("question", "warning"),
-}
+_LINE = 18
 
 
 class StepRow(QStyledItemDelegate):
@@ -40,19 +34,12 @@ class StepRow(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         entry, rect = self._steps.entry(index.row()), option.rect
         painter.save()
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(rect, theme.colour("selected"))
-        elif isinstance(entry, Pending):
+        if isinstance(entry, Pending):
             painter.fillRect(rect, theme.colour("warning_fill"))
-        if entry and entry.source is Source.PERSON and self._steps.has_agent:
-            painter.fillRect(QRect(rect.right() - 2, rect.top(), 3, rect.height()), theme.colour("keyword"))
-        if option.state & QStyle.StateFlag.State_HasFocus:
-            painter.fillRect(QRect(rect.left(), rect.top(), 2, rect.height()), theme.colour("accent"))
-        painter.fillRect(QRect(rect.left(), rect.bottom(), rect.width(), 1), theme.colour("line"))
-        painter.setFont(theme.font(theme.SMALL))
         gutter = self._gutter(rect)
-        painter.setPen(theme.colour("muted"))
-        painter.drawText(gutter, Qt.AlignmentFlag.AlignCenter, str(index.row() + 1))
+        paint_ground(painter, option, index.row() + 1, gutter)
+        if entry and entry.source is Source.PERSON and self._steps.has_agent:
+            painter.fillRect(rect.adjusted(rect.width() - 3, 0, 0, -1), theme.colour("keyword"))
         if mark := next(filter(None, (give(index.row() + 1) for give in self.marks)), None):
             mark.paint(painter, gutter.translated(0, _LINE).adjusted(0, 2, 0, -2))
         if entry:
@@ -60,7 +47,7 @@ class StepRow(QStyledItemDelegate):
             upper.setHeight(_LINE)
             self._paint_outcome(painter, upper.translated(0, _LINE), entry)
             painter.setFont(theme.font())
-            _paint_line(painter, upper, decision_icon(entry.decision), entry.decision.describe(), "text")
+            paint_line(painter, upper, decision_icon(entry.decision), entry.decision.describe(), "text")
         painter.restore()
 
     def editorEvent(
@@ -74,7 +61,7 @@ class StepRow(QStyledItemDelegate):
 
     def _gutter(self, row: QRect) -> QRect:
         digits = QFontMetrics(theme.font(theme.SMALL)).horizontalAdvance(str(self._steps.rowCount()))
-        return QRect(row.left() + theme.TIGHT, row.top() + theme.TIGHT, max(digits, _ICON) + 2, _LINE)
+        return QRect(row.left() + theme.TIGHT, row.top() + theme.TIGHT, max(digits, ICON) + 2, _LINE)
 
     def _paint_outcome(self, painter: QPainter, line: QRect, entry: Step | Pending) -> None:
         who = SOURCES[entry.source] + ", changed" * bool(entry.proposed)
@@ -83,19 +70,11 @@ class StepRow(QStyledItemDelegate):
         elif entry.outcome is None:
             icon, role, words = "ellipsis", "muted", f"{outcome_of(entry)} · {who}"
         else:
-            icon, role = _STATUSES[entry.outcome.status]
+            icon, role = STATUS_ICONS[entry.outcome.status]
             words = entry.outcome.error or (
                 who.capitalize() if entry.outcome.ok else f"{outcome_of(entry)} · {who}"
             )
             time = duration(entry.outcome.duration_ms)
             painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, time)
             line = line.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(time) - theme.TIGHT, 0)
-        _paint_line(painter, line, theme.icon(icon, role), words, "muted" if role == "good" else role)
-
-
-def _paint_line(painter: QPainter, line: QRect, icon: QIcon, words: str, role: str) -> None:
-    icon.paint(painter, QRect(line.left(), line.top() + (_LINE - _ICON) // 2, _ICON, _ICON))
-    room = line.adjusted(_ICON + theme.TIGHT, 0, 0, 0)
-    painter.setPen(theme.colour(role))
-    fitted = painter.fontMetrics().elidedText(shorten(words, 300), Qt.TextElideMode.ElideRight, room.width())
-    painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, fitted)
+        paint_line(painter, line, theme.icon(icon, role), words, "muted" if role == "good" else role)

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -13,9 +13,11 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSpinBox,
+    QSplitter,
     QStyledItemDelegate,
     QToolButton,
     QWidget,
@@ -28,16 +30,24 @@ STRETCH = None
 _Item = QWidget | QLayout | None
 
 
-def label(text: str = "", tone: str = "", *, wrap: bool = False) -> QLabel:
+def label(text: str = "", tone: str = "", *, wrap: bool = False, selectable: bool = False) -> QLabel:
     """`tone` is one of the style sheet's: muted, strong, title, good, warning or error."""
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setText(text)
     made.setWordWrap(wrap)
     made.setProperty("tone", tone)
+    if selectable:
+        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     if wrap:
         made.setMinimumWidth(1)  # One long word must not widen the window.
     return made
+
+
+def show_text(line: QLabel, text: str) -> None:
+    """For a label that takes no room while it has nothing to say."""
+    line.setText(text)
+    line.setVisible(bool(text))
 
 
 def set_tone(widget: QWidget, tone: str) -> None:
@@ -64,8 +74,13 @@ def button(text: str, on_click: Callable[[], object], *, primary: bool = False) 
     return made
 
 
-def flat_button(name: str, text: str = "", *, tip: str = "", checkable: bool = False) -> QToolButton:
+def flat_button(
+    name: str, text: str = "", *, tip: str = "", checkable: bool = False, icon: QIcon | None = None
+) -> QToolButton:
     made = QToolButton()
+    if icon:
+        made.setIcon(icon)
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     made.setAccessibleName(name)
     made.setText(text)
     made.setToolTip(tip)
@@ -77,6 +92,21 @@ def icon_button(name: str, icon: str, on_click: Callable[[], object]) -> QToolBu
     made = flat_button(name, tip=name)
     made.setIcon(theme.icon(icon))
     made.clicked.connect(lambda: on_click())
+    return made
+
+
+def menu_button(text: str, icon: str, menu: QMenu) -> QToolButton:
+    made = flat_button(text, text, icon=theme.icon(icon))
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setMenu(menu)
+    return made
+
+
+def passing_menu(name: str, parent: QWidget) -> QMenu:
+    """A menu to pop up once. It is deleted when it closes."""
+    made = QMenu(parent)
+    made.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    made.setAccessibleName(name)
     return made
 
 
@@ -152,6 +182,16 @@ def framed(layout: QLayout, tone: str = "") -> QFrame:
 def bar(*items: _Item, grow: _Item = None) -> QFrame:
     """The strip of controls at the top of a panel."""
     return framed(row(*items, margin=theme.TIGHT, gap=theme.TIGHT, grow=grow), "bar")
+
+
+def splitter(first: QWidget, second: QWidget, percent: int, *, stacked: bool = False) -> QSplitter:
+    """Two widgets side by side or stacked, of which the first starts with this share of the room."""
+    made = QSplitter(childrenCollapsible=False, handleWidth=1)
+    made.setOrientation(Qt.Orientation.Vertical if stacked else Qt.Orientation.Horizontal)
+    made.addWidget(first)
+    made.addWidget(second)
+    made.setSizes([percent * 100, (100 - percent) * 100])
+    return made
 
 
 def scrolling(layout: QLayout) -> QScrollArea:

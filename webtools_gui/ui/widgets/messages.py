@@ -34,8 +34,7 @@ class Banner(QFrame):
         self.setObjectName("banner")
         self.setAccessibleName(name)
         self._picture = _picture(16)
-        self._words = label(wrap=True)
-        self._words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._words = label(wrap=True, selectable=True)
         self._closers = [flat_button("Dismiss", tip="Dismiss")] if closable else []
         for closer in self._closers:
             closer.clicked.connect(self.clear)

@@ -85,3 +85,9 @@ class Table(QTableView):
         columns.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
+
+    def stretch(self, *chosen: int) -> None:
+        """Have these columns, and not the last, take the width that is left."""
+        self.horizontalHeader().setStretchLastSection(False)
+        for column in chosen:
+            self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)

@@ -1,7 +1,6 @@
 """The dialog in which a step's prompt is edited and asked again, with the answers side by side."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFrame, QSplitter
+from PySide6.QtWidgets import QDialog, QFrame
 
 from webtools_gui.brains.asking import Answer, ask_aside
 from webtools_gui.brains.brain import AgentState
@@ -11,7 +10,7 @@ from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme
 from webtools_gui.ui.agent.brains import BrainPicker
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.prompts.prompt_parts import PromptParts, describe_call
 from webtools_gui.ui.widgets.basics import (
     STRETCH,
@@ -23,6 +22,7 @@ from webtools_gui.ui.widgets.basics import (
     row,
     scrolling,
     set_tone,
+    splitter,
     tooltip,
 )
 
@@ -30,7 +30,7 @@ _MOST_AT_ONCE = 8
 
 
 class AskDialog(QDialog):
-    def __init__(self, context: Context, state: AgentState, prompt: Prompt, original: Answer) -> None:
+    def __init__(self, context: WindowContext, state: AgentState, prompt: Prompt, original: Answer) -> None:
         super().__init__(context.shell)
         self.setWindowTitle(f"Ask Again About Step {state.step}")
         self.resize(1100, 620)
@@ -62,10 +62,8 @@ class AskDialog(QDialog):
         about = label("Edit any part, choose who answers, and ask. Nothing here touches the run.", "muted")
         prompt_frame = framed(column(self.parts, margin=1), "card")
         upper = column(row(about, STRETCH, undo), prompt_frame, commands, self.problem, grow=prompt_frame)
-        split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=0)
-        split.addWidget(framed(upper))
-        split.addWidget(self._shelf)
-        split.setSizes([6600, 3400])
+        split = splitter(framed(upper), self._shelf, 66, stacked=True)
+        split.setHandleWidth(0)
         self.setLayout(
             column(split, row(STRETCH, button("Close", self.reject)), margin=theme.WIDE, grow=split)
         )
@@ -95,11 +93,10 @@ class AnswerCard(QFrame):
         self.setAccessibleName(title)
         self.setFixedWidth(256)
         self._title, self._is_edited = title, is_edited
-        self.heading, self.decision = label(title, "muted", wrap=True), label("Asking…", "strong", wrap=True)
-        self.reason, self.figures = label(wrap=True), label(tone="muted", wrap=True)
+        self.heading, self.figures = label(title, "muted", wrap=True), label(tone="muted", wrap=True)
+        self.decision = label("Asking…", "strong", wrap=True, selectable=True)
+        self.reason = label(wrap=True, selectable=True)
         self.figures.setFont(theme.font(theme.SMALL))
-        for line in (self.decision, self.reason):
-            line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         lines = (self.heading, self.decision, self.reason, STRETCH, self.figures)
         self.setLayout(column(*lines, margin=theme.GAP, gap=theme.TIGHT))
 

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from webtools_gui.brains.asking import Answer, prompt_for
 from webtools_gui.brains.brain import AgentState
@@ -12,8 +12,7 @@ from webtools_gui.model.decision import Decision
 from webtools_gui.model.model_call import ModelCall, Prompt
 from webtools_gui.model.run import Source
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.prompts.asking import AskDialog
 from webtools_gui.ui.debug.prompts.prompt_parts import PromptParts, describe_call, describe_omissions, pretty
 from webtools_gui.ui.widgets import dialogs
@@ -26,6 +25,8 @@ from webtools_gui.ui.widgets.basics import (
     framed,
     label,
     row,
+    show_text,
+    splitter,
 )
 from webtools_gui.ui.widgets.code import CodeView
 from webtools_gui.ui.widgets.lazy import WhenVisible
@@ -36,7 +37,7 @@ from webtools_gui.ui.wording import SOURCES
 _NO_STEP = "Step an agent, or choose one of its steps, to see exactly what its model was asked and answered."
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     context.shell.desk.add_tab("Prompt", PromptPanel(context))
 
 
@@ -51,7 +52,7 @@ class Asked:
     state: Callable[[], Awaitable[AgentState]]
 
 
-async def shown_question(context: Context) -> Asked | None:
+async def shown_question(context: WindowContext) -> Asked | None:
     view, step, pending = context.view, context.step, context.pending
     if view is None:
         return None
@@ -70,7 +71,7 @@ async def shown_question(context: Context) -> Asked | None:
 class PromptPanel(Hinted):
     """For a step that no model decided, it shows what one would be asked."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         self._body = QWidget()
         super().__init__(self._body, "comment-discussion", _NO_STEP)
         self._context = context
@@ -87,17 +88,8 @@ class PromptPanel(Hinted):
         self.reply = CodeView("Reply", "json", context.theme)
         self.verdict = label(wrap=True, tone="error")
         self.verdict.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, theme.TIGHT)
-        context.actions.add(
-            Action(
-                "explain.ask",
-                "Try another prompt or model…",
-                self._ask_again,
-                "Debug",
-                shortcut="Ctrl+F7",
-                icon="beaker",
-                enabled=lambda: bool(context.step or context.pending),
-            )
-        )
+        add = context.actions.family("explain", "Debug", when=lambda: bool(context.step or context.pending))
+        add("ask", "Try another prompt or model…", self._ask_again, "Ctrl+F7", "beaker")
         self._lay_out()
         self.calls.activated.connect(self._show)
         self.raw.toggled.connect(self._show)
@@ -110,10 +102,8 @@ class PromptPanel(Hinted):
         controls = bar(self.calls, self.summary, self.left_out, self.raw, again, grow=self.summary)
         caption = row(label("Reply", "muted"))
         caption.setContentsMargins(theme.GAP, theme.TIGHT, 0, 0)
-        split = QSplitter(childrenCollapsible=False, handleWidth=1)
-        split.addWidget(self.parts)
-        split.addWidget(framed(column(caption, self.reply, self.verdict, gap=0, grow=self.reply), "surface"))
-        split.setSizes([6800, 3200])
+        reply = framed(column(caption, self.reply, self.verdict, gap=0, grow=self.reply), "surface")
+        split = splitter(self.parts, reply, 68)
         self._body.setLayout(column(controls, split, gap=0, grow=split))
 
     def _follow(self) -> None:
@@ -149,8 +139,7 @@ class PromptPanel(Hinted):
         self.reply.setPlaceholderText("No reply came." if call else "No model was asked.")
         unasked = f"decided by {SOURCES[asked.source]}, with no model call. A model would be asked this."
         self.summary.say(f"Step {asked.number}: {describe_call(call) if call else unasked}")
-        self.verdict.setText((call.error or "")[:400] if call else "")
-        self.verdict.setVisible(bool(self.verdict.text()))
+        show_text(self.verdict, (call.error or "")[:400] if call else "")
         self.left_out.setText(describe_omissions(prompt))
         self.left_out.setVisible(bool(call) and prompt.was_cut)
         self.raw.setEnabled(call is not None)

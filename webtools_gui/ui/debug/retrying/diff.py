@@ -4,14 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QHeaderView, QSplitter
+from PySide6.QtWidgets import QFrame, QSplitter
 
 from webtools_gui.analysis.diff import Cause, DiffRow, diff_runs
 from webtools_gui.analysis.differences import differing_lines
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.retrying.diff_side import RunChooser, StepSide
 from webtools_gui.ui.widgets.basics import (
     STRETCH,
@@ -23,6 +22,7 @@ from webtools_gui.ui.widgets.basics import (
     icon_button,
     label,
     row,
+    splitter,
 )
 from webtools_gui.ui.widgets.code import CodeView
 from webtools_gui.ui.widgets.messages import Banner, Hinted
@@ -31,19 +31,16 @@ from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
 _CHOOSE = "Choose two runs above, from the store or from recordings."
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     def has_parent() -> bool:
         return bool(context.view and context.view.run.parent_id)
 
-    run = partial(compare, context)
-    context.actions.add(
-        Action("again.diff", "Compare Runs…", run, "Debug", shortcut="Ctrl+Shift+D", icon="diff"),
-        Action("again.parent", "Compare with the Parent", run, "Debug", icon="diff", enabled=has_parent),
-    )
-    context.actions["again.parent"].setIconText("Diff")
+    add, run = context.actions.family("again", "Debug"), partial(show_diff, context)
+    add("diff", "Compare Runs…", run, "Ctrl+Shift+D", "diff")
+    add("parent", "Compare with the Parent", run, icon="diff", when=has_parent, brief="Diff")
 
 
-async def compare(context: Context, a: RunView | None = None, b: RunView | None = None) -> None:
+async def show_diff(context: WindowContext, a: RunView | None = None, b: RunView | None = None) -> None:
     """By default the shown run is B, and A is its parent or else the latest other run."""
     screen = context.shell.findChild(DiffScreen) or DiffScreen(context)
     context.shell.show_screen(screen)
@@ -75,7 +72,7 @@ class _Rows(RowsModel[DiffRow]):
 class DiffScreen(QFrame):
     """Stands in place of the docks, and opens at the first difference."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self.setProperty("tone", "surface")
         self._context = context
@@ -88,8 +85,7 @@ class DiffScreen(QFrame):
         self.verdict = Banner("Cause", self.after, earlier, later, closable=False)
         self._rows = _Rows("Differs", "A", "B")
         self.table = Table("Aligned steps", self._rows, 84)
-        self.table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-        self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
+        self.table.stretch(1, 2)
         self.lines = CodeView("What differs", "diff", context.theme)
         self._caption = label(tone="muted")
         self.body = Hinted(self._split(), "diff", _CHOOSE)
@@ -112,20 +108,13 @@ class DiffScreen(QFrame):
             super().keyPressEvent(event)
 
     def _split(self) -> QSplitter:
-        lower = QSplitter(childrenCollapsible=False, handleWidth=1)
         caption = row(self._caption, STRETCH)
         caption.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, 0)
-        lower.addWidget(self.table)
-        lower.addWidget(framed(column(caption, self.lines, gap=0, grow=self.lines), "surface"))
-        lower.setSizes([5000, 5000])
-        whole = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        lines = framed(column(caption, self.lines, gap=0, grow=self.lines), "surface")
         pictures = row(*self.sides, gap=0)
         for place in range(len(self.sides)):
             pictures.setStretch(place, 1)
-        whole.addWidget(framed(pictures))
-        whole.addWidget(lower)
-        whole.setSizes([6600, 3400])
-        return whole
+        return splitter(framed(pictures), splitter(self.table, lines, 50), 66, stacked=True)
 
     async def _compare(self) -> None:
         a, b = (chooser.view for chooser in self.choosers)

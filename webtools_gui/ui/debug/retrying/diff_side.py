@@ -11,7 +11,7 @@ from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.selection import Selection, indexes_of
 from webtools_gui.ui.widgets import dialogs
@@ -32,7 +32,7 @@ class RunChooser(QWidget):
 
     changed = Signal()
 
-    def __init__(self, context: Context, letter: str) -> None:
+    def __init__(self, context: WindowContext, letter: str) -> None:
         super().__init__()
         self._context = context
         self.view: RunView | None = None

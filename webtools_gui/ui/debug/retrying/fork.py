@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QBoxLayout
-
 from webtools_gui.model.run import Source, Step
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.retrying.fork_dialog import ForkChoice, ForkDialog
 from webtools_gui.ui.steps.panel import StepsPanel
 from webtools_gui.ui.widgets import dialogs
@@ -20,30 +17,22 @@ from webtools_gui.ui.widgets.lines import Line
 _NAMED = 8
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     """Comes after the diff, whose action it shows."""
-    context.actions.add(
-        Action(
-            "again.fork",
-            "Fork from This Step…",
-            lambda: fork(context, context.step.number if context.step else 1),
-            "Debug",
-            shortcut="Ctrl+Shift+K",
-            icon="repo-forked",
-            enabled=lambda: context.step is not None,
-        )
-    )
-    context.actions["again.fork"].setIconText("Fork")
+
+    def fork_here() -> object:
+        return context.step and fork(context, context.step.number)
+
+    add = context.actions.family("again", "Debug", when=lambda: context.step is not None)
+    action = add("fork", "Fork from This Step…", fork_here, "Ctrl+Shift+K", "repo-forked", brief="Fork")
     steps = context.part(StepsPanel)
-    steps.add_button(action_button(context.actions["again.fork"], text=True))
-    steps.table.addAction(context.actions["again.fork"])
+    steps.add_button(action_button(action, text=True))
+    steps.table.addAction(action)
     parent = Line("muted")
     parent.setContentsMargins(theme.TIGHT, 0, 0, 0)
     lineage = bar(parent, action_button(context.actions["again.parent"], text=True), grow=parent)
     lineage.hide()
-    layout = steps.layout()
-    assert isinstance(layout, QBoxLayout)
-    layout.insertWidget(1, lineage)
+    steps.add_under_controls(lineage)
 
     def follow() -> None:
         run = context.view.run if context.view else None
@@ -53,7 +42,7 @@ def install(context: Context) -> None:
     context.run_swapped.connect(follow)
 
 
-async def fork(context: Context, number: int) -> None:
+async def fork(context: WindowContext, number: int) -> None:
     """Ask what should be different at a step of the shown run, and begin that run."""
     from webtools_gui.demo.scenarios import scenario_for
 
@@ -70,7 +59,7 @@ async def fork(context: Context, number: int) -> None:
         context.command(_begin(context, view, number, choice))
 
 
-async def _begin(context: Context, view: RunView, number: int, choice: ForkChoice) -> None:
+async def _begin(context: WindowContext, view: RunView, number: int, choice: ForkChoice) -> None:
     async def confirm(steps: Sequence[Step]) -> bool:
         lines = [f"{step.number}  {shorten(step.decision.describe(), 80)}" for step in steps[:_NAMED]]
         lines += [f"and {len(steps) - _NAMED} more"] * (len(steps) > _NAMED)

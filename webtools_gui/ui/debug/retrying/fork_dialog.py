@@ -12,7 +12,7 @@ from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme
 from webtools_gui.ui.agent.brains import BrainPicker
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.stopping.editor import DecisionEditor
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.selection import Selection, indexes_of
@@ -37,7 +37,7 @@ class ForkChoice(NamedTuple):
 class ForkDialog(QDialog):
     """Once accepted, it has a `choice`."""
 
-    def __init__(self, context: Context, run: Run, step: Step, page: Snapshot, hint: str) -> None:
+    def __init__(self, context: WindowContext, run: Run, step: Step, page: Snapshot, hint: str) -> None:
         super().__init__(context.shell)
         self.setWindowTitle(f"Fork from Step {step.number}")
         self.resize(1080, 440)

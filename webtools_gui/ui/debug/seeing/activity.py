@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.run import Step
 from webtools_gui.ui import theme
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets.basics import STRETCH, bar, column, label, line_edit, row
 from webtools_gui.ui.widgets.lazy import WhenVisible
 from webtools_gui.ui.widgets.messages import Hinted
@@ -61,7 +61,7 @@ _KINDS = (
 )
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     for kind in _KINDS:
         context.shell.desk.add_tab(kind.title, ActivityPanel(context, kind))
 
@@ -93,7 +93,7 @@ class _Rows(RowsModel[_Row]):
 class ActivityPanel(QWidget):
     """Ends with the shown step, as it did then. A double click goes to a row's step."""
 
-    def __init__(self, context: Context, kind: _Kind) -> None:
+    def __init__(self, context: WindowContext, kind: _Kind) -> None:
         super().__init__()
         self._context, self._kind = context, kind
         self._loaded: dict[str, Activity] = {}

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from webtools_gui.matching.changes import Changes
 from webtools_gui.ui import theme
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets.basics import column, framed, row
 from webtools_gui.ui.widgets.lazy import WhenVisible
 from webtools_gui.ui.widgets.lines import Line
@@ -18,7 +18,7 @@ _NO_STEP = "Take a step, or choose one in Steps, to see what it changed in the p
 _TONES = {"Added": "good", "Removed": "error", "Changed": "accent"}
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     context.shell.desk.add_tab("Changes", ChangesPanel(context))
 
 
@@ -52,7 +52,7 @@ class _Rows(RowsModel[Change]):
 
 
 class ChangesPanel(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self._rows = _Rows("How", "What", "Text")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from webtools_gui.model.run import Step
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.seeing.bars import Bars, Measure
 from webtools_gui.ui.widgets.basics import framed, row
 from webtools_gui.ui.widgets.lazy import WhenVisible
@@ -28,12 +28,12 @@ _MEASURES: dict[Measure, Callable[[Step], tuple[float, ...]]] = {
 }
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     context.shell.desk.add_tab("Chart", ChartPanel(context))
 
 
 class ChartPanel(Hinted):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         self.charts = [Bars(measure) for measure in _MEASURES]
         content = framed(row(*self.charts, margin=theme.GAP, gap=theme.WIDE * 2), "surface")
         super().__init__(content, "graph", _NO_STEPS)

@@ -1,16 +1,12 @@
 """The Diagnosis tab: what went wrong in the shown run, with a way to each step and to a fork."""
 
-from functools import partial
-
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from webtools_gui.analysis.diagnosis import Finding, diagnose
 from webtools_gui.model.run import Run, Source
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.retrying.fork import fork
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, flat_button, framed, label, row, scrolling
 from webtools_gui.ui.widgets.lazy import WhenVisible
@@ -24,13 +20,11 @@ _NO_RUN = (
 _MOST_FINDINGS, _MOST_LINKS = 50, 5
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     panel = DiagnosisPanel(context)
     context.shell.desk.add_tab("Diagnosis", panel)
-    reveal = partial(context.shell.reveal, panel)
-    context.actions.add(
-        Action("explain.diagnose", "Diagnose the Run", reveal, "Debug", shortcut="Ctrl+Shift+M", icon="pulse")
-    )
+    add = context.actions.family("explain", "Debug")
+    add("diagnose", "Diagnose the Run", lambda: context.shell.reveal(panel), "Ctrl+Shift+M", "pulse")
 
 
 def _about(run: Run) -> str:
@@ -41,7 +35,7 @@ def _about(run: Run) -> str:
 class DiagnosisPanel(QWidget):
     """The rules read the whole run, so they wait until they are looked at, or until a live agent ends."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._list = scrolling(column())
         self.body = Hinted(self._list, "pulse", _NO_RUN)
@@ -98,8 +92,7 @@ class DiagnosisPanel(QWidget):
         context, first = self._context, finding.steps[0]
         kind = label(finding.kind.replace("_", " "), "badge")
         kind.setFixedHeight(theme.WIDE + 2)
-        message = label(finding.message, wrap=True)
-        message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        message = label(finding.message, wrap=True, selectable=True)
         links: list[QWidget] = [label("Steps" if len(finding.steps) > 1 else "Step", "muted")]
         for number in finding.steps[:_MOST_LINKS]:
             link = flat_button(

@@ -15,8 +15,7 @@ from PySide6.QtWidgets import (
 
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.page import boxes
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.steps.panel import StepsPanel
@@ -27,14 +26,11 @@ _KEPT = 200
 _SETTING = "film_strip"
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     strip = FilmStrip(context)
-    layout = context.part(ScreenshotPanel).layout()
-    assert layout is not None
-    layout.addWidget(strip)
-    context.actions.add(
-        Action("steps.film", "Film Strip", strip.toggle, "View", checked=lambda: strip.is_wanted)
-    )
+    context.part(ScreenshotPanel).add_at_foot(strip)
+    add = context.actions.family("steps", "View")
+    add("film", "Film Strip", strip.toggle, checked=lambda: strip.is_wanted)
 
 
 def thumbnail(jpeg: bytes, ratio: float) -> QImage:
@@ -47,7 +43,7 @@ def thumbnail(jpeg: bytes, ratio: float) -> QImage:
 class Frames(QAbstractTableModel):
     """One row, with a column for each step. A picture is loaded when it is first painted."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self._count = 0
@@ -63,12 +59,9 @@ class Frames(QAbstractTableModel):
         return 0 if parent.isValid() else self._count
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
-        steps = (
-            self._context.part(StepsPanel).steps
-            if role in (Role.ToolTipRole, Role.AccessibleTextRole)
-            else None
-        )
-        return steps.index(index.column()).data(role) if steps else None
+        if role not in (Role.ToolTipRole, Role.AccessibleTextRole):
+            return None
+        return self._context.part(StepsPanel).steps.index(index.column()).data(role)
 
     def picture(self, number: int) -> QImage | None:
         if number not in self._pictures and (view := self._context.view):
@@ -141,7 +134,7 @@ class _Frame(QStyledItemDelegate):
 class FilmStrip(Table):
     """A click, a drag or the arrow keys go to a step."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         self.frames = Frames(context)
         super().__init__("Film strip", self.frames, header=False)
         self._context = context

@@ -2,32 +2,33 @@
 
 import asyncio
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel
 
 from webtools_gui.matching.changes import Changes
 from webtools_gui.model.model_call import Prompt
 from webtools_gui.model.run import PageRef
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.page.content import ContentPanel
 from webtools_gui.ui.page.elements import ElementsPanel
 from webtools_gui.ui.page.reading import Span, spans_of_lines
-from webtools_gui.ui.widgets.basics import label
+from webtools_gui.ui.widgets.basics import label, show_text
+from webtools_gui.ui.widgets.panels import Panel
 from webtools_gui.ui.wording import counted
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     marks = Marks(context)
     context.changed.connect(marks.follow)
     context.closing.callback(context.changed.disconnect, marks.follow)
 
 
 class Marks:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         self._context = context
         self._content, self._elements = context.part(ContentPanel), context.part(ElementsPanel)
-        self._content_key, self._elements_key = _Key(self._content), _Key(self._elements)
+        self._content_key, self._elements_key = _add_key(self._content), _add_key(self._elements)
         self._seen: tuple[object, ...] = ()
 
     def follow(self) -> None:
@@ -65,8 +66,8 @@ class Marks:
             on_elements.append(f"{len(prompt.omitted_elements):,} not in the prompt of step {number}.")
         self._content.show_spans(page.content, spans)
         self._elements.show_remarks(remarks)
-        self._content_key.say(on_content)
-        self._elements_key.say(on_elements)
+        show_text(self._content_key, " ".join(on_content))
+        show_text(self._elements_key, " ".join(on_elements))
 
     async def _prompt(self) -> tuple[int, Prompt]:
         """The prompt that was made from the shown page, and its step."""
@@ -102,17 +103,11 @@ def _is_same(one: PageRef | None, other: PageRef | None) -> bool:
     return one is not None and other is not None and one.signature == other.signature != ""
 
 
-class _Key:
+def _add_key(panel: Panel) -> QLabel:
     """The line under a panel that says what its marks mean."""
-
-    def __init__(self, panel: QWidget) -> None:
-        self._words = label(tone="muted", wrap=True)
-        self._words.setFont(theme.font(theme.SMALL))
-        self._words.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, theme.TIGHT)
-        self._words.hide()
-        if layout := panel.layout():
-            layout.addWidget(self._words)
-
-    def say(self, sentences: list[str]) -> None:
-        self._words.setText(" ".join(sentences))
-        self._words.setVisible(bool(sentences))
+    key = label(tone="muted", wrap=True)
+    key.setFont(theme.font(theme.SMALL))
+    key.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, theme.TIGHT)
+    key.hide()
+    panel.add_at_foot(key)
+    return key

@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from webtools_gui.analysis.search import Hit, search_run
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.page.content import ContentPanel
 from webtools_gui.ui.page.elements import ElementsPanel
 from webtools_gui.ui.widgets.basics import STRETCH, bar, column, icon_button, label, line_edit
@@ -20,14 +19,11 @@ _MOST = 200
 _TYPING_S = 0.15
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     panel = SearchPanel(context)
     context.shell.desk.add_tab("Search", panel, on_demand=True)
-    context.actions.add(
-        Action(
-            "content.search", "Search the Run", panel.begin, "Edit", shortcut="Ctrl+Shift+F", icon="search"
-        )
-    )
+    add = context.actions.family("content", "Edit")
+    add("search", "Search the Run", lambda: context.shell.start_typing(panel.words), "Ctrl+Shift+F", "search")
 
 
 class _Rows(RowsModel[Hit]):
@@ -41,7 +37,7 @@ class _Rows(RowsModel[Hit]):
 class SearchPanel(QWidget):
     """Choosing a hit shows its step, and finds the words in Content or Elements if they stood there."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self.words = line_edit("Search the run", "Search the run", icon="search")
@@ -56,11 +52,6 @@ class SearchPanel(QWidget):
         self.words.returnPressed.connect(self._start)
         self.table.selectionModel().selectionChanged.connect(self._go)
         context.run_swapped.connect(self.words.clear)
-
-    def begin(self) -> None:
-        self._context.shell.reveal(self)
-        self.words.setFocus()
-        self.words.selectAll()
 
     def _start(self) -> None:
         self._rows.set_rows([])

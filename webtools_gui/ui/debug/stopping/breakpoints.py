@@ -11,8 +11,7 @@ from webtools_gui.engine.breakpoints import ACTIONS, BreakOn, Breakpoint, Breakp
 from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.text import explain
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.steps.panel import StepsPanel
 from webtools_gui.ui.widgets.basics import bar, button, column, combo_box, icon_button, label, line_edit
 from webtools_gui.ui.widgets.messages import Banner, Hinted
@@ -34,7 +33,7 @@ _KINDS = {
 }
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     try:
         context.own_workbench.breakpoints = Breakpoints.remembered()
     except FileFormatError as error:
@@ -46,18 +45,9 @@ def install(context: Context) -> None:
     steps = context.part(StepsPanel)
     steps.rows.marks.append(panel.mark_of)
     steps.rows.gutter_clicked.connect(panel.toggle_step)
-    context.actions.add(
-        Action(
-            "break.step",
-            "Toggle Breakpoint",
-            lambda: panel.toggle_step(context.step_in_focus),
-            "Debug",
-            shortcut="F9",
-            icon="debug-breakpoint",
-        ),
-        Action("break.add", "Add a Breakpoint…", panel.start_adding, "Debug", shortcut="Ctrl+Shift+B"),
-    )
-    steps.table.addAction(context.actions["break.step"])
+    add = context.actions.family("break", "Debug")
+    steps.table.addAction(add("step", "Toggle Breakpoint", panel.toggle_in_focus, "F9", "debug-breakpoint"))
+    add("add", "Add a Breakpoint…", panel.start_adding, "Ctrl+Shift+B")
 
 
 class _Rows(RowsModel[Breakpoint]):
@@ -80,7 +70,7 @@ class _Rows(RowsModel[Breakpoint]):
 
 
 class BreakpointsPanel(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self.kind = combo_box("Kind of breakpoint", {kind: words for kind, (words, _) in _KINDS.items()})
@@ -118,6 +108,9 @@ class BreakpointsPanel(QWidget):
     def toggle_step(self, number: int) -> None:
         self._all.toggle(Breakpoint(on=BreakOn.STEP, value=str(number)))
         self._show_change()
+
+    def toggle_in_focus(self) -> None:
+        self.toggle_step(self._context.step_in_focus)
 
     def mark_of(self, number: int) -> QIcon | None:
         for each in self._all:

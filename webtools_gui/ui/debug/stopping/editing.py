@@ -8,13 +8,13 @@ from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.stopping.editor import DecisionEditor
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, label, row, scrolling
 
 
 class EditPanel(QWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         self._pending: Pending | None = None

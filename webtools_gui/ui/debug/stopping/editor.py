@@ -11,7 +11,7 @@ from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
 from webtools_gui.model.operation import SPECS, OperationType
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.text import explain
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.operations.drafting import DraftError
 from webtools_gui.ui.operations.form import OperationForm
 from webtools_gui.ui.selection import Selection
@@ -26,7 +26,7 @@ class DecisionEditor(QWidget):
 
     changed = Signal()
 
-    def __init__(self, context: Context, selection: Selection) -> None:
+    def __init__(self, context: WindowContext, selection: Selection) -> None:
         super().__init__()
         self._selection = selection
         self._loaded: Decision = Stop()

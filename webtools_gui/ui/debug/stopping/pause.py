@@ -1,7 +1,5 @@
 """The bar that shows while a brain is at work: what it is about to do, and what the person can do instead."""
 
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QFrame, QInputDialog
 
 from webtools_gui.engine.events import Status
@@ -9,8 +7,7 @@ from webtools_gui.engine.pending import Pending, aim_at
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme
-from webtools_gui.ui.actions import Action
-from webtools_gui.ui.context import Context
+from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.stopping.editing import EditPanel
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import action_button, line_edit, row, set_tone
@@ -21,10 +18,10 @@ _PICKING = "Click the element to use, on the screenshot or in Elements."
 _TAKEN_OVER = "You have the page. Your steps enter the same history, and the agent is told of them."
 
 
-def install(context: Context) -> None:
+def install(context: WindowContext) -> None:
     editing = EditPanel(context)
     context.shell.desk.add_tab("Edit", editing, on_demand=True)
-    context.shell.desk.above_tabs.addWidget(PauseBar(context, editing))
+    context.shell.desk.add_above_tabs(PauseBar(context, editing))
 
 
 def describe_pause(pending: Pending) -> str:
@@ -39,7 +36,7 @@ def describe_pause(pending: Pending) -> str:
 class PauseBar(QFrame):
     """The same for every source of decisions."""
 
-    def __init__(self, context: Context, editing: EditPanel) -> None:
+    def __init__(self, context: WindowContext, editing: EditPanel) -> None:
         super().__init__()
         self.setObjectName("banner")
         self.setAccessibleName("Pause")
@@ -63,19 +60,6 @@ class PauseBar(QFrame):
     def _add_actions(self, editing: EditPanel) -> None:
         context = self._context
 
-        def add(
-            name: str,
-            titles: tuple[str, str],
-            run: Callable[[], object],
-            keys: str,
-            icon: str,
-            enabled: Callable[[], bool] = self._is_paused,
-            checked: Callable[[], bool] | None = None,
-        ) -> None:
-            action = Action(f"pause.{name}", titles[0], run, "Debug", None, keys, icon, enabled, checked)
-            context.actions.add(action)
-            context.actions[action.id].setIconText(titles[1])
-
         def has_agent() -> bool:
             return context.workbench.has_agent
 
@@ -94,14 +78,18 @@ class PauseBar(QFrame):
         def hand_back() -> None:
             context.command(context.workbench.step())
 
-        add("until", ("Run to Step…", "Run to"), self._run_to, "Ctrl+F10", "debug-continue", can_ask)
-        add("edit", ("Edit the Decision", "Edit"), editing.begin, "F4", "edit")
-        picking = ("Pick Another Element", "Pick element")
-        add("pick", picking, self._pick, "Shift+F4", "inspect", checked=lambda: self._is_picking)
-        add("skip", ("Skip the Decision", "Skip"), skip, "Shift+F11", "debug-step-out")
-        add("ask", ("Ask Again", "Ask again"), self._ask, "F7", "comment", can_ask)
-        add("take_over", ("Take Over", "Take over"), take_over, "Shift+F6", "person", can_take_over)
-        add("hand_back", ("Hand Back", "Hand back"), hand_back, "Shift+F7", "robot", self._is_taken_over)
+        add = context.actions.family("pause", "Debug", when=self._is_paused)
+        add("until", "Run to Step…", self._run_to, "Ctrl+F10", "debug-continue", can_ask)
+        add("edit", "Edit the Decision", editing.begin, "F4", "edit", brief="Edit")
+        pick = add("pick", "Pick Another Element", self._pick, "Shift+F4", "inspect", checked=self._picks)
+        pick.setIconText("Pick element")
+        add("skip", "Skip the Decision", skip, "Shift+F11", "debug-step-out", brief="Skip")
+        add("ask", "Ask Again", self._ask, "F7", "comment", can_ask, brief="Ask again")
+        add("take_over", "Take Over", take_over, "Shift+F6", "person", can_take_over, brief="Take over")
+        add("hand_back", "Hand Back", hand_back, "Shift+F7", "robot", self._is_taken_over, brief="Hand back")
+
+    def _picks(self) -> bool:
+        return self._is_picking
 
     def _is_paused(self) -> bool:
         return self._context.pending is not None and self._context.is_free
