@@ -51,7 +51,9 @@ class RedisServer(ServerProcess):
     ready = "Ready to accept connections"
 
     def arguments(self):
-        return f"--bind 127.0.0.1 --appendonly yes --databases 1000 --requirepass {PASSWORD}".split()
+        # By default Redis holds writes back while a busy disk syncs, and a kill would then lose them.
+        durable = "--appendonly yes --appendfsync no"
+        return f"--bind 127.0.0.1 {durable} --databases 1000 --requirepass {PASSWORD}".split()
 
     def url(self, number):
         return f"redis://:{PASSWORD}@127.0.0.1:{self.port}/{number}"
