@@ -22,6 +22,21 @@ def command_line() -> str:
     return next(installed, str(Path(sysconfig.get_path("scripts"), name)))
 
 
+def own_command(*arguments: str) -> list[str]:
+    """`webtools` with these arguments, in this very installation."""
+    is_frozen = getattr(sys, "frozen", False)
+    return [
+        *([command_line()] if is_frozen else [sys.executable, "-P", "-m", "webtools_gui.cli"]),
+        *arguments,
+    ]
+
+
+def window_command() -> list[str]:
+    if getattr(sys, "frozen", False):
+        return [str(Path(sys.executable).with_stem("webtools-gui"))]
+    return [sys.executable, "-P", "-m", "webtools_gui.ui.app"]
+
+
 def how_to_add(extra: str) -> str:
     """The command that adds an extra to this very environment, be it pip's, pipx's or uv's.
 

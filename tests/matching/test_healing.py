@@ -1,5 +1,6 @@
 import pytest
 
+from webtools_gui.matching.elements import place_among_copies
 from webtools_gui.matching.healing import Found, Lost, find
 from webtools_gui.model.target import Fingerprint, Locator, Target
 
@@ -102,9 +103,13 @@ def test_identical_twins_go_by_position_only_while_they_are_as_many():
     assert isinstance(look(two[0], [button("Go")], hit=1), Lost)
 
 
+def counted(page, index):
+    return page[index - 1].model_copy(update={"among_copies": place_among_copies(page, index)})
+
+
 def test_copies_go_by_their_order_and_never_by_whose_surroundings_changed_least():
     bars = [button("Go", context="Menu · Home · Help", twins=1)] * 2
-    top = bars[0].counted_in(bars, 1)
+    top = counted(bars, 1)
     assert look(top, [button("Go", context="Menu · Help", twins=1), bars[1]]).index == 1
     assert isinstance(look(top, [button("Go", context="Menu · Shop", twins=1), bars[1]]), Lost)
     assert isinstance(look(top, [button("Go", context="Menu · Home · Help")], hit=1), Lost)
@@ -112,7 +117,7 @@ def test_copies_go_by_their_order_and_never_by_whose_surroundings_changed_least(
 
 def test_a_copy_is_not_taken_for_a_twin_in_another_row():
     page = rows("Ash · $1", "Ash · $1", "Ash · $2")
-    second = page[1].counted_in(page, 2)
+    second = counted(page, 2)
     assert look(second, page[::-1]).index == 3
     assert isinstance(look(second, rows("Ash · $1", "Ash · $2", "Ash · $3"), hit=2), Lost)
 

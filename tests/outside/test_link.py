@@ -137,7 +137,8 @@ async def test_a_window_that_dies_or_freezes_is_an_error(cdp_url, plants, monkey
         call = asyncio.ensure_future(session.execute(click(1)))
         await until(lambda: session.waiting)
         monkeypatch.setattr(wire, "SILENCE_SECONDS", 2 if how == "SIGSTOP" else 600)
-        session._link._inbox.put_nowait(wire.Message(kind="beat", id=1))  # So that the new limit is read.
+        for inbox in session._link._inboxes.values():
+            inbox.put_nowait(wire.Message(kind="beat", id=1))  # So that the new limit is read.
         window.send_signal(getattr(signal, how))
         for each in (call, session.observe()):
             with pytest.raises(w.BrowserError, match=f"The WebTools window {words}"):

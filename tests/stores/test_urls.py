@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import webtools_gui as w
 from tests.support import cosmos
 from webtools_gui.redaction.credentials import mask_url, masker_for_url
-from webtools_gui.stores.urls import default_store_url
+from webtools_gui.stores.urls import absolute_url, default_store_url
 
 
 @pytest.mark.parametrize(
@@ -99,3 +99,11 @@ def test_the_rest_of_a_url_is_shown(url, expected):
 
 def test_a_password_is_masked_in_a_clients_message():
     assert masker_for_url("redis://:p%40ss@host").mask("'p@ss' or p%40ss") == "'***' or ***"
+
+
+@pytest.mark.parametrize("url", ["sqlite:///a b.db", "file:runs", "SQLite:///a.db"])
+def test_a_relative_url_is_made_absolute(url, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    absolute = absolute_url(url)
+    assert str(tmp_path) in absolute and absolute_url(absolute) == absolute
+    assert absolute_url("redis://localhost") == "redis://localhost"

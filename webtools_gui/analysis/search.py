@@ -18,8 +18,8 @@ class Hit:
 
     step: int
     place: str
-    """`decision`, `outcome`, `records`, `address`, `content`, `elements`, `prompt`, `reply`, `console` or
-    `network`."""
+    """`decision`, `outcome`, `records`, `address`, `content`, `elements`, `prompt`, `reply`, `program`,
+    `console` or `network`."""
     excerpt: str
     is_before: bool = False
     """Whether it belongs with the page on which the step was decided, and not the one after it."""
@@ -61,6 +61,9 @@ async def _texts(view: RunView, step: Step, seen: set[str]) -> AsyncIterator[tup
     for call in await view.calls(step):
         yield "prompt", "\n".join(part.text for part in call.prompt.parts) or call.request, True
         yield "reply", "\n".join((call.answer or call.reply, call.error or "")), True
+    if program := await view.program_call(step):
+        line = program.code[program.line - program.first_line :][:1]
+        yield "program", "\n".join((program.locator, *line, program.output)), False
     activity = await view.activity(step)
     yield "console", "\n".join(entry.text for entry in activity.console), False
     requests = (f"{r.method} {r.url} {r.status or r.failure or ''}" for r in activity.requests)

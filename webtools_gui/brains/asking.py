@@ -35,10 +35,17 @@ def with_texts(prompt: Prompt, texts: Mapping[int, str]) -> Prompt:
     return prompt.model_copy(update={"parts": tuple(part for part in parts if part.text.strip())})
 
 
-async def ask_aside(brain: Brain, state: AgentState, prompt: Prompt | None = None) -> Answer:
-    """A model gets `prompt` exactly as it is. Any other brain gets the state, as it would in a run."""
+async def ask_aside(
+    brain: Brain, state: AgentState, prompt: Prompt | None = None, *, is_foreign: bool = False
+) -> Answer:
+    """A model gets `prompt` exactly as it is. Any other brain gets the state, as it would in a run.
+
+    If it `is_foreign`, another program wrote it, and the answer is in the call, with no decision.
+    """
     from webtools_gui.brains.llm import LlmBrain
 
+    if isinstance(brain, LlmBrain) and prompt and is_foreign:
+        return Answer(brain.model_name, None, await brain.converse(prompt))
     if isinstance(brain, LlmBrain):
         return Answer(brain.model_name, *await brain.ask(prompt or await prompt_for(state), state))
     return Answer(source_of(brain).value, await brain.decide(replace(state, session=None)))

@@ -18,7 +18,7 @@ from webtools_gui.browser.launch.storage_state import StorageStateFile
 from webtools_gui.browser.limits import Limits
 from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.news import News
-from webtools_gui.browser.observe.tabs import Tabs
+from webtools_gui.browser.observe.tabs import WatchedTabs
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.errors import BrowserError, Failure, FailureKind
@@ -238,7 +238,7 @@ class BrowserSession:
         if self._is_closed:
             raise BrowserError(SESSION_CLOSED.message)
         if self._browser.is_watched:
-            tabs = Tabs(self._browser.playwright_browser.contexts[0], News())
+            tabs = WatchedTabs(self._browser.playwright_browser.contexts[0], News())
             self._context = WatchedContext(tabs, self.options, self.secrets)
             for page in tabs.context.pages:
                 await tabs.adopt(page)

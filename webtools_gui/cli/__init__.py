@@ -2,7 +2,7 @@
 
 import typer
 
-from webtools_gui.cli import agent, demo, diff, doctor, export, mcp, run, runs, snapshot
+from webtools_gui.cli import agent, debug, demo, diff, doctor, export, mcp, run, runs, snapshot
 
 app = typer.Typer(
     name="webtools",
@@ -14,6 +14,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+app.command(context_settings={"allow_interspersed_args": False})(debug.debug)
+app.command(hidden=True)(debug.guard)
 app.command()(snapshot.snapshot)
 app.command()(agent.agent)
 app.command()(runs.runs)

@@ -1,19 +1,23 @@
 """What every command shares: exit statuses, and errors in plain words."""
 
 import asyncio
+import os
 import re
 import signal
 import sys
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeVar
 
 import typer
 
 from webtools_gui.model.errors import FileFormatError, StorageStateError, StoreUrlError, WebToolsError
 from webtools_gui.model.model_call import Usage
 from webtools_gui.stores.protocol import RunStore
+
+if TYPE_CHECKING:
+    from webtools_gui.runs.view import RunView
 
 T = TypeVar("T")
 
@@ -63,6 +67,26 @@ async def opened_store(url: str | None) -> AsyncIterator[RunStore]:
         yield store
     finally:
         await store.close()
+
+
+@asynccontextmanager
+async def opened_run(name: str, store: str | None) -> AsyncIterator["RunView"]:
+    """The run in the file with this name, or else the one in the store with this id."""
+    from webtools_gui.exchange.opening import open_file
+    from webtools_gui.runs.view import RunView
+
+    if os.path.isfile(name):  # noqa: PTH113, ASYNC240 (Path.is_file raises for an id too long to be a name)
+        with await open_file(name) as file:
+            if file.reader is None or file.run_id is None:
+                raise FileFormatError(
+                    f"{name} is a {file.kind}, which has no run. Record one with `webtools run --record`."
+                )
+            yield await RunView.open(file.reader, file.run_id)
+        return
+    async with opened_store(store) as runs:
+        if await runs.load_run(name) is None:
+            fail(f"{name!r} is neither a file nor a run in the store", WRONG_CALL)
+        yield await RunView.open(runs, name)
 
 
 def run_command(command: Coroutine[Any, Any, T]) -> T:

@@ -1,7 +1,6 @@
 """`webtools diff`."""
 
 import json
-import os
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,17 +12,16 @@ from webtools_gui.cli.common import (
     JsonOption,
     StoreOption,
     fail,
-    opened_store,
+    opened_run,
     run_command,
     say,
 )
-from webtools_gui.model.errors import FileFormatError, StoreError
+from webtools_gui.model.errors import StoreError
 from webtools_gui.model.run import Step
 from webtools_gui.model.text import shorten
 
 if TYPE_CHECKING:
     from webtools_gui.analysis.diff import RunDiff
-    from webtools_gui.runs.view import RunView
 
 _COLUMN = 48
 
@@ -56,26 +54,11 @@ async def _compare(a: str, b: str, store: str | None) -> "RunDiff":
 
     try:
         async with AsyncExitStack() as opened:
-            return await diff_runs(await _open(a, store, opened), await _open(b, store, opened))
+            return await diff_runs(
+                *[await opened.enter_async_context(opened_run(each, store)) for each in (a, b)]
+            )
     except StoreError as error:  # Status 1 would say that the runs differ.
         fail(str(error), WRONG_CALL)
-
-
-async def _open(name: str, store: str | None, opened: AsyncExitStack) -> "RunView":
-    from webtools_gui.exchange.opening import open_file
-    from webtools_gui.runs.view import RunView
-
-    if os.path.isfile(name):  # noqa: PTH113, ASYNC240 (Path.is_file raises for an id too long to be a name)
-        file = opened.enter_context(await open_file(name))
-        if file.reader is None or file.run_id is None:
-            raise FileFormatError(
-                f"{name} is a {file.kind}, which has no run. Record one with `webtools run --record`."
-            )
-        return await RunView.open(file.reader, file.run_id)
-    runs = await opened.enter_async_context(opened_store(store))
-    if await runs.load_run(name) is None:
-        fail(f"{name!r} is neither a file nor a run in the store", WRONG_CALL)
-    return await RunView.open(runs, name)
 
 
 def _brief(step: Step | None) -> dict[str, object] | None:

@@ -47,6 +47,8 @@ class BreakOn(LenientEnum):
     """The run has reached this many US dollars."""
     FORM = "form"
     """A form is about to be sent."""
+    REPLY = "reply"
+    """A model has answered a program under `webtools debug`, with these words if any are given."""
 
 
 _ON_BECOMING_TRUE = (BreakOn.TEXT, BreakOn.TOKENS, BreakOn.COST)
@@ -60,6 +62,7 @@ _DESCRIPTIONS = {
     BreakOn.TOKENS: "At {value} tokens",
     BreakOn.COST: "At ${value}",
     BreakOn.FORM: "Before a form is sent",
+    BreakOn.REPLY: "At a model's reply {quoted}",
 }
 
 
@@ -72,6 +75,8 @@ class Moment:
     snapshot: Snapshot
     last_outcome: Outcome | None = None
     usage: Usage = Usage()  # noqa: RUF009 (it is frozen)
+    reply: str | None = None
+    """Set when it is a model's reply that waits, and no decision."""
 
 
 class Breakpoint(Value):
@@ -91,7 +96,7 @@ class Breakpoint(Value):
             raise ValueError("A cost breakpoint needs an amount above 0")
         if self.on is BreakOn.ACTION and fold(value) not in map(fold, ACTIONS):
             raise ValueError(f"An action breakpoint needs one of {', '.join(ACTIONS)}")
-        if not value and self.on not in (BreakOn.ERROR, BreakOn.FORM):
+        if not value and self.on not in (BreakOn.ERROR, BreakOn.FORM, BreakOn.REPLY):
             raise ValueError(f"A breakpoint on {self.on} needs a value")
         return self
 
@@ -107,7 +112,11 @@ class Breakpoint(Value):
     def holds(self, moment: Moment) -> bool:
         words, decision, snapshot = _plain(self.value), moment.decision, moment.snapshot
         operation = operation_of(decision, snapshot.url)
+        if moment.reply is not None:
+            return self.on is BreakOn.REPLY and words in _plain(moment.reply)
         match self.on:
+            case BreakOn.REPLY:
+                return False
             case BreakOn.STEP:
                 return moment.number == int(words)
             case BreakOn.URL:
@@ -234,7 +243,8 @@ class Breakpoints:
 
     def _save(self) -> None:
         if self._path:
-            self._saving = _disk.submit(_write, self._path, _File(breakpoints=tuple(self)))
+            version = 2 if any(each.on is BreakOn.REPLY for each in self) else 1
+            self._saving = _disk.submit(_write, self._path, _File(version=version, breakpoints=tuple(self)))
             try:
                 asyncio.get_running_loop()
             except RuntimeError:

@@ -19,6 +19,7 @@ from webtools_gui.matching.elements import LostElementError, carry_decision_over
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
 from webtools_gui.model.errors import BrainError, FailureKind, RunError, StoreError, WebToolsError
 from webtools_gui.model.model_call import ModelCall
+from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import Outcome, Source, Step, StepStatus, StopReason
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.records.output import Output
@@ -81,16 +82,20 @@ class Engine:
         source: Source,
         executor: Executor = by_session,
         known: Outcome | None = None,
+        program: ProgramCall | None = None,
     ) -> Step | None:
         """The one way in for a decision. It gives the finished step, or None if that is now `pending`.
 
-        Nothing holds a step of the person's. `known` is what its source already knows of the outcome.
+        Nothing holds a step of the person's, or one that is `already_done`.
+        `known` is what its source already knows of the outcome.
         """
         again, self._second_try = None if source is Source.PERSON else self._second_try, None
         self.drop()
         stepper = await self.open_page()
         decision = await stepper.prepare(decision)
-        pending = Pending(self.next_number, source, decision, stepper.snapshot, executor=executor)
+        pending = Pending(
+            self.next_number, source, decision, stepper.snapshot, executor=executor, program=program
+        )
         pending = replace(pending, known=known or Outcome())
         if source is Source.PERSON:
             await stepper.persist(pending, ())
@@ -100,7 +105,7 @@ class Engine:
                 pending, hints=again.hints, proposed=again.first if again.first != decision else None
             )
         self.pending = pending
-        if again or self._holds():
+        if again or (executor is not already_done and self._holds()):
             await self._hold()
             return None
         return await self._carry_out()
@@ -188,6 +193,10 @@ class Engine:
         # An outside agent holds the indexes of the snapshot that it was last given.
         if stepper is known and self.journal.run.source is not Source.OUTSIDE:
             await stepper.observe()
+
+    async def revise(self, decision: Decision | None = None, program: ProgramCall | None = None) -> None:
+        assert self._stepper is not None
+        await self._stepper.revise(decision, program)
 
     async def abandon(self) -> None:
         """After a cancellation, close the step that it cut short, which would else count as a crash."""
@@ -284,6 +293,22 @@ class Engine:
         """Take the run's secrets out of `text`, even when the browser has gone."""
         return self._stepper.session.secrets.mask(text) if self._stepper else text
 
+    @property
+    def may_hold_replies(self) -> bool:
+        return self._is_pause_due or any(
+            each.enabled and each.on is BreakOn.REPLY for each in self.breakpoints
+        )
+
+    def holds_reply(self, answer: str) -> bool:
+        """The pause point for what a model has said to another program, which has yet to act on it."""
+        moment = Moment(self.next_number, Stop(), Snapshot(), reply=answer)
+        is_held, self.pause_wanted = bool(self.breakpoints.hit(moment, set()) or self._is_pause_due), False
+        return is_held
+
+    @property
+    def _is_pause_due(self) -> bool:
+        return self.pause_wanted or (self._until is not None and self.next_number >= self._until)
+
     def _holds(self) -> bool:
         pending = self._require_pending()
         moment = Moment(
@@ -291,8 +316,7 @@ class Engine:
         )
         hits = self.breakpoints.hit(moment, self._held)
         self.pending = replace(pending, hits=hits)
-        arrived = self._until is not None and pending.number >= self._until
-        return bool(hits or arrived or self.pause_wanted or self._warning(pending))
+        return bool(hits or self._is_pause_due or self._warning(pending))
 
     def _warning(self, pending: Pending) -> str | None:
         return self.ask_before.get(action_of(pending.decision, pending.snapshot.url))

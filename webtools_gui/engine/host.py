@@ -26,7 +26,7 @@ class BrowserHost:
         """The allowed hosts of a stored run, which hold in a new session unless the options name others."""
         self._cdp_url = cdp_url
         self._shared = shared
-        self._borrowed = session
+        self.borrowed = session
         self._browser: Browser | None = None
         self._launch = AsyncExitStack()
         self._launching = asyncio.Lock()
@@ -46,8 +46,8 @@ class BrowserHost:
 
     async def session(self) -> BrowserSession:
         """The same session for as long as it lives. A new one is blank, but knows the secrets of the last."""
-        if self._borrowed:
-            return self._borrowed
+        if self.borrowed:
+            return self.borrowed
         browser = await self.browser()
         if self._session is None or browser is not self._session_browser:
             await self.close_session()

@@ -11,6 +11,7 @@ from webtools_gui.model.decision import Act, Decision, Follow
 from webtools_gui.model.doings import resolve
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import Outcome, Source, StepStatus
 from webtools_gui.model.snapshot import Element, Snapshot
 
@@ -39,6 +40,8 @@ class Pending:
     warning: str | None = None
     """Set when it is held because it would send again what a step has sent."""
     executor: Executor = field(default=by_session, repr=False)
+    program: ProgramCall | None = None
+    """The call that it stands for, if another program made it."""
 
     @property
     def elements(self) -> list[Element]:

@@ -16,6 +16,7 @@ from webtools_gui.model.doings import can_run_twice, operation_of
 from webtools_gui.model.errors import Failure, FailureKind, RunError
 from webtools_gui.model.model_call import ModelCall, Usage
 from webtools_gui.model.operation import OperationType
+from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import Outcome, PageRef, Step, StepStatus
 from webtools_gui.model.snapshot import Effect, Snapshot
 from webtools_gui.records.extraction import carry_out
@@ -64,6 +65,9 @@ class Stepper:
     async def restore(self) -> None:
         """Put a blank session where the run is, and say so if the page is not as it was."""
         run, steps = self._journal.run, self._journal.steps
+        if self.session.is_watching:
+            self.show(self.session.snapshot)
+            return
         if digest := self._last_state():
             state = await load_value(self._journal.store, run.id, digest, BrowserState)
             snapshot = await self.session.restore_state(state)
@@ -102,8 +106,19 @@ class Stepper:
             before=await self._pack(pending.snapshot, blobs),
             usage=sum((call.usage for call in calls), Usage()),
             calls=tuple(blobs.add_value(secrets.mask_value(call)) for call in calls),
+            program=pending.program and blobs.add_value(secrets.mask_value(pending.program)),
         )
         await self._write(step, blobs)
+
+    async def revise(self, decision: Decision | None = None, program: ProgramCall | None = None) -> None:
+        """Add to the last step what is learnt only after it began, such as the rest of a typed word."""
+        step, blobs, secrets = self._journal.steps[-1], Blobs(), self.session.secrets
+        changes = {
+            "decision": secrets.mask_value(decision) or step.decision,
+            "program": blobs.add_value(secrets.mask_value(program)) if program else step.program,
+        }
+        await self._journal.replace(step.model_copy(update=changes), blobs)
+        self._emit(StepSaved(self._journal.run, self._journal.steps[-1]))
 
     async def execute(self, decision: Decision, known: Outcome, executor: Executor = by_session) -> Step:
         """Have the unfinished step carried out, and record its outcome."""

@@ -72,7 +72,7 @@ def find(target: Target, page: Sequence[Fingerprint], hits: Sequence[int | None]
     if has_copies:
         tied = [index for index in candidates if _is_copy(wanted, page[index - 1])] or tied
     if not tied:
-        return _lost(f"{target.describe()} is not on the page", page, _nearest(wanted, page))
+        return _lost(f"{target.describe()} is not on the page", page, nearest(wanted, page))
     index = (
         _choose_copy(wanted, page, tied, matched)
         if has_copies
@@ -303,14 +303,22 @@ def _why(wanted: Fingerprint, mark: Fingerprint) -> str:
     return " and ".join(grounds) or "another of its locators"
 
 
-def _nearest(wanted: Fingerprint, page: Sequence[Fingerprint]) -> list[int]:
+def nearest(wanted: Fingerprint, page: Sequence[Fingerprint]) -> list[int]:
+    """The indexes of the few elements that are most like it, the likeliest first."""
+
     def nearness(index: int) -> float:
         mark = page[index - 1]
-        label = SequenceMatcher(None, _label(wanted).lower(), _label(mark).lower()).quick_ratio()
+        names = [(_label(wanted), _label(mark))] if _label(wanted) else []
+        names = names or [(wanted.id, mark.id), (wanted.test_id, mark.test_id), (wanted.name, mark.name)]
+        label = max((_resemblance(old, new) for old, new in names if old), default=0)
         same_kind = _kind(wanted) == _kind(mark)
         return 2 * label + same_kind + len(_anchors(wanted, mark)) + (wanted.context == mark.context) / 2
 
     return nlargest(_NEAREST, range(1, len(page) + 1), key=nearness)
+
+
+def _resemblance(one: str, other: str) -> float:
+    return SequenceMatcher(None, one.lower()[:200], other.lower()[:200]).ratio()
 
 
 def _lost(

@@ -58,10 +58,16 @@ class ModelCall(Value):
     request: str = ""
     """The body as it was sent."""
     reply: str = ""
-    """The body as it was received."""
+    """The body as it was received. A stream is joined into the body that it stands for."""
     answer: str = ""
     """What the model said, without the provider's envelope."""
     error: str | None = None
     """Why the call failed, or why its answer was sent back."""
     error_kind: FailureKind | None = None
     usage: Usage = Usage()
+    api: str = ""
+    """For another program's call: `chat`, `responses`, `messages`, `gemini` or `ollama`."""
+    status: int | None = None
+    """For such a call, the HTTP status."""
+    first_answer: str | None = None
+    """What the model said, if the person put `answer` in its place."""

@@ -111,6 +111,8 @@ class Step(Value):
     """The hash of the `Activity`."""
     state: str | None = None
     """The hash of the `BrowserState` after the step."""
+    program: str | None = None
+    """The hash of the `ProgramCall`."""
 
 
 class StopReason(StrEnum):
@@ -153,6 +155,12 @@ class Run(Value):
     parent_id: str | None = None
     forked_at: int | None = None
     """The parent's step that this run decided anew."""
+    command: tuple[str, ...] = ()
+    """What `webtools debug` ran."""
+    folder: str = ""
+    """Where it ran that."""
+    exit_status: int | None = None
+    """Negative if a signal ended it."""
 
     @property
     def title(self) -> str:

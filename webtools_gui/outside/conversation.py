@@ -10,6 +10,7 @@ from webtools_gui.model.model_call import ModelCall, Usage
 from webtools_gui.model.operation import OperationType
 from webtools_gui.model.run import Source, Step, StepStatus
 from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.outside.programs.follower import Follower
 from webtools_gui.runs.loops import notice_loop
 from webtools_gui.workbench import Workbench
 from webtools_gui.workbench.guest import STOPPED, AskedAgainError, Guest
@@ -27,6 +28,8 @@ class Conversation:
     def __init__(self, bench: Workbench, on_remark: Callable[[], None] = lambda: None) -> None:
         self.bench = bench
         self.guest: Guest | None = None
+        self.follower: Follower | None = None
+        """Set if the agent is a program that acts for itself."""
         self.remark = ""
         """The agent's reason for its latest call, if that was not a step."""
         self._on_remark = on_remark
@@ -42,6 +45,8 @@ class Conversation:
         self._seen, self._steps_seen = Snapshot(), 0
 
     async def end(self, error: str | None = None, unspent: Usage | None = None) -> None:
+        if self.follower:
+            await self.follower.close()
         if self.guest:
             await self.guest.see_off(error, unspent)
 

@@ -19,7 +19,7 @@ _KEPT = "The steps so far are in the window's store"
 
 
 class Link(Protocol):
-    """Takes one request at a time."""
+    """Requests begin in the order in which they are sent."""
 
     async def send(self, request: Request[R]) -> R: ...
 
@@ -34,6 +34,8 @@ class OwnLink:
         return await request.on(self._talk)
 
     async def close(self) -> None:
+        if self._talk.follower:
+            await self._talk.follower.close()
         await self._talk.bench.close()
 
 
@@ -49,7 +51,7 @@ class WindowLink:
         self._writer = writer
         self._on_beat = on_beat
         self._ids = itertools.count(1)
-        self._inbox: asyncio.Queue[Message] = asyncio.Queue()
+        self._inboxes: dict[int, asyncio.Queue[Message]] = {}
         self._farewell: Message | None = None
         self._reading = asyncio.ensure_future(self._read(reader))
 
@@ -68,12 +70,14 @@ class WindowLink:
             raise self._farewell.as_error()
         number, name = next(self._ids), type(request).__name__
         wire.write(self._writer, Message(kind="request", id=number, name=name, body=request))
+        self._inboxes[number] = asyncio.Queue()
         try:
             answer = await self._answer_to(number)
         except asyncio.CancelledError:
             wire.write(self._writer, Message(kind="cancel", id=number))
             raise
         finally:
+            del self._inboxes[number]
             self._on_beat(None)
         if answer.kind == "error":
             raise answer.as_error()
@@ -91,28 +95,30 @@ class WindowLink:
             try:
                 # In two halves, so that an agent that was itself held up does not blame the window.
                 async with asyncio.timeout(wire.SILENCE_SECONDS / 2):
-                    message, silences = await self._inbox.get(), 0
+                    message, silences = await self._inboxes[number].get(), 0
             except TimeoutError:
                 if (silences := silences + 1) == 2:
                     self._break(f"The WebTools window has not answered for {wire.SILENCE_SECONDS:g} s")
                 continue
             if message.kind == "beat":
                 self._on_beat(message.body)
-            elif message.id == number or message is self._farewell:
+            else:
                 return message
 
     async def _read(self, reader: asyncio.StreamReader) -> None:
         cause: Any = "The WebTools window has closed"
         with suppress(OSError, EOFError, ValueError):
             while (message := await wire.read(reader)).id:
-                self._inbox.put_nowait(message)
+                if inbox := self._inboxes.get(message.id):
+                    inbox.put_nowait(message)
             cause = message.body
         self._break(cause)
 
     def _break(self, cause: str) -> None:
         if self._farewell is None:
             self._farewell = Message(kind="error", name=LinkError.__name__, body=f"{cause}. {_KEPT}")
-            self._inbox.put_nowait(self._farewell)
+            for inbox in self._inboxes.values():
+                inbox.put_nowait(self._farewell)
             self._writer.transport.abort()
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from webtools_gui.model.text import explain
 from webtools_gui.outside import wire
 from webtools_gui.outside.addresses import HOST, Address, is_token, publish
 from webtools_gui.outside.conversation import Conversation
+from webtools_gui.outside.programs import requests as _program_requests  # noqa: F401 (they list themselves)
 from webtools_gui.outside.requests import REQUESTS, End, Visitor, result_type
 from webtools_gui.outside.wire import Message
 from webtools_gui.runs.view import RunView
@@ -36,6 +37,7 @@ class Visit:
     """Its latest run."""
     latest: Step | None = None
     is_connected: bool = True
+    caveat: str = ""
 
 
 class Reception:
@@ -101,7 +103,7 @@ class Reception:
     async def _attend(self, who: Visitor, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         bench = await self._host.sibling(who.bench_options)
         talk = Conversation(bench, lambda: self._on_change(visit))
-        visit: Visit = Visit(who.name, talk, bench)
+        visit: Visit = Visit(who.name, talk, bench, caveat=who.caveat)
         turn = asyncio.Lock()
         answering: dict[int, asyncio.Task[None]] = {}
         self.visits.append(visit)
@@ -142,7 +144,7 @@ class Reception:
         beating = asyncio.ensure_future(beat())
         try:
             request = REQUESTS[asked.name].model_validate(asked.body)
-            async with turn:
+            async with turn if request.takes_turn else nullcontext():
                 result = await request.on(visit.talk)
                 if isinstance(request, End):  # The agent may go on to read its storage state.
                     await self._release(visit)
@@ -167,7 +169,7 @@ class Reception:
         if visit.view is None:
             await self.forget(visit)
             return
-        if not (visit.talk.guest and visit.talk.guest.is_persons):
+        if visit.talk.follower or not (visit.talk.guest and visit.talk.guest.is_persons):
             await self._close_bench(visit)
         elif bench.options.storage_state_path:
             await bench.set_options(bench.options.model_copy(update={"storage_state_path": None}))

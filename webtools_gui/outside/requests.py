@@ -1,7 +1,7 @@
 """All that an agent can ask of its workbench, in this process or in a window's."""
 
 from functools import cache
-from typing import Any, Generic, TypeVar, get_type_hints
+from typing import Any, ClassVar, Generic, TypeVar, get_type_hints
 
 from pydantic import ConfigDict, Field, TypeAdapter
 
@@ -29,6 +29,8 @@ class Visitor(Value):
     name: str
     options: BrowserSessionOptions
     secrets: dict[str, str] = Field(repr=False)
+    caveat: str = ""
+    """What the person should know before they hold it."""
 
     @property
     def bench_options(self) -> BrowserSessionOptions:
@@ -37,7 +39,18 @@ class Visitor(Value):
         return self.options.model_copy(update={**changes, "secrets": self.secrets})
 
 
+REQUESTS: dict[str, type["Request[Any]"]] = {}
+
+
 class Request(Value, Generic[R]):
+    takes_turn: ClassVar[bool] = True
+    """Whether it waits for the requests before it to end."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "on" in vars(cls):
+            REQUESTS[cls.__name__] = cls
+
     # For each `Request[...]`, pydantic would search all modules for a source that does not exist.
     model_config = ConfigDict(use_attribute_docstrings=False)
 
@@ -168,15 +181,6 @@ class ExportScript(Request[Export]):
         if (view := talk.bench.view) is None or not len(view):
             raise RunError("There is nothing to export: the run has no steps yet")
         return export(await load_sequence(view.reader, view.run.id), self.format)
-
-
-REQUESTS: dict[str, type[Request[Any]]] = {
-    kind.__name__: kind
-    for kind in (
-        *(Begin, End, Execute, Observe, RestoreState, CaptureState, Prepare, Fingerprints),
-        *(IndexOf, IsVisible, ElementAt, WaitForChange, Remark, ExportScript),
-    )
-}
 
 
 @cache

@@ -102,7 +102,7 @@ class Journal:
         self.is_stored = True
 
     async def replace(self, step: Step, blobs: Mapping[str, bytes]) -> None:
-        """Store another wording of a finished step."""
+        """Store another wording of a step."""
         await self.store.save_step(self.run, step, blobs)
         self.steps[step.number - 1] = step
         self.records = [record for each in self.steps if each.outcome for record in each.outcome.records]

@@ -11,6 +11,7 @@ from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.decision import Act, Decision
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.operation import Holder
+from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import PageRef, Step
 from webtools_gui.model.snapshot import ContentFormat, Snapshot
 from webtools_gui.redaction.masker import Masker
@@ -39,7 +40,7 @@ async def scrub(journal: Journal, masker: Masker) -> tuple[Step, ...]:
 
 def _settings_of(journal: Journal) -> Mapping[str, object]:
     """The parts of a header that would stop working if a password such as `admin` were masked in them."""
-    names = ("id", "parent_id", "model", "model_url", "allowed_hosts", "record_schema")
+    names = ("id", "parent_id", "model", "model_url", "allowed_hosts", "record_schema", "folder")
     return {name: getattr(journal.run, name) for name in names}
 
 
@@ -78,6 +79,7 @@ class _Scrubber:
             "after": step.after and await self._page(step.after, blobs),
             "calls": tuple([await self._blob(digest, ModelCall, blobs) for digest in step.calls]),
             "activity": step.activity and await self._blob(step.activity, Activity, blobs),
+            "program": step.program and await self._blob(step.program, ProgramCall, blobs),
             "state": step.state and await self._blob(step.state, BrowserState, blobs),
         }
         return step.model_copy(update=changes)

@@ -11,6 +11,7 @@ from webtools_gui.model.activity import Activity
 from webtools_gui.model.decision import Record
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.model_call import ModelCall
+from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import PageRef, Run, Step
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.stores.blobs import load_call, load_page, load_value
@@ -101,6 +102,10 @@ class RunView:
         if step.activity is None:
             return Activity()
         return await load_value(self.reader, self.run.id, step.activity, Activity)
+
+    async def program_call(self, step: Step) -> ProgramCall | None:
+        """For another program's step: its locator, its source line and what the program printed."""
+        return await load_value(self.reader, self.run.id, step.program, ProgramCall) if step.program else None
 
     async def changes(
         self, step: Step, *, before: Snapshot | None = None, after: Snapshot | None = None

@@ -25,7 +25,7 @@ def digests_of(step: Step) -> set[str]:
     """Every blob to which a step refers."""
     pages = [page for page in (step.before, step.after) if page]
     of_pages = [digest for page in pages for digest in (page.content, page.snapshot, page.screenshot)]
-    return {digest for digest in (*of_pages, *step.calls, step.activity, step.state) if digest}
+    return {digest for digest in (*of_pages, *step.calls, step.activity, step.state, step.program) if digest}
 
 
 class Blobs(dict[str, bytes]):
@@ -55,7 +55,7 @@ class Blobs(dict[str, bytes]):
 
 
 async def load_value(reader: RunReader, run_id: str, digest: str, kind: type[V]) -> V:
-    """Load an `Activity` or a `BrowserState`."""
+    """Load an `Activity`, a `ProgramCall` or a `BrowserState`."""
     return kind.model_validate_json(await reader.load_blob(run_id, digest))
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import pkgutil
+import re
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -11,6 +12,7 @@ import platformdirs
 from webtools_gui.installation import how_to_add
 from webtools_gui.model.errors import StoreError, StoreUrlError
 from webtools_gui.redaction.credentials import mask_url
+from webtools_gui.stores.addresses import local_path
 from webtools_gui.stores.backend import Backend
 from webtools_gui.stores.database import Database, reporting
 from webtools_gui.stores.protocol import RunStore
@@ -38,6 +40,15 @@ def default_store_url() -> str:
     """The store of the window and the command line."""
     path = platformdirs.user_data_path("webtools", appauthor=False) / "runs.db"
     return os.environ.get("WEBTOOLS_STORE", "").strip() or f"sqlite:///{quote(path.as_posix(), safe='/: ')}"
+
+
+def absolute_url(url: str) -> str:
+    """The same store, for a process that has another working folder."""
+    found = re.fullmatch(r"(?i:(sqlite:///|file:(?://)?))(?!/|:memory:|localhost/)(.+)", url.strip())
+    if not found:
+        return url
+    start = "sqlite:///" if found[1].lower().startswith("sqlite") else "file://"
+    return start + quote(local_path(found[2]).as_posix(), safe="/: ")
 
 
 async def open_store(url: str) -> RunStore:

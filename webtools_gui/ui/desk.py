@@ -10,7 +10,7 @@ from webtools_gui.ui.widgets.basics import column, framed, label
 
 TAB_ORDER = (
     *("Operation", "Agent", "Sequence", "Outside", "Breakpoints"),
-    *("Diagnosis", "Prompt", "Changes", "Records", "Console", "Network", "Chart", "Script"),
+    *("Program", "Diagnosis", "Prompt", "Changes", "Records", "Console", "Network", "Chart", "Script"),
 )
 """What drives a run, then what explains it. Other tabs follow these."""
 _SHARES = {"Steps": 19, "Screenshot": 41, "Content": 21, "Elements": 19}

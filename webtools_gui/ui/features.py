@@ -11,6 +11,7 @@ from webtools_gui.ui.debug.stopping import breakpoints, pause
 from webtools_gui.ui.operations import panel as operations
 from webtools_gui.ui.outside import panel as outside
 from webtools_gui.ui.page import content, elements, navigation, screenshot
+from webtools_gui.ui.programs import panel as programs
 from webtools_gui.ui.runs import panel as runs
 from webtools_gui.ui.runs import recent
 from webtools_gui.ui.sequence import panel as sequence
@@ -46,6 +47,7 @@ FEATURES = (
     sequence.install,
     export.install,
     outside.install,
+    programs.install,
     runs.install,
     recent.install,
     options.install,

@@ -1,7 +1,7 @@
 """The workbench: one live run, and the commands that a front end gives it."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from webtools_gui.brains.brain import Brain
 from webtools_gui.browser.session import BrowserSession
@@ -28,6 +28,7 @@ from webtools_gui.model.errors import RunError
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.model.options import BrowserSessionOptions
+from webtools_gui.model.prompting.said import Said
 from webtools_gui.model.run import Run, Source, Step, StepStatus, StopReason
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.records.extraction import Schema, json_schema_of
@@ -107,6 +108,11 @@ class Workbench:
         return self._guest if self._guest and self._guest.is_here else None
 
     @property
+    def is_watching(self) -> bool:
+        """Whether its page is that of a program under `webtools debug`."""
+        return self._host.borrowed is not None and self._host.borrowed.is_watching
+
+    @property
     def has_agent(self) -> bool:
         return bool(self.brain or self.guest)
 
@@ -116,9 +122,14 @@ class Workbench:
         return self._engine.pending if self._engine else None
 
     @property
+    def held_reply(self) -> ModelCall | None:
+        """The model call of a program under `webtools debug`, whose reply waits at the pause point."""
+        return self.guest.held_reply if self.guest and self.guest.is_at_reply else None
+
+    @property
     def pending_calls(self) -> Sequence[ModelCall]:
         """The model calls behind the pending decision, or behind the brain's failure to make one."""
-        return tuple(self._engine.calls) if self._engine else ()
+        return (*self._engine.calls, *filter(None, [self.held_reply])) if self._engine else ()
 
     async def session(self) -> BrowserSession:
         """The session, for looking: operations go through `perform`."""
@@ -193,7 +204,7 @@ class Workbench:
 
     async def cancel(self) -> None:
         """Cancel what is under way. A step that is cut short is recorded as failed, or as in doubt."""
-        if self.guest and not self.pending:
+        if self.guest and not (self.pending or self.held_reply):
             self._interrupt_agent()
         await self._commands.cancel()
         if self.guest:
@@ -233,12 +244,15 @@ class Workbench:
         await self._commands.cancel()
         await self._do(command, Status.OPENING)
 
-    async def admit(self, goal: str) -> Guest:
+    async def admit(self, goal: str, *, store: str | None = None, **header: Any) -> Guest:
         """Begin a run, on a blank page, for an agent that hands in its own decisions."""
 
         async def command() -> Guest:
             await self._start_afresh()
-            engine = await self._enter(self._header())
+            engine = await self._enter(self._header().model_copy(update=header), await self.store(store))
+            if engine.journal.is_stored:
+                await self._leave_run()
+                raise RunError(f"The run {engine.journal.run.id!r} exists. Choose a new id.")
             await self._open_run(engine, goal=goal, source=Source.OUTSIDE)
             self._guest = Guest(engine, self._commands, self._holdback, self._rest)
             return self._guest
@@ -248,6 +262,10 @@ class Workbench:
             return guest
         raise RunError("The run was cancelled in the WebTools window")
 
+    def lend(self, session: BrowserSession) -> None:
+        """Go on in a session that the caller owns, such as one that watches another program."""
+        self._host.borrowed = session
+
     async def step(self) -> AgentResult | None:
         """Carry out the pending decision, if there is one, and pause at the next."""
         return await self.run(until=0)
@@ -256,6 +274,8 @@ class Workbench:
         """Go on to the end, a breakpoint, `pause()` or the decision of step `until`. It also hands back."""
 
         async def command(engine: Engine) -> AgentResult:
+            if self.guest:
+                self.guest.release_reply()
             if engine.pending is None:
                 await engine.refresh()
             return await engine.run(until=until)
@@ -287,6 +307,15 @@ class Workbench:
         decision = Act(operation=action) if isinstance(action, BrowserOperation) else action
         await self._drive(lambda engine: engine.edit(decision))
 
+    async def edit_reply(self, answer: str) -> None:
+        """Replace what a model has said to a program. It stays held until `step` or `run`."""
+        if not (self.guest and (call := self.held_reply)):
+            raise RunError("No reply is waiting")
+        Said.read(answer, call.answer)
+        first = call.answer if call.first_answer is None else call.first_answer
+        self.guest.held_reply = call.model_copy(update={"answer": answer, "first_answer": first})
+        self._rest()
+
     async def skip(self) -> AgentResult | None:
         """Record the pending decision as skipped, and pause at the next."""
         return await self._drive(Engine.skip)
@@ -295,6 +324,8 @@ class Workbench:
         """Have the brain decide the pending step anew."""
 
         async def command(engine: Engine) -> None:
+            if self.is_watching:
+                raise RunError("A program cannot be asked again. Edit its action or its model's reply.")
             if self.guest:
                 self.guest.is_asked_again = True
             await engine.ask_again(hint)
@@ -436,7 +467,7 @@ class Workbench:
             self._rest()
 
     def _rest(self) -> None:
-        if self.pending:
+        if self.pending or self.held_reply:
             status = Status.PAUSED
         elif self.guest and not self.guest.is_persons:
             status = Status.DECIDING

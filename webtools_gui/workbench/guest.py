@@ -11,7 +11,8 @@ from webtools_gui.engine.stepper import Stepper
 from webtools_gui.model.decision import Decision
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.model_call import ModelCall, Usage
-from webtools_gui.model.run import Source, Step, StopReason
+from webtools_gui.model.program import ProgramCall
+from webtools_gui.model.run import Outcome, Run, Source, Step, StopReason
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.workbench.commands import Commands
 from webtools_gui.workbench.holdback import Holdback
@@ -40,18 +41,29 @@ class Guest:
         self.is_persons = False
         """Whether the person has taken over or stopped it, and so has the page."""
         self.is_asked_again = False
+        self.held_reply: ModelCall | None = None
+        """The model call whose reply waits at the pause point."""
         self._engine = engine
         self._commands = commands
         self._holdback = holdback
         self._rest = rest
         self._farewell: str | None = None
         self._changed = asyncio.Event()
+        self._is_reply_held = False
         self._number: int | None = None
         self._taken: Taken | None = None
 
     @property
     def is_here(self) -> bool:
         return self._farewell is None
+
+    @property
+    def run(self) -> Run:
+        return self._engine.journal.run
+
+    @property
+    def may_hold_replies(self) -> bool:
+        return self._engine.may_hold_replies
 
     @property
     def steps(self) -> Sequence[Step]:
@@ -62,6 +74,8 @@ class Guest:
         """Why its call is held, if it is."""
         if (pending := self._engine.pending) and not self._commands.busy:
             return f"Paused in the WebTools window before step {pending.number}"
+        if self.is_at_reply:
+            return "Paused in the WebTools window at the model's reply"
         return "The person has taken over in the WebTools window" if self.is_persons else None
 
     async def take(
@@ -69,6 +83,8 @@ class Guest:
         decide: Callable[[BrowserSession], Awaitable[Decision]],
         executor: Executor = by_session,
         calls: Sequence[ModelCall] = (),
+        known: Outcome | None = None,
+        program: ProgramCall | None = None,
     ) -> Taken:
         """Take a step, however long the person holds it. If this is cancelled, the step never runs later.
 
@@ -86,7 +102,7 @@ class Guest:
             stepper.catch_up()
             self._number = engine.next_number
             try:
-                await engine.take(decision, Source.OUTSIDE, executor)
+                await engine.take(decision, Source.OUTSIDE, executor, known, program)
             except BaseException as error:
                 engine.drop()
                 if isinstance(error, Exception):
@@ -108,6 +124,30 @@ class Guest:
         finally:
             self._number = None
             self._holdback.call_ended()
+
+    async def hold_reply(self, call: ModelCall) -> ModelCall:
+        """Wait while the person holds a model's reply, and give the call as they have left it."""
+        if self._engine.holds_reply(call.answer):
+            self.held_reply, self._is_reply_held = call, True
+            self._rest()
+            try:
+                await self._until(lambda: not self._is_reply_held)
+            finally:
+                call, self.held_reply = self.held_reply or call, None
+                self._rest()
+        if self._farewell:
+            raise RunError(self._farewell)
+        return call
+
+    def amend(self, **header: object) -> None:
+        self._engine.journal.amend(**header)
+
+    async def revise(self, decision: Decision | None = None, program: ProgramCall | None = None) -> None:
+        """Add to the last step: from its executor, or after it."""
+        if self._engine.journal.unfinished:
+            await self._engine.revise(decision, program)
+        else:
+            await self._commands.run(lambda: self._engine.revise(decision, program))
 
     async def look(self, errand: Callable[[BrowserSession], Awaitable[Snapshot]]) -> Snapshot:
         """Do something that reads the page anew and is not a step."""
@@ -144,6 +184,13 @@ class Guest:
     def mask(self, text: str) -> str:
         return self._engine.mask(text)
 
+    def release_reply(self) -> None:
+        self._is_reply_held = False
+
+    @property
+    def is_at_reply(self) -> bool:
+        return self._is_reply_held and self.held_reply is not None and not self.is_persons
+
     def dismiss(self) -> None:
         if self.is_here:
             self._farewell, self.is_persons = STOPPED, True
@@ -160,7 +207,10 @@ class Guest:
 
     async def until_held(self) -> None:
         """Return when it is paused, taken over or gone."""
-        await self._until(lambda: self.is_persons or (self._engine.pending and not self._commands.busy))
+        await self._until(lambda: self.waiting)
+
+    async def until_changed(self) -> None:
+        await self._changed.wait()
 
     async def _until(self, condition: Callable[[], object]) -> None:
         while self.is_here and not condition():

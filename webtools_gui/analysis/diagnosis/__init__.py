@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from webtools_gui.analysis.diagnosis import action_rules, model_rules, page_rules
+from webtools_gui.analysis.diagnosis import action_rules, model_rules, page_rules, program_rules
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
 from webtools_gui.runs.view import RunView
 
@@ -14,9 +14,11 @@ _RULES = (
     page_rules.walls,
     model_rules.values_not_on_page,
     action_rules.failed_requests,
+    program_rules.failed_locators,
     action_rules.failures,
     action_rules.idle_actions,
     model_rules.troubled_calls,
+    program_rules.bad_ending,
 )
 
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Hashable, Sequence
 
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
-from webtools_gui.model.decision import Act
+from webtools_gui.model.decision import Act, Stop
 from webtools_gui.model.doings import can_run_twice
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType
@@ -43,6 +43,10 @@ async def failures(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Findin
     for step in steps:
         if step.outcome is None or step.outcome.error is None:
             continue
+        if isinstance(step.decision, Stop) or (
+            step.after and (call := await view.program_call(step)) and call.locator
+        ):
+            continue  # The rules about programs say more.
         what, error = step.decision.describe(), shorten(step.outcome.error, 300)
         if step.outcome.status is StepStatus.IN_DOUBT:
             kind, message = FindingKind.IN_DOUBT, f"{what} was cut short, and may have reached the server."

@@ -29,7 +29,7 @@ async def troubled_calls(view: RunView, steps: Sequence[Step]) -> AsyncIterator[
         calls = await view.calls(step)
         for call in calls:
             # A call with an error and no answer is the provider's failure, which the retry mended.
-            if call.error and call.answer:
+            if call.error and call.answer and not call.api:
                 is_index = call.error_kind is FailureKind.MISSING_INDEX
                 kind = FindingKind.MISSING_INDEX if is_index else FindingKind.REFUSED_REPLY
                 yield Finding(

@@ -36,6 +36,8 @@ class Question:
     schema: dict[str, Any] | None = None
     screenshot: str | None = None
     max_tokens: int | None = None
+    is_foreign: bool = False
+    """The prompt is another program's: its parts are messages, with its own tools and format."""
 
 
 @dataclass(frozen=True)

@@ -134,6 +134,13 @@ class LlmBrain:
                 if attempt.fault is not Fault.OUTPUT_REFUSED or not self._drop_output(client):
                     return decision, attempt.call
 
+    async def converse(self, prompt: Prompt) -> ModelCall:
+        """Send another program's prompt, with its tools. The answer is for that program, and no decision."""
+        async with await self._client() as client:
+            return (
+                await client.send(Question(prompt, max_tokens=self._answer_limit(None), is_foreign=True))
+            ).call
+
     async def check_connection(self) -> str:
         """Make one small request, and say how it went or raise `BrainError`."""
         prompt = Prompt(parts=(PromptPart(name="goal", text="Reply with the word OK.", tokens=6),))

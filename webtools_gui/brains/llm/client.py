@@ -14,6 +14,7 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
+from webtools_gui.brains.llm import conversing
 from webtools_gui.brains.llm.attempt import Attempt, Fault, OutputMode, Question
 from webtools_gui.brains.llm.connecting import Wire, connect, current_wire
 from webtools_gui.brains.llm.faults import diagnose
@@ -44,7 +45,11 @@ class ModelClient:
         return output is OutputMode.TEXT or bool(self._model.profile.get("supports_tools", True))
 
     async def send(self, question: Question) -> Attempt:
-        request = _request_of(question)
+        if question.is_foreign:
+            history = conversing.history_of(question.prompt)
+            shape = conversing.parameters_of(question.prompt, takes_schema=self.offers(OutputMode.SCHEMA))
+        else:
+            history, shape = [_request_of(question)], _shape_of(question)
         settings = ModelSettings(max_retries=0)
         if most := question.max_tokens:
             settings["max_tokens"] = min(most, (self._model.settings or {}).get("max_tokens", most))
@@ -56,9 +61,9 @@ class ModelClient:
             async with asyncio.timeout(self._timeout):
                 reply = await model_request(
                     self._model,
-                    [request],
+                    history,
                     model_settings=settings,
-                    model_request_parameters=_shape_of(question),
+                    model_request_parameters=shape,
                 )
         except Exception as error:  # Each SDK has errors of its own, and so has a caller's model.
             fault, cause = diagnose(error, self._name, wire.url or "the model's server", self._key_variable)
@@ -68,11 +73,11 @@ class ModelClient:
         if reply and reply.finish_reason == "content_filter":
             fault, cause = Fault.FATAL, f"The content filter of {self._name} refused the prompt or the answer"
         duration = Usage(duration_ms=1000 * (time.perf_counter() - started))
-        answer = _answer_of(reply) if reply else ""
+        answer = (conversing.said_in if question.is_foreign else _answer_of)(reply) if reply else ""
         call = ModelCall(
             model=self._name,
             prompt=question.prompt,
-            request=wire.mask(wire.request or _as_json(request)),
+            request=wire.mask(wire.request or _as_json(*history)),
             reply=wire.mask(wire.reply or (_as_json(reply) if reply else "")),
             answer=wire.mask(answer),
             error=cause and wire.mask(cause),
@@ -149,9 +154,9 @@ def _usage_of(reply: messages.ModelResponse, question: Question, answer: str) ->
     return Usage(input_tokens=used.input_tokens, output_tokens=used.output_tokens, cost=cost)
 
 
-def _as_json(message: messages.ModelMessage) -> str:
+def _as_json(*sent: messages.ModelMessage) -> str:
     """For a model that sends nothing over HTTP that we can see."""
     try:
-        return messages.ModelMessagesTypeAdapter.dump_json([message]).decode()
+        return messages.ModelMessagesTypeAdapter.dump_json([*sent]).decode()
     except ValueError:
-        return ascii(message)
+        return ascii(sent)

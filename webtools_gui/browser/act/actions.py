@@ -9,12 +9,19 @@ from webtools_gui.browser.act import checks, keys, pointer, uploads
 from webtools_gui.browser.act.fields import FieldSetter
 from webtools_gui.browser.act.finding import Finder
 from webtools_gui.browser.addresses import address_of, objection_to
-from webtools_gui.browser.failures import DocumentGoneError, OperationError, cause_of, could_not_open
+from webtools_gui.browser.failures import (
+    DocumentGoneError,
+    OperationError,
+    cause_of,
+    could_not_open,
+    failure_of,
+)
 from webtools_gui.browser.launch import steering
 from webtools_gui.browser.observe import settling
 from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.browser.observe.tab import LiveTab
+from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.operation import BrowserOperation, Holder, OperationType
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import DialogPart
@@ -109,6 +116,8 @@ class Execution:
         try:
             await steering.go_to(tab, self._news, url)
         except PlaywrightError as error:
+            if failure_of(error).kind is FailureKind.CLOSED:
+                raise
             cause = cause_of(error).partition(" at ")[0]
             if "Download is starting" in cause:
                 self._news.expect(Effect.DOWNLOAD)

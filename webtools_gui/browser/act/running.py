@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from typing import NamedTuple
 
 from playwright.async_api import Error as PlaywrightError
 
@@ -12,6 +13,7 @@ from webtools_gui.browser.launch import steering
 from webtools_gui.browser.launch.context import OwnContext
 from webtools_gui.browser.limits import Limits
 from webtools_gui.browser.observe.context import WatchedContext
+from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Effect, Snapshot
@@ -20,12 +22,25 @@ _EXPECT_TIMEOUT_MS = 5000
 _LAST_LOOK_SECONDS = 10
 
 
+class Outset(NamedTuple):
+    document: tuple[str, float] | None
+    tab: LiveTab | None
+
+
+def begin(context: WatchedContext) -> Outset:
+    context.news.begin()
+    return Outset(context.observer.identity, context.tabs.active)
+
+
 async def run_operation(
-    context: WatchedContext, operation: BrowserOperation, limits: Limits | None = None
+    context: WatchedContext,
+    operation: BrowserOperation,
+    limits: Limits | None = None,
+    since: Outset | None = None,
 ) -> Snapshot:
+    """With `since`, all that has happened from then on counts as the operation's doing."""
     news, observer = context.news, context.observer
-    news.begin()
-    earlier, earlier_tab = observer.identity, context.tabs.active
+    earlier, earlier_tab = since or begin(context)
     try:
         failure = await _attempt(context, operation, limits)
     except asyncio.CancelledError:

@@ -1,5 +1,7 @@
 """Collecting console messages and requests."""
 
+import asyncio
+
 from playwright.async_api import BrowserContext, Request, Response
 
 from webtools_gui.model.activity import Activity, ConsoleEntry, RequestEntry
@@ -8,6 +10,7 @@ from webtools_gui.redaction.secrets import Secrets
 
 MAX_ENTRIES = 200
 MAX_LENGTH = 2000
+_QUIET_SECONDS = 0.15
 
 
 class ActivityLog:
@@ -27,6 +30,15 @@ class ActivityLog:
         context.on("request", self._add_request)
         context.on("requestfailed", lambda request: self._add_request(request, failed=True))
         context.on("response", self._add_response)
+
+    async def until_quiet(self) -> None:
+        """Return when the requests since the last `take` have ended, and no other has followed at once."""
+        while True:
+            count = len(self._requests)
+            await asyncio.sleep(_QUIET_SECONDS)
+            is_open = any(each.timing["responseEnd"] < 0 and not each.failure for each in self._requests)
+            if not is_open and count == len(self._requests):
+                return
 
     def take(self) -> Activity:
         activity = Activity(

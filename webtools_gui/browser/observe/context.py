@@ -16,6 +16,7 @@ from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.target import DialogPart
 from webtools_gui.redaction.secrets import Secrets
+from webtools_gui.waiting import first_of
 
 _SHORTEST_WAIT_SECONDS = 0.03  # a page that changes all the time must not make its watcher spin
 
@@ -44,16 +45,7 @@ class WatchedContext:
 
     async def until_dialog(self, work: Coroutine[Any, Any, None]) -> None:
         """Do `work`, unless a confirm or a prompt opens: the page answers nothing while it is open."""
-        working = asyncio.ensure_future(work)
-        asking = asyncio.ensure_future(self.news.until(lambda: self.tabs.dialog))
-        try:
-            await asyncio.wait([working, asking], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            working.cancel()
-            asking.cancel()
-            await asyncio.gather(working, asking, return_exceptions=True)
-        if not working.cancelled():
-            working.result()
+        await first_of(work, self.news.until(lambda: self.tabs.dialog))
 
     async def look(self) -> None:
         while tab := self.tabs.active:

@@ -118,3 +118,18 @@ class Tabs:
     async def _receive(self, download: Download) -> str:
         """Gives the notice."""
         return f"Download: {Path(download.suggested_filename).name}"
+
+
+class WatchedTabs(Tabs):
+    """A tab that the program itself opens is no pop-up: it becomes the active one when the program uses
+    it.
+    """
+
+    async def _on_popup(self, page: Page) -> None:
+        if await page.opener():
+            await super()._on_popup(page)
+            return
+        self.news.expected.discard(Effect.OPENED_TAB)
+        await self.adopt(page)
+        self._by_recency.insert(0, self._by_recency.pop())
+        self.news.wake()

@@ -51,7 +51,7 @@ class Targets:
 
     async def target_of(self, handle: Handle) -> Target:
         """Only locators that Playwright itself resolves to this element alone are kept."""
-        frames = await _frames_around(handle.document)
+        frames = await frames_around(handle.document)
         proposed = [Locator.model_validate(locator) for locator in await handle.call("proposeLocators")]
         proposed = [locator for locator in proposed if self._secrets.mask_value(locator) == locator]
         # The last is CSS, which is wanted only if nothing reads better.
@@ -87,6 +87,14 @@ class Targets:
             return None
         index = find_again(target.fingerprint, await self.fingerprints())
         return self._observer.handle(index) if index else None
+
+    async def handle_of(self, locator: PlaywrightLocator) -> Handle | None:
+        """The first node that another program's locator matches."""
+        documents = self._observer.documents
+        await asyncio.gather(*(document.world.call("expectMarks", 1) for document in documents))
+        await locator.first.dispatch_event("webtools:mark0", {"bubbles": False}, timeout=_MARK_TIMEOUT_MS)
+        marked = [(each, (await each.world.call("markedPositions", each.serial))[0]) for each in documents]
+        return next((Handle(document, at) for document, at in marked if at is not None), None)
 
     async def _by_place(self, handle: Handle, frames: Sequence[str]) -> list[Locator]:
         """For one of a few twins that no scope tells apart, "the first Search" reads better than a path."""
@@ -140,9 +148,9 @@ async def _mark(locator: Locator, root: Page | FrameLocator, number: int) -> Non
             )
 
 
-async def _frames_around(document: Document) -> tuple[str, ...]:
+async def frames_around(document: Document) -> tuple[str, ...]:
     if (parent := document.parent) is None:
         return ()
-    return *await _frames_around(parent), await parent.world.call(
+    return *await frames_around(parent), await parent.world.call(
         "frameSelector", parent.serial, document.number
     )

@@ -13,7 +13,7 @@ from webtools_gui.browser.failures import DocumentGoneError, OperationError, Ref
 
 _SCRIPTS = (
     "dom outline walk areas controls describe context read settle scroll pointer fields target checks "
-    "redact api"
+    "redact onlooker api"
 )
 _GROUP = "webtools-probe"
 _LONG_ANSWER = 1_000_000

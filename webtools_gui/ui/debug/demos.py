@@ -7,6 +7,7 @@ from webtools_gui.ui.actions import UserAction
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.seeing.diagnosis import DiagnosisPanel
 from webtools_gui.ui.opening import StartScreen
+from webtools_gui.ui.programs.launching import launch
 
 
 def install(context: WindowContext) -> None:
@@ -14,6 +15,12 @@ def install(context: WindowContext) -> None:
         start = partial(_start, context, scenario)
         context.actions.add(UserAction(f"demo.{scenario.id}", scenario.title, start, "Demo", icon="bug"))
         context.actions[f"demo.{scenario.id}"].setToolTip(f"Its goal: {scenario.goal}")
+    own = partial(launch, context, ["--demo"])
+    context.actions.add(
+        UserAction(
+            "demo.program", "A Playwright program that picks a wrong name", own, "Demo", icon="terminal"
+        )
+    )
 
 
 def _start(context: WindowContext, scenario: Scenario) -> None:

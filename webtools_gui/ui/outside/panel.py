@@ -19,8 +19,8 @@ from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
 
 _MENU = "Debug/Copy MCP Configuration"
 _NO_AGENT = (
-    "Your own agents are listed here as they connect. Give an MCP client its configuration, "
-    "or put w.attach() where BrowserSession stands in your loop."
+    "Your own agents are listed here as they connect. Run one with webtools debug -- COMMAND, "
+    "give an MCP client its configuration, or put w.attach() where BrowserSession stands in your loop."
 )
 _ICONS = {
     "Running": ("debug-start", "accent"),

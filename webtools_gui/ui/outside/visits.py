@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from webtools_gui.engine.events import Status
+from webtools_gui.model.text import shorten
 from webtools_gui.outside.reception import Reception, Visit
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui.context import WindowContext
@@ -55,8 +56,11 @@ class Visits(QObject):
             self._leave_closed_bench()
         if visit.view and visit.is_connected and visit not in self._announced:
             self._announced.add(visit)
-            if self._is_unoccupied():
+            # Whoever starts a program under the debugger means to look at it.
+            if self._is_unoccupied() or (visit.talk.follower and not context.workbench.has_agent):
                 self.show(visit)
+            if visit.caveat:
+                context.shell.banner.say(f"{shorten(visit.name, 60)} is running. {visit.caveat}", "info")
             self.arrived.emit(visit)
         if visit.bench is None or visit.bench.status is not Status.PAUSED:
             self._paused.discard(visit)

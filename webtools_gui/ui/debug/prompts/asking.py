@@ -35,6 +35,7 @@ class AskDialog(QDialog):
         self.setWindowTitle(f"Ask Again About Step {state.step}")
         self.resize(1100, 620)
         self._context, self._state = context, state
+        self._is_foreign = bool(original.call and original.call.api)
         self.parts = PromptParts(context.theme, editable=True)
         self.parts.show_prompt(prompt)
         self.brains = BrainPicker(context)
@@ -73,7 +74,8 @@ class AskDialog(QDialog):
         brain, prompt = await self.brains.brain(), self.parts.prompt()
 
         async def fill(card: AnswerCard) -> None:
-            card.show_answer(await ask_aside(brain, self._state, prompt), self._state.snapshot)
+            answer = await ask_aside(brain, self._state, prompt, is_foreign=self._is_foreign)
+            card.show_answer(answer, self._state.snapshot)
 
         for _ in range(self.times.value()):
             card = AnswerCard(f"Answer {len(self.cards)}", is_edited=self.parts.is_edited)
@@ -105,6 +107,10 @@ class AnswerCard(QFrame):
         self.heading.setText(self._title + ", to the edited prompt" * bool(self._is_edited and call))
         self.figures.setText(describe_call(call) if call else f"By {answer.who}, from the page and the goal")
         self.setToolTip(tooltip(call.answer if call else ""))
+        if call and not call.error and (call.api or decision is None):
+            self.decision.setText(shorten(decision.describe(), 160) if decision else "It answers")
+            self.reason.setText(shorten(call.answer, 400))
+            return
         if decision is None:
             self.show_failure((call and call.error) or "")
             return

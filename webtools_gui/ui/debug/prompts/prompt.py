@@ -56,7 +56,9 @@ async def shown_question(context: WindowContext) -> Asked | None:
     view, step, pending = context.view, context.step, context.pending
     if view is None:
         return None
-    if not context.is_past and (pending or (context.workbench.pending_calls and view.run.error)):
+    if not context.is_past and (
+        pending or context.workbench.held_reply or (context.workbench.pending_calls and view.run.error)
+    ):
         number, hints = (pending.number, pending.hints) if pending else (len(view) + 1, ())
         state = partial(view.state_on, number, pending.snapshot if pending else context.page, hints)
         decision = (pending.proposed or pending.decision) if pending else None
@@ -88,7 +90,11 @@ class PromptPanel(Hinted):
         self.reply = CodeView("Reply", "json", context.theme)
         self.verdict = label(wrap=True, tone="error")
         self.verdict.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, theme.TIGHT)
-        add = context.actions.family("explain", "Debug", when=lambda: bool(context.step or context.pending))
+        add = context.actions.family(
+            "explain",
+            "Debug",
+            when=lambda: bool(context.step or context.pending or context.workbench.held_reply),
+        )
         add("ask", "Try another prompt or model…", self._ask_again, "Ctrl+F7", "beaker")
         self._lay_out()
         self.calls.activated.connect(self._show)
@@ -108,7 +114,13 @@ class PromptPanel(Hinted):
 
     def _follow(self) -> None:
         context = self._context
-        shown = (context.step, context.pending, context.is_past, context.is_free)
+        shown = (
+            context.step,
+            context.pending,
+            context.workbench.held_reply,
+            context.is_past,
+            context.is_free,
+        )
         if list(map(id, shown)) != list(map(id, self._seen)):
             self._seen = shown
             self._lazy.invalidate()
@@ -139,7 +151,9 @@ class PromptPanel(Hinted):
         self.reply.setPlaceholderText("No reply came." if call else "No model was asked.")
         unasked = f"decided by {SOURCES[asked.source]}, with no model call. A model would be asked this."
         self.summary.say(f"Step {asked.number}: {describe_call(call) if call else unasked}")
-        show_text(self.verdict, (call.error or "")[:400] if call else "")
+        first = call.first_answer if call else None
+        changed = "" if first is None else f"You changed this. The model said: {first}"
+        show_text(self.verdict, (call.error or changed)[:400] if call else "")
         self.left_out.setText(describe_omissions(prompt))
         self.left_out.setVisible(bool(call) and prompt.was_cut)
         self.raw.setEnabled(call is not None)

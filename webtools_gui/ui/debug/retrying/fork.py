@@ -9,6 +9,7 @@ from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.retrying.fork_dialog import ForkChoice, ForkDialog
+from webtools_gui.ui.programs.launching import replay_until
 from webtools_gui.ui.steps.panel import StepsPanel
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import action_button, bar
@@ -37,7 +38,8 @@ def install(context: WindowContext) -> None:
     def follow() -> None:
         run = context.view.run if context.view else None
         lineage.setVisible(bool(run and run.parent_id))
-        parent.say(f"Fork at step {run.forked_at} of {run.parent_id}" if run else "")
+        how = f"Fork at step {run.forked_at}" if run and run.forked_at else "Replay"
+        parent.say(f"{how} of {run.parent_id}" if run else "")
 
     context.run_swapped.connect(follow)
 
@@ -47,6 +49,9 @@ async def fork(context: WindowContext, number: int) -> None:
     from webtools_gui.demo.scenarios import scenario_for
 
     if (view := context.view) is None:
+        return
+    if view.run.command:
+        await replay_until(context, view, number)
         return
     step = await view.step(number)
     page = await view.snapshot(step.before) if step.before else Snapshot()

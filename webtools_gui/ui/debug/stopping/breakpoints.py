@@ -30,6 +30,7 @@ _KINDS = {
     BreakOn.TOKENS: ("At a number of tokens", "Such as 20000"),
     BreakOn.COST: ("At a cost", "US dollars, such as 0.25"),
     BreakOn.FORM: ("Before a form is sent", ""),
+    BreakOn.REPLY: ("At a program's model reply", "Words of the reply, or none for any"),
 }
 
 

@@ -9,6 +9,7 @@ from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.stopping.editing import EditPanel
+from webtools_gui.ui.debug.stopping.reply import edit_reply
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import action_button, line_edit, row, set_tone
 from webtools_gui.ui.widgets.lines import Line
@@ -46,10 +47,10 @@ class PauseBar(QFrame):
         self.hint = line_edit("Hint", "A hint for the agent")
         self.hint.setFixedWidth(190)
         self._add_actions(editing)
-        names = ("edit", "pick", "skip", "ask", "take_over", "hand_back")
+        names = ("reply", "edit", "pick", "skip", "ask", "take_over", "hand_back")
         self._buttons = {name: action_button(context.actions[f"pause.{name}"], text=True) for name in names}
-        edit, pick, skip, *rest = self._buttons.values()
-        layout = row(self.words, edit, pick, skip, self.hint, *rest, gap=theme.TIGHT, grow=self.words)
+        reply, edit, pick, skip, *rest = self._buttons.values()
+        layout = row(self.words, reply, edit, pick, skip, self.hint, *rest, gap=theme.TIGHT, grow=self.words)
         layout.setContentsMargins(theme.GAP, theme.TIGHT // 2, theme.TIGHT, theme.TIGHT // 2)
         self.setLayout(layout)
         self.hint.returnPressed.connect(context.actions["pause.ask"].trigger)
@@ -63,8 +64,11 @@ class PauseBar(QFrame):
         def has_agent() -> bool:
             return context.workbench.has_agent
 
-        def can_ask() -> bool:
+        def can_run() -> bool:
             return has_agent() and context.is_free
+
+        def can_ask() -> bool:
+            return can_run() and not context.workbench.is_watching
 
         def can_take_over() -> bool:
             return has_agent() and not self._is_taken_over()
@@ -79,8 +83,17 @@ class PauseBar(QFrame):
             context.command(context.workbench.step())
 
         add = context.actions.family("pause", "Debug", when=self._is_paused)
-        add("until", "Run to Step…", self._run_to, "Ctrl+F10", "debug-continue", can_ask)
+        add("until", "Run to Step…", self._run_to, "Ctrl+F10", "debug-continue", can_run)
         add("edit", "Edit the Decision", editing.begin, "F4", "edit", brief="Edit")
+        add(
+            "reply",
+            "Edit the Model's Reply…",
+            lambda: edit_reply(context),
+            "",
+            "comment-discussion",
+            lambda: context.workbench.held_reply is not None and context.is_free,
+            brief="Edit reply",
+        )
         pick = add("pick", "Pick Another Element", self._pick, "Shift+F4", "inspect", checked=self._picks)
         pick.setIconText("Pick element")
         add("skip", "Skip the Decision", skip, "Shift+F11", "debug-step-out", brief="Skip")
@@ -132,20 +145,27 @@ class PauseBar(QFrame):
         self._follow()
 
     def _follow(self) -> None:
-        context, pending = self._context, self._context.pending
+        context, pending, reply = self._context, self._context.pending, self._context.workbench.held_reply
         self._is_picking = self._is_picking and self._is_paused() and not context.is_past
         self.setVisible(context.shows_live_run and bool(context.workbench.has_agent or pending))
         if pending:
             self.words.say(_PICKING if self._is_picking else describe_pause(pending))
+        elif reply:
+            self.words.say(f"Paused at the model's reply: {shorten(reply.answer, 200)}")
         elif self._is_taken_over():
             error = context.view.run.error if context.view else None
             self.words.say(f"The agent was interrupted: {error}" if error else _TAKEN_OVER)
         else:
             self.words.say("Deciding…" if context.workbench.status is Status.DECIDING else "Working…")
-        set_tone(self, "warning" if pending else "")
+        set_tone(self, "warning" if pending or reply else "")
         other = self._other_element()
         context.actions["pause.pick"].setChecked(self._is_picking)
         context.actions["pause.pick"].setIconText(f"Use element {other.index}" if other else "Pick element")
         self._buttons["take_over"].setVisible(not self._is_taken_over())
         self._buttons["hand_back"].setVisible(self._is_taken_over())
+        for name in ("edit", "pick", "skip"):
+            self._buttons[name].setVisible(reply is None)
+        self._buttons["reply"].setVisible(reply is not None)
+        for control in (self.hint, self._buttons["ask"]):
+            control.setVisible(not context.workbench.is_watching)
         self.hint.setEnabled(context.workbench.has_agent)

@@ -1,0 +1,222 @@
+// Stands between a Playwright client and its driver, and tells driver.py of each call that may act.
+// The protocol is not public: whatever is not known here passes as it is.
+'use strict';
+const fs = require('node:fs');
+const Module = /** @type {any} */ (require('node:module'));
+const { PassThrough } = require('node:stream');
+const { randomUUID } = require('node:crypto');
+const { playwright } = require('./browsers.cjs');
+const { connect, settings } = require('./gateway.cjs');
+
+const GETS_A_BROWSER = ['launch', 'launchPersistentContext', 'connectOverCDP'];
+const OWNERS = ['Frame', 'Page', 'ElementHandle', 'Dialog', 'BrowserContext', 'Browser'];
+const FIRST_OWN_ID = 2_000_000_000;
+
+/** Questions to the gateway. Once it has gone, the program may not act unseen, and is about to be ended. */
+class Gateway {
+  #socket = connect({ role: 'driver' }).setEncoding('utf8').unref();
+  #waiting = new Map();
+  #count = 0;
+
+  constructor() {
+    let text = '';
+    this.#socket.on('data', (more) => {
+      const messages = (text + more).split('\0');
+      text = messages.pop() ?? '';
+      for (const answer of messages.map((message) => JSON.parse(message))) {
+        this.#waiting.get(answer.id)(answer);
+        this.#waiting.delete(answer.id);
+      }
+      if (!this.#waiting.size) this.#socket.unref();
+    });
+  }
+
+  ask(question) {
+    const id = ++this.#count;
+    const plain = (key, value) => (key === 'buffer' || key === 'arg' ? undefined : typeof value === 'string' ? Buffer.from(value).toString() : value);
+    this.#socket.ref().write(`${JSON.stringify({ id, ...question }, plain)}\0`);
+    return new Promise((resolve) => this.#waiting.set(id, resolve));
+  }
+}
+
+class Tap {
+  #objects = new Map();
+  #onReply = new Map();
+  #ownId = FIRST_OWN_ID;
+  #launches = Promise.resolve();
+  #gateway;
+
+  /** Each is given a message and, if that is unchanged, the bytes that it came in. */
+  constructor(toDriver, toClient) {
+    this.toDriver = toDriver;
+    this.toClient = toClient;
+  }
+
+  fromDriver(message, bytes) {
+    const { id, guid, method, params } = message;
+    const object = this.#objects.get(guid);
+    if (method === '__create__') {
+      const { url, page, mainFrame } = params.initializer ?? {};
+      this.#objects.set(params.guid, { type: params.type, parent: page?.guid ?? guid, url, mainFrame: mainFrame?.guid });
+    } else if (method === '__adopt__' && this.#objects.has(params.guid)) this.#objects.get(params.guid).parent = guid;
+    else if (method === '__dispose__' || (method === 'close' && object?.type === 'Page')) this.#forget(guid);
+    else if (method === 'navigated' && object && !params.error) object.url = params.url;
+    const hear = this.#onReply.get(id);
+    this.#onReply.delete(id);
+    if (hear) hear(message, bytes);
+    else this.toClient(message, bytes);
+  }
+
+  fromClient(message, bytes) {
+    const { guid, method, params } = message;
+    if (GETS_A_BROWSER.includes(method)) {
+      this.#launches = this.#launches.then(() => this.#launch(message));
+    } else if (!OWNERS.includes(this.#objects.get(guid)?.type) || !this.#above(guid, ({ browser }) => browser)) {
+      this.toDriver(message, bytes);
+    } else if (settings.methods.includes(method) && (method !== 'evaluateExpression' || new RegExp(settings.may_act).test(params.expression))) {
+      this.#act(message);
+    } else if (params?.selector) {
+      this.#read(message, bytes);
+    } else this.toDriver(message, bytes);
+  }
+
+  /** One at a time, to know which connection is whose. */
+  async #launch(message) {
+    const name = randomUUID();
+    Object.assign(playwright, { awaits: name, gotOne: false });
+    const reply = await this.#send(message);
+    playwright.awaits = null;
+    for (const made of playwright.gotOne ? Object.values(reply.result ?? {}) : []) {
+      Object.assign(this.#objects.get(made?.guid) ?? {}, { browser: name });
+    }
+    this.toClient(reply);
+  }
+
+  async #act(message) {
+    const call = await this.#describe(message);
+    const { ruling, step, waited, url, message: why } = await this.#ask({ call });
+    if (ruling === 'skip') return this.toClient({ id: message.id, result: message.method === 'selectOption' ? { values: [] } : {} });
+    if (ruling === 'fail') return this.toClient({ id: message.id, error: { error: { name: 'Error', message: why, stack: why } } });
+    // We have waited for the element in the call's place, so the call has that much less time.
+    const left = call.timeout && Math.max(1, Math.round(call.timeout - waited * 1000));
+    const timed = (part) => (left && part?.timeout ? { ...part, timeout: left } : part);
+    const reply = await this.#send({ ...message, params: timed(url ? { ...message.params, url } : message.params), metadata: timed(message.metadata) });
+    const error = reply.error?.error;
+    for (const key of error && left ? ['message', 'stack'] : []) error[key] = error[key]?.replace(`Timeout ${left}ms`, `Timeout ${call.timeout}ms`);
+    await this.#ask({ call, step, error: error?.message ?? null, log: reply.log ?? [] });
+    this.toClient(reply);
+  }
+
+  /** A read is a step only if it fails. */
+  #read(message, bytes) {
+    this.#onReply.set(message.id, async (reply, replyBytes) => {
+      const isUnmet = message.method === 'expect' && reply.result?.matches === Boolean(message.params.isNot);
+      if (reply.error || isUnmet) {
+        const error = reply.error?.error?.message ?? reply.result?.errorMessage ?? 'Expect failed';
+        await this.#ask({ call: await this.#describe(message), step: null, error, log: reply.log ?? reply.result?.log ?? [] });
+      }
+      this.toClient(reply, replyBytes);
+    });
+    this.toDriver(message, bytes);
+  }
+
+  async #describe({ guid, method, params = {}, metadata }) {
+    const [page, frame] = ['Page', 'Frame'].map((wanted) => this.#above(guid, ({ type }) => type === wanted));
+    const browserOf = (object) => this.#above(object.parent, ({ browser }) => browser)?.browser;
+    const urlOf = (object) => this.#objects.get(object.mainFrame)?.url ?? '';
+    const twins = [...this.#objects.values()].filter((other) => page && other.type === 'Page' && browserOf(other) === browserOf(page) && urlOf(other) === urlOf(page));
+    const { type } = this.#objects.get(guid) ?? {};
+    return {
+      type, method, params,
+      location: metadata?.location ?? {},
+      timeout: params.timeout ?? metadata?.timeout ?? null,
+      browser: this.#above(guid, ({ browser }) => browser)?.browser ?? '',
+      tab_url: page ? urlOf(page) : '',
+      newer_twins: Math.max(0, twins.length - 1 - twins.indexOf(page)),
+      frame_url: frame && frame !== this.#objects.get(page?.mainFrame) ? frame.url : null,
+      selector: params.selector ?? params.source ?? (type === 'ElementHandle' ? await this.#selectorOf(guid) : ''),
+    };
+  }
+
+  async #selectorOf(guid) {
+    const expression = fs.readFileSync(`${__dirname}/element.js`, 'utf8').replace(/^\/\/.*\n/, '');
+    const params = { expression, isFunction: true, arg: { value: { v: 'undefined' }, handles: [] } };
+    const reply = await this.#send({ id: this.#ownId++, guid, method: 'evaluateExpression', params, metadata: { internal: true } });
+    return JSON.parse(reply.result?.value.s || '{}').selector ?? '';
+  }
+
+  #above(guid, test) {
+    const object = this.#objects.get(guid);
+    return object && (test(object) ? object : this.#above(object.parent, test));
+  }
+
+  #forget(guid) {
+    const { type } = this.#objects.get(guid) ?? {};
+    this.#objects.delete(guid);
+    if (!['Browser', 'BrowserContext', 'Page'].includes(type)) return;
+    for (const [child, { parent }] of this.#objects) if (parent === guid) this.#forget(child);
+  }
+
+  #send(message) {
+    return new Promise((resolve) => (this.#onReply.set(message.id, resolve), this.toDriver(message)));
+  }
+
+  #ask(question) {
+    return (this.#gateway ??= new Gateway()).ask(question);
+  }
+}
+
+/** Gives `hear` each message of a stream in which its length, in four bytes, comes before it. */
+function unframing(hear) {
+  let [chunks, size] = [/** @type {Buffer[]} */ ([]), 0];
+  return (chunk) => {
+    chunks.push(chunk);
+    size += chunk.length;
+    while (size >= 4) {
+      if (chunks[0].length < 4) chunks = [Buffer.concat(chunks)];
+      const end = 4 + chunks[0].readUInt32LE(0);
+      if (size < end) return;
+      const data = chunks.length > 1 ? Buffer.concat(chunks) : chunks[0];
+      [chunks, size] = [end < size ? [data.subarray(end)] : [], size - end];
+      hear(JSON.parse(data.toString('utf8', 4, end)), data.subarray(0, end));
+    }
+  };
+}
+
+function framed(message) {
+  const body = Buffer.from(JSON.stringify(message));
+  const length = Buffer.alloc(4);
+  length.writeUInt32LE(body.length);
+  return Buffer.concat([length, body]);
+}
+
+/** A client in Python, .NET or Java talks to this process through its standard input and output. */
+function tapStandardStreams() {
+  const { stdin, stdout } = process;
+  const [input, write] = [new PassThrough(), stdout.write.bind(stdout)];
+  const tap = new Tap((message, bytes) => input.writable && input.write(bytes ?? framed(message)), (message, bytes) => write(bytes ?? framed(message)));
+  const fromDriver = unframing((message, bytes) => tap.fromDriver(message, bytes));
+  stdin.on('data', unframing((message, bytes) => tap.fromClient(message, bytes))).on('close', () => input.end());
+  Object.defineProperty(process, 'stdin', { value: input });
+  stdout.write = (chunk) => (fromDriver(Buffer.from(chunk)), true);
+}
+
+/** A client in Node has its driver in the same process. */
+function tapConnection(connection) {
+  const tap = new Tap(connection.onmessage, connection.dispatch.bind(connection));
+  connection.onmessage = (message) => tap.fromClient(message);
+  connection.dispatch = (message) => tap.fromDriver(message);
+}
+
+if (process.argv[2] === 'run-driver') tapStandardStreams();
+else {
+  const tapped = new WeakSet();
+  Module.prototype.load = new Proxy(Module.prototype.load, {
+    apply(load, module, args) {
+      const result = Reflect.apply(load, module, args);
+      const connection = /(playwright|patchright)-core[\\/]index\.js$/.test(args[0]) && module.exports._connection;
+      if (connection && !tapped.has(connection)) tapConnection((tapped.add(connection), connection));
+      return result;
+    },
+  });
+}

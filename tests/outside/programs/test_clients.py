@@ -1,0 +1,216 @@
+"""Each kind of client, with its real package, gives ordinary steps."""
+
+import asyncio
+import json
+import os
+import re
+import sys
+
+import pytest
+
+import webtools_gui as w
+from tests.support.programs import KEY, OTHER_PYTHON, PLAYWRIGHT
+from webtools_gui.exchange.exporters import export
+from webtools_gui.exchange.sequences import load_sequence
+
+PASSWORD = "hunter2-Zq"
+ORDERING = [
+    'Fill "Name" with "Ada"',
+    'Fill "Password" with "{{secret:PASSWORD}}"',
+    'Select "Tree" with "Elm"',
+    'Click "Place order"',
+]
+ORDER = {"name": "Ada", "password": PASSWORD, "tree": "e"}
+
+
+async def check_order(ended, site, times=1):
+    assert ended.status == 0
+    steps = await ended.view.steps()
+    assert [each for each in await ended.steps() if not each.startswith(("Navigate", "Stop"))] == ORDERING
+    assert all(step.outcome.ok and step.before and step.after for step in steps)
+    assert [request.form for request in site.received("/order")] == [ORDER] * times
+    click = next(step for step in steps if step.decision.describe() == ORDERING[-1])
+    assert (click.before.title, click.after.title, bool(click.after.screenshot)) == ("Order", "Thanks", True)
+    assert [each.method for each in (await ended.view.activity(click)).requests][:1] == ["POST"]
+    assert "SentData" in click.outcome.effects
+    text = await ended.stored_text()
+    assert PASSWORD not in text and KEY not in text
+    return click
+
+
+@pytest.mark.parametrize("python", [sys.executable, OTHER_PYTHON], ids=["ours", "a year earlier"])
+async def test_playwright_for_python(programs, site, python):
+    source = f"""\
+        print("about to type {PASSWORD}")
+        page.get_by_label("Name").press_sequentially("Ada")
+        page.query_selector("#password").fill("{PASSWORD}")
+        page.select_option("#tree", "e")
+        print(page.title(), page.locator("h1").inner_text())
+        page.get_by_role("button", name="Place").click()
+        print("ordered", file=sys.stderr)
+        browser.close()
+    """
+    ended = await programs.run([python, programs.write("agent.py", PLAYWRIGHT, source)])
+    click = await check_order(ended, site)
+    assert ended.stdout == f"about to type {PASSWORD}\nOrder Order\n"
+    call = await ended.view.program_call(click)
+    assert (call.locator, call.line, call.output) == ('get_by_role("button", name="Place")', 12, "ordered\n")
+    assert call.code[call.line - call.first_line].endswith('name="Place").click()')
+    assert (await ended.view.activity(await ended.view.step(1))).console[0].text == "form ready"
+    assert [hit.step for hit in await w.search_run(ended.view, "ordered") if hit.place == "program"] == [5]
+    assert await w.diagnose(ended.view) == []
+
+
+async def test_async_playwright_under_pytest_with_a_persistent_profile(programs, site):
+    source = f"""\
+        import asyncio, os
+        from playwright.async_api import async_playwright
+
+        async def order():
+            async with async_playwright() as playwright:
+                context = await playwright.chromium.launch_persistent_context("profile", executable_path=os.environ["BROWSER"])
+                page = await context.new_page()
+                await page.goto(os.environ["URL"])
+                await page.focus("#name")
+                for key in "Ada":
+                    await page.keyboard.press(key)
+                await page.fill("#password", "{PASSWORD}")
+                await page.select_option("#tree", label="Elm")
+                async with page.expect_navigation():
+                    await page.evaluate("document.querySelector('#send').click()")
+                await context.close()
+
+        def test_order():
+            asyncio.run(order())
+    """
+    test = programs.write("test_order.py", source)
+    ended = await programs.run(
+        [sys.executable, "-m", "pytest", "-q", test], PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"
+    )
+    assert (ended.status, (await ended.steps())[1:]) == (0, ORDERING)
+    assert "1 passed" in ended.stdout and [each.form for each in site.received("/order")] == [ORDER]
+
+
+async def test_playwright_for_node_that_connects(programs, site, cdp_url):
+    source = f"""\
+        import {{ chromium }} from 'playwright-core';
+        const browser = await chromium.connectOverCDP('{cdp_url}');
+        const page = await (await browser.newContext()).newPage();
+        await page.goto(process.env.URL);
+        await page.getByLabel('Name').fill('Ada');
+        await page.getByLabel('Password').fill('{PASSWORD}');
+        await page.getByLabel('Tree').selectOption('Elm');
+        await page.getByRole('button', {{ name: 'Place order', exact: true }}).click();
+        await browser.close();
+    """
+    ended = await programs.run(programs.node(source))
+    call = await ended.view.program_call(await check_order(ended, site))
+    assert (call.locator, call.line) == ('getByRole("button", { name: "Place order", exact: true })', 8)
+
+
+PUPPETEER_ORDERS = f"""
+    const page = await browser.newPage();
+    await page.goto(process.env.URL);
+    await page.type('#name', 'Ada');
+    await page.locator('#password').fill('{PASSWORD}');
+    await page.select('#tree', 'e');
+    await Promise.all([page.waitForNavigation(), page.click('#send')]);
+    console.log(await page.title());
+"""
+
+
+@pytest.mark.parametrize("pipe", ["false", "true"], ids=["socket", "pipe"])
+async def test_puppeteer(programs, site, pipe):
+    launch = f"{{ executablePath: process.env.BROWSER, args: ['--no-sandbox'], pipe: {pipe} }}"
+    source = f"import puppeteer from 'puppeteer-core'; const browser = await puppeteer.launch({launch});"
+    ended = await programs.run(programs.node(f"{source}{PUPPETEER_ORDERS}await browser.close();"))
+    await check_order(ended, site)
+    assert ended.stdout == "Thanks\n"
+
+
+async def test_listening_serves_a_program_that_we_do_not_start(programs, site):
+    listening = await programs.start([], "--listen", "--no-window", WEBTOOLS_BROWSER=programs.env["BROWSER"])
+    address = (await listening.stdout.readline()).decode().strip().removeprefix("CDP_URL=")
+    source = f"import puppeteer from 'puppeteer-core'; const browser = await puppeteer.connect({{ browserWSEndpoint: '{address}' }});"
+    command = programs.node(
+        f"{source}{PUPPETEER_ORDERS}await browser.disconnect();".replace("process.env.URL", repr(site.url))
+    )
+    assert await (await asyncio.create_subprocess_exec(*command, cwd=programs.folder)).wait() == 0
+    listening.terminate()
+    await check_order(await programs.ended(listening), site)
+
+
+async def test_stagehand(programs, site, browser_path):
+    source = f"""\
+        import {{ Stagehand }} from '@browserbasehq/stagehand';
+        const localBrowserLaunchOptions = {{ executablePath: process.env.BROWSER, headless: true, args: ['--no-sandbox'] }};
+        const stagehand = new Stagehand({{ env: 'LOCAL', verbose: 0, localBrowserLaunchOptions }});
+        await stagehand.init();
+        const page = stagehand.context.pages()[0];
+        await page.goto(process.env.URL);
+        await page.locator('#name').fill('Ada');
+        await page.locator('#password').type('{PASSWORD}');
+        await page.locator('#tree').selectOption('Elm');
+        await page.locator('#send').click();
+        await page.waitForSelector('a');
+        await stagehand.close();
+    """
+    await check_order(await programs.run(programs.node(source)), site)
+
+
+BROWSER_USE = f"""\
+    import asyncio, os
+    from browser_use import Agent, Browser, ChatOpenAI
+
+    async def main():
+        browser = Browser(executable_path=os.environ["BROWSER"], headless=True, chromium_sandbox=False, enable_default_extensions=False)
+        task = "Order an Elm for Ada, whose secret is {PASSWORD}, at " + os.environ["URL"]
+        history = await Agent(task=task, llm=ChatOpenAI(model="gpt-4.1"), browser=browser, use_judge=False).run(max_steps=5)
+        print(history.final_result())
+
+    asyncio.run(main())
+"""
+QUIET = {
+    "ANONYMIZED_TELEMETRY": "false",
+    "BROWSER_USE_CLOUD_SYNC": "false",
+    "BROWSER_USE_VERSION_CHECK": "false",
+}
+
+
+def says(*actions):
+    def answer(prompt):
+        def index(words):
+            return int(re.findall(rf"\[(\d+)\]<[^\n]*id={words}", prompt)[-1])
+
+        chosen = [
+            {name: {k: index(v) if k == "index" else v for k, v in how.items()}} for name, how in actions
+        ]
+        return json.dumps(
+            {"thinking": "", "evaluation_previous_goal": "", "memory": "", "next_goal": "", "action": chosen}
+        )
+
+    return answer
+
+
+async def test_a_browser_use_run_replays_with_no_model_and_becomes_a_script(programs, site, model):
+    typing = [
+        ("input", {"index": name, "text": text}) for name, text in (("name", "Ada"), ("password", PASSWORD))
+    ]
+    choosing = ("select_dropdown", {"index": "tree", "text": "Elm"}), ("click", {"index": "send"})
+    model.script += [says(*typing), says(*choosing), says(("done", {"text": "Ordered", "success": True}))]
+    command = [OTHER_PYTHON, programs.write("agent.py", BROWSER_USE)]
+    ended = await programs.run(command, **QUIET)
+    await check_order(ended, site)
+    assert [len(step.calls) for step in await ended.view.steps()] == [0, 1, 0, 1, 0, 1]
+    assert (ended.view.run.usage.tokens, ended.view.run.usage.cost > 0) == (360, True)
+
+    again = await programs.run(command, "--replay", "run1", **QUIET)
+    await check_order(again, site, times=2)
+    assert (len(model.requests), "differs" in again.stderr, again.view.run.usage.cost) == (3, False, 0)
+
+    script = export(await load_sequence(ended.view.reader, "run1"), "playwright-python")
+    env = {"WEBTOOLS_SECRET_PASSWORD": PASSWORD, "WEBTOOLS_BROWSER": programs.env["BROWSER"]}
+    running = await asyncio.create_subprocess_exec(
+        *programs.python(script.text), cwd=programs.folder, env=os.environ | env
+    )
+    assert (await running.wait(), script.problems, site.received("/order")[2].form) == (0, (), ORDER)

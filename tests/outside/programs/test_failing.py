@@ -1,0 +1,152 @@
+"""Calls that fail, programs that die, and what a program keeps of its own behaviour."""
+
+import asyncio
+import os
+import pty
+import signal
+import sys
+
+import psutil
+import pytest
+
+import webtools_gui as w
+from tests.support.outside import until
+from tests.support.programs import DEBUG, PLAYWRIGHT
+
+TRICKY = """<button id=buy-now>Buy now</button> <button>Remove</button> <button>Remove</button>
+<p style="position: relative"><button>Pay</button><span class=veil style="position: absolute; inset: -9px"></span></p>
+<button onclick="setTimeout(() => this.after(Object.assign(document.createElement('button'), {textContent: 'Late'})), 400)">More</button>
+<button onclick="this.textContent = confirm('Sure?')">Ask</button> <a href=/echo?text=Other target=_blank>Away</a>"""
+
+
+async def test_a_call_that_fails_is_a_failed_step_with_its_cause(programs, site):
+    source = """\
+        for call in (
+            lambda: page.get_by_role("button", name="Buy it").click(timeout=700),
+            lambda: page.click("#buynow", timeout=700),
+            lambda: page.get_by_text("Remove").click(),
+            lambda: page.get_by_text("Pay").click(timeout=700),
+            lambda: expect(page.locator("#buy-now")).to_have_text("Sold", timeout=300),
+        ):
+            try:
+                call()
+            except Exception as error:
+                print(str(error).splitlines()[0][:50])
+        page.get_by_text("Missing").inner_text(timeout=300)
+    """
+    ended = await programs.run(programs.python(PLAYWRIGHT, source), URL=site.page(TRICKY, "/tricky"))
+    steps = (await ended.view.steps())[1:]
+    kinds = [step.outcome.error_kind for step in steps]
+    assert kinds == ["not_found", "not_found", "ambiguous", "refused", "other", "not_found"]
+    assert ended.stdout.splitlines()[0] == "Locator.click: Timeout 700ms exceeded."
+    assert (ended.status, ended.view.run.error) == (1, "The program ended with exit status 1")
+    assert "Traceback" in (await ended.view.program_call(steps[-1])).output
+    findings = [finding.message for finding in await w.diagnose(ended.view)]
+    assert findings[:2] == [
+        'get_by_role("button", name="Buy it"), in line 8, matched nothing. The nearest element is [1] button: "Buy now".',
+        'locator("#buynow"), in line 9, matched nothing. The nearest element is [1] button: "Buy now".',
+    ]
+    assert "matched several elements: [2]" in findings[2] and 'covered by <span class="veil">' in findings[3]
+    assert findings[-1].startswith("The program ended with exit status 1. Its last words:")
+
+
+async def test_late_elements_dialogs_and_tabs(programs, site):
+    source = """\
+        page.get_by_text("More").click()
+        page.get_by_text("Late").click()
+        page.once("dialog", lambda dialog: dialog.accept())
+        page.get_by_text("Ask").click()
+        with page.expect_popup():
+            page.get_by_text("Away").click()
+        page.get_by_text("true").hover()
+        browser.close()
+    """
+    ended = await programs.run(programs.python(PLAYWRIGHT, source), URL=site.page(TRICKY, "/tricky"))
+    clicks = [f'Click "{name}"' for name in ("More", "Late", "Ask", "OK", "Away")]
+    assert (ended.status, (await ended.steps())[1:]) == (0, [*clicks, 'SwitchTab "Test"', 'Hover "true"'])
+    steps = await ended.view.steps()
+    assert steps[2].decision.operation.element_index and not steps[2].decision.operation.target.imported
+    assert ["Dialog" in steps[3].outcome.effects, "OpenedTab" in steps[5].outcome.effects] == [True, True]
+
+
+async def test_input_output_and_status_are_the_programs_own(programs):
+    source = "import sys; sys.stdout.buffer.write(sys.stdin.buffer.read()); print('é', file=sys.stderr); sys.exit(7)"
+    process = await programs.start(
+        [sys.executable, "-c", source], "--no-window", stdin=asyncio.subprocess.PIPE
+    )
+    ended = await programs.ended(process, given=b"one\r\n\x1b[1mtwo")
+    assert (ended.status, ended.stdout, ended.view.run.exit_status) == (7, "one\r\n\x1b[1mtwo", 7)
+    assert (
+        ended.stderr.startswith("é\n")
+        and "No browser was seen" in ended.stderr
+        and "--listen" in ended.stderr
+    )
+
+
+async def test_a_terminal_stays_a_terminal(programs):
+    ours, theirs = pty.openpty()
+    source = "import sys; print(sys.stdin.isatty(), sys.stdout.isatty(), sys.stderr.isatty())"
+    command = [*DEBUG, "--no-window", "--", sys.executable, "-c", source]
+    process = await asyncio.create_subprocess_exec(*command, stdin=theirs, stdout=theirs, stderr=theirs)
+    assert await process.wait() == 0 and os.read(ours, 4000).startswith(b"True True True\r\n")
+    for end in (ours, theirs):
+        os.close(end)
+
+
+async def test_a_command_that_cannot_start(programs):
+    ended = await programs.run(["no-such-program"])
+    assert (ended.status, "no-such-program cannot be started" in ended.stderr) == (127, True)
+
+
+WAITS = "print('ready', flush=True)\nimport time; time.sleep(600)\n"
+
+
+async def family_of(process):
+    assert await process.stdout.readline() == b"ready\n"
+    return psutil.Process(process.pid).children(recursive=True)
+
+
+async def all_gone(family):
+    def lives(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    await until(lambda: not any(map(lives, family)))
+
+
+@pytest.mark.parametrize("victim", ["us", "the program", "a signal"])
+async def test_whatever_dies_nothing_is_left_and_the_steps_are_kept(programs, victim):
+    process = await programs.start(
+        programs.python(PLAYWRIGHT, "page.fill('#name', 'Ada')\n", WAITS), "--no-window"
+    )
+    family = await family_of(process)
+    if victim == "the program":
+        next(each for each in family if "agent.py" in each.cmdline()).kill()
+    else:
+        process.send_signal(signal.SIGKILL if victim == "us" else signal.SIGTERM)
+    await all_gone(family)
+    ended = await programs.ended(process)
+    assert (await ended.view.step(1)).outcome.ok and len(ended.view) == 2
+    if victim != "us":
+        name = "SIGKILL" if victim == "the program" else "SIGTERM"
+        assert (ended.status, ended.view.run.error) == (
+            -getattr(signal, name),
+            f"The program was ended by {name}",
+        )
+        assert (await ended.view.step(2)).outcome.ok
+
+
+async def test_a_program_that_handles_a_signal_gets_it_once(programs):
+    source = """\
+        import signal, sys
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        print('ready', flush=True)
+        signal.sigwait([signal.SIGINT])
+        sys.exit(3)
+    """
+    process = await programs.start(programs.python(source), "--no-window")
+    await family_of(process)
+    process.send_signal(signal.SIGINT)
+    assert (await programs.ended(process)).status == 3

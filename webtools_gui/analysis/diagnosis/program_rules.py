@@ -1,0 +1,42 @@
+"""Rules about another program's calls, and how it ended."""
+
+from collections.abc import AsyncIterator, Sequence
+
+from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
+from webtools_gui.model.errors import FailureKind
+from webtools_gui.model.run import Step
+from webtools_gui.model.text import shorten
+from webtools_gui.runs.view import RunView
+
+
+async def failed_locators(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    for step in steps:
+        if not (step.outcome and step.outcome.error and step.after):
+            continue
+        if not (call := await view.program_call(step)) or not call.locator:
+            continue
+        page, kind = await view.snapshot(step.after), step.outcome.error_kind
+        near = [shorten(element.describe(), 120) for element in map(page.element, call.nearest) if element]
+        what = shorten(call.locator, 200) + (f", in line {call.line}," if call.line else "")
+        if kind is FailureKind.NOT_FOUND:
+            nearest = f" The nearest element is {near[0]}." if near else ""
+            yield Finding(FindingKind.NO_MATCH, f"{what} matched nothing.{nearest}", (step.number,))
+        elif kind is FailureKind.AMBIGUOUS:
+            among = f": {'; '.join(near)}" if near else ""
+            yield Finding(
+                FindingKind.SEVERAL_MATCHES, f"{what} matched several elements{among}.", (step.number,)
+            )
+        else:
+            message = (
+                f"{what} {f'matched {near[0]}, but ' if near else ''}failed: "
+                f"{shorten(step.outcome.error, 300)}"
+            )
+            yield Finding(FindingKind.FAILED_STEP, message, (step.number,))
+
+
+async def bad_ending(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    if view.run.exit_status and steps:
+        call = await view.program_call(steps[-1])
+        lines = call.output.strip().splitlines()[-1:] if call else []
+        last = f" Its last words: {shorten(lines[0], 200)}" if lines else ""
+        yield Finding(FindingKind.PROGRAM_FAILED, f"{view.run.error}.{last}", (steps[-1].number,))

@@ -1,0 +1,178 @@
+"""`webtools debug`."""
+
+import asyncio
+import os
+import signal
+import sys
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from webtools_gui.cli.common import (
+    WRONG_CALL,
+    CdpOption,
+    StoreOption,
+    fail,
+    opened_run,
+    run_command,
+    say,
+    tell,
+)
+from webtools_gui.installation import as_typed
+
+if TYPE_CHECKING:
+    from webtools_gui.model.run import Run
+    from webtools_gui.outside.programs.debugging import Debugged, Debugging
+
+_NO_BROWSER = (
+    "No browser was seen. WebTools finds a Chromium that Playwright, Puppeteer, browser-use or "
+    "Stagehand launches "
+    "or connects to from this computer. It cannot follow a program into a container or `python -I`, "
+    "nor Selenium, "
+    "Firefox or WebKit. For those that speak DevTools, run `webtools debug --listen`, and connect to "
+    "its address."
+)
+_NO_ACTION = "The program reached a browser, but did nothing in it that is a step: reads are not recorded."
+_NO_CALL = (
+    "No model call was seen. If it makes any, let its SDK take its address from OPENAI_BASE_URL or the like."
+)
+
+
+def debug(
+    command: Annotated[
+        list[str] | None, typer.Argument(metavar="-- COMMAND ...", help="The program, with its arguments.")
+    ] = None,
+    goal: Annotated[str, typer.Option(help="What the run is listed as. By default the command.")] = "",
+    record: Annotated[
+        Path | None, typer.Option(metavar="OUT.webtools", dir_okay=False, help="Save the run here too.")
+    ] = None,
+    store: StoreOption = None,
+    run_id: Annotated[str | None, typer.Option(metavar="ID", help="A name for the run.")] = None,
+    no_window: Annotated[bool, typer.Option("--no-window", help="Only record.")] = False,
+    pause: Annotated[
+        bool, typer.Option("--pause", help="Hold the program before its first action or reply.")
+    ] = False,
+    replay: Annotated[
+        str | None,
+        typer.Option(metavar="RUN_OR_FILE", help="Answer its model calls with this run's replies."),
+    ] = None,
+    until: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="With --replay, ask the model from step N on.")
+    ] = None,
+    listen: Annotated[
+        bool, typer.Option("--listen", help="Start no program: print addresses for one.")
+    ] = False,
+    cdp_url: CdpOption = None,
+    headed: Annotated[bool, typer.Option("--headed", help="With --listen, show the browser.")] = False,
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Debug a small agent in the demo shop. It needs no key.")
+    ] = False,
+) -> None:
+    """Run your own agent, unchanged, and record each of its actions and model calls as a step.
+
+    It keeps its input, output and exit status.
+    """
+    if sum(map(bool, (command, listen, demo))) > 1 or not (command or listen or demo or replay):
+        fail(
+            "Give a command, as in `webtools debug -- python agent.py`, or else --listen or --demo",
+            WRONG_CALL,
+        )
+    if until and not replay:
+        fail("--until goes with --replay", WRONG_CALL)
+    if (cdp_url or headed) and not listen:
+        fail(
+            "--cdp-url and --headed go with --listen. A program that is started finds its own browser",
+            WRONG_CALL,
+        )
+    if record and not os.access(record.absolute().parent, os.W_OK):
+        fail(f"The recording cannot be written in {record.absolute().parent}", WRONG_CALL)
+
+    from webtools_gui.outside.programs.debugging import Debugging
+
+    asked = Debugging(
+        command=tuple(command or ()),
+        goal=goal,
+        store=store,
+        run_id=run_id,
+        recording=record,
+        window=not no_window,
+        pause=pause,
+        until=until,
+        cdp_url=cdp_url,
+        headed=headed,
+        tell=lambda line: tell(f"WebTools: {line}"),
+        say=say,
+    )
+    result = run_command(_debug(asked, replay, listen=listen, demo=demo))
+    _sum_up(result)
+    if result.status < 0:
+        with suppress(OSError):
+            signal.signal(-result.status, signal.SIG_DFL)
+        os.kill(os.getpid(), -result.status)
+    raise typer.Exit(result.status)
+
+
+def guard(pid: int) -> None:
+    from webtools_gui.outside.programs import guard
+
+    guard.guard(pid)
+
+
+async def _debug(asked: "Debugging", replay: str | None, *, listen: bool, demo: bool) -> "Debugged":
+    from webtools_gui.outside.programs import debugging
+    from webtools_gui.outside.programs.process import CannotStartError
+
+    async with AsyncExitStack() as closing:
+        if demo:
+            from webtools_gui.demo.program import GOAL, demo_program
+
+            command, variables = await closing.enter_async_context(demo_program())
+            asked = replace(
+                asked,
+                command=command,
+                goal=asked.goal or GOAL,
+                environment={**asked.environment, **variables},
+            )
+        if replay:
+            asked = replace(
+                asked, replay=(view := await closing.enter_async_context(opened_run(replay, asked.store)))
+            )
+            if not (asked.command or listen):
+                asked = replace(asked, command=await asyncio.to_thread(_confirmed, view.run))
+        try:
+            return await debugging.debug(asked)
+        except CannotStartError as error:
+            fail(str(error), error.status)
+
+
+def _confirmed(run: "Run") -> tuple[str, ...]:
+    """A file or a store may come from anybody, so its command runs only if the person agrees."""
+    from webtools_gui.model.placeholders import SECRET
+    from webtools_gui.model.text import quote
+
+    if not run.command or any(map(SECRET.search, run.command)):
+        fail(f"The run keeps no {'whole ' * bool(run.command)}command. Give one after --", WRONG_CALL)
+    typed = as_typed(*run.command)
+    tell(
+        f"The run was made in {quote(run.folder)} by:\n\n    "
+        f"{typed if typed.isprintable() else ascii(run.command)}\n"
+    )
+    if not (sys.stdin.isatty() and typer.confirm("Run this command?", err=True)):
+        fail("It was not run. To run it, give it after --", WRONG_CALL)
+    with suppress(OSError):
+        os.chdir(run.folder)
+    return run.command
+
+
+def _sum_up(result: "Debugged") -> None:
+    counts = [
+        f"{n} {noun}{'s' * (n != 1)}" for n, noun in ((result.steps, "step"), (result.calls, "model call"))
+    ]
+    lines = [f"run {result.run_id}: {', '.join(counts)}."]
+    if not result.actions:
+        lines += [_NO_ACTION if result.browsers else _NO_BROWSER, *[_NO_CALL] * (not result.calls)]
+    with suppress(OSError):  # Whoever read the program's output may have gone.
+        tell("\n".join(f"WebTools: {line}" for line in lines))

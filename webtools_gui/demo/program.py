@@ -1,0 +1,57 @@
+"""`webtools debug --demo`: the shop, and a scripted model for the agent in `resources/demo/agent.py`."""
+
+import asyncio
+import json
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from aiohttp import web
+
+from webtools_gui.browser.launch.executable import find_browser
+from webtools_gui.demo.server import DemoShop
+from webtools_gui.files import resource
+from webtools_gui.model.errors import RunError
+
+GOAL = "Put a Maple in the cart"
+
+_ANSWERS = (
+    {"role": "searchbox", "name": "Search plants", "text": "maple"},
+    {"role": "button", "name": "Search"},
+    {"role": "button", "name": "Add to basket"},  # The mistake to find: the shop says "cart".
+    {"role": "button", "name": "Add to cart", "in": "Maple"},
+    {"done": "The Maple is in the cart."},
+)
+
+
+@asynccontextmanager
+async def demo_program() -> AsyncIterator[tuple[tuple[str, ...], dict[str, str]]]:
+    """The agent's command, and the variables that it needs."""
+    if getattr(sys, "frozen", False):
+        raise RunError(
+            "The demo agent needs a Python, which the desktop bundle lacks. Debug a program of your own"
+        )
+    application = web.Application()
+    application.router.add_post("/v1/chat/completions", _answer)
+    await (runner := web.AppRunner(application)).setup()
+    try:
+        await web.TCPSite(runner, "127.0.0.1", 0).start()
+        with DemoShop(None) as shop:
+            variables = {
+                "OPENAI_BASE_URL": f"http://127.0.0.1:{runner.addresses[0][1]}/v1",
+                "OPENAI_API_KEY": "none",
+                "SHOP_URL": shop.url,
+                "SHOP_BROWSER": await asyncio.to_thread(find_browser),
+            }
+            yield (sys.executable, str(resource("demo/agent.py"))), variables
+    finally:
+        await runner.cleanup()
+
+
+async def _answer(request: web.Request) -> web.Response:
+    turn = sum(message["role"] == "assistant" for message in (await request.json())["messages"])
+    message = {"role": "assistant", "content": json.dumps(_ANSWERS[min(turn, len(_ANSWERS) - 1)])}
+    choice = {"index": 0, "message": message, "finish_reason": "stop"}
+    return web.json_response(
+        {"id": f"demo-{turn}", "object": "chat.completion", "model": "demo", "choices": [choice]}
+    )

@@ -1,0 +1,1 @@
+"""Playwright's own selectors and calls, as its driver and its traces spell them."""

@@ -1,0 +1,40 @@
+"""What a step knows of the program that took it."""
+
+from webtools_gui.model.base import Value
+from webtools_gui.model.target import DialogPart
+
+
+class Aim(Value):
+    """Where a program is about to act: the tab and then, in one of four ways, the element."""
+
+    browser: str = ""
+    """The DevTools address at which its browser can be watched."""
+    tab_id: str = ""
+    tab_url: str = ""
+    newer_twins: int = 0
+    """With no id, a tab goes by its address, and by how many with that address were opened after it."""
+    frame_url: str | None = None
+    """None for the page itself."""
+    selector: str = ""
+    point: tuple[float, float] | None = None
+    is_at_focus: bool = False
+    dialog: DialogPart | None = None
+
+
+class ProgramCall(Value):
+    """A call of a program under `webtools debug`, or of one that wrote a trace."""
+
+    method: str = ""
+    """Such as `click`, or `Input.dispatchMouseEvent`."""
+    locator: str = ""
+    """Such as `get_by_role("button", name="Buy")`."""
+    file: str = ""
+    line: int = 0
+    code: tuple[str, ...] = ()
+    """The lines around it."""
+    first_line: int = 0
+    """The number of the first of those."""
+    nearest: tuple[int, ...] = ()
+    """If it failed: the elements of the page afterwards that its locator matched, or came closest to."""
+    output: str = ""
+    """What the program printed from this call until its next."""

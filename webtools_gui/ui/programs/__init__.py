@@ -1,0 +1,1 @@
+"""Programs under `webtools debug`: their code and output, and starting one."""

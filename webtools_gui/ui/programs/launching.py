@@ -1,0 +1,70 @@
+"""Starting `webtools debug` from the window, whose run then arrives like any outside agent's."""
+
+import asyncio
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from webtools_gui.exchange.recording import save_recording
+from webtools_gui.installation import as_typed, own_command
+from webtools_gui.model.errors import RunError
+from webtools_gui.model.placeholders import SECRET
+from webtools_gui.model.text import shorten
+from webtools_gui.runs.view import RunView
+from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.widgets import dialogs
+
+_LOOK_SECONDS = 0.1
+
+
+async def launch(context: WindowContext, arguments: Sequence[str], folder: Path | None = None) -> None:
+    """Run `webtools debug` to its end, and show what it has to say if it fails or saw nothing."""
+    context.shell.banner.say("Starting the program…", "info")
+    with tempfile.TemporaryFile() as said:
+        process = await asyncio.to_thread(
+            subprocess.Popen,
+            own_command("debug", *arguments),
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=said,
+        )
+        try:
+            while process.poll() is None:  # noqa: ASYNC110 (Qt's loop cannot wait for a process)
+                await asyncio.sleep(_LOOK_SECONDS)
+        finally:
+            process.terminate()
+        said.seek(max(0, said.tell() - 4000))
+        lines = said.read().decode(errors="replace").splitlines()
+    ours = [line.partition(": ")[2] for line in lines[-3:] if line.startswith(("Error: ", "WebTools: "))]
+    if ours and not ours[-1].startswith("run "):
+        context.shell.banner.say(shorten(" ".join(ours), 600), "warning")
+
+
+async def replay_until(context: WindowContext, view: RunView, number: int) -> None:
+    """Fork for a program's run. Its command may come from anybody's file, so it is shown first."""
+    run = view.run
+    if any(map(SECRET.search, run.command)):
+        raise RunError(
+            f"The command held a secret. In a terminal: webtools debug --replay {run.id} --until "
+            f"{number} -- COMMAND"
+        )
+    if not await asyncio.to_thread(Path(run.folder).is_dir):
+        raise RunError(f"The program ran in {shorten(run.folder, 200)}, which is not on this computer")
+    typed = as_typed(*run.command)
+    question = [
+        "Run this command again?",
+        typed if typed.isprintable() else ascii(run.command),
+        f"In {run.folder}",
+        f"Before step {number} it gets the recorded replies, and from there on it asks its model. "
+        "Its actions run again, also those that send data.",
+    ]
+    if await dialogs.confirm(context.shell, "\n\n".join(question), "Run it"):
+        with tempfile.TemporaryDirectory() as folder:
+            await save_recording(view.reader, run.id, recording := Path(folder, "run.webtools"))
+            await launch(
+                context,
+                ["--replay", str(recording), "--until", str(number), "--", *run.command],
+                Path(run.folder),
+            )

@@ -1,0 +1,96 @@
+"""The Program tab: the call behind the shown step, the code around it, and what the program printed."""
+
+from pathlib import PurePath
+
+from PySide6.QtGui import QTextCursor, QTextFormat
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
+
+from webtools_gui.model.program import ProgramCall
+from webtools_gui.ui import theme
+from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.widgets.basics import column, framed, label, row, splitter
+from webtools_gui.ui.widgets.code import CodeView
+from webtools_gui.ui.widgets.lazy import WhenVisible
+from webtools_gui.ui.widgets.lines import Line
+from webtools_gui.ui.widgets.messages import Hinted
+
+_NO_CALL = (
+    "Choose a step of a program that ran under webtools debug, to see its line of code and what it printed."
+)
+_NO_CODE = "Only a Playwright client tells which line of its code made a call."
+_LANGUAGES = {".py": "python", ".java": "java", ".cs": "csharp"}
+
+
+def install(context: WindowContext) -> None:
+    context.shell.desk.add_tab("Program", ProgramPanel(context), on_demand=True)
+
+
+class ProgramPanel(Hinted):
+    def __init__(self, context: WindowContext) -> None:
+        self.summary = Line()
+        self.code = CodeView("Code", "text", context.theme)
+        self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.code.setPlaceholderText(_NO_CODE)
+        self.output = CodeView("Output", "text", context.theme)
+        self.output.setPlaceholderText("It printed nothing between this call and its next.")
+        calling = column(framed(row(self.summary, margin=theme.GAP), "bar"), self.code, gap=0, grow=self.code)
+        printing = column(
+            framed(row(label("Output", "muted"), margin=theme.GAP), "bar"),
+            self.output,
+            gap=0,
+            grow=self.output,
+        )
+        super().__init__(splitter(framed(calling), framed(printing), 58), "terminal", _NO_CALL)
+        self._context = context
+        self._seen: tuple[object, ...] = ()
+        self._is_offered = False
+        self._lazy = WhenVisible(self, context.tasks, self._read)
+        context.changed.connect(self._follow)
+        context.theme.changed.connect(self._lazy.invalidate)
+
+    def _follow(self) -> None:
+        context, desk = self._context, self._context.shell.desk
+        pending = None if context.is_past else context.pending
+        shown = (context.view, context.step and context.step.program, pending and pending.program)
+        if shown != self._seen:
+            is_other_run, self._seen = self._seen[:1] != shown[:1], shown
+            if any(shown[1:]) and (is_other_run or not self._is_offered):
+                self._is_offered = True
+                desk.bring_forward(self.code)
+            elif is_other_run:
+                self._is_offered = False
+                desk.hide_tab(self)
+            self._lazy.invalidate()
+
+    async def _read(self) -> None:
+        context = self._context
+        view, step, pending = context.view, context.step, None if context.is_past else context.pending
+        if pending and pending.program:
+            number, call = (
+                pending.number,
+                (await context.workbench.session()).secrets.mask_value(pending.program),
+            )
+        elif view and step and (stored := await view.program_call(step)):
+            number, call = step.number, stored
+        else:
+            self.show_hint(_NO_CALL)
+            return
+        self.show_hint(None)
+        place = f"{PurePath(call.file).name}, line {call.line}" if call.file else ""
+        made = ".".join(filter(None, [call.locator, call.method]))
+        self.summary.say(" · ".join(filter(None, [f"Step {number}", made, place])))
+        self.output.show_code(call.output)
+        self.output.moveCursor(QTextCursor.MoveOperation.End)
+        self._show_code(call)
+
+    def _show_code(self, call: ProgramCall) -> None:
+        lines = [f"{number:>4}  {text}" for number, text in enumerate(call.code, call.first_line)]
+        self.code.show_code("\n".join(lines), _LANGUAGES.get(PurePath(call.file).suffix, "typescript"))
+        mark = QTextEdit.ExtraSelection()
+        mark.cursor = QTextCursor(self.code.document().findBlockByNumber(call.line - call.first_line))
+        mark.format.setBackground(theme.colour("warning_fill"))
+        mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
+        self.code.setExtraSelections([mark] if lines else [])
+        if lines:
+            self.code.setTextCursor(mark.cursor)
+            self.code.centerCursor()
