@@ -8,7 +8,12 @@ from typing import Any, Self, TypeVar
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 
-from webtools_gui.browser.act.preparing import with_dialog_target, with_placeholders, with_targets
+from webtools_gui.browser.act.preparing import (
+    with_dialog_target,
+    with_focused_password,
+    with_placeholders,
+    with_targets,
+)
 from webtools_gui.browser.act.running import run_operation
 from webtools_gui.browser.failures import BROWSER_CLOSED, SESSION_CLOSED, OperationError, cause_of
 from webtools_gui.browser.launch import page_state, steering
@@ -17,6 +22,7 @@ from webtools_gui.browser.launch.factory import Browser
 from webtools_gui.browser.launch.storage_state import StorageStateFile
 from webtools_gui.browser.limits import Limits
 from webtools_gui.browser.observe.context import WatchedContext
+from webtools_gui.browser.observe.hits import hit_at
 from webtools_gui.browser.observe.news import News
 from webtools_gui.browser.observe.tabs import WatchedTabs
 from webtools_gui.model.activity import Activity
@@ -94,6 +100,7 @@ class BrowserSession:
 
     async def prepare(self, operation: BrowserOperation) -> BrowserOperation:
         """The operation as it should be recorded: with targets, and with placeholders for passwords."""
+        operation = await self._query(lambda context: with_focused_password(context, operation), operation)
         operation = with_placeholders(
             self._context, self.secrets, with_dialog_target(self._context, operation)
         )
@@ -123,11 +130,13 @@ class BrowserSession:
         return await self._query(shows, False)
 
     async def element_at(self, x: float, y: float) -> Element | None:
-        """The smallest element of the latest snapshot at this point of the viewport."""
-        boxes = [
-            (e.box, e) for e in self.snapshot.elements if e.box and not e.clipped and e.box.contains(x, y)
-        ]
-        return min(boxes, key=lambda found: found[0].width * found[0].height)[1] if boxes else None
+        """The element of the latest snapshot that a click at this point of the viewport would reach."""
+
+        async def reached(context: WatchedContext) -> Element | None:
+            hit = await hit_at(context.observer.documents, (x, y))
+            return self.snapshot.element(context.observer.index_of(hit.handle)) if hit else None
+
+        return await self._query(reached, None)
 
     async def wait_for_change(self, timeout_seconds: float) -> None:
         """Return when the page may have changed, or at the timeout."""
@@ -211,7 +220,7 @@ class BrowserSession:
         context = await self._open()
         if refusal := self._limits.admit(counted=counted):
             return self._failed(refusal)
-        recorded = with_placeholders(context, self.secrets, operation)
+        recorded = with_placeholders(context, self.secrets, await with_focused_password(context, operation))
         if counted:
             self._history.append(recorded)
         return await self._run_in(context, operation, self._limits)

@@ -19,6 +19,8 @@ def action_of(decision: Decision, base: str = "") -> tuple[str, ...]:
     words = [operation.type.value, operation.value or "", operation.check or ""]
     for holder in operation.holders:
         words += [_name(holder), holder.value or ""]
+    words += [*(operation.values or ()), *operation.manner]
+    words += [str(where) for place in operation.places if (where := place.offset or place.point)]
     return tuple(without_local_ports(word) for word in words)
 
 

@@ -3,7 +3,7 @@
 from urllib.parse import urljoin
 
 from webtools_gui.model.decision import Act, Decision, Follow
-from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.operation import BrowserOperation, Button, OperationType
 from webtools_gui.model.run import Step, StepStatus
 from webtools_gui.model.snapshot import Effect, Snapshot
 
@@ -30,14 +30,15 @@ def sends_form(decision: Decision, snapshot: Snapshot) -> bool:
         return False
     operation = decision.operation
     element = snapshot.element(operation.element_index)
-    if operation.type is OperationType.PRESS:
-        key = (operation.value or "").rsplit("+", 1)[-1].lower()
+    types_enter = operation.type is OperationType.TYPE and bool({"\r", "\n"} & set(operation.value or ""))
+    if operation.type is OperationType.PRESS or types_enter:
+        key = "enter" if types_enter else (operation.value or "").rsplit("+", 1)[-1].lower()
         if element is None:  # The key goes to whatever has the focus.
             return key.endswith("enter") and any(each.form is not None for each in snapshot.elements)
         in_field = element.form is not None and element.tag == "input"
         return (key.endswith("enter") and in_field) or (key in ("enter", "space", " ") and element.submits)
     if operation.type is OperationType.CLICK:
-        return element is not None and element.submits
+        return element is not None and element.submits and operation.button is Button.LEFT
     return operation.type is OperationType.SUBMIT
 
 

@@ -1,12 +1,13 @@
 """Operations: what a caller asks the browser to do."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 from pydantic.alias_generators import to_pascal
 
 from webtools_gui.model.base import LenientEnum, WireValue
+from webtools_gui.model.keys import respell_chord
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.target import Target
 from webtools_gui.model.text import quote, shorten
@@ -31,6 +32,33 @@ class OperationType(LenientEnum):
     UPLOAD = "Upload"
     SWITCH_TAB = "SwitchTab"
     EXPECT = "Expect"
+    DRAG = "Drag"
+    TYPE = "Type"
+    FORWARD = "Forward"
+    RELOAD = "Reload"
+    NEW_TAB = "NewTab"
+    CLOSE_TAB = "CloseTab"
+
+
+class Button(LenientEnum):
+    """A button of the mouse."""
+
+    LEFT = "left"
+    RIGHT = "right"
+    MIDDLE = "middle"
+
+
+class Modifier(LenientEnum):
+    """A key that is held during a click or a drag."""
+
+    ALT = "Alt"
+    CONTROL = "Control"
+    META = "Meta"
+    SHIFT = "Shift"
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        return super()._missing_(respell_chord(value) if isinstance(value, str) else value)
 
 
 TRUE_WORDS = ("true", "on", "yes", "1", "checked")
@@ -64,13 +92,32 @@ class Spec(NamedTuple):
     """It cannot send data, and so is safe to run twice."""
     leaves_page: bool = False
     """It needs nothing of the page that is shown, and dismisses a dialog that is open there."""
+    points: bool = False
+    """X and Y may stand in for ElementIndex."""
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """The names of all the fields that it takes."""
+        return (*self.needs, *_POINT * self.points, *self.may_take)
+
+    def requires(self, key: str) -> bool:
+        """Whether it needs this field, and no other can stand in for it."""
+        return key in self.needs and _STAND_INS.get(key) not in self.keys
 
 
 _ELEMENT, _VALUE = "element_index", "value"
+_POINT = ("x", "y")
+_STAND_INS = {_ELEMENT: "x", _VALUE: "values"}
+_REFUSED_IF_STRAY = (*_POINT, "button", "clicks", "modifiers", "via", "to", "values")
+"""To ignore one of these would be to do something other than what was asked."""
+_TAB = "tab's number, or part of its title or URL"
+MOST_WAYPOINTS = 1000
 
 SPECS: dict[OperationType, Spec] = {
     OperationType.NAVIGATE: Spec("Open a URL", (_VALUE,), value="URL", leaves_page=True),
-    OperationType.CLICK: Spec("Click an element", (_ELEMENT,)),
+    OperationType.CLICK: Spec(
+        "Click an element", (_ELEMENT,), ("button", "clicks", "modifiers"), points=True
+    ),
     OperationType.FILL: Spec(
         "Replace the text of a field",
         (_ELEMENT, _VALUE),
@@ -83,7 +130,11 @@ SPECS: dict[OperationType, Spec] = {
         fits=lambda e: e.is_field and not e.read_only,
     ),
     OperationType.SELECT: Spec(
-        "Choose an option of a list", (_ELEMENT, _VALUE), value="option's text", fits=lambda e: e.takes_option
+        "Choose an option of a list, or all that a multiple one is to hold",
+        (_ELEMENT, _VALUE),
+        ("values",),
+        "option's text",
+        fits=lambda e: e.takes_option,
     ),
     OperationType.SUBMIT: Spec(
         "Submit the form that holds an element", (_ELEMENT,), fits=lambda e: e.form is not None
@@ -95,7 +146,7 @@ SPECS: dict[OperationType, Spec] = {
     ),
     OperationType.BACK: Spec("Go back one page", leaves_page=True),
     OperationType.SNAPSHOT: Spec("Read the page again", only_looks=True),
-    OperationType.HOVER: Spec("Move the pointer over an element", (_ELEMENT,)),
+    OperationType.HOVER: Spec("Move the pointer over an element", (_ELEMENT,), points=True),
     OperationType.PRESS: Spec(
         "Press a key or a chord, such as Enter or Control+A", (_VALUE,), (_ELEMENT,), "key"
     ),
@@ -105,11 +156,19 @@ SPECS: dict[OperationType, Spec] = {
         value="file's path",
         fits=lambda e: e.type == "file",
     ),
-    OperationType.SWITCH_TAB: Spec(
-        "Go to another tab", (_VALUE,), value="tab's number, or part of its title or URL", leaves_page=True
-    ),
+    OperationType.SWITCH_TAB: Spec("Go to another tab", (_VALUE,), value=_TAB, leaves_page=True),
     OperationType.EXPECT: Spec(
         "Check text, the URL or an element", (), (_ELEMENT, _VALUE, "check"), "expected text", only_looks=True
+    ),
+    OperationType.DRAG: Spec("Drag and drop", (_ELEMENT, "to"), ("via", "modifiers"), points=True),
+    OperationType.TYPE: Spec(
+        "Type key by key, adding to an element or to what has the focus", (_VALUE,), (_ELEMENT,), "text"
+    ),
+    OperationType.FORWARD: Spec("Go forward one page", leaves_page=True),
+    OperationType.RELOAD: Spec("Load the page again", leaves_page=True),
+    OperationType.NEW_TAB: Spec("Open a tab", may_take=(_VALUE,), value="URL", leaves_page=True),
+    OperationType.CLOSE_TAB: Spec(
+        "Close this tab, or another", may_take=(_VALUE,), value=_TAB, leaves_page=True
     ),
 }
 
@@ -135,6 +194,55 @@ def _refuse_boolean(value: Any) -> Any:
 
 Text = Annotated[str, BeforeValidator(_scalar_as_text)]
 Number = Annotated[int, BeforeValidator(_refuse_boolean)]
+Pixels = Annotated[
+    float,
+    Field(ge=-1e9, le=1e9),
+    BeforeValidator(_refuse_boolean),
+    PlainSerializer(lambda pixels: int(pixels) if pixels % 1 == 0 else pixels),
+]
+Point = tuple[Pixels, Pixels]
+
+
+class _Placed(WireValue):
+    """The ways to name a place. An index goes before a point, and a point before a target."""
+
+    element_index: Number | None = None
+    """The element's number in the latest snapshot."""
+    x: Pixels | None = None
+    """With Y, a point in CSS pixels of the viewport."""
+    y: Pixels | None = None
+    offset: Point | None = None
+    """Where on the element, from the top left corner inside its border. A point is recorded with it."""
+    target: Target | None = None
+
+    @model_validator(mode="after")
+    def _check_point(self) -> Self:
+        if (self.x is None) != (self.y is None):
+            raise ValueError("A point needs both X and Y")
+        if self.point and self.element_index is not None and not self.offset:
+            raise ValueError("Give ElementIndex or X and Y, not both")
+        return self
+
+    @property
+    def has_element(self) -> bool:
+        """Whether it names an element, in either way."""
+        return self.element_index is not None or self.target is not None
+
+    @property
+    def point(self) -> Point | None:
+        return None if self.x is None or self.y is None else (self.x, self.y)
+
+
+class Place(_Placed):
+    """Where a drag passes or ends. An Offset with no element is measured on the element that is dragged."""
+
+    value: ClassVar[None] = None
+
+    @model_validator(mode="after")
+    def _require_place(self) -> Self:
+        if not (self.has_element or self.point or self.offset):
+            raise ValueError("A place needs ElementIndex, or X and Y")
+        return self
 
 
 class FormField(WireValue):
@@ -151,36 +259,55 @@ class FormField(WireValue):
         return self
 
 
-class BrowserOperation(WireValue):
-    """One thing to do in the browser. It names an element by its index or, without one, by its target."""
+class _Typed(WireValue):
+    type: OperationType  # A base of its own, so that it is written first.
 
-    type: OperationType
-    element_index: Number | None = None
-    """The element's number in the latest snapshot."""
+
+class BrowserOperation(_Placed, _Typed):
+    """One thing to do in the browser. It names an element by its index, by a point or by its target."""
+
     value: Text | None = None
+    values: tuple[Text, ...] | None = None
+    """For Select, in place of Value: all the options that are to be chosen."""
     fields: tuple[FormField, ...] = ()
     check: Check | None = None
     """For Expect. By default Text when there is a Value, else Element."""
+    button: Button = Button.LEFT
+    clicks: Annotated[Number, Field(ge=1, le=3)] = 1
+    modifiers: tuple[Modifier, ...] = ()
+    via: Annotated[tuple[Place, ...], Field(max_length=MOST_WAYPOINTS)] = ()
+    to: Place | None = None
     timeout_ms: Annotated[Number, Field(gt=0, le=86_400_000)] | None = None
-    target: Target | None = None
 
     @model_validator(mode="after")
     def _require_fields(self) -> Self:
         may_be_empty = self.type in (OperationType.FILL, OperationType.SELECT) or self.check is Check.VALUE
+        keys = self.spec.keys
+        if stray := [name for name in _REFUSED_IF_STRAY if name not in keys and self._has(name)]:
+            raise ValueError(f"{self.type} takes no {' or '.join(map(to_pascal, stray))}")
+        if self.offset and not self.spec.points:
+            raise ValueError(f"{self.type} takes no Offset")
+        if self.values and self.value:
+            raise ValueError("Give Value or Values, not both")
         given = {
-            _ELEMENT: self.has_element,
-            _VALUE: self.value is not None and (may_be_empty or self.value != ""),
+            _ELEMENT: self.has_element or self.point is not None,
+            _VALUE: (self.value is not None and (may_be_empty or self.value != "")) or self.chooses_several,
             "fields": bool(self.fields),
+            "to": self.to is not None,
         }
-        needs = _CHECK_NEEDS[self.checks] if self.type is OperationType.EXPECT else SPECS[self.type].needs
+        needs = _CHECK_NEEDS[self.checks] if self.type is OperationType.EXPECT else self.spec.needs
         if missing := [to_pascal(name) for name in needs if not given[name]]:
-            raise ValueError(f"{self.type} needs {' and '.join(missing)}")
+            hint = " (X and Y may stand in for it)" * (self.spec.points and missing == ["ElementIndex"])
+            raise ValueError(f"{self.type} needs {' and '.join(missing)}{hint}")
         return self
 
+    def _has(self, name: str) -> bool:
+        return getattr(self, name) not in (type(self).model_fields[name].default, ())
+
     @property
-    def has_element(self) -> bool:
-        """Whether it names an element, in either way."""
-        return self.element_index is not None or self.target is not None
+    def chooses_several(self) -> bool:
+        """Whether it is a Select that goes by Values. An empty list chooses nothing at all."""
+        return self.type is OperationType.SELECT and self.values is not None and not self.value
 
     @property
     def checks(self) -> Check:
@@ -194,40 +321,75 @@ class BrowserOperation(WireValue):
     @property
     def holders(self) -> list["Holder"]:
         """All that names an element in it: itself, if it does, and then its parts."""
-        return [*[self] * self.has_element, *(part for _, parts in self._parts() for part in parts)]
+        parts = [part for _, held in self._parts() for part in held]
+        return [each for each in (self, *parts) if each.element_index is not None or each.target]
+
+    @property
+    def places(self) -> list["Placed"]:
+        """Where the pointer goes, in order."""
+        return [self, *self.via, *filter(None, [self.to])] if self.spec.points else []
 
     def amended(self, changes_for: Callable[["Holder"], Mapping[str, Any] | None]) -> Self:
         """A copy in which it and each of its parts has the changes that are given for it, if any."""
         update = dict(changes_for(self) or {})
         for name, parts in self._parts():
-            update[name] = tuple(part.model_copy(update=changes_for(part)) for part in parts)
+            changed = tuple(part.model_copy(update=changes_for(part)) for part in parts)
+            update[name] = changed if isinstance(getattr(self, name), tuple) else changed[0]
         return self.model_copy(update=update)
 
     def by_target(self) -> Self:
-        """Drop each index that a target can stand in for, as a replay must."""
-        return self.amended(lambda holder: {_ELEMENT: None} if holder.target else None)
+        """Drop each index and point that a target can stand in for, as a replay must."""
 
-    def _parts(self) -> Iterator[tuple[str, tuple[FormField, ...]]]:
+        def dropped(holder: Holder) -> dict[str, None]:
+            has_offset = isinstance(holder, _Placed) and holder.offset and (holder.target or self.target)
+            return dict.fromkeys([_ELEMENT] * bool(holder.target) + [*_POINT] * bool(has_offset))
+
+        return self.amended(dropped)
+
+    def _parts(self) -> Iterator[tuple[str, tuple[FormField | Place, ...]]]:
         """Each field whose values name elements of their own. No other code lists these."""
         yield "fields", self.fields
+        yield "via", self.via
+        if self.to:
+            yield "to", (self.to,)
 
     def describe(self) -> str:
         """One line, such as `Fill "Email" with "ada@example.com"`."""
         words = [self.type.value]
         if self.fields:
-            words.append(", ".join(_name_element(field) for field in self.fields))
-        if self.has_element:
-            words.append(_name_element(self))
-        if self.type is OperationType.NAVIGATE:
-            words.append(shorten(self.value or "", 200))
+            words.append(", ".join(_name_place(field) for field in self.fields))
+        if self.has_element or self.point:
+            words.append(_name_place(self))
+        if self.to:
+            words += ["to", _name_place(self.to)]
+        if self.spec.value == "URL":
+            words += [shorten(self.value, 200)] if self.value else []
+        elif self.chooses_several:
+            words += ["with", shorten(", ".join(map(quote, self.values or ())), 80) or "nothing"]
         elif self.value is not None:
             words += ["with"] * self.has_element + [quote(shorten(self.value, 80))]
+        if manner := self.manner:
+            words.append(f"({', '.join(manner)})")
         return " ".join(words)
 
+    @property
+    def manner(self) -> list[str]:
+        """How it differs from one plain click, such as `right button` and `Shift`."""
+        button = [f"{self.button} button"] * (self.button is not Button.LEFT)
+        return [*button, *[f"{self.clicks} clicks"] * (self.clicks > 1), *map(str, self.modifiers)]
 
-Holder = BrowserOperation | FormField
+
+Placed = BrowserOperation | Place
+"""What can name a point too."""
+Holder = Placed | FormField
 """What can name an element, by `element_index` or `target`."""
 
 
-def _name_element(holder: Holder) -> str:
-    return holder.target.describe() if holder.target else f"[{holder.element_index}]"
+def _name_place(holder: Holder) -> str:
+    words = [holder.target.describe()] if holder.target else []
+    if not words and holder.element_index is not None:
+        words.append(f"[{holder.element_index}]")
+    if isinstance(holder, _Placed) and (point := holder.point or holder.offset):
+        sign = "" if holder.point else "+"
+        words.append(f"{'at ' * bool(words)}{sign}({point[0]:.0f}, {point[1]:.0f})")
+    return " ".join(words)

@@ -37,11 +37,11 @@ class SequenceStep(Value):
 
     @property
     def values(self) -> list[str]:
-        """Its Value, and that of each of its Fields."""
+        """Its Value or Values, and that of each of its Fields."""
         if not self.operation:
             return []
         values = [self.operation.value, *(field.value for field in self.operation.fields)]
-        return [value for value in values if value is not None]
+        return [value for value in (*values, *(self.operation.values or ())) if value is not None]
 
     def map_values(self, change: Callable[[str], str]) -> Self:
         """A copy with `change` applied to each of its values."""
@@ -50,6 +50,8 @@ class SequenceStep(Value):
         changed = operation.amended(
             lambda part: None if part.value is None else {"value": change(part.value)}
         )
+        if operation.values:
+            changed = changed.model_copy(update={"values": tuple(map(change, operation.values))})
         return self.model_copy(update={"operation": changed})
 
     def describe(self) -> str:

@@ -57,6 +57,8 @@ class Element(Value):
     value: str | None = None
     """A password's value is one row of dots, whatever its length."""
     options: tuple[str, ...] = ()
+    multiple: bool = False
+    """Several of its options can be chosen."""
     checked: bool | None = None
     expanded: bool | None = None
     selected: bool = False
@@ -123,6 +125,7 @@ class Element(Value):
         """Its state in words, such as `checked` and `required`."""
         flags = (
             ("editable", self.editable),
+            ("multiple", self.multiple),
             ("checked", self.checked),
             ("unchecked", self.checked is False),
             ("expanded", self.expanded),

@@ -24,6 +24,12 @@ _OPERATIONS = {
     OperationType.UPLOAD: "cloud-upload",
     OperationType.SWITCH_TAB: "multiple-windows",
     OperationType.EXPECT: "pass",
+    OperationType.DRAG: "move",
+    OperationType.TYPE: "terminal",
+    OperationType.FORWARD: "arrow-right",
+    OperationType.RELOAD: "refresh",
+    OperationType.NEW_TAB: "add",
+    OperationType.CLOSE_TAB: "close",
 }
 STATUS_ICONS = {
     StepStatus.DONE: ("check", "good"),

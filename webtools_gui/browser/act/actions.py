@@ -5,13 +5,15 @@ from contextlib import suppress
 from playwright.async_api import Error as PlaywrightError
 from pydantic.alias_generators import to_snake
 
-from webtools_gui.browser.act import checks, keys, pointer, uploads
+from webtools_gui.browser.act import answers, checks, keys, pointer, uploads
+from webtools_gui.browser.act.dragging import Drag
 from webtools_gui.browser.act.fields import FieldSetter
 from webtools_gui.browser.act.finding import Finder
-from webtools_gui.browser.addresses import address_of, objection_to
+from webtools_gui.browser.addresses import BLANK, address_of, objection_to
 from webtools_gui.browser.failures import (
     DocumentGoneError,
     OperationError,
+    RefusalError,
     cause_of,
     could_not_open,
     failure_of,
@@ -19,10 +21,11 @@ from webtools_gui.browser.failures import (
 from webtools_gui.browser.launch import steering
 from webtools_gui.browser.observe import settling
 from webtools_gui.browser.observe.context import WatchedContext
+from webtools_gui.browser.observe.hits import focus_in
 from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.model.errors import FailureKind
-from webtools_gui.model.operation import BrowserOperation, Holder, OperationType
+from webtools_gui.model.operation import BrowserOperation, Button, Holder, OperationType
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import DialogPart
 from webtools_gui.redaction.secrets import variable_of
@@ -52,6 +55,10 @@ class Execution:
         self._value = await self._filled(self._operation.value or "")
         if kind is OperationType.NAVIGATE:
             await steering.active_or_new(self._context.tabs)
+        elif kind is OperationType.NEW_TAB and self._context.tabs.active is None:
+            await self._context.until_dialog(self.new_tab())
+            await self._context.until_dialog(self._settle())
+            return
         tab = self._tab
         asked_at = tab.page.url if tab.dialog else None
         if tab.dialog and not await self._deal_with_dialog():
@@ -96,22 +103,24 @@ class Execution:
         if part is DialogPart.FIELD and operation.type is OperationType.FILL:
             self._observer.dialog_text = self._value
             return False
-        answers = operation.type is OperationType.CLICK and part in (DialogPart.ACCEPT, DialogPart.DISMISS)
-        if not answers and not operation.spec.leaves_page:
+        is_answer = operation.type is OperationType.CLICK and part in (DialogPart.ACCEPT, DialogPart.DISMISS)
+        if not is_answer and not operation.spec.leaves_page:
             raise OperationError(f"A {dialog.type} dialog is open: click its OK or Cancel first")
         text = dialog.default_value if self._observer.dialog_text is None else self._observer.dialog_text
         tab.dialog, self._observer.dialog_text = None, None
-        await (dialog.accept(text) if answers and part is DialogPart.ACCEPT else dialog.dismiss())
-        if answers:
+        await (dialog.accept(text) if is_answer and part is DialogPart.ACCEPT else dialog.dismiss())
+        if is_answer:
             await self._context.until_dialog(self._settle())
-        return not answers
+        return not is_answer
 
     async def _handle(self) -> Handle:
         return await self.finder.handle(self._operation)
 
     async def navigate(self) -> None:
+        await self._go_to(address_of(self._value, self._tab.page.url, self._context.options.allowed_hosts))
+
+    async def _go_to(self, url: str) -> None:
         tab = self._tab
-        url = address_of(self._value, tab.page.url, self._context.options.allowed_hosts)
         self.finder.waiting_for = f"{url} to load"
         try:
             await steering.go_to(tab, self._news, url)
@@ -127,6 +136,26 @@ class Execution:
     async def back(self) -> None:
         await steering.go_back(self._tab, self._news)
 
+    async def forward(self) -> None:
+        await steering.go_forward(self._tab, self._news)
+
+    async def reload(self) -> None:
+        await steering.reload(self._tab, self._news)
+
+    async def new_tab(self) -> None:
+        tabs = self._context.tabs
+        base = tabs.active.page.url if tabs.active else ""
+        url = self._value and address_of(self._value, base, self._context.options.allowed_hosts)
+        tab = await steering.open_tab(tabs)
+        if url:
+            await self._go_to(url)
+            if self._news.failure and tab.page.url == BLANK and len(tabs.open) > 1:
+                await steering.close_tab(tabs, tab)
+
+    async def close_tab(self) -> None:
+        tabs = self._context.tabs
+        await steering.close_tab(tabs, steering.tab_named(tabs, self._value) if self._value else self._tab)
+
     async def snapshot(self) -> None:
         """The look that ends every operation is all there is to do."""
 
@@ -139,18 +168,77 @@ class Execution:
         await steering.switch(self._context.tabs, self._value)
 
     async def click(self) -> None:
-        handle = await self._handle()
+        operation = self._operation
+        [(handle, offset)] = await self.finder.spots([operation])
         element = self._observer.snapshot.element(self._observer.index_of(handle))
+        toggles = operation.button is Button.LEFT and operation.clicks % 2 == 1
         if element and element.href and (objection := objection_to(element.href, None)):
             raise OperationError(objection)
-        if element and element.checked is False:
+        if toggles and element and element.checked is False:
             self._doubts.append((handle, "false", "is still unchecked"))
-        elif element and element.checked and element.type == "checkbox":
+        elif toggles and element and element.checked and element.type == "checkbox":
             self._doubts.append((handle, "true", "is still checked"))
-        _refuse_unsent(await pointer.click(self._tab, handle))
+        complaint = await pointer.click(
+            self._tab,
+            handle,
+            offset,
+            button=operation.button,
+            clicks=operation.clicks,
+            modifiers=operation.modifiers,
+        )
+        _refuse_unsent(complaint)
+        with suppress(DocumentGoneError):
+            if operation.manner and await handle.document.world.call("opensTab"):
+                self._news.expect(Effect.OPENED_TAB)
 
     async def hover(self) -> None:
-        await pointer.hover(self._tab, await self._handle())
+        [spot] = await self.finder.spots([self._operation])
+        await pointer.hover(self._tab, *spot)
+
+    async def drag(self) -> None:
+        operation = self._operation
+        stops = operation.places[1:]
+        # A way point needs no element, nor does an end that is measured on what is dragged.
+        named = [stop for stop in stops if stop.has_element or (stop is operation.to and not stop.offset)]
+        start, *spots = await self.finder.spots([operation, *named])
+        found = dict(zip(named, spots, strict=True))
+        documents = self._observer.documents
+        await answers.watch(documents)
+        await Drag(self._tab, self.finder, operation).run(start, [(stop, found.get(stop)) for stop in stops])
+        await self._settle()
+        signs = await answers.seen(documents)
+        if "carried" in signs and not signs & {"dropped", "moved"}:
+            raise RefusalError("was not dropped: nothing there takes it")
+        if not signs & {"changed", "dropped"}:
+            self._news.note("Nothing on the page changed with the drag")
+
+    async def type(self) -> None:
+        if is_named := self._operation.has_element:
+            handle: Handle | None = await self._handle()
+        else:
+            handle = (focus := await focus_in(self._observer.documents)) and focus.handle
+        readiness = await self._ready_to_type(handle, is_named=is_named) if handle else None
+        documents, tab = self._observer.documents, self._tab
+        await answers.watch(documents)
+        is_secret = readiness == "field" and self._context.secrets.mask(self._value) != self._value
+        await keys.type_text(tab.page.keyboard, self._value, at_once=is_secret)
+        await self._settle()
+        if self._context.tabs.active is tab and "changed" not in await answers.seen(documents):
+            cause = "what has the focus takes no text" if handle else "nothing has the focus"
+            raise OperationError(f"The page did not take the keys: {cause}", FailureKind.REFUSED)
+
+    async def _ready_to_type(self, handle: Handle, *, is_named: bool) -> str:
+        if is_named:
+            await pointer.aim(handle)
+        try:
+            readiness: str = await handle.call("readyToType", self._value, is_named)
+        except RefusalError as refusal:
+            if is_named:
+                raise
+            raise OperationError(f"The element with the focus {refusal}", refusal.kind) from None
+        if readiness == "click":
+            await pointer.click(self._tab, handle)
+        return readiness
 
     async def press(self) -> None:
         if self._operation.has_element:
@@ -163,7 +251,11 @@ class Execution:
         await self._set_fields([self._operation], [self._value])
 
     async def select(self) -> None:
-        await self._set_fields([self._operation], [self._value], as_option=True)
+        if self._operation.chooses_several:
+            values = [await self._filled(value) for value in self._operation.values or ()]
+            await FieldSetter(self._context, self._settle).choose_all(await self._handle(), values)
+        else:
+            await self._set_fields([self._operation], [self._value], as_option=True)
 
     async def fill_form(self) -> None:
         fields = self._operation.fields

@@ -44,9 +44,7 @@ class FieldSetter:
                     await self._keyboard.insert_text(value)
                     await self._verify(handle, value)
             case "native":
-                await pointer.aim(handle)
-                await handle.call("focus")
-                await self._verify(handle, await handle.document.world.call("setNatively", value))
+                await self._set_natively(handle, value)
             case "check" | "uncheck":
                 await pointer.click(self._tab, handle)
                 await self._verify(handle, "true" if plan == "check" else "false")
@@ -54,6 +52,34 @@ class FieldSetter:
                 await self._slide(handle, float(value))
             case "list":
                 await self._choose(handle, value)
+
+    async def choose_all(self, handle: Handle, values: list[str]) -> None:
+        """Have a list hold these options and no others."""
+        planned = await handle.call("planOptions", values)
+        if planned["plan"] == "native":
+            await self._set_natively(handle, values)
+            return
+        if planned["plan"] != "list":
+            raise RefusalError("takes exactly one option, as Value")
+        wanted = {_folded(value) for value in values}
+        for value in values:
+            await self._choose(handle, value)
+            await self._settle()
+        for value in (await handle.call("planOptions", values))["chosen"]:
+            if _folded(value) not in wanted:
+                await self._choose(handle, value, chosen=False)
+                await self._settle()
+        held = (await handle.call("planOptions", values))["chosen"]
+        if (held or planned["chosen"]) and set(map(_folded, held)) != wanted:
+            raise RefusalError(f"did not take the options: it holds {', '.join(map(quote, held)) or 'none'}")
+
+    async def _set_natively(self, handle: Handle, value: str | list[str]) -> None:
+        await pointer.aim(handle)
+        await handle.call("focus")
+        result = await handle.document.world.call("setNatively", value)
+        await self._verify(handle, result["value"])
+        if dropped := ", ".join(map(quote, result["dropped"])):
+            self._note(f"The list no longer holds {dropped}. To choose several options, give Select Values")
 
     async def _type(self, handle: Handle, text: str, *, key_by_key: bool) -> None:
         await pointer.aim(handle)
@@ -99,7 +125,7 @@ class FieldSetter:
         if value != wanted:
             raise RefusalError(f"did not take the value: it stands at {value:g}")
 
-    async def _choose(self, handle: Handle, wanted: str) -> None:
+    async def _choose(self, handle: Handle, wanted: str, *, chosen: bool = True) -> None:
         document = handle.document
         was_open = await handle.call("isOpenList")
         if not was_open:
@@ -112,7 +138,7 @@ class FieldSetter:
             await self._settle()
             found = await document.world.call("findOption", document.serial, wanted)
         if "position" in found:
-            if not found["chosen"]:
+            if found["chosen"] != chosen:
                 await pointer.click(self._tab, Handle(document, found["position"]))
             return
         if searched:
@@ -123,3 +149,7 @@ class FieldSetter:
             await self._keyboard.press("Escape")
         await self._settle()
         raise RefusalError(max(whole, found, key=lambda search: search["count"])["miss"])
+
+
+def _folded(option: str) -> str:
+    return " ".join(option.lower().split())

@@ -2,17 +2,26 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from webtools_gui.browser.failures import DocumentGoneError, OperationError, RefusalError
 from webtools_gui.browser.observe.context import WatchedContext
+from webtools_gui.browser.observe.hits import hit_at
 from webtools_gui.browser.observe.reading import Handle
-from webtools_gui.model.operation import Holder
+from webtools_gui.model.errors import FailureKind
+from webtools_gui.model.operation import FormField, Holder, Placed, Point
 from webtools_gui.model.text import quote, shorten
 
 T = TypeVar("T")
 
 POLL_SECONDS = 0.1  # for a change that no mutation announces, such as a field's value
+
+
+class Spot(NamedTuple):
+    """A place on the live page. With no offset, any part of the element will do."""
+
+    handle: Handle
+    offset: Point | None
 
 
 class Finder:
@@ -31,12 +40,33 @@ class Finder:
             if self._observer.documents[0].world not in self._context.tabs.require_active().live_worlds():
                 raise DocumentGoneError
             return handle
+        if point := _bare_point(named):
+            return (await self._under(point)).handle
         target = named.target
         assert target is not None
         if target.dialog:
             raise OperationError("No dialog is open")
         return await self.until(
             lambda: self._context.targets().find(target), f"{target.describe()} to appear"
+        )
+
+    async def spots(self, places: Sequence[Placed]) -> list[Spot]:
+        handles = await self.handles(places)
+        return [
+            await self._under(point) if (point := _bare_point(place)) else Spot(handle, place.offset)
+            for place, handle in zip(places, handles, strict=True)
+        ]
+
+    async def _under(self, point: Point) -> Spot:
+        tab, documents = self._context.tabs.require_active(), self._observer.documents
+        if not documents or documents[0].world not in tab.live_worlds():
+            raise OperationError("The page has been replaced since the snapshot", FailureKind.REFUSED)
+        if hit := await hit_at(documents, point):
+            return Spot(*hit)
+        width, height = self._observer.snapshot.viewport
+        raise OperationError(
+            f"The point ({point[0]:g}, {point[1]:g}) is outside the viewport, which is {width} by {height}",
+            FailureKind.REFUSED,
         )
 
     async def handles(self, fields: Sequence[Holder]) -> list[Handle]:
@@ -69,6 +99,8 @@ class Finder:
     def name(self, named: Holder) -> str:
         if named.element_index is None and named.target:
             return f"Element {named.target.describe()}"
+        if point := _bare_point(named):
+            return f"The element at ({point[0]:g}, {point[1]:g})"
         element = self._observer.snapshot.element(named.element_index)
         words = element and (element.text or element.placeholder or element.name)
         return f"Element {named.element_index}" + (f" ({quote(shorten(words, 60))})" if words else "")
@@ -79,6 +111,11 @@ class Finder:
         try:
             yield
         except RefusalError as refusal:
-            if named.element_index is None and named.target is None:
+            if named.element_index is None and named.target is None and not _bare_point(named):
                 raise
             raise OperationError(f"{self.name(named)} {refusal}", refusal.kind) from None
+
+
+def _bare_point(named: Holder) -> Point | None:
+    """The point that says where it is, which one that has an index does not."""
+    return None if isinstance(named, FormField) or named.element_index is not None else named.point

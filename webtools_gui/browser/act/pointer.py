@@ -1,40 +1,71 @@
 """Real mouse input that reaches its element or fails."""
 
 import asyncio
+from collections.abc import AsyncIterator, Coroutine, Sequence
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
+from playwright.async_api import Error as PlaywrightError
+
 from webtools_gui.browser.failures import DocumentGoneError, RefusalError
-from webtools_gui.browser.observe.reading import Handle
+from webtools_gui.browser.observe.reading import Document, Handle
 from webtools_gui.browser.observe.tab import LiveTab
+from webtools_gui.model.operation import Button, Modifier, Point
 
 _PATIENCE_SECONDS = 0.4  # for a cover that is on its way out
+_RELEASE_SECONDS = 2
+_BUTTON_BITS = {Button.LEFT: 1, Button.RIGHT: 2, Button.MIDDLE: 4}
+_MODIFIER_BITS = {Modifier.ALT: 1, Modifier.CONTROL: 2, Modifier.META: 4, Modifier.SHIFT: 8}
 
 
-async def aim(handle: Handle, *, will_press: bool = False) -> dict[str, float]:
+async def aim(handle: Handle, offset: Point | None = None, *, will_press: bool = False) -> dict[str, float]:
     """Bring the element into view, and return an uncovered point of it in the page's viewport."""
     loop = asyncio.get_running_loop()
     deadline = loop.time() + _PATIENCE_SECONDS
     while True:
         try:
-            document = handle.document
-            point: dict[str, float] = await handle.call("aim", document.parent is not None, will_press)
-            while parent := document.parent:
-                point = await parent.world.call("throughFrame", parent.serial, document.number, point)
-                document = parent
-            return point
+            point = await handle.call("aim", handle.document.parent is not None, will_press, offset)
+            return await through_frames(handle.document, point)
         except RefusalError as refusal:
             if not refusal.may_pass or loop.time() > deadline:
                 raise
 
 
-async def hover(tab: LiveTab, handle: Handle) -> None:
-    await _send(tab, await aim(handle), "mouseMoved")
+async def through_frames(
+    document: Document, point: dict[str, float], *, checked: bool = True
+) -> dict[str, float]:
+    """Carry a point of a document into the page's viewport. If `checked`, it must not be covered there."""
+    while parent := document.parent:
+        point = await parent.world.call("throughFrame", parent.serial, document.number, point, checked)
+        document = parent
+    return point
 
 
-async def click(tab: LiveTab, handle: Handle) -> str | None:
+async def hover(tab: LiveTab, handle: Handle, offset: Point | None = None) -> None:
+    await _send(tab, await aim(handle, offset), [{"type": "mouseMoved"}])
+
+
+async def click(
+    tab: LiveTab,
+    handle: Handle,
+    offset: Point | None = None,
+    *,
+    button: Button = Button.LEFT,
+    clicks: int = 1,
+    modifiers: Sequence[Modifier] = (),
+) -> str | None:
     """Click. If that should have sent a form, return what the browser's validation said against it."""
+    held = {"modifiers": sum(_MODIFIER_BITS[key] for key in set(modifiers))}
+    events: list[dict[str, Any]] = [{"type": "mouseMoved", **held}]
+    for count in range(1, clicks + 1):
+        for kind, bits in (("mousePressed", _BUTTON_BITS[button]), ("mouseReleased", 0)):
+            events.append(
+                {"type": kind, "button": button.value, "clickCount": count, "buttons": bits, **held}
+            )
     for _ in range(2):
-        await _send(tab, await aim(handle, will_press=True), "mouseMoved", "mousePressed", "mouseReleased")
+        point = await aim(handle, offset, will_press=True)
+        async with holding(tab, modifiers):
+            await _send(tab, point, events)
         try:
             result = await handle.document.world.call("pressResult")
         except DocumentGoneError:
@@ -47,15 +78,31 @@ async def click(tab: LiveTab, handle: Handle) -> str | None:
     raise RefusalError(f"is covered by {result['missed']}")
 
 
-async def _send(tab: LiveTab, point: dict[str, float], *types: str) -> None:
+@asynccontextmanager
+async def holding(tab: LiveTab, modifiers: Sequence[Modifier]) -> AsyncIterator[None]:
+    try:
+        for key in modifiers:
+            await tab.page.keyboard.down(key)
+        yield
+    finally:
+        for key in reversed(modifiers):
+            await let_go(tab, tab.page.keyboard.up(key))
+
+
+async def let_go(tab: LiveTab, release: Coroutine[Any, Any, None]) -> None:
+    """Release a key or a button even if the operation is cut short, but wait for no dialog or hung page."""
+
+    async def releasing() -> None:
+        with suppress(PlaywrightError):  # the input closed its own tab
+            await release
+
+    await asyncio.wait([asyncio.ensure_future(releasing())], timeout=0 if tab.dialog else _RELEASE_SECONDS)
+
+
+async def _send(tab: LiveTab, point: dict[str, float], events: list[dict[str, Any]]) -> None:
     """Send the events in one go: awaited alone, a move is held back until the next frame."""
-
-    def event(kind: str) -> dict[str, Any]:
-        press = {"button": "left", "clickCount": 1, "buttons": int(kind == "mousePressed")}
-        return {"type": kind, **point, **({} if kind == "mouseMoved" else press)}
-
     sent = await asyncio.gather(
-        *(tab.cdp.send("Input.dispatchMouseEvent", event(kind)) for kind in types), return_exceptions=True
+        *(tab.cdp.send("Input.dispatchMouseEvent", event | point) for event in events), return_exceptions=True
     )
     if isinstance(sent[0], BaseException):  # a later one fails when the click closes its own tab
         raise sent[0]

@@ -52,6 +52,7 @@ async def run_operation(
     if observer.identity != earlier and context.tabs.active is earlier_tab:
         news.note(effect=Effect.NAVIGATED)
     has_moved = observer.identity != earlier or operation.type is OperationType.NAVIGATE
+    has_moved &= operation.type is not OperationType.CLOSE_TAB  # The tab behind it was there already.
     status = snapshot.status_code or 0
     if news.failure and not (news.failure.kind is FailureKind.HTTP and status):
         failure = news.failure

@@ -2,7 +2,9 @@
 
 const commands = {
   read, noteProbed, begin, parsed, settle, nextChange,
-  aim, pressResult, throughFrame,
+  aim, pressResult, opensTab, throughFrame, hitAt, dropSpot,
+  spotOfOffset: (reference, offset) => spotAt(resolve(reference), offset),
+  watchAnswer, answerSeen, focused, readyToType, planOptions,
   scroll, scrollPosition, scrollToPosition,
   planField, focus, setNatively, heldValue, sliderValue, isOpenList, findOption,
   findSubmitter, requestSubmit, changedFields,

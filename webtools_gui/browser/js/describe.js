@@ -176,6 +176,7 @@ function describe(walk, control, forms) {
   facts.clipped = isScrolledOut(control) || undefined;
   facts.disabled = node.isDisabled || (tag !== 'a' && matches(el, ':disabled')) || undefined;
   facts.checked = checkedOf(el);
+  facts.multiple = (tag === 'select' ? el.multiple : role === 'listbox' && flag(el, 'aria-multiselectable')) || undefined;
   facts.expanded = tag === 'summary' ? el.parentNode.open : flag(el, 'aria-expanded');
   facts.selected = flag(el, 'aria-selected') || undefined;
   const address = (tag === 'a' || tag === 'area') && addressOf(el);

@@ -34,6 +34,25 @@ function nativeOption(select, wanted) {
   return option;
 }
 
+/** A list that takes several is also given them as it shows them, with commas between. */
+function nativeOptions(select, wanted) {
+  if (Array.isArray(wanted)) return wanted.map((each) => nativeOption(select, each));
+  const isOne = !select.multiple || matchOption([...select.options], wanted, ({ label }) => label, ({ value }) => value);
+  return nativeOptions(select, isOne ? [wanted] : wanted.split(', ').filter(Boolean));
+}
+
+/** As `planField`, for all the options that a list is to hold. A list of ARIA's also gives those that it holds. */
+function planOptions(reference, values) {
+  const { el } = resolve(reference);
+  const isNative = tagOf(el) === 'select';
+  const lists = [el, ...referencedBy(el, 'aria-controls'), ...referencedBy(el, 'aria-owns')];
+  const takesOne = isNative ? !el.multiple : attr(el, 'role') === 'listbox' && !flag(el, 'aria-multiselectable');
+  if (takesOne && values.length !== 1) throw new Refusal('takes exactly one option');
+  const plan = planField(reference, isNative ? values : (values[0] ?? ''), true);
+  const chosen = lists.flatMap((list) => [...list.querySelectorAll('[role=option][aria-selected=true]')]);
+  return { plan, chosen: chosen.map((option) => tidy(attr(option, 'aria-label') ?? option.textContent)) };
+}
+
 function checkPicked(el, value) {
   const trial = el.cloneNode();
   trial.value = value;
@@ -49,7 +68,7 @@ function planField(reference, value, wantsOption) {
   const { el } = control;
   const [tag, role] = [tagOf(el), attr(el, 'role')];
   requireEnabled(control);
-  if (tag === 'select') return nativeOption(el, value), 'native';
+  if (tag === 'select') return nativeOptions(el, value), 'native';
   const takesText = isNativeField(el) || el.isContentEditable;
   const opensList = role === 'combobox' || role === 'listbox' || /listbox|menu|true/.test(attr(el, 'aria-haspopup')) || attr(parentOf(el), 'role') === 'combobox';
   if (opensList && (wantsOption || !takesText || el.readOnly)) return 'list';
@@ -92,17 +111,19 @@ async function focus(reference) {
 /** Set a field whose picker is the browser's own, and so out of reach of the pointer. */
 function setNatively(value) {
   const { el } = filling;
+  let dropped = [];
   if (tagOf(el) === 'select') {
-    const chosen = nativeOption(el, value);
-    for (const option of el.options) option.selected = option === chosen;
-    value = chosen.label;
+    const chosen = nativeOptions(el, value);
+    if (el.multiple && !Array.isArray(value)) dropped = [...el.selectedOptions].filter((option) => !chosen.includes(option)).map(({ label }) => label);
+    for (const option of el.options) option.selected = chosen.includes(option);
+    value = valueOf(el);
   } else {
     el.value = value;
     value = el.value;
   }
   el.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   el.dispatchEvent(new Event('change', { bubbles: true }));
-  return value;
+  return { value, dropped };
 }
 
 /** What the field holds once the page has had a frame in which to object. Null if the field has gone. */

@@ -1,6 +1,6 @@
 // Finding where to click so that the click reaches its element, and checking that it did.
 
-const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'];
+const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'contextmenu', 'dblclick'];
 const SPOTS = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8], [0.08, 0.15], [0.92, 0.85]];
 
 let watch = null;
@@ -79,7 +79,7 @@ async function expose(control, isFramed) {
 /** Let no press through that lands elsewhere: the page can move between the aim and the click. */
 function watchPress(control) {
   const listening = new AbortController();
-  /** @type {{ listening: AbortController, pressed: boolean, missed: string | null, invalid: string | null, submitted: boolean }} */
+  /** @type {{ listening: AbortController, pressed: boolean, missed: string | null, invalid: string | null, submitted: boolean, click?: MouseEvent }} */
   const state = (watch = { listening, pressed: false, missed: null, invalid: null, submitted: false });
   const { signal } = listening;
   const check = (event) => {
@@ -89,6 +89,7 @@ function watchPress(control) {
       const hit = elementAt(event.clientX, event.clientY);
       if (!reaches(hit, control)) state.missed = hit ? nameForPeople(hit) : 'nothing';
     }
+    if (event.type.endsWith('click')) state.click ??= event;
     if (!state.missed) return;
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -103,11 +104,11 @@ function watchPress(control) {
   setTimeout(() => listening.abort(), 5000); // the operation may be cancelled before it asks for the result
 }
 
-async function aim(reference, isFramed, willPress) {
+async function aim(reference, isFramed, willPress, offset) {
   watch?.listening.abort();
   const control = resolve(reference);
   if (willPress) requireEnabled(control);
-  const spot = await expose(control, isFramed);
+  const spot = await (offset ? exposeOffset(control, isFramed, offset) : expose(control, isFramed));
   if (!control.isExtra && resolve(reference).el !== control.el) throw Object.assign(new Refusal('keeps being drawn again'), { mayPass: true });
   if (willPress) watchPress(control);
   return spot;
@@ -119,6 +120,14 @@ function pressResult() {
   return { pressed, missed, invalid: submitted ? null : invalid };
 }
 
+/** Whether the last click has the browser open a link in a tab, of which it gives no other early sign. */
+function opensTab() {
+  const { click } = watch;
+  if (!click || click.defaultPrevented || !(click.button === 1 || (click.button === 0 && (click.ctrlKey || click.metaKey || click.shiftKey)))) return false;
+  const link = closest(click.target, (node) => matches(node, 'a[href]:not([download]), area[href]'));
+  return Boolean(link) && /^https?:/.test(addressOf(link));
+}
+
 function contentOrigin(frame) {
   const rect = rectOf(frame);
   const style = getComputedStyle(frame);
@@ -128,11 +137,11 @@ function contentOrigin(frame) {
 }
 
 /** Carry a point of a child frame into this document. */
-function throughFrame(serial, number, point) {
+function throughFrame(serial, number, point, isChecked) {
   const { el } = heldReading(serial).walk.frames[number];
   const origin = contentOrigin(el);
   const [x, y] = [origin.x + point.x * origin.scale, origin.y + point.y * origin.scale];
   const hit = elementAt(x, y);
-  if (hit === el) return { x, y };
+  if (hit === el || !isChecked) return { x, y };
   throw Object.assign(new Refusal(hit ? `is covered by ${nameForPeople(hit)}` : 'cannot be brought into view'), { mayPass: true });
 }

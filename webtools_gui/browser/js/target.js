@@ -82,11 +82,17 @@ function locatorsByWords(reference) {
   ].filter(Boolean);
 }
 
+function locatorsOfUnlisted(el) {
+  const [testId, text] = [attr(el, 'data-testid'), !firstElementOf(el) && tidy(textContentOf(el))];
+  return [testId && { Kind: 'TestId', Value: testId }, text && text.length <= 80 && { Kind: 'Text', Value: text }, css(pathTo(el))].filter(Boolean);
+}
+
 function proposeLocators(reference) {
   const control = resolve(reference);
   const { el, face } = control;
   const isInClosedRoot = closest(face, (node) => parentNodeOf(node).mode === 'closed');
-  if (isInClosedRoot || control.isExtra) return [];
+  if (isInClosedRoot) return [];
+  if (control.isExtra) return locatorsOfUnlisted(el);
   const own = locatorsByWords(reference);
   const inScope = [...own.slice(0, 2), ...(isNativeField(el) && face === el ? [{ Kind: 'Role', Value: roleOf(el) }] : [])];
   const scoped = control.group.length > 1 ? scopesOf(control).flatMap((scope) => inScope.map((locator) => ({ ...locator, Within: scope }))) : [];
@@ -123,11 +129,5 @@ function expectMarks(count) {
 /** For each mark, the position of the element that it reached. A node that is none of them is held, to give it one. */
 function markedPositions(serial) {
   marks.listening.abort();
-  const { controls } = heldReading(serial);
-  const positions = new Map(controls.flatMap(({ el, face, isExtra }, at) => (isExtra ? [] : [[el, at], [face, at]])));
-  return marks.targets.map(([[, node] = []]) => {
-    if (!node) return null;
-    const known = closest(node, (other) => positions.has(other));
-    return positions.get(known ?? node.control) ?? hold(serial, { el: node });
-  });
+  return marks.targets.map(([[, node] = []]) => (node ? positionOf(serial, node) : null));
 }

@@ -6,6 +6,7 @@ from contextlib import suppress
 from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.failures import OperationError
+from webtools_gui.browser.launch.tabs import MAX_TABS
 from webtools_gui.browser.observe.news import News
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.observe.tabs import Tabs
@@ -16,8 +17,12 @@ _ANSWER_SECONDS = 1.5
 
 
 async def active_or_new(tabs: Tabs) -> LiveTab:
-    if tabs.active:
-        return tabs.active
+    return tabs.active or await open_tab(tabs)
+
+
+async def open_tab(tabs: Tabs) -> LiveTab:
+    if len(tabs.open) >= MAX_TABS:
+        raise OperationError(f"{MAX_TABS} tabs are open: close one first", FailureKind.LIMIT)
     tabs.is_opening_own = True
     try:
         return await tabs.adopt(await tabs.context.new_page())
@@ -25,8 +30,21 @@ async def active_or_new(tabs: Tabs) -> LiveTab:
         tabs.is_opening_own = False
 
 
+async def close_tab(tabs: Tabs, tab: LiveTab) -> None:
+    if tabs.open == [tab]:
+        raise OperationError("The only tab cannot be closed", FailureKind.REFUSED)
+    tabs.forget(tab)
+    await tab.page.close()
+    await tabs.require_active().page.bring_to_front()
+
+
 async def switch(tabs: Tabs, wanted: str) -> None:
-    """Go to the tab with this number, or the only one with these words in its title or URL."""
+    tabs.activate(tab := tab_named(tabs, wanted))
+    await tab.page.bring_to_front()
+
+
+def tab_named(tabs: Tabs, wanted: str) -> LiveTab:
+    """The tab with this number, or the only one with these words in its title or URL."""
     wanted = wanted.strip()
     if wanted.isdecimal():
         found = tabs.open[int(wanted) - 1 : int(wanted)]
@@ -38,8 +56,7 @@ async def switch(tabs: Tabs, wanted: str) -> None:
             f"{'Several tabs match' if found else 'No tab matches'} {quote(wanted)} ({listing})",
             FailureKind.AMBIGUOUS if found else FailureKind.NOT_FOUND,
         )
-    tabs.activate(found[0])
-    await found[0].page.bring_to_front()
+    return found[0]
 
 
 async def go_to(tab: LiveTab, news: News, url: str) -> None:
@@ -57,8 +74,23 @@ async def go_back(tab: LiveTab, news: News) -> None:
     earlier = history["entries"][: history["currentIndex"]]
     if not earlier or [entry["url"] for entry in earlier] == ["about:blank"]:
         raise OperationError("There is no earlier page to go back to")
+    await _arrive(tab, news, "Page.navigateToHistoryEntry", entryId=earlier[-1]["id"])
+
+
+async def go_forward(tab: LiveTab, news: News) -> None:
+    history = await tab.cdp.send("Page.getNavigationHistory")
+    if not (later := history["entries"][history["currentIndex"] + 1 :]):
+        raise OperationError("There is no later page to go forward to")
+    await _arrive(tab, news, "Page.navigateToHistoryEntry", entryId=later[0]["id"])
+
+
+async def reload(tab: LiveTab, news: News) -> None:
+    await _arrive(tab, news, "Page.reload")
+
+
+async def _arrive(tab: LiveTab, news: News, command: str, **parameters: object) -> None:
     commits = tab.commits
-    await tab.cdp.send("Page.navigateToHistoryEntry", {"entryId": earlier[-1]["id"]})
+    await tab.cdp.send(command, parameters)
     await news.until(lambda: tab.commits > commits or news.failure)
 
 

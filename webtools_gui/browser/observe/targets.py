@@ -59,8 +59,16 @@ class Targets:
         for batch in (proposed[:-1][:_KEPT_LOCATORS], proposed[:-1][_KEPT_LOCATORS:], proposed[-1:]):
             if not checked or (batch == proposed[-1:] and ":nth-" not in batch[0].value):
                 checked += await self._reaching(handle, batch, frames)
-        if len(checked) == 1 and checked[0].kind is LocatorKind.CSS and ":nth-" in checked[0].value:
+        is_listed = self._observer.index_of(handle) is not None
+        if (
+            is_listed
+            and len(checked) == 1
+            and checked[0].kind is LocatorKind.CSS
+            and ":nth-" in checked[0].value
+        ):
             checked[:0] = await self._by_place(handle, frames)
+        if not is_listed:  # Healing must not take a listed element for it.
+            return Target(locators=tuple(checked[:_KEPT_LOCATORS]), frames=frames)
         mark = self._fingerprint(await handle.call("fingerprint"))
         others = [element.text for element in self._observer.snapshot.elements]
         mark = mark.model_copy(update={"lookalikes": lookalikes(mark.text, others)})

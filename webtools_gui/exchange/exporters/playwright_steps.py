@@ -17,7 +17,7 @@ from webtools_gui.exchange.exporters.code import (
 from webtools_gui.exchange.exporters.language import Language, around
 from webtools_gui.exchange.exporters.locators import PAGE, locator_of, named
 from webtools_gui.exchange.exporters.script import NO_RECIPE, CannotExportError, Script
-from webtools_gui.model.operation import SPECS, BrowserOperation, Check, FormField, Holder, OperationType
+from webtools_gui.model.operation import SPECS, BrowserOperation, Check, Holder, OperationType
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import DialogPart, Fingerprint, Target
@@ -154,7 +154,7 @@ class _Writer:
         mark = (holder.target and holder.target.fingerprint) or Fingerprint()
         if isinstance(holder, BrowserOperation) and holder.type is OperationType.EXPECT:
             locator = actions.checked_part(holder, locator, mark)
-        takes_value = isinstance(holder, FormField) or _uses_value(holder)
+        takes_value = not isinstance(holder, BrowserOperation) or _uses_value(holder)
         value = self.script.value(holder.value if takes_value else None)
         return self._fitted(locator, holder.target, lambda element: action(element, value, mark), is_nested)
 

@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_pascal
 
 from webtools_gui.model.base import fold
 from webtools_gui.model.errors import FailureKind, WebToolsError
-from webtools_gui.model.operation import SPECS, BrowserOperation, Check, OperationType, Spec
+from webtools_gui.model.operation import SPECS, BrowserOperation, Button, Check, Modifier, OperationType, Spec
 from webtools_gui.model.text import explain, quote, shorten
 
 MAX_REPLY_LENGTH = 1_000_000
@@ -40,6 +40,13 @@ def _keys_of(spec: Spec) -> str:
         "value": f": {spec.value}",
         "fields": ": [{ElementIndex, Value}]",
         "check": f": {'|'.join(Check)}",
+        "element_index": " or X, Y" * spec.points,
+        "values": ": [text]",
+        "button": f": {'|'.join(Button)}",
+        "clicks": ": 1-3",
+        "modifiers": f": [{'|'.join(Modifier)}]",
+        "to": ": {ElementIndex} or {X, Y}",
+        "via": ": [{X, Y}]",
     }
     keys = [(name, "") for name in spec.needs] + [(name, "?") for name in spec.may_take]
     return ", ".join(to_pascal(name) + mark + meanings.get(name, "") for name, mark in keys)
@@ -56,7 +63,8 @@ When the goal is reached, reply with null.
 Type is one of these. Its other keys are in brackets, and ? marks those that may be left out:
 {describe_operations()}
 
-ElementIndex is an element's number on the latest page; the numbers change after every operation. Any \
+ElementIndex is an element's number on the latest page; the numbers change after every operation. X and Y \
+are pixels from the top left corner of the viewport; prefer ElementIndex. Any \
 operation may have TimeoutMs. Write {{{{secret:NAME}}}} in a Value to have a named secret typed for you. If \
 you are told of an error, mend it or try another way."""
 

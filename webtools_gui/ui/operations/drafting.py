@@ -98,7 +98,9 @@ class Draft:
 
         steps = [step for _, step in parse_sequence(text).enabled]
         operations = [
-            step.operation.amended(lambda part: {"value": self._typed(part)})
+            step.operation.amended(
+                lambda part: {"value": self._typed(part)} if part.value == HIDDEN else None
+            )
             for step in steps
             if step.operation
         ]
@@ -106,9 +108,7 @@ class Draft:
             raise DraftError("Paste an operation, or a list of operations")
         return operations
 
-    def _typed(self, holder: Holder) -> str | None:
-        if holder.value != HIDDEN:
-            return holder.value
+    def _typed(self, holder: Holder) -> str:
         typed = self.fields if self.kind is OperationType.FILL_FORM else {self.element_index or 0: self.value}
         if holder.element_index is None or holder.element_index not in typed:
             raise DraftError("Type the password into the form, or write {{secret:NAME}} as its Value")
