@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -141,8 +141,14 @@ async def _listen(asked: Debugging, gateway: Gateway, reporter: Reporter) -> Non
     for number in (signal.SIGINT, signal.SIGTERM):
         with suppress(NotImplementedError):
             asyncio.get_running_loop().add_signal_handler(number, interrupted.set)
+
+    async def until_interrupted() -> None:
+        await interrupted.wait()
+        reporter.let_go()
+        await reporter.finish()
+
     async with AsyncExitStack() as closing:
-        waits = [interrupted.wait(), asyncio.shield(reporter.broken)]
+        waits: list[Awaitable[object]] = [asyncio.shield(reporter.broken)]
         gateway.browser_url = asked.cdp_url
         if not asked.cdp_url:
             browser = await closing.enter_async_context(piped_browser(headed=asked.headed))
@@ -157,7 +163,7 @@ async def _listen(asked: Debugging, gateway: Gateway, reporter: Reporter) -> Non
             "Connect your program's browser client to CDP_URL, and give it the other variables. "
             "Ctrl+C ends the run."
         )
-        await first_of(*waits)
+        await first_of(until_interrupted(), *waits)
 
 
 async def _open_link(asked: Debugging, settings: Mapping[str, str]) -> Link:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import sys
 import tempfile
 from collections.abc import AsyncIterator
@@ -59,5 +60,5 @@ async def piped_browser(*, headed: bool) -> AsyncIterator[Peer]:
             yield PipePeer(process.stdout, process.stdin)
         finally:
             with suppress(ProcessLookupError):
-                process.terminate()
+                os.killpg(process.pid, signal.SIGKILL)  # Its program may be a script that starts it.
             await process.wait()
