@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from webtools_gui.exchange import reading, recording
+from webtools_gui.exchange import archive, reading
 from webtools_gui.exchange.exporters import FORMATS, export
 from webtools_gui.exchange.sequences import parse_sequence
 
@@ -26,6 +26,6 @@ def test_the_example_of_the_format_exports_whole():
 
 def test_the_manual_has_every_format_and_the_real_limits():
     assert [name for name in FORMATS if f"| `{name}` |" not in EXPORT] == []
-    sizes = [f"{size // 2**20:,} MB" for size in (reading.MAX_JSON_BYTES, recording.MAX_BYTES)]
+    sizes = [f"{size // 2**20:,} MB" for size in (reading.MAX_JSON_BYTES, archive.MAX_BYTES)]
     for limit in (*sizes, f"{reading.MAX_OPERATIONS:,}", f"{reading.MAX_JSON_VALUES:,}"):
         assert f"| {limit} |" in FILES

@@ -1,13 +1,16 @@
 """Opening a file by what it holds, whatever its name. Nothing in it is run or fetched."""
 
 import asyncio
+from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self
 
+from webtools_gui.exchange.archive import Archive
 from webtools_gui.exchange.importers.browser_use import read_browser_use_history
 from webtools_gui.exchange.importers.chrome_recorder import read_chrome_recording
+from webtools_gui.exchange.playwright.trace import is_trace, read_trace
 from webtools_gui.exchange.reading import MAX_JSON_BYTES, check_size, naming, parse_json
 from webtools_gui.exchange.recording import Recording
 from webtools_gui.exchange.sequences import load_sequence, read_sequence
@@ -21,11 +24,12 @@ class FileKind(StrEnum):
     RECORDING = "recording"
     CHROME_RECORDER = "Chrome DevTools recording"
     BROWSER_USE = "browser-use history"
+    TRACE = "Playwright trace"
 
 
 @dataclass(frozen=True)
 class Opened:
-    """What a file holds: a sequence, and for a recording or a history also a run to inspect."""
+    """What a file holds: a sequence, and for a recording, a trace or a history also a run to inspect."""
 
     kind: FileKind
     _sequence: Sequence | None = None
@@ -52,7 +56,7 @@ class Opened:
 
 
 async def open_file(path: Path | str) -> Opened:
-    """Open a sequence, a recording, Chrome Recorder's JSON or a browser-use history."""
+    """Open a sequence, a recording, a Playwright trace, Chrome Recorder's JSON or a browser-use history."""
     return await asyncio.to_thread(_open, Path(path))
 
 
@@ -65,7 +69,13 @@ def _open(path: Path) -> Opened:
             source = start + file.read(MAX_JSON_BYTES)
             check_size("It", len(source), MAX_JSON_BYTES)
             return _open_json(parse_json(source), path.stem)
-    recording = Recording(path)
+    with naming(path), ExitStack() as closing:
+        closing.callback((archive := Archive(path)).close)
+        if is_trace(archive):
+            imported, sequence = read_trace(archive)
+            return Opened(FileKind.TRACE, sequence, imported, imported.run.id)
+        recording = Recording(archive)
+        closing.pop_all()
     return Opened(FileKind.RECORDING, reader=recording, run_id=recording.run_id)
 
 

@@ -3,17 +3,13 @@
 import asyncio
 import json
 import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from webtools_gui.exchange.archive import Archive, check_sizes
 from webtools_gui.exchange.reading import (
-    MAX_JSON_BYTES,
-    check_size,
     check_version,
     naming,
     parse_json,
@@ -22,19 +18,16 @@ from webtools_gui.exchange.reading import (
 from webtools_gui.files import replacing
 from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.run import Run, Step
-from webtools_gui.model.text import explain, shorten
+from webtools_gui.model.text import explain
 from webtools_gui.stores.blobs import digest_of, digests_of
 from webtools_gui.stores.migrations import upgrade_step
 from webtools_gui.stores.protocol import RunReader
 
 VERSION = 2
-MAX_BYTES = 2048 * 2**20
-"""For the file, and for all that it holds once unpacked."""
 
 _FORMAT = "webtools-recording"
 _MANIFEST, _STEPS, _BLOBS = "manifest.json", "steps.jsonl", "blobs/"
 _ANY: TypeAdapter[object] = TypeAdapter(object)
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
 
 
 async def save_recording(reader: RunReader, run_id: str, path: Path) -> None:
@@ -54,24 +47,15 @@ async def save_recording(reader: RunReader, run_id: str, path: Path) -> None:
         for digest in sorted({digest for step in steps for digest in digests_of(step)}):
             method = zipfile.ZIP_STORED if digest in screenshots else zipfile.ZIP_DEFLATED
             await _add(zip_, _BLOBS + digest, await reader.load_blob(run_id, digest), method)
-        _check_sizes(zip_)
+        check_sizes(zip_)
 
 
 class Recording:
     """An open recording, as a `RunReader`. A step or a blob is read only when it is asked for."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        with naming(path):
-            check_size("It", path.stat().st_size, MAX_BYTES)
-            with _unzipping():
-                self._zip = zipfile.ZipFile(path)
-            try:
-                _check_sizes(self._zip)
-                self._run = self._read_manifest()
-            except BaseException:
-                self.close()
-                raise
+    def __init__(self, archive: Archive) -> None:
+        self._path, self._zip, self._read = archive.path, archive, archive.read
+        self._run = self._read_manifest()
         self.run_id = self._run.id
 
     async def load_run(self, run_id: str) -> Run | None:
@@ -87,8 +71,10 @@ class Recording:
         self._zip.close()
 
     def _read_manifest(self) -> Run:
-        if not {_MANIFEST, _STEPS} <= self._zip.NameToInfo.keys():
-            raise FileFormatError(f"This zip is not a recording: it lacks {_MANIFEST} or {_STEPS}")
+        if not {_MANIFEST, _STEPS} <= self._zip.names:
+            raise FileFormatError(
+                f"This zip is not a recording or a Playwright trace: it lacks {_MANIFEST} or {_STEPS}"
+            )
         manifest = parse_json(self._read(_MANIFEST))
         if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
             raise FileFormatError(f"This zip is not a recording: its {_MANIFEST} is another program's")
@@ -118,15 +104,6 @@ class Recording:
                 raise FileFormatError(f"It is damaged: {_BLOBS}{digest} does not match its name")
             return data
 
-    def _read(self, name: str) -> bytes:
-        if not (entry := self._zip.NameToInfo.get(name)):
-            raise FileFormatError(f"It is damaged: it lacks {shorten(name, 80)}")
-        # Only for these two methods does zipfile stop unpacking at the size that was asked for.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise FileFormatError(f"{name} is packed by a method other than Deflate")
-        with _unzipping(), self._zip.open(entry) as file:
-            return file.read(entry.file_size + 1)
-
 
 async def _add(zip_: zipfile.ZipFile, name: str, data: bytes, method: int = zipfile.ZIP_DEFLATED) -> None:
     """Write one entry off the event loop. A cancel waits for it, as the zip cannot close under it."""
@@ -149,19 +126,3 @@ def _parse_step(line: bytes, number: int, version: int) -> Step:
     if step.number != number:
         raise FileFormatError(f"It is damaged: step {step.number} stands in the place of step {number}")
     return step
-
-
-def _check_sizes(zip_: zipfile.ZipFile) -> None:
-    sizes = [entry.file_size for entry in zip_.infolist()]
-    check_size("One of its entries", max(sizes, default=0), MAX_JSON_BYTES)
-    check_size("Unpacked, it", sum(sizes), MAX_BYTES)
-
-
-@contextmanager
-def _unzipping() -> Iterator[None]:
-    try:
-        yield
-    except PermissionError:
-        raise
-    except _DAMAGE:
-        raise FileFormatError("The recording is cut off or damaged. Copy or download it again") from None

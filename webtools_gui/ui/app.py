@@ -7,13 +7,15 @@ from pathlib import Path
 
 from webtools_gui.installation import has_display
 
-_FILE_SUFFIXES = (".json", ".jsonl", ".webtools")
+_FILE_SUFFIXES = (".json", ".jsonl", ".webtools", ".zip")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="webtools-gui", description="A debugger for browser agents.")
     what = parser.add_mutually_exclusive_group()
-    what.add_argument("target", nargs="?", metavar="URL | FILE", help="a page, a recording or a sequence")
+    what.add_argument(
+        "target", nargs="?", metavar="URL | FILE", help="a page, a recording, a trace or a sequence"
+    )
     what.add_argument("--demo", action="store_true", help="open the demo shop")
     parser.add_argument("--verbose", action="store_true", help="print the traceback of an unexpected failure")
     arguments = parser.parse_args()

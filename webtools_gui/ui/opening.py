@@ -12,7 +12,7 @@ from webtools_gui.ui.page.navigation import navigate
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, row
 
-_KINDS = "Recordings and sequences (*.webtools *.json *.jsonl);;All files (*)"
+_KINDS = "Recordings, traces and sequences (*.webtools *.zip *.json *.jsonl);;All files (*)"
 
 
 def install(context: WindowContext) -> None:

@@ -3,7 +3,6 @@
 import base64
 import re
 import struct
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -17,7 +16,7 @@ from webtools_gui.exchange.importers.browser_use_actions import (
     respell_secrets,
     split_action,
 )
-from webtools_gui.exchange.importers.foreign import Foreign, NoCounterpartError, is_internal_page
+from webtools_gui.exchange.importers.foreign import Foreign, ImportedRun, NoCounterpartError, is_internal_page
 from webtools_gui.exchange.reading import check_count
 from webtools_gui.exchange.sequences import sequence_of
 from webtools_gui.model.base import fold
@@ -30,7 +29,6 @@ from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.snapshot import Effect, Snapshot
 from webtools_gui.model.text import explain, shorten
 from webtools_gui.redaction.sequences import TypedPasswords
-from webtools_gui.stores.blobs import Blobs
 
 _INTERRUPTED = re.compile(r"(Something new appeared|Element index changed) after action")
 _PLACEHOLDER = BrowserOperation(type=OperationType.SNAPSHOT)
@@ -79,24 +77,6 @@ class _Item(Foreign):
 
 class _History(Foreign):
     history: list[Any]
-
-
-@dataclass
-class ImportedRun:
-    """A run in memory, as a `RunReader`."""
-
-    run: Run
-    steps: list[Step] = field(default_factory=list)
-    blobs: Blobs = field(default_factory=Blobs)
-
-    async def load_run(self, run_id: str) -> Run | None:
-        return self.run if run_id == self.run.id else None
-
-    async def load_steps(self, run_id: str, start: int = 1, limit: int | None = None) -> list[Step]:
-        return self.steps[max(start, 1) - 1 :][:limit]
-
-    async def load_blob(self, run_id: str, digest: str) -> bytes:
-        return self.blobs[digest]
 
 
 def read_browser_use_history(data: Any, run_id: str) -> tuple[ImportedRun, Sequence, list[str]]:

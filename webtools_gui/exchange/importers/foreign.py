@@ -1,12 +1,15 @@
 """What the importers share."""
 
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from webtools_gui.model.base import fold
 from webtools_gui.model.errors import FileFormatError
+from webtools_gui.model.run import Run, Step
 from webtools_gui.model.text import explain
+from webtools_gui.stores.blobs import Blobs
 
 _INTERNAL_PAGES = ("about:", "chrome:", "chrome-", "edge:", "brave:", "devtools:", "opera:", "vivaldi:")
 
@@ -32,6 +35,24 @@ class Foreign(BaseModel):
             return cls.model_validate(data)
         except ValidationError as error:
             raise FileFormatError(f"{place}: {explain(error)}") from None
+
+
+@dataclass
+class ImportedRun:
+    """A run in memory, as a `RunReader`."""
+
+    run: Run
+    steps: list[Step] = field(default_factory=list)
+    blobs: Blobs = field(default_factory=Blobs)
+
+    async def load_run(self, run_id: str) -> Run | None:
+        return self.run if run_id == self.run.id else None
+
+    async def load_steps(self, run_id: str, start: int = 1, limit: int | None = None) -> list[Step]:
+        return self.steps[max(start, 1) - 1 :][:limit]
+
+    async def load_blob(self, run_id: str, digest: str) -> bytes:
+        return self.blobs[digest]
 
 
 class NoCounterpartError(Exception):

@@ -81,8 +81,8 @@ def failed_read_keys(method: str, params: dict[str, Any]) -> Keys:
 
 def failure_of_call(message: str, log: list[str], *, has_selector: bool) -> Failure:
     """Playwright's message, with the cause that its log gives."""
-    message = _COLOURS.sub("", message).strip()
-    first, story = message.partition("\n")[0], _COLOURS.sub("", "\n".join([message, *log]))
+    message = plain(message).strip()
+    first, story = message.partition("\n")[0], plain("\n".join([message, *log]))
     if "strict mode violation" in story:
         return Failure(first.rstrip(":"), FailureKind.AMBIGUOUS)
     if obstacles := _OBSTACLE.findall(story):
@@ -96,6 +96,11 @@ def failure_of_call(message: str, log: list[str], *, has_selector: bool) -> Fail
     if has_selector and "waiting for" in story and "resolved to" not in story:
         return Failure(f"{first} No element matched.", FailureKind.NOT_FOUND)
     return Failure(first, FailureKind.TIMEOUT if "Timeout" in first else FailureKind.OTHER)
+
+
+def plain(text: str) -> str:
+    """Without a terminal's colours."""
+    return _COLOURS.sub("", text)
 
 
 def code_around(source: str, line: int) -> dict[str, Any]:

@@ -61,7 +61,7 @@ async def replace(document: OpenSequence, sequence: Sequence, path: Path | None 
 
 async def take_file(document: OpenSequence, opened: Opened, path: Path) -> None:
     """Edit what was opened. Save never writes over another tool's file, and a recording is only shown."""
-    if opened.kind is FileKind.RECORDING:
+    if opened.kind in (FileKind.RECORDING, FileKind.TRACE):
         return
     is_own = opened.kind is FileKind.SEQUENCE
     if await replace(document, await opened.sequence(), path if is_own else None) and not is_own:

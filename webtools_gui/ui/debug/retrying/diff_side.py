@@ -64,7 +64,7 @@ class RunChooser(QWidget):
     async def _browse(self) -> None:
         from webtools_gui.exchange.opening import open_file
 
-        kinds = "Recordings and histories (*.webtools *.json);;All files (*)"
+        kinds = "Recordings, traces and histories (*.webtools *.zip *.json);;All files (*)"
         if path := await dialogs.file_to_open(self, "Open a Recording", kinds):
             opened = self._context.closing.enter_context(await open_file(path))
             if opened.reader is None or opened.run_id is None:

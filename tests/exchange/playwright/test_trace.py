@@ -1,0 +1,147 @@
+"""Traces that the real Playwright has just made: from the library and from Playwright Test, now and a
+year ago.
+"""
+
+import asyncio
+import json
+import os
+import sys
+import zipfile
+
+import pytest
+
+import webtools_gui as w
+from tests.support.chromium import HEADLESS_SHELL
+from tests.support.programs import AGENTS, OTHER_PYTHON
+from webtools_gui.exchange.opening import open_file
+from webtools_gui.sequencer.replay import Replay
+
+PASSWORD = "hunter2-Zq"
+PAGE = """<h1>Order</h1><p hidden>Unseen</p><label>Full name <input></label>
+<input type=password id=p aria-label=Password>
+<button onclick="console.log('sent'); fetch('/order', {method: 'POST', body: p.value});
+said.append('Thanks')">Place order</button>
+<p id=said></p><iframe srcdoc="<button>Framed</button>"></iframe>"""
+LIBRARY = f"""import os
+from playwright.sync_api import Error, sync_playwright
+with sync_playwright() as playwright:
+    context = playwright.chromium.launch(executable_path=os.environ["BROWSER"]).new_context()
+    context.tracing.start(screenshots=True, snapshots=True, sources=True)
+    page = context.new_page()
+    page.goto(os.environ["URL"])
+    page.get_by_label("name").fill("Ada")
+    page.fill("#p", "{PASSWORD}")
+    page.get_by_role("button", name="Place").click()
+    try:
+        page.get_by_role("button", name="Place it").click(timeout=500)
+    except Error:
+        context.tracing.stop(path="trace.zip")
+"""
+SPEC = f"""const {{ test }} = require('@playwright/test');
+test.use({{ trace: 'on', launchOptions: {{ executablePath: process.env.BROWSER }} }});
+test('orders', async ({{ page }}) => {{
+    await page.goto(process.env.URL);
+    await page.getByLabel('name').fill('Ada');
+    await page.fill('#p', '{PASSWORD}');
+    await page.getByRole('button', {{ name: 'Place' }}).click();
+    console.log('printed');
+    await page.getByRole('button', {{ name: 'Place it' }}).click({{ timeout: 500 }});
+}});
+"""
+MAKERS = {
+    "library": sys.executable,
+    "earlier library": OTHER_PYTHON,
+    "test": AGENTS.parent / "typescript" / "node_modules",
+    "earlier test": AGENTS / "earlier" / "node_modules",
+}
+
+
+async def make_trace(maker, folder, url):
+    if "library" in maker:
+        (folder / "make.py").write_text(LIBRARY)
+        command = [MAKERS[maker], "make.py"]
+    else:
+        (folder / "order.spec.js").write_text(SPEC)
+        (folder / "node_modules").symlink_to(MAKERS[maker])
+        command = [MAKERS[maker] / ".bin" / "playwright", "test", "--reporter=dot"]
+    env = os.environ | {"URL": url, "BROWSER": HEADLESS_SHELL or "/usr/bin/chromium"}
+    await (await asyncio.create_subprocess_exec(*command, cwd=folder, env=env)).wait()
+    return next(
+        path for pattern in ("trace.zip", "test-results/*/trace.zip") for path in folder.glob(pattern)
+    )
+
+
+@pytest.mark.parametrize("maker", MAKERS)
+async def test_a_trace_opens_as_a_run_and_replays(maker, tmp_path, site, bench):
+    site.route("/order", lambda request: (200, {}, ""))
+    with await open_file(await make_trace(maker, tmp_path, site.page(PAGE))) as opened:
+        view, sequence = await w.RunView.open(opened.reader, opened.run_id), await opened.sequence()
+    steps = await view.steps()
+    assert [step.decision.describe() for step in steps] == [
+        f"Navigate {site.url}/",
+        'Fill "Full name" with "Ada"',
+        'Fill "Password" with "{{secret:PASSWORD}}"',
+        'Click "Place order"',
+        'Click "Place it"',
+    ]
+    after, activity = await view.snapshot(steps[3].after), await view.activity(steps[3])
+    assert after.content.startswith("# Order") and "Thanks" in after.content and "Unseen" not in after.content
+    assert [each.text for each in after.elements] == ["Full name", "Password", "Place order", "Framed"]
+    assert (after.elements[0].value, bool(after.screenshot)) == ("Ada", True)
+    assert ([each.text for each in activity.console], activity.requests[0].method) == (["sent"], "POST")
+    call = await view.program_call(steps[3])
+    assert "Place" in call.locator and "Place" in call.code[call.line - call.first_line]
+    assert ("printed" in call.output, bool(view.run.error)) == ("test" in maker,) * 2
+    (finding,) = await w.diagnose(view)
+    assert finding.message.endswith('matched nothing. The nearest element is [3] button: "Place order".')
+    assert not any(PASSWORD.encode() in blob for blob in opened.reader.blobs.values())
+
+    replay = Replay(bench, sequence)
+    await replay.start()
+    await replay.run()
+    assert (replay.succeeded, site.received("/order")[1].body) == (True, PASSWORD.encode())
+
+
+def events(*more, version=8):
+    goto = {
+        "type": "before",
+        "callId": "c",
+        "startTime": 1,
+        "method": "goto",
+        "params": {"url": "http://localhost/"},
+    }
+    return "\n".join(map(json.dumps, [{"type": "context-options", "version": version}, goto, *more]))
+
+
+def page(html):
+    frame = {
+        "callId": "c",
+        "phase": "after",
+        "pageId": "p",
+        "frameId": "f",
+        "frameUrl": "",
+        "isMainFrame": True,
+    }
+    return {
+        "type": "frame-snapshot",
+        "snapshot": frame | {"html": html, "viewport": {"width": 1, "height": 1}},
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (events(version=99), "version 99"),
+        (events() + '\n{"type": "aft', "line 3 of trace.trace is not JSON"),
+        (events({"type": "console"}), "damaged"),
+        (events(page([[5, 0]])), "refers to one that is not before it"),
+        (events(page(["P"]), *[page(["P", {}, [[1, 0]], [[1, 0]]])] * 60), "too large"),
+        ('{"type": "context-options", "version": 8}', "no action"),
+    ],
+    ids=range(6),
+)
+async def test_a_bad_trace_is_refused_with_its_cause(tmp_path, text, words):
+    with zipfile.ZipFile(tmp_path / "trace.zip", "w") as file:
+        file.writestr("trace.trace", text)
+    with pytest.raises(w.FileFormatError, match=words):
+        await open_file(tmp_path / "trace.zip")

@@ -1,0 +1,47 @@
+"""A program under `webtools debug`, in the window."""
+
+import sys
+
+from PySide6.QtWidgets import QMessageBox, QPlainTextEdit
+
+import webtools_gui as w
+from tests.support.window import until
+from webtools_gui.engine.events import Status
+from webtools_gui.ui.debug.stopping.reply import ReplyDialog
+from webtools_gui.ui.programs.panel import ProgramPanel
+
+
+async def test_the_demo_is_held_at_its_mistake_mended_and_forked(window):
+    async with window() as person:
+        context = person.context
+        context.own_workbench.breakpoints.put(w.Breakpoint(on="reply", value="basket"))
+        person.pick("Demo", "A Playwright program")
+        await until(lambda: context.workbench.status is Status.PAUSED)
+        person.find_label("A pause stops its asyncio and Node timers")
+        panel = context.part(ProgramPanel)
+        await until(lambda: 'name="Search").click · agent.py, line' in panel.summary.text())
+        assert "element.click" in panel.code.extraSelections()[0].cursor.block().text()
+
+        person.press("Edit the Model's Reply…")
+        dialog = await person.dialog(ReplyDialog)
+        text = person.find("Reply", QPlainTextEdit, dialog)
+        text.setPlainText(text.toPlainText().replace("basket", "cart"))
+        person.press("Use this reply", dialog)
+        await until(lambda: "cart" in context.workbench.held_reply.answer)
+        context.actions["agent.run"].trigger()
+        await person.settle()
+        first = context.view
+        assert (
+            first.run.exit_status == 0 and 'Click "Add to cart"' in (await first.step(4)).decision.describe()
+        )
+
+        context.show_step(3)
+        await person.settle()
+        context.actions["again.fork"].trigger()
+        question = await person.dialog(QMessageBox)
+        assert sys.executable in question.text() and "Before step 3" in question.text()
+        person.press("Run it", question)
+        await until(
+            lambda: context.view is not first and context.view and context.view.run.exit_status is not None
+        )
+        assert (context.view.run.parent_id, context.view.run.forked_at) == (first.run.id, 3)

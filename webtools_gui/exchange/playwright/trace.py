@@ -1,0 +1,306 @@
+"""Playwright's `trace.zip`, as a run to inspect and a sequence to replay."""
+
+import base64
+import re
+from bisect import bisect_left, bisect_right
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any
+
+from pydantic import ValidationError
+
+from webtools_gui.browser.observe.markdown import render
+from webtools_gui.exchange.archive import Archive
+from webtools_gui.exchange.importers.foreign import ImportedRun
+from webtools_gui.exchange.playwright.calls import (
+    code_around,
+    failed_read_keys,
+    failure_of_call,
+    operation_keys,
+    plain,
+)
+from webtools_gui.exchange.playwright.selectors import sought_by, spell_locator, target_of
+from webtools_gui.exchange.playwright.trace_events import Event, Trace, TracedCall
+from webtools_gui.exchange.playwright.trace_pages import PageReader, TracedPage
+from webtools_gui.exchange.sequences import sequence_of
+from webtools_gui.matching.healing import nearest
+from webtools_gui.model.activity import Activity, ConsoleEntry, RequestEntry
+from webtools_gui.model.decision import Act
+from webtools_gui.model.errors import Failure, FailureKind, FileFormatError
+from webtools_gui.model.operation import BrowserOperation
+from webtools_gui.model.program import ProgramCall
+from webtools_gui.model.run import Outcome, PageRef, Run, Source, Step, StopReason
+from webtools_gui.model.sequence import Sequence, SequenceStep
+from webtools_gui.model.snapshot import Box, ContentFormat, Effect, Snapshot
+from webtools_gui.model.target import LocatorKind, Target
+from webtools_gui.model.text import shorten
+from webtools_gui.redaction.credentials import mask_credentials
+from webtools_gui.redaction.masker import map_text
+from webtools_gui.redaction.sequences import TypedPasswords
+
+_MOST_ENTRIES = 400
+_LONGEST_OUTPUT = 100_000
+_DRAWN_MS = 100
+"""A picture comes this long after what it shows."""
+_MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError)
+
+
+def is_trace(archive: Archive) -> bool:
+    return any(name.endswith(".trace") and "/" not in name for name in archive.names)
+
+
+def read_trace(archive: Archive) -> tuple[ImportedRun, Sequence]:
+    """Only the sequence holds the passwords that were typed."""
+    try:
+        return _TraceImporter(Trace(archive), archive.path.stem).read()
+    except FileFormatError:
+        raise
+    except RecursionError:
+        raise FileFormatError("One of its pages is nested too deeply") from None
+    except _MISSHAPEN as error:
+        raise FileFormatError(
+            f"The trace is damaged: {type(error).__name__}: {shorten(str(error), 120)}"
+        ) from None
+
+
+class _TraceImporter:
+    def __init__(self, trace: Trace, name: str) -> None:
+        self._trace = trace
+        self._pages = PageReader(trace)
+        self._imported = ImportedRun(Run(id=name, source=Source.OUTSIDE))
+        self._times = [time for time, _ in trace.happenings]
+        self._source = cache(trace.source)
+        self._passwords = TypedPasswords(Sequence())
+
+    def read(self) -> tuple[ImportedRun, Sequence]:
+        calls = sorted(
+            (each for each in self._trace.calls.values() if each.began.get("class") != "Test"),
+            key=lambda call: call.start,
+        )
+        acts = [(call, *act) for call in calls if (act := self._act_of(call))]
+        if not acts:
+            raise FileFormatError("The trace holds no action on a page")
+        self._passwords = TypedPasswords(Sequence(steps=tuple(SequenceStep.literal(act[1]) for act in acts)))
+        bounds = [0, *(call.start for call, *_ in acts[1:]), float("inf")]
+        for at, each in enumerate(acts):
+            following = acts[at + 1][0] if at + 1 < len(acts) else None
+            self._add_step(*each, following, (bounds[at], bounds[at + 1]))
+        steps, size = self._imported.steps, self._trace.options.get("options", {}).get("viewport") or {}
+        error = next((plain(each["message"]).partition("\n")[0] for each in self._trace.errors), None)
+        header = {
+            "goal": self._mask(self._trace.title),
+            "steps": len(steps),
+            "created_at": steps[0].started_at,
+            "updated_at": steps[-1].started_at,
+            "first_url": next((step.after.url for step in steps if step.after), None),
+            "viewport": (size["width"], size["height"]) if size else self._viewport_of(acts[0][0]),
+            "error": self._mask(error),
+            "stop_reason": None if error else StopReason.STOPPED,
+        }
+        self._imported.run = Run.model_validate(dict(self._imported.run) | header)
+        unmasked = [
+            step.model_copy(update={"decision": Act(operation=act[1])})
+            for step, act in zip(steps, acts, strict=True)
+        ]
+        return self._imported, sequence_of(self._imported.run, unmasked)
+
+    def _act_of(self, call: TracedCall) -> tuple[BrowserOperation, Failure | None, TracedPage | None] | None:
+        method, params = call.began.get("method", ""), call.began.get("params") or {}
+        selector, error = params.get("selector") or params.get("source") or "", call.ended.get("error")
+        failure = None
+        if error or not call.ended:
+            message = (
+                error.get("error", error).get("message") if error else None
+            ) or "The trace ends before this call did."
+            failure = failure_of_call(message, call.log, has_selector=bool(selector))
+        keys = operation_keys(method, params) or (
+            failed_read_keys(method, params) if error and selector else None
+        )
+        if keys is None:
+            return None
+        page = self._pages.read(call.pages["action"] or call.pages["before"])
+        index = page.targets[0] if page and page.targets and call.pages["action"] else None
+        if selector or index:
+            keys |= {"ElementIndex": index, "Target": _target(selector, page, index)}
+        elif "x" in params:
+            keys |= {"X": params["x"], "Y": params["y"]}
+        if keys["Type"] == "Drag":
+            keys["To"] = {"Target": target_of(params["target"])}
+        elif keys["Type"] == "Type" and page and index and page.elements[index - 1].takes_text:
+            keys |= {
+                "Type": "Fill",
+                "Value": (page.elements[index - 1].value or "").strip("•") + keys["Value"],
+            }
+        with suppress(ValidationError):
+            return BrowserOperation.model_validate(keys), failure, page
+        return None
+
+    def _add_step(
+        self,
+        call: TracedCall,
+        operation: BrowserOperation,
+        failure: Failure | None,
+        page: TracedPage | None,
+        following: TracedCall | None,
+        span: tuple[float, float],
+    ) -> None:
+        blobs, end = self._imported.blobs, float(call.ended.get("endTime") or call.start)
+        happenings = [
+            event
+            for _, event in self._trace.happenings[
+                bisect_left(self._times, span[0]) : bisect_left(self._times, span[1])
+            ]
+        ]
+        # The page as the next action found it has had the time to answer this one.
+        tab, later = _tab_of(call), None
+        if following and _tab_of(following) == tab and not failure:
+            later, end = self._pages.read(following.pages["before"]), following.start
+        after = later or self._pages.read(call.pages["after"]) or page
+        activity = _activity_of(happenings)
+        effects = [Effect.SENT_DATA] * any(
+            each.method not in ("GET", "HEAD", "OPTIONS") for each in activity.requests
+        )
+        effects += [Effect.NAVIGATED] * bool(page and after and page.url != after.url)
+        effects += [Effect.OPENED_TAB] * any(
+            each.get("params", {}).get("openerPageId") for each in happenings
+        )
+        outcome = Outcome(
+            effects=tuple(effects), duration_ms=float(call.ended.get("endTime") or call.start) - call.start
+        )
+        seconds = (
+            self._trace.options.get("wallTime", 0) + call.start - self._trace.options.get("monotonicTime", 0)
+        ) / 1000
+        step = Step(
+            number=len(self._imported.steps) + 1,
+            source=Source.OUTSIDE,
+            decision=Act(operation=self._passwords.mask_operation(operation)),
+            started_at=datetime.fromtimestamp(seconds, UTC),
+            before=self._store_page(page, call, call.start, operation.element_index),
+            after=self._store_page(after, call, end if later else min(end + _DRAWN_MS, span[1])),
+            outcome=self._mask(outcome.failing(failure) if failure else outcome),
+            activity=blobs.add_value(self._mask(activity)) if activity != Activity() else None,
+            program=blobs.add_value(
+                self._mask(self._program_call(call, failure, after, happenings, is_last=not following))
+            ),
+        )
+        self._imported.steps.append(step)
+
+    def _program_call(
+        self,
+        call: TracedCall,
+        failure: Failure | None,
+        page: TracedPage | None,
+        happenings: list[Event],
+        *,
+        is_last: bool,
+    ) -> ProgramCall:
+        step = self._trace.calls.get(call.began.get("stepId", ""))
+        file, line = call.place if call.place[0] or step is None else step.place
+        selector = (call.began.get("params") or {}).get("selector", "")
+        printed = [each.get("text", "") for each in happenings if each["type"] in ("stdout", "stderr")]
+        printed += [f"{each['message']}\n" for each in self._trace.errors if is_last]
+        is_lost = failure is not None and failure.kind is FailureKind.NOT_FOUND
+        return ProgramCall(
+            method=call.began.get("method", ""),
+            locator=spell_locator(selector, as_python=self._trace.options.get("sdkLanguage") == "python"),
+            file=file,
+            line=line,
+            nearest=tuple(nearest(sought_by(selector), page.marks) if is_lost else page.targets)
+            if page and failure
+            else (),
+            output=plain("".join(printed))[-_LONGEST_OUTPUT:],
+            **(code_around(source, line) if (source := self._source(file)) else {}),
+        )
+
+    def _store_page(
+        self, page: TracedPage | None, call: TracedCall, time: float, used: int | None = None
+    ) -> PageRef | None:
+        pictures = self._trace.pictures[_tab_of(call)]
+        shown = pictures[: bisect_right(pictures, time, key=lambda each: each[0])][-1:]
+        picture = self._trace.picture(shown[0][1]) if shown else None
+        if page is None and picture is None:
+            return None
+        page = page or TracedPage("")
+        elements, markup = list(page.elements), self._mask("\n".join(page.lines[:-1]))
+        if used and call.box:
+            box = Box(*(round(call.box[side]) for side in Box._fields))
+            elements[used - 1] = elements[used - 1].model_copy(update={"box": box})
+        snapshot = Snapshot(
+            url=self._mask(page.url),
+            title=self._mask(page.title),
+            html=markup,
+            content=render(markup, ContentFormat.MARKDOWN),
+            elements=self._mask(tuple(elements)),
+            screenshot=base64.b64encode(picture).decode() if picture else None,
+            viewport=self._viewport_of(call) or (0, 0),
+        )
+        return self._imported.blobs.add_page(snapshot)
+
+    def _viewport_of(self, call: TracedCall) -> tuple[int, int] | None:
+        sizes = (
+            each["viewport"]
+            for frames in call.pages.values()
+            for each in frames.values()
+            if each.get("isMainFrame")
+        )
+        size = next(sizes, None) or self._trace.options.get("options", {}).get("viewport")
+        return (size["width"], size["height"]) if size else None
+
+    def _mask(self, value: Any) -> Any:
+        return map_text(value, lambda text: self._passwords.mask(text.encode(errors="replace").decode()))
+
+
+def _tab_of(call: TracedCall) -> str:
+    of_pages = (each["pageId"] for frames in call.pages.values() for each in frames.values())
+    return str(call.began.get("pageId") or next(of_pages, ""))
+
+
+def _target(selector: str, page: TracedPage | None, index: int | None) -> Target:
+    """With the element's whole words in place of the part of them that the selector gave."""
+    target = target_of(selector) if selector else Target(imported=True)
+    if not (page and index):
+        return target
+    mark, locators = page.marks[index - 1], list(target.locators)
+    for at, each in enumerate(locators):
+        key = "name" if each.kind is LocatorKind.ROLE else "value"
+        whole = mark.placeholder if each.kind is LocatorKind.PLACEHOLDER else mark.text
+        is_by_words = each.goes_by_words and each.kind is not LocatorKind.TEST_ID
+        if is_by_words and (part := getattr(each, key)) and re.search(re.escape(part), whole, re.I):
+            locators[at] = each.model_copy(update={key: whole})
+    return target.model_copy(update={"fingerprint": mark, "locators": tuple(locators)})
+
+
+def _activity_of(happenings: list[Event]) -> Activity:
+    console, requests = [], []
+    for event in happenings:
+        if event["type"] == "console":
+            console.append(
+                ConsoleEntry(level=event["messageType"], text=mask_credentials(event["text"][:2000]))
+            )
+        elif event.get("method") == "pageError":
+            error = event["params"]["error"].get("error", {})
+            console.append(
+                ConsoleEntry(level="pageerror", text=(error.get("stack") or error.get("message", ""))[:2000])
+            )
+        elif event["type"] == "resource-snapshot":
+            requests.append(_request_of(event["snapshot"]))
+    dropped = len(console[_MOST_ENTRIES:]) + len(requests[_MOST_ENTRIES:])
+    return Activity(
+        console=tuple(console[:_MOST_ENTRIES]), requests=tuple(requests[:_MOST_ENTRIES]), dropped=dropped
+    )
+
+
+def _request_of(entry: Event) -> RequestEntry:
+    request, response = entry["request"], entry["response"]
+    use = next(
+        (each["value"] for each in request.get("headers", ()) if each["name"].lower() == "sec-fetch-dest"), ""
+    )
+    return RequestEntry(
+        method=request["method"],
+        url=mask_credentials(request["url"][:2000]),
+        kind=entry.get("_resourceType") or {"empty": "fetch"}.get(use, use),
+        status=response["status"] if response["status"] > 0 else None,
+        failure=response.get("_failureText"),
+        duration_ms=entry["time"] if entry["time"] >= 0 else None,
+    )
