@@ -13,6 +13,7 @@ from webtools_gui.browser.act import running
 from webtools_gui.browser.failures import OperationError
 from webtools_gui.browser.observe import settling
 from webtools_gui.browser.observe.context import WatchedContext
+from webtools_gui.browser.observe.hits import focus_in, hit_at
 from webtools_gui.browser.observe.reading import Document, Handle
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.observe.targets import frames_around
@@ -20,7 +21,7 @@ from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.program import Aim
 from webtools_gui.model.snapshot import Snapshot, Tab
-from webtools_gui.model.target import Fingerprint, Locator, LocatorKind, Target
+from webtools_gui.model.target import Fingerprint, Target
 from webtools_gui.waiting import first_of
 
 _LAG_SECONDS = 1.0
@@ -38,6 +39,7 @@ class Sighted:
     handle: Handle
     index: int | None
     target: Target | None
+    offset: tuple[float, float] | None = None
 
 
 class Onlooker(BrowserSession):
@@ -79,7 +81,7 @@ class Onlooker(BrowserSession):
         """What is aimed at, in the latest snapshot. If `strict`, a selector must match nothing else."""
 
         async def find(context: WatchedContext) -> Sighted | None:
-            handle = None
+            handle, offset, documents = None, None, context.observer.documents
             if aim.selector:
                 count = await (locator := _locator_of(context, aim)).count()
                 handle = (
@@ -87,18 +89,16 @@ class Onlooker(BrowserSession):
                     if count == 1 or (count and not strict)
                     else None
                 )
-            elif aim.is_at_focus:
-                for document in context.observer.documents:
-                    if (
-                        not handle
-                        and (at := await document.world.call("focusedPosition", document.serial)) is not None
-                    ):
-                        handle = Handle(document, at)
-            if handle is None or (index := context.observer.index_of(handle)):
-                return handle and Sighted(handle, index, None)
-            path = Locator(kind=LocatorKind.CSS, value=await handle.call("pathOf"))
+            elif aim.point and (hit := await hit_at(documents, aim.point)):
+                handle, offset = hit
+            elif aim.is_at_focus and (focus := await focus_in(documents)):
+                handle = focus.handle
+            if handle is None:
+                return None
+            index = context.observer.index_of(handle)
+            is_named = index or aim.point  # A point gets its target when it is prepared.
             return Sighted(
-                handle, None, Target(locators=(path,), frames=await frames_around(handle.document))
+                handle, index, None if is_named else await context.targets().target_of(handle), offset
             )
 
         return await self._query(find, None)

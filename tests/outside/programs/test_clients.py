@@ -12,6 +12,7 @@ import webtools_gui as w
 from tests.support.programs import KEY, OTHER_PYTHON, PLAYWRIGHT
 from webtools_gui.exchange.exporters import export
 from webtools_gui.exchange.sequences import load_sequence
+from webtools_gui.sequencer.replay import Replay
 
 PASSWORD = "hunter2-Zq"
 ORDERING = [
@@ -214,3 +215,51 @@ async def test_a_browser_use_run_replays_with_no_model_and_becomes_a_script(prog
         *programs.python(script.text), cwd=programs.folder, env=os.environ | env
     )
     assert (await running.wait(), script.problems, site.received("/order")[2].form) == (0, (), ORDER)
+
+
+BOARD = """<canvas width=300 height=100 style="display: block"></canvas><button>Menu</button><script>
+for (const type of ['mousedown', 'mouseup', 'dblclick', 'contextmenu']) document.addEventListener(type, (event) =>
+  navigator.sendBeacon(`/echo?text=${type} ${event.target.localName} ${event.target.localName === 'canvas' ? event.offsetX : ''}`));
+</script>"""
+POINTING = {
+    "playwright": """\
+        page.mouse.move(30, 30); page.mouse.down(); page.mouse.move(200, 40, steps=2); page.mouse.up()
+        page.get_by_text("Menu").dblclick()
+        page.get_by_text("Menu").click(button="right")
+        page.reload()
+        browser.close()
+    """,
+    "puppeteer": """\
+        import puppeteer from 'puppeteer-core';
+        const browser = await puppeteer.launch({ executablePath: process.env.BROWSER, args: ['--no-sandbox'] });
+        const page = await browser.newPage();
+        await page.goto(process.env.URL);
+        await page.mouse.move(30, 30); await page.mouse.down(); await page.mouse.move(200, 40, { steps: 2 }); await page.mouse.up();
+        await page.click('button', { count: 2 });
+        await page.click('button', { button: 'right' });
+        await page.reload();
+        await browser.close();
+    """,
+}
+
+
+@pytest.mark.parametrize("client", POINTING)
+async def test_drags_and_other_clicks_are_recorded_and_replay(programs, site, bench, client):
+    command = (
+        programs.node(POINTING[client])
+        if client == "puppeteer"
+        else programs.python(PLAYWRIGHT, POINTING[client])
+    )
+    ended = await programs.run(command, URL=site.page(BOARD, "/board"))
+    operations = [step.decision.operation for step in await ended.view.steps()]
+    drag, double, right, reload = [each for each in operations[1:] if each.type != "Hover"]
+    assert (drag.type, drag.point, drag.to.point, reload.type) == ("Drag", (30, 30), (200, 40), "Reload")
+    assert [double.describe(), right.describe()] == ['Click "Menu" (2 clicks)', 'Click "Menu" (right button)']
+    site.requests.clear()
+    site.page(f"<p>Moved down</p>{BOARD}", "/board")
+    replay = Replay(bench, await load_sequence(ended.view.reader, "run1"))
+    await replay.start()
+    await replay.run()
+    assert replay.succeeded and {"mousedown canvas 22", "mouseup canvas 192"} <= {
+        each.query["text"] for each in site.received("/echo")
+    }

@@ -10,7 +10,7 @@ const commands = {
   findSubmitter, requestSubmit, changedFields,
   locatorsByWords, proposeLocators, fingerprint, fingerprints, frameSelector, expectMarks, markedPositions,
   showsSelector, inspect, secretBoxes, paintOver,
-  focusedPosition, pathOf, scriptedEvents, stopListening: () => stopListening(),
+  scriptedEvents, stopListening: () => stopListening(),
   isFileField: (reference) => (requireEnabled(resolve(reference)), resolve(reference).el.type === 'file'),
   sessionItems: () => (location.protocol.startsWith('http') ? { ...sessionStorage } : {}),
 };

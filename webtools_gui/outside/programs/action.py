@@ -18,7 +18,7 @@ from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.program import Aim
 from webtools_gui.model.run import Outcome, StepStatus
 from webtools_gui.model.snapshot import Snapshot
-from webtools_gui.model.target import DialogPart, Target
+from webtools_gui.model.target import DialogPart
 from webtools_gui.outside.programs.intents import Backlog, Intent, Result, Ruling, Verdict
 from webtools_gui.waiting import first_of
 from webtools_gui.workbench.guest import Guest
@@ -26,6 +26,7 @@ from webtools_gui.workbench.guest import Guest
 _GRACE_SECONDS = 1.0
 """How long an action that has no result yet may hold up the next, which it may be waiting for."""
 _TYPING_SECONDS = 2.0
+_SURFACES = {"canvas", "svg", "video", "range", "slider", "application"}
 _LEAST_PATIENCE_SECONDS = 0.3
 """What is left to the program, so that its call can still say why it fails."""
 _STILL_UNDER_WAY = "The program went on before this call had returned, so its result is unknown."
@@ -124,11 +125,9 @@ class ProgramAction:
                 raise NoStepError
             keys["ElementIndex"] = len(page.elements) - (intent.aim.dialog is DialogPart.ACCEPT)
         self._sighted = await session.sight(intent.aim, strict=intent.is_strict)
-        keys |= await _naming(session, intent.aim, self._sighted)
+        keys |= _naming(page, intent.aim, self._sighted)
         if intent.to:
-            keys["To"] = await _naming(
-                session, intent.to, await session.sight(intent.to, strict=intent.is_strict)
-            )
+            keys["To"] = _naming(page, intent.to, await session.sight(intent.to, strict=intent.is_strict))
         element = page.element(keys.get("ElementIndex"))
         if self._is_typing and element and element.takes_text:
             # One key of a password is no password, and would be masked wherever it stands.
@@ -189,6 +188,13 @@ class ProgramAction:
         go.
         """
         keys = operation.model_dump(mode="json") | (self._result.changes if self._result else {})
+        if (
+            keys["Type"] != operation.type
+            and self._sighted
+            and self._sighted.offset
+            and self.intent.aim.point
+        ):
+            keys |= _along(keys, self.intent.aim.point, self._sighted.offset)
         is_select = operation.type is OperationType.SELECT and operation.value is not None
         if (is_select or (self._is_typing and operation.type is OperationType.FILL)) and self._sighted:
             held = None if self._result and self._result.failure else await session.value_of(self._sighted)
@@ -211,17 +217,23 @@ class ProgramAction:
             self.call = self.call.model_copy(update={"nearest": tuple(found)})
 
 
-async def _naming(session: Onlooker, aim: Aim, sighted: Sighted | None) -> dict[str, int | float | Target]:
-    """The keys by which an operation names what is aimed at."""
-    if sighted:
-        return (
-            {"ElementIndex": sighted.index}
-            if sighted.index
-            else {"Target": sighted.target}
-            if sighted.target
-            else {}
-        )
-    if aim.point:
-        element = await session.element_at(*aim.point)
-        return {"ElementIndex": element.index} if element else {"X": aim.point[0], "Y": aim.point[1]}
+def _naming(page: Snapshot, aim: Aim, sighted: Sighted | None) -> dict[str, Any]:
+    """The keys by which an operation names what is aimed at. A point counts only where it matters."""
+    element = page.element(sighted.index) if sighted else None
+    if aim.point and (element is None or _SURFACES & {element.tag, element.type, element.role}):
+        return {"X": aim.point[0], "Y": aim.point[1]}
+    if element:
+        return {"ElementIndex": element.index}
+    if sighted and sighted.target and (sighted.target.locators or not aim.selector):
+        return {"Target": sighted.target} if aim.selector else {}
     return {"Target": target_of(aim.selector)} if aim.selector else {}
+
+
+def _along(keys: dict[str, Any], start: tuple[float, float], offset: tuple[float, float]) -> dict[str, Any]:
+    """A drag's points, each with its offset on the dragged element. What they lay on is known too late."""
+
+    def placed(place: dict[str, Any]) -> dict[str, Any]:
+        return place | {"Offset": (offset[0] + place["X"] - start[0], offset[1] + place["Y"] - start[1])}
+
+    end = placed(keys["To"]) if "X" in keys["To"] else keys["To"]
+    return placed({"X": start[0], "Y": start[1]}) | {"Via": [*map(placed, keys["Via"])], "To": end}
