@@ -38,6 +38,21 @@ def test_what_has_to_do_with_the_goal_is_kept_and_the_rest_is_accounted_for():
     assert marked.strip() == view.content
 
 
+def test_a_links_address_stands_once_and_what_is_left_out_is_still_placed_in_the_content():
+    content = "".join(f"See [item [{n}]](http://a.test/{n}%28x%29) now.\n" for n in range(300))
+    elements = [w.Element(index=n + 1, tag="a", href=f"http://a.test/{n}(x)") for n in range(300)]
+    page = w.Snapshot(content=content + "[Unlisted](http://b.test/)", elements=elements)
+    whole = view_of(page, 100_000)
+    assert whole.describe() == page.describe()
+    assert whole.content.endswith("See item [299] now.\n[Unlisted](http://b.test/)")
+
+    part = view_of(page, 2_000, page=2)
+    (_, start), (end, last) = part.omitted_content
+    assert last == len(page.content)
+    shown = page.model_copy(update={"content": page.content[start:end]}).lean_content().text
+    assert part.content == f"[…]\n{shown}[…]"
+
+
 def test_a_matching_row_keeps_its_tables_header():
     rows = [f"| Town {n} | {n} |" for n in range(900)]
     content = "\n".join(["Words.\n" * 300, "| Name | People |", "|---|---|", *rows, "| Zurich | 9 |"])

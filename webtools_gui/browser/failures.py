@@ -58,6 +58,8 @@ def failure_of(error: OperationError | PlaywrightError) -> Failure:
 
 
 def could_not_open(url: str, reason: str) -> Failure:
+    if reason == "net::ERR_INVALID_AUTH_CREDENTIALS":
+        return Failure(f"Could not open {url}: it asks for HTTP credentials (HTTP 401)", FailureKind.HTTP)
     # For an error status with no body, Chromium reports a network error of its own.
     kind = FailureKind.HTTP if reason == "net::ERR_HTTP_RESPONSE_CODE_FAILURE" else FailureKind.NETWORK
     return Failure(f"Could not open {url}: {_NETWORK_CAUSES.get(reason, reason)}", kind)

@@ -10,12 +10,15 @@ import typer
 from webtools_gui.cli.common import (
     WRONG_CALL,
     CdpOption,
+    CredentialsOption,
+    HeaderOption,
     StoreOption,
     UploadFolder,
     fail,
     opened_store,
     run_command,
     say,
+    site_access,
     spent,
     tell,
 )
@@ -59,6 +62,8 @@ def agent(
     allowed_host: Annotated[list[str] | None, typer.Option(help="Open only these hosts. Repeatable.")] = None,
     upload_folder: UploadFolder = None,
     cdp_url: CdpOption = None,
+    http_credentials: CredentialsOption = None,
+    header: HeaderOption = None,
 ) -> None:
     """Run an agent from URL towards GOAL, and print its records as JSON Lines."""
 
@@ -68,6 +73,7 @@ def agent(
 
         brain = _brain(model, model_url, system_prompt, screenshot)
         builder = AgentEngineBuilder.start(url, goal).with_brain(brain)
+        builder.with_site_access(**site_access(http_credentials, header))
         if run_id is not None:
             builder.with_run_id(run_id)
         if allowed_host:
@@ -97,6 +103,8 @@ def resume(
     out: Out = None,
     upload_folder: UploadFolder = None,
     cdp_url: CdpOption = None,
+    http_credentials: CredentialsOption = None,
+    header: HeaderOption = None,
 ) -> None:
     """Go on with a run from its last step, and print all its records as JSON Lines."""
 
@@ -105,6 +113,7 @@ def resume(
         from webtools_gui.engine.identity import named_model
 
         builder = AgentEngineBuilder.resume(run_id).with_cdp_url(cdp_url).with_upload_folder(upload_folder)
+        builder.with_site_access(**site_access(http_credentials, header))
         async with opened_store(store) as runs:
             if (run := await runs.load_run(run_id)) is None:
                 fail(f"There is no run {run_id!r}. `webtools runs` lists them.", WRONG_CALL)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeVar
 
 import typer
 
+from webtools_gui.model.access import checked_credentials, checked_headers, read_credentials, read_headers
 from webtools_gui.model.errors import FileFormatError, StorageStateError, StoreUrlError, WebToolsError
 from webtools_gui.model.model_call import Usage
 from webtools_gui.stores.protocol import RunStore
@@ -33,6 +34,16 @@ UploadFolder = Annotated[
 CdpOption = Annotated[
     str | None, typer.Option("--cdp-url", metavar="URL", help="Use the browser at this DevTools address.")
 ]
+CredentialsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--http-credentials", metavar="ORIGIN=USER:PASSWORD", help="Log in to this origin alone. Repeatable."
+    ),
+]
+HeaderOption = Annotated[
+    list[str] | None,
+    typer.Option("--header", metavar="ORIGIN=NAME:VALUE", help="Send to this origin alone. Repeatable."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -51,6 +62,19 @@ def tell(text: str) -> None:
 def fail(message: str, status: int = FAILED) -> NoReturn:
     tell(f"Error: {message}")
     raise typer.Exit(status)
+
+
+def site_access(credentials: list[str] | None, headers: list[str] | None) -> dict[str, Any]:
+    """The session's options that `--http-credentials` and `--header` stand for."""
+    secrets: dict[str, str] = {}
+    try:
+        return {
+            "http_credentials": checked_credentials(read_credentials(credentials or ()), secrets),
+            "extra_headers": checked_headers(read_headers(headers or ()), secrets),
+            "secrets": secrets,
+        }
+    except ValueError as error:
+        fail(str(error), WRONG_CALL)
 
 
 def spent(usage: Usage) -> str:

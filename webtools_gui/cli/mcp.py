@@ -6,7 +6,15 @@ from typing import Annotated
 
 import typer
 
-from webtools_gui.cli.common import CdpOption, StoreOption, UploadFolder, fail
+from webtools_gui.cli.common import (
+    CdpOption,
+    CredentialsOption,
+    HeaderOption,
+    StoreOption,
+    UploadFolder,
+    fail,
+    site_access,
+)
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.options import BrowserSessionOptions
 
@@ -30,6 +38,8 @@ def mcp(
     no_window: Annotated[bool, typer.Option("--no-window", help="Run apart from any open window.")] = False,
     store: StoreOption = None,
     cdp_url: CdpOption = None,
+    http_credentials: CredentialsOption = None,
+    header: HeaderOption = None,
 ) -> None:
     """Serve the browser to an MCP client over stdio. With a window open, the run appears there."""
     hosts = tuple(" ".join(allowed_hosts or ()).replace(",", " ").split())
@@ -48,6 +58,7 @@ def mcp(
         upload_folder=upload_folder,
         storage_state_path=storage_state,
         headless=not headed,
+        **site_access(http_credentials, header),
     )
 
     def attach(client: str) -> AttachedSession:

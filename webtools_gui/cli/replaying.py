@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from webtools_gui.cli.common import WRONG_CALL, fail, say, tell
 from webtools_gui.engine.events import Event, StepSaved
@@ -35,6 +36,7 @@ class Job:
     as_json: bool
     store: str | None
     cdp_url: str | None
+    access: dict[str, Any]
 
     async def run(self) -> bool:
         """Whether every step of every row worked."""
@@ -70,6 +72,7 @@ class Job:
             include_screenshot=self.record is not None,
             storage_state_path=self.storage_state,
             headless=not self.headed,
+            **self.access,
         )
         return options.model_copy(update={"viewport": sequence.viewport or options.viewport})
 

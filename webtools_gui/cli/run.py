@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from webtools_gui.cli.common import FAILED, CdpOption, JsonOption, StoreOption, run_command
+from webtools_gui.cli.common import (
+    FAILED,
+    CdpOption,
+    CredentialsOption,
+    HeaderOption,
+    JsonOption,
+    StoreOption,
+    run_command,
+    site_access,
+)
 
 
 def run(
@@ -38,6 +47,8 @@ def run(
     as_json: JsonOption = False,
     store: StoreOption = None,
     cdp_url: CdpOption = None,
+    http_credentials: CredentialsOption = None,
+    header: HeaderOption = None,
 ) -> None:
     """Replay a file, healing targets that have changed, and print the last snapshot."""
     from webtools_gui.cli.replaying import Job
@@ -56,6 +67,7 @@ def run(
         as_json=as_json,
         store=store,
         cdp_url=cdp_url,
+        access=site_access(http_credentials, header),
     )
     if not run_command(job.run()):
         raise typer.Exit(FAILED)

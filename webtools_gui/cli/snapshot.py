@@ -4,7 +4,17 @@ from typing import Annotated
 
 import typer
 
-from webtools_gui.cli.common import WRONG_CALL, CdpOption, JsonOption, fail, run_command, say
+from webtools_gui.cli.common import (
+    WRONG_CALL,
+    CdpOption,
+    CredentialsOption,
+    HeaderOption,
+    JsonOption,
+    fail,
+    run_command,
+    say,
+    site_access,
+)
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.snapshot import ContentFormat, Snapshot
 
@@ -14,13 +24,16 @@ def snapshot(
     format: Annotated[str, typer.Option("--format", help="Markdown, PlainText or Html.")] = "Markdown",
     as_json: JsonOption = False,
     cdp_url: CdpOption = None,
+    http_credentials: CredentialsOption = None,
+    header: HeaderOption = None,
 ) -> None:
     """Print a page as an agent sees it."""
     try:
         content_format = ContentFormat({"text": "PlainText", "md": "Markdown"}.get(format.lower(), format))
     except ValueError:
         fail(f"{format!r} is not a format. Use {', '.join(ContentFormat)}.", WRONG_CALL)
-    page = run_command(_take(url, BrowserSessionOptions(default_format=content_format), cdp_url))
+    options = BrowserSessionOptions(default_format=content_format, **site_access(http_credentials, header))
+    page = run_command(_take(url, options, cdp_url))
     say(page.model_dump_json(indent=2, exclude={"html"}) if as_json else page.describe())
     if page.error:
         fail(page.error)

@@ -15,6 +15,7 @@ from webtools_gui.engine.events import Listener
 from webtools_gui.engine.goal import is_same_goal
 from webtools_gui.engine.host import UNLIMITED, BrowserHost
 from webtools_gui.engine.identity import brain_of, describe_brain
+from webtools_gui.model.access import Credentials, Headers
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.run import Run, StopReason
@@ -77,6 +78,7 @@ class AgentEngineBuilder:
         self._brain: Brain | None = None
         self._store: str | RunStore = "memory:"
         self._options: BrowserSessionOptions | None = None
+        self._access: dict[str, dict[str, Any] | None] = {}
         self._upload_folder: Path | None = None
         self._cdp_url: str | None = None
         self._session: BrowserSession | None = None
@@ -140,6 +142,20 @@ class AgentEngineBuilder:
     def with_upload_folder(self, folder: Path | None) -> Self:
         """Allow any file in this folder to be uploaded, and no other. The run does not store it."""
         self._upload_folder = folder
+        return self
+
+    def with_site_access(
+        self,
+        http_credentials: Credentials | None = None,
+        extra_headers: Headers | None = None,
+        secrets: dict[str, str] | None = None,
+    ) -> Self:
+        """Add to these three of the session's options. The run does not store them."""
+        self._access = {
+            "http_credentials": http_credentials,
+            "extra_headers": extra_headers,
+            "secrets": secrets,
+        }
         return self
 
     def with_schema(self, schema: Schema) -> Self:
@@ -226,6 +242,8 @@ class AgentEngineBuilder:
                 raise RunError("The run has allowed hosts: give the same ones to your session's options")
             if self._upload_folder not in (None, self._session.options.upload_folder):
                 raise RunError("The run has an upload folder: give the same one to your session's options")
+            if any(self._access.values()):
+                raise RunError("Give HTTP credentials and headers to your session's options")
             return self._session.options
         # A run that is kept is kept to be looked at.
         usual = {
@@ -234,6 +252,7 @@ class AgentEngineBuilder:
         }
         options = self._options or UNLIMITED.model_copy(update=usual)
         changes: dict[str, Any] = {"upload_folder": self._upload_folder or options.upload_folder}
+        changes |= {name: getattr(options, name) | more for name, more in self._access.items() if more}
         if "allowed_hosts" in self._header or options.allowed_hosts is None:
             changes["allowed_hosts"] = run.allowed_hosts
         if getattr(brain, "include_screenshot", False):

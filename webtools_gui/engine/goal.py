@@ -16,7 +16,7 @@ async def hide_secrets(journal: Journal, session: BrowserSession, given_goal: st
     missing = await session.secrets.missing(f"{run.goal} {run.start_url}")
     if missing and not journal.steps:
         raise RunError(f"The secret {missing[0]} has no value: set {variable_of(missing[0])}")
-    start_url = run.start_url and session.secrets.mask(run.start_url)
+    start_url = run.start_url and session.secrets.mask(session.secrets.mask_login(run.start_url))
     goal = session.secrets.mask_prose(run.goal)
     system_prompt = run.system_prompt and session.secrets.mask(run.system_prompt)
     journal.amend(goal=goal, start_url=start_url, system_prompt=system_prompt)

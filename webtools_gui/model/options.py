@@ -2,10 +2,11 @@
 
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, field_validator
+from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
+from webtools_gui.model.access import Credentials, Headers, checked_credentials, checked_headers
 from webtools_gui.model.base import Value
 from webtools_gui.model.snapshot import ContentFormat
 
@@ -32,6 +33,19 @@ class BrowserSessionOptions(Value):
     """If set, Upload reads only from this folder."""
     download_folder: Path | None = None
     """If set, downloads are kept here; otherwise they go when the session closes."""
+    http_credentials: Credentials = Field(default_factory=dict, repr=False)
+    """`user:password` by origin. A password becomes one of `secrets`, and a placeholder stays here."""
+    extra_headers: Headers = Field(default_factory=dict, repr=False)
+    """Values by name by origin. They become secrets too."""
+
+    @model_validator(mode="after")
+    def _with_access_as_secrets(self) -> Self:
+        # The value is frozen, but not yet anyone's.
+        vars(self).update(
+            http_credentials=checked_credentials(self.http_credentials, self.secrets),
+            extra_headers=checked_headers(self.extra_headers, self.secrets),
+        )
+        return self
 
     @field_validator("max_duration", mode="before")
     @classmethod

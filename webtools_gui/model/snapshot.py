@@ -6,10 +6,12 @@ from typing import NamedTuple, Self
 
 from webtools_gui.model.base import LenientEnum, Value
 from webtools_gui.model.errors import Failure, FailureKind
-from webtools_gui.model.text import quote, shorten
+from webtools_gui.model.text import LeanText, quote, shorten
 
 _OPTIONS_IN_A_LINE = 25
-_LINK = re.compile(r"\[([^\[\]]*)\]\(([^()\[\s]+)\)")
+_LINK = re.compile(r"(?<!!)\[((?:[^\[\]\\]|\\.|\[[^\[\]]*\])*+)\]\(([^()\[\s]+)\)")
+URL_ESCAPES = str.maketrans({"(": "%28", ")": "%29", " ": "%20"})
+"""What Markdown needs of an address."""
 _NATIVE_ROLES = {
     "a": "link",
     "button": "button",
@@ -57,8 +59,6 @@ class Element(Value):
     value: str | None = None
     """A password's value is one row of dots, whatever its length."""
     options: tuple[str, ...] = ()
-    multiple: bool = False
-    """Several of its options can be chosen."""
     checked: bool | None = None
     expanded: bool | None = None
     selected: bool = False
@@ -68,6 +68,14 @@ class Element(Value):
     invalid: bool = False
     editable: bool = False
     """It is a rich text field."""
+    multiple: bool = False
+    """Several of its options can be chosen."""
+    draggable: bool = False
+    droppable: bool = False
+    """Something can be dropped on it."""
+    scrollable: bool = False
+    pointable: bool = False
+    """It is worked by points, as a canvas or a resize handle is, so its line gives its box."""
     secret: bool = False
     """It is a password field, even if it shows its text."""
     submits: bool = False
@@ -117,6 +125,8 @@ class Element(Value):
             more = [f"and {hidden} more"] if (hidden := len(self.options) - len(shown)) else []
             words.append(f"options=[{', '.join(shown + more)}]")
         words += self.states()
+        if self.pointable and self.box:
+            words.append("at x={} y={} width={} height={}".format(*self.box))
         if self.context:
             words.append(f"in {self.context}")
         return " ".join(words)
@@ -126,6 +136,9 @@ class Element(Value):
         flags = (
             ("editable", self.editable),
             ("multiple", self.multiple),
+            ("draggable", self.draggable),
+            ("drop-target", self.droppable),
+            ("scrollable", self.scrollable),
             ("checked", self.checked),
             ("unchecked", self.checked is False),
             ("expanded", self.expanded),
@@ -221,6 +234,11 @@ class Snapshot(Value):
     def describe(self) -> str:
         """The text for a model. A link's address stands once, in its element's line."""
         elements = "\n".join(element.describe() for element in self.elements) or "(none)"
-        listed = {element.href for element in self.elements}
-        content = _LINK.sub(lambda link: link[1] if link[2] in listed else link[0], self.content)
-        return f"{self.headline()}\n\nContent:\n{content}\n\nElements:\n{elements}"
+        return f"{self.headline()}\n\nContent:\n{self.lean_content().text}\n\nElements:\n{elements}"
+
+    def lean_content(self) -> LeanText:
+        """The content with each listed link as its words alone."""
+        listed = {element.href.translate(URL_ESCAPES) for element in self.elements if element.href}
+        links = (link for link in _LINK.finditer(self.content) if link[2] in listed)
+        cuts = [cut for link in links for cut in ((link.start(), link.start(1)), (link.end(1), link.end()))]
+        return LeanText(self.content, cuts)

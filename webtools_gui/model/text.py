@@ -1,10 +1,30 @@
 """Small text helpers for the lines that people and models read."""
 
 import json
+from bisect import bisect_left
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # The first screen uses this module before pydantic is loaded.
     from pydantic import ValidationError
+
+
+class LeanText:
+    """A text with spans cut out of it, which knows where the rest stood."""
+
+    def __init__(self, whole: str, cuts: list[tuple[int, int]]) -> None:
+        edges = [0, *(edge for cut in cuts for edge in cut), len(whole)]
+        kept = [whole[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        self.text = "".join(kept)
+        self._seams = list(accumulate(map(len, kept[:-1])))
+        self._removed = [0, *accumulate(end - start for start, end in cuts)]
+        self._length = len(whole)
+
+    def place_of(self, offset: int) -> int:
+        """The offset in the whole text. What was cut out goes with what follows it."""
+        if offset == len(self.text):
+            return self._length
+        return offset + self._removed[bisect_left(self._seams, offset)]
 
 
 def shorten(text: str, limit: int) -> str:

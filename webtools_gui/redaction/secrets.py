@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import TypeVar
 
+from webtools_gui.model.access import LOGIN_IN_ADDRESS, origin_of
 from webtools_gui.model.placeholders import SECRET, password_names, placeholder, secret_names
 from webtools_gui.redaction.masker import Masker, map_text
 
@@ -48,6 +49,8 @@ class Secrets:
     def __init__(self, given: Mapping[str, str] | None = None) -> None:
         self.masker = Masker({})
         """Replaced whenever there is something new to mask."""
+        self.logins: dict[str, str] = {}
+        """The `user:password` as an address spelled it, by its origin."""
         self._named: dict[str, tuple[str, str]] = {}  # the name as written and its value, by upper-case name
         self._placeholders: dict[str, str] = {}  # by value; a value that was replaced stays masked
         for variable, value in os.environ.items():
@@ -64,6 +67,7 @@ class Secrets:
     def update(self, other: "Secrets") -> None:
         """Learn all that another knew."""
         self._named |= other._named
+        self.logins |= other.logins
         self._mask_too(other._placeholders)
 
     def placeholder_for(self, password: str) -> str:
@@ -75,11 +79,22 @@ class Secrets:
             self.add(next(password_names(taken=self._named)), password)
         return self._placeholders[password]
 
+    def mask_login(self, text: str) -> str:
+        """Learn the login of each `user:password@` address, and put a placeholder for its password."""
+
+        def masked(found: re.Match[str]) -> str:
+            login = f"{found['user']}:{self.placeholder_for(found['password'] or '')}"
+            if origin := origin_of(found["scheme"] + found["host"]):
+                self.logins[origin] = login
+            return f"{found['scheme']}{login}@{found['host']}" if found["password"] else found[0]
+
+        return LOGIN_IN_ADDRESS.sub(masked, text)
+
     def mask_prose(self, text: str) -> str:
         """Learn each password that a goal or a hint spells out, and mask the text."""
         for password in passwords_in(text):
             self.placeholder_for(password)
-        return self.mask(text)
+        return self.mask(self.mask_login(text))
 
     def mask(self, text: str) -> str:
         return self.masker.mask(text)

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from pydantic import ValidationError
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
 
+from webtools_gui.model.access import read_credentials, read_headers
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.text import explain
 from webtools_gui.ui import theme
@@ -39,7 +40,7 @@ class OptionsDialog(QDialog):
     def __init__(self, options: BrowserSessionOptions, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Session options")
-        self.setMinimumWidth(520)
+        self.setMinimumWidth(580)
         self._given = options
         self._width = number_box("Viewport width", _WIDEST, suffix=" px")
         self._height = number_box("Viewport height", _WIDEST, suffix=" px")
@@ -51,6 +52,8 @@ class OptionsDialog(QDialog):
         self._state = line_edit("Storage state file", "None: logins end with the session")
         self._uploads = line_edit("Upload folder", "Any folder")
         self._downloads = line_edit("Download folder", "None: downloads end with the session")
+        self._credentials = _lines_edit("HTTP credentials", "https://staging.example.com=user:password")
+        self._headers = _lines_edit("Extra headers", "https://staging.example.com=X-Api-Key: value")
         self._screenshots = QCheckBox("Take a screenshot at each step")
         self._visible = QCheckBox("Show the browser's own window")
         self.problem = Banner("Problem", closable=False)
@@ -64,12 +67,18 @@ class OptionsDialog(QDialog):
         others = (self._format, self._hosts, self._state, self._uploads, self._downloads)
         rows = form(
             {"Viewport": row(self._width, label("×"), self._height, STRETCH)}
-            | {field.accessibleName(): field for field in (*numbers, *others)}
+            | {
+                field.accessibleName(): field
+                for field in (*numbers, *others, self._credentials, self._headers)
+            }
         )
         for box in (self._screenshots, self._visible):
             rows.addRow("", box)
         note = label(
-            "A change starts a new session. The run keeps its page and its cookies.", "muted", wrap=True
+            "A change starts a new session. The run keeps its page and its cookies. A password or a header's "
+            "value becomes a secret, which lasts until the window closes.",
+            "muted",
+            wrap=True,
         )
         self.setLayout(column(rows, note, self.problem, buttons, margin=theme.WIDE, gap=theme.WIDE))
         self._show(options)
@@ -85,6 +94,8 @@ class OptionsDialog(QDialog):
             "storage_state_path": _path(self._state),
             "upload_folder": _path(self._uploads),
             "download_folder": _path(self._downloads),
+            "http_credentials": read_credentials(self._credentials.toPlainText().splitlines()),
+            "extra_headers": read_headers(self._headers.toPlainText().splitlines()),
             "include_screenshot": self._screenshots.isChecked(),
             "headless": not self._visible.isChecked(),
         }
@@ -101,6 +112,14 @@ class OptionsDialog(QDialog):
         self._state.setText(str(options.storage_state_path or ""))
         self._uploads.setText(str(options.upload_folder or ""))
         self._downloads.setText(str(options.download_folder or ""))
+        self._credentials.setPlainText("\n".join(map("=".join, options.http_credentials.items())))
+        self._headers.setPlainText(
+            "\n".join(
+                f"{origin}={name}: {value}"
+                for origin, headers in options.extra_headers.items()
+                for name, value in headers.items()
+            )
+        )
         self._screenshots.setChecked(options.include_screenshot)
         self._visible.setChecked(not options.headless)
 
@@ -109,8 +128,19 @@ class OptionsDialog(QDialog):
             self.problem.say(_problem_with_paths(self.options()))
         except ValidationError as error:
             self.problem.say(explain(error))
+        except ValueError as error:
+            self.problem.say(str(error))
         if not self.problem.text:
             self.accept()
+
+
+def _lines_edit(name: str, example: str) -> QPlainTextEdit:
+    field = QPlainTextEdit()
+    field.setAccessibleName(name)
+    field.setPlaceholderText(f"One to a line, such as\n{example}")
+    field.setTabChangesFocus(True)
+    field.setFixedHeight(field.fontMetrics().lineSpacing() * 3 + theme.WIDE)
+    return field
 
 
 def _path(field: QLineEdit) -> Path | None:

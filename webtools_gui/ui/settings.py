@@ -10,7 +10,7 @@ from PySide6.QtCore import QByteArray, QObject, QSettings, Signal
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-_VERSION = 1
+_VERSION = 2
 _Value = TypeVar("_Value", bound="BaseModel")
 
 

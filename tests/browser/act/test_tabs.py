@@ -88,3 +88,11 @@ async def test_a_download_is_kept_and_the_page_stays(browser, site, tmp_path, li
     assert any(notice.startswith("Download: report.csv") for notice in page.notices)
     assert user.names == ["Get"]
     assert [(tmp_path / name).read_text() for name in ("report.csv", "report (2).csv")] == ["earlier", "a,b"]
+
+
+async def test_a_question_before_leaving_is_answered_and_told(user, site):
+    site.page("Elsewhere", "/next")
+    await user.open("<a href=/next>Away</a><script>onbeforeunload = (e) => e.preventDefault()</script>")
+    page = await user.do("Click", "Away")
+    assert page.content == "Elsewhere"
+    assert '"Leave this page?"' in page.notices[0]

@@ -45,8 +45,8 @@ LINES = {
     "an icon with no name, a spacer and a handle to drag": (
         """<span class=prev-month style="cursor:pointer"><svg width=9 height=9></svg></span>
         <div onclick=1 style="height:9px"></div><div onmousedown=1
-        style="cursor:ew-resize;border:2px solid"></div>""",
-        ['span: "prev-month"'],
+        style="cursor:grab;border:2px solid"></div>""",
+        ['span: "prev-month"', "div: draggable"],
     ),
     "a backdrop that closes its menu": (
         "<button>Behind</button><div onclick=1 style='position:fixed;inset:0'></div>",

@@ -84,7 +84,7 @@ LINES = {
 @pytest.mark.parametrize("kind", OPERABLE)
 async def test_what_a_person_could_operate_is_offered_once_and_works(user, kind):
     await user.open(OPERABLE[kind].replace("GO", GO))
-    assert user.names == ["Go"]
+    assert [element.text for element in user.page.elements if not element.scrollable] == ["Go"]
     assert "went" in (await user.do("Click", "Go")).content
 
 

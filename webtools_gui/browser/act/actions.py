@@ -19,13 +19,16 @@ from webtools_gui.browser.failures import (
     failure_of,
 )
 from webtools_gui.browser.launch import steering
+from webtools_gui.browser.launch.context import OwnContext
 from webtools_gui.browser.observe import settling
 from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.hits import focus_in
 from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.browser.observe.tab import LiveTab
+from webtools_gui.model.access import bound_secrets
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.operation import BrowserOperation, Button, Holder, OperationType
+from webtools_gui.model.placeholders import secret_names
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import DialogPart
 from webtools_gui.redaction.secrets import variable_of
@@ -121,6 +124,8 @@ class Execution:
 
     async def _go_to(self, url: str) -> None:
         tab = self._tab
+        if isinstance(self._context, OwnContext):
+            url = await self._context.access.without_login(url)
         self.finder.waiting_for = f"{url} to load"
         try:
             await steering.go_to(tab, self._news, url)
@@ -160,6 +165,9 @@ class Execution:
         """The look that ends every operation is all there is to do."""
 
     async def _filled(self, value: str) -> str:
+        bound = bound_secrets(self._context.options.http_credentials, self._context.options.extra_headers)
+        if name := next((name for name in secret_names(value.upper()) if name in bound), None):
+            raise OperationError(f"The secret {name} is sent only with the requests to {bound[name]}")
         if missing := await self._context.secrets.missing(value):
             raise OperationError(f"The secret {missing[0]} has no value: set {variable_of(missing[0])}")
         return await self._context.secrets.fill_known(value)

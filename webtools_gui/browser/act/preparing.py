@@ -87,6 +87,8 @@ def with_placeholders(
 
     if operation.type in (OperationType.FILL, OperationType.FILL_FORM, OperationType.TYPE):
         operation = operation.amended(masked)
+    elif operation.spec.leaves_page and operation.value:
+        operation = operation.model_copy(update={"value": secrets.mask_login(operation.value)})
     return secrets.mask_value(operation)
 
 

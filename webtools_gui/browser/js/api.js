@@ -1,7 +1,7 @@
 // What world.py may call. Answers go as one JSON string, which crosses the protocol far faster than an object.
 
 const commands = {
-  read, noteProbed, begin, parsed, settle, nextChange,
+  read, ownFile, noteProbed, begin, parsed, settle, nextChange,
   aim, pressResult, opensTab, throughFrame, hitAt, dropSpot,
   spotOfOffset: (reference, offset) => spotAt(resolve(reference), offset),
   watchAnswer, answerSeen, focused, readyToType, planOptions,

@@ -48,6 +48,7 @@ function placeTwin(walk, control, territory, shared) {
     const kind = PLACE_NAMES[container.role] ?? PLACE_NAMES[container.tag] ?? 'card';
     return Object.assign(control, { container, kind, lines });
   }
+  if (control.rowHeading) return Object.assign(control, { container: null, kind: 'row', lines: [control.rowHeading] });
   // Flat markup: nothing wraps the twin, so it belongs to the words before it.
   const before = linesOf(walk.textOf({ from: Math.max(0, territory.from - 12), to: territory.from }, 2000)).filter(isOwn).at(-1);
   const heading = node.heading && tidy(walk.textOf(node.heading));
@@ -100,6 +101,7 @@ function placeControls(walk, controls) {
       const isInRow = node.row && node.row !== node && !leadsSomewhere(control.facts);
       control.lines = isInRow ? linesAround(walk, node.row, node) : [];
       control.telling = 1;
+      if (control.rowHeading) control.facts.context = `row ${quoted(control.rowHeading)}`;
     }
   }
 }

@@ -6,16 +6,19 @@ const CONTROL_ROLES = words(
     'combobox listbox textbox searchbox slider spinbutton',
 );
 const GROUP_ROLES = words('dialog alertdialog tabpanel tablist menu menubar tree grid table region group radiogroup toolbar application main document');
-const HANDLERS = words('onclick ondblclick onmousedown onmouseup onpointerdown onpointerup onmouseenter onmouseover');
+const HANDLERS = words('onclick ondblclick onmousedown onmouseup onpointerdown onpointerup onmouseenter onmouseover oncontextmenu');
 const LISTS = words('ul ol tbody');
 const LONGEST_CARD = 300;
 
 // A node's kind. A declared control says what it is; a guessed one has only a listener, a pointer or a tab index.
 const DECLARED = 'declared';
 const GUESSED = 'guessed';
+const REGION = 'region'; // a place to drop on, scroll or point at, which takes nothing from the controls in it
 
 const isDressable = (el) => tagOf(el) === 'input' && ['checkbox', 'radio', 'file'].includes(el.type);
 const isEditingHost = (el) => el.isContentEditable === true && !parentNodeOf(el).isContentEditable;
+
+const isRegion = (node) => (node.accepts || node.scrolls) && node.control?.kind !== DECLARED;
 
 function kindOf(walk, node, attributes) {
   const { el, tag, role, parent } = node;
@@ -27,6 +30,8 @@ function kindOf(walk, node, attributes) {
   if (tag === 'html' || tag === 'body' || (tag === 'label' && (el.control || el.htmlFor)) || GROUP_ROLES.has(role)) return null;
   node.listens = walk.listeners.has(el) || attributes.some((name) => HANDLERS.has(name));
   if (node.control?.kind === DECLARED && !(node.listens && node.control.role === 'combobox')) return null;
+  if (node.isSurface) return REGION;
+  if (node.drags) return GUESSED;
   const startsPointer = node.hasPointer && !parent.hasPointer;
   if (node.listens || startsPointer || (attributes.includes('tabindex') && el.tabIndex >= 0)) return GUESSED;
   // A list with one listener for all its items: the items are what a person clicks.
@@ -41,10 +46,11 @@ function considerAsControl(walk, node, attributes) {
     node.kind = DECLARED;
     node.stands = el.control; // the label stands for the input that it hides
   } else {
-    node.kind = kindOf(walk, node, attributes);
+    node.kind = kindOf(walk, node, attributes) ?? (isRegion(node) ? REGION : null);
   }
   if (!node.kind) return;
   walk.candidates.push(node);
+  if (node.kind === REGION) return;
   node.owner = node.control;
   if (node.role !== 'listbox') node.control = node;
 }
@@ -84,7 +90,7 @@ function asControl(walk, node, dressed) {
     dressed.add(node.stands);
     return { node, el: node.stands, face: el, rect };
   }
-  let rect = tag === 'area' ? areaRectOf(el, parent.el) : drawnRectOf(el);
+  let rect = tag === 'area' ? areaRectOf(el, parent.el) : tag === 'audio' ? playButtonOf(el) : drawnRectOf(el);
   let face = tag === 'area' ? parent.el : el;
   if (tag === 'input' || tag === 'select' || tag === 'textarea') {
     if (walk.labels.get(el)?.some((label) => label.stands && !label.veil && rectOf(label.el).width)) return null;
@@ -108,18 +114,18 @@ function asControl(walk, node, dressed) {
   return rect.width && rect.height ? { node, el, face, rect } : null;
 }
 
-/** Whether a node with no words is still something to click, and not a spacer or a handle to drag. */
+/** Whether a node with no words is still something to click, and not a spacer. */
 function showsSomething(walk, { el, style, hasPointer }) {
-  if (style.cursor.endsWith('resize')) return false;
   const isPainted = style.backgroundImage !== 'none' || style.backgroundColor !== 'rgba(0, 0, 0, 0)' || style.borderTopWidth !== '0px';
-  const isNamed = ['title', 'aria-label'].some((name) => attr(el, name)) || getComputedStyle(el, '::before').content !== 'none';
-  const isPicture = matches(el, 'img, svg, svg *, canvas, :has(img, svg)');
+  const isNamed = attr(el, 'aria-label') || tooltipOf(el) || ['::before', '::after'].some((part) => getComputedStyle(el, part).content !== 'none');
+  const isPicture = style.content !== 'normal' || matches(el, 'img, svg, svg *, canvas, :has(img, svg)');
   return hasPointer || isPainted || isNamed || isPicture || walk.backdrops.some((backdrop) => backdrop.el === el);
 }
 
 /** A guess is wrong if it is only a wrapper around other controls, or a part of one. */
 function isGoodGuess(walk, { node, rect }, fieldLabels) {
   if (fieldLabels.has(node.el)) return false;
+  if (node.drags) return true;
   const text = tidy(walk.textOf(node), Infinity);
   const { owner } = node;
   if (!text && !showsSomething(walk, node)) return false;
@@ -176,7 +182,12 @@ function controlsOf(walk) {
   const fieldLabels = new Set(fields.flatMap(({ el }) => referencedBy(el, 'aria-labelledby')));
   for (const node of walk.candidates) {
     const control = asControl(walk, node, dressed);
-    if (control && (node.kind !== GUESSED || isGoodGuess(walk, control, fieldLabels))) controls.push(control);
+    if (!control) continue;
+    if (node.kind === GUESSED && !isGoodGuess(walk, control, fieldLabels)) {
+      if (!node.accepts && !node.scrolls) continue;
+      node.kind = REGION;
+    }
+    controls.push(control);
   }
   const single = withoutDoubles(walk, controls);
   const front = inFrontOfModals(walk, single);

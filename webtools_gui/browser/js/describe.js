@@ -5,7 +5,6 @@ const MAX_OPTIONS = 1000;
 const BUTTON_TYPES = words('button submit reset image');
 const VALUE_ROLES = words('combobox listbox textbox searchbox slider spinbutton');
 const CHECK_ROLES = words('checkbox radio switch menuitemcheckbox menuitemradio');
-const PRIVATE_USE = /[\ue000-\uf8ff]/g; // icon fonts
 
 // A "show password" button changes the type, and the value must still not appear.
 const passwordFields = new WeakSet();
@@ -27,44 +26,6 @@ const flag = (el, name) => ({ true: true, false: false, mixed: false })[attr(el,
 function referencedBy(el, attribute) {
   const root = rootOf(el);
   return (attr(el, attribute) ?? '').split(/\s+/).map((id) => id && root.getElementById(id)).filter(Boolean);
-}
-
-function drawnText(el, pseudo) {
-  const { content } = getComputedStyle(el, pseudo);
-  const strings = content.replace(/url\(".*?"\)/g, '').split('" / "').at(-1) ?? '';
-  return content.includes('"') ? strings.replace(/^"|"$/g, '').replace(/\\(.)/g, '$1').replace(PRIVATE_USE, '') : '';
-}
-
-/** For a control with no words: what its parts are titled, what CSS draws in it, or what its author called it. */
-function iconName(el) {
-  const parts = [el, ...Element.prototype.querySelectorAll.call(el, '*')].slice(0, 10);
-  const first = (read) => parts.reduce((found, part) => found || tidy(read(part)), '');
-  const hint = (part) => `${attr(part, 'class')} ${attr(part, 'href')} ${attr(part, 'data-icon') ? `icon-${attr(part, 'data-icon')}` : ''}`;
-  const icon = (part) => /(?:^|[ #])(?:fa|bi|icon|mdi|lucide|glyphicon|ti|pi)-(?!solid|regular|light|fw|lg|sm|only|button)([a-z][\w-]*)/.exec(hint(part))?.[1];
-  return (
-    first((part) => attr(part, 'title') ?? attr(part, 'aria-label')) ||
-    first((part) => drawnText(part, '::before') + drawnText(part, '::after')) ||
-    tidy(el.innerText?.replace(PRIVATE_USE, '')) ||
-    first((part) => icon(part) && `${icon(part)} icon`) ||
-    first((part) => tagOf(part) === 'img' && /^https?:.*\/([^/?]+)/.exec(part.src)?.[1]) ||
-    tidy(attr(el, 'data-testid') ?? attr(el, 'data-action') ?? attr(el, 'id')) ||
-    (attr(el, 'class')?.split(/\s+/).find((name) => isStableName(name) && /[a-z]{4}/.test(name)) ?? '')
-  );
-}
-
-/** The words that a person would take for the label of a field that has none. */
-function nearbyText(walk, node, prefersAfter) {
-  const isField = (other) => other && !other.veil && (isNativeField(other.el) || other.stands || VALUE_ROLES.has(other.role));
-  const [previous, next] = [walk.candidates[node.firstCandidate - 1], walk.candidates[node.lastCandidate]];
-  for (let around = node.parent, level = 0; around.el && level < 4; around = around.parent, level++) {
-    const from = Math.max(around.from, node.from - 20, isField(previous) ? previous.to : 0);
-    const to = Math.min(around.to, node.to + 20, next ? next.from : Infinity);
-    const before = linesOf(walk.textOf({ from, to: node.from }, 2000)).at(-1);
-    const after = linesOf(walk.textOf({ from: node.to, to }))[0];
-    const text = prefersAfter ? (after ?? before) : before;
-    if (text) return text.length <= 80 ? text : '';
-  }
-  return '';
 }
 
 const linesOf = (text) => text.split(BREAK).map((line) => tidy(line)).filter(Boolean);
@@ -95,19 +56,23 @@ function nameOf(walk, control, holdsValue) {
   // Widgets give a field a name of their own, such as "Use the arrow keys", which must not hide its label.
   const [bareSpoken, bareWritten] = [spoken, written].map((text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, ''));
   const isAnother = holdsValue && spoken && written && !bareSpoken.includes(bareWritten) && !bareWritten.includes(bareSpoken);
+  if (node.tag === 'audio') return playerName(el, spoken);
   if (spoken || written) return isAnother ? `${written} (${spoken})` : spoken || written;
   if (holdsValue) {
     const host = rootOf(el).host;
     const title = tidy(attr(el, 'title') ?? (host && (attr(host, 'aria-label') ?? attr(host, 'label'))));
-    return title || (attr(el, 'placeholder') ? '' : nearbyText(walk, node, isNativeCheck(el)));
+    control.wantsCaption = !title;
+    return title;
   }
+  if (node.kind === REGION && !node.isSurface) return regionName(walk, node);
   if (node.tag === 'input') return tidy(attr(el, 'value') ?? attr(el, 'alt') ?? { submit: 'Submit', reset: 'Reset' }[el.type]);
   // The words of a tree item are its first line; the rest are its children's.
   const text = node.role === 'treeitem' ? linesOf(walk.textOf(node))[0] : walk.textOf(node);
   const own = tidy(text?.replace(PRIVATE_USE, ''), 200);
   if (!own && walk.backdrops.includes(node)) return 'backdrop';
-  if (!own) return (CHECK_ROLES.has(node.role) && nearbyText(walk, node, true)) || iconName(el);
-  if (!/[\p{L}\p{N}]/u.test(own) && attr(el, 'title')) return tidy(`${own} ${attr(el, 'title')}`);
+  control.wantsCaption = !own && CHECK_ROLES.has(node.role);
+  if (!own) return iconName(el);
+  if (!/[\p{L}\p{N}]/u.test(own) && tooltipOf(el)) return tidy(`${own} ${tooltipOf(el)}`);
   // What CSS adds to a link or an option is an ornament, or a hint that follows the pointer.
   return node.tag === 'a' || node.role === 'option' ? own : tidy(`${drawnText(el, '::before')} ${own} ${drawnText(el, '::after')}`);
 }
@@ -179,6 +144,10 @@ function describe(walk, control, forms) {
   facts.multiple = (tag === 'select' ? el.multiple : role === 'listbox' && flag(el, 'aria-multiselectable')) || undefined;
   facts.expanded = tag === 'summary' ? el.parentNode.open : flag(el, 'aria-expanded');
   facts.selected = flag(el, 'aria-selected') || undefined;
+  facts.draggable = node.drags || undefined;
+  facts.droppable = node.accepts || undefined;
+  facts.scrollable = (node.scrolls && !isNativeField(el)) || undefined;
+  facts.pointable = node.isSurface || (node.drags && (node.cursor.endsWith('resize') || el instanceof SVGElement)) || undefined;
   const address = (tag === 'a' || tag === 'area') && addressOf(el);
   if (address) {
     facts.href = /^(data|javascript):/.test(address) ? tidy(address, 60) : address;

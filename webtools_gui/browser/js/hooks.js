@@ -7,7 +7,9 @@
   const REPEAT_WINDOW_MS = 600; // enough for a scripted animation; what repeats for longer is a loop
   const REPLY_WINDOW_MS = 1000; // a socket, a worker or a stream may never answer
   const MOST_EVENT_TYPES = 6; // what listens for more is a framework's root, and no control
-  const POINTER_EVENTS = ['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'mouseenter', 'mouseover'];
+  const POINTER_EVENTS = ['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'mouseenter', 'mouseover', 'contextmenu'];
+  const DROP_EVENTS = ['drop', 'dragover'];
+  const NOTED_EVENTS = [...POINTER_EVENTS, ...DROP_EVENTS];
 
   // Pages replace built-ins, so everything used later is taken now.
   const { apply, defineProperty, getOwnPropertyDescriptor } = Reflect;
@@ -200,10 +202,11 @@
     }
     return note;
   };
-  const isPointerEvent = { __proto__: null, ...Object.fromEntries(POINTER_EVENTS.map((type) => [type, true])) };
+  const among = (types) => ({ __proto__: null, ...Object.fromEntries(types.flatMap((type) => [[type, true], [`on${type}`, true]])) });
+  const [isNoted, isDrop, isPress, isClick] = [NOTED_EVENTS, DROP_EVENTS, ['mousedown', 'pointerdown'], ['click']].map(among);
   const hookListener = (name, change) =>
     wrap(EventTarget.prototype, name, (native, target, args) => {
-      if (isPointerEvent[args[0]] && args[1] && target instanceof Element) {
+      if (isNoted[args[0]] && args[1] && target instanceof Element) {
         change((noteOf(target).listeners[args[0]] ??= new Set()), args[1]);
       }
       return apply(native, target, args);
@@ -212,7 +215,7 @@
   hookListener('removeEventListener', set.delete);
 
   for (const { prototype } of [HTMLElement, SVGElement]) {
-    for (const type of POINTER_EVENTS) {
+    for (const type of NOTED_EVENTS) {
       const property = /** @type {PropertyDescriptor} */ (getOwnPropertyDescriptor(prototype, `on${type}`));
       wrap(property, 'set', (native, element, args) => {
         apply(native, element, args);
@@ -238,9 +241,18 @@
       const element = deref(reference);
       if (!element) return set.delete(noted, reference);
       const { listeners, isHost, internals } = weak.get(notes, element);
-      let types = 0;
-      for (const type in listeners) if (listeners[type]?.size > 0) types += 1;
-      if (types && types <= MOST_EVENT_TYPES) dispatch(element, new Event('webtools:listens', { composed: true }));
+      let types = 0, drops = false, presses = false, clicks = false;
+      for (const type in listeners) {
+        if (!(listeners[type]?.size > 0)) continue;
+        if (isDrop[type]) drops = true;
+        else types += 1;
+        presses ||= type in isPress;
+        clicks ||= type in isClick;
+      }
+      if (types <= MOST_EVENT_TYPES) {
+        if (types) dispatch(element, new CustomEvent('webtools:listens', { composed: true, detail: presses && !clicks }));
+        if (drops) dispatch(element, new Event('webtools:accepts', { composed: true }));
+      }
       if (internals) dispatch(element, new CustomEvent('webtools:states', { composed: true, detail: statesOf(internals) }));
       if (isHost) dispatch(element, new Event('webtools:hosts', { composed: true }));
     }),

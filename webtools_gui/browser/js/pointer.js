@@ -26,7 +26,7 @@ function reaches(hit, { el, face }) {
 
 function spotsOn({ el, face }) {
   const viewport = new DOMRect(0, 0, innerWidth, innerHeight);
-  const boxes = tagOf(el) === 'area' ? [areaRectOf(el, face)] : [...Element.prototype.getClientRects.call(face)];
+  const boxes = tagOf(el) === 'area' ? [areaRectOf(el, face)] : tagOf(el) === 'audio' ? [playButtonOf(el)] : [...Element.prototype.getClientRects.call(face)];
   const lines = boxes.filter((rect) => rect.width && rect.height);
   return (lines.length ? lines.slice(0, 4) : [drawnRectOf(face)])
     .filter(isInViewport)

@@ -13,6 +13,7 @@ function survey() {
   const controls = found.filter(({ node }) => node.kind !== 'frame');
   const forms = new Map();
   for (const control of controls) Object.assign(control, { walk, facts: describe(walk, control, forms) });
+  captionFields(walk, controls);
   placeControls(walk, controls);
   for (const root of walk.roots) watchChanges(root);
   latest = { walk, found, controls, behindModal, forms: forms.size };
@@ -68,8 +69,27 @@ function read(serial, heldSerial, knownEditions) {
     more: Boolean(scrollerFor(reading, 1)),
     behind_modal: reading.behindModal,
     cut: walk.isCut,
+    is_pdf: document.contentType === 'application/pdf',
     to_probe: toProbe.length,
   };
+}
+
+/** The document's own bytes in base64, from the cache if they are there. Null if they are too many or gone. */
+async function ownFile(mostBytes) {
+  const stop = new AbortController();
+  try {
+    const reply = await fetch(location.href, { cache: 'force-cache', signal: AbortSignal.any([stop.signal, AbortSignal.timeout(10_000)]) });
+    if (!reply.ok || Number(reply.headers.get('content-length')) > mostBytes) return null;
+    const file = await reply.blob();
+    if (file.size > mostBytes) return null;
+    const reader = new FileReader();
+    await new Promise((resolve) => ((reader.onloadend = resolve), reader.readAsDataURL(file)));
+    return String(reader.result).split(',').at(-1);
+  } catch {
+    return null;
+  } finally {
+    stop.abort();
+  }
 }
 
 // Only the DevTools protocol can look into a closed root or name a frame: see `World.probe`.

@@ -31,7 +31,7 @@ async function paintOver(jpeg, boxes) {
   const bytes = Uint8Array.from(atob(jpeg), (character) => character.charCodeAt(0));
   const picture = await createImageBitmap(new Blob([bytes]));
   const canvas = new OffscreenCanvas(picture.width, picture.height);
-  const brush = canvas.getContext('2d');
+  const brush = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext('2d'));
   brush.drawImage(picture, 0, 0);
   brush.scale(picture.width / innerWidth, picture.width / innerWidth);
   for (const [x, y, width, height] of boxes) brush.fillRect(x - 1, y - 1, width + 2, height + 2);

@@ -3,7 +3,7 @@
 const MAX_NODES = 250_000;
 const MAX_CHARACTERS = 10_000_000;
 const MAX_SUSPECTS = 200;
-const SKIPPED = words('head script style template noscript datalist title desc defs');
+const SKIPPED = words('head script style template noscript datalist title desc defs symbol');
 const CHILDLESS = words('select textarea iframe frame video audio img input progress meter');
 const SHADOW_HOSTS = words('article aside div footer header main nav p section span');
 const HEADINGS = words('h1 h2 h3 h4 h5 h6');
@@ -21,6 +21,7 @@ const probed = new WeakSet();
 function announcements() {
   const listening = new AbortController();
   const listeners = collectTargets('webtools:listens', listening.signal);
+  const accepting = collectTargets('webtools:accepts', listening.signal);
   const hosts = collectTargets('webtools:hosts', listening.signal);
   const states = collectTargets('webtools:states', listening.signal);
   askHooks('announce');
@@ -29,7 +30,8 @@ function announcements() {
     const pairs = String(detail).split('\0').map((pair) => pair.split(/=(.*)/s));
     internals.set(el, new Map(pairs.filter(([, value]) => value !== 'null').map(([name, value]) => [name, value])));
   }
-  return { listeners: new Set(listeners.values()), hosts: [...hosts.values()] };
+  const pressed = [...listeners].filter(([{ detail }]) => detail).map(([, el]) => el);
+  return { listeners: new Set(listeners.values()), pressed: new Set(pressed), accepting: [...accepting.values()], hosts: [...hosts.values()] };
 }
 
 const intersect = (a, b) => ({
@@ -42,6 +44,8 @@ const intersect = (a, b) => ({
 class Walk {
   outline = new Outline();
   texts = []; // the words met so far; a node's own are texts[from..to]
+  runs = []; // those of them that are drawn, each with its place in `texts`
+  cells = [];
   candidates = [];
   labels = new Map();
   labelled = []; // the nodes that name their label by its id
@@ -57,11 +61,13 @@ class Walk {
 
   constructor() {
     measureView();
-    const { listeners, hosts } = announcements();
+    const { listeners, pressed, accepting, hosts } = announcements();
     this.listeners = listeners;
+    this.pressed = pressed; // they listen for a press, and not for a click
+    this.dropZones = new Set([...accepting, ...likelyDropZones()]);
     this.suspects = new Set(hosts.filter((host) => !closedRoots.has(host))); // may hide a closed shadow root
     /** @type {any} */
-    const top = { veil: 0, next: document.documentElement, list: null, parent: null, visible: true, depth: 0 };
+    const top = { veil: 0, next: document.documentElement, list: null, parent: null, visible: true, depth: 0, holdsField: 0 };
     for (let node = top; node; ) {
       const child = this.isCut ? null : node.list ? node.list.pop() : node.next;
       if (!child) {
@@ -71,7 +77,7 @@ class Walk {
       }
       if (!node.list) node.next = nextSiblingOf(child);
       const type = typeOfNode(child);
-      if (type === Node.TEXT_NODE) this.addText(child.data, node);
+      if (type === Node.TEXT_NODE) this.addText(child.data, node, child);
       else if (type === Node.ELEMENT_NODE) node = this.enter(child, node) ?? node;
     }
   }
@@ -83,12 +89,13 @@ class Walk {
     return text;
   }
 
-  addText(text, parent) {
+  addText(text, parent, source) {
     if (!parent.visible) return;
     const isBlank = !/[^\s\u200b]/.test(text);
     const hasLines = !isBlank && text.includes('\n');
     if (!parent.isDecoration && !(isBlank && this.isAtBreak)) this.texts.push(isBlank ? ' ' : hasLines ? text.replaceAll('\n', ' ') : text);
     if (parent.veil || parent.tag === 'canvas') return;
+    if (!isBlank && !parent.isDecoration) this.runs.push({ source, node: parent, position: this.texts.length - 1 });
     const room = MAX_CHARACTERS - this.characters;
     this.isCut = (this.characters += text.length) > MAX_CHARACTERS;
     const keepsLines = hasLines && parent.style.whiteSpaceCollapse !== 'collapse';
@@ -113,14 +120,17 @@ class Walk {
     this.isCut = ++this.count > MAX_NODES;
     const isInline = display === 'inline' || display === 'contents';
     if (!isInline) this.addBreak();
+    const { cursor } = style;
     // Every key is given here, so that all nodes have one shape.
     const node = {
-      el, tag, style, display, parent, isInline,
+      el, tag, style, display, parent, isInline, cursor,
       role: null, from: this.texts.length, to: 0, next: null, list: null, close: /** @type {ReturnType<Outline['open']>} */ (null), kind: null,
       owner: null, stands: null, listens: false, isListItem: false, isStaticClip: false,
+      drags: false, accepts: false, scrolls: false, isSurface: false,
+      firstRun: this.runs.length, lastRun: 0, holdsField: 0, plane: parent.plane,
       depth: parent.depth + 1,
       visible: style.visibility === 'visible',
-      hasPointer: style.cursor === 'pointer',
+      hasPointer: cursor === 'pointer',
       veil: parent.veil, clip: parent.clip, layer: parent.layer, row: parent.row, control: parent.control,
       isInert: parent.isInert, isDecoration: parent.isDecoration, isDisabled: parent.isDisabled,
       heading: this.heading, firstCandidate: this.candidates.length, lastCandidate: 0,
@@ -129,6 +139,8 @@ class Walk {
     if (tag.includes('-')) attributes.push(...(internals.get(el)?.keys() ?? []));
     if (attributes.length) this.readAttributes(node, attributes);
     if (ROW_TAGS.has(tag) || ROW_ROLES.has(node.role)) node.row = node;
+    if (isCell(node)) this.cells.push(node);
+    readGestures(this, node);
     this.readLayout(node);
     this.readChildren(node);
     if (node.visible) this.readSpecialTag(node);
@@ -138,13 +150,14 @@ class Walk {
     if (node.next === ONLY_TEXT) {
       node.next = null;
       const text = textContentOf(el);
-      if (text) this.addText(text, node);
+      if (text) this.addText(text, node, el);
     }
     return node;
   }
 
   leave(node) {
     node.to = this.texts.length;
+    node.lastRun = this.runs.length;
     node.lastCandidate = this.candidates.length;
     node.close?.();
     if (!node.isInline) this.addBreak();
@@ -160,6 +173,7 @@ class Walk {
       else if (name === 'aria-disabled') node.isDisabled = attr(el, name) === 'true';
       else if (name === 'aria-hidden' && node.control) node.isDecoration ||= attr(el, name) === 'true';
       else if (name === 'aria-label' && node.control && !firstChildOf(el)?.data?.trim()) this.texts.push(` ${attr(el, name)} `);
+      else readGestureAttribute(node, name);
     }
   }
 
@@ -169,6 +183,7 @@ class Walk {
     const position = node.isInline ? 'static' : style.position; // what is out of flow is never inline
     if (position !== 'static') {
       const isFixed = position === 'fixed';
+      if (isFixed || position === 'sticky') node.plane = node;
       if (isFixed || style.zIndex !== 'auto') node.layer = node;
       if (isFixed || position === 'absolute') this.readOutOfFlow(node, isFixed);
     }
@@ -181,7 +196,10 @@ class Walk {
     if (rect.width <= 1 || rect.height <= 1) node.veil |= CLIPPED;
     node.clip = node.clip ? intersect(node.clip, rect) : rect;
     node.isStaticClip = position === 'static' && !node.parent.veil;
-    if (!node.veil && canScroll(el, style)) this.panes.push(el);
+    node.scrolls = !node.veil && canScroll(el, style);
+    if (!node.scrolls) return;
+    node.plane = node;
+    this.panes.push(el);
   }
 
   readOutOfFlow(node, isFixed) {

@@ -9,6 +9,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.launch import steering
 from webtools_gui.browser.launch.host_guard import HostGuard
+from webtools_gui.browser.launch.site_access import SiteAccess
 from webtools_gui.browser.launch.tabs import OwnTabs
 from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.news import News
@@ -20,6 +21,7 @@ _STORAGE_SECONDS = 10
 
 
 class OwnContext(WatchedContext):
+    access: SiteAccess
     _guard: CDPSession | None = None
 
     @classmethod
@@ -35,8 +37,10 @@ class OwnContext(WatchedContext):
             viewport={"width": width, "height": height}, storage_state=cast(Any, storage)
         )
         context = cls(OwnTabs(created, News(), options.download_folder), options, secrets)
+        context.access = SiteAccess(browser, context.tabs, options, secrets)
         try:
             await created.add_init_script(script("hooks"))
+            await context.access.watch()
             if options.allowed_hosts is not None:
                 context._guard = await HostGuard(options.allowed_hosts, context.tabs, context.news).watch(
                     browser
@@ -53,6 +57,7 @@ class OwnContext(WatchedContext):
         with suppress(PlaywrightError):
             if self._guard:
                 await self._guard.detach()
+            await self.access.close()
         await super().close()
 
     async def storage(self) -> dict[str, Any] | None:

@@ -1,13 +1,12 @@
 """Keeping a session's pages on its allowed hosts."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from playwright.async_api import Browser, CDPSession
-from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.addresses import objection_to
+from webtools_gui.browser.launch.interception import is_from, target_of
 from webtools_gui.browser.observe.news import News
 from webtools_gui.browser.observe.tabs import Tabs
 from webtools_gui.model.errors import Failure
@@ -35,15 +34,9 @@ class HostGuard:
     async def _judge(self, cdp: CDPSession, event: dict[str, Any]) -> None:
         request, frame_id = {"requestId": event["requestId"]}, event["frameId"]
         objection = objection_to(event["request"]["url"], self._allowed_hosts)
-        target: dict[str, Any] = {}
-        if objection:
-            with suppress(PlaywrightError):  # a frame in its parent's process is no target
-                target = (await cdp.send("Target.getTargetInfo", {"targetId": frame_id}))["targetInfo"]
+        target = await target_of(cdp, frame_id) if objection else {}
         tabs = self._tabs.open
-        is_ours = any(
-            frame_id in tab.frame_ids or tab.context_id == target.get("browserContextId") for tab in tabs
-        )
-        if not objection or not is_ours:
+        if not objection or not is_from(self._tabs, frame_id, target):
             await cdp.send("Fetch.continueRequest", request)
             return
         if target.get("type") == "page":

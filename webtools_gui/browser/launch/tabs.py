@@ -59,6 +59,8 @@ class OwnTabs(Tabs):
         """A confirm or a prompt is left open, for an operation to answer."""
         if dialog.type == "alert":
             self.news.note(f"Alert: {dialog.message}", Effect.ALERT)
+        elif dialog.type == "beforeunload":
+            self.news.note('The page asked "Leave this page?", and was left. Unsaved changes may be lost')
         if dialog.type in ("alert", "beforeunload"):
             await dialog.accept()
             return

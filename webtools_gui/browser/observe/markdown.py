@@ -9,7 +9,7 @@ from typing import Any
 from bs4 import BeautifulSoup, Tag
 from markdownify import ATX, MarkdownConverter
 
-from webtools_gui.model.snapshot import ContentFormat
+from webtools_gui.model.snapshot import URL_ESCAPES, ContentFormat
 
 _CACHED_BLOCKS = 20_000
 _LONGEST_CACHED = 20_000
@@ -19,7 +19,6 @@ _ITEM = re.compile(r'<li(?: value="(-?\d+)")?>(.*)</li>')
 _CELL = re.compile(r"<t[dh]>(.*?)</t[dh]>")
 _LINE_END = re.compile(r"<br>|</?(?:p|div|li|ul|ol|dt|dd|tr|pre|h\d|blockquote)\b[^>]*>")
 _TAG = re.compile(r'<img alt="([^"]*)"[^>]*>|<[^>]*>')
-_URL_ESCAPES = str.maketrans({"(": "%28", ")": "%29", " ": "%20"})
 
 
 class _Converter(MarkdownConverter):
@@ -30,10 +29,10 @@ class _Converter(MarkdownConverter):
         if text.count("[") != text.count("]") or text.startswith("]"):
             text = re.sub(r"[\[\]]", r"\\\g<0>", text)
         label = " ".join(text.split())
-        return f"{before}[{label}]({str(el['href']).translate(_URL_ESCAPES)}){after}" if label else ""
+        return f"{before}[{label}]({str(el['href']).translate(URL_ESCAPES)}){after}" if label else ""
 
     def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        source = str(el["src"]).translate(_URL_ESCAPES)
+        source = str(el["src"]).translate(URL_ESCAPES)
         return (
             f"![{el['alt']}]({source})"
             if source and not parent_tags & {"a", "_noformat"}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from webtools_gui.browser.failures import DocumentGoneError
-from webtools_gui.browser.observe import settling
+from webtools_gui.browser.observe import pdf, settling
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.observe.world import World
 from webtools_gui.model.text import quote
@@ -69,6 +69,10 @@ async def read_tab(tab: LiveTab, serial: int, held_serial: int) -> Reading:
 async def _read(tab: LiveTab, document: Document, held_serial: int, depth: int) -> Reading:
     world = document.world
     page = await world.read(document.serial, held_serial)
+    if page["is_pdf"]:
+        text = await pdf.text_of(world)
+        page |= {"html": text.markup, "elements": [], "frames": []}
+        return Reading(page, [document], notices=[text.notice], origins={document: (0, 0)})
     for _ in range(_PROBE_ROUNDS):
         if not page["to_probe"]:
             break

@@ -130,7 +130,8 @@ class LiveTab:
         self._news.wake()
 
     def _on_request(self, request: Request) -> None:
-        if request.resource_type in ("document", "script", "stylesheet"):
+        is_browsers_own = request.url.startswith("chrome")  # as its PDF viewer's are
+        if request.resource_type in ("document", "script", "stylesheet") and not is_browsers_own:
             self.loading.add(request)
         if request.is_navigation_request() and request.frame is self.page.main_frame:
             self.navigation = request

@@ -12,8 +12,8 @@ from playwright.async_api import Error as PlaywrightError
 from webtools_gui.browser.failures import DocumentGoneError, OperationError, RefusalError
 
 _SCRIPTS = (
-    "dom outline walk areas controls describe context read settle scroll pointer points answers "
-    "fields target checks redact onlooker api"
+    "dom outline walk areas surfaces controls icons describe captions context read settle scroll "
+    "pointer points answers fields target checks redact onlooker api"
 )
 _GROUP = "webtools-probe"
 _LONG_ANSWER = 1_000_000

@@ -2,14 +2,15 @@
 
 import math
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from webtools_gui.model.prompting.words import terms_of
 from webtools_gui.model.snapshot import Snapshot
-from webtools_gui.model.text import quote, shorten
+from webtools_gui.model.text import LeanText, quote, shorten
 
 Size = Callable[[str], int]
 
@@ -57,7 +58,8 @@ def view_of(
         raise ValueError(f"The limit must be at least {MIN_LIMIT}")
     search = search and search.strip()
     lines = [element.describe() for element in snapshot.elements]
-    whole = View(snapshot.headline(), snapshot.content, "\n".join(lines) or "(none)")
+    lean = snapshot.lean_content()
+    whole = View(snapshot.headline(), lean.text, "\n".join(lines) or "(none)")
     if not search and page in (None, 1) and size(whole.describe()) <= limit:
         return whole
 
@@ -65,7 +67,7 @@ def view_of(
     room = limit - size(headline) - _FRAME
     longest = min(500, room // 20)
     passages = re.findall(
-        rf"[^\n]{{0,{longest}}}\n{{1,3}}|[^\n]{{1,{longest}}} |[^\n]{{1,{longest}}}", snapshot.content
+        rf"[^\n]{{0,{longest}}}\n{{1,3}}|[^\n]{{1,{longest}}} |[^\n]{{1,{longest}}}", lean.text
     )
     content = _Pile(passages, size, _GAP)
     elements = _Pile([clip(line, room // 4, size) + "\n" for line in lines], size, "")
@@ -77,7 +79,7 @@ def view_of(
     pages = max(len(content_pages), len(element_pages), 1)
 
     if goal and not search and page is None:
-        content.chosen = content.best(_passage_scores(passages, snapshot, goal), content_room)
+        content.chosen = content.best(_passage_scores(passages, lean, snapshot, goal), content_room)
         elements.chosen = elements.best(_element_scores(lines, snapshot, goal), room - content_room)
         place = f"This is what has most to do with the goal, out of {pages} pages."
     else:
@@ -89,12 +91,13 @@ def view_of(
         if search and not content_pages and not element_pages:
             place = f"Nothing matches {quote(clip(shorten(search, 60), 60, size))}."
 
-    spans = content.omitted_spans()
+    left_out = content.omitted_spans()
+    spans = tuple((lean.place_of(start), lean.place_of(end)) for start, end in left_out)
     omitted = tuple(
         snapshot.elements[at].index for at in sorted(set(range(len(lines))) - set(elements.chosen))
     )
     note = (
-        f"Left out: {sum(end - start for start, end in spans):,} of {len(snapshot.content):,} characters of"
+        f"Left out: {sum(end - start for start, end in left_out):,} of {len(lean.text):,} characters of"
         f" content and {len(omitted):,} of {len(lines):,} elements. {place}"
     )
     return View(headline, content.text(), elements.text() or "(none)", note, omitted, spans, pages)
@@ -198,13 +201,14 @@ def _is_in_view(snapshot: Snapshot, at: int) -> bool:
     return box is not None and not snapshot.elements[at].clipped and 0 <= box.y < snapshot.viewport[1]
 
 
-def _passage_scores(passages: list[str], snapshot: Snapshot, goal: str) -> list[float]:
+def _passage_scores(passages: list[str], lean: LeanText, snapshot: Snapshot, goal: str) -> list[float]:
     """A match lends weight to what follows it and to its heading, and so does the part on the screen."""
     scores = _relevance(passages, goal)
     on_screen = [e.text for at, e in enumerate(snapshot.elements) if e.text and _is_in_view(snapshot, at)]
     landmarks = [f"[{text}]" for text in on_screen[:50] if snapshot.content.count(f"[{text}]") == 1]
     middle = landmarks[len(landmarks) // 2] if landmarks else None
-    focus = next((at for at, passage in enumerate(passages) if middle and middle in passage), 0)
+    ends = [lean.place_of(end) for end in accumulate(map(len, passages))]
+    focus = bisect(ends, snapshot.content.index(middle)) if middle else 0
     carried, heading, table_head = 0.0, 0, None
     for at, passage in enumerate(passages):
         heading = at if passage.startswith("#") else heading

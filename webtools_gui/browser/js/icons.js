@@ -1,0 +1,58 @@
+// Naming a control that has no words.
+
+const PRIVATE_USE = /[\ue000-\uf8ff]/g; // icon fonts
+const TOOLTIP_ATTRIBUTE = /(?:title|tooltip|-tip|tippy|hint|balloon)(?:-(?:content|text|message))?$/;
+const TOOLTIP_SETTING = /^(?:true|false|top|bottom|left|right|auto|[#.{].*)$/s;
+const ICON_CLASS = /(?:^|[ #])(?:fa|bi|icon|mdi|lucide|glyphicon|ti|pi)-(?!solid|regular|light|fw|lg|sm|only|button)([a-z][\w-]*)/;
+const EMPTY_CLASS = /^(?:ui-)?(?:icon|button|btn|control|action|small|large)s?$|^btn-/;
+
+function drawnText(el, pseudo) {
+  const { content } = getComputedStyle(el, pseudo);
+  const strings = content.replace(/url\(".*?"\)/g, '').split('" / "').at(-1) ?? '';
+  return content.includes('"') ? strings.replace(/^"|"$/g, '').replace(/\\(.)/g, '$1').replace(PRIVATE_USE, '') : '';
+}
+
+/** A tooltip library moves `title` into an attribute of its own, or into an element that is hidden until a hover. */
+function tooltipOf(el) {
+  const written = attributeNamesOf(el).filter((name) => TOOLTIP_ATTRIBUTE.test(name)).map((name) => tidy(attr(el, name).replace(/<[^>]*>/g, ' ')));
+  const tips = [...referencedBy(el, 'aria-describedby'), ...referencedBy(el, 'data-tooltip-target'), find(el, '[role=tooltip], [class*=tooltip]')];
+  return tidy(attr(el, 'title')) || written.find((text) => text && !TOOLTIP_SETTING.test(text)) || tidy(tips.find(Boolean)?.textContent);
+}
+
+/** The title of the drawing that a `<use>` repeats. */
+function symbolTitle(el) {
+  const symbol = tagOf(el) === 'use' && el.href.baseVal.startsWith('#') && rootOf(el).getElementById(el.href.baseVal.slice(1));
+  return symbol ? (attr(symbol, 'aria-label') ?? find(symbol, 'title')?.textContent) : '';
+}
+
+function pictureFile(el) {
+  const { content, backgroundImage, maskImage } = styleOf(el);
+  const address = tagOf(el) === 'img' ? el.src : /url\("(.*?)"/.exec(content + maskImage + backgroundImage)?.[1];
+  return /^https?:[^?]*\/([^/?]+)/.exec(address ?? '')?.[1];
+}
+
+/** What its parts are titled, what CSS draws in it, or what its author called it. */
+function iconName(el) {
+  const parts = [el, ...Element.prototype.querySelectorAll.call(el, '*')].slice(0, 10);
+  const first = (read) => parts.reduce((found, part) => found || tidy(read(part)), '');
+  const hint = (part) => `${attr(part, 'class')} ${attr(part, 'href') ?? attr(part, 'xlink:href')} ${attr(part, 'data-icon') ? `icon-${attr(part, 'data-icon')}` : ''}`;
+  const icon = (part) => ICON_CLASS.exec(hint(part))?.[1] ?? (tagOf(part) === 'use' && /#([a-z][a-z-]{2,})$/.exec(part.href.baseVal)?.[1]);
+  const wrapper = parentOf(el);
+  const id = tidy(attr(el, 'id'));
+  return (
+    first((part) => attr(part, 'title') || attr(part, 'aria-label')) ||
+    first(tooltipOf) ||
+    first(symbolTitle) ||
+    (wrapper?.childElementCount === 1 && !tidy(wrapper.innerText) && tooltipOf(wrapper)) ||
+    first((part) => drawnText(part, '::before') + drawnText(part, '::after')) ||
+    tidy(el.innerText?.replace(PRIVATE_USE, '')) ||
+    first((part) => icon(part) && `${icon(part)} icon`) ||
+    first((part) => tagOf(part) === 'img' && pictureFile(part)) ||
+    tidy(attr(el, 'data-testid') ?? attr(el, 'data-action')) ||
+    (/[a-z]{3}/i.test(id) && id) ||
+    attr(el, 'class')?.split(/\s+/).find((name) => isStableName(name) && /[a-z]{3}/.test(name) && !EMPTY_CLASS.test(name)) ||
+    first(pictureFile) ||
+    (el instanceof SVGGeometryElement && tidy(attr(el, 'fill'))) ||
+    id
+  );
+}

@@ -1,0 +1,111 @@
+"""What lets a session into a site: HTTP credentials and extra headers, each for one origin."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from webtools_gui.model.placeholders import placeholder, secret_names
+
+Credentials = dict[str, str]
+"""`user:password`, by origin."""
+Headers = dict[str, dict[str, str]]
+"""Values by name, by origin."""
+
+LOGIN_IN_ADDRESS = re.compile(
+    r"(?P<scheme>https?://)(?P<user>[^/?#:\s]*)(?::(?P<password>[^/?#\s]*))?@(?P<host>[^/?#\s]*)", re.I
+)
+_LOGIN = re.compile(r"(\{\{[^}]*\}\}|[^:{]*):(.*)")
+_PORTS = {"http": 80, "https": 443}
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_BROWSERS_OWN = re.compile(
+    r"host|cookie2?|content-length|connection|keep-alive|te|trailer|transfer-encoding|upgrade|proxy-.*", re.I
+)
+_SCHEME_OF_TOKEN = re.compile(r"((?:Bearer|Basic|Token) +)?(.*)", re.I | re.S)
+
+
+def origin_of(url: str) -> str | None:
+    """As a browser writes it: `https://example.com`, with the port unless it is the usual one."""
+    try:
+        address = urlsplit(url.strip())
+        host, port = (address.hostname or "").encode("idna").decode(), address.port
+    except ValueError:
+        return None
+    if address.scheme not in _PORTS or not re.fullmatch(r"[\w.:-]+", host):
+        return None
+    origin = f"{address.scheme}://{f'[{host}]' if ':' in host else host}"
+    return origin if port in (None, _PORTS[address.scheme]) else f"{origin}:{port}"
+
+
+def checked_credentials(given: Credentials, secrets: dict[str, str]) -> Credentials:
+    """Each password that is spelled out moves into `secrets`, and leaves a placeholder."""
+    checked = {}
+    for written, login in given.items():
+        origin = _required_origin(written)
+        if not (found := _LOGIN.fullmatch(login)):
+            raise ValueError(f"The credentials for {origin} must be written as user:password")
+        user, password = found.groups()
+        checked[origin] = f"{user}:{_kept_in(secrets, origin, 'password', password)}"
+    return checked
+
+
+def checked_headers(given: Headers, secrets: dict[str, str]) -> Headers:
+    """Each value that is spelled out moves into `secrets`, and leaves a placeholder."""
+    checked: Headers = {}
+    for written, headers in given.items():
+        origin = _required_origin(written)
+        for name, value in headers.items():
+            if not _HEADER_NAME.fullmatch(name) or not value.isprintable():
+                raise ValueError(f"A header for {origin} must be one line, written as Name: value")
+            if _BROWSERS_OWN.fullmatch(name):
+                raise ValueError(f"Only the browser may set the header {name}")
+            scheme, token = _SCHEME_OF_TOKEN.findall(value.strip())[0]
+            checked.setdefault(origin, {})[name] = scheme + _kept_in(secrets, origin, name, token)
+    return checked
+
+
+def bound_secrets(credentials: Credentials, headers: Headers) -> dict[str, str]:
+    """The origin of each secret that was made for one, by the secret's name."""
+    uses = [(origin, "password") for origin in credentials]
+    uses += [(origin, name) for origin, named in headers.items() for name in named]
+    return {_secret_name(origin, what): origin for origin, what in uses}
+
+
+def read_credentials(lines: Iterable[str]) -> Credentials:
+    """From lines of `ORIGIN=USER:PASSWORD`."""
+    return dict(_by_origin(lines, "USER:PASSWORD"))
+
+
+def read_headers(lines: Iterable[str]) -> Headers:
+    """From lines of `ORIGIN=NAME: VALUE`."""
+    headers: Headers = {}
+    for origin, header in _by_origin(lines, "NAME: VALUE"):
+        name, _, value = header.partition(":")
+        headers.setdefault(origin, {})[name.strip()] = value.strip()
+    return headers
+
+
+def _by_origin(lines: Iterable[str], form: str) -> Iterable[tuple[str, str]]:
+    for line in filter(None, map(str.strip, lines)):
+        origin, _, rest = line.partition("=")
+        if ":" not in rest:
+            raise ValueError(f"Write each as ORIGIN={form}, with an origin such as https://example.com")
+        yield origin.strip(), rest.strip()
+
+
+def _required_origin(written: str) -> str:
+    if origin := origin_of(written):
+        return origin
+    raise ValueError("An origin is a scheme, a host and any port, such as https://staging.example.com")
+
+
+def _kept_in(secrets: dict[str, str], origin: str, what: str, value: str) -> str:
+    if not value or secret_names(value):
+        return value
+    secrets[name := _secret_name(origin, what)] = value
+    return placeholder(name)
+
+
+def _secret_name(origin: str, what: str) -> str:
+    """It is the same at every start, so that a variable can give the value next time."""
+    site = origin.removeprefix("https://").replace("://", "_").replace("-", "__")
+    return re.sub(r"\W", "_", f"{site}_{what}").upper()
