@@ -24,13 +24,22 @@ from webtools_gui.model.errors import (
     WebToolsError,
 )
 from webtools_gui.model.extraction import Recipe
-from webtools_gui.model.operation import BrowserOperation, Check, FormField, OperationType
+from webtools_gui.model.operation import (
+    BrowserOperation,
+    Button,
+    Check,
+    FormField,
+    Modifier,
+    OperationType,
+    Place,
+)
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.prompting.contract import OPERATION_PROMPT, ReplyError, parse_operation
 from webtools_gui.model.run import Outcome, Run, Step, StopReason
 from webtools_gui.model.snapshot import ContentFormat, Element, Snapshot
 from webtools_gui.model.target import Target
 from webtools_gui.outside.session import AttachedSession, attach
+from webtools_gui.pictures.drawing import numbered_screenshot
 from webtools_gui.records.sinks import CsvSink, JsonLinesSink, Sink
 from webtools_gui.runs.journal import AgentResult
 from webtools_gui.runs.view import RunView
@@ -53,6 +62,7 @@ __all__ = [
     "BrowserSession",
     "BrowserSessionFactory",
     "BrowserSessionOptions",
+    "Button",
     "Check",
     "ContentFormat",
     "CsvSink",
@@ -65,8 +75,10 @@ __all__ = [
     "FormField",
     "JsonLinesSink",
     "LlmBrain",
+    "Modifier",
     "OperationType",
     "Outcome",
+    "Place",
     "Recipe",
     "ReplyError",
     "RuleBrain",
@@ -88,6 +100,7 @@ __all__ = [
     "changes_between",
     "diagnose",
     "diff_runs",
+    "numbered_screenshot",
     "parse_operation",
     "run_agent",
     "run_llm_agent",

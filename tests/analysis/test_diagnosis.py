@@ -112,3 +112,17 @@ async def test_the_wrong_twin(findings):
 
 async def test_a_goal_that_spares_a_twin_does_not_name_it(findings):
     assert not await findings(click("Basket"), click("Birch"), goal="Remove anything except the Maple")
+
+
+async def test_a_point_that_hits_nothing_is_told_from_one_that_just_misses(findings, site):
+    url = site.page(
+        """<button style="position: fixed; left: 100px; top: 100px; width: 80px; height: 30px"
+        onclick="this.after('Bought')">Buy</button>""",
+        "/spot",
+    )
+    points = ((500, 400), (94, 110), (110, 110))
+    found = await findings(
+        *(w.Act(operation=w.BrowserOperation(type="Click", x=x, y=y)) for x, y in points), url=url
+    )
+    assert summary(found) == [("clicked_nothing", (1,)), ("just_missed", (2,))]
+    assert found[1].message == 'Click at (94, 110) just missed "Buy", element [1], by 6 px.'

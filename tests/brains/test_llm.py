@@ -1,5 +1,6 @@
 import asyncio
 import base64
+import dataclasses
 import json
 import socket
 import subprocess
@@ -19,9 +20,11 @@ from pydantic_ai.providers.openai import OpenAIProvider
 
 import webtools_gui as w
 from tests.support.model_server import HANG, Failure, ModelServer, act, extract, follow, stop
+from tests.support.screens import page_with_a_red_spot, red_spot_in
 from webtools_gui.brains.brain import BudgetSpentError
 from webtools_gui.brains.llm import LlmBrain
 from webtools_gui.brains.providers import PROVIDERS, find_key, save_key
+from webtools_gui.pictures.sent import images_in
 
 KEY = "sk-scripted-0123456789"
 HOSTED = [
@@ -319,6 +322,17 @@ async def test_the_screenshot_is_sent_only_if_asked_for(server, state, calls, mo
     await brain_for(server, model=model, include_screenshot=wanted, system_prompt="Be brief.").decide(state)
     assert ("image/jpeg" in calls[0].request) == calls[0].prompt.with_screenshot == wanted
     assert server.prompts[0].startswith("Be brief.\nGoal: buy a lamp")
+
+
+@pytest.mark.parametrize("model", MODELS)
+async def test_a_point_in_the_picture_that_was_sent_is_that_point_of_the_page(server, state, calls, model):
+    state = dataclasses.replace(state, snapshot=page_with_a_red_spot(ratio=2))
+    answer = {"kind": "act", "operation": {"Type": "Click", "X": 300, "Y": 100}}
+    brain = brain_for(server, answer, model=model, include_screenshot=True, max_picture_pixels=400 * 300)
+    decision = await brain.decide(state)
+    (sent,) = images_in(calls[0].request)
+    assert (red_spot_in(sent), decision.operation.point) == ((300, 100), (600, 200))
+    assert "400 by 300 pixels" in server.prompts[0]
 
 
 async def test_asking_again_sends_the_edited_prompt_and_reports_nothing(server, state, calls):

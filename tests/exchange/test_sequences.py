@@ -96,7 +96,7 @@ def test_a_bare_list_and_json_lines_open():
         ('[{"Type": "Extract", "Value": "x"}]', r"Operation 1 \(Extract\): Value: "),
         ("[3]", "Operation 1 must be an object"),
         ('[{"Type": "Back", "Type": "Click"}]', '"Type" is given twice'),
-        ('{"Version": 2, "Steps": {}}', "version 2, newer"),
+        ('{"Version": 3, "Steps": {}}', "version 3, newer"),
         ('{"Version": "new", "Operations": []}', "Version must be a whole number"),
         ('{"name": "x"}', "no Operations"),
         ('{"Type": "Back"}\n{"Type": ', "line 2, column 10"),
@@ -183,3 +183,13 @@ def test_braces_that_a_run_typed_do_not_become_parameters():
     typed = w.Act(operation=w.BrowserOperation(type="Fill", element_index=1, value="Hi {{name}}"))
     made = parse_sequence(dump_sequence(sequence_of(w.Run(id="r"), steps_of((typed, "/a/", "done")))))
     assert made.bind()[-1].operation.value == "Hi {{name}}"
+
+
+def test_a_file_takes_version_2_only_if_it_needs_it():
+    second = (SAMPLES / "sequence-2.json").read_text(encoding="utf-8")
+    assert json.loads(dump_sequence(parse_sequence(second))) == json.loads(second)
+    plain = '{"Type": "Click", "ElementIndex": 1, "Button": "left", "Clicks": 1, "Modifiers": []}'
+    assert json.loads(dump_sequence(parse_sequence(plain))) == {
+        "Version": 1,
+        "Operations": [{"Type": "Click", "ElementIndex": 1}],
+    }

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from tests.support.boards import KANBAN, PAD, TREES
 from tests.support.shopping import do, index_of
 from webtools_gui import BrowserOperation, RunError
 from webtools_gui.demo import EMAIL, PASSWORD
@@ -130,3 +131,52 @@ async def test_an_operation_follows_its_element_past_the_ones_before_it(bench, s
     with pytest.raises(RunError, match=r'Click was not recorded: .*"Send" is no longer on the page'):
         await person.recording.perform(fill, click, click)
     assert person.steps == ['Fill "Note" with "x"', 'Click "Send"']
+
+
+async def test_drags_points_other_clicks_keys_and_tabs_are_recorded_and_follow_a_moved_page(
+    bench, site, person
+):
+    def serve(margin):
+        return site.page(f"""<script>const say = (text) => fetch('/did', {{method: 'POST', body: text}})
+            onkeydown = (event) => /^.$/.test(event.key) && say(document.title = event.key)</script>
+            {PAD}<div style="margin-top: 300px">{KANBAN}</div>{TREES}
+            <style>#pad, #todo {{ margin-left: {margin}px }}</style>""")
+
+    async def stroke(*points):
+        await mouse.move(*points[0])
+        await mouse.down()
+        for point in points[1:]:
+            await mouse.move(*point, steps=3)
+        await mouse.up()
+
+    await person.sit_down(serve(0))
+    page, mouse = person.page, person.page.mouse
+    await stroke((115, 125), (165, 255), (305, 125))
+    await person.until_recorded(2)
+    await mouse.click(135, 145, button="right")
+    await person.until_recorded(3)
+    await mouse.dblclick(110, 110)
+    await person.until_recorded(4)
+    boxes = [await page.locator(name).bounding_box() for name in ("#card", "#done")]
+    await stroke(*[(box["x"] + 20, box["y"] + 9) for box in boxes])
+    await person.until_recorded(5)
+    await page.keyboard.type("w")
+    await person.recording.flush()
+    await page.reload()
+    await person.until_recorded(7)
+    tab = await page.context.new_page()
+    await person.until_recorded(8)
+    await tab.close()
+    await person.until_recorded(9)
+    await person.recording.stop()
+    kinds = ["Drag", "Click", "Click", "Drag", "Type", "Reload", "NewTab", "CloseTab"]
+    assert (person.told, [step.split()[0] for step in person.steps]) == ([], kinds)
+    once = ["drew 10,20 round 200,20", "button 2 at 30,40", "twice at 5,5", "dropped Prune", "w"]
+    once += ["button 0 at 5,5"] * 2
+
+    serve(77)
+    replay = Replay(bench, person.editor.sequence)
+    await replay.start()
+    await replay.run()
+    assert replay.succeeded
+    assert sorted(request.body.decode() for request in site.received("/did")) == sorted(once * 2)

@@ -1,6 +1,7 @@
 """A site with one of everything that a script must cope with, and a run that uses all of it."""
 
 import webtools_gui as w
+from tests.support.boards import KANBAN, PAD, TREES
 from tests.support.scripted import Scripted, act, click, index_of
 from webtools_gui.exchange.sequences import sequence_of
 from webtools_gui.workbench import Workbench
@@ -72,6 +73,10 @@ _PAGES = {
         <h1>Thank you</h1> <a href=/plans>Plans</a>
         <script>fetch('/echo?delay=300').then(() => document.body.append(Object.assign(
           document.createElement('p'), { id: 'receipt', textContent: 'Receipt 7' })))</script>""",
+    "/board": f"""<script>const say = did</script>{PAD}<div style="margin-top: 300px">{KANBAN}</div>{TREES}
+        <input aria-label=Shell value=ls onkeydown="if (event.key === 'Enter') did('ran ' + value)">
+        <p style="position: absolute; left: 600px; top: 100px; margin: 0; width: 200px">Margin</p>
+        <script>onauxclick = ({{ target }}) => target.localName === 'p' && did('margin')</script>""",
     "/plans": """
         <table>
           <tr><th>plan<th>price</tr> <tr><td>Seed<td>$5</tr> <tr><td>Grove<td>$1,200</tr>
@@ -105,6 +110,8 @@ def expected_effects(user):
         *("remove birch", "hovered", "confirm true", "confirm false", "prompt Mine", "alert", "search fern"),
         *("chord", "shadow", "pay 4242", "helpful", "soil Loam", "water 3", "story Twice", "photo leaf"),
         *("attached leaf.txt", "at screen 1", "at screen 0"),
+        *("drew 10,20 round 200,20", "button 2 at 30,40 with Shift", "dropped Prune", "chose Elm,Oak"),
+        *("ran ls -l", "margin", "twice at 5,5", "button 0 at 5,5", "button 0 at 5,5"),
     ]
     return {
         "forms": [
@@ -151,7 +158,24 @@ def steps(file):
         act("Navigate", value="help"),
         w.Follow(url="/plans"),
         w.Extract(records=PLANS, reason="These are the plans."),
-        *(act("ScrollDown"), act("ScrollUp"), act("Back")),
+        *(act("ScrollDown"), act("ScrollUp"), act("Back"), act("Forward"), act("Reload")),
+        act("NewTab", value="/board"),
+        _do("Drag", X=115, Y=125, Via=[{"X": 165, "Y": 255}], To={"X": 305, "Y": 125}),
+        _do("Click", X=135, Y=145, Button="right", Modifiers=["Shift"]),
+        _do("Click", X=110, Y=110, Clicks=2),
+        _do("Click", X=700, Y=108, Button="middle"),
+        lambda state: _do(
+            "Drag",
+            ElementIndex=index_of(state.snapshot, '"Prune"'),
+            To={"ElementIndex": index_of(state.snapshot, '"Done"')},
+        ),
+        lambda state: _do("Select", ElementIndex=index_of(state.snapshot, "Trees"), Values=["oak", "Elm"]),
+        *(
+            act("Type", "Shell", " -"),
+            act("Type", value="l\n"),
+            act("CloseTab"),
+            _expect("Url", None, "/plans"),
+        ),
     ]
 
 
@@ -165,6 +189,10 @@ async def record(url, script, options, cdp_url, goal="Take the tour"):
         assert not failures, failures
         assert len(taken) == len(script) + 1, bench.view.run.error
         return sequence_of(bench.view.run, taken)
+
+
+def _do(kind, **keys):
+    return w.Act(operation=w.BrowserOperation.model_validate({"Type": kind, **keys}))
 
 
 def _expect(check, words, value=None):

@@ -27,9 +27,13 @@ async def locate(
     targets = list(dict.fromkeys(each.target for each in holders if each.target and not each.target.dialog))
     if not targets:
         return operation, Outcome()
+    # An offset on something that no snapshot listed would mean nothing on an element that is like it.
+    as_they_are = {p.target for p in operation.places if p.offset and p.target and _was_unlisted(p.target)}
+    targets = [target for target in targets if target not in as_they_are]
     started = time.monotonic()
     while True:
         answers = await look_for(targets, session)
+        answers |= {target: await _as_it_is(target, session) for target in as_they_are}
         wait = max(_worth_waiting(answer, operation, session, patience) for answer in answers.values())
         if (left := started + wait - time.monotonic()) <= 0:
             break
@@ -53,7 +57,19 @@ async def look_for(targets: list[Target], session: BrowserSession) -> dict[Targe
         answers[target] = await asyncio.to_thread(find, session.secrets.mask_value(target), page, hits)
         if isinstance(answers[target], Lost) and (other := unlisted(target, hits)):
             answers[target] = other if await session.is_visible(other) else answers[target]
+        is_missed = isinstance(lost := answers[target], Lost) and lost.kind is FailureKind.NOT_FOUND
+        if is_missed and target.imported and not any(hits) and (count := await session.count_of(target)) > 1:
+            doubt = f"{target.describe()} is in doubt: its selector matches {count} elements"
+            answers[target] = Lost(doubt, (), FailureKind.AMBIGUOUS)
     return answers
+
+
+def _was_unlisted(target: Target) -> bool:
+    return not (target.fingerprint or target.imported)
+
+
+async def _as_it_is(target: Target, session: BrowserSession) -> Sighting:
+    return target if await session.is_visible(target) else Lost(f"{target.describe()} is not on the page", ())
 
 
 def _worth_waiting(

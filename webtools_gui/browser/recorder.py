@@ -5,43 +5,54 @@ import json
 import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import BrowserContext, Error, Frame, Request
+from playwright.async_api import BrowserContext, Error, Frame, Page, Request
+from pydantic import ConfigDict, ValidationError
 
 from webtools_gui.browser.session import BrowserSession
-from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.base import Value
+from webtools_gui.model.operation import BrowserOperation, Button, Modifier, OperationType, Point
+from webtools_gui.model.strokes import drag_along
 from webtools_gui.model.target import Locator, LocatorKind, Target
 
 _SCRIPT = Path(__file__).parent / "js" / "recorder.js"
 _MARK = "data-webtools-recorded"
-_HELD_BACK = (OperationType.CLICK, OperationType.SELECT, OperationType.PRESS)
-_NEEDS_ELEMENT = (OperationType.CLICK, OperationType.SELECT, OperationType.FILL)
-_REPORTED = {
-    kind.value: kind
-    for kind in (
-        *_HELD_BACK,
-        OperationType.FILL,
-        OperationType.NAVIGATE,
-        OperationType.SCROLL_DOWN,
-        OperationType.SCROLL_UP,
-        OperationType.UPLOAD,
-    )
-}
+_HELD_BACK = (OperationType.CLICK, OperationType.DRAG, OperationType.SELECT, OperationType.PRESS)
+_NEEDS_ELEMENT = (OperationType.CLICK, OperationType.DRAG, OperationType.SELECT, OperationType.FILL)
+_ARRIVALS = (OperationType.NAVIGATE, OperationType.RELOAD)
+_REPORTED = (
+    *_HELD_BACK,
+    *_ARRIVALS,
+    OperationType.FILL,
+    OperationType.TYPE,
+    OperationType.SCROLL_DOWN,
+    OperationType.SCROLL_UP,
+    OperationType.UPLOAD,
+)
+_INNER_CORNER = """frame => [
+    frame.clientLeft + parseFloat(getComputedStyle(frame).paddingLeft),
+    frame.clientTop + parseFloat(getComputedStyle(frame).paddingTop)]"""
 _ANSWER_SECONDS = 2.0
 
 
-@dataclass(frozen=True)
-class Gesture:
+class Gesture(Value):
     """One thing that the person did."""
+
+    model_config = ConfigDict(arbitrary_types_allowed=True)
 
     type: OperationType
     frame: Frame
     mark: str | None = None
     """The value of the attribute that the page script gave its element."""
     value: str | None = None
+    values: tuple[str, ...] | None = None
+    points: tuple[Point, ...] = ()
+    """Where the pointer went, in its frame's viewport."""
+    button: Button = Button.LEFT
+    clicks: int = 1
+    modifiers: tuple[Modifier, ...] = ()
 
     @property
     def happened(self) -> bool:
@@ -70,6 +81,10 @@ class Recorder:
         await self._installed.enter_async_context(await context.add_init_script(script))
         context.on("request", self._note_redirect)
         self._installed.callback(context.remove_listener, "request", self._note_redirect)
+        context.on("page", self._note_tab)
+        self._installed.callback(context.remove_listener, "page", self._note_tab)
+        for page in context.pages:
+            self._watch_closing(page)
         await self._evaluate(script)
 
     async def stop(self) -> None:
@@ -82,23 +97,30 @@ class Recorder:
         await self._control("endTyping")
 
     async def operation_for(self, gesture: Gesture) -> BrowserOperation | None:
-        """Its operation on the session's latest snapshot, or None if that does not list its element."""
-        index = await self._index_of(gesture) if gesture.mark else None
-        if gesture.type is OperationType.UPLOAD or (index is None and gesture.type in _NEEDS_ELEMENT):
+        """Its operation on the session's latest snapshot, or None if its element has gone."""
+        if gesture.type is OperationType.UPLOAD:
             return None
-        return BrowserOperation(type=gesture.type, element_index=index, value=gesture.value)
-
-    async def release(self, gesture: Gesture) -> None:
-        """Give the page a click that was held back and has no operation."""
-        if gesture.type is OperationType.CLICK:
-            await self._control("click", gesture.mark)
+        target = await self._target_of(gesture) if gesture.mark else None
+        index = (await self._session.index_of(target))[0] if target else None
+        element = self._session.snapshot.element(index)
+        keys = gesture.model_dump(include={"type", "value", "values", "button", "clicks", "modifiers"})
+        if gesture.points and (gesture.type is OperationType.DRAG or not element or element.is_surface):
+            if not (target and await self._session.is_visible(target)):
+                return None
+            points = await _in_viewport(gesture.points, gesture.frame)
+            if gesture.type is OperationType.DRAG:
+                return drag_along(points, gesture.modifiers)
+            return BrowserOperation(**keys, x=points[0][0], y=points[0][1])
+        if index is None and gesture.type in _NEEDS_ELEMENT:
+            return None
+        return BrowserOperation(**keys, element_index=index)
 
     @asynccontextmanager
     async def acting(self, gesture: Gesture | None = None) -> AsyncIterator[None]:
         """Let the session's own input reach the page: any, or only the click that stands for `gesture`."""
-        is_click = gesture is not None and gesture.type is OperationType.CLICK
+        is_one_click = gesture is not None and gesture.type is OperationType.CLICK and gesture.clicks == 1
         self._acting = True
-        await self._control("letThrough", gesture.mark if gesture and is_click else True)
+        await self._control("letThrough", gesture.mark if gesture and is_one_click else True)
         try:
             yield
         finally:
@@ -107,13 +129,28 @@ class Recorder:
 
     def _receive(self, source: dict[str, Any], message: Any) -> None:
         # The page could call this too, so only the shapes that our script sends are taken.
-        match message:
-            case {"type": str(name), "mark": str() | None as mark, "value": str() | None as value}:
-                kind = _REPORTED.get(name)
-                if kind is OperationType.NAVIGATE:
-                    value = self._redirected.get(value or "", value)
-                if kind and not (kind is OperationType.NAVIGATE and self._acting):
-                    self._report(Gesture(kind, source["frame"], mark, value))
+        with suppress(ValidationError, TypeError):
+            gesture = Gesture(**message, frame=source["frame"])
+            if gesture.type is OperationType.NAVIGATE and gesture.value in self._redirected:
+                gesture = gesture.model_copy(update={"value": self._redirected[gesture.value]})
+            if gesture.type in _REPORTED and not (gesture.type in _ARRIVALS and self._acting):
+                self._report(gesture)
+
+    def _note_tab(self, page: Page) -> None:
+        """A tab that begins on no site is the person's. A page may open and close others by itself."""
+        if not self._acting and not page.url.startswith("http"):
+            self._report(Gesture(type=OperationType.NEW_TAB, frame=page.main_frame))
+            self._watch_closing(page)
+
+    def _watch_closing(self, page: Page) -> None:
+        def note(_: Page) -> None:
+            if page.context.pages and not self._acting:
+                is_active = any(tab.active and tab.url == page.url for tab in self._session.snapshot.tabs)
+                value = None if is_active else page.url
+                self._report(Gesture(type=OperationType.CLOSE_TAB, frame=page.main_frame, value=value))
+
+        page.on("close", note)
+        self._installed.callback(page.remove_listener, "close", note)
 
     def _note_redirect(self, request: Request) -> None:
         """Keep the address that the person gave, which the page that it led to does not know."""
@@ -125,7 +162,7 @@ class Recorder:
                 {request.url: first.url} if first is not request and first.method == "GET" else {}
             )
 
-    async def _index_of(self, gesture: Gesture) -> int | None:
+    async def _target_of(self, gesture: Gesture) -> Target | None:
         frames: list[str] = []
         frame = gesture.frame
         try:
@@ -137,7 +174,7 @@ class Recorder:
         except Error:
             return None
         locator = Locator(kind=LocatorKind.CSS, value=_selector(gesture.mark or ""))
-        return (await self._session.index_of(Target(locators=(locator,), frames=tuple(frames))))[0]
+        return Target(locators=(locator,), frames=tuple(frames))
 
     async def _control(self, name: str, argument: object = None) -> None:
         await self._evaluate(f"argument => window.{self._binding}Controls?.{name}(argument)", argument)
@@ -154,6 +191,14 @@ class Recorder:
         self._calls = {call for call in self._calls if not call.done()} | calls
         if calls:
             await asyncio.wait(calls, timeout=_ANSWER_SECONDS)
+
+
+async def _in_viewport(points: tuple[Point, ...], frame: Frame) -> list[Point]:
+    left, top = 0.0, 0.0
+    if frame.parent_frame and (box := await (element := await frame.frame_element()).bounding_box()):
+        across, down = await element.evaluate(_INNER_CORNER)
+        left, top = box["x"] + across, box["y"] + down
+    return [(round(x + left), round(y + top)) for x, y in points]
 
 
 def _selector(mark: str) -> str:

@@ -120,6 +120,10 @@ class BrowserSession:
 
         return await self._query(indexes, [None] * len(target.locators))
 
+    async def count_of(self, target: Target) -> int:
+        """How many nodes a target's best locator that matches at all matches."""
+        return await self._query(lambda context: context.targets().count(target), 0)
+
     async def is_visible(self, target: Target) -> bool:
         """Whether the target shows now, even if it is no listed element, as a heading is not."""
 

@@ -154,7 +154,7 @@ def _as_number(text: str) -> float:
 
 def _destination(moment: Moment) -> str:
     operation = operation_of(moment.decision, moment.snapshot.url)
-    if operation and operation.type is OperationType.NAVIGATE:
+    if operation and operation.opens_url:
         return operation.value or ""
     if operation and operation.type is OperationType.CLICK:
         element = moment.snapshot.element(operation.element_index)

@@ -10,7 +10,7 @@ from webtools_gui.matching.pages import signature_of
 from webtools_gui.model.decision import Act, Decision, Follow
 from webtools_gui.model.doings import resolve
 from webtools_gui.model.errors import Failure, FailureKind
-from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.operation import BrowserOperation, OperationType, naming
 from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import Outcome, Source, StepStatus
 from webtools_gui.model.snapshot import Element, Snapshot
@@ -64,7 +64,7 @@ def aim_at(decision: Decision, element: Element) -> Act:
     """The same operation on another element if that can take it, and else a click on it."""
     operation = BrowserOperation(type=OperationType.CLICK, element_index=element.index)
     if isinstance(decision, Act) and decision.operation.has_element and decision.operation.spec.fits(element):
-        operation = decision.operation.model_copy(update={"element_index": element.index, "target": None})
+        operation = decision.operation.model_copy(update=naming(element.index))
     return Act(operation=operation, reason=BY_THE_PERSON)
 
 

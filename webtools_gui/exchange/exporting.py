@@ -12,6 +12,6 @@ async def export_file(path: Path, format_name: str) -> Export:
     with await open_file(path) as opened:
         if chosen.name == "html" and opened.reader and opened.run_id is not None:
             return Export(await export_report(opened.reader, opened.run_id))
-        result = export(await opened.sequence(), chosen.name)
+        result = export(await opened.numbered_sequence(), chosen.name)
         lost = tuple(Problem(warning) for warning in opened.warnings)
         return Export(result.text, lost + result.problems)

@@ -3,19 +3,21 @@
 import asyncio
 from contextlib import ExitStack
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self
 
 from webtools_gui.exchange.archive import Archive
 from webtools_gui.exchange.importers.browser_use import read_browser_use_history
-from webtools_gui.exchange.importers.chrome_recorder import read_chrome_recording
+from webtools_gui.exchange.importers.chrome_recorder import read_numbered_recording
+from webtools_gui.exchange.importers.foreign import ImportedRun
 from webtools_gui.exchange.playwright.trace import is_trace, read_trace
-from webtools_gui.exchange.reading import MAX_JSON_BYTES, check_size, naming, parse_json
+from webtools_gui.exchange.reading import MAX_JSON_BYTES, check_size, naming, parse_json, require_run
 from webtools_gui.exchange.recording import Recording
-from webtools_gui.exchange.sequences import load_sequence, read_sequence
+from webtools_gui.exchange.sequences import load_sequence, numbered_entries, read_sequence
 from webtools_gui.model.base import fold
-from webtools_gui.model.sequence import Sequence
+from webtools_gui.model.sequence import Origin, Sequence
 from webtools_gui.stores.protocol import RunReader
 
 
@@ -37,12 +39,31 @@ class Opened:
     run_id: str | None = None
     warnings: tuple[str, ...] = ()
     """A line for each of the file's steps that its sequence does not repeat exactly."""
+    _numbers: tuple[int, ...] = ()
 
     async def sequence(self) -> Sequence:
         if self._sequence is not None:
             return self._sequence
         assert self.reader is not None and self.run_id is not None
         return await load_sequence(self.reader, self.run_id)
+
+    async def numbered_sequence(self) -> Sequence:
+        """The sequence, whose steps go by the numbers that they have in the warnings and the report."""
+        sequence, numbers = await self.sequence(), self._numbers
+        if self.reader and self.run_id is not None and self.kind is not FileKind.TRACE:
+            run, steps = (
+                await require_run(self.reader, self.run_id),
+                await self.reader.load_steps(self.run_id),
+            )
+            numbers = tuple(number for number, _ in numbered_entries(run, steps))
+        if not numbers:
+            return sequence
+        in_file = self.reader.in_file if isinstance(self.reader, ImportedRun) else {}
+        numbered = (
+            step.model_copy(update={"origin": Origin(number, in_file.get(number))})
+            for step, number in zip(sequence.steps, numbers, strict=True)
+        )
+        return sequence.model_copy(update={"steps": tuple(numbered)})
 
     def close(self) -> None:
         if isinstance(self.reader, Recording):
@@ -68,7 +89,9 @@ def _open(path: Path) -> Opened:
             # A pipe has no size until it is read.
             source = start + file.read(MAX_JSON_BYTES)
             check_size("It", len(source), MAX_JSON_BYTES)
-            return _open_json(parse_json(source), path.stem)
+            return _open_json(
+                parse_json(source), path.stem, datetime.fromtimestamp(path.stat().st_mtime, UTC)
+            )
     with naming(path), ExitStack() as closing:
         closing.callback((archive := Archive(path)).close)
         if is_trace(archive):
@@ -79,18 +102,18 @@ def _open(path: Path) -> Opened:
     return Opened(FileKind.RECORDING, reader=recording, run_id=recording.run_id)
 
 
-def _open_json(data: Any, name: str) -> Opened:
+def _open_json(data: Any, name: str, saved_at: datetime) -> Opened:
     if isinstance(data, list) and data and _keys_of(data[0]) & {"modeloutput"}:
         data = {"history": data}
     keys = _keys_of(data)
     if "operations" in keys or ("version" in keys and not keys & {"title", "history"}):
         keys = set()
     if "history" in keys:
-        imported, sequence, warnings = read_browser_use_history(data, name)
+        imported, sequence, warnings = read_browser_use_history(data, name, saved_at)
         return Opened(FileKind.BROWSER_USE, sequence, imported, imported.run.id, tuple(warnings))
     if "steps" in keys:
-        sequence, warnings = read_chrome_recording(data)
-        return Opened(FileKind.CHROME_RECORDER, sequence, warnings=tuple(warnings))
+        sequence, warnings, numbers = read_numbered_recording(data)
+        return Opened(FileKind.CHROME_RECORDER, sequence, warnings=tuple(warnings), _numbers=tuple(numbers))
     return Opened(FileKind.SEQUENCE, read_sequence(data))
 
 

@@ -22,7 +22,10 @@ from webtools_gui.model.text import explain, shorten
 from webtools_gui.redaction.sequences import mask_sequence
 from webtools_gui.stores.protocol import RunReader
 
-VERSION = 1
+VERSION = 2
+"""The newest that is read. A file is written as version 1 if that can hold it."""
+_TYPES_OF_VERSION_2 = frozenset({"Drag", "Type", "Forward", "Reload", "NewTab", "CloseTab"})
+_KEYS_OF_VERSION_2 = frozenset({"X", "Y", "Offset", "Button", "Clicks", "Modifiers", "Via", "To", "Values"})
 _RELATIVE_URL_STARTS = ("/", "./", "../", "?", "#")
 _EXTRACT = "Extract"
 
@@ -51,14 +54,20 @@ class _Extras(WireValue):
 
 def sequence_of(run: Run, steps: Iterable[Step]) -> Sequence:
     """What a run did, from its first navigation on, less the steps that failed or were skipped."""
-    entries = [SequenceStep.literal(_navigate(run.start_url))] if run.start_url else []
+    entries = [entry for _, entry in numbered_entries(run, steps)]
+    viewport = run.viewport if run.viewport and min(run.viewport) > 0 else None
+    return Sequence(steps=tuple(entries), title=run.goal, viewport=viewport)
+
+
+def numbered_entries(run: Run, steps: Iterable[Step]) -> list[tuple[int, SequenceStep]]:
+    """The steps of a run's sequence, each with its number in the run. The opening of its first page is 0."""
+    entries = [(0, SequenceStep.literal(_navigate(run.start_url)))] if run.start_url else []
     for step in _repeatable(steps):
         if entry := sequence_step_of(step):
             if not entries and step.before and not _navigates(entry) and step.before.url != "about:blank":
-                entries.append(SequenceStep.literal(_navigate(step.before.url)))
-            entries.append(entry)
-    viewport = run.viewport if run.viewport and min(run.viewport) > 0 else None
-    return Sequence(steps=tuple(entries), title=run.goal, viewport=viewport)
+                entries.append((0, SequenceStep.literal(_navigate(step.before.url))))
+            entries.append((step.number, entry))
+    return entries
 
 
 async def load_sequence(reader: RunReader, run_id: str) -> Sequence:
@@ -78,7 +87,7 @@ def sequence_step_of(step: Step) -> SequenceStep | None:
             return SequenceStep(recipe=outcome.recipe or decision.recipe, reason=decision.reason)
         case _:
             return None
-    if operation.type is OperationType.NAVIGATE and step.before:
+    if operation.opens_url and step.before:
         operation = operation.model_copy(update={"value": _absolute(operation.value or "", step)})
     return SequenceStep.literal(operation, decision.reason, outcome.effects)
 
@@ -86,14 +95,18 @@ def sequence_step_of(step: Step) -> SequenceStep | None:
 def dump_sequence(sequence: Sequence) -> str:
     """The text of a sequence's file, in which a password is a placeholder."""
     sequence = mask_sequence(sequence)
-    document: dict[str, Any] = {"Version": VERSION}
+    entries = [entry_of(step) for step in sequence.steps]
+    fits_version_1 = all(
+        entry["Type"] not in _TYPES_OF_VERSION_2 and _KEYS_OF_VERSION_2.isdisjoint(entry) for entry in entries
+    )
+    document: dict[str, Any] = {"Version": 1 if fits_version_1 else VERSION}
     if sequence.title:
         document["Title"] = sequence.title
     if sequence.viewport:
         document["Viewport"] = dict(zip(("Width", "Height"), sequence.viewport, strict=True))
     if sequence.defaults:
         document["Parameters"] = sequence.defaults
-    document["Operations"] = [entry_of(step) for step in sequence.steps]
+    document["Operations"] = entries
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
 
@@ -168,10 +181,15 @@ def _repeatable(steps: Iterable[Step]) -> Iterator[Step]:
         if isinstance(step.decision, Act) and step.decision.operation.type is OperationType.BACK:
             if visits_kept and (keep or (moved and outcome.status is StepStatus.FAILED)):
                 keep = visits_kept.pop()
-        elif moved:
+        elif moved and not _changes_tab(step):
             visits_kept.append(keep)
         if keep:
             yield step
+
+
+def _changes_tab(step: Step) -> bool:
+    kinds = (OperationType.NEW_TAB, OperationType.CLOSE_TAB)
+    return isinstance(step.decision, Act) and step.decision.operation.type in kinds
 
 
 def _navigate(url: str) -> BrowserOperation:

@@ -62,6 +62,17 @@ def follow(index: int, earlier: Snapshot, page: Snapshot) -> int | None:
     return _find(wanted, twins, place_among_copies(earlier.elements, index), page.elements)
 
 
+def as_numbered_in(earlier: Snapshot, page: Snapshot) -> tuple[Element, ...]:
+    """The elements of `page` that lie in its viewport and that `earlier` had too, with its indexes."""
+    if signature_of(earlier) == signature_of(page):
+        return page.elements
+    in_view = (
+        each for each in page.elements if each.box and -each.box.height < each.box.y < page.viewport[1]
+    )
+    known = ((each, follow(each.index, page, earlier)) for each in in_view)
+    return tuple(each.model_copy(update={"index": index}) for each, index in known if index)
+
+
 def carry_over(operation: BrowserOperation, earlier: Snapshot, page: Snapshot) -> BrowserOperation:
     """Give an operation that was meant for one snapshot the indexes of another. Raises `LostElementError`."""
     if page.elements is earlier.elements or signature_of(earlier) == signature_of(page):

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from webtools_gui.model.base import Value
 from webtools_gui.model.extraction import Recipe
@@ -43,9 +44,11 @@ class Act(Value):
     kind: Literal["act"] = "act"
     reason: str = ""
     operation: BrowserOperation
+    stands_for: SkipJsonSchema[str] = Field("", exclude_if=lambda name: not name)
+    """The name of another tool's action that no operation repeats, and whose place this one holds."""
 
     def describe(self) -> str:
-        return self.operation.describe()
+        return self.stands_for or self.operation.describe()
 
 
 class Stop(Value):

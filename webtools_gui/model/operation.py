@@ -319,6 +319,11 @@ class BrowserOperation(_Placed, _Typed):
         return SPECS[self.type]
 
     @property
+    def opens_url(self) -> bool:
+        """Whether its Value is an address that it opens."""
+        return self.spec.value == "URL" and bool(self.value)
+
+    @property
     def holders(self) -> list["Holder"]:
         """All that names an element in it: itself, if it does, and then its parts."""
         parts = [part for _, held in self._parts() for part in held]
@@ -385,11 +390,15 @@ Holder = Placed | FormField
 """What can name an element, by `element_index` or `target`."""
 
 
+def naming(index: int) -> dict[str, int | None]:
+    """The changes after which an operation or a place names this element, and in no other way."""
+    return {_ELEMENT: index} | dict.fromkeys(("target", "offset", *_POINT))
+
+
 def _name_place(holder: Holder) -> str:
     words = [holder.target.describe()] if holder.target else []
     if not words and holder.element_index is not None:
         words.append(f"[{holder.element_index}]")
-    if isinstance(holder, _Placed) and (point := holder.point or holder.offset):
-        sign = "" if holder.point else "+"
-        words.append(f"{'at ' * bool(words)}{sign}({point[0]:.0f}, {point[1]:.0f})")
-    return " ".join(words)
+    if isinstance(holder, _Placed) and (point := holder.point):
+        words.append(f"{'at ' * bool(words)}({point[0]:.0f}, {point[1]:.0f})")
+    return " ".join(words) or "another place on it"

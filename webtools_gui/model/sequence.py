@@ -1,7 +1,7 @@
 """A sequence: operations to edit, replay and export. `exchange/sequences.py` reads and writes its file."""
 
 from collections.abc import Callable, Mapping
-from typing import Self
+from typing import NamedTuple, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
@@ -11,6 +11,21 @@ from webtools_gui.model.errors import RunError
 from webtools_gui.model.extraction import Recipe
 from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.model.snapshot import Effect
+
+
+class Origin(NamedTuple):
+    """The number by which an action goes in a file that is exported."""
+
+    number: int
+    in_file: int | None = None
+    """That of the other tool's step that holds it, if that counts differently."""
+
+    def name(self, action: str = "") -> str:
+        """Such as `Step 5 (wait; step 3 of the file)`."""
+        details = "; ".join(
+            [action] * bool(action) + [f"step {self.in_file} of the file"] * bool(self.in_file)
+        )
+        return f"Step {self.number}" + f" ({details})" * bool(details)
 
 
 class SequenceStep(Value):
@@ -23,6 +38,8 @@ class SequenceStep(Value):
     disabled: bool = False
     effects: tuple[Effect, ...] = ()
     """What it caused when it was recorded."""
+    origin: Origin | None = Field(None, exclude=True)
+    """What an export calls it, if not its place in the sequence."""
 
     @model_validator(mode="after")
     def _do_one_thing(self) -> Self:

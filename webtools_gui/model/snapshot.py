@@ -1,5 +1,6 @@
 """A snapshot: the page as an agent sees it."""
 
+import math
 import re
 from collections.abc import Iterable
 from typing import NamedTuple, Self
@@ -40,6 +41,15 @@ class Box(NamedTuple):
 
     def contains(self, x: float, y: float) -> bool:
         return self.x <= x < self.x + self.width and self.y <= y < self.y + self.height
+
+    def distance_to(self, x: float, y: float) -> float:
+        if self.contains(x, y):
+            return 0
+        across, down = (
+            max(self.x - x, x - self.x - self.width + 1, 0),
+            max(self.y - y, y - self.y - self.height + 1, 0),
+        )
+        return math.hypot(across, down)
 
 
 class Element(Value):
@@ -101,6 +111,22 @@ class Element(Value):
     def takes_option(self) -> bool:
         """Whether Select can choose from it."""
         return self.tag == "select" or self.role in ("combobox", "listbox") or bool(self.options)
+
+    @property
+    def chosen(self) -> list[str]:
+        """The options that its value names."""
+        if not self.multiple:
+            return [option for option in self.options if option == self.value]
+        return [option for option in self.options if f", {option}, " in f", {self.value}, "]
+
+    @property
+    def is_surface(self) -> bool:
+        """Whether it matters where on it a click lands."""
+        return (
+            self.tag in ("canvas", "svg", "video")
+            or self.role in ("application", "slider")
+            or self.type == "range"
+        )
 
     @property
     def is_field(self) -> bool:

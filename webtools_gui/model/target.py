@@ -73,6 +73,12 @@ class Fingerprint(WireValue):
     among_copies: tuple[int, int] | None = None
     """Such as (1, 2) for the first of two twins that not even their context told apart."""
 
+    @property
+    def is_plain_control(self) -> bool:
+        """Whether it is all one where it is clicked. `PLAIN_CONTROLS` of js/points.js says the same."""
+        is_plain_input = self.tag == "input" and self.type not in ("range", "image")
+        return is_plain_input or self.tag in ("a", "area", "button", "summary", "select")
+
 
 class DialogPart(LenientEnum):
     """A control of an open `confirm` or `prompt`."""

@@ -1,6 +1,7 @@
 """`attach`: a session whose operations are the steps of a run, in a window if one is open."""
 
 import asyncio
+import base64
 import os
 import sys
 from contextlib import AbstractContextManager, ExitStack, suppress
@@ -10,6 +11,7 @@ from typing import Self, TypeVar
 from webtools_gui.browser.failures import SESSION_CLOSED
 from webtools_gui.browser.limits import Limits
 from webtools_gui.exchange.exporters import Export
+from webtools_gui.matching.elements import as_numbered_in
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.decision import Act
@@ -23,6 +25,7 @@ from webtools_gui.outside import requests
 from webtools_gui.outside.annotation import as_text, model_call_of
 from webtools_gui.outside.link import Link, OwnLink, WindowLink
 from webtools_gui.outside.wire import LinkError
+from webtools_gui.pictures.drawing import numbered_screenshot
 from webtools_gui.redaction.secrets import VARIABLE_PREFIX
 
 R = TypeVar("R")
@@ -114,9 +117,14 @@ class AttachedSession:
             else self._take(await self._send(requests.Observe()))
         )
 
-    async def screenshot(self) -> str | None:
-        """The viewport now, as a JPEG in base64. The indexes stay those of `snapshot`."""
-        return (await self._send(requests.Observe(shows_page=False))).screenshot
+    async def screenshot(self, *, numbered: bool = False) -> str | None:
+        """The viewport now, in CSS pixels, as a JPEG in base64. The indexes stay those of `snapshot`."""
+        page = await self._send(requests.Observe(shows_page=False))
+        if page.screenshot is None:
+            return None
+        elements = await asyncio.to_thread(as_numbered_in, self.snapshot, page) if numbered else ()
+        picture = await asyncio.to_thread(numbered_screenshot, page.model_copy(update={"elements": elements}))
+        return base64.b64encode(picture).decode()
 
     async def export(self, format: str = "playwright-python") -> Export:
         """The script that repeats the run as it really went."""

@@ -45,7 +45,7 @@ class TypedPasswords:
 
     def _masked_value(self, holder: Holder) -> dict[str, Any]:
         mask = self.mask_typed if _takes_password(holder.target) else self.mask
-        return {"value": holder.value and mask(holder.value)}
+        return {"value": mask(holder.value)} if holder.value else {}
 
 
 def mask_sequence(sequence: Sequence) -> Sequence:
@@ -70,7 +70,7 @@ def _typed_passwords(sequence: Sequence) -> Iterator[str]:
         if not (operation := step.operation):
             continue
         holders: list[Holder] = list(operation.fields)
-        if operation.type is OperationType.FILL or operation.check is Check.VALUE:
+        if operation.type in (OperationType.FILL, OperationType.TYPE) or operation.check is Check.VALUE:
             holders.append(operation)
         for holder in holders:
             match template.parse(holder.value or "") if _takes_password(holder.target) else []:

@@ -16,6 +16,15 @@ from webtools_gui.runs.view import RunView
 from webtools_gui.sequencer.replay import Replay
 from webtools_gui.workbench import Workbench
 
+_LEAVE_NO_TRACE = (
+    OperationType.EXPECT,
+    OperationType.WAIT_FOR,
+    OperationType.DRAG,
+    OperationType.TYPE,
+    OperationType.NEW_TAB,
+    OperationType.CLOSE_TAB,
+)
+
 
 @dataclass(frozen=True)
 class CleanUp:
@@ -96,7 +105,8 @@ def _leaves_something(step: Step) -> bool:
     return (
         isinstance(step.decision, Extract)
         or sent_data(step)
-        or (operation is not None and operation.type in (OperationType.EXPECT, OperationType.WAIT_FOR))
+        or (operation is not None and operation.type in _LEAVE_NO_TRACE)
+        or (operation is not None and bool(operation.point or operation.offset))  # A drawing cannot be read.
         or (
             step.outcome is not None
             and not {Effect.DOWNLOAD, Effect.OPENED_TAB}.isdisjoint(step.outcome.effects)

@@ -9,6 +9,7 @@ from webtools_gui.model.operation import Check, OperationType
 from webtools_gui.model.sequence import SequenceStep
 
 _ORIGIN = re.compile(r"https?://[^/?#\s]+", re.IGNORECASE)
+_NAMES_A_TAB = (OperationType.SWITCH_TAB, OperationType.CLOSE_TAB)
 _SCHEME = re.compile(r"[a-z][a-z+.-]*:|\{\{", re.IGNORECASE)
 
 
@@ -37,11 +38,11 @@ def rebase(steps: Sequence[SequenceStep], base_url: str) -> tuple[SequenceStep, 
         if _navigates(step):
             return step.map_values(resolved)
         operation = step.operation
-        names_url = operation and (operation.check is Check.URL or operation.type is OperationType.SWITCH_TAB)
+        names_url = operation and (operation.check is Check.URL or operation.type in _NAMES_A_TAB)
         return step.map_values(moved) if names_url else step
 
     return tuple(map(rebased, steps))
 
 
 def _navigates(step: SequenceStep) -> bool:
-    return step.operation is not None and step.operation.type is OperationType.NAVIGATE
+    return step.operation is not None and step.operation.opens_url

@@ -16,7 +16,6 @@ from webtools_gui.workbench import Workbench
 
 _NOT_RECORDED = {
     OperationType.UPLOAD: "A browser does not tell a file's path: add an Upload by hand.",
-    OperationType.CLICK: "That click was on no element of the snapshot, so it was not recorded.",
 }
 
 
@@ -104,8 +103,7 @@ class LiveRecording:
             await self._bench.refresh()
         operation = await recorder.operation_for(gesture)
         if operation is None:
-            await recorder.release(gesture)
-            self._tell(_NOT_RECORDED.get(gesture.type, "A field went away before it could be recorded."))
+            self._tell(_NOT_RECORDED.get(gesture.type, "Its element went away before it could be recorded."))
         elif gesture.happened:
             self._keep(await self._bench.perform(operation, happened=True))
         else:

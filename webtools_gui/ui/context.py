@@ -15,7 +15,7 @@ from webtools_gui.model.run import Step
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui.actions import ActionTable
-from webtools_gui.ui.selection import Selection, indexes_of
+from webtools_gui.ui.selection import Selection
 from webtools_gui.ui.shell import Shell
 from webtools_gui.ui.tasks import Tasks
 from webtools_gui.workbench import Workbench
@@ -218,5 +218,8 @@ class WindowContext(QObject):
 
     def _announce(self) -> None:
         about_to_run = (self.step if self.is_before else None) if self.is_past else self.pending
-        self.selection.propose(indexes_of(about_to_run.decision, self.page) if about_to_run else ())
+        step = self.step
+        stayed = step if self.is_past and step and step.before and step.before.url == self.page.url else None
+        marked = about_to_run or stayed
+        self.selection.show_decision(marked.decision if marked else None, self.page, has_run=not about_to_run)
         self.changed.emit()

@@ -1,12 +1,14 @@
 """The elements that every view of the page marks alike."""
 
 from contextlib import suppress
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 from PySide6.QtCore import QObject, QPoint, Signal
 
 from webtools_gui.matching.elements import is_same
 from webtools_gui.model.decision import Act, Decision, Follow
+from webtools_gui.model.operation import Point
 from webtools_gui.model.snapshot import Snapshot
 
 
@@ -19,6 +21,32 @@ def indexes_of(decision: Decision, page: Snapshot) -> tuple[int, ...]:
             address = urljoin(page.url, decision.url)
             return next(((element.index,) for element in page.elements if element.href == address), ())
     return ()
+
+
+class Pointing(NamedTuple):
+    """Where a decision puts the pointer."""
+
+    path: tuple[Point, ...] = ()
+    hit: str = ""
+    """What the first point reaches, in words."""
+
+
+def pointing_of(decision: Decision, page: Snapshot) -> Pointing:
+    """Nothing, unless it has a point or is a drag."""
+    if not isinstance(decision, Act):
+        return Pointing()
+    operation, path = decision.operation, []
+    for place in operation.places:
+        box = (element := page.element(place.element_index)) and element.box
+        if place.point:
+            path.append(place.point)
+        elif box and (place.offset or operation.to):
+            across, down = place.offset or (box.width / 2, box.height / 2)
+            path.append((box.x + across, box.y + down))
+    if not (operation.point and operation.has_element):
+        return Pointing(tuple(path))
+    index = operation.element_index
+    return Pointing(tuple(path), "On no listed element" if index is None else f"On {index}")
 
 
 class Selection(QObject):
@@ -37,6 +65,7 @@ class Selection(QObject):
         self.hovered: int | None = None
         self.proposed: tuple[int, ...] = ()
         """What a decision is about to act on."""
+        self.pointing = Pointing()
 
     def carry_over(self, earlier: Snapshot, page: Snapshot) -> None:
         """Keep the selection only if it means the same on the new page. The views are about to reload."""
@@ -44,7 +73,7 @@ class Selection(QObject):
             earlier.element(self.selected), page.element(self.selected)
         ):
             self.selected = None
-        self.hovered, self.proposed = None, ()
+        self.hovered, self.proposed, self.pointing = None, (), Pointing()
 
     def select(self, index: int | None) -> None:
         if index != self.selected:
@@ -60,4 +89,12 @@ class Selection(QObject):
     def propose(self, indexes: tuple[int, ...]) -> None:
         if indexes != self.proposed:
             self.proposed = indexes
+            self.changed.emit()
+
+    def show_decision(self, decision: Decision | None, page: Snapshot, *, has_run: bool = False) -> None:
+        """Mark a decision on its page. On the page that it left, only its points still hold."""
+        self.propose(indexes_of(decision, page) if decision and not has_run else ())
+        pointing = pointing_of(decision, Snapshot() if has_run else page) if decision else Pointing()
+        if pointing != self.pointing:
+            self.pointing = pointing
             self.changed.emit()

@@ -40,7 +40,6 @@ COLOURS = {
 }
 
 # The boxes lie on the page's own picture, so they are the same in both themes.
-BOX_LINK, BOX_FIELD, BOX_BUTTON = QColor("#1a5fd0"), QColor("#0b7561"), QColor("#7d35c2")
 BOX_SELECTED, BOX_PROPOSED, BOX_TEXT = QColor("#c8106e"), QColor("#b84a00"), QColor("#ffffff")
 
 _colours = {role: QColor(light) for role, (light, _) in COLOURS.items()}

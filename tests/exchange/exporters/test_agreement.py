@@ -8,11 +8,17 @@ import webtools_gui as w
 from tests.support import scripts
 from tests.support.files import sequence, target
 from webtools_gui.exchange.exporters import export
+from webtools_gui.exchange.importers.browser_use import read_browser_use_history
+from webtools_gui.exchange.importers.chrome_recorder import read_chrome_recording
+from webtools_gui.exchange.sequences import entry_of
 from webtools_gui.sequencer.replay import Replay
 
 PAGE = """<p>Order placed at the Café</p><button style="text-transform: uppercase">Pay now</button>
 <input aria-label=Name value=Ada><input type=checkbox aria-label=Gift checked>
-<a href=/birch target=_blank>Birch</a> <a href=/bark target=_blank>Bark</a>"""
+<a href=/birch target=_blank>Birch</a> <a href=/bark target=_blank>Bark</a>
+<main onclick="told.append(`[${event.target.id} ${event.target.id === 'pad' ? event.offsetX : 'hit'}]`)">
+<section><button id=one>Go</button></section><section><button id=two>Go</button></section>
+<button id=keep>Keep</button><button id=drop>Drop</button><canvas id=pad></canvas></main><p id=told>"""
 NAME, GIFT = target("Name", "textbox"), target("Gift", "checkbox", Type="checkbox")
 OPEN_TABS = [
     step
@@ -31,6 +37,17 @@ def expect(check, value, **more):
 
 def switch(words):
     return {"Type": "SwitchTab", "Value": words}
+
+
+def chrome_click(*selectors):
+    step = {"type": "click", "selectors": list(selectors), "offsetX": 30, "offsetY": 9}
+    return entry_of(read_chrome_recording({"steps": [step]})[0].steps[0])
+
+
+def older_click(xpath):
+    state = {"interacted_element": [{"tag_name": "button", "xpath": xpath}]}
+    item = {"model_output": {"action": [{"click_element": {"index": 0}}]}, "state": state}
+    return entry_of(read_browser_use_history({"history": [item]}, "old")[1].steps[0])
 
 
 # Each row is its steps and, if the last must fail, what the failure says. Those that pass share rows, since
@@ -53,6 +70,16 @@ TABLE = {
             expect("Url", "/bark"),
             switch("02"),
             expect("Url", "/birch"),
+        ],
+        None,
+    ),
+    "other tools' selectors": (
+        [
+            chrome_click("aria/Keep", "#drop", 'xpath///*[@id="keep"]'),
+            chrome_click("aria/Go", "#drop", 'xpath///*[@id="two"]'),
+            chrome_click("#pad", "xpath///canvas"),
+            older_click("html/body/main/section/button"),
+            expect("Text", "[keep hit][two hit][pad 30][one hit]"),
         ],
         None,
     ),

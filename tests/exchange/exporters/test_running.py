@@ -67,7 +67,7 @@ def test_a_script_repeats_the_run(site, sequence, name, tmp_path):
     )
     assert tour.effects_on(site) == tour.expected_effects("zoë")
     assert records_in(printed) == tour.PLANS
-    assert f"{site.url}/help\n" in printed
+    assert f"{site.url}/plans\n" in printed
 
 
 @each_format

@@ -1,4 +1,6 @@
 import base64
+import json
+import os
 import struct
 
 import pytest
@@ -54,9 +56,9 @@ async def test_its_sequence_begins_at_the_first_page_and_reports_what_it_lacks()
         'Click "Order"',
     ]
     assert [warning.partition(" was left out")[0] for warning in opened.warnings] == [
-        "Step 2",
-        "Step 3 (wait)",
-        "Step 3 (go_back)",
+        "Step 4 (step 2 of the file)",
+        "Step 5 (wait; step 3 of the file)",
+        "Step 7 (go_back; step 3 of the file)",
     ]
 
 
@@ -97,7 +99,7 @@ async def test_the_older_spelling_opens_too():
         'SwitchTab "http://b.test/"',
         "Extract",
     ]
-    assert sequence.steps[2].operation.target.locators[0].value == "/html/body/input"
+    assert sequence.steps[2].operation.target.locators[0].value == "/html/body/input[1]"
     assert len(warnings) == 2
     assert imported.steps[-1].outcome.records == ({"content": "$9"},)
     first = await load_page(imported, "old", imported.steps[0].before)
@@ -107,3 +109,40 @@ async def test_the_older_spelling_opens_too():
 def test_another_programs_history_is_refused():
     with pytest.raises(w.FileFormatError, match="not browser-use's"):
         read_browser_use_history({"history": [{"role": "user", "content": "Hello"}]}, "chat")
+
+
+def test_tabs_points_drags_and_typed_keys_are_operations():
+    tabs = [{"page_id": 1, "url": "http://b.test/"}]
+    drag = {"element_source": "#card", "element_target": "//ul", "element_target_offset": {"x": 1, "y": 2}}
+    history = [
+        older_step(
+            {"open_tab": {"url": "http://b.test/"}}, {"drag_drop": drag}, {"send_keys": {"keys": "ls -l"}}
+        ),
+        older_step({"click": {"coordinate_x": 4, "coordinate_y": 9}}, interacted_element=[None]),
+        older_step({"close_tab": {"page_id": 1}}, tabs=tabs),
+    ]
+    _, sequence, warnings = read_browser_use_history({"history": history}, "old")
+    assert [step.describe() for step in sequence.steps] == [
+        "NewTab http://b.test/",
+        'Drag "#card" to "//ul"',
+        'Type "ls -l"',
+        "Click (4, 9)",
+        'CloseTab "http://b.test/"',
+    ]
+    assert (sequence.steps[1].operation.to.offset, warnings) == ((1, 2), [])
+
+
+async def test_an_action_has_one_number_and_a_history_with_no_times_has_its_files(tmp_path):
+    history = [
+        older_step({"wait": {"seconds": 3}}, {"go_back": {}}, url="http://a.test/"),
+        older_step({"wait": {}}, {"extract_content": {"goal": "prices"}}),
+    ]
+    (path := tmp_path / "history.json").write_text(json.dumps({"history": history}))
+    os.utime(path, (1.7e9, 1.7e9))
+    problems = [problem.message for problem in (await export_file(path, "pytest")).problems]
+    assert [message.partition(")")[0] for message in problems[-2:]] == [
+        "Step 4 (extract_content; step 2 of the file",
+        "Step 4 (Extract; step 2 of the file",
+    ]
+    report = (await export_file(path, "html")).text
+    assert all(words in report for words in ("3. wait", "4. Extract", "Step 2 of the file", "2023"))

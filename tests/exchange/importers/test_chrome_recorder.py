@@ -42,8 +42,6 @@ async def test_a_recording_becomes_a_sequence():
         {"type": "close"},
         {"type": "customStep", "name": "x"},
         {"type": "emulateNetworkConditions", "latency": 1},
-        {"type": "doubleClick", "selectors": ["a"]},
-        {"type": "click", "selectors": ["a"], "button": "secondary"},
         {"type": "click", "selectors": [[]]},
         {"type": "waitForElement", "selectors": ["a"], "visible": False},
         {"type": "scroll", "x": 300},
@@ -78,3 +76,22 @@ def test_positions_become_whole_screens():
 def test_a_wrong_step_is_named_with_its_field():
     with pytest.raises(w.FileFormatError, match="Step 2: selectors"):
         imported({"type": "close"}, {"type": "click", "selectors": 3})
+
+
+def test_buttons_counts_held_keys_offsets_and_closed_tabs_are_kept():
+    offset = {"offsetX": 30, "offsetY": 40.5}
+    operations, warnings = imported(
+        {"type": "doubleClick", "selectors": ["#pad"], **offset},
+        {"type": "keyDown", "key": "Shift"},
+        {"type": "click", "selectors": ["aria/Row", "li"], "button": "secondary", **offset},
+        {"type": "close", "target": "http://cafe.test/pop"},
+        {"type": "click", "selectors": ["a"], "button": "forward"},
+    )
+    assert [each.describe() for each in operations] == [
+        'Click "#pad" (2 clicks)',
+        'Click "Row" (right button, Shift)',
+        'SwitchTab "http://cafe.test/pop"',
+        "CloseTab",
+        "Forward",
+    ]
+    assert ([each.offset for each in operations[:2]], warnings) == ([(30, 40.5), None], [])

@@ -16,6 +16,7 @@ _RULES = (
     action_rules.failed_requests,
     program_rules.failed_locators,
     action_rules.failures,
+    action_rules.stray_points,
     action_rules.idle_actions,
     model_rules.troubled_calls,
     program_rules.bad_ending,

@@ -1,5 +1,6 @@
 """Rules about what the steps did."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Hashable, Sequence
@@ -12,9 +13,11 @@ from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.run import Source, Step, StepStatus
 from webtools_gui.model.snapshot import Effect, Element
 from webtools_gui.model.text import quote, shorten
+from webtools_gui.pictures.numbering import visible_boxes
 from webtools_gui.runs.loops import turn_of
 from webtools_gui.runs.view import RunView
 
+_NEAR_PIXELS = 24
 _TURNS_OF_A_LOOP = 3
 _CONSENT = re.compile(r"\b(accept|allow|agree|reject)\b.*\b(cookies?|all)\b", re.IGNORECASE)
 _EXCLUDING = re.compile(r"\b(except|but|not|other than|apart from|keep)\b", re.IGNORECASE)
@@ -61,22 +64,57 @@ async def failures(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Findin
 
 async def idle_actions(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
     for step in steps:
-        if not (isinstance(step.decision, Act) and step.before and step.after and step.outcome):
-            continue
-        is_same = step.before.signature == step.after.signature and step.before.signature
-        is_quiet = step.outcome.ok and not set(step.outcome.effects) - {Effect.NAVIGATED}
-        if is_same and is_quiet and _should_change_page(step.decision.operation):
+        if (
+            (operation := _idle_operation(step))
+            and _should_change_page(operation)
+            and not _is_stray(operation)
+        ):
             message = f"{step.decision.describe()} changed nothing on the page."
             yield Finding(FindingKind.NO_CHANGE, message, (step.number,))
+
+
+async def stray_points(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    """A press at a point reached no listed element, and the page did not answer it."""
+    for step in steps:
+        operation = _idle_operation(step)
+        if not (operation and _is_stray(operation) and operation.point and step.before):
+            continue
+        (x, y), page = operation.point, await view.snapshot(step.before)
+        what = f"{operation.type} at ({x:.0f}, {y:.0f})"
+        gaps = [(box.distance_to(x, y), index) for index, box in visible_boxes(page).items()]
+        gap, index = min((each for each in gaps if each[0] > 0), default=(math.inf, 0))
+        if gap <= _NEAR_PIXELS and (near := page.element(index)):
+            name = quote(near.text or near.placeholder or near.name or near.tag)
+            message = f"{what} just missed {name}, element [{index}], by {math.ceil(gap)} px."
+            yield Finding(FindingKind.JUST_MISSED, message, (step.number,))
+        else:
+            message = f"{what} clicked on nothing: no control is there, and the page did not change."
+            yield Finding(FindingKind.CLICKED_NOTHING, message, (step.number,))
+
+
+def _idle_operation(step: Step) -> BrowserOperation | None:
+    """The operation of a step that worked, and left no trace."""
+    if not (isinstance(step.decision, Act) and step.before and step.after and step.outcome):
+        return None
+    is_same = step.before.signature == step.after.signature and step.before.signature
+    is_quiet = step.outcome.ok and not set(step.outcome.effects) - {Effect.NAVIGATED}
+    return step.decision.operation if is_same and is_quiet else None
+
+
+def _is_stray(operation: BrowserOperation) -> bool:
+    presses = operation.type in (OperationType.CLICK, OperationType.DRAG)
+    is_listed = operation.element_index is not None or (operation.target and operation.target.fingerprint)
+    return presses and bool(operation.point and operation.target) and not is_listed
 
 
 def _should_change_page(operation: BrowserOperation) -> bool:
     if operation.type is OperationType.CLICK:
         mark = operation.target.fingerprint if operation.target else None
-        return mark is None or not Element(index=0, tag=mark.tag, type=mark.type, role=mark.role).is_field
+        element = mark and Element(index=0, tag=mark.tag, type=mark.type, role=mark.role)
+        return not (element and (element.is_field or element.tag == "canvas"))  # A drawing cannot be read.
     if operation.type is OperationType.PRESS:
         return (operation.value or "").lower() == "enter"
-    return operation.type in (OperationType.SUBMIT, OperationType.BACK)
+    return operation.type in (OperationType.SUBMIT, OperationType.BACK, OperationType.FORWARD)
 
 
 async def failed_requests(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:

@@ -7,6 +7,8 @@ from enum import StrEnum
 class FindingKind(StrEnum):
     LOOP = "loop"
     NO_CHANGE = "no_change"
+    CLICKED_NOTHING = "clicked_nothing"
+    JUST_MISSED = "just_missed"
     MISSING_INDEX = "missing_index"
     FAILED_STEP = "failed_step"
     NO_MATCH = "no_match"

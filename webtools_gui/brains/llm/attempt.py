@@ -34,7 +34,7 @@ class Question:
     prompt: Prompt
     output: OutputMode = OutputMode.TEXT
     schema: dict[str, Any] | None = None
-    screenshot: str | None = None
+    screenshot: bytes | None = None
     max_tokens: int | None = None
     is_foreign: bool = False
     """The prompt is another program's: its parts are messages, with its own tools and format."""

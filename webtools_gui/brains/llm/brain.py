@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import importlib
+import math
 import random
 from collections import Counter
 from contextlib import AbstractAsyncContextManager
@@ -21,6 +22,7 @@ from webtools_gui.model.operation import OperationType
 from webtools_gui.model.prompting.contract import ReplyError
 from webtools_gui.model.run import Run, Source
 from webtools_gui.model.text import estimate_tokens
+from webtools_gui.pictures.drawing import numbered_screenshot
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
@@ -30,6 +32,9 @@ if TYPE_CHECKING:
 _HOSTED_PROMPT_TOKENS, _OWN_SERVER_PROMPT_TOKENS = 12_000, 4_000
 _LONG_ANSWER_TOKENS, _LEAST_ANSWER_TOKENS = 4_000, 1_000
 _CUT_OFF = "The answer was cut off for its length. Give a shorter one, with fewer records at a time"
+_PICTURE_PIXELS = {"anthropic": 1_150_000}
+"""A provider that shrinks a larger picture itself has its model point into the one that it saw."""
+_LEAST_PICTURE_PIXELS = 10_000
 _LONGEST_BACKOFF_S, _LONGEST_WAIT_S = 30, 300
 
 
@@ -51,10 +56,12 @@ class LlmBrain:
         max_corrections: int = 3,
         max_retries: int = 5,
         backoff: float = 0.5,
+        max_picture_pixels: int | None = None,
     ) -> None:
         """`timeout` is for one request and `backoff` is the first wait between two, both in seconds.
 
         In a resumed or forked run, a `system_prompt` or `include_screenshot` that is None is the run's own.
+        A screenshot of more than `max_picture_pixels` is shrunk, and the model's points are scaled back.
         """
         self._model = model.strip() if isinstance(model, str) else model
         self.model_name = self._model if isinstance(self._model, str) else self._model.model_name
@@ -83,6 +90,9 @@ class LlmBrain:
         self.max_prompt_tokens = max_prompt_tokens or (
             _OWN_SERVER_PROMPT_TOKENS if self._is_own_server else _HOSTED_PROMPT_TOKENS
         )
+        if max_picture_pixels is not None and max_picture_pixels < _LEAST_PICTURE_PIXELS:
+            raise BrainError(f"max_picture_pixels must be at least {_LEAST_PICTURE_PIXELS}")
+        self.max_picture_pixels = max_picture_pixels or _PICTURE_PIXELS.get(provider.id if provider else "")
         self._timeout = timeout
         self._max_corrections = max_corrections
         self._max_retries = max_retries
@@ -111,6 +121,7 @@ class LlmBrain:
                     self.max_prompt_tokens,
                     with_screenshot=bool(self.include_screenshot),
                     rejected=rejected,
+                    scale=self._scale(state),
                 )
                 decision, attempt = await self._attempt(client, prompt, state, tokens_left)
                 state.report_call(attempt.call)
@@ -164,14 +175,17 @@ class LlmBrain:
         schema = (
             exact_schema(state) if self._is_own_server and output is OutputMode.SCHEMA else flat_schema(state)
         )
-        screenshot = state.snapshot.screenshot if prompt.with_screenshot else None
+        screenshot, scale = None, 1.0
+        if prompt.with_screenshot and state.snapshot.screenshot:
+            scale = self._scale(state)
+            screenshot = await asyncio.to_thread(numbered_screenshot, state.snapshot, scale=scale)
         attempt = await client.send(
             Question(prompt, output, schema, screenshot, self._answer_limit(tokens_left))
         )
         if attempt.fault:
             return None, attempt
         try:
-            decision = read_decision(attempt.call.answer, state)
+            decision = read_decision(attempt.call.answer, state, scale)
             if isinstance(decision, Act) and decision.operation.type is OperationType.UPLOAD:
                 await check_upload(decision.operation.value or "", state)
             return decision, attempt
@@ -179,6 +193,12 @@ class LlmBrain:
             cause = _CUT_OFF if attempt.is_cut_off else str(error)
             refused = attempt.call.model_copy(update={"error": cause, "error_kind": error.kind})
             return None, Attempt(refused, Fault.BAD_ANSWER)
+
+    def _scale(self, state: AgentState) -> float:
+        pixels = math.prod(state.snapshot.viewport)
+        return (
+            math.sqrt(min(self.max_picture_pixels / pixels, 1)) if self.max_picture_pixels and pixels else 1
+        )
 
     def _answer_limit(self, tokens_left: int | None) -> int | None:
         """Keep a model that rambles from running far past the budget, or for ever on a slow machine."""

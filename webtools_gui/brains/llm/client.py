@@ -1,7 +1,6 @@
 """One request to a model through pydantic-ai, kept as a `ModelCall` whether or not it succeeds."""
 
 import asyncio
-import base64
 import contextlib
 import json
 import time
@@ -105,7 +104,7 @@ def _request_of(question: Question) -> messages.ModelRequest:
     if question.screenshot:
         content = [
             user,
-            messages.BinaryContent(base64.b64decode(question.screenshot), media_type="image/jpeg"),
+            messages.BinaryContent(question.screenshot, media_type="image/jpeg"),
         ]
     head = [messages.SystemPromptPart(system)] if system else []
     return messages.ModelRequest(parts=[*head, messages.UserPromptPart(content)])

@@ -47,8 +47,9 @@ def build_prompt(
     *,
     with_screenshot: bool,
     rejected: ModelCall | None = None,
+    scale: float = 1,
 ) -> Prompt:
-    """`rejected` is the call whose answer is being sent back."""
+    """`rejected` is the call whose answer is being sent back. `scale` is that of the screenshot."""
     budget = 4 * max_tokens - _size(system)
     before = {
         SYSTEM: system,
@@ -56,8 +57,10 @@ def build_prompt(
         "history": _history(state, budget // 8),
         "outcome": _outcome(state, budget // 16),
     }
-    after = {"correction": _correction(rejected, budget // 16) if rejected else ""}
-    frames = _FRAMES + _size(_REACH_THE_REST)
+    with_screenshot = with_screenshot and state.snapshot.screenshot is not None
+    picture = _about_picture(state, scale) if with_screenshot else ""
+    after = {"screenshot": picture, "correction": _correction(rejected, budget // 16) if rejected else ""}
+    frames = _FRAMES + _size(_REACH_THE_REST) + _size(picture)
     # The page's share does not depend on the history, or page 3 would not begin where page 2 ended.
     room = budget - frames - _size(before["goal"]) - budget // 8 - 2 * (budget // 16)
     search, page = _asked_for(state)
@@ -74,7 +77,7 @@ def build_prompt(
         parts=tuple(PromptPart(name=n, text=t, tokens=estimate_tokens(t)) for n, t in texts.items() if t),
         omitted_elements=view.omitted_elements,
         omitted_content=view.omitted_content,
-        with_screenshot=with_screenshot and state.snapshot.screenshot is not None,
+        with_screenshot=with_screenshot,
     )
 
 
@@ -95,6 +98,14 @@ def _size(text: str) -> int:
 
 def _as_data(title: str, text: str) -> str:
     return f"{title}:\n<page_data>\n{_unmarked(text)}\n</page_data>"
+
+
+def _about_picture(state: AgentState, scale: float) -> str:
+    width, height = (round(side * scale) for side in state.snapshot.viewport)
+    return (
+        f"The picture is the viewport, {width} by {height} pixels, with each element's number at its box. "
+        "For what has no box, or for a place within one, give X and Y in this picture's pixels."
+    )
 
 
 def _goal(state: AgentState) -> str:

@@ -1,6 +1,7 @@
 """The shape of a model's answer, and reading a decision from it."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import ValidationError
@@ -10,7 +11,17 @@ from webtools_gui.brains.brain import AgentState
 from webtools_gui.model.base import fold
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
 from webtools_gui.model.errors import FailureKind
-from webtools_gui.model.operation import SPECS, BrowserOperation, Check, OperationType
+from webtools_gui.model.operation import (
+    SPECS,
+    BrowserOperation,
+    Button,
+    Check,
+    FormField,
+    Holder,
+    Modifier,
+    OperationType,
+    Spec,
+)
 from webtools_gui.model.prompting.contract import ReplyError, find_json, read_operation
 from webtools_gui.model.text import explain, quote, shorten
 
@@ -39,7 +50,16 @@ def _one_of(*words: str) -> JsonSchema:
 def _operation(
     kinds: list[OperationType], needs: tuple[str, ...], may_take: tuple[str, ...], index: JsonSchema
 ) -> JsonSchema:
+    point = {"X": _INTEGER, "Y": _INTEGER}
     shapes = {
+        "x": _INTEGER,
+        "y": _INTEGER,
+        "values": {"type": "array", "items": _TEXT},
+        "button": _one_of(*Button),
+        "clicks": _INTEGER | {"minimum": 1, "maximum": 3},
+        "modifiers": {"type": "array", "items": _one_of(*Modifier)},
+        "via": {"type": "array", "items": _object(point)},
+        "to": _object({}, {"ElementIndex": index} | point),
         "element_index": index,
         "value": _TEXT,
         "fields": {"type": "array", "items": _object({"ElementIndex": index, "Value": _TEXT})},
@@ -61,7 +81,8 @@ def _definitions(record: JsonSchema | None) -> JsonSchema:
 
 def flat_schema(state: AgentState) -> JsonSchema:
     """The answer as one object, which every provider accepts."""
-    operation = _operation(list(SPECS), (), ("element_index", "value", "fields", "check"), _INTEGER)
+    keys = tuple(dict.fromkeys(key for spec in SPECS.values() for key in spec.keys))
+    operation = _operation(list(SPECS), (), keys, _INTEGER)
     payloads = {"operation": operation, "url": _TEXT, "records": _records(state.schema)}
     return _object({"reason": _TEXT, "kind": _one_of(*_KINDS)}, payloads) | _definitions(state.schema)
 
@@ -70,8 +91,9 @@ def exact_schema(state: AgentState) -> JsonSchema:
     """Only the answers that are valid on this page, for a server that enforces a schema as it samples."""
     index = _INTEGER | {"minimum": 1, "maximum": max(len(state.snapshot.elements), 1)}
     operations = [
-        _operation([kind], spec.needs, ("value",) if kind is OperationType.SNAPSHOT else spec.may_take, index)
+        _operation([kind], needs, ("value",) if kind is OperationType.SNAPSHOT else may_take, index)
         for kind, spec in SPECS.items()
+        for needs, may_take in _ways_of(spec)
     ]
     variants: dict[str, JsonSchema] = {
         "act": {"operation": {"anyOf": operations}},
@@ -84,8 +106,21 @@ def exact_schema(state: AgentState) -> JsonSchema:
     return {"type": "object", "anyOf": options} | _definitions(state.schema)
 
 
-def read_decision(answer: str, state: AgentState) -> Decision:
-    """The decision in a tool call's arguments or in text, checked against the page. Raises `ReplyError`."""
+def _ways_of(spec: Spec) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
+    """What it needs and may take, once as it is and once with each stand-in for a field."""
+    may_take = tuple(key for key in spec.may_take if key != "values")
+    yield spec.needs, may_take
+    if spec.points:
+        yield ("x", "y", *(key for key in spec.needs if key != "element_index")), may_take
+    if "values" in spec.may_take:
+        yield ("element_index", "values"), may_take
+
+
+def read_decision(answer: str, state: AgentState, scale: float = 1) -> Decision:
+    """The decision in a tool call's arguments or in text, checked against the page. Raises `ReplyError`.
+
+    Its points are those of a picture with `scale` pixels to a CSS pixel.
+    """
     data = find_json(answer, lambda data: bool({*_KIND_KEYS, *_PAYLOADS} & set(map(fold, data))))
     try:
         decision = Stop() if data is None else _decision_of(data)
@@ -93,7 +128,24 @@ def read_decision(answer: str, state: AgentState) -> Decision:
         raise ReplyError(f"The decision is not valid: {shorten(explain(error), 400)}") from None
     if isinstance(decision, Act):
         _check(decision.operation, state)
+        decision = decision.model_copy(update={"operation": _on_the_page(decision.operation, state, scale)})
     return decision
+
+
+def _on_the_page(operation: BrowserOperation, state: AgentState, scale: float) -> BrowserOperation:
+    width, height = (round(side * scale) for side in state.snapshot.viewport)
+
+    def unscaled(holder: Holder) -> dict[str, float] | None:
+        if isinstance(holder, FormField) or not holder.point:
+            return None
+        x, y = holder.point
+        if width and not (0 <= x < width and 0 <= y < height):
+            raise ReplyError(
+                f"The point ({x:g}, {y:g}) is outside the page, which shows {width} by {height} pixels"
+            )
+        return {"x": round(x / scale, 1), "y": round(y / scale, 1)}
+
+    return operation.amended(unscaled)
 
 
 def _decision_of(data: dict[str, Any]) -> Decision:

@@ -12,6 +12,7 @@ from playwright.async_api import Locator as PlaywrightLocator
 from webtools_gui.browser.failures import DocumentGoneError
 from webtools_gui.browser.observe.observer import Observer
 from webtools_gui.browser.observe.reading import Document, Handle
+from webtools_gui.matching import healing
 from webtools_gui.matching.elements import find_again, place_among_copies
 from webtools_gui.matching.labels import lookalikes
 from webtools_gui.model.target import Fingerprint, Locator, LocatorKind, Target
@@ -88,8 +89,22 @@ class Targets:
         """What each of the target's locators matches, if that is one node."""
         return await self._match(target.locators, target.frames)
 
+    async def count(self, target: Target) -> int:
+        """How many nodes the first of its locators that matches any does match."""
+        for locator in target.locators:
+            with suppress(PlaywrightError):
+                if count := await to_playwright(locator, self._root(target.frames)).count():
+                    return count
+        return 0
+
     async def find(self, target: Target) -> Handle | None:
-        if found := next(filter(None, await self.matches(target)), None):
+        matches = await self.matches(target)
+        if target.imported and len(set(filter(None, matches))) > 1:  # Its selectors disagree.
+            hits = [match and self._observer.index_of(match) for match in matches]
+            if any(hits):
+                best = healing.find(target, await self.fingerprints(), hits)
+                return self._observer.handle(best.index) if isinstance(best, healing.Found) else None
+        if found := next(filter(None, matches), None):
             return found
         if target.locators or not target.fingerprint:
             return None

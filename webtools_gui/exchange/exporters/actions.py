@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 from webtools_gui.exchange.exporters.code import Call, Expression, Member, call, helper
 from webtools_gui.exchange.exporters.locators import CHOSEN_OPTION, PAGE
+from webtools_gui.exchange.exporters.script import CannotExportError
 from webtools_gui.model.extraction import FieldRule, Recipe
 from webtools_gui.model.keys import respell_chord
-from webtools_gui.model.operation import TRUE_WORDS, BrowserOperation, Check, OperationType
+from webtools_gui.model.operation import TRUE_WORDS, BrowserOperation, Button, Check, OperationType
 from webtools_gui.model.target import Fingerprint
 
+_MOUSE = Member(PAGE, "mouse")
 _SET_AT_ONCE = {"date", "time", "datetime-local", "month", "week", "color", "range"}
 _TICKED = {"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"}
 
@@ -16,9 +18,42 @@ ElementCall = Callable[[Expression, Expression, Fingerprint], Call]
 """From a locator, a value and the element's fingerprint."""
 
 
-def clicking(element: Expression, value: Expression, mark: Fingerprint) -> Call:
-    # An image map's area has no box, so Playwright would wait for it to show.
-    return call(element, "dispatch_event", "click") if mark.tag == "area" else call(element, "click")
+def pointing(operation: BrowserOperation, element: Expression, mark: Fingerprint) -> Call:
+    """A Click or a Hover on an element."""
+    position: Expression | None = None
+    if operation.offset and not mark.is_plain_control:
+        x, y = operation.offset
+        if operation.type is OperationType.CLICK and operation.target and operation.target.imported:
+            return helper("click_within", element, x, y, **_manner_of(operation))
+        position = {"x": x, "y": y}
+    if operation.type is OperationType.HOVER:
+        return call(element, "hover", position=position)
+    if mark.tag == "area":  # An image map's area has no box, so Playwright would wait for it to show.
+        if operation.manner:
+            raise CannotExportError("Playwright gives an image map's area only a plain click")
+        return call(element, "dispatch_event", "click")
+    return call(element, "click", **_manner_of(operation), position=position)
+
+
+def pointing_at(operation: BrowserOperation, x: float, y: float) -> Call:
+    """A Click or a Hover at a point of which nothing else was recorded."""
+    if operation.type is OperationType.HOVER:
+        return call(_MOUSE, "move", x, y)
+    if operation.modifiers:
+        return helper("click_at", PAGE, x, y, **_manner_of(operation))
+    return call(_MOUSE, "click", x, y, **_manner_of(operation))
+
+
+def dragging(operation: BrowserOperation, stops: list[Expression]) -> Call:
+    return helper("drag", PAGE, stops, **_manner_of(operation))
+
+
+def _manner_of(operation: BrowserOperation) -> dict[str, Expression | None]:
+    return {
+        "button": None if operation.button is Button.LEFT else operation.button.value,
+        "click_count": None if operation.clicks == 1 else operation.clicks,
+        "modifiers": [key.value for key in operation.modifiers] or None,
+    }
 
 
 def filling(field: Expression, value: Expression, mark: Fingerprint) -> Call:
@@ -53,13 +88,12 @@ def uploading(field: Expression, path: Expression, mark: Fingerprint) -> Call:
 
 
 ON_ELEMENT: dict[OperationType, ElementCall] = {
-    OperationType.CLICK: clicking,
     OperationType.FILL: filling,
     OperationType.SELECT: selecting,
     OperationType.SUBMIT: lambda element, value, mark: helper("submit", element),
     OperationType.SCROLL_DOWN: lambda element, value, mark: helper("scroll", PAGE, 1, element),
     OperationType.SCROLL_UP: lambda element, value, mark: helper("scroll", PAGE, -1, element),
-    OperationType.HOVER: lambda element, value, mark: call(element, "hover"),
+    OperationType.TYPE: lambda element, text, mark: helper("type_keys", PAGE, text, element),
     OperationType.PRESS: lambda element, key, mark: call(element, "press", _chord(key)),
     OperationType.UPLOAD: uploading,
 }
@@ -68,6 +102,9 @@ ON_PAGE: dict[OperationType, Callable[[Expression], Call]] = {
     OperationType.SCROLL_DOWN: lambda value: helper("scroll", PAGE, 1),
     OperationType.SCROLL_UP: lambda value: helper("scroll", PAGE, -1),
     OperationType.BACK: lambda value: call(PAGE, "go_back"),
+    OperationType.FORWARD: lambda value: call(PAGE, "go_forward"),
+    OperationType.RELOAD: lambda value: call(PAGE, "reload"),
+    OperationType.TYPE: lambda text: helper("type_keys", PAGE, text),
     OperationType.PRESS: lambda key: call(Member(PAGE, "keyboard"), "press", _chord(key)),
 }
 

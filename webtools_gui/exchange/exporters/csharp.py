@@ -22,7 +22,18 @@ from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.target import Fingerprint
 
-_LACKING = (OperationType.HOVER, OperationType.PRESS, OperationType.UPLOAD, OperationType.SWITCH_TAB)
+_LACKING = (
+    OperationType.HOVER,
+    OperationType.PRESS,
+    OperationType.UPLOAD,
+    OperationType.SWITCH_TAB,
+    OperationType.DRAG,
+    OperationType.TYPE,
+    OperationType.FORWARD,
+    OperationType.RELOAD,
+    OperationType.NEW_TAB,
+    OperationType.CLOSE_TAB,
+)
 _TYPES = Name("EBrowserOperationType")
 
 
@@ -100,6 +111,10 @@ def _statement_of(operation: BrowserOperation, script: Script) -> Call:
         return _perform(OperationType.SUBMIT, ElementIndex=_index_of(operation, script))
     if kind in _LACKING:
         raise CannotExportError(f"WebTools.NET has no {kind}")
+    if operation.manner or operation.chooses_several:
+        raise CannotExportError("WebTools.NET clicks once with the left button, and chooses one option")
+    if (operation.point or operation.offset) and not mark.is_plain_control:
+        raise CannotExportError("WebTools.NET cannot click on a point")
     if kind is OperationType.FILL and mark.tag == "select":
         kind = OperationType.SELECT
     if kind is OperationType.FILL_FORM or (kind is OperationType.FILL and mark.type in ("checkbox", "radio")):

@@ -100,8 +100,8 @@ class Language(ABC):
         match expression:
             case bool():
                 return self.true_and_false[not expression]
-            case int():
-                return str(expression)
+            case int() | float():
+                return str(expression).removesuffix(".0")
             case str():
                 return self.text((expression,))
             case Spliced(parts):

@@ -3,12 +3,13 @@
 import re
 from dataclasses import replace
 
-from webtools_gui.exchange.exporters.code import Call, Expression, Member, Name, call
+from webtools_gui.exchange.exporters.code import Call, Expression, Let, Member, Name, call, helper
 from webtools_gui.exchange.exporters.language import Language, around
 from webtools_gui.exchange.exporters.script import CannotExportError, NoTargetError, Script
 from webtools_gui.model.target import Locator, LocatorKind, Target
 
 PAGE = Name("page")
+AGREED = "agreed"
 CHOSEN_OPTION = "option:checked"
 _INDEX_ONLY = (
     "it has only an index. Replay it once, with `webtools run FILE --record OUT.webtools`, and export that"
@@ -36,13 +37,21 @@ def locator_of(target: Target | None, script: Script) -> Expression:
         root = call(root, "frame_locator", script.words(frame))
     if not target.imported:
         return _chain(target.locators[0], root, script)
-    # Another tool checked only its own selectors. The locators by name are guesses at a role.
-    if exact := [way for way in target.locators if way.kind in (LocatorKind.CSS, LocatorKind.XPATH)]:
-        return _chain(exact[0], root, script)
-    either, *others = (_chain(way, root, script) for way in target.locators[:_LONGEST_CHAIN])
+    # Another tool's selectors may disagree, and the locators by name are guesses at a role.
+    ways = target.locators[:_LONGEST_CHAIN]
+    by_words: list[Expression] = [_chain(way, root, script) for way in ways if way.goes_by_words]
+    by_markup: list[Expression] = [_chain(way, root, script) for way in ways if not way.goes_by_words]
+    if by_markup and len(ways) > 1:
+        return helper(AGREED, by_words, by_markup)
+    either, *others = by_words or by_markup
     for other in others:
         either = call(either, "or_", other)
     return Member(either, "first") if others else either
+
+
+def is_chosen_live(locator: Expression) -> bool:
+    """Whether it asks the page which of several ways to go, and so holds for one step only."""
+    return isinstance(locator, Call) and locator.name == AGREED
 
 
 def named(locator: Expression, target: Target | None, script: Script, language: Language) -> Name:
@@ -62,6 +71,9 @@ def _let(locator: Expression, title: tuple[str, str], script: Script, language: 
             return part
         return _let(part, _title_of(part), script, language)
 
+    if is_chosen_live(locator):
+        script.add(Let(name := script.variable(*title), locator))
+        return name
     if known := script.variable_for(locator):
         return known
     name, short = script.variable(*title), locator

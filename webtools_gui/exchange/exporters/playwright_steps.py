@@ -11,11 +11,12 @@ from webtools_gui.exchange.exporters.code import (
     Do,
     Expression,
     Member,
+    Name,
     call,
     helper,
 )
 from webtools_gui.exchange.exporters.language import Language, around
-from webtools_gui.exchange.exporters.locators import PAGE, locator_of, named
+from webtools_gui.exchange.exporters.locators import PAGE, is_chosen_live, locator_of, named
 from webtools_gui.exchange.exporters.script import NO_RECIPE, CannotExportError, Script
 from webtools_gui.model.operation import SPECS, BrowserOperation, Check, Holder, OperationType
 from webtools_gui.model.sequence import Sequence, SequenceStep
@@ -25,8 +26,19 @@ from webtools_gui.model.target import DialogPart, Fingerprint, Target
 TIMEOUT_MS = 30_000
 
 _CONTEXT = Member(PAGE, "context")
-_MAY_START_REQUESTS = (OperationType.CLICK, OperationType.SUBMIT, OperationType.PRESS)
-_LOADS_A_PAGE = (OperationType.NAVIGATE, OperationType.BACK)
+_MAY_START_REQUESTS = (
+    OperationType.CLICK,
+    OperationType.SUBMIT,
+    OperationType.PRESS,
+    OperationType.DRAG,
+    OperationType.TYPE,
+)
+_LOADS_A_PAGE = (OperationType.NAVIGATE, OperationType.BACK, OperationType.FORWARD, OperationType.RELOAD)
+_CHANGES_TAB = {
+    OperationType.SWITCH_TAB: "switch_tab",
+    OperationType.NEW_TAB: "new_tab",
+    OperationType.CLOSE_TAB: "close_tab",
+}
 
 
 @dataclass
@@ -97,8 +109,9 @@ class _Writer:
     def _write_operation(self, turn: _Turn, operation: BrowserOperation, following: _Turn | None) -> None:
         if operation.type is not OperationType.EXPECT:
             self._set_timeout(operation.timeout_ms or TIMEOUT_MS)
-        if operation.type is OperationType.SWITCH_TAB:
-            self.script.add(Assign(PAGE, helper("switch_tab", PAGE, self.script.value(operation.value))))
+        if name := _CHANGES_TAB.get(operation.type):
+            value = self._address(operation) if operation.opens_url else self.script.value(operation.value)
+            self.script.add(Assign(PAGE, helper(name, PAGE, *[value] * bool(operation.value))))
             return
         for each in operation.fields[:-1] if operation.type is OperationType.FILL_FORM else ():
             self.script.add(Do(self._on_element(each, actions.filling)))
@@ -117,10 +130,21 @@ class _Writer:
             return self._on_element(operation.fields[-1], actions.filling, is_nested)
         if kind is OperationType.EXPECT:
             return self._check(operation, is_nested)
+        if kind is OperationType.DRAG:
+            return actions.dragging(operation, self._stops_of(operation))
+        if spec.points and operation.point and not operation.has_element:
+            return actions.pointing_at(operation, *operation.point)
+        if spec.points:
+            return self._on_element(
+                operation, lambda it, _, mark: actions.pointing(operation, it, mark), is_nested
+            )
+        if operation.chooses_several:
+            options = [self.script.value(value) for value in operation.values or ()]
+            return self._on_element(operation, lambda it, *_: helper("choose_all", it, options), is_nested)
         if operation.has_element and "element_index" in spec.needs + spec.may_take:
             return self._on_element(operation, actions.ON_ELEMENT[kind], is_nested)
         if kind is OperationType.NAVIGATE:
-            url = self.script.address(operation.value, lambda relative: helper("resolve", PAGE, relative))
+            url = self._address(operation)
             # `goto` fails when what it fetches is a download.
             return helper("download", PAGE, url) if Effect.DOWNLOAD in effects else call(PAGE, "goto", url)
         value = self.script.value(operation.value if spec.value else None)
@@ -132,6 +156,26 @@ class _Writer:
                 is_nested,
             )
         return actions.ON_PAGE[kind](value)
+
+    def _address(self, operation: BrowserOperation) -> Expression:
+        return self.script.address(operation.value, lambda relative: helper("resolve", PAGE, relative))
+
+    def _stops_of(self, drag: BrowserOperation) -> list[Expression]:
+        """Each is an element, an element with an offset, or a point."""
+        stops: list[Expression] = []
+        elements: dict[Target | None, Expression] = {}
+        for place in drag.places:
+            owner = place if place.has_element else drag if place.offset and drag.has_element else None
+            if owner is None and not place.point:
+                raise CannotExportError("it has an Offset, but no element to measure that on")
+            if owner is None:
+                stops.append([*(place.point or ())])
+                continue
+            if owner.target not in elements:
+                locator = locator_of(owner.target, self.script)
+                elements[owner.target] = named(locator, owner.target, self.script, self._language)
+            stops.append([elements[owner.target], *place.offset] if place.offset else elements[owner.target])
+        return stops
 
     def _check(self, operation: BrowserOperation, is_nested: bool) -> Call:
         if operation.has_element and operation.checks is not Check.URL:
@@ -152,6 +196,8 @@ class _Writer:
     def _on_element(self, holder: Holder, action: actions.ElementCall, is_nested: bool = False) -> Call:
         locator = locator_of(holder.target, self.script)
         mark = (holder.target and holder.target.fingerprint) or Fingerprint()
+        if is_chosen_live(locator):
+            locator = named(locator, holder.target, self.script, self._language)
         if isinstance(holder, BrowserOperation) and holder.type is OperationType.EXPECT:
             locator = actions.checked_part(holder, locator, mark)
         takes_value = not isinstance(holder, BrowserOperation) or _uses_value(holder)
@@ -166,7 +212,7 @@ class _Writer:
         is_nested: bool,
     ) -> Call:
         """The action in one line, unless its locator is long, or a selector that a name would explain."""
-        if known := self.script.variable_for(locator):
+        if known := locator if isinstance(locator, Name) else self.script.variable_for(locator):
             return action(known)
         is_obscure = target and target.fingerprint and isinstance(locator, Call) and locator.name == "locator"
         margin = " " * self._language.wrapper_width * is_nested
@@ -231,7 +277,5 @@ def _must_finish_requests(turn: _Turn, following: _Turn | None) -> bool:
         return True
     if Effect.NAVIGATED in effects:
         return False
-    waits_anyway = after and (
-        after.has_element or after.fields or after.type in (OperationType.EXPECT, OperationType.WAIT_FOR)
-    )
+    waits_anyway = after and (after.holders or after.type in (OperationType.EXPECT, OperationType.WAIT_FOR))
     return Effect.SENT_DATA in effects or (turn.kind in _MAY_START_REQUESTS and not waits_anyway)

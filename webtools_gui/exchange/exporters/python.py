@@ -20,8 +20,12 @@ from webtools_gui.exchange.exporters.script import Export, Script
 from webtools_gui.exchange.exporters.templating import helpers_for, render_template
 from webtools_gui.model.sequence import Sequence
 
-_MODULES = ("asyncio", "json", "os", "re", "shutil", "time")
-_STANDARD_NAMES = {"contextlib": ("contextmanager", "suppress"), "urllib.parse": ("urljoin",)}
+_MODULES = ("asyncio", "json", "math", "os", "re", "shutil", "time")
+_STANDARD_NAMES = {
+    "contextlib": ("contextmanager", "suppress"),
+    "functools": ("reduce",),
+    "urllib.parse": ("urljoin",),
+}
 _PLAYWRIGHT_NAMES = ("Error", "Page", "expect", "sync_playwright")
 
 

@@ -26,7 +26,7 @@ from webtools_gui.exchange.exporters.templating import reserved_names
 from webtools_gui.model import template
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.placeholders import placeholder
-from webtools_gui.model.sequence import Sequence, SequenceStep
+from webtools_gui.model.sequence import Origin, Sequence, SequenceStep
 
 NO_RECIPE = "no selectors were found for its records, so only a model can extract them"
 
@@ -108,7 +108,7 @@ class Script:
 
     @contextmanager
     def writing(self, number: int, step: SequenceStep) -> Iterator[None]:
-        self._place = f"Step {number} ({step.describe()})"
+        self._place = (step.origin or Origin(number)).name(step.describe())
         self.explain(step.reason)
         inputs = len(self._inputs)
         paragraph, length = self._paragraphs[-1], len(self._paragraphs[-1])

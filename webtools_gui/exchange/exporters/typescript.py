@@ -24,6 +24,7 @@ from webtools_gui.exchange.exporters.language import (
     flat,
     quote_for,
 )
+from webtools_gui.exchange.exporters.locators import is_chosen_live
 from webtools_gui.exchange.exporters.playwright_steps import TIMEOUT_MS, playwright_script
 from webtools_gui.exchange.exporters.script import Export
 from webtools_gui.exchange.exporters.templating import helpers_for, render_template
@@ -79,7 +80,8 @@ class TypeScript(Language):
             case Comment():
                 return self.comment(statement)
             case Let(name, value):
-                return self.wrap(around(f"const {self.spell(name.id)} = ", self.layout(value), ";"))
+                start = f"const {self.spell(name.id)} = " + "await " * is_chosen_live(value)
+                return self.wrap(around(start, self.layout(value), ";"))
             case Assign(name, value):
                 return self.wrap(around(f"{self.spell(name.id)} = ", self.as_statement(value)))
             case Collect(records):

@@ -1,11 +1,13 @@
 """A sequence as a script for this package's own session, which finds elements by their targets."""
 
+from collections.abc import Iterable
+
 from webtools_gui.exchange.exporters.code import Call, Collect, Do, Expression, Name, Statement, helper
 from webtools_gui.exchange.exporters.language import Layout, around
 from webtools_gui.exchange.exporters.python import Python, imports_for, title_of
 from webtools_gui.exchange.exporters.script import NO_RECIPE, CannotExportError, Export, Script
 from webtools_gui.exchange.exporters.templating import helpers_for, render_template
-from webtools_gui.model.operation import BrowserOperation, Holder, OperationType
+from webtools_gui.model.operation import BrowserOperation, FormField, Holder, OperationType
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.target import Locator, Target
 
@@ -51,13 +53,21 @@ def webtools_python(sequence: Sequence) -> Export:
 
 
 def _perform(operation: BrowserOperation, script: Script) -> Call:
-    fields: list[Expression] = [dict(_element_and_value(field, script)) for field in operation.fields]
+    def parts(holders: Iterable[Holder]) -> list[Expression]:
+        return [dict(_element_and_value(holder, script)) for holder in holders]
+
+    values = [script.value(value, keep_secrets=True) for value in operation.values or ()]
+    manner = operation.model_dump(mode="json", by_alias=False, include={"button", "clicks", "modifiers"})
     return helper(
         "perform",
         _SESSION,
         operation.type.value,
         **_element_and_value(operation, script),
-        fields=fields or None,
+        **manner,
+        values=values if operation.chooses_several else None,
+        fields=parts(operation.fields) or None,
+        via=parts(operation.via) or None,
+        to=parts([operation.to])[0] if operation.to else None,
         check=operation.check and operation.check.value,
         timeout_ms=operation.timeout_ms,
     )
@@ -69,6 +79,9 @@ def _element_and_value(holder: Holder, script: Script) -> dict[str, Expression]:
         given["target"] = _target(holder.target, script)
     elif holder.element_index is not None:
         given["element_index"] = holder.element_index
+    if not isinstance(holder, FormField):
+        given |= dict(zip("xy", holder.point, strict=True)) if holder.point else {}
+        given |= {"offset": [*holder.offset]} if holder.offset else {}
     if holder.value is not None:
         # The session fills in secrets itself, and so knows what to mask.
         given["value"] = script.value(holder.value, keep_secrets=True)
@@ -82,9 +95,14 @@ def _target(target: Target, script: Script) -> Expression:
         if not target.fingerprint:
             raise CannotExportError("its target has neither locators nor a fingerprint")
         return {"fingerprint": target.fingerprint.model_dump(mode="json")}
-    locators = target.locators if target.imported else target.locators[:1]
     frames: list[Expression] = list(target.frames)
-    return helper("on", *(_locator(locator) for locator in locators), frames=frames or None)
+    if not target.imported:
+        return helper("on", _locator(target.locators[0]), frames=frames or None)
+    # The session weighs another tool's selectors against each other and the label, as a replay does.
+    mark = target.fingerprint.model_dump(mode="json") if target.fingerprint else None
+    return helper(
+        "on", *map(_locator, target.locators), frames=frames or None, imported=True, fingerprint=mark
+    )
 
 
 def _locator(locator: Locator) -> Call:

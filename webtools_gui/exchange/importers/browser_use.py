@@ -25,7 +25,7 @@ from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.model_call import Usage
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.run import Outcome, PageRef, Run, Source, Step, StepStatus, StopReason
-from webtools_gui.model.sequence import Sequence
+from webtools_gui.model.sequence import Origin, Sequence
 from webtools_gui.model.snapshot import Effect, Snapshot
 from webtools_gui.model.text import explain, shorten
 from webtools_gui.redaction.sequences import TypedPasswords
@@ -79,49 +79,65 @@ class _History(Foreign):
     history: list[Any]
 
 
-def read_browser_use_history(data: Any, run_id: str) -> tuple[ImportedRun, Sequence, list[str]]:
-    """The run, its sequence, and a line for each action that the sequence does not repeat."""
+def read_browser_use_history(
+    data: Any, run_id: str, saved_at: datetime | None = None
+) -> tuple[ImportedRun, Sequence, list[str]]:
+    """The run, its sequence, and a line for each action that the sequence does not repeat.
+
+    A history with no times is dated `saved_at`.
+    """
     entries = _History.read(data, "browser-use history").history
     check_count(entries)
     items = [_Item.read(entry, f"Step {number}") for number, entry in enumerate(entries, 1)]
     if items and not any(item.model_fields_set & {"model_output", "result"} for item in items):
         raise FileFormatError("Its history is not browser-use's: no step has a model_output or a result")
+    starts = [item.metadata.step_start_time for item in items]
+    began = (
+        datetime.fromtimestamp(min(filter(None, starts)), UTC)
+        if any(starts)
+        else saved_at or datetime.now(UTC)
+    )
     # Only the sequence may hold a password, which is known once it is built. The run is then built masked.
-    first = _Importer(items, run_id, TypedPasswords(Sequence()))
+    first = _Importer(items, run_id, began, TypedPasswords(Sequence()))
     sequence = sequence_of(first.imported.run, first.imported.steps)
-    masked = _Importer(items, run_id, passwords) if (passwords := TypedPasswords(sequence)) else first
+    masked = _Importer(items, run_id, began, passwords) if (passwords := TypedPasswords(sequence)) else first
     return masked.imported, sequence, masked.warnings
 
 
 class _Importer:
-    def __init__(self, items: list[_Item], run_id: str, passwords: TypedPasswords) -> None:
+    def __init__(self, items: list[_Item], run_id: str, began: datetime, passwords: TypedPasswords) -> None:
         self.imported = ImportedRun(Run(id=run_id, source=Source.OUTSIDE))
         self.warnings: list[str] = []
         self._passwords = passwords
+        self._time = began
         pages = [self._store_page(item.state) for item in items]
         for number, item in enumerate(items, 1):
             following = items[number] if number < len(items) else item
-            self._add_item(item, f"Step {number}", pages[number - 1], pages[number : number + 1], following)
+            self._add_item(item, number, pages[number - 1], pages[number : number + 1], following)
         self._finish_header()
 
     def _add_item(
-        self, item: _Item, place: str, before: PageRef, after: list[PageRef], following: _Item
+        self, item: _Item, in_file: int, before: PageRef, after: list[PageRef], following: _Item
     ) -> None:
-        turns = self._turns_of(item, place)
+        turns = self._turns_of(item, in_file)
         last_done = max((i for i, (_, outcome) in enumerate(turns) if outcome.ok), default=len(turns) - 1)
         time = item.metadata
+        if time.step_start_time:
+            self._time = datetime.fromtimestamp(time.step_start_time, UTC)
         for position, (decision, outcome) in enumerate(turns):
             ends_item = position == last_done
             if ends_item:
                 duration = max(time.step_end_time - time.step_start_time, 0) * 1000
                 effects = _effects(decision, item.state, following.state)
                 outcome = outcome.model_copy(update={"duration_ms": duration, "effects": effects})
+            outcome = outcome.noting(f"Step {in_file} of the file")
+            self.imported.in_file[len(self.imported.steps) + 1] = in_file
             self.imported.steps.append(
                 Step(
                     number=len(self.imported.steps) + 1,
                     source=Source.OUTSIDE,
                     decision=decision,
-                    started_at=datetime.fromtimestamp(time.step_start_time, UTC),
+                    started_at=self._time,
                     before=after[0] if after and position > last_done else before,
                     after=after[0] if after and position >= last_done else before,
                     outcome=outcome,
@@ -130,21 +146,27 @@ class _Importer:
             )
         check_count(self.imported.steps)
 
-    def _turns_of(self, item: _Item, place: str) -> list[tuple[Decision, Outcome]]:
+    def _turns_of(self, item: _Item, in_file: int) -> list[tuple[Decision, Outcome]]:
         """A decision and an outcome for each action that the model chose in one step."""
         thoughts = item.model_output.current_state or item.model_output
         reason = self._text(thoughts.next_goal or thoughts.memory)
         notes = {"Evaluation": thoughts.evaluation_previous_goal, "Memory": thoughts.memory}
         notes["Thinking"] = item.model_output.thinking
         notices = tuple(f"{name}: {self._text(text)}" for name, text in notes.items() if text)
+        first = len(self.imported.steps) + 1
         if not item.model_output.action:
             error = self._text(next((r.error for r in item.result if r.error), "The model chose no action"))
-            self.warnings.append(f"{place} was left out: the model chose no action")
-            return [(Act(operation=_PLACEHOLDER), Outcome(status=StepStatus.FAILED, error=error))]
+            self.warnings.append(f"{Origin(first, in_file).name()} was left out: the model chose no action")
+            return [
+                (
+                    Act(operation=_PLACEHOLDER, stands_for="No action"),
+                    Outcome(status=StepStatus.FAILED, error=error),
+                )
+            ]
         turns: list[tuple[Decision, Outcome]] = []
         for position, action in enumerate(item.model_output.action):
             name, given = split_action(action)
-            where = f"{place} ({shorten(name, 40)})"
+            where = Origin(first + len(turns), in_file).name(shorten(name, 40))
             outcome = self._outcome_of(item, position, turns)
             try:
                 decisions = self._decisions_of(
@@ -152,7 +174,7 @@ class _Importer:
                 )
             except NoCounterpartError as error:
                 outcome = Outcome(status=StepStatus.SKIPPED, error=str(error))
-                decisions = [Act(operation=_PLACEHOLDER, reason=reason)]
+                decisions = [Act(operation=_PLACEHOLDER, reason=reason, stands_for=shorten(name, 40))]
             except ValidationError as error:
                 raise FileFormatError(f"{where}: {explain(error)}") from None
             if not outcome.ok:
@@ -222,7 +244,11 @@ class _Importer:
 
 
 def _stays_on_page(decision: Decision) -> bool:
-    return isinstance(decision, Act) and decision.operation.type in (OperationType.FILL, OperationType.SELECT)
+    return isinstance(decision, Act) and decision.operation.type in (
+        OperationType.FILL,
+        OperationType.SELECT,
+        OperationType.TYPE,
+    )
 
 
 def _effects(decision: Decision, before: _State, after: _State) -> tuple[Effect, ...]:

@@ -12,7 +12,7 @@ from webtools_gui.exchange.importers.foreign import Foreign, NoCounterpartError,
 from webtools_gui.exchange.reading import check_count
 from webtools_gui.model.base import fold
 from webtools_gui.model.keys import respell_chord
-from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.operation import BrowserOperation, OperationType, Place
 from webtools_gui.model.target import Fingerprint, Locator, LocatorKind, Target
 
 _ENGINES = {
@@ -24,6 +24,7 @@ _ROLES = {"a": "link", "button": "button", "select": "combobox", "textarea": "te
 _INPUT_ROLES = {"checkbox": "checkbox", "radio": "radio", "submit": "button", "search": "searchbox"}
 _NAMED_KEYS = re.compile(r"[A-Za-z]+\+.+|.|F\d+|(Arrow|Page)[A-Z]\w+", re.DOTALL)
 _WORD_KEYS = {"enter", "tab", "escape", "backspace", "delete", "space", "home", "end", "esc", "return"}
+_UNNUMBERED = re.compile(r"(?!(html|body)$)[A-Za-z][\w:-]*")
 _MOST_SCREENS = 10
 
 
@@ -44,6 +45,11 @@ class ListedTab(Foreign):
     tab_id: str = ""
 
 
+class _Position(Foreign):
+    x: float = 0
+    y: float = 0
+
+
 class ActionArguments(Foreign):
     url: str | None = None
     text: str | None = None
@@ -57,6 +63,18 @@ class ActionArguments(Foreign):
     num_pages: float | None = None
     page_id: str = ""
     tab_id: str = ""
+    new_tab: bool = False
+    clear: bool = True
+    coordinate_x: float | None = None
+    coordinate_y: float | None = None
+    element_source: str = ""
+    element_target: str = ""
+    element_source_offset: _Position | None = None
+    element_target_offset: _Position | None = None
+    coord_source_x: float | None = None
+    coord_source_y: float | None = None
+    coord_target_x: float | None = None
+    coord_target_y: float | None = None
 
 
 def operations_of(
@@ -66,15 +84,22 @@ def operations_of(
     match fold(name):
         case "navigate" | "gotourl" | "opentab":
             internal = given.url is not None and is_internal_page(given.url)
+            if given.new_tab or fold(name) == "opentab":
+                return [_operation(OperationType.NEW_TAB, None if internal else given.url)]
             return [] if internal else [_operation(OperationType.NAVIGATE, given.url)]
         case "search" | "searchgoogle" if given.engine.lower() in _ENGINES:
             return [
                 _operation(OperationType.NAVIGATE, _ENGINES[given.engine.lower()] + quote_plus(given.query))
             ]
+        case "click" if element is None and given.coordinate_x is not None:
+            return [BrowserOperation(type=OperationType.CLICK, x=given.coordinate_x, y=given.coordinate_y)]
+        case "dragdrop":
+            return [_drag(given)]
         case "click" | "clickelement" | "clickelementbyindex":
             return [_operation(OperationType.CLICK, target=_target(element))]
         case "input" | "inputtext":
-            return [_operation(OperationType.FILL, given.text, _target(element))]
+            kind = OperationType.FILL if given.clear else OperationType.TYPE
+            return [_operation(kind, given.text, _target(element))]
         case "selectdropdown" | "selectdropdownoption":
             return [_operation(OperationType.SELECT, given.text, _target(element))]
         case "uploadfile":
@@ -85,7 +110,9 @@ def operations_of(
             screens = min(max(math.ceil(given.pages or given.num_pages or 1), 1), _MOST_SCREENS)
             return [_operation(kind, target=_target(element) if element else None)] * screens
         case "sendkeys":
-            return [_operation(OperationType.PRESS, key) for key in _keys(given.keys)]
+            return _keys(given.keys)
+        case "close" | "closetab":
+            return [_operation(OperationType.CLOSE_TAB, _tab(given.tab_id or given.page_id, tabs))]
         case "goback":
             return [_operation(OperationType.BACK)]
         case "switch" | "switchtab":
@@ -111,17 +138,34 @@ def _operation(
     return BrowserOperation(type=kind, value=value and respell_secrets(value), target=target)
 
 
-def _keys(keys: str) -> list[str]:
-    """`send_keys` takes a key, a chord, or keys with spaces between them."""
+def _keys(keys: str) -> list[BrowserOperation]:
+    """`send_keys` takes a key, a chord, keys with spaces between them, or text to type."""
     chords = keys.split() or [keys]
     check_count(chords)
     if not all(chord.lower() in _WORD_KEYS or _NAMED_KEYS.fullmatch(chord) for chord in chords):
-        raise NoCounterpartError("it types text into no known field")
-    return [respell_chord(chord) for chord in chords]
+        return [_operation(OperationType.TYPE, keys)]
+    return [_operation(OperationType.PRESS, respell_chord(chord)) for chord in chords]
+
+
+def _drag(given: ActionArguments) -> BrowserOperation:
+    if given.element_source and given.element_target:
+        start = _on(given.element_source, given.element_source_offset)
+        end = _on(given.element_target, given.element_target_offset)
+    else:
+        start = Place(x=given.coord_source_x, y=given.coord_source_y)
+        end = Place(x=given.coord_target_x, y=given.coord_target_y)
+    return BrowserOperation(type=OperationType.DRAG, **dict(start), to=end)
+
+
+def _on(selector: str, offset: _Position | None) -> Place:
+    path = selector.removeprefix("xpath=")
+    is_path = path != selector or path.startswith(("/", "("))
+    locator = Locator(kind=LocatorKind.XPATH if is_path else LocatorKind.CSS, value=path)
+    return Place(target=Target(locators=(locator,), imported=True), offset=offset and (offset.x, offset.y))
 
 
 def _tab(wanted: str, tabs: list[ListedTab]) -> str:
-    """By its URL, since a replay opens in one tab what browser-use opened in several."""
+    """By its URL, since browser-use may have had tabs open that a replay has not."""
     for tab in tabs:
         if wanted and (wanted == tab.page_id or (tab.target_id or tab.tab_id).endswith(wanted)):
             return tab.url
@@ -162,8 +206,11 @@ def _target(element: InteractedElement | None) -> Target:
 
 
 def _rooted(xpath: str) -> str:
-    if not xpath or xpath.startswith(("/", "(")):
+    if not xpath or xpath.startswith(("//", "(")):
         return xpath
+    # A step with no position means the first of its name, where to XPath it means them all.
+    xpath = "/".join(f"{step}[1]" if _UNNUMBERED.fullmatch(step) else step for step in xpath.split("/"))
+    xpath = xpath.removeprefix("/")
     return f"/{xpath}" if xpath.startswith("html") else f"//{xpath}"
 
 

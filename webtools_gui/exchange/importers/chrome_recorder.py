@@ -4,18 +4,20 @@ from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeInt, ValidationError
 
-from webtools_gui.exchange.importers.chrome_selectors import Selectors, target_of
+from webtools_gui.exchange.importers.chrome_selectors import Selectors, is_surface, target_of
 from webtools_gui.exchange.importers.foreign import Foreign, NoCounterpartError, is_internal_page
 from webtools_gui.exchange.reading import check_count
 from webtools_gui.model.base import fold
 from webtools_gui.model.errors import FileFormatError
-from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.operation import BrowserOperation, Button, OperationType
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import LocatorKind, Target
 from webtools_gui.model.text import explain, shorten
 
 _MODIFIERS = ("Control", "Alt", "Shift", "Meta")
+_BUTTONS = {"primary": Button.LEFT, "auxiliary": Button.MIDDLE, "secondary": Button.RIGHT}
+_HISTORY_BUTTONS = {"back": OperationType.BACK, "forward": OperationType.FORWARD}
 _MOST_SCREENS = 50
 _USUAL_HEIGHT = 1080
 _FIRST_TAB = "1"
@@ -38,6 +40,8 @@ class _Step(Foreign):
     value: str | None = None
     key: str = ""
     button: str = "primary"
+    offset_x: float | None = None
+    offset_y: float | None = None
     width: _Side | None = None
     height: _Side | None = None
     x: float = 0
@@ -57,15 +61,23 @@ class _Flow(Foreign):
 
 def read_chrome_recording(data: Any) -> tuple[Sequence, list[str]]:
     """The sequence, and a line for each step that it does not repeat exactly."""
+    sequence, warnings, _ = read_numbered_recording(data)
+    return sequence, warnings
+
+
+def read_numbered_recording(data: Any) -> tuple[Sequence, list[str], list[int]]:
+    """The same, with the number in the file of each step of the sequence."""
     flow = _Flow.read(data, "Chrome recording")
     check_count(flow.steps)
     importer = _Importer(flow.timeout)
+    numbers: list[int] = []
     for number, entry in enumerate(flow.steps, 1):
         step = _Step.read(entry, f"Step {number}")
         importer.add(step, f"Step {number} ({shorten(step.type, 40)})")
         check_count(importer.steps)
+        numbers += [number] * (len(importer.steps) - len(numbers))
     sequence = Sequence(steps=tuple(importer.steps), title=flow.title, viewport=importer.viewport)
-    return sequence, importer.warnings
+    return sequence, importer.warnings, numbers
 
 
 class _Importer:
@@ -76,7 +88,8 @@ class _Importer:
         self.warnings: list[str] = []
         self.viewport: tuple[int, int] | None = None
         self._timeout = timeout
-        self._tab = _FIRST_TAB
+        self._tab: str | None = _FIRST_TAB
+        self._open_tabs = {_FIRST_TAB}
         self._held: dict[str, None] = {}
         self._screens_down: dict[str, int] = {}
 
@@ -100,10 +113,12 @@ class _Importer:
                 if step.url is None or not is_internal_page(step.url):
                     self._append(step, OperationType.NAVIGATE, step.url)
                     self._screens_down.clear()
-            case "click" if fold(step.button) != "primary":
-                raise NoCounterpartError("Click uses the main button only")
-            case "click":
-                self._append(step, OperationType.CLICK, target=_target(step))
+            case "click" if kind := _HISTORY_BUTTONS.get(fold(step.button)):
+                self._append(step, kind)
+            case "click" | "doubleclick":
+                self._click(step)
+            case "close":
+                self._close(step)
             case "hover":
                 self._append(step, OperationType.HOVER, target=_target(step))
             case "change":
@@ -125,16 +140,43 @@ class _Importer:
                 raise NoCounterpartError("no operation does this")
 
     def _append(
-        self, step: _Step, kind: OperationType, value: str | None = None, target: Target | None = None
+        self,
+        step: _Step,
+        kind: OperationType,
+        value: str | None = None,
+        target: Target | None = None,
+        **more: Any,
     ) -> None:
-        if (tab := _FIRST_TAB if fold(step.target) in ("main", "") else step.target) != self._tab:
+        if (tab := _tab_of(step)) != self._tab:
             self._tab = tab
+            self._open_tabs.add(tab)
             self.steps.append(
                 SequenceStep.literal(BrowserOperation(type=OperationType.SWITCH_TAB, value=tab))
             )
         timeout = step.timeout or self._timeout
-        operation = BrowserOperation(type=kind, value=value, target=target, timeout_ms=timeout)
+        operation = BrowserOperation(type=kind, value=value, target=target, timeout_ms=timeout, **more)
         self.steps.append(SequenceStep.literal(operation))
+
+    def _click(self, step: _Step) -> None:
+        if (button := _BUTTONS.get(fold(step.button))) is None:
+            raise NoCounterpartError("no operation uses that button")
+        has_offset = step.offset_x is not None and step.offset_y is not None and is_surface(step.selectors)
+        self._append(
+            step,
+            OperationType.CLICK,
+            target=_target(step),
+            button=button,
+            clicks=2 if fold(step.type) == "doubleclick" else 1,
+            modifiers=tuple(self._held),
+            offset=(step.offset_x, step.offset_y) if has_offset else None,
+        )
+
+    def _close(self, step: _Step) -> None:
+        if self._open_tabs <= {_tab_of(step)}:
+            raise NoCounterpartError("a replay keeps its last tab open")
+        self._append(step, OperationType.CLOSE_TAB)
+        self._open_tabs.discard(_tab_of(step))
+        self._tab = next(iter(self._open_tabs)) if len(self._open_tabs) == 1 else None
 
     def _set_viewport(self, step: _Step) -> None:
         size = (step.width, step.height) if step.width and step.height else None
@@ -166,6 +208,10 @@ class _Importer:
             self._append(step, OperationType.EXPECT, target=target)
         if step.count > 1 or step.properties or step.attributes:
             self.warnings.append(f"{place} waits for the element, but not for its count or properties")
+
+
+def _tab_of(step: _Step) -> str:
+    return _FIRST_TAB if fold(step.target) in ("main", "") else step.target
 
 
 def _target(step: _Step, *, is_field: bool = False) -> Target:

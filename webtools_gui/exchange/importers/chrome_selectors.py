@@ -10,6 +10,7 @@ Selectors = list[str | list[str]]
 
 _ARIA = re.compile(r"""aria/(?P<name>.*?)(?:\[role=["'](?P<role>\w+)["']\])?""", re.DOTALL)
 _DECORATION = re.compile(r"""aria/\[role=["'](generic|image|img|paragraph|none|graphics-\w+)["']\]""")
+_SURFACE = re.compile(r"""(^|[ />])canvas([.#:[]\S*)?$|\[role=["'](slider|application)["']\]$""")
 _LONGEST_CHAIN = 20
 
 
@@ -31,6 +32,12 @@ def target_of(selectors: Selectors, frames: list[int], *, is_field: bool) -> Tar
         fingerprint=Fingerprint(text=name) if name else None,
         imported=True,
     )
+
+
+def is_surface(selectors: Selectors) -> bool:
+    """Whether it may matter where the element is clicked: it has no words, or is a drawing or a slider."""
+    ends = [selector if isinstance(selector, str) else "".join(selector[-1:]) for selector in selectors]
+    return any(map(_SURFACE.search, ends)) or not any(end.startswith(("aria/", "text/")) for end in ends)
 
 
 def _rank(chain: list[str]) -> int:

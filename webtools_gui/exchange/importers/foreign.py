@@ -44,6 +44,8 @@ class ImportedRun:
     run: Run
     steps: list[Step] = field(default_factory=list)
     blobs: Blobs = field(default_factory=Blobs)
+    in_file: dict[int, int] = field(default_factory=dict)
+    """For each step's number, that of the file's step, where one of those may hold several actions."""
 
     async def load_run(self, run_id: str) -> Run | None:
         return self.run if run_id == self.run.id else None

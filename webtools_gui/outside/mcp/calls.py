@@ -72,7 +72,7 @@ class Calls:
         if arguments.reason and (turns_page or isinstance(arguments, Picturing | Exporting)):
             await session.remark(arguments.reason)
         if isinstance(arguments, Picturing):
-            if (picture := await session.screenshot()) is None:
+            if (picture := await session.screenshot(numbered=arguments.numbered)) is None:
                 return _failure("The page cannot be pictured now")
             return CallToolResult(content=[ImageContent(data=picture, mime_type="image/jpeg")])
         if isinstance(arguments, Exporting):

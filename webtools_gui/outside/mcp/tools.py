@@ -34,7 +34,9 @@ class Looking(Arguments):
 
 
 class Picturing(Arguments):
-    """A picture of the viewport"""
+    """A picture of the viewport, in the pixels of x and y. Elements are numbered unless numbered is false"""
+
+    numbered: bool = True
 
 
 class Exporting(Arguments):

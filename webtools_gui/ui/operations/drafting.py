@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic.alias_generators import to_pascal
 
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.operation import SPECS, BrowserOperation, Check, Holder, OperationType
@@ -27,7 +28,7 @@ def parts_of(kind: OperationType, check: Check = Check.TEXT) -> tuple[str, ...]:
     """The names of the fields that a form for `kind` shows."""
     if kind is OperationType.EXPECT and check in _CHECK_PARTS:
         return (*_CHECK_PARTS[check], "check")
-    return SPECS[kind].needs + SPECS[kind].may_take
+    return SPECS[kind].keys
 
 
 def fitting(snapshot: Snapshot, kind: OperationType, check: Check = Check.TEXT) -> list[Element]:
@@ -47,6 +48,19 @@ def natural_kind(element: Element) -> OperationType:
     return OperationType.SELECT if element.options and not element.disabled else OperationType.CLICK
 
 
+def read_point(text: str) -> dict[str, Any]:
+    """`410, 96` as X and Y. What is no number is passed on, for the operation to refuse."""
+    words = text.strip("() ").replace(",", " ").split(maxsplit=1)
+    return {key: _number(word) for key, word in zip("xy", words, strict=False)}
+
+
+def _number(word: str) -> float | str:
+    try:
+        return int(word) if word.isdecimal() else float(word)
+    except ValueError:
+        return word
+
+
 def is_password(element: Element | None) -> bool:
     return element is not None and element.secret
 
@@ -61,15 +75,24 @@ class Draft:
     fields: Mapping[int, str] = field(default_factory=dict)
     check: Check = Check.TEXT
     timeout_ms: int | None = None
+    more: Mapping[str, Any] = field(default_factory=dict)
+    """The JSON of its other fields, by their names: points, the way to click, and Values."""
+
+    @property
+    def _has_value(self) -> bool:
+        is_left_out = not self.value and SPECS[self.kind].leaves_page and "value" in SPECS[self.kind].may_take
+        return "value" in parts_of(self.kind, self.check) and not is_left_out
 
     def data(self) -> dict[str, Any]:
         """The operation's JSON, whether or not it is complete."""
         parts = parts_of(self.kind, self.check)
         fields = [{"ElementIndex": index, "Value": value} for index, value in sorted(self.fields.items())]
+        more = {name: value for name, value in self.more.items() if name in parts}
         data = {
             "Type": self.kind.value,
-            "ElementIndex": self.element_index if "element_index" in parts else None,
-            "Value": self.value if "value" in parts else None,
+            "ElementIndex": self.element_index if "element_index" in parts and "x" not in more else None,
+            "Value": self.value if self._has_value and "values" not in more else None,
+            **{to_pascal(name): value for name, value in more.items()},
             "Fields": fields if "fields" in parts else None,
             "Check": self.check.value if "check" in parts else None,
             "TimeoutMs": self.timeout_ms,

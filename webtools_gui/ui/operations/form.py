@@ -1,7 +1,9 @@
 """The form of one operation, built from its entry in `SPECS`."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QWidget
+from collections.abc import Iterable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QLayout, QLineEdit, QListWidget, QWidget
 
 from webtools_gui.matching.elements import is_same
 from webtools_gui.model.operation import SPECS, BrowserOperation, Check, OperationType
@@ -9,6 +11,7 @@ from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.ui.operations.drafting import Draft, fitting, is_password, parts_of
 from webtools_gui.ui.operations.fields import FieldsTable
 from webtools_gui.ui.operations.picker import ElementPicker
+from webtools_gui.ui.operations.pointer_rows import PointerRows
 from webtools_gui.ui.selection import Selection
 from webtools_gui.ui.tasks import Tasks
 from webtools_gui.ui.widgets import dialogs
@@ -45,9 +48,17 @@ class OperationForm(QWidget):
         self._fields = Hinted(self.table, "edit", _NO_FIELDS)
         self._browse = button("Browse…", lambda: tasks.start(self._choose_file()))
         self._value_row = row(self.value, self._browse, grow=self.value)
-        self._rows = form(
-            {"Check": self.check, "Element": self.picker, "Value": self._value_row, "Option": self.option}
-        )
+        self.options = QListWidget()
+        self.options.setAccessibleName("Options")
+        self.options.setSelectionMode(QAbstractItemView.SelectionMode.MultiSelection)
+        self.options.setFlow(QListWidget.Flow.LeftToRight)
+        self.options.setWrapping(True)
+        self.pointer = PointerRows(self)
+        self._element_row = row(self.picker, self.pointer.point, grow=self.picker)
+        rows: dict[str, QWidget | QLayout] = {"Check": self.check, "Element": self._element_row}
+        rows |= {"Value": self._value_row, "Option": self.option, "Options": self.options}
+        self._rows = form(rows | {words: held for words, (_, held) in self.pointer.rows.items()})
+        self.picker.activated.connect(self.pointer.point.clear)
         self.setLayout(column(self._rows, self._fields, gap=0, grow=self._fields))
         self.check.currentIndexChanged.connect(lambda: self._offer(keep=True))
         self.picker.changed.connect(self._follow_element)
@@ -55,12 +66,16 @@ class OperationForm(QWidget):
         for edited in (
             self.value.textChanged,
             self.option.currentIndexChanged,
+            self.options.itemSelectionChanged,
+            self.pointer.changed,
             self.table.fields.edited,
             self.timeout.valueChanged,
         ):
             edited.connect(self.changed)
 
     def draft(self) -> Draft:
+        items = map(self.options.item, range(self.options.count()))
+        several = {"values": [item.text() for item in items if item.isSelected()]}
         return Draft(
             self.kind,
             self.picker.element.index if self.picker.element else None,
@@ -68,16 +83,19 @@ class OperationForm(QWidget):
             dict(self.table.fields.values),
             Check(self.check.currentData()),
             self.timeout.value() or None,
+            self.pointer.data() | (several if self._offers_several() else {}),
         )
 
     def set_kind(self, kind: OperationType) -> None:
         if kind is not self.kind:
             self.value.clear()
+            self.pointer.load(None)
         self.kind = kind
         self._offer(keep=False)
 
     def show_page(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
+        self.pointer.show_page(snapshot)
         self.table.fields.show_fields(fitting(snapshot, OperationType.FILL_FORM))
         self._fields.show_hint(None if self.table.fields.rows else _NO_FIELDS)
         self._offer(keep=True)
@@ -89,6 +107,8 @@ class OperationForm(QWidget):
         self.picker.choose(operation.element_index)
         self.value.setText(operation.value or "")
         self.option.setCurrentText(operation.value or "")
+        self.pointer.load(operation)
+        self._choose_options(operation.values or [operation.value or ""])
         self.table.fields.set_values({f.element_index: f.value for f in operation.fields if f.element_index})
         self.timeout.setValue(operation.timeout_ms or 0)
 
@@ -100,6 +120,15 @@ class OperationForm(QWidget):
 
     def _offers_options(self) -> bool:
         return self.kind is OperationType.SELECT and bool(self._element and self._element.options)
+
+    def _offers_several(self) -> bool:
+        return self._offers_options() and bool(self._element and self._element.multiple)
+
+    def _choose_options(self, chosen: Iterable[str]) -> None:
+        self.options.clearSelection()
+        for text in chosen:
+            for item in self.options.findItems(text, Qt.MatchFlag.MatchExactly):
+                item.setSelected(True)
 
     def _offer(self, *, keep: bool) -> None:
         check = Check(self.check.currentData())
@@ -118,18 +147,26 @@ class OperationForm(QWidget):
         hidden = is_password(self._element) and self.kind is not OperationType.PRESS
         self.value.setEchoMode(QLineEdit.EchoMode.Password if hidden else QLineEdit.EchoMode.Normal)
         self.option.clear()
+        self.options.clear()
         if self._element and self._offers_options():
             self.option.addItems(self._element.options)
             self.option.setCurrentText(self._element.value or "")
+        if self._element and self._offers_several():
+            self.options.addItems(self._element.options)
+            self._choose_options(self._element.chosen)
         self._show_parts()
         self.changed.emit()
 
     def _show_parts(self) -> None:
         parts = parts_of(self.kind, Check(self.check.currentData()))
         self._rows.setRowVisible(self.check, "check" in parts)
-        self._rows.setRowVisible(self.picker, "element_index" in parts)
+        self._rows.setRowVisible(self._element_row, "element_index" in parts)
         self._rows.setRowVisible(self._value_row, "value" in parts and not self._offers_options())
-        self._rows.setRowVisible(self.option, self._offers_options())
+        self._rows.setRowVisible(self.option, self._offers_options() and not self._offers_several())
+        self._rows.setRowVisible(self.options, self._offers_several())
+        self.pointer.point.setVisible("x" in parts)
+        for name, held in self.pointer.rows.values():
+            self._rows.setRowVisible(held, name in parts)
         self._browse.setVisible(self.kind is OperationType.UPLOAD)
         self._fields.setVisible("fields" in parts)
         self.value.setPlaceholderText(f"The {SPECS[self.kind].value}")

@@ -118,9 +118,12 @@ class OperationPanel(QSplitter):
         menu = passing_menu("Options", self)
         for option in element.options:
             select = BrowserOperation(type=OperationType.SELECT, element_index=element.index, value=option)
+            if element.multiple:  # Choosing one adds it to the others, or takes it away.
+                values = [each for each in element.options if (each in element.chosen) != (each == option)]
+                select = select.model_copy(update={"value": None, "values": tuple(values)})
             item = menu.addAction(menu_text(shorten(option, 80)), partial(self._context.perform, select))
             item.setCheckable(True)
-            item.setChecked(option == element.value)
+            item.setChecked(option in element.chosen)
         self._context.page_changed.connect(menu.close)
         menu.popup(point)
 

@@ -1,29 +1,15 @@
-"""Where the numbered boxes of a screenshot go, and how they are drawn."""
+"""Drawing the numbered boxes of a screenshot in Qt. `pictures/numbering.py` says where they go."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtCore import QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
 
-from webtools_gui.model.snapshot import Box, Element, Snapshot
+from webtools_gui.model.snapshot import Box, Element
+from webtools_gui.pictures import numbering
 from webtools_gui.ui import theme
 
-_BAND = 8
-
-
-def visible_boxes(snapshot: Snapshot) -> dict[int, Box]:
-    """By index, the box of each element that the screenshot shows."""
-    width, height = snapshot.viewport
-    return {
-        element.index: box
-        for element in snapshot.elements
-        if (box := element.box)
-        and -box.height < box.y < height
-        and -box.width < box.x < width
-        and not element.clipped
-    }
+_RING = 7
 
 
 def innermost(boxes: dict[int, Box], x: float, y: float) -> int | None:
@@ -33,9 +19,7 @@ def innermost(boxes: dict[int, Box], x: float, y: float) -> int | None:
 
 
 def scaled(box: Box, scale: float) -> QRect:
-    left, top = round(box.x * scale), round(box.y * scale)
-    right, bottom = round((box.x + box.width) * scale), round((box.y + box.height) * scale)
-    return QRect(left, top, max(right - left, 2), max(bottom - top, 2))
+    return QRect(*numbering.scaled(box, scale))
 
 
 def number_font() -> QFont:
@@ -46,64 +30,42 @@ def tag_size(text: str, metrics: QFontMetrics) -> QSize:
     return QSize(metrics.horizontalAdvance(text) + 4, metrics.capHeight() + 4)
 
 
-class _Taken:
-    """Rectangles, kept by horizontal band so that a dense page is laid out quickly."""
-
-    def __init__(self) -> None:
-        self._bands: dict[int, list[QRect]] = defaultdict(list)
-
-    def add(self, rect: QRect) -> None:
-        for band in self._around(rect):
-            band.append(rect)
-
-    def is_clear(self, rect: QRect) -> bool:
-        return not any(rect.intersects(other) for band in self._around(rect) for other in band)
-
-    def _around(self, rect: QRect) -> Iterator[list[QRect]]:
-        return (self._bands[band] for band in range(rect.top() // _BAND, rect.bottom() // _BAND + 1))
-
-
 def place_numbers(rects: dict[int, QRect], bounds: QRect) -> dict[int, QRect]:
-    """A place at each box for its number: on no other number and, if it can be, on no element.
-
-    A box with no such place is left out: its number shows under the pointer, and when zoomed in.
-    """
-    metrics, numbers, elements = QFontMetrics(number_font()), _Taken(), _Taken()
-    for rect in rects.values():
-        elements.add(rect.intersected(bounds))
-    places = {}
-    for index, rect in rects.items():
-        free = list(filter(numbers.is_clear, corners(rect, tag_size(str(index), metrics), bounds)))
-        if free:
-            own = (place for place in free if rect.contains(place.center()))
-            places[index] = next(chain(filter(elements.is_clear, free), own, free))
-            numbers.add(places[index])
-    return places
+    """The number of a box that is left out shows under the pointer, and when zoomed in."""
+    metrics = QFontMetrics(number_font())
+    boxes = {index: _box_of(rect) for index, rect in rects.items()}
+    places = numbering.place_numbers(boxes, _box_of(bounds), lambda text: _pair_of(tag_size(text, metrics)))
+    return {index: QRect(*place) for index, place in places.items()}
 
 
 def corners(rect: QRect, size: QSize, bounds: QRect) -> Iterator[QRect]:
-    """The places around `rect` for a tag, beginning with those that hide least of the element."""
-    rect = rect.intersected(bounds)
-    width, height = size.width(), size.height()
-    left, top, right, bottom = rect.left(), rect.top(), rect.right() + 1, rect.bottom() + 1
-    origins: Iterable[tuple[int, int]] = (
-        (left, top - height),
-        (left - width, top),
-        (left, bottom),
-        (right, top),
-        (right - width, top - height),
-        (right - width, top),
-        (left, top),
-        ((left + right - width) // 2, top),
-    )
-    places = (QRect(x, y, width, height) for x, y in origins)
-    return (place for place in places if bounds.contains(place))
+    return (QRect(*place) for place in numbering.corners(_box_of(rect), _pair_of(size), _box_of(bounds)))
+
+
+def _box_of(rect: QRect) -> Box:
+    return Box(rect.x(), rect.y(), rect.width(), rect.height())
+
+
+def _pair_of(size: QSize) -> numbering.Size:
+    return size.width(), size.height()
 
 
 def colour_of(element: Element) -> QColor:
-    if element.is_field:
-        return theme.BOX_FIELD
-    return theme.BOX_LINK if element.href else theme.BOX_BUTTON
+    return QColor(numbering.colour_of(element))
+
+
+def draw_path(painter: QPainter, points: Sequence[QPointF], colour: QColor) -> QRect:
+    """A ring where the pointer begins, and a line to where it ends. Gives the ring's rectangle."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for pen in (QPen(theme.BOX_TEXT, 4), QPen(colour, 2)):
+        painter.setPen(pen)
+        painter.drawPolyline(points)
+        painter.drawEllipse(points[0], _RING, _RING)
+        painter.drawEllipse(points[-1], 1.5, 1.5)
+    painter.restore()
+    return QRect(points[0].toPoint(), QSize(1, 1)).adjusted(-_RING - 2, -_RING - 2, _RING + 2, _RING + 2)
 
 
 def draw_box(painter: QPainter, rect: QRect, colour: QColor, *, width: int = 1, dashed: bool = False) -> None:

@@ -13,9 +13,10 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication
 
 from webtools_gui.model.snapshot import Box, Snapshot
+from webtools_gui.pictures.numbering import visible_boxes
 from webtools_gui.ui import theme
 from webtools_gui.ui.page import boxes
 from webtools_gui.ui.selection import Selection
@@ -28,6 +29,12 @@ class Canvas(QAbstractScrollArea):
     """Works in the page's CSS pixels, so neither the picture's pixel ratio nor the screen's moves a box."""
 
     zoomed = Signal()
+    clicked = Signal(QPointF, Qt.KeyboardModifier)
+    """At a point of the viewport widget, as are the other signals' points."""
+    double_clicked = Signal(QPointF)
+    """On no element, or on one where it matters where."""
+    dragged = Signal(list, Qt.KeyboardModifier)
+    menu_wanted = Signal(QPointF)
 
     def __init__(self, selection: Selection) -> None:
         super().__init__()
@@ -39,6 +46,9 @@ class Canvas(QAbstractScrollArea):
         self.shows_boxes = True
         self.proposal = "Next: {}"
         """The words on the element of a decision."""
+        self.takes_drags = False
+        self._stroke: list[QPointF] = []
+        self._is_dragging = False
         self._selection = selection
         self._snapshot = Snapshot()
         self._image = QImage()
@@ -46,6 +56,10 @@ class Canvas(QAbstractScrollArea):
         self._drawn: QImage | None = None
         selection.changed.connect(self.viewport().update)
         selection.chosen.connect(self._scroll_to_selected)
+
+    @property
+    def image(self) -> QImage:
+        return self._image
 
     @property
     def has_picture(self) -> bool:
@@ -61,7 +75,7 @@ class Canvas(QAbstractScrollArea):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._image = QImage.fromData(base64.b64decode(snapshot.screenshot or ""))
-        self._boxes = boxes.visible_boxes(snapshot)
+        self._boxes = visible_boxes(snapshot)
         self._lay_out()
 
     def show_boxes(self, shown: bool) -> None:
@@ -82,6 +96,12 @@ class Canvas(QAbstractScrollArea):
     def to_page(self, point: QPointF) -> QPointF:
         """A point of the viewport widget, in the page's CSS pixels."""
         return (point - QPointF(self._origin())) / self.scale
+
+    def from_page(self, x: float, y: float) -> QPointF:
+        return QPointF(x, y) * self.scale + QPointF(self._origin())
+
+    def is_on_page(self, point: QPointF) -> bool:
+        return self.has_picture and self._picture_rect().contains(point.toPoint())
 
     def index_at(self, point: QPointF) -> int | None:
         if not self._picture_rect().contains(point.toPoint()):
@@ -110,11 +130,18 @@ class Canvas(QAbstractScrollArea):
             self._mark(painter, marks.selected, theme.BOX_SELECTED, "{}")
             for index in marks.proposed:
                 self._mark(painter, index, theme.BOX_PROPOSED, self.proposal)
+            if marks.pointing.path:
+                path = [self.from_page(*point) for point in marks.pointing.path]
+                ring = boxes.draw_path(painter, path, theme.BOX_SELECTED)
+                self._tag(painter, ring, marks.pointing.hit, theme.BOX_SELECTED)
+            if self._is_dragging:
+                boxes.draw_path(painter, self._stroke, theme.BOX_SELECTED)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._extend_stroke(event.position())
         element = self._snapshot.element(self.index_at(event.position()))
         self._selection.hover(element.index if element else None)
         self.viewport().setToolTip(tooltip(element.describe() if element else ""))
@@ -127,11 +154,42 @@ class Canvas(QAbstractScrollArea):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self._selection.select(self.index_at(event.position()))
+            self._stroke = [event.position()]
+        elif event.button() == Qt.MouseButton.RightButton and self.is_on_page(event.position()):
+            self.menu_wanted.emit(event.position())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        self._extend_stroke(event.position())
+        stroke, was_drag = self._stroke, self._is_dragging
+        self._drop_stroke()
+        if was_drag and self.is_on_page(event.position()):  # To let go beside the page is to give up.
+            self.dragged.emit(stroke, event.modifiers())
+        elif stroke and not was_drag:
+            self.clicked.emit(stroke[0], event.modifiers())
+
+    def _extend_stroke(self, point: QPointF) -> None:
+        if self._stroke and self.takes_drags and self.is_on_page(self._stroke[0]):
+            self._is_dragging |= (
+                point - self._stroke[0]
+            ).manhattanLength() >= QApplication.startDragDistance()
+            self._stroke += [point] * self.is_on_page(point)
+            self.viewport().update()
+
+    def _drop_stroke(self) -> None:
+        self._stroke, self._is_dragging = [], False
+        self.viewport().update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and (index := self.index_at(event.position())):
-            self._selection.select(index)
-            self._selection.activated.emit(index, event.globalPosition().toPoint())
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        element = self._snapshot.element(self.index_at(event.position()))
+        if element and not (element.is_surface and not element.is_field and self.takes_drags):
+            self._selection.select(element.index)
+            self._selection.activated.emit(element.index, event.globalPosition().toPoint())
+        elif self.is_on_page(event.position()):
+            self.double_clicked.emit(event.position())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
@@ -208,9 +266,12 @@ class Canvas(QAbstractScrollArea):
         if rect := self.rect_of(index):
             rect, text = rect.adjusted(-2, -2, 2, 2), words.format(index)
             boxes.draw_box(painter, rect, colour, width=2, dashed=dashed)
-            size = boxes.tag_size(text, painter.fontMetrics())
-            if place := next(boxes.corners(rect, size, self._picture_rect()), None):
-                boxes.draw_tag(painter, place, text, colour)
+            self._tag(painter, rect, text, colour)
+
+    def _tag(self, painter: QPainter, rect: QRect, text: str, colour: QColor) -> None:
+        size = boxes.tag_size(text, painter.fontMetrics())
+        if text and (place := next(boxes.corners(rect, size, self._picture_rect()), None)):
+            boxes.draw_tag(painter, place, text, colour)
 
     def _scroll_to_selected(self) -> None:
         rect, sight = self.rect_of(self._selection.selected), self.viewport().rect()

@@ -52,7 +52,8 @@ def install(context: WindowContext) -> None:
 
     add = context.actions.family("page", "Page", toolbar="page", when=can_move)
     add("back", "Back", partial(move, OperationType.BACK), "Alt+Left", "arrow-left")
-    add("reload", "Reload", lambda: navigate(context, context.page.url), "Ctrl+R", "refresh")
+    add("forward", "Forward", partial(move, OperationType.FORWARD), "Alt+Right", "arrow-right")
+    add("reload", "Reload", partial(move, OperationType.RELOAD), "Ctrl+R", "refresh")
     add("up", "Scroll Up", partial(move, OperationType.SCROLL_UP), "Alt+Up", "fold-up")
     add("down", "Scroll Down", partial(move, OperationType.SCROLL_DOWN), "Alt+Down", "fold-down")
     add("read", "Read the Page Again", read_again, "Ctrl+Shift+R", "device-camera")

@@ -3,6 +3,7 @@
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.page.canvas import Canvas
+from webtools_gui.ui.page.pointing import LivePointer
 from webtools_gui.ui.widgets.basics import action_button, bar, flat_button
 from webtools_gui.ui.widgets.lines import Line
 from webtools_gui.ui.widgets.messages import Banner, Hinted
@@ -21,6 +22,7 @@ class ScreenshotPanel(Panel):
         super().__init__()
         self._context = context
         self.canvas = Canvas(context.selection)
+        LivePointer(context, self.canvas)
         self.body = Hinted(self.canvas, "browser", _NO_PAGE)
         self.remarks = Banner("What the step says")
         self._title = Line("muted")

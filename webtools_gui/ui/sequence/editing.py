@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from webtools_gui.model.errors import RunError
-from webtools_gui.model.operation import SPECS, BrowserOperation, FormField, Holder
+from webtools_gui.model.operation import SPECS, BrowserOperation, FormField, Holder, Place, naming
 from webtools_gui.model.sequence import SequenceStep
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.text import quote, shorten
@@ -16,6 +16,7 @@ from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.sequence.forms import FormDialog
 from webtools_gui.ui.widgets.basics import column, combo_box, form, label, line_edit, number_box
 
+_BETWEEN_OPTIONS = " | "
 _TEMPLATES = "In a value, {{name}} is a parameter and {{secret:NAME}} is a secret."
 
 
@@ -28,7 +29,8 @@ class _HolderRows:
         self._element.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._value = line_edit(f"Value{suffix}")
         self._value.setText(holder.value or "")
-        if holder.target or holder.element_index:
+        self._is_field = isinstance(holder, FormField)
+        if holder.target or holder.element_index or (not isinstance(holder, FormField) and holder.point):
             self._element.addItem(f"As recorded: {_name_of(holder)}")
             for element in elements:
                 self._element.addItem(shorten(element.describe(), 120), element.index)
@@ -42,7 +44,7 @@ class _HolderRows:
     def changes(self) -> dict[str, Any]:
         changes: dict[str, Any] = {"value": self._value.text()} if self._value.text() != self._shown else {}
         if index := self._element.currentData():
-            changes |= {"element_index": index, "target": None}
+            changes |= {"element_index": index, "target": None} if self._is_field else naming(index)
         return changes
 
     def _hide_password(self, text: str) -> None:
@@ -60,23 +62,29 @@ async def edit_step(document: OpenSequence, position: int) -> None:
         number_box("Timeout", 86_400_000, zero="default", suffix=" ms"),
     )
     note.setText(shown.reason)
+    options = line_edit("Values", "The options, with | between them")
     rows: dict[str, Any] = {}
     if operation := shown.operation:
         elements = fitting(page, operation.type, operation.checks)
-        takes_value = "value" in parts_of(operation.type, operation.checks)
+        takes_value = "value" in parts_of(operation.type, operation.checks) and not operation.chooses_several
         holders = [_HolderRows(operation, "", elements, takes_value=takes_value)]
         holders += [
             _HolderRows(f, f" {n}", elements, takes_value=True) for n, f in enumerate(operation.fields, 1)
         ]
+        holders += (
+            [_HolderRows(operation.to, " to drop on", elements, takes_value=False)] if operation.to else []
+        )
+        options.setText(_BETWEEN_OPTIONS.join(operation.values or ()))
         timeout.setValue(operation.timeout_ms or 0)
-        rows = {words: field for holder in holders for words, field in holder.rows.items()} | {
-            "Timeout": timeout
-        }
+        rows = {words: field for holder in holders for words, field in holder.rows.items()}
+        rows |= ({"Values": options} if operation.chooses_several else {}) | {"Timeout": timeout}
 
     changes: list[dict[str, Any]] = []
 
     def read() -> SequenceStep:
         changes[:] = [each.changes() for each in holders]
+        if options.isModified():
+            changes[0]["values"] = [each.strip() for each in options.text().split("|") if each.strip()]
         edited = step.operation and _edited(step.operation, changes, timeout.value())
         return step.model_copy(update={"operation": edited, "reason": note.text()})
 
@@ -127,6 +135,8 @@ async def make_parameter(document: OpenSequence, position: int) -> None:
 def _edited(operation: BrowserOperation, changes: list[dict[str, Any]], timeout_ms: int) -> BrowserOperation:
     own, *others = changes
     operation = operation.by_target() if any("target" in each for each in changes) else operation
+    if operation.to:
+        own = own | {"to": Place(**dict(operation.to) | others.pop())}
     fields = [
         FormField(**dict(field) | change) for field, change in zip(operation.fields, others, strict=True)
     ]
@@ -134,6 +144,8 @@ def _edited(operation: BrowserOperation, changes: list[dict[str, Any]], timeout_
 
 
 def _name_of(holder: Holder) -> str:
+    if not isinstance(holder, FormField) and holder.point and not holder.has_element:
+        return "the point ({:g}, {:g})".format(*holder.point)
     return holder.target.describe() if holder.target else f"element {holder.element_index}"
 
 

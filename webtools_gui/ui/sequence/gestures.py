@@ -11,6 +11,7 @@ from webtools_gui.model.snapshot import Element
 from webtools_gui.sequencer.expectations import expectations
 from webtools_gui.ui.operations.drafting import natural_kind
 from webtools_gui.ui.page.canvas import Canvas
+from webtools_gui.ui.page.pointing import add_ways_to_click, modifiers_of, operation_at
 from webtools_gui.ui.sequence.document import OpenSequence, Report
 from webtools_gui.ui.sequence.record import RecordSwitch
 from webtools_gui.ui.widgets.basics import menu_text, passing_menu
@@ -37,6 +38,7 @@ class Gestures(QObject):
         self._report = Report()
         canvas.installEventFilter(self)
         canvas.viewport().installEventFilter(self)
+        canvas.clicked.connect(self._follow_click)
         record.typing.entered.connect(self._press_enter)
         record.switched.connect(self._show_cursor)
 
@@ -65,23 +67,36 @@ class Gestures(QObject):
             return False
         if isinstance(event, QWheelEvent):
             return self._wheel(event)
-        if event.type() == QEvent.Type.MouseButtonPress:
+        # A press of the left button may begin a drag, which the canvas tells from a click.
+        is_ours = self.is_aiming or event.button() != Qt.MouseButton.LeftButton
+        if event.type() == QEvent.Type.MouseButtonPress and is_ours:
             self._click(event.position(), event.button())
-        return event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)
+            return True
+        return event.type() == QEvent.Type.MouseButtonDblClick
+
+    def _follow_click(self, point: QPointF, keys: Qt.KeyboardModifier) -> None:
+        if not self._record.is_on or self._context.is_past:
+            return
+        if (modifiers := modifiers_of(keys)) and self._canvas.is_on_page(point):
+            self._record.add(operation_at(self._canvas, self._context.page, point, modifiers=modifiers))
+        else:
+            self._click(point, Qt.MouseButton.LeftButton)
 
     def _click(self, point: QPointF, button: Qt.MouseButton) -> None:
         element = self._context.page.element(self._canvas.index_at(point))
         self._context.selection.select(element.index if element else None)
         if self.is_aiming or button == Qt.MouseButton.RightButton:
-            if self.is_aiming:
+            if was_aiming := self.is_aiming:
                 self.toggle_aiming()
-            self._context.tasks.start(self._offer_expectations(element, point))
+            self._context.tasks.start(self._offer(element, point, with_clicks=not was_aiming))
         elif button == Qt.MouseButton.LeftButton:
             self._operate(element, point)
 
     def _operate(self, element: Element | None, point: QPointF) -> None:
-        if element is None:
+        if element is None and (self._record.typing.isVisible() or not self._canvas.is_on_page(point)):
             self._record.add()
+        elif element is None or element.is_surface:
+            self._record.add(operation_at(self._canvas, self._context.page, point))
         elif (kind := natural_kind(element)) is OperationType.FILL:
             self._record.typing.open(element)
         elif kind is OperationType.CLICK:
@@ -131,14 +146,15 @@ class Gestures(QObject):
         press = BrowserOperation(type=OperationType.PRESS, element_index=field.index, value="Enter")
         self._record.add(*[] if field.tag == "textarea" else [press])
 
-    async def _offer_expectations(self, element: Element | None, point: QPointF) -> None:
+    async def _offer(self, element: Element | None, point: QPointF, *, with_clicks: bool) -> None:
         page, on_page = self._context.page, self._canvas.to_page(point)
         text = await text_at(await self._context.workbench.session(), on_page.x(), on_page.y())
         offers = expectations(page.url, element, text)
-        if not offers or page is not self._context.page:
+        with_clicks &= self._canvas.is_on_page(point)
+        if not (offers or with_clicks) or page is not self._context.page:
             words = (
                 "The page was changing. Point again."
-                if offers
+                if offers or with_clicks
                 else "There is no text or element at that point."
             )
             self._context.shell.banner.say(words, "info")
@@ -146,6 +162,9 @@ class Gestures(QObject):
         menu = passing_menu("Expect", self._canvas)
         for words, operation in offers.items():
             menu.addAction(menu_text(words), partial(self._record.add, operation))
+        if with_clicks:
+            menu.addSeparator()
+            add_ways_to_click(menu, self._canvas, page, point, self._record.add)
         self._context.page_changed.connect(menu.close)
         menu.popup(self._canvas.viewport().mapToGlobal(point.toPoint()))
 

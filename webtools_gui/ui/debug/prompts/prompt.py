@@ -11,9 +11,11 @@ from webtools_gui.brains.brain import AgentState
 from webtools_gui.model.decision import Decision
 from webtools_gui.model.model_call import ModelCall, Prompt
 from webtools_gui.model.run import Source
+from webtools_gui.pictures.sent import images_in
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.prompts.asking import AskDialog
+from webtools_gui.ui.debug.prompts.images import SentImages
 from webtools_gui.ui.debug.prompts.prompt_parts import PromptParts, describe_call, describe_omissions, pretty
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import (
@@ -87,6 +89,7 @@ class PromptPanel(Hinted):
         self.left_out.setProperty("tone", "link")
         self.raw = flat_button("Show the bodies as sent", "Raw", tip="The HTTP bodies", checkable=True)
         self.parts = PromptParts(context.theme)
+        self.images = SentImages()
         self.reply = CodeView("Reply", "json", context.theme)
         self.verdict = label(wrap=True, tone="error")
         self.verdict.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, theme.TIGHT)
@@ -109,7 +112,7 @@ class PromptPanel(Hinted):
         caption = row(label("Reply", "muted"))
         caption.setContentsMargins(theme.GAP, theme.TIGHT, 0, 0)
         reply = framed(column(caption, self.reply, self.verdict, gap=0, grow=self.reply), "surface")
-        split = splitter(self.parts, reply, 68)
+        split = splitter(splitter(self.parts, self.images, 62), reply, 68)
         self._body.setLayout(column(controls, split, gap=0, grow=split))
 
     def _follow(self) -> None:
@@ -147,6 +150,7 @@ class PromptPanel(Hinted):
         self.parts.show_prompt(
             prompt, pretty(call.request) if call and (is_raw or not prompt.parts) else None
         )
+        self.images.show_images(images_in(call.request) if call else [])
         self.reply.show_code(pretty(call.reply if is_raw else call.answer or call.reply) if call else "")
         self.reply.setPlaceholderText("No reply came." if call else "No model was asked.")
         unasked = f"decided by {SOURCES[asked.source]}, with no model call. A model would be asked this."

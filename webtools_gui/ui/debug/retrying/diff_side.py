@@ -13,7 +13,7 @@ from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.page.canvas import Canvas
-from webtools_gui.ui.selection import Selection, indexes_of
+from webtools_gui.ui.selection import Selection
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import column, combo_box, icon_button, label, row
 from webtools_gui.ui.widgets.lines import Line
@@ -94,7 +94,7 @@ class StepSide(QFrame):
         stored = step and (step.after if after else step.before)
         page = await view.snapshot(stored) if stored else Snapshot()
         self.canvas.show_snapshot(page)
-        self._selection.propose(indexes_of(step.decision, page) if step and not after else ())
+        self._selection.show_decision(step.decision if step and not after else None, page)
         self.decision.say(
             f"{self._letter}, step {step.number}: {step.decision.describe()}" if step else self._letter
         )

@@ -15,7 +15,7 @@ from webtools_gui.ui.agent.brains import BrainPicker
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.stopping.editor import DecisionEditor
 from webtools_gui.ui.page.canvas import Canvas
-from webtools_gui.ui.selection import Selection, indexes_of
+from webtools_gui.ui.selection import Selection
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, form, label, line_edit, row, scrolling
 from webtools_gui.ui.widgets.messages import Hinted
 from webtools_gui.ui.wording import SOURCES
@@ -44,7 +44,7 @@ class ForkDialog(QDialog):
         self._context, self._run, self._step, self._page = context, run, step, page
         self.choice: ForkChoice | None = None
         self._selection = Selection(self)
-        self._selection.propose(indexes_of(step.decision, page))
+        self._selection.show_decision(step.decision, page)
         self.canvas = Canvas(self._selection)
         self.canvas.proposal = "Was: {}"
         self.canvas.show_snapshot(page)
