@@ -28,7 +28,7 @@ class Pointing(NamedTuple):
 
     path: tuple[Point, ...] = ()
     hit: str = ""
-    """What the first point reaches, in words."""
+    """What the first point reaches, in words, unless that element's own mark says it."""
 
 
 def pointing_of(decision: Decision, page: Snapshot) -> Pointing:
@@ -46,7 +46,9 @@ def pointing_of(decision: Decision, page: Snapshot) -> Pointing:
     if not (operation.point and operation.has_element):
         return Pointing(tuple(path))
     index = operation.element_index
-    return Pointing(tuple(path), "On no listed element" if index is None else f"On {index}")
+    if index is None:
+        return Pointing(tuple(path), "On no listed element")
+    return Pointing(tuple(path), "" if page.element(index) else f"Hit {index}")
 
 
 class Selection(QObject):

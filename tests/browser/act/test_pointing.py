@@ -16,7 +16,7 @@ async def run(user, kind, **keys):
 
 
 def index(user, text):
-    return next(each.index for each in user.session.snapshot.elements if each.text == text)
+    return user.find(text).index
 
 
 STROKE = {"X": 115, "Y": 125, "Via": [{"X": 165, "Y": 255}], "To": {"X": 305, "Y": 125}}
@@ -156,3 +156,17 @@ async def test_a_link_that_is_opened_in_a_tab_is_waited_for(user, site, keys):
     await user.open(f"<a href={site.page('<h1>Second</h1>', '/second')}>On</a>")
     page = await run(user, "Click", ElementIndex=1, **keys)
     assert (page.error, len(page.tabs)) == (None, 2)
+
+
+async def test_a_drag_moves_a_slider_and_may_end_in_a_question(user):
+    await user.open(
+        KANBAN
+        + """<input type=range aria-label=Water value=0
+        style="position: fixed; left: 0; top: 500px; width: 400px; margin: 0">
+        <script>done.ondrop = () => say(confirm('Sure?'))</script>"""
+    )
+    page = await run(user, "Drag", X=8, Y=508, To={"X": 200, "Y": 508})
+    assert (page.notices, user.find("Water").value) == ((), "50")
+    await run(user, "Drag", ElementIndex=index(user, "Prune"), To={"ElementIndex": index(user, "Done")})
+    assert "true" in (await user.do("Click", "OK")).content
+    assert not (await run(user, "Click", X=300, Y=508)).error
