@@ -16,6 +16,7 @@ from tests.support.outside import click, mcp_client, python_process, until
 from tests.support.site import Site
 
 ROUNDS = 30
+THINKING_SECONDS = 0.3  # for the last click's picture and outcome to be stored
 PAGE = "<button onclick='count.textContent++'>Add</button> <b id=count>0</b>" + "".join(
     f"<p>Plant {number} likes shade. <a href=/{number}>Read more</a>" for number in range(50)
 )
@@ -30,6 +31,13 @@ async def clickers(stack, url, cdp_url):
 
     async def direct():
         assert (await bench.perform(click(1))).outcome.ok
+
+    browser = await enter(w.BrowserSessionFactory(OPTIONS, cdp_url=cdp_url).create())
+    plain = await enter(w.BrowserSession(browser))
+    await plain.start(url)
+
+    async def unrecorded():
+        assert not (await plain.execute(click(1))).error
 
     async def attached(in_window):
         session = await enter(w.attach(options=OPTIONS, window=in_window, cdp_url=cdp_url))
@@ -52,6 +60,7 @@ async def clickers(stack, url, cdp_url):
     await enter(python_process("-m", __name__, cdp_url))
     return {
         "direct": direct,
+        "not recorded": unrecorded,
         "attach": await attached(False),
         "MCP": await served("--no-window"),
         "attach, shown in a window": await attached(True),
@@ -73,6 +82,7 @@ async def main():
                 times, order = {name: [] for name in ways}, random.Random(1)
                 for _ in range(ROUNDS):
                     for name in order.sample(list(ways), len(ways)):
+                        await asyncio.sleep(THINKING_SECONDS)
                         started = time.perf_counter()
                         await ways[name]()
                         times[name].append((time.perf_counter() - started) * 1000)

@@ -2,11 +2,13 @@
 
 import re
 import statistics
+import sys
 import time
 from pathlib import Path
 
 import webtools_gui as w
 from tests.support.site import Site
+from webtools_gui.model.prompting.view import view_of
 
 MANUAL = Path("/usr/share/doc/python3.11/html")
 PAGES = {"form": None, "3,000 nodes": "tutorial/controlflow.html", "17,000 nodes": "library/stdtypes.html"}
@@ -36,7 +38,7 @@ async def ours(session, url):
     looked, page = await timed(session.execute(LOOK))
     clicked, page = await timed(session.execute(w.BrowserOperation(type="Click", element_index=1)))
     assert "Counted!" in page.content
-    return opened, looked, clicked, len(page.describe())
+    return opened, looked, clicked, len(view_of(page, sys.maxsize).describe())
 
 
 async def playwrights(page, url):

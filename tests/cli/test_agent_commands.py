@@ -64,9 +64,18 @@ def test_snapshot_prints_a_page_and_fails_with_it(stall, site, cdp_url):
     assert (page["status_code"], page["content"].strip(), "HTTP 404" in err) == (404, "No such page", True)
 
 
+def test_a_header_is_sent_and_never_printed(site, cdp_url):
+    url = site.route("/", lambda request: (200, {}, f"Key {request.headers['X-Key']}"))
+    out, _ = webtools("snapshot", url, "--cdp-url", cdp_url, "--header", f"{site.url}=X-Key: tulip=9")
+    assert site.received("/")[0].headers["X-Key"] == "tulip=9"
+    assert "Key {{secret:" in out
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
+        (["mcp", "--http-credentials", "ines:tulip"], "ORIGIN=USER:PASSWORD"),
+        (["run", "any.json", "--header", "a.example=X-Key: 1"], "An origin is"),
         (["snapshot", "about:blank", "--format", "pdf"], "not a format"),
         (["agent", "about:blank", "goal", "--max-steps", "0"], "--max-steps"),
         (["agent", "about:blank", "goal", "--out", "records.xls"], ".jsonl or .csv"),

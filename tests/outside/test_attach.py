@@ -1,5 +1,6 @@
 """`attach` behaves as a session does, by itself and in a window."""
 
+import asyncio
 import functools
 import inspect
 import json
@@ -8,6 +9,7 @@ import pytest
 
 import webtools_gui as w
 from tests.support.outside import click, receiving, stored_runs
+from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.model.run import Source
 
 
@@ -23,7 +25,7 @@ async def attach(request, cdp_url):
 
 def test_it_has_every_method_of_a_session_with_the_same_parameters():
     for name, method in inspect.getmembers(w.BrowserSession, inspect.isfunction):
-        if not name.startswith("_") and name != "borrow_page":
+        if not name.startswith("_") and name not in ("borrow_page", "execute_early"):
             ours = getattr(w.AttachedSession, name)
             assert list(inspect.signature(ours).parameters) == list(inspect.signature(method).parameters)
             assert inspect.iscoroutinefunction(ours) == inspect.iscoroutinefunction(method)
@@ -112,3 +114,33 @@ async def test_the_storage_state_is_saved_when_the_block_ends(attach, site, tmp_
     async with attach(options=options) as session:
         await session.start(url)
     assert site.received("/")[-1].headers["Cookie"] == "who=ada"
+
+
+async def test_a_step_is_answered_before_its_picture_but_the_next_waits_until_it_is_stored(
+    cdp_url, site, monkeypatch
+):
+    url = site.page("<button onclick=\"fetch('/pressed'); this.textContent += '!'\">Go</button>")
+    take_picture, may_picture = LiveTab.screenshot, asyncio.Event()
+
+    async def held_back(tab):
+        await may_picture.wait()
+        return await take_picture(tab)
+
+    monkeypatch.setattr(LiveTab, "screenshot", held_back)
+    async with w.Workbench(cdp_url=cdp_url) as bench, receiving(bench) as reception:
+        may_picture.set()
+        async with w.attach() as session:
+            await session.start(url)
+            await session.observe()
+            may_picture.clear()
+            assert (await session.execute(click(1))).content == "Go!"
+            view = reception.visits[0].view
+            assert (await view.step(2)).outcome is None
+
+            second = asyncio.create_task(session.execute(click(1)))
+            may_picture.set()
+            assert (await second).content == "Go!!"
+            stored = await view.step(2)
+            assert stored.outcome.ok
+            assert stored.after.screenshot
+            assert [request.url for request in (await view.activity(stored)).requests] == [f"{url}pressed"]

@@ -145,6 +145,7 @@ async def test_cancelling_ends_an_operation_under_way(run):
     await until(lambda: len(run.bench.view) == 2)
     call.cancel()
     assert (await run.agent.execute(click(1))).error is None
+    await run.agent.observe()  # by which the last step is stored
     assert statuses(await run.bench.view.steps()) == ["done", "failed", "done"]
 
 
@@ -155,6 +156,7 @@ async def test_a_cancellation_at_any_moment_leaves_the_run_whole(run):
         await asyncio.wait([call], timeout=moments.random() ** 2 * 0.3)
         call.cancel()
     assert "chose fern" in (await run.agent.execute(click(2))).content
+    await run.agent.observe()
     steps = await run.bench.view.steps()
     assert [step.number for step in steps if step.outcome] == list(range(1, len(steps) + 1))
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
     QLineEdit,
+    QPlainTextEdit,
     QSpinBox,
     QWidget,
 )
@@ -57,6 +58,23 @@ async def test_options_are_checked_applied_and_remembered(window, site, tmp_path
         assert (person.context.page.viewport, person.context.page.content.strip()) == ((900, 800), "Here")
     async with window() as person:
         assert person.context.workbench.options.viewport == (900, 800)
+
+
+async def test_a_header_from_the_options_is_sent_and_its_value_is_not_saved(window, site):
+    async with window(site.page("<p>Here")) as person:
+        person.pick("File", "Session Options")
+        dialog = await person.dialog(OptionsDialog)
+        headers = person.find("Extra headers", QPlainTextEdit, dialog)
+        headers.setPlainText("X-Key: tulip-9")
+        person.press("OK", dialog)
+        assert "ORIGIN=NAME: VALUE" in dialog.problem.text
+
+        headers.setPlainText(f"{site.url}=X-Key: tulip-9\n")
+        await person.click("OK", dialog)
+        assert site.received("/")[-1].headers["X-Key"] == "tulip-9"
+        assert "tulip" not in person.context.settings.path.read_text()
+    async with window() as person:
+        assert person.context.workbench.options.extra_headers[site.url]["X-Key"].startswith("{{secret:")
 
 
 async def test_the_layout_and_the_theme_are_remembered(window):

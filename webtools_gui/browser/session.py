@@ -91,6 +91,30 @@ class BrowserSession:
         async with self._lock:
             return await self._run(operation, counted=True)
 
+    async def execute_early(
+        self, operation: BrowserOperation, answer: Callable[[Snapshot, Activity], object]
+    ) -> Snapshot:
+        """`execute` for this package: `answer` has the page and its activity before the screenshot."""
+        async with self._lock:
+            if not self._is_usable:
+                return self._failed(self._why_unusable)
+            context = await self._open()
+            context.observer.takes_screenshots = False
+            try:
+                page = await self._run(operation, counted=True)
+            finally:
+                context.observer.takes_screenshots = self.options.include_screenshot
+            answer(page, context.activity.set_aside())
+        if self.options.include_screenshot:
+            picture = await self._query(lambda it: it.observer.screenshot(it.tabs.require_active()), None)
+            if self.snapshot is page:
+                # Behind a dialog nothing can be drawn, so the last picture stands.
+                context.observer.show_picture(picture)
+                page = self.snapshot = page.model_copy(
+                    update={"screenshot": context.observer.snapshot.screenshot}
+                )
+        return page
+
     async def observe(self) -> Snapshot:
         """Read the page again, outside the limits and the history."""
         async with self._lock:

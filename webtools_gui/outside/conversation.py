@@ -1,25 +1,38 @@
 """What an agent that uses our session has been shown and told, and what it is told next."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, NamedTuple
 
 from webtools_gui.browser.session import BrowserSession
+from webtools_gui.engine.executors import by_session
 from webtools_gui.matching.elements import LostElementError, carry_decision_over
+from webtools_gui.model.activity import Activity
 from webtools_gui.model.decision import Act, Decision
 from webtools_gui.model.errors import Failure, FailureKind, RunError
 from webtools_gui.model.model_call import ModelCall, Usage
-from webtools_gui.model.operation import OperationType
+from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.run import Source, Step, StepStatus
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.outside.programs.follower import Follower
 from webtools_gui.runs.loops import notice_loop
 from webtools_gui.workbench import Workbench
-from webtools_gui.workbench.guest import STOPPED, AskedAgainError, Guest
+from webtools_gui.workbench.guest import STOPPED, AskedAgainError, Guest, Taken
 
 _STEPS_TOLD = 10
 
 
 class _TakenOverError(Exception):
     """The person has worked the page since the agent saw it."""
+
+
+class Answer(NamedTuple):
+    page: Snapshot
+    """Its error and notices say what really happened."""
+    step: Step | None = None
+    """A call that is turned down has none."""
+    activity: Activity | None = None
+    """Given if the answer has come before the step's outcome is stored."""
 
 
 class Conversation:
@@ -35,6 +48,15 @@ class Conversation:
         self._on_remark = on_remark
         self._seen = Snapshot()
         self._steps_seen = 0
+        self._taking: asyncio.Future[Taken] | None = None
+
+    async def catch_up(self) -> None:
+        """Wait until the step that was answered early is stored, and raise what kept it from being so."""
+        if taking := self._taking:
+            await asyncio.wait([taking])
+            self._taking = None
+            if not taking.cancelled():
+                taking.result()
 
     async def begin(self, goal: str) -> None:
         """Begin a run, and end the one before it."""
@@ -47,8 +69,11 @@ class Conversation:
     async def end(self, error: str | None = None, unspent: Usage | None = None) -> None:
         if self.follower:
             await self.follower.close()
-        if self.guest:
-            await self.guest.see_off(error, unspent)
+        try:
+            await self.catch_up()
+        finally:
+            if self.guest:
+                await self.guest.see_off(error, unspent)
 
     def take_remark(self, text: str) -> None:
         self.remark = self._admitted.mask(text)
@@ -58,11 +83,14 @@ class Conversation:
         self, errand: Callable[[BrowserSession], Awaitable[Snapshot]], *, shown: bool = True
     ) -> Snapshot:
         """Unless the page is `shown`, the agent's indexes stay those of the one before."""
+        await self.catch_up()
         page = await self._admitted.look(errand)
         return self._show(page) if shown else page
 
-    async def execute(self, wish: Act, calls: Sequence[ModelCall]) -> tuple[Snapshot, Step | None]:
-        """The page's error and notices say what really happened. A call that is turned down has no step."""
+    async def execute(self, wish: Act, calls: Sequence[ModelCall], *, early: bool = False) -> Answer:
+        """With `early`, a step that went as asked is answered before its picture and outcome are stored."""
+        await self.catch_up()
+        answered: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
         kind, was_offered, self.remark = wish.operation.type, False, ""
 
         async def decide(session: BrowserSession) -> Decision:
@@ -75,16 +103,35 @@ class Conversation:
             was_offered = True
             return carry_decision_over(wish, self._seen, session.snapshot)
 
+        def answer(page: Snapshot, activity: Activity) -> None:
+            step = self._admitted.steps[-1]
+            if not (page.error or step.proposed or step.hints):
+                answered.set_result(Answer(page, step, activity))
+
+        async def answering(session: BrowserSession, operation: BrowserOperation) -> Snapshot:
+            return await session.execute_early(operation, answer)
+
+        taking = asyncio.ensure_future(self._admitted.take(decide, answering if early else by_session, calls))
+        either: list[asyncio.Future[Any]] = [taking, answered]
         try:
-            step, page = await self._admitted.take(decide, calls=calls)
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        except asyncio.CancelledError:
+            taking.cancel()
+            await asyncio.gather(taking, return_exceptions=True)
+            raise
+        if not taking.done():
+            self._taking = taking
+            return answered.result()._replace(page=self._show(answered.result().page))
+        try:
+            step, page = taking.result()
         except (AskedAgainError, _TakenOverError) as objection:
             failure = Failure(f"Your {kind} did not run: {objection}", FailureKind.CANCELLED)
         except LostElementError as lost:
             why = f"the page has changed since you saw it, and {lost} is no longer there"
             failure = Failure(f"Your {kind} did not run: {why}", FailureKind.NOT_FOUND)
         else:
-            return self._show(self._with_outcome(page, step)), step
-        return self._show((await self._admitted.look(BrowserSession.observe)).telling(failure)), None
+            return Answer(self._show(self._with_outcome(page, step)), step)
+        return Answer(self._show((await self._admitted.look(BrowserSession.observe)).telling(failure)))
 
     @property
     def _admitted(self) -> Guest:

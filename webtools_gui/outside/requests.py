@@ -91,13 +91,15 @@ class Execute(Request[Executed]):
 
     async def on(self, talk: Conversation) -> Executed:
         view = talk.bench.view
-        page, step = await talk.execute(self.act, self.calls)
+        page, step, activity = await talk.execute(self.act, self.calls, early=not self.with_screenshot)
         page = page if self.with_screenshot else page.model_copy(update={"screenshot": None})
         if not (view and step and isinstance(first := step.proposed or step.decision, Act)):
             return Executed(page=page)
         # After "ask again", what the step keeps as proposed is the call that was turned down.
         asked = step.decision if step.hints and isinstance(step.decision, Act) else first
-        return Executed(page=page, asked=_as_asked(asked.operation), activity=await view.activity(step))
+        return Executed(
+            page=page, asked=_as_asked(asked.operation), activity=activity or await view.activity(step)
+        )
 
 
 def _as_asked(operation: BrowserOperation) -> BrowserOperation:
@@ -178,6 +180,7 @@ class ExportScript(Request[Export]):
     format: str
 
     async def on(self, talk: Conversation) -> Export:
+        await talk.catch_up()
         if (view := talk.bench.view) is None or not len(view):
             raise RunError("There is nothing to export: the run has no steps yet")
         return export(await load_sequence(view.reader, view.run.id), self.format)

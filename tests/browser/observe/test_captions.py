@@ -56,6 +56,15 @@ NAMES = {
     "another field's label": ("<label for=a>Town</label><input id=a><input>", ["Town", ""]),
     "a button's words": ("<button>Save</button><input>", [""]),
     "a title over a placeholder": ("<h2>Sign in</h2><input placeholder=Mail>", [""]),
+    "indented under it": ("<dl><dt>Id<dd><input></dl>", ["Id"]),
+    "help between": ("<div><b>Mail</b><div>We never share it.</div><input></div>", ["Mail"]),
+    "a sentence above it": ("<p>Type a word and press enter.</p><input>", [""]),
+    "after it in each line": ("<input> Street<br><input> Town", ["Street", "Town"]),
+    "a scale with words below": (
+        f"<table><tr><td>{RADIO}<td>{RADIO}<tr><td>Low<td>High</table>",
+        ["Low", "High"],
+    ),
+    "select all": (f"<table><thead><tr><th>{BOX}<th>Name<tbody><tr><td>{BOX}<td>Ada</table>", ["", "Ada"]),
     "far away": ("<p>Welcome</p><input style='margin-top:200px'>", [""]),
     "a bar that is fixed over it": ("<input><div style='position:fixed;top:16px;left:12px'>Menu</div>", [""]),
 }

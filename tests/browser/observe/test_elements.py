@@ -182,18 +182,34 @@ async def test_a_strict_security_policy_is_no_obstacle(user, site):
         ("plain.addEventListener('click', say)", 'p: "Plain"'),
         ("field.setCustomValidity('No'), field.value = 'x'", "invalid"),
         ("tip.showPopover()", "Popped"),
+        ("document.styleSheets[0].insertRule('#plain {cursor: pointer}')", 'p: "Plain"'),
     ],
 )
 async def test_a_snapshot_is_never_stale(user, change, shows):
-    page = await user.open("""<style>#late {display: none}</style><p id=late>Latecomer</p>
+    """On a page so large that a walk which still holds is used again."""
+    await user.open(
+        "<b>.</b>" * 1000
+        + """<style>#late {display: none}</style><p id=late>Latecomer</p>
         <p id=plain>Plain</p>
         <input id=field aria-label=Field><input id=box type=checkbox aria-label=Box><div id=host></div>
         <select id=list><option>One<option>Two</select><div popover id=tip>Popped</div>
         <script>const root = host.attachShadow({mode: 'closed'}); root.innerHTML = '<p>Shadowed</p>';
-        const sheet = new CSSStyleSheet(); sheet.replaceSync('#late {display: block}')</script>""")
-    assert shows not in page.describe()
+        const sheet = new CSSStyleSheet(); sheet.replaceSync('#late {display: block}')</script>"""
+    )
+    assert shows not in (await user.do("Snapshot")).describe()
     await user.script(change)
     assert shows in (await user.do("Snapshot")).describe()
+
+
+async def test_a_large_page_follows_a_scroll_and_a_change_in_its_middle(user):
+    await user.open("<p>." * 1100 + "<button id=last>Last</button>")
+    first, second = await user.do("Snapshot"), await user.do("Snapshot")
+    assert first == second
+    await user.script("scrollTo(0, 100)")
+    assert (await user.do("Snapshot")).elements[0].box.y == first.elements[0].box.y - 100
+    await user.script("document.querySelectorAll('p')[501].outerHTML = '<h1>One</h1><h1>Two</h1>'")
+    changed = await user.do("Snapshot")
+    assert changed.content.split("\n\n") == [*"." * 500, "# One", "# Two", *"." * 598, ". Last"]
 
 
 async def test_unchanged_frames_stay_alike_when_their_page_changes(user, site):

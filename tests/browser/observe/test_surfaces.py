@@ -70,6 +70,13 @@ async def test_a_listed_pane_is_the_one_that_scrolls(user):
     assert "Outbox moved" in (await user.do("ScrollDown", "Outbox")).content
 
 
+async def test_an_icon_that_loads_another_picture_under_the_pointer_is_clicked_once(user, site):
+    site.file("/lit.svg", "<svg xmlns='http://www.w3.org/2000/svg' width='14' height='14'/>")
+    await user.open(f"""<style>.like {{content: {DOT}}} .like:hover {{content: url(/lit.svg)}}</style>
+        <p>Frost <span class=like onclick="said.append('liked')"></span>""")
+    assert (await user.do("Click", "like")).content.count("liked") == 1
+
+
 async def test_an_audio_player_is_played_and_paused(user, site):
     sound = io.BytesIO()
     with wave.open(sound, "wb") as file:

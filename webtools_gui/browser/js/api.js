@@ -16,6 +16,7 @@ const commands = {
 };
 
 const api = {
+  layOut,
   nodesToProbe,
   adoptRoot,
   nodeOf: (reference) => resolve(reference).el,

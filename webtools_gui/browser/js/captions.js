@@ -4,6 +4,8 @@ const REACH = 50; // how many phrases and fields away in the markup a caption ma
 const LONGEST_CAPTION = 80;
 const LONGEST_CHOICE = 300; // a checkbox may stand before a whole sentence
 const SLACK = 4; // pixels by which neighbours may overlap
+const INDENT = 44;
+const TALLEST_WRAPPER = 140;
 const FARTHEST = { left: 600, right: 300, above: 48, below: 16 };
 const OPPOSITE = { left: 'right', right: 'left', above: 'below', below: 'above' };
 
@@ -69,7 +71,7 @@ function piecesAround(walk, fields, unnamed) {
       const control = waiting.pop();
       pieces.push({ control, node: control.node, rect: placed(control.rect), plane: control.node.parent.plane });
     }
-    if (!isNear[at]) continue;
+    if (!isNear[at] || !walk.runs[at]) continue;
     const { source, node, position } = walk.runs[at];
     if (fieldNodes.has(node.control)) continue;
     range.selectNodeContents(source);
@@ -98,7 +100,8 @@ function sideOf(rect, field) {
     // A label that floats in its field begins where the text will. A unit stands at the other end.
     return rect.left >= field.left - SLACK && rect.left < (field.left + field.right) / 2 ? { side: 'inside', gap: 0 } : null;
   }
-  if (overlap(rect, field, 'left', 'right') <= 0) return null;
+  const isIndented = rect.top < field.top && rect.left < field.left && field.left - rect.left <= INDENT;
+  if (overlap(rect, field, 'left', 'right') <= 0 && !isIndented) return null;
   return rect.top < field.top ? { side: 'above', gap: field.top - rect.bottom } : { side: 'below', gap: rect.top - field.bottom };
 }
 
@@ -166,6 +169,8 @@ function gridHeading(field) {
   return own && (isBeside('left') || isBeside('right')) ? own : null;
 }
 
+const isSentence = ({ text }) => /\s.*\s.*[.!]$/.test(tidy(text));
+
 function captionOf(field) {
   const { control, node } = field;
   const isChoice = isCheck(control);
@@ -196,7 +201,22 @@ function captionOf(field) {
   if (right && followsInLine && (right.fields.right || left?.fields.left) && !isOverUsable) return right;
   if (isOverUsable) return over;
   if (followsBelow) return isSure(under) ? under : null;
+  if (isChoice && under && isPlain(under)) return under;
+  // A word that follows is a caption if it is written as one. A unit is not.
+  if (right && followsInLine && isPlain(right) && isSure(right) && /^\p{Lu}\p{Ll}{2}/u.test(tidy(right.text))) return right;
   return [right, under].find((piece) => piece && isLabel(piece) && isWrappedWith(piece)) ?? null;
+}
+
+/** The first words in a small box that holds only this field. A sentence between them and it is help. */
+function titleInWrapper(pieces, at) {
+  const field = pieces[at];
+  let title = null;
+  for (const piece of pieces.slice(Math.max(at - 3, 0), at).reverse()) {
+    const box = commonAncestor(piece.node, field.node);
+    if (!piece.text || box.holdsField > 1 || box.tag === 'body' || rectOf(box.el).height > TALLEST_WRAPPER) break;
+    title = piece;
+  }
+  return title && !title.isOperable && !title.isTaken && !isSentence(title) && tidy(title.text).length <= LONGEST_CAPTION ? title : null;
 }
 
 /** Give each control that `wantsCaption` its `facts.text`, and in a table or a grid its `rowHeading`. */
@@ -204,14 +224,16 @@ function captionFields(walk, controls) {
   const unnamed = controls.filter(({ wantsCaption }) => wantsCaption);
   if (!unnamed.length) return;
   const fields = controls.filter(isFieldControl);
-  for (const { node } of fields) {
+  for (const { node } of walk.hasCountedFields ? [] : fields) {
     for (let holder = node.parent; holder && holder.holdsField < 2; holder = holder.parent) holder.holdsField++;
   }
+  walk.hasCountedFields = true;
   const tables = headingRows(walk);
   const firstCells = new Map(walk.cells.toReversed().filter((cell) => !cell.holdsField && cell.lastRun > cell.firstRun).map((cell) => [cell.row, cell]));
   const loose = unnamed.filter((control) => {
     const cell = nodeAbove(control.node, isCell);
     const heading = cell && columnHeading(walk, cell, tables.get(tableOf(cell)) ?? []);
+    if (cell?.parent.parent.tag === 'thead' && isCheck(control)) control.cell = cell; // the next heading is another column's
     if (!heading) return true;
     control.facts.text = heading;
     control.rowHeading = firstCells.has(cell.row) && !isHeadingCell(cell) ? linesOf(walk.textOf(firstCells.get(cell.row)))[0] : '';
@@ -227,9 +249,15 @@ function captionFields(walk, controls) {
     field.beside = neighboursOf(pieces, at);
     for (const [side, { piece }] of Object.entries(field.beside)) if (side !== 'inside') piece.fields[OPPOSITE[side]] = field;
   });
-  for (const field of pieces.filter(({ beside }) => beside)) {
+  for (const [at, field] of pieces.entries()) {
+    if (!field.beside) continue;
     const { cell, facts } = field.control;
-    const caption = captionOf(field);
+    let caption = captionOf(field);
+    if (caption && isSentence(caption) && (caption === field.beside.above?.piece || caption === field.beside.left?.piece)) {
+      caption = titleInWrapper(pieces, at) ?? (caption === field.beside.left?.piece ? caption : null);
+    } else if (!caption && isCheck(field.control)) {
+      caption = titleInWrapper(pieces, at);
+    }
     if (caption && (!cell || commonAncestor(caption.node, cell) === cell)) facts.text = tidy(caption.text);
   }
 }

@@ -50,6 +50,7 @@ function considerAsControl(walk, node, attributes) {
   }
   if (!node.kind) return;
   walk.candidates.push(node);
+  if (node.kind === DECLARED && tag !== 'a') walk.lastFieldRun = node.firstRun;
   if (node.kind === REGION) return;
   node.owner = node.control;
   if (node.role !== 'listbox') node.control = node;

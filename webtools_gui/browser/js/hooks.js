@@ -190,11 +190,21 @@
     set.forEach(pending, (job) => (job.until < time ? set.delete(pending, job) : question.preventDefault()));
   });
 
+  // ---- Whether the page has any means to answer the drawing of a frame.
+
+  let watchesFrames = false;
+  for (const { prototype } of [IntersectionObserver, ResizeObserver, PerformanceObserver]) {
+    wrap(prototype, 'observe', (native, observer, args) => ((watchesFrames = true), apply(native, observer, args)));
+  }
+  listen(channel, 'webtools:blind?', (question) => watchesFrames || question.preventDefault());
+
   // ---- Elements that a script made operable or gave a role, and hosts of closed shadow roots.
 
   const notes = new WeakMap();
   const noted = new Set();
+  let hasNews = false; // since the last announcement
   const noteOf = (element) => {
+    hasNews = true;
     let note = weak.get(notes, element);
     if (!note) {
       weak.set(notes, element, (note = { __proto__: null, listeners: {}, isHost: false }));
@@ -236,6 +246,8 @@
     `role=${role}\0aria-label=${ariaLabel}\0aria-checked=${ariaChecked}\0aria-expanded=${ariaExpanded}\0` +
     `aria-selected=${ariaSelected}\0aria-disabled=${ariaDisabled}`;
 
+  listen(channel, 'webtools:same?', (question) => hasNews || question.preventDefault());
+  listen(channel, 'webtools:announce', () => (hasNews = false));
   listen(channel, 'webtools:announce', () =>
     set.forEach(noted, (reference) => {
       const element = deref(reference);
@@ -253,6 +265,7 @@
         if (types) dispatch(element, new CustomEvent('webtools:listens', { composed: true, detail: presses && !clicks }));
         if (drops) dispatch(element, new Event('webtools:accepts', { composed: true }));
       }
+      hasNews ||= Boolean(internals); // its states change unseen
       if (internals) dispatch(element, new CustomEvent('webtools:states', { composed: true, detail: statesOf(internals) }));
       if (isHost) dispatch(element, new Event('webtools:hosts', { composed: true }));
     }),

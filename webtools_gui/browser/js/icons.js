@@ -25,6 +25,9 @@ function symbolTitle(el) {
   return symbol ? (attr(symbol, 'aria-label') ?? find(symbol, 'title')?.textContent) : '';
 }
 
+/** An icon that swaps its picture under the pointer has no size until that has come, and a click falls through it. */
+const isAwaitingPicture = (el) => styleOf(el).content.startsWith('url') && isRendered(el) && !(rectOf(el).width && rectOf(el).height);
+
 function pictureFile(el) {
   const { content, backgroundImage, maskImage } = styleOf(el);
   const address = tagOf(el) === 'img' ? el.src : /url\("(.*?)"/.exec(content + maskImage + backgroundImage)?.[1];

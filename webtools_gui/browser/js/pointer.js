@@ -89,6 +89,7 @@ function watchPress(control) {
       const hit = elementAt(event.clientX, event.clientY);
       if (!reaches(hit, control)) state.missed = hit ? nameForPeople(hit) : 'nothing';
     }
+    if (event.type === 'pointerup' && isAwaitingPicture(control.face)) state.missed ??= 'its own picture, which is loading';
     if (event.type.endsWith('click')) state.click ??= event;
     if (!state.missed) return;
     event.preventDefault();

@@ -7,8 +7,7 @@ const editions = new Map();
 let latest = null;
 let toProbe = [];
 
-function survey() {
-  const walk = new Walk();
+function survey(walk = new Walk()) {
   const [found, behindModal] = controlsOf(walk);
   const controls = found.filter(({ node }) => node.kind !== 'frame');
   const forms = new Map();
@@ -35,22 +34,50 @@ function describeFrame({ walk, found }, node) {
   };
 }
 
+/** How many lines are as they were at the beginning and at the end, and those between. */
+function changedLines(before, after) {
+  const [old, lines] = [before.split('\n'), after.split('\n')];
+  const most = Math.min(old.length, lines.length);
+  let [head, tail] = [0, 0];
+  while (head < most && old[head] === lines[head]) head++;
+  while (head + tail < most && old.at(-1 - tail) === lines.at(-1 - tail)) tail++;
+  return { head, tail, between: lines.slice(head, lines.length - tail) };
+}
+
 /** Sending a long part costs a third of a look, so one that the caller has in this very edition is left out. */
 function unlessKnown(known, parts) {
   const answer = { editions: {} };
   for (const [name, part] of Object.entries(parts)) {
-    const json = JSON.stringify(part);
+    const json = typeof part === 'string' ? part : JSON.stringify(part);
     const earlier = editions.get(name) ?? { number: 0 };
     const number = earlier.number + (earlier.json !== json);
     editions.set(name, { json, number });
     answer.editions[name] = number;
-    if (known[name] !== number) answer[name] = part;
+    if (known[name] === number) continue;
+    answer[name] = json === part && known[name] === earlier.number ? changedLines(earlier.json, part) : part;
   }
   return answer;
 }
 
-function read(serial, heldSerial, knownEditions) {
-  const reading = survey();
+/** Have the browser work out what is pending, so that its counts of style and layout passes are up to date. */
+const layOut = () => void (document.documentElement && rectOf(document.documentElement));
+
+/** The last walk, if it is still true: nothing was styled, laid out, written, scrolled or given a listener since. */
+function unchangedWalk(passes) {
+  const walk = latest?.walk;
+  if (!passes || walk?.passes !== passes || hasChangedSince(latest) || walk.place !== placeOf(walk)) return undefined;
+  if ([...walk.suspects].some((el) => closedRoots.has(el) || !probed.has(el))) return undefined;
+  if (askHooks('same?') || animations().some(({ playState }) => playState === 'running')) return undefined;
+  walk.suspects.clear();
+  return walk;
+}
+
+const placeOf = ({ clips }) => [location.href, scrollX, scrollY, ...clips.flatMap((el) => [el.scrollLeft, el.scrollTop])].join();
+
+/** `passes` are the browser's counts of its style and layout passes, if the caller has asked for them. */
+function read(serial, heldSerial, knownEditions, passes) {
+  const reading = survey(unchangedWalk(passes));
+  Object.assign(reading.walk, { passes, place: placeOf(reading.walk) });
   for (const old of readings.keys()) if (old !== heldSerial) readings.delete(old);
   readings.set(serial, reading);
   const { walk, controls } = reading;
@@ -62,13 +89,14 @@ function read(serial, heldSerial, knownEditions) {
     created: performance.timeOrigin,
     status: location.protocol === 'about:' ? 0 : (arrival?.responseStatus ?? 0),
     title: tidy(titleOf(document)),
-    ...unlessKnown(knownEditions, { html: walk.outline.toString(), elements: controls.map(({ facts }) => facts) }),
+    ...unlessKnown(knownEditions, { html: (walk.html ??= walk.outline.toString()), elements: controls.map(({ facts }) => facts) }),
     frames: walk.frames.map((node) => describeFrame(reading, node)),
     forms: reading.forms,
     viewport: [innerWidth, innerHeight],
     more: Boolean(scrollerFor(reading, 1)),
     behind_modal: reading.behindModal,
     cut: walk.isCut,
+    nodes: walk.count,
     is_pdf: document.contentType === 'application/pdf',
     to_probe: toProbe.length,
   };

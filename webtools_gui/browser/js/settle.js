@@ -11,6 +11,7 @@ let wake = () => {};
 let lastScroll = 0;
 let earlierAnimations = new WeakSet();
 let downloadAsked = false;
+let firstFrame = null;
 const watched = new WeakSet();
 const typedInto = new WeakSet();
 
@@ -50,15 +51,17 @@ function isWorthWaitingFor(animation) {
 }
 
 /** From here on, new work is the operation's; what was under way is background. */
-function begin() {
+async function begin() {
+  await firstFrame; // until then, the browser drops input
   askHooks('begin');
   downloadAsked = false;
   earlierAnimations = new WeakSet(animations());
 }
 
+/** Gives the number of its elements. */
 async function parsed() {
-  if (document.readyState !== 'loading') return;
-  await new Promise((resolve) => document.addEventListener('readystatechange', resolve, { once: true }));
+  if (document.readyState === 'loading') await new Promise((resolve) => document.addEventListener('readystatechange', resolve, { once: true }));
+  return Document.prototype.getElementsByTagName.call(document, '*').length;
 }
 
 async function settle(capMs) {
@@ -66,6 +69,12 @@ async function settle(capMs) {
   const download = downloadAsked;
   downloadAsked = false;
   return { quiet, download };
+}
+
+/** Whether drawing a new document could start nothing. Its first frame is most of the time that a small page takes. */
+function isStill() {
+  const mayScroll = location.hash || scrollY || performance.getEntriesByType('navigation')[0]?.type !== 'navigate';
+  return !askHooks('blind?') && !mayScroll && !animations().length && !document.querySelector('[autofocus], [loading=lazy]');
 }
 
 /** Wait for the work that began with the operation, or with the document. False if `capMs` ran out first. */
@@ -80,7 +89,13 @@ async function workDone(capMs) {
       if (elapsed() > capMs) return false;
       await pause(POLL_MS);
     }
-    await nextFrame();
+    const frame = nextFrame();
+    if (!latest && isStill()) {
+      firstFrame = frame;
+      await scheduler.postTask(() => {}, { priority: 'user-visible' });
+    } else {
+      await frame;
+    }
   } while (isBusy());
   return true;
 }

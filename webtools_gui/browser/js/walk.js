@@ -51,16 +51,22 @@ class Walk {
   labelled = []; // the nodes that name their label by its id
   frames = [];
   panes = [];
+  clips = [];
   backdrops = [];
   roots = [document];
   heading = null;
   modal = null;
+  /** @type {string | null} */
+  html = null;
   count = 0;
+  lastFieldRun = -Infinity;
+  hasCountedFields = false;
   characters = 0;
   isCut = false;
 
   constructor() {
     measureView();
+    if (latest) latest.walk.passes = null; // the news that would outdate it is taken here
     const { listeners, pressed, accepting, hosts } = announcements();
     this.listeners = listeners;
     this.pressed = pressed; // they listen for a press, and not for a click
@@ -95,11 +101,17 @@ class Walk {
     const hasLines = !isBlank && text.includes('\n');
     if (!parent.isDecoration && !(isBlank && this.isAtBreak)) this.texts.push(isBlank ? ' ' : hasLines ? text.replaceAll('\n', ' ') : text);
     if (parent.veil || parent.tag === 'canvas') return;
-    if (!isBlank && !parent.isDecoration) this.runs.push({ source, node: parent, position: this.texts.length - 1 });
+    if (!isBlank && !parent.isDecoration) this.addRun({ source, node: parent, position: this.texts.length - 1 });
     const room = MAX_CHARACTERS - this.characters;
     this.isCut = (this.characters += text.length) > MAX_CHARACTERS;
     const keepsLines = hasLines && parent.style.whiteSpaceCollapse !== 'collapse';
     this.outline.text(this.isCut ? text.slice(0, room) : text, isBlank, keepsLines);
+  }
+
+  /** A run that no field can reach is let go, or it would keep every node of the page from being collected. */
+  addRun(run) {
+    const passed = this.runs.push(run) - 2 - REACH;
+    if (passed >= 0 && passed >= this.lastFieldRun + REACH) this.runs[passed] = null;
   }
 
   get isAtBreak() {
@@ -194,6 +206,7 @@ class Walk {
     if (node.display === 'inline' || tag === 'html' || tag === 'body' || style.overflow === 'visible') return;
     const rect = rectOf(el);
     if (rect.width <= 1 || rect.height <= 1) node.veil |= CLIPPED;
+    this.clips.push(el);
     node.clip = node.clip ? intersect(node.clip, rect) : rect;
     node.isStaticClip = position === 'static' && !node.parent.veil;
     node.scrolls = !node.veil && canScroll(el, style);

@@ -21,6 +21,7 @@ class ActivityLog:
         self._console: list[ConsoleEntry] = []
         self._requests: dict[Request, int | None] = {}
         self._dropped = 0
+        self._aside: Activity | None = None
 
     def watch(self, context: BrowserContext) -> None:
         context.on("console", lambda message: self._add_message(message.type, message.text))
@@ -40,7 +41,15 @@ class ActivityLog:
             if not is_open and count == len(self._requests):
                 return
 
+    def set_aside(self) -> Activity:
+        """What the next `take` gives. All that comes in between waits for the one after."""
+        self._aside = self.take()
+        return self._aside
+
     def take(self) -> Activity:
+        if self._aside:
+            aside, self._aside = self._aside, None
+            return aside
         activity = Activity(
             console=self._secrets.mask_value(tuple(self._console)),
             requests=tuple(self._entry_of(request, status) for request, status in self._requests.items()),

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -15,6 +15,16 @@ _CACHED_BLOCKS = 20_000
 _LONGEST_CACHED = 20_000
 _CONTAINER = re.compile(r"</?\w+>")
 _PLAIN_BLOCK = re.compile(r"(?:<(?:p|dt)>)?([^<]*)(?:</(?:p|dt)>)?")
+_MARKS = {"code": "`", "b": "**", "i": "*"}
+_WORDS = r"(?:[^<`\s]++(?: [^<`\s]++)*+)"
+_MARKED = "|".join(f"<{tag}>{_WORDS}</{tag}>" for tag in _MARKS)
+_SIMPLE_LINE = re.compile(
+    r"(?!.*(?:&#|  ))(?:<(?:p|dt)>)?"
+    rf'((?:[^<]++|{_MARKED}|<a href="[^"]*">(?:[^<]++|{_MARKED})++</a>)*+)(?:</(?:p|dt)>)?'
+)
+_INLINE = re.compile(r"<(code|b|i)>([^<]*)</\1>")
+_LINK = re.compile(r'<a href="([^"]*)">([^<]*)</a>')
+_CODE_BLOCK = re.compile(r"<pre>([^<]++)</pre>")
 _ITEM = re.compile(r'<li(?: value="(-?\d+)")?>(.*)</li>')
 _CELL = re.compile(r"<t[dh]>(.*?)</t[dh]>")
 _LINE_END = re.compile(r"<br>|</?(?:p|div|li|ul|ol|dt|dd|tr|pre|h\d|blockquote)\b[^>]*>")
@@ -25,11 +35,7 @@ class _Converter(MarkdownConverter):
     def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         if "_noformat" in parent_tags:
             return text
-        before, after, text = " " * text.startswith(" "), " " * text.endswith(" "), text.strip()
-        if text.count("[") != text.count("]") or text.startswith("]"):
-            text = re.sub(r"[\[\]]", r"\\\g<0>", text)
-        label = " ".join(text.split())
-        return f"{before}[{label}]({str(el['href']).translate(URL_ESCAPES)}){after}" if label else ""
+        return _as_link(text, str(el["href"]))
 
     def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         source = str(el["src"]).translate(URL_ESCAPES)
@@ -40,9 +46,7 @@ class _Converter(MarkdownConverter):
         )
 
     def convert_pre(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        fence = "`" * max(3, *(len(run) + 1 for run in re.findall(r"`*", text)))
-        code = text.strip("\n")
-        return f"\n\n{fence}\n{code}\n{fence}\n\n"
+        return f"\n\n{_as_code(text)}\n\n"
 
     def convert_td(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return f" {_as_cell(text)} |"
@@ -59,6 +63,20 @@ _CONVERTER = _Converter(
 )
 
 
+def _as_link(text: str, address: str) -> str:
+    before, after, text = " " * text.startswith(" "), " " * text.endswith(" "), text.strip()
+    if text.count("[") != text.count("]") or text.startswith("]"):
+        text = re.sub(r"[\[\]]", r"\\\g<0>", text)
+    label = " ".join(text.split())
+    return f"{before}[{label}]({address.translate(URL_ESCAPES)}){after}" if label else ""
+
+
+def _as_code(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    code = text.strip("\n")
+    return f"{fence}\n{code}\n{fence}"
+
+
 def _as_cell(text: str) -> str:
     return " ".join(text.split()).replace("|", r"\|")
 
@@ -68,17 +86,24 @@ def _as_item(number: Any, text: str) -> str:
     return marker + re.sub(r"\n(?=.)", "\n" + " " * len(marker), text)
 
 
-def _convert(block: str) -> str:
-    return str(_CONVERTER.convert_soup(BeautifulSoup(block, "html.parser"))).strip()
-
-
-_convert_cached = lru_cache(_CACHED_BLOCKS)(_convert)
+def _as_inline(found: re.Match[str]) -> str:
+    return f"{_MARKS[found[1]]}{found[2]}{_MARKS[found[1]]}"
 
 
 def _markdown_of(block: str) -> str:
+    """Most blocks are code, or a line with a few words marked, and need no tree, which is slow to build."""
     if plain := _PLAIN_BLOCK.fullmatch(block):
         return html.unescape(plain[1]).strip()
-    return _convert_cached(block) if len(block) <= _LONGEST_CACHED else _convert(block)
+    if code := _CODE_BLOCK.fullmatch(block):
+        return _as_code(html.unescape(code[1]))
+    if line := _SIMPLE_LINE.fullmatch(block):
+        text = _INLINE.sub(_as_inline, line[1])
+        return html.unescape(_LINK.sub(lambda link: _as_link(link[2], link[1]), text)).strip()
+    return convert_as_tree(block)
+
+
+def convert_as_tree(block: str) -> str:
+    return str(_CONVERTER.convert_soup(BeautifulSoup(block, "html.parser"))).strip()
 
 
 def _text_of(block: str) -> str:
@@ -87,25 +112,35 @@ def _text_of(block: str) -> str:
     return html.unescape(text.strip() if "<pre>" not in block else text).strip("\n")
 
 
-def _blocks(markup: str, convert: Callable[[str], str], *, as_markdown: bool) -> Iterator[str]:
+def _converted(line: str, as_markdown: bool) -> str | None:
+    """None for a line that only opens or closes a container."""
+    convert = _markdown_of if as_markdown else _text_of
+    if _CONTAINER.fullmatch(line):
+        return None
+    if item := _ITEM.fullmatch(line):
+        has_list = as_markdown and "<li" in item[2]  # it stays tight only if its parent is seen
+        return convert(line) if has_list else _as_item(item[1], convert(item[2]))
+    if line.startswith("<tr") and as_markdown:
+        return f"| {' | '.join(_as_cell(convert(cell)) for cell in _CELL.findall(line))} |"
+    return convert(line)
+
+
+_cached = lru_cache(_CACHED_BLOCKS)(_converted)
+
+
+def _blocks(markup: str, *, as_markdown: bool) -> Iterator[str]:
     """Each block, after its separator: items and rows stand one to a line, the rest in paragraphs."""
     previous = ""
     for line in markup.split("\n"):
-        if _CONTAINER.fullmatch(line):
+        text = (_cached if len(line) <= _LONGEST_CACHED else _converted)(line, as_markdown)
+        if text is None:
             previous = previous if line.endswith("div>") else ""
-            continue
-        kind = line[:3]
-        if item := _ITEM.fullmatch(line):
-            has_list = as_markdown and "<li" in item[2]  # it stays tight only if its parent is seen
-            text = convert(line) if has_list else _as_item(item[1], convert(item[2]))
-        elif kind == "<tr" and as_markdown:
-            cells = [_as_cell(convert(cell)) for cell in _CELL.findall(line)]
-            text = f"| {' | '.join(cells)} |" + ("" if previous == kind else "\n|" + " --- |" * len(cells))
-        else:
-            text = convert(line)
-        if text:
+        elif text:
+            kind = line[:3]
             yield "\n" if kind == previous and kind in ("<li", "<tr") else "\n\n"
             yield text
+            if kind == "<tr" != previous and as_markdown:
+                yield "\n|" + " --- |" * len(_CELL.findall(line))
             previous = kind
 
 
@@ -113,7 +148,4 @@ def render(markup: str, content_format: ContentFormat) -> str:
     """Write `snapshot.html` in a format. A large page takes long enough to need a thread."""
     if content_format is ContentFormat.HTML:
         return markup
-    as_markdown = content_format is ContentFormat.MARKDOWN
-    return "".join(
-        _blocks(markup, _markdown_of if as_markdown else _text_of, as_markdown=as_markdown)
-    ).lstrip("\n")
+    return "".join(_blocks(markup, as_markdown=content_format is ContentFormat.MARKDOWN)).lstrip("\n")

@@ -9,7 +9,7 @@ from playwright.async_api import Dialog
 
 from webtools_gui.browser.failures import OperationError
 from webtools_gui.browser.observe.markdown import render
-from webtools_gui.browser.observe.reading import Document, Handle, Reading, read_tab
+from webtools_gui.browser.observe.reading import Document, Handle, read_tab
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.options import BrowserSessionOptions
@@ -49,6 +49,8 @@ class Observer:
         self.dialog_parts: list[DialogPart] = []
         self.dialog_text: str | None = None
         """What has been typed into an open prompt."""
+        self.takes_screenshots = options.include_screenshot
+        self._origins: dict[Document, tuple[int, int]] = {}
         self._options = options
         self._secrets = secrets
         self._handles: list[Handle] = []
@@ -74,9 +76,12 @@ class Observer:
             return
         held = self.documents[0].serial if self.documents else 0
         reading = await read_tab(tab, next(self._serials), held)
+        self._origins = reading.origins
         making = asyncio.to_thread(self._snapshot_of, reading.page)
-        if with_screenshot and self._options.include_screenshot:
-            snapshot, screenshot = await asyncio.gather(making, self._screenshot(tab, reading))
+        if with_screenshot and self.takes_screenshots:
+            snapshot, screenshot = await asyncio.gather(making, self.screenshot(tab))
+            if screenshot is None:
+                reading.notices.append("There is no screenshot: the browser's window has not been drawn")
             snapshot = snapshot.model_copy(update={"screenshot": screenshot})
         else:
             snapshot = await making
@@ -85,6 +90,10 @@ class Observer:
         self.identity = reading.page["url"], reading.page["created"]
         self.notices = reading.notices + _notices_of(reading.page)
         self.dialog_parts, self.dialog_text = [], None
+
+    def show_picture(self, screenshot: str | None) -> None:
+        if screenshot:
+            self.snapshot = self.snapshot.model_copy(update={"screenshot": screenshot})
 
     def forget_elements(self) -> None:
         """The page is gone, though its content is still the last that was seen."""
@@ -119,16 +128,16 @@ class Observer:
             key: facts[key] for key in ("tag", "type", "role") if key in facts
         }
 
-    async def _screenshot(self, tab: LiveTab, reading: Reading) -> str | None:
+    async def screenshot(self, tab: LiveTab) -> str | None:
+        """Of the page that was last read, with its secrets painted over."""
         if (jpeg := await tab.screenshot()) is None:
-            reading.notices.append("There is no screenshot: the browser's window has not been drawn")
             return None
         boxes = [
             (x + left, y + top, width, height)
-            for document, (left, top) in (reading.origins.items() if self._secrets.masker else ())
+            for document, (left, top) in (self._origins.items() if self._secrets.masker else ())
             for x, y, width, height in await document.world.call("secretBoxes", self._secrets.masker.pattern)
         ]
-        return await reading.documents[0].world.call("paintOver", jpeg, boxes) if boxes else jpeg
+        return await next(iter(self._origins)).world.call("paintOver", jpeg, boxes) if boxes else jpeg
 
     def _show_dialog(self, dialog: Dialog) -> None:
         text = dialog.default_value if self.dialog_text is None else self.dialog_text

@@ -56,7 +56,7 @@ async def settle(tabs: Tabs, news: News) -> None:
 
 async def _settle_document(tab: LiveTab, world: World, news: News, cap: float) -> bool:
     if not world.has_settled:
-        await world.call("parsed")
+        world.nodes = await world.call("parsed")
     world.has_settled = True
     deadline = asyncio.get_running_loop().time() + cap
     while True:

@@ -56,10 +56,12 @@ class Targets:
         proposed = [Locator.model_validate(locator) for locator in await handle.call("proposeLocators")]
         proposed = [locator for locator in proposed if self._secrets.mask_value(locator) == locator]
         # The last is CSS, which is wanted only if nothing reads better.
-        checked: list[Locator] = []
-        for batch in (proposed[:-1][:_KEPT_LOCATORS], proposed[:-1][_KEPT_LOCATORS:], proposed[-1:]):
-            if not checked or (batch == proposed[-1:] and ":nth-" not in batch[0].value):
-                checked += await self._reaching(handle, batch, frames)
+        worded, path = proposed[:-1], proposed[-1:]
+        checked = await self._reaching(handle, [*worded[:_KEPT_LOCATORS], *path], frames)
+        if checked in ([], path):
+            checked[:0] = await self._reaching(handle, worded[_KEPT_LOCATORS:], frames)
+        if len(checked) > 1 and checked[-1:] == path and ":nth-" in path[0].value:
+            checked.pop()
         is_listed = self._observer.index_of(handle) is not None
         if (
             is_listed

@@ -17,6 +17,8 @@ _SCRIPTS = (
 )
 _GROUP = "webtools-probe"
 _LONG_ANSWER = 1_000_000
+_MANY_NODES = 1000  # fewer are walked in less time than it takes to ask whether they have changed
+_PASSES = ("RecalcStyleCount", "LayoutCount")
 
 
 @cache
@@ -36,6 +38,7 @@ class World:
         self.cdp = cdp
         self.is_gone = False
         self.has_settled = False
+        self.nodes = 0
         self._context_id = context_id
         self._object_id = object_id
         self._last_read: dict[str, Any] = {"editions": {}}
@@ -67,8 +70,23 @@ class World:
     async def read(self, serial: int, held_serial: int) -> dict[str, Any]:
         """Run `read` of js/read.js. Readings share the parts that did not change, so edit none in place."""
         earlier = self._last_read
-        self._last_read = earlier | await self.call("read", serial, held_serial, earlier["editions"])
+        passes = await self._count_passes() if self.nodes > _MANY_NODES else None
+        page = await self.call("read", serial, held_serial, earlier["editions"], passes)
+        if isinstance(change := page.get("html"), dict):
+            lines = earlier["html"].split("\n")
+            lines[change["head"] : len(lines) - change["tail"]] = change["between"]
+            page["html"] = "\n".join(lines)
+        self._last_read, self.nodes = earlier | page, page["nodes"]
         return dict(self._last_read)
+
+    async def _count_passes(self) -> str:
+        """No event tells of each change of a style, but the browser counts the passes that they cause."""
+        _, _, counted = await asyncio.gather(
+            self._send("Performance.enable", {}),
+            self._invoke("layOut"),
+            self._send("Performance.getMetrics", {}),
+        )
+        return str([each["value"] for each in counted["metrics"] if each["name"] in _PASSES])
 
     async def probe(self) -> bool:
         """Hand the page code its frames' ids and its closed shadow roots. True if there was such a root."""
