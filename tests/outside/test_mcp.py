@@ -14,8 +14,10 @@ import pytest
 from mcp import MCPError
 
 import webtools_gui as w
+from tests.support.boards import PAD
 from tests.support.outside import MCP, index_in, mcp_client, receiving, stored_runs, text_of, until
 from tests.support.scripted import statuses
+from tests.support.user import HELPERS
 from webtools_gui.engine.events import Status
 from webtools_gui.model.text import estimate_tokens
 from webtools_gui.outside.clients import CLIENTS
@@ -33,7 +35,7 @@ async def test_the_tools_are_few_and_cheap_and_start_nothing():
     async with mcp_client() as client:
         tools = (await client.list_tools()).tools
         listing = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
-        assert estimate_tokens(listing + client.instructions) < 1500
+        assert estimate_tokens(listing + client.instructions) < 1700
     assert {tool.name for tool in tools} == set(TOOLS.split())
     assert all(tool.description and "reason" in tool.input_schema["properties"] for tool in tools)
     required = {tool.name: tool.input_schema.get("required") for tool in tools}
@@ -59,6 +61,13 @@ async def test_every_tool_works_and_the_run_is_saved(cdp_url, site, tmp_path):
         ("back", {}, "Tall"),
         ("click", {"element_index": 5}, "Tab 2 (active)"),
         ("switch_tab", {"value": 1}, "Tab 1 (active)"),
+        ("close_tab", {"value": 2}, "Tall"),
+        ("new_tab", {"url": site.page(HELPERS + PAD, "/pad")}, "Tab 2 (active)"),
+        ("click", {"x": 135, "y": 145, "button": "right", "modifiers": ["Shift"]}, "2 at 30,40 with Shift"),
+        ("drag", {"x": 115, "y": 125, "via": [{"x": 165, "y": 255}], "to": {"x": 305, "y": 125}}, "round"),
+        ("reload", {}, "Pad"),
+        ("close_tab", {}, "Tall"),
+        ("type", {"element_index": 1, "value": "!"}, '!"'),
         ("snapshot", {}, "Tall"),
         ("export_script", {"format": "playwright-ts"}, "selectOption"),
     ]
@@ -70,7 +79,7 @@ async def test_every_tool_works_and_the_run_is_saved(cdp_url, site, tmp_path):
     assert base64.b64decode(picture.data).startswith(b"\xff\xd8") and picture.mime_type == "image/jpeg"
     ((run, steps),) = await stored_runs()
     assert (run.goal, run.stop_reason, steps[0].decision.reason) == ("tour", "stopped", "To begin")
-    assert statuses(steps) == ["done"] * 15
+    assert statuses(steps) == ["done"] * 22
 
 
 async def test_a_failure_names_its_cause_and_the_elements(cdp_url, plants, site, tmp_path):
@@ -78,7 +87,8 @@ async def test_a_failure_names_its_cause_and_the_elements(cdp_url, plants, site,
     failures = [
         ("click", {"element_index": 9}, "Element index 9 not found"),
         ("click", {"element_index": True}, "element_index: must be a number"),
-        ("click", {"index": 1}, "element_index: Field required"),
+        ("click", {"index": 1}, "index: Extra inputs"),
+        ("click", {}, "Click needs ElementIndex"),
         ("navigate", {"url": private.as_uri()}, "Only http and https"),
         ("navigate", {"url": site.other_origin}, "localhost is not one of the allowed hosts"),
         ("upload", {"element_index": 4, "value": str(private)}, "--upload-folder"),

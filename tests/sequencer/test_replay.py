@@ -196,3 +196,14 @@ async def test_the_keyring_is_asked_off_the_loop(bench, monkeypatch):
     await Replay(bench, files.sequence({"Type": "Press", "Value": "{{secret:PIN}}"})).check()
     assert threads
     assert threading.current_thread() not in threads
+
+
+async def test_another_tools_selector_that_matches_several_is_in_doubt(bench, site):
+    several = {"Locators": [{"Kind": "XPath", "Value": "//button"}], "Imported": True}
+    url = site.page("<button>Ash</button><button>Elm</button><button>Oak</button>")
+    steps = [{"Type": "Navigate", "Value": url}, {"Type": "Click", "Target": several, "TimeoutMs": 100}]
+    replay = Replay(bench, read_sequence(steps))
+    await replay.start()
+    await replay.run()
+    outcome = replay.failures[1].outcome
+    assert (outcome.error_kind, "matches 3 elements" in outcome.error) == ("ambiguous", True)

@@ -40,6 +40,8 @@ async def test_it_is_read_with_no_context_or_page_of_ours(driven, site):
     assert "Theirs" in snapshot.content and [each.text for each in snapshot.elements] == ["Buy"]
     prepared = await session.prepare(w.BrowserOperation(type="Click", element_index=1))
     assert prepared.target.locators[0].name == "Buy"
+    pointed = await session.prepare(w.BrowserOperation(type="Click", x=20, y=30))
+    assert (pointed.target.describe(), pointed.offset[0]) == ('"Theirs"', 12)
     after = await cdp.send("Target.getBrowserContexts"), await cdp.send("Target.getTargets")
     assert after[0] == before[0] and len(after[1]["targetInfos"]) == len(before[1]["targetInfos"])
 
