@@ -71,7 +71,7 @@ def test_no_example_is_left_out():
         "README.md": (1, 0),
         "agents.md": (3, 0),
         "architecture.md": (1, 0),
-        "browser.md": (1, 0),
+        "browser.md": (1, 1),
         "debugger-api.md": (3, 0),
         "export.md": (1, 1),
         "file-formats.md": (0, 1),
@@ -148,6 +148,11 @@ def test_the_mcp_example_names_a_command():
     (server,) = json.loads(examples("outside-agents.md", "json")[0])["mcpServers"].values()
     assert server["command"] == "webtools"
     parse(server["args"])
+
+
+def test_the_operations_on_points_are_valid():
+    steps = parse_sequence(examples("browser.md", "json")[0]).steps
+    assert [len(step.operation.places) for step in steps] == [1, 2, 3]
 
 
 def parse(arguments):

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 
 from tests.support.walk import KINDS
 from tests.support.window import until
+from webtools_gui.pictures import numbering
 from webtools_gui.ui import theme
 
 
@@ -151,5 +152,11 @@ def test_the_colours_that_panels_paint_with_meet_wcag_aa(dark):
         for ink in ("text", "muted", "accent", "good", "warning", "error", "keyword"):
             assert contrast(colours[ink], colours[ground]) >= 4.5, (ink, ground)
     assert contrast(colours["on_accent"], colours["accent"]) >= 4.5
-    for box in (theme.BOX_LINK, theme.BOX_FIELD, theme.BOX_BUTTON, theme.BOX_SELECTED, theme.BOX_PROPOSED):
+    for box in (
+        QColor(numbering.LINK_COLOUR),
+        QColor(numbering.FIELD_COLOUR),
+        QColor(numbering.BUTTON_COLOUR),
+        theme.BOX_SELECTED,
+        theme.BOX_PROPOSED,
+    ):
         assert contrast(theme.BOX_TEXT, box) >= 4.5

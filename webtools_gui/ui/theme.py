@@ -8,7 +8,6 @@ from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, 
 from PySide6.QtWidgets import QApplication
 
 from webtools_gui.files import resource
-from webtools_gui.pictures.numbering import BUTTON_COLOUR, FIELD_COLOUR, LINK_COLOUR
 
 TIGHT, GAP, WIDE = 4, 8, 16
 """The scale of spacing, in pixels."""
@@ -41,7 +40,6 @@ COLOURS = {
 }
 
 # The boxes lie on the page's own picture, so they are the same in both themes.
-BOX_LINK, BOX_FIELD, BOX_BUTTON = QColor(LINK_COLOUR), QColor(FIELD_COLOUR), QColor(BUTTON_COLOUR)
 BOX_SELECTED, BOX_PROPOSED, BOX_TEXT = QColor("#c8106e"), QColor("#b84a00"), QColor("#ffffff")
 
 _colours = {role: QColor(light) for role, (light, _) in COLOURS.items()}

@@ -112,7 +112,25 @@ class Maker:
             "TimeoutMs": self.chance.choice([None, None, 500]),
             "Effects": self.chance.sample(list(Effect), self.chance.choice([0, 1, 2])),
             "Reason": self.text(),
-        }
+        } | self.more(kind)
+
+    def place(self):
+        point, offset = {"X": 4, "Y": 5.5}, {"Target": self.target(), "Offset": [1.25, -2]}
+        return self.chance.choice(
+            [{"Target": None, **point}, offset, offset | point, {"Target": self.target()}]
+        )
+
+    def more(self, kind):
+        held = {"Modifiers": self.chance.choice([[], ["Shift", "Alt"]])}
+        if kind == "Drag":
+            return self.place() | held | {"Via": [self.place(), {"Offset": [3, 4]}], "To": self.place()}
+        if self.chance.random() < 0.5:
+            return {}
+        return {
+            "Click": self.place() | held | {"Button": "right", "Clicks": 2},
+            "Hover": self.place(),
+            "Select": {"Value": None, "Values": [self.value(), self.value()]},
+        }.get(kind, {})
 
     def sequence(self, length):
         steps = [self.step() for _ in range(length)]

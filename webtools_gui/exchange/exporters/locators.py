@@ -71,8 +71,13 @@ def _let(locator: Expression, title: tuple[str, str], script: Script, language: 
             return part
         return _let(part, _title_of(part), script, language)
 
-    if is_chosen_live(locator):
-        script.add(Let(name := script.variable(*title), locator))
+    def on_one_line(way: Expression) -> Expression:
+        fits = language.fits(around("", language.layout(way), ","), depth=2)
+        return way if fits else _let(way, _title_of(way), script, language)
+
+    if isinstance(locator, Call) and is_chosen_live(locator):
+        lists = [[on_one_line(way) for way in ways] for ways in locator.args if isinstance(ways, list)]
+        script.add(Let(name := script.variable(*title), helper(AGREED, *lists)))
         return name
     if known := script.variable_for(locator):
         return known

@@ -4,7 +4,7 @@ import asyncio
 from collections import OrderedDict
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QPen, QWheelEvent
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from webtools_gui.pictures.numbering import LINK_COLOUR
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
@@ -127,7 +128,7 @@ class _Frame(QStyledItemDelegate):
         words = f"{number} failed" if has_failed else str(number)
         tag = QRect(rect.topLeft(), boxes.tag_size(words, painter.fontMetrics()))
         tag.moveBottomLeft(rect.bottomLeft())
-        boxes.draw_tag(painter, tag, words, theme.BOX_PROPOSED if has_failed else theme.BOX_LINK)
+        boxes.draw_tag(painter, tag, words, theme.BOX_PROPOSED if has_failed else QColor(LINK_COLOUR))
         painter.restore()
 
 
