@@ -138,8 +138,8 @@ def _lines_edit(name: str, example: str) -> QPlainTextEdit:
     field = QPlainTextEdit()
     field.setAccessibleName(name)
     field.setPlaceholderText(f"One to a line, such as\n{example}")
+    field.setProperty("tone", "field")
     field.setTabChangesFocus(True)
-    field.setFixedHeight(field.fontMetrics().lineSpacing() * 3 + theme.WIDE)
     return field
 
 

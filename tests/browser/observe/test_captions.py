@@ -65,6 +65,14 @@ NAMES = {
         ["Low", "High"],
     ),
     "select all": (f"<table><thead><tr><th>{BOX}<th>Name<tbody><tr><td>{BOX}<td>Ada</table>", ["", "Ada"]),
+    "a panel beside it": (
+        "<div><input></div><div style='position:absolute;left:220px;top:16px'>News</div>",
+        [""],
+    ),
+    "under it, below a sentence": (
+        "<p>Look for a film.</p><div><input><br>Genre</div><div><input><br>Year</div>",
+        ["Genre", "Year"],
+    ),
     "far away": ("<p>Welcome</p><input style='margin-top:200px'>", [""]),
     "a bar that is fixed over it": ("<input><div style='position:fixed;top:16px;left:12px'>Menu</div>", [""]),
 }

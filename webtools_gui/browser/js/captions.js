@@ -177,7 +177,9 @@ function captionOf(field) {
   const depthWith = (piece) => commonAncestor(piece.node, node).depth;
   const isWrappedWith = (piece) => commonAncestor(piece.node, node).holdsField === 1 && node.depth - depthWith(piece) <= 3;
   const [inside, left, right, over, under] = ['inside', 'left', 'right', 'above', 'below'].map((side) => phraseAt(field, side));
-  if (inside && !isChoice) return inside;
+  // A panel or an overlay from elsewhere in the markup may be drawn over a field, or after it, by chance.
+  const isAtHand = (piece) => piece.node === node.parent || (commonAncestor(piece.node, node).tag !== 'body' && node.depth - depthWith(piece) <= 2);
+  if (inside && !isChoice && isAtHand(inside)) return inside;
   const heading = gridHeading(field);
   const hugs = isChoice && right && field.beside.right.gap < 4 * SLACK;
   if (heading && !hugs && !(left && depthWith(left) > depthWith(heading) && isWrappedWith(left))) {
@@ -195,15 +197,16 @@ function captionOf(field) {
   const isPlain = (piece) => isLabel(piece) || (!/[.!]$/.test(tidy(piece.text)) && tidy(piece.text).length <= 30);
   // A placeholder says what the field is for, so only what is surely its caption is added to that.
   const isSure = (piece) => !tidy(attr(control.el, 'placeholder')) || isLabel(piece) || (isWrappedWith(piece) && !isTitle(piece) && isPlain(piece));
-  const followsBelow = under && isPlain(under) && (isWrappedWith(under) || under.fields.below || over) && captionsFollow(field, 'above');
+  const isOnlyProseAbove = over && under && isSentence(over) && !isWrappedWith(over) && isWrappedWith(under);
+  const followsBelow = under && isPlain(under) && (isWrappedWith(under) || under.fields.below || over) && (isOnlyProseAbove || captionsFollow(field, 'above'));
   const isOverUsable = over && !followsBelow && isSure(over) && !(isTitle(over) && isOverSeveral);
   if (left && !(followsInLine && left.fields.left) && !(isOverUsable && depthWith(over) > depthWith(left))) return left;
-  if (right && followsInLine && (right.fields.right || left?.fields.left) && !isOverUsable) return right;
+  if (right && followsInLine && isAtHand(right) && (right.fields.right || left?.fields.left) && !isOverUsable) return right;
   if (isOverUsable) return over;
   if (followsBelow) return isSure(under) ? under : null;
   if (isChoice && under && isPlain(under)) return under;
   // A word that follows is a caption if it is written as one. A unit is not.
-  if (right && followsInLine && isPlain(right) && isSure(right) && /^\p{Lu}\p{Ll}{2}/u.test(tidy(right.text))) return right;
+  if (right && followsInLine && isAtHand(right) && isPlain(right) && isSure(right) && /^\p{Lu}\p{Ll}{2}/u.test(tidy(right.text))) return right;
   return [right, under].find((piece) => piece && isLabel(piece) && isWrappedWith(piece)) ?? null;
 }
 
