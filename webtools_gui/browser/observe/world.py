@@ -81,12 +81,12 @@ class World:
 
     async def _count_passes(self) -> str:
         """No event tells of each change of a style, but the browser counts the passes that they cause."""
-        _, _, counted = await asyncio.gather(
+        answers: tuple[Any, Any, Any] = await asyncio.gather(
             self._send("Performance.enable", {}),
             self._invoke("layOut"),
             self._send("Performance.getMetrics", {}),
         )
-        return str([each["value"] for each in counted["metrics"] if each["name"] in _PASSES])
+        return str([each["value"] for each in answers[2]["metrics"] if each["name"] in _PASSES])
 
     async def probe(self) -> bool:
         """Hand the page code its frames' ids and its closed shadow roots. True if there was such a root."""
