@@ -195,5 +195,7 @@ async def _answer(context: WatchedContext) -> None:
 async def _arrival(context: WatchedContext) -> None:
     """A page that is on its way is the one to show."""
     if tab := context.tabs.active:
+        with suppress(OperationError):  # A form is sent only in the task after the click.
+            await (await tab.main_world()).call("settle", 0)
         await context.news.until(lambda: not tab.navigation or tab is not context.tabs.active)
         await (await context.tabs.require_active().main_world()).call("parsed")

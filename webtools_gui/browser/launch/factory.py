@@ -44,10 +44,25 @@ async def sharing_a_driver() -> AsyncIterator[None]:
             del _shared_drivers[loop]
 
 
+async def start_driver(closing: AsyncExitStack) -> Playwright:
+    playwright = async_playwright()
+    # Registered first, so that a start which is cancelled leaves no driver behind.
+    closing.push_async_exit(playwright)
+    return await playwright.start()
+
+
 class Browser:
     """A browser for sessions to share. It runs for the length of an `async with`."""
 
-    def __init__(self, options: BrowserSessionOptions, cdp_url: str | None, *, watched: bool = False) -> None:
+    def __init__(
+        self,
+        options: BrowserSessionOptions,
+        cdp_url: str | None,
+        *,
+        watched: bool = False,
+        driver: Playwright | None = None,
+    ) -> None:
+        self._driver = driver
         self.options = options
         self.is_watched = watched
         """Another program drives it, and a session only looks on."""
@@ -75,12 +90,10 @@ class Browser:
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as cleanup:
-            driver = _shared_drivers.get(asyncio.get_running_loop()) if self._cdp_url else None
-            if driver is None:
-                playwright = async_playwright()
-                # Registered first, so that a start which is cancelled leaves no driver behind.
-                cleanup.push_async_exit(playwright)
-                driver = await playwright.start()
+            driver = self._driver or (
+                _shared_drivers.get(asyncio.get_running_loop()) if self._cdp_url else None
+            )
+            driver = driver or await start_driver(cleanup)
             self._browser = await self._reach(driver.chromium)
             self._cleanup = cleanup.pop_all()
         return self
@@ -122,7 +135,7 @@ class BrowserSessionFactory:
         """A browser that the caller owns: enter it with `async with`."""
         return Browser(self.options, self.cdp_url)
 
-    def watch(self) -> Browser:
+    def watch(self, driver: Playwright | None = None) -> Browser:
         """The browser at `cdp_url`, as another program drives it.
 
         A session on it reads that program's pages: it makes no context, answers no dialog and intercepts no
@@ -130,4 +143,4 @@ class BrowserSessionFactory:
         """
         if self.cdp_url is None:
             raise BrowserError("To watch a browser, give its cdp_url")
-        return Browser(self.options, self.cdp_url, watched=True)
+        return Browser(self.options, self.cdp_url, watched=True, driver=driver)

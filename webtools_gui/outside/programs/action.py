@@ -147,15 +147,21 @@ class ProgramAction:
         if self._sighted and session.snapshot is not self._sighted_in:  # It was read again after a pause.
             self._sighted = await session.sight(self.intent.aim)
 
+        async def complete() -> None:
+            nonlocal operation
+            if (whole := await self._completed(session, operation)) != operation:
+                await guest.revise(Act(operation=(operation := whole)))
+
         async def doing() -> None:
             url = await session.secrets.fill_known(operation.value) if is_edited else None
             self.rule(Ruling.GO, url=url)
             await self._wait_for_result()
             self._takes_keys = False
-            if (whole := await self._completed(session, operation)) != operation:
-                await guest.revise(Act(operation=whole))
+            await complete()
 
         page = await session.witness(doing, self._hurry)
+        if operation.type is OperationType.CLICK:  # A second click may have made it a double one.
+            await complete()
         result = self._result or Result()
         if result.failure:
             await self._find_nearest(session, result.failure.kind)

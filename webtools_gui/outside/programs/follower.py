@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, suppress
 from typing import Any
 
 from webtools_gui.browser.addresses import BLANK
-from webtools_gui.browser.launch.factory import Browser, BrowserSessionFactory, sharing_a_driver
+from webtools_gui.browser.launch.factory import Browser, BrowserSessionFactory, start_driver
 from webtools_gui.browser.onlooker import Onlooker
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.engine.executors import already_done
@@ -42,7 +42,7 @@ class Follower:
         """Stands in until there is a browser. Its secrets are those of every session."""
         self._sessions: dict[str, asyncio.Task[Onlooker | None]] = {}
         self._closing = AsyncExitStack()
-        self._driver: asyncio.Future[None] | None = None
+        self._driver: asyncio.Future[Any] | None = None
         self._turn = asyncio.Lock()
         self._work: set[asyncio.Future[Any]] = set()
         self._numbers = itertools.count(1)
@@ -53,7 +53,7 @@ class Follower:
 
     async def begin(self, goal: str, store: str | None, **header: Any) -> Guest:
         self._bench.lend(self._unseeing)
-        self._driver = asyncio.ensure_future(self._closing.enter_async_context(sharing_a_driver()))
+        self._driver = asyncio.ensure_future(start_driver(self._closing))
         secrets = self._unseeing.secrets
         goal = secrets.mask_prose(goal)
         header["command"] = tuple(map(secrets.mask_prose, header["command"]))
@@ -65,10 +65,10 @@ class Follower:
 
         async def connect() -> Onlooker | None:
             assert self._driver is not None
-            await asyncio.shield(self._driver)
+            driver = await asyncio.shield(self._driver)  # It has been starting beside the program.
             with suppress(BrowserError):
                 factory = BrowserSessionFactory(self._bench.options, cdp_url=browser)
-                session = Onlooker(await self._closing.enter_async_context(factory.watch()))
+                session = Onlooker(await self._closing.enter_async_context(factory.watch(driver)))
                 session.secrets = self._unseeing.secrets
                 return await self._closing.enter_async_context(session)
             return None

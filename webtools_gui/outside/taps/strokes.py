@@ -28,15 +28,5 @@ class Stroke:
         if stayed or not self.path:
             return {"Clicks": self.clicks} if self.clicks > 1 else {}
         via = [each for each in self.path[:-1] if "X" in each]
-        start = (
-            {"ElementIndex": None, "Target": None, "X": self.start[0], "Y": self.start[1]}
-            if self.start
-            else {}
-        )
-        return {
-            "Type": "Drag",
-            "Clicks": None,
-            **start,
-            "Via": via[:: len(via) // _MOST_POINTS + 1],
-            "To": self.path[-1],
-        }
+        via = via[:: len(via) // _MOST_POINTS + 1]
+        return {"Type": "Drag", "Clicks": None, "Button": None, "Via": via, "To": self.path[-1]}
