@@ -22,7 +22,7 @@ async def test_the_demo_is_held_at_its_mistake_mended_and_forked(window):
         await until(lambda: 'name="Search").click · agent.py, line' in panel.summary.text())
         assert "element.click" in panel.code.extraSelections()[0].cursor.block().text()
 
-        person.press("Edit the Model's Reply…")
+        person.press("Edit reply")
         dialog = await person.dialog(ReplyDialog)
         text = person.find("Reply", QPlainTextEdit, dialog)
         text.setPlainText(text.toPlainText().replace("basket", "cart"))

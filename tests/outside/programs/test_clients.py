@@ -181,7 +181,7 @@ QUIET = {
 def says(*actions):
     def answer(prompt):
         def index(words):
-            return int(re.findall(rf"\[(\d+)\]<[^\n]*(?:id|name)={words}", prompt)[-1])
+            return int(re.findall(rf"\[(\d+)\]<[^\n]*(?:id|type)={words}", prompt)[-1])
 
         chosen = [
             {name: {k: index(v) if k == "index" else v for k, v in how.items()}} for name, how in actions

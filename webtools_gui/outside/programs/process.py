@@ -37,6 +37,7 @@ class Program:
         finally:
             tee.hand_over()
         self._tee = tee
+        self._was_asked_to_end = False
         quiet = subprocess.DEVNULL
         self._guard = subprocess.Popen(
             own_command("guard", str(self._process.pid)),
@@ -52,6 +53,7 @@ class Program:
 
         def pass_on(name: str) -> None:
             if name in _ENDING:
+                self._was_asked_to_end = True
                 on_ending()
             if not (name in _FROM_A_TERMINAL and _foreground_group() == os.getpgrp()):
                 self._process.send_signal(getattr(signal, name))
@@ -66,7 +68,7 @@ class Program:
 
     async def release(self) -> None:
         """End all that it started, unless it has ended by itself: then what it left is meant to stay."""
-        is_natural = self.ended.done() and self.ended.result() >= 0
+        is_natural = self.ended.done() and self.ended.result() >= 0 and not self._was_asked_to_end
         if is_natural:
             self._guard.kill()
         await asyncio.to_thread(self._guard.communicate)
