@@ -154,6 +154,7 @@ async def test_stagehand(programs, site, browser_path):
         await page.locator('#tree').selectOption('Elm');
         await page.locator('#send').click();
         await page.waitForSelector('a');
+        await page.goto(process.env.URL);
         await stagehand.close();
     """
     await check_order(await programs.run(programs.node(source)), site)

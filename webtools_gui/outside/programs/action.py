@@ -30,6 +30,7 @@ _SURFACES = {"canvas", "svg", "video", "range", "slider", "application"}
 _LEAST_PATIENCE_SECONDS = 0.3
 """What is left to the program, so that its call can still say why it fails."""
 _STILL_UNDER_WAY = "The program went on before this call had returned, so its result is unknown."
+_GONE_TOO_SOON = "The page was closed before it could be read after this step, so it is shown as it was."
 
 
 class NoStepError(Exception):
@@ -167,10 +168,11 @@ class ProgramAction:
             await self._find_nearest(session, result.failure.kind)
             await guest.revise(program=self.call)
         # A page that cannot be read, or one with an error status, is no failure of the program's call.
-        is_told = page.error and not result.failure and page.error_kind is not FailureKind.CLOSED
+        is_gone = page.error_kind is FailureKind.CLOSED or not session.tabs
         notices = [
             *page.notices,
-            *[page.error or ""] * bool(is_told),
+            *[page.error or ""] * bool(page.error and not result.failure and not is_gone),
+            *[_GONE_TOO_SOON] * (is_gone and operation.type is not OperationType.CLOSE_TAB),
             *[_STILL_UNDER_WAY] * (not self._result),
         ]
         return page.telling(result.failure, notices, page.effects)
