@@ -21,6 +21,7 @@ def export(*arguments):
     [
         ("sequence-1.json", "localhost:8642/login"),
         ("recording-1.webtools", "Enter"),
+        ("recording-2.webtools", "Birch"),
         ("chrome-recorder.json", "http://"),
         ("browser-use.json", "cafe.test"),
     ],

@@ -109,3 +109,14 @@ async def test_the_first_format_still_opens():
     assert [element.text for element in page.elements] == ["Password", "Enter"]
     assert page.screenshot.startswith("/9j/")
     assert "not found" in steps[-1].outcome.error
+
+
+async def test_the_second_format_still_opens():
+    with await open_file(SAMPLES / "recording-2.webtools") as opened:
+        steps = await opened.reader.load_steps(opened.run_id)
+        page = await load_page(opened.reader, opened.run_id, steps[1].after)
+        _, drag, click, select = (step.operation for step in (await opened.sequence()).steps)
+    assert drag.describe() == 'Drag "Birch" to "Done"'
+    assert (click.button, click.offset, select.values) == ("right", (22, 5), ("Pear", "Plum"))
+    assert '[2] div: "Birch" draggable' in page.describe() and page.screenshot.startswith("/9j/")
+    assert steps[-1].outcome.error_kind == "missing_index"

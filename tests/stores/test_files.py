@@ -42,6 +42,19 @@ async def test_format_1_still_opens(url, tmp_path, opened):
 
 
 @pytest.mark.parametrize("url", LOCAL)
+async def test_format_2_still_opens(url, tmp_path, opened):
+    shutil.copytree(Path(__file__).parent / "format-2", tmp_path / "copy")
+    store = await opened(url.format(tmp_path / "copy"))
+
+    (run,) = await store.list_runs()
+    _, drag, failed = await store.load_steps(run.id)
+    assert drag.decision.describe() == 'Drag "Birch" to "Done"'
+    page = await load_page(store, run.id, drag.after)
+    assert page.content == "Done\n\nBirch" and '[2] div: "Birch" draggable' in page.describe()
+    assert failed.outcome.error_kind == "missing_index"
+
+
+@pytest.mark.parametrize("url", LOCAL)
 async def test_a_store_made_by_a_later_release_is_refused(url, tmp_path, opened, monkeypatch):
     with monkeypatch.context() as later_release:
         later_release.setattr(layout, "FORMAT", 99)

@@ -5,7 +5,9 @@ import pytest
 
 from webtools_gui.ui.agent.panel import AgentPanel
 
-SAMPLE = (Path(__file__).parent / "settings-1/window.ini").read_bytes()
+FIRST, SECOND = ((Path(__file__).parent / f"settings-{n}/window.ini").read_bytes() for n in (1, 2))
+SHOP = "https://shop.example"
+ACCESS = ({SHOP: "ines:{{secret:SHOP_EXAMPLE_PASSWORD}}"}, {SHOP: {"X-Key": "{{secret:SHOP_EXAMPLE_X_KEY}}"}})
 
 
 def write_settings(data):
@@ -15,13 +17,16 @@ def write_settings(data):
 
 
 @pytest.mark.parametrize(
-    "data", [SAMPLE, b"\xef\xbb\xbf" + SAMPLE.replace(b"\n", b"\r\n")], ids=["LF", "BOM"]
+    ("data", "access"),
+    [(FIRST, ({}, {})), (b"\xef\xbb\xbf" + FIRST.replace(b"\n", b"\r\n"), ({}, {})), (SECOND, ACCESS)],
+    ids=["1", "1 with a BOM", "2"],
 )
-async def test_the_first_format_still_opens(window, data):
+async def test_each_format_still_opens(window, data, access):
     write_settings(data)
     async with window() as person:
         options = person.context.workbench.options
         assert (options.viewport, options.allowed_hosts) == ((900, 700), ("shop.example",))
+        assert (options.http_credentials, options.extra_headers) == access
         assert person.context.theme.choice == "dark"
         assert person.context.part(AgentPanel).max_steps.value() == 12
         assert person.shell.settings_banner.text == ""
