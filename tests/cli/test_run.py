@@ -85,6 +85,7 @@ def test_chrome_and_browser_use_files_replay(run, site, names):
     ]
     result = run({"title": "Send", "steps": chrome}, "--json")
     assert "waitForExpression" in result.stderr and json.loads(result.stdout)["content"].endswith("Thanks")
+    assert "Step 3 (waitForExpression)" in result.stderr and '4. Click "Send"' in result.stderr
 
     actions = [{"input": {"index": 7, "text": "Use"}}, {"click": {"index": 9}}]
     elements = [
@@ -94,6 +95,7 @@ def test_chrome_and_browser_use_files_replay(run, site, names):
     turn = {"model_output": {"action": actions}, "result": [{}, {}]}
     result = run({"history": [turn | {"state": {"url": site.url, "interacted_element": elements}}]})
     assert (result.returncode, names()) == (0, ["Chrome", "Use"]), result.stderr
+    assert result.stderr.splitlines()[-1].endswith("(step 1 of the file)")
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from webtools_gui.exchange.sequences import save_sequence
 from webtools_gui.model.errors import RunError, WebToolsError
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.run import Step
-from webtools_gui.model.sequence import Sequence
+from webtools_gui.model.sequence import Origin, Sequence
 from webtools_gui.sequencer.parameters import defaults_in_use, read_assignments, read_rows
 from webtools_gui.sequencer.replay import Replay
 from webtools_gui.workbench import Workbench
@@ -42,7 +42,7 @@ class Job:
         """Whether every step of every row worked."""
         self._check_outputs()
         with await open_file(self.file) as opened:
-            sequence = await opened.sequence()
+            sequence = await opened.numbered_sequence()
         for warning in opened.warnings:
             tell(f"Warning: {warning}")
         async with Workbench(self._options(sequence), store=self.store, cdp_url=self.cdp_url) as bench:
@@ -104,7 +104,8 @@ class Job:
     async def _play(self, bench: Workbench, replay: Replay, row: int) -> None:
         def report(event: Event) -> None:
             if isinstance(event, StepSaved) and event.step.outcome:
-                _report(replay.positions[event.step.number - 1] + 1, event.step)
+                position = replay.positions[event.step.number - 1]
+                _report(replay.sequence.steps[position].origin or Origin(position + 1), event.step)
 
         await replay.start()
         unsubscribe = bench.subscribe(report)
@@ -146,10 +147,11 @@ class Job:
         tell(f"Saved the sequence in {self.save_healed}")
 
 
-def _report(number: int, step: Step) -> None:
+def _report(origin: Origin, step: Step) -> None:
     assert step.outcome is not None
-    tell(f"{number}. {step.decision.describe()}")
+    in_file = f" (step {origin.in_file} of the file)" if origin.in_file else ""
+    tell(f"{origin.number}. {step.decision.describe()}{in_file}")
     for notice in step.outcome.notices:
         tell(f"   {notice}")
     if step.outcome.error:
-        tell(f"Error: step {number} failed: {step.outcome.error}")
+        tell(f"Error: step {origin.number} failed: {step.outcome.error}")

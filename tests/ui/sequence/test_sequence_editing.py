@@ -96,6 +96,7 @@ async def test_an_import_reports_what_it_cannot_repeat_and_shows_no_password(win
         {"type": "navigate", "url": "http://127.0.0.1/login"},
         {"type": "change", "value": "hunter2!", "selectors": [["aria/Password"], ["#password"]]},
         {"type": "emulateNetworkConditions", "download": 1, "upload": 1, "latency": 1},
+        {"type": "click", "selectors": [["aria/Log in"]], "offsetX": 1, "offsetY": 1},
     ]
     (source := tmp_path / "chrome.json").write_text(json.dumps({"title": "Log in", "steps": steps}))
     async with window() as person:
@@ -103,6 +104,7 @@ async def test_an_import_reports_what_it_cannot_repeat_and_shows_no_password(win
         assert "1 step cannot be repeated" in report(person)
         assert "emulateNetworkConditions" in await details(person)
         assert rows(person)[1] == 'Fill "Password" with "{{secret:PASSWORD}}"'
+        assert rows(person)[2] == 'Click "Log in". Imported as step 4'
         person.press("Save the Sequence")
         await person.dialog(QDialog)
         await person.name_file(tmp_path / "mine")

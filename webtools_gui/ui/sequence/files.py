@@ -64,7 +64,8 @@ async def take_file(document: OpenSequence, opened: Opened, path: Path) -> None:
     if opened.kind in (FileKind.RECORDING, FileKind.TRACE):
         return
     is_own = opened.kind is FileKind.SEQUENCE
-    if await replace(document, await opened.sequence(), path if is_own else None) and not is_own:
+    sequence = await opened.numbered_sequence()
+    if await replace(document, sequence, path if is_own else None) and not is_own:
         gaps = f" {counted(len(opened.warnings), 'step')} cannot be repeated exactly." * bool(opened.warnings)
         document.say(
             Report(f"Imported from a {opened.kind}.{gaps}", "warning" if gaps else "info", opened.warnings)

@@ -62,10 +62,15 @@ class SequenceModel(RowsModel[int]):
         if self._document.is_next(position):
             return State("Next", "debug-stackframe", "warning")
         if not ((played := self._document.played(position)) and played.outcome):
-            return State()
+            return State(self._imported_as(position))
         if played.outcome.ok and played.outcome.healed:
             return State("Healed", "wand", "warning")
         return State(outcome_of(played).partition(":")[0], *STATUS_ICONS[played.outcome.status])
+
+    def _imported_as(self, position: int) -> str:
+        """The number by which the warnings of the import and of an export know it, if that is another."""
+        origin = self.steps[position].origin
+        return f"Imported as step {origin.number}" if origin and origin.number != position + 1 else ""
 
     def text(self, row: int, column: int) -> str:
         parts = [self.steps[row].describe(), self.state(row).word, "Breakpoint" * self.has_breakpoint(row)]
@@ -74,4 +79,5 @@ class SequenceModel(RowsModel[int]):
     def tip(self, row: int, column: int) -> str:
         played = self._document.played(row)
         remarks = [played.outcome.error, *played.outcome.notices] if played and played.outcome else []
-        return "\n".join(filter(None, [self.steps[row].describe(), self.steps[row].reason, *remarks]))
+        step = self.steps[row]
+        return "\n".join(filter(None, [step.describe(), step.reason, self._imported_as(row), *remarks]))

@@ -36,7 +36,8 @@ class SequenceRow(QStyledItemDelegate):
         if state.word:
             width = painter.fontMetrics().horizontalAdvance(state.word) + ICON + theme.TIGHT + 1
             place = QRect(lower.right() - width, lower.top(), width, _LINE)
-            paint_line(painter, place, theme.icon(state.icon, state.role), state.word, state.role)
+            icon = theme.icon(state.icon, state.role) if state.icon else QIcon()
+            paint_line(painter, place, icon, state.word, state.role)
             lower.setRight(place.left() - theme.TIGHT)
         paint_line(painter, lower, QIcon(), values, "muted", Qt.TextElideMode.ElideMiddle)
 
