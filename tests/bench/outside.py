@@ -40,7 +40,7 @@ async def clickers(stack, url, cdp_url):
         assert not (await plain.execute(click(1))).error
 
     async def attached(in_window):
-        session = await enter(w.attach(options=OPTIONS, window=in_window, cdp_url=cdp_url))
+        session = await enter(w.attach(options=OPTIONS, window=in_window, cdp_url=cdp_url, answer_early=True))
         assert not (await session.start(url)).error and session.in_window == in_window
 
         async def once():

@@ -116,6 +116,31 @@ async def test_the_storage_state_is_saved_when_the_block_ends(attach, site, tmp_
     assert site.received("/")[-1].headers["Cookie"] == "who=ada"
 
 
+async def test_a_step_is_stored_whole_when_execute_returns(attach, site):
+    async with attach() as session:
+        await session.start(site.page("<button onclick=\"this.textContent += '!'\">Go</button>"))
+        await session.execute(click(1))
+        ((_, steps),) = await stored_runs()
+        assert [bool(step.outcome and step.after.screenshot) for step in steps] == [True, True]
+
+
+async def test_a_step_that_was_answered_early_is_stored_whole_when_the_block_ends(attach, site):
+    async with attach(answer_early=True) as session:
+        await session.start(site.page("<button>Go</button>"))
+        await session.execute(click(1))
+    ((_, steps),) = await stored_runs()
+    assert steps[1].outcome.ok and steps[1].after.screenshot
+
+
+async def test_an_export_says_that_it_lacks_the_sessions_headers(cdp_url, site):
+    options = w.BrowserSessionOptions(extra_headers={site.url: {"X-Key": "tulip-9"}})
+    async with w.attach(options=options, cdp_url=cdp_url) as session:
+        await session.start(site.page("Hello"))
+        script = await session.export()
+    (problem,) = script.problems
+    assert site.url in problem.message and "tulip-9" not in script.text + problem.message
+
+
 async def test_a_step_is_answered_before_its_picture_but_the_next_waits_until_it_is_stored(
     cdp_url, site, monkeypatch
 ):
@@ -129,7 +154,7 @@ async def test_a_step_is_answered_before_its_picture_but_the_next_waits_until_it
     monkeypatch.setattr(LiveTab, "screenshot", held_back)
     async with w.Workbench(cdp_url=cdp_url) as bench, receiving(bench) as reception:
         may_picture.set()
-        async with w.attach() as session:
+        async with w.attach(answer_early=True) as session:
             await session.start(url)
             await session.observe()
             may_picture.clear()

@@ -64,7 +64,7 @@ def mcp(
     def attach(client: str) -> AttachedSession:
         title = goal or f"{client}, over MCP"
         return AttachedSession(
-            title, options, name=client, window=not no_window, store=store, cdp_url=cdp_url
+            title, options, name=client, window=not no_window, store=store, cdp_url=cdp_url, answer_early=True
         )
 
     try:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar, get_type_hints
 from pydantic import ConfigDict, Field, TypeAdapter
 
 from webtools_gui.browser.session import BrowserSession
-from webtools_gui.exchange.exporters import Export, export
+from webtools_gui.exchange.exporters import Export, export_from_session
 from webtools_gui.exchange.sequences import load_sequence
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.base import Value
@@ -88,10 +88,12 @@ class Execute(Request[Executed]):
     act: Act
     calls: tuple[ModelCall, ...] = ()
     with_screenshot: bool = False
+    answer_early: bool = False
 
     async def on(self, talk: Conversation) -> Executed:
         view = talk.bench.view
-        page, step, activity = await talk.execute(self.act, self.calls, early=not self.with_screenshot)
+        early = self.answer_early and not self.with_screenshot
+        page, step, activity = await talk.execute(self.act, self.calls, early=early)
         page = page if self.with_screenshot else page.model_copy(update={"screenshot": None})
         if not (view and step and isinstance(first := step.proposed or step.decision, Act)):
             return Executed(page=page)
@@ -183,7 +185,8 @@ class ExportScript(Request[Export]):
         await talk.catch_up()
         if (view := talk.bench.view) is None or not len(view):
             raise RunError("There is nothing to export: the run has no steps yet")
-        return export(await load_sequence(view.reader, view.run.id), self.format)
+        sequence = await load_sequence(view.reader, view.run.id)
+        return export_from_session(sequence, self.format, talk.bench.options)
 
 
 @cache

@@ -49,8 +49,12 @@ class AttachedSession:
         window: bool = True,
         store: str | None = None,
         cdp_url: str | None = None,
+        answer_early: bool = False,
     ) -> None:
-        """`name` is what the window calls the agent. `store` and `cdp_url` are for a run with no window."""
+        """`name` is what the window calls the agent. `store` and `cdp_url` are for a run with no window.
+
+        With `answer_early`, `execute` may return before its step's screenshot and outcome are stored.
+        """
         self.options = options or BrowserSessionOptions()
         self.snapshot = Snapshot(format=self.options.default_format, viewport=self.options.viewport)
         """The latest snapshot, to which indexes refer."""
@@ -60,6 +64,7 @@ class AttachedSession:
         """Why the window holds the call under way, if it does."""
         self._goal, self._name = as_text(goal), as_text(name or Path(sys.argv[0]).name or "Python")
         self._wants_window, self._store, self._cdp_url = window, store, cdp_url
+        self._answers_early = answer_early
         self._link: Link | None = None
         self._is_closed = False
         self._lock = asyncio.Lock()
@@ -183,7 +188,12 @@ class AttachedSession:
             if refusal := SESSION_CLOSED if self._is_closed else self._limits.admit(counted=counted):
                 self._calls[:0] = calls
                 return self._failed(refusal)
-            request = requests.Execute(act=act, calls=calls, with_screenshot=self.options.include_screenshot)
+            request = requests.Execute(
+                act=act,
+                calls=calls,
+                with_screenshot=self.options.include_screenshot,
+                answer_early=self._answers_early,
+            )
             done = await (await self._open()).send(request)
             self._history += [done.asked] if counted and done.asked else []
             self._activity = _joined(self._activity, done.activity)
