@@ -34,7 +34,7 @@ analysis = Analysis(
     ],
     # pydantic reads the descriptions of fields, which a model is shown, from the source.
     module_collection_mode={"webtools_gui": "pyz+py"},
-    excludes=["tkinter", "mypy", "pytest", "_pytest", "hypothesis", "setuptools"],
+    excludes=["tkinter", "mypy", "pytest", "_pytest", "hypothesis", "setuptools", "distributed", "dask"],
 )
 modules, icon = PYZ(analysis.pure), drawn_icon()
 programs = [

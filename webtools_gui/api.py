@@ -3,6 +3,10 @@
 from webtools_gui.analysis.diagnosis import diagnose
 from webtools_gui.analysis.diff import diff_runs
 from webtools_gui.analysis.search import search_run
+from webtools_gui.batches.comparing import compare_batches
+from webtools_gui.batches.report import BatchReport, read_batch
+from webtools_gui.batches.running import run_batch
+from webtools_gui.batches.tasks import Task, Tasks, load_tasks
 from webtools_gui.brains.brain import AgentState, Brain
 from webtools_gui.brains.llm import LlmBrain
 from webtools_gui.brains.rules import RuleBrain
@@ -43,6 +47,7 @@ from webtools_gui.pictures.drawing import numbered_screenshot
 from webtools_gui.records.sinks import CsvSink, JsonLinesSink, Sink
 from webtools_gui.runs.journal import AgentResult
 from webtools_gui.runs.view import RunView
+from webtools_gui.sequencer.shrinking import shrink
 from webtools_gui.workbench import Workbench
 
 __all__ = [
@@ -53,6 +58,7 @@ __all__ = [
     "AgentResult",
     "AgentState",
     "AttachedSession",
+    "BatchReport",
     "Brain",
     "BrainError",
     "Breakpoint",
@@ -93,16 +99,23 @@ __all__ = [
     "StorageStateError",
     "StoreError",
     "Target",
+    "Task",
+    "Tasks",
     "WebToolsError",
     "Workbench",
     "apply_recipe",
     "attach",
     "changes_between",
+    "compare_batches",
     "diagnose",
     "diff_runs",
+    "load_tasks",
     "numbered_screenshot",
     "parse_operation",
+    "read_batch",
     "run_agent",
+    "run_batch",
     "run_llm_agent",
     "search_run",
+    "shrink",
 ]

@@ -181,3 +181,11 @@ async def test_a_replaced_blob_is_read_as_its_successor_until_it_is_saved_again(
 
     await store.save_step(run, decided(2), blobs_of(old))
     assert await store.load_blob(run.id, old_digest) == old
+
+
+async def test_the_latest_runs_are_listed_without_the_others(store):
+    for run_id in ("a", "b", "c", "d", "b"):
+        await store.save_run(w.Run(id=run_id))
+    await store.delete_run("d")
+    assert [run.id for run in await store.list_runs(2)] == ["b", "c"]
+    assert [run.id for run in await store.list_runs(9)] == ["b", "c", "a"]

@@ -11,6 +11,7 @@ import json
 import re
 import socket
 import threading
+import time
 import uuid
 from collections import ChainMap, defaultdict
 from http import HTTPStatus
@@ -25,6 +26,7 @@ WHOLE_RANGE = {"id": "0", "minInclusive": "", "maxExclusive": "FF", "parents": [
 QUERY = re.compile(
     r"SELECT (?:TOP (?P<top>\d+) )?(?P<fields>c\.\w+(?:, c\.\w+)*) FROM c"
     r"(?: WHERE (?:c\.id = (?P<id>@\w+)|ARRAY_CONTAINS\((?P<ids>@\w+), c\.id\)))?"
+    r"(?P<latest> ORDER BY c\._ts DESC)?"
 )
 
 
@@ -129,6 +131,8 @@ class CosmosStandIn:
         values = {parameter["name"]: parameter["value"] for parameter in body.get("parameters") or []}
         ids = [values[query["id"]]] if query["id"] else values.get(query["ids"])
         items = [each[name] for each in partitions for name in (each if ids is None else ids) if name in each]
+        if query["latest"]:
+            items = sorted(items, key=lambda item: -item["_ts"])
         items = items[: int(query["top"] or len(items))]
         start = int(headers["x-ms-continuation"] or 0)
         page, size = [], 0
@@ -177,7 +181,7 @@ def _apply(operation, items):
         return 404
     if old and operation.get("ifMatch", old["_etag"]) != old["_etag"]:
         return 412
-    items[name] = body and {**body, "_etag": f'"{uuid.uuid4()}"'}
+    items[name] = body and {**body, "_etag": f'"{uuid.uuid4()}"', "_ts": time.time()}
     return 204 if kind == "Delete" else 200 if old else 201
 
 

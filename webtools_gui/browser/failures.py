@@ -18,7 +18,7 @@ _NETWORK_CAUSES = {
 NAMED_NETWORK_FAILURES = frozenset(_NETWORK_CAUSES)
 PAGE_CLOSED = Failure("The page was closed. Navigate opens a new one", FailureKind.CLOSED)
 SESSION_CLOSED = Failure("The session is closed", FailureKind.CLOSED)
-BROWSER_CLOSED = Failure("The browser is closed", FailureKind.CLOSED)
+BROWSER_CLOSED = Failure("The browser is closed", FailureKind.BROWSER_GONE)
 
 
 class OperationError(Exception):

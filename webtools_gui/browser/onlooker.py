@@ -61,6 +61,10 @@ class Onlooker(BrowserSession):
                 await context.news.until(lambda: tabs.dialog or not aim.dialog)
         return earlier is not None and earlier is not tabs.active and earlier.page.url != "about:blank"
 
+    async def has_browser(self) -> bool:
+        await self._browser.check_connection()
+        return self._browser.is_connected
+
     @property
     def tabs(self) -> tuple[Tab, ...]:
         return self._context.tabs.describe() if self._context else ()

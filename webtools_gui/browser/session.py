@@ -259,6 +259,8 @@ class BrowserSession:
         self.snapshot = await run_operation(context, operation, limits)
         if self.snapshot.error_kind is FailureKind.CLOSED:
             await self._browser.check_connection()
+            if not self._browser.is_connected:
+                self.snapshot = self.snapshot.model_copy(update={"error_kind": FailureKind.BROWSER_GONE})
         return self.snapshot
 
     async def _query(self, ask: Callable[[WatchedContext], Awaitable[T]], default: T) -> T:

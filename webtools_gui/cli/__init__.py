@@ -2,7 +2,7 @@
 
 import typer
 
-from webtools_gui.cli import agent, debug, demo, diff, doctor, export, mcp, run, runs, snapshot
+from webtools_gui.cli import agent, batch, debug, demo, diff, doctor, export, mcp, run, runs, shrink, snapshot
 
 app = typer.Typer(
     name="webtools",
@@ -22,6 +22,9 @@ app.command()(runs.runs)
 app.command()(agent.resume)
 app.command()(diff.diff)
 app.command()(run.run)
+app.command()(batch.batch)
+app.command()(batch.compare)
+app.command()(shrink.shrink)
 app.command()(export.export)
 app.command()(mcp.mcp)
 app.command()(demo.demo)

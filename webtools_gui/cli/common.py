@@ -77,6 +77,13 @@ def site_access(credentials: list[str] | None, headers: list[str] | None) -> dic
         fail(str(error), WRONG_CALL)
 
 
+def require_writable(*paths: Path | None) -> None:
+    """Before the run, since it may do what cannot be done twice."""
+    for path in filter(None, paths):
+        if path.is_dir() or not path.parent.is_dir():
+            fail(f"Cannot write {path}: it must be a file in a folder that exists", WRONG_CALL)
+
+
 def spent(usage: Usage) -> str:
     return f"{usage.tokens:,} tokens" + ("" if usage.cost is None else f", ${usage.cost:.4f}")
 

@@ -17,6 +17,7 @@ from webtools_gui.cli.common import (
     StoreOption,
     fail,
     opened_run,
+    require_writable,
     run_command,
     say,
     tell,
@@ -62,6 +63,9 @@ def debug(
     until: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="With --replay, ask the model from step N on.")
     ] = None,
+    time_limit: Annotated[
+        float | None, typer.Option(metavar="SECONDS", min=0.1, help="End the program after this long.")
+    ] = None,
     listen: Annotated[
         bool, typer.Option("--listen", help="Start no program: print addresses for one.")
     ] = False,
@@ -87,8 +91,7 @@ def debug(
             "--cdp-url and --headed go with --listen. A program that is started finds its own browser",
             WRONG_CALL,
         )
-    if record and not os.access(record.absolute().parent, os.W_OK):
-        fail(f"The recording cannot be written in {record.absolute().parent}", WRONG_CALL)
+    require_writable(record)
 
     from webtools_gui.outside.programs.debugging import Debugging
 
@@ -101,6 +104,7 @@ def debug(
         window=not no_window,
         pause=pause,
         until=until,
+        time_limit=time_limit,
         cdp_url=cdp_url,
         headed=headed,
         tell=lambda line: tell(f"WebTools: {line}"),

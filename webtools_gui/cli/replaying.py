@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from webtools_gui.cli.common import WRONG_CALL, fail, say, tell
+from webtools_gui.cli.common import WRONG_CALL, fail, require_writable, say, tell
 from webtools_gui.engine.events import Event, StepSaved
 from webtools_gui.exchange.opening import open_file
 from webtools_gui.exchange.recording import save_recording
@@ -40,7 +40,7 @@ class Job:
 
     async def run(self) -> bool:
         """Whether every step of every row worked."""
-        self._check_outputs()
+        require_writable(self.record, self.save_healed)
         with await open_file(self.file) as opened:
             sequence = await opened.numbered_sequence()
         for warning in opened.warnings:
@@ -58,12 +58,6 @@ class Job:
         if self.csv and failed:
             tell(f"Error: these rows failed: {', '.join(failed)}")
         return all(replay.succeeded for replay in replays)
-
-    def _check_outputs(self) -> None:
-        """Before the run, since it may do what cannot be done twice."""
-        for path in filter(None, (self.record, self.save_healed)):
-            if path.is_dir() or not path.parent.is_dir():
-                fail(f"Cannot write {path}: it must be a file in a folder that exists", WRONG_CALL)
 
     def _options(self, sequence: Sequence) -> BrowserSessionOptions:
         options = BrowserSessionOptions(

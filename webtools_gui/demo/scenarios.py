@@ -98,6 +98,28 @@ class _GuessesPrices(_HastyBrain):
         return Extract(records=({"plan": "Estate", "price": f"${price}"},), reason=reason)
 
 
+class _OpensAPlan(_GuessesPrices):
+    def __init__(self, plan: str) -> None:
+        self._plan = plan
+
+    def by_habit(self, state: AgentState) -> Decision:
+        if self._plan in state.snapshot.title.lower():
+            price = re.findall(r"\$\d+", state.snapshot.content)[0]
+            return Extract(records=({"plan": "Estate", "price": price},), reason="This page gives the price.")
+        link = _named(state, self._plan)
+        return _click(link, "The plan's own page should give its price.") if link else super().by_habit(state)
+
+
+FLAKY_GOAL = "Find out what the Estate plan costs"
+FLAKY_ANSWER = {"plan": "Estate", "price": "$145"}
+
+
+def flaky_brain(attempt: int) -> Brain:
+    """Right seven times in ten. Else it makes the price up, or reads it off the wrong plan."""
+    wrong = {3: _GuessesPrices(), 6: _OpensAPlan("botanist"), 8: _GuessesPrices()}
+    return wrong.get(attempt % 10) or _OpensAPlan("estate")
+
+
 @dataclass(frozen=True)
 class Scenario:
     """Start it with `bench.start_agent(goal, brain, url=shop.url + path)`, and give a fork the same brain."""

@@ -20,7 +20,9 @@ class FailureKind(StrEnum):
     HTTP = "http"
     """A page came with an error status."""
     CLOSED = "closed"
-    """The page, the browser or the session is closed."""
+    """The page or the session is closed."""
+    BROWSER_GONE = "browser_gone"
+    """The browser has crashed, or was closed or killed."""
     LIMIT = "limit"
     """The session has used up its operations or its time."""
     CANCELLED = "cancelled"
@@ -62,6 +64,10 @@ class RunError(WebToolsError):
 
 class BrainError(WebToolsError):
     """A brain cannot decide, for a cause such as a wrong key. The run can be resumed."""
+
+
+class ProviderError(BrainError):
+    """The model could not be asked: its server is down, limits the rate or refuses the key."""
 
 
 class FileFormatError(WebToolsError, ValueError):

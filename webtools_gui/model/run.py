@@ -13,6 +13,7 @@ from webtools_gui.model.extraction import Evidence, Recipe
 from webtools_gui.model.model_call import Usage
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import Target
+from webtools_gui.model.verdict import PlannedTask, Verdict
 
 
 def now() -> datetime:
@@ -161,6 +162,9 @@ class Run(Value):
     """Where it ran that."""
     exit_status: int | None = None
     """Negative if a signal ended it."""
+    verdict: Verdict | None = None
+    tasks: tuple[PlannedTask, ...] = ()
+    """Set in the header of a batch, which has no steps: each of its attempts is a run of its own."""
 
     @property
     def title(self) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from webtools_gui.model.run import Run
 from webtools_gui.stores.protocol import RunStore
 
+FIRST_SCREEN = 100
 _AT_ONCE = 16
 
 
@@ -16,17 +17,27 @@ class ListedRun(NamedTuple):
 
     @property
     def state(self) -> str:
-        """The stop reason, or else `running`, `failed` or `unfinished`."""
+        """The verdict or the stop reason, or else `batch`, `running`, `failed` or `unfinished`."""
+        if self.run.tasks:
+            return "batch"
+        if self.run.verdict:
+            return self.run.verdict.judgement
         if self.run.stop_reason:
             return self.run.stop_reason
         return "running" if self.is_driven else "failed" if self.run.error else "unfinished"
 
 
-async def list_runs(store: RunStore, earlier: Sequence[ListedRun] = ()) -> list[ListedRun]:
+async def list_runs(
+    store: RunStore, earlier: Sequence[ListedRun] = (), limit: int | None = None
+) -> list[ListedRun]:
     """The latest first. A run that had no driver in the `earlier` list and has not changed still has none."""
     at_rest = {(each.run.id, each.run.updated_at) for each in earlier if not each.is_driven}
-    runs = await store.list_runs()
-    unsure = [run.id for run in runs if not run.stop_reason and (run.id, run.updated_at) not in at_rest]
+    runs = await (store.list_runs(limit) if limit else store.list_runs())
+    unsure = [
+        run.id
+        for run in runs
+        if not (run.stop_reason or run.verdict) and (run.id, run.updated_at) not in at_rest
+    ]
     driven: dict[str, bool] = {}
     for start in range(0, len(unsure), _AT_ONCE):
         some = unsure[start : start + _AT_ONCE]

@@ -61,6 +61,14 @@ class KeepsVersions(Protocol):
         """Leave only the latest version of these entries, and of every blob."""
 
 
+@runtime_checkable
+class KnowsLatest(Protocol):
+    """A backend that finds the runs last written without reading the others."""
+
+    async def latest_headers(self, count: int) -> Entries:
+        """It may give fewer, as of runs that an earlier release wrote. All headers are then read."""
+
+
 class Blocking:
     """A backend whose calls block. They run in order, on a thread of its own."""
 

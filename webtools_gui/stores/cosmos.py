@@ -82,9 +82,15 @@ class CosmosBackend:
                     raise
 
     async def headers(self) -> Entries:
-        items = self._container.query_items(
-            "SELECT c.run, c.data FROM c WHERE c.id = @id", parameters=[{"name": "@id", "value": HEADER}]
+        return await self._headers_by("SELECT c.run, c.data FROM c WHERE c.id = @id")
+
+    async def latest_headers(self, count: int) -> Entries:
+        return await self._headers_by(
+            f"SELECT TOP {count} c.run, c.data FROM c WHERE c.id = @id ORDER BY c._ts DESC"
         )
+
+    async def _headers_by(self, query: str) -> Entries:
+        items = self._container.query_items(query, parameters=[{"name": "@id", "value": HEADER}])
         return {item["run"]: _data(item) async for item in items}
 
     async def drop(self, run: str) -> bool:

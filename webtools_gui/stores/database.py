@@ -7,7 +7,14 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 
 from webtools_gui.model.errors import StoreError
 from webtools_gui.redaction.credentials import mask_url, masker_for_url
-from webtools_gui.stores.backend import MAX_ENTRIES, MAX_WRITE_BYTES, Backend, Entries, KeepsVersions
+from webtools_gui.stores.backend import (
+    MAX_ENTRIES,
+    MAX_WRITE_BYTES,
+    Backend,
+    Entries,
+    KeepsVersions,
+    KnowsLatest,
+)
 
 TIMEOUT_S = 15.0
 
@@ -61,8 +68,16 @@ class Database:
                 async with reporting(self._url, "write to"):
                     await self._backend.purge(run, names[start : start + MAX_ENTRIES])
 
-    async def headers(self) -> Entries:
+    async def headers(self, count: int | None = None) -> Entries:
+        """At least the `count` that were written last."""
         async with reporting(self._url, "read"):
+            backend = self._backend
+            if (
+                count
+                and isinstance(backend, KnowsLatest)
+                and len(latest := await backend.latest_headers(count)) >= count
+            ):
+                return latest
             return await self._backend.headers()
 
     async def drop(self, run: str) -> None:

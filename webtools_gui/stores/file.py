@@ -19,6 +19,7 @@ from webtools_gui.stores.addresses import local_path, make_private_folder
 from webtools_gui.stores.backend import BLOB_PREFIX, HEADER, HOLDER, Blocking, Entries, in_thread
 
 _RUN_FOLDER = re.compile("[0-9a-f]{32}")
+_LATEST, _MOST_LATEST = "latest.txt", 500
 _LOCK_WAIT_S = 10.0
 _COMPACT_AT_BYTES = 32_000
 
@@ -56,6 +57,8 @@ class FileBackend(Blocking):
                     _add_version(path, data)
                 if is_new:
                     _sync_folder(path.parent)
+            if HEADER in entries:
+                self._note_latest(run)
         return True
 
     @in_thread
@@ -69,6 +72,24 @@ class FileBackend(Blocking):
     def headers(self) -> Entries:
         runs = [folder.name for folder in self._root.iterdir() if _RUN_FOLDER.fullmatch(folder.name)]
         return {run: data for run in runs if (data := self._read(run, HEADER))}
+
+    @in_thread
+    def latest_headers(self, count: int) -> Entries:
+        headers = ((run, data) for run in reversed(self._latest()) if (data := self._read(run, HEADER)))
+        return dict(itertools.islice(headers, count))
+
+    def _latest(self) -> list[str]:
+        with contextlib.suppress(FileNotFoundError):
+            return _RUN_FOLDER.findall((self._root / _LATEST).read_text("ascii", "replace"))
+        return []
+
+    def _note_latest(self, run: str) -> None:
+        """Only a help for listing, so it is not worth a wait for the disk."""
+        if (latest := self._latest())[-1:] != [run]:
+            kept = [*(other for other in latest[-_MOST_LATEST:] if other != run), run]
+            (draft := self._root / f".{_LATEST}").touch(0o600)
+            draft.write_text("\n".join(kept), "ascii")
+            draft.replace(self._root / _LATEST)
 
     @in_thread
     def drop(self, run: str) -> bool:

@@ -1,6 +1,7 @@
 """`memory:`, which lasts as long as the store object."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from webtools_gui.stores.backend import HEADER, HOLDER, Entries
 
@@ -23,10 +24,18 @@ class MemoryBackend:
         if self._runs.get(run, {}).get(HOLDER, b"") != holder:
             return False
         self._runs.setdefault(run, {}).update(entries)
+        if HEADER in entries:
+            self._runs[run] = self._runs.pop(run)
         return True
 
     async def headers(self) -> Entries:
         return {run: entries[HEADER] for run, entries in self._runs.items() if HEADER in entries}
+
+    async def latest_headers(self, count: int) -> Entries:
+        headers = (
+            (run, entries[HEADER]) for run, entries in reversed(self._runs.items()) if HEADER in entries
+        )
+        return dict(islice(headers, count))
 
     async def drop(self, run: str) -> bool:
         self._runs.pop(run, None)

@@ -14,7 +14,8 @@ _KIND_OF_WORDS = {
     r"^Timeout after": FailureKind.TIMEOUT,
     r"^Could not open": FailureKind.NETWORK,
     r"^HTTP \d+$": FailureKind.HTTP,
-    r"^The (page was|session is|browser is) closed": FailureKind.CLOSED,
+    r"^The (page was|session is) closed": FailureKind.CLOSED,
+    r"^The (browser is closed|page crashed)": FailureKind.BROWSER_GONE,
 }
 
 

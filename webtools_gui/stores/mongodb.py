@@ -4,11 +4,13 @@ A standalone server has no transactions. So each change of holder starts an epoc
 notes the epoch that wrote it, and no write replaces a document of a later epoch.
 """
 
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from pymongo import AsyncMongoClient, ReadPreference, ReplaceOne, WriteConcern
-from pymongo.errors import BulkWriteError, DuplicateKeyError
+from pymongo.errors import BulkWriteError, DuplicateKeyError, OperationFailure
 
 from webtools_gui.stores.addresses import require_encoded_password
 from webtools_gui.stores.backend import CONNECT_S, HEADER, HOLDER, Entries
@@ -32,6 +34,8 @@ class MongoBackend:
         # Asking first lets a user who may only read open the store.
         if "name_1" not in await self._entries.index_information():
             await self._entries.create_index("name", partialFilterExpression={"name": HEADER})
+        with suppress(OperationFailure):
+            await self._entries.create_index("written", sparse=True)
 
     async def read(self, run: str, names: Sequence[str]) -> Entries:
         return {entry["name"]: entry["data"] async for entry in self._entries.find(_named(run, names))}
@@ -49,6 +53,10 @@ class MongoBackend:
 
     async def headers(self) -> Entries:
         return {entry["run"]: entry["data"] async for entry in self._entries.find({"name": HEADER})}
+
+    async def latest_headers(self, count: int) -> Entries:
+        latest = self._entries.find({"written": {"$gt": 0}}, sort=[("written", -1)], limit=count)
+        return {entry["run"]: entry["data"] async for entry in latest}
 
     async def drop(self, run: str) -> bool:
         others = {"_id": {"$regex": f"^{run}/"}, "name": {"$nin": [HEADER, HOLDER]}}
@@ -72,7 +80,8 @@ class MongoBackend:
         writes = [
             ReplaceOne(
                 {"_id": f"{run}/{name}", "epoch": {"$lte": epoch}},
-                {"run": run, "name": name, "data": data, "epoch": epoch},
+                {"run": run, "name": name, "data": data, "epoch": epoch}
+                | ({"written": time.time()} if name == HEADER else {}),
                 upsert=True,
             )
             for name, data in entries.items()

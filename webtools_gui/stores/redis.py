@@ -1,5 +1,6 @@
 """`redis://` and `rediss://`: a hash for each run, and a set of the runs."""
 
+import time
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
@@ -10,15 +11,20 @@ from redis.backoff import NoBackoff
 from webtools_gui.stores.addresses import require_encoded_password
 from webtools_gui.stores.backend import CONNECT_S, HEADER, HOLDER, Entries
 
-_RUNS = "webtools:runs"
+_RUNS, _LATEST = "webtools:runs", "webtools:latest"
 _WRITE = f"""
 if (redis.call('HGET', KEYS[1], '{HOLDER}') or '') ~= ARGV[1] then return 0 end
 redis.call('SADD', KEYS[2], ARGV[2])
-redis.call('HSET', KEYS[1], unpack(ARGV, 3))
+redis.call('HSET', KEYS[1], unpack(ARGV, 4))
+if ARGV[3] ~= '' then redis.call('ZADD', KEYS[3], ARGV[3], ARGV[2]) end
 return 1
 """
 # A script, because a full server refuses to queue even a deletion in a transaction.
-_DROP = "redis.call('UNLINK', KEYS[1]); redis.call('SREM', KEYS[2], ARGV[1])"
+_DROP = """
+redis.call('UNLINK', KEYS[1])
+redis.call('SREM', KEYS[2], ARGV[1])
+redis.call('ZREM', KEYS[3], ARGV[1])
+"""
 
 
 class RedisBackend:
@@ -52,17 +58,26 @@ class RedisBackend:
 
     async def write(self, run: str, entries: Entries, holder: bytes) -> bool:
         fields: list[str | bytes] = [part for name, data in entries.items() for part in (name.encode(), data)]
-        return bool(await self._write([_hash(run), _RUNS], [holder, run, *fields]))
+        written = repr(time.time()) if HEADER in entries else ""
+        return bool(await self._write([_hash(run), _RUNS, _LATEST], [holder, run, written, *fields]))
 
     async def headers(self) -> Entries:
-        runs = [run.decode() async for run in self._client.sscan_iter(_RUNS, count=1000)]
+        return await self._headers_of(
+            [run.decode() async for run in self._client.sscan_iter(_RUNS, count=1000)]
+        )
+
+    async def latest_headers(self, count: int) -> Entries:
+        latest = await self._client.zrevrange(_LATEST, 0, count - 1)
+        return await self._headers_of([run.decode() for run in latest if isinstance(run, bytes)])
+
+    async def _headers_of(self, runs: list[str]) -> Entries:
         pipeline = self._client.pipeline(transaction=False)
         for run in runs:
             pipeline.hget(_hash(run), HEADER)
         return _found(runs, await pipeline.execute())
 
     async def drop(self, run: str) -> bool:
-        await self._drop([_hash(run), _RUNS], [run])
+        await self._drop([_hash(run), _RUNS, _LATEST], [run])
         return True
 
     async def close(self) -> None:

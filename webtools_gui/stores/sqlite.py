@@ -65,9 +65,9 @@ class SqliteBackend(Blocking):
             self._connection.execute("BEGIN IMMEDIATE")
             if dict(self._select("name, data", run, [HOLDER])).get(HOLDER, b"") != holder:
                 return False
+            # A row that is replaced gets the highest rowid, by which the latest runs are found.
             self._connection.executemany(
-                "INSERT INTO webtools VALUES (?, ?, ?) "
-                "ON CONFLICT (run, name) DO UPDATE SET data = excluded.data",
+                "INSERT OR REPLACE INTO webtools VALUES (?, ?, ?)",
                 [(run, name, data) for name, data in entries.items()],
             )
         return True
@@ -79,6 +79,13 @@ class SqliteBackend(Blocking):
     @in_thread
     def headers(self) -> Entries:
         return dict(self._connection.execute(f"SELECT run, data FROM webtools WHERE name = '{HEADER}'"))
+
+    @in_thread
+    def latest_headers(self, count: int) -> Entries:
+        rows = f"webtools INDEXED BY webtools_headers WHERE name = '{HEADER}'"
+        return dict(
+            self._connection.execute(f"SELECT run, data FROM {rows} ORDER BY rowid DESC LIMIT ?", [count])
+        )
 
     @in_thread
     def drop(self, run: str) -> bool:

@@ -42,15 +42,15 @@ class Store:
         else:
             await self._database.write(layout.OWN_KEY, {layout.MARKER: layout.wrap()}, b"")
 
-    async def list_runs(self) -> list[Run]:
+    async def list_runs(self, limit: int | None = None) -> list[Run]:
         runs = []
-        for key, data in (await self._database.headers()).items():
+        for key, data in (await self._database.headers(limit)).items():
             try:
                 runs.append(await self._decode(key, data, Run, f"The header of the run under {key}"))
             except DamagedError as error:
                 _log.warning("%s", error)
             await asyncio.sleep(0)
-        return sorted(runs, key=lambda run: run.updated_at, reverse=True)
+        return sorted(runs, key=lambda run: run.updated_at, reverse=True)[:limit]
 
     async def load_run(self, run_id: str) -> Run | None:
         if entries := await self._database.read(key_of(run_id), [HEADER]):

@@ -3,6 +3,7 @@
 from webtools_gui.ui import appearance, export, fetching, opening, options, palette, status
 from webtools_gui.ui.agent import panel as agent
 from webtools_gui.ui.agent import records
+from webtools_gui.ui.batches import starting as batches
 from webtools_gui.ui.debug import demos
 from webtools_gui.ui.debug.prompts import prompt
 from webtools_gui.ui.debug.retrying import diff, fork
@@ -50,6 +51,7 @@ FEATURES = (
     programs.install,
     runs.install,
     recent.install,
+    batches.install,
     options.install,
     status.install,
     fetching.install,

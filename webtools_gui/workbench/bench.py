@@ -93,6 +93,11 @@ class Workbench:
         return self._host.options
 
     @property
+    def store_url(self) -> str | None:
+        """None if it was handed a store."""
+        return self._stores.main_url
+
+    @property
     def busy(self) -> bool:
         """Whether a command is under way."""
         return self._commands.busy
@@ -154,10 +159,12 @@ class Workbench:
             finally:
                 await self._stores.close()
 
-    async def sibling(self, options: BrowserSessionOptions | None = None) -> Self:
+    async def sibling(
+        self, options: BrowserSessionOptions | None = None, *, store: str | None = None
+    ) -> Self:
         """Another workbench with a context of its own, on this one's browser, store and breakpoints."""
         options = options or self.options
-        bench = type(self)(options, store=await self.store(), breakpoints=self.breakpoints)
+        bench = type(self)(options, store=store or await self.store(), breakpoints=self.breakpoints)
         if options.headless or not self.options.headless:  # A hidden browser cannot show a context.
             bench._host = BrowserHost(options, shared=self._host)
         return bench
@@ -178,6 +185,15 @@ class Workbench:
         """Leave the run, which stays in the store, and begin again with a blank page and no cookies."""
         await self._commands.cancel()
         await self._do(self._start_afresh)
+
+    async def begin_run(self, run_id: str, url: str | None = None) -> None:
+        """`new_run` with an id of the caller's. The next step or agent belongs to it."""
+
+        async def command() -> None:
+            await self._start_afresh()
+            await self._enter(self._header(url).model_copy(update={"id": run_id}))
+
+        await self._do(command)
 
     async def perform(self, action: BrowserOperation | Decision, *, happened: bool = False) -> Step | None:
         """Take a step as the person, taking over from any brain. A failure is the step's outcome.

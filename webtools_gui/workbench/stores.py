@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 from webtools_gui.model.errors import RunError
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
-from webtools_gui.stores.urls import default_store_url, open_store
+from webtools_gui.stores.urls import absolute_url, default_store_url, open_store
 
 
 class Stores:
@@ -16,6 +16,11 @@ class Stores:
         self._main = main
         self._opened: dict[str, RunStore] = {}
         self._opening = asyncio.Lock()
+
+    @property
+    def main_url(self) -> str | None:
+        wanted = self._main or default_store_url()
+        return absolute_url(wanted) if isinstance(wanted, str) else None
 
     async def open(self, url: str | None = None) -> RunStore:
         wanted = url or self._main or default_store_url()

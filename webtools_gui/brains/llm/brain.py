@@ -16,7 +16,7 @@ from webtools_gui.brains.llm.replies import exact_schema, flat_schema, read_deci
 from webtools_gui.brains.llm.uploads import check_upload
 from webtools_gui.brains.providers import COMPATIBLE, check_url, split_name
 from webtools_gui.model.decision import Act, Decision
-from webtools_gui.model.errors import BrainError
+from webtools_gui.model.errors import BrainError, ProviderError
 from webtools_gui.model.model_call import ModelCall, Prompt, PromptPart
 from webtools_gui.model.operation import OperationType
 from webtools_gui.model.prompting.contract import ReplyError
@@ -224,9 +224,9 @@ class LlmBrain:
             case Fault.BAD_ANSWER:
                 pass
             case Fault.PASSING if count > self._max_retries:
-                raise BrainError(f"{cause}. Gave up after {count} attempts.")
+                raise ProviderError(f"{cause}. Gave up after {count} attempts.")
             case Fault.PASSING if (attempt.retry_after or 0) > _LONGEST_WAIT_S:
-                raise BrainError(f"{cause}. It asks to wait {attempt.retry_after:.0f} s, so resume later.")
+                raise ProviderError(f"{cause}. It asks to wait {attempt.retry_after:.0f} s, so resume later.")
             case Fault.PASSING:
                 # The jitter keeps workers that share a rate limit from coming back together.
                 wait = min(self._backoff * 2 ** (count - 1), _LONGEST_BACKOFF_S) * random.uniform(1, 1.25)
@@ -237,4 +237,4 @@ class LlmBrain:
             case Fault.OUTPUT_REFUSED if self._drop_output(client):
                 pass
             case _:
-                raise BrainError(cause)
+                raise (BrainError if attempt.fault is Fault.TOO_LONG else ProviderError)(cause)

@@ -11,7 +11,7 @@ from pydantic_ai.models import Model, infer_model
 
 from webtools_gui.brains.providers import COMPATIBLE, PROVIDERS, Provider, find_key, split_name
 from webtools_gui.installation import how_to_add
-from webtools_gui.model.errors import BrainError
+from webtools_gui.model.errors import ProviderError
 from webtools_gui.redaction.masker import Masker
 
 _OLLAMA_URL = "http://localhost:11434/v1"
@@ -62,14 +62,16 @@ def connect(model: str | Model, url: str | None, timeout: float) -> tuple[Model,
     if provider is None:
         return _connect_other(model), None
     if not name:
-        raise BrainError(f"The model's name is missing. Write it like {provider.id}:{provider.example}")
+        raise ProviderError(f"The model's name is missing. Write it like {provider.id}:{provider.example}")
     key = find_key(provider)
     if provider.id == "openai":
         url = url or os.environ.get("OPENAI_BASE_URL")
     if not key and provider.needs_key and not (provider.id == "openai" and url):
-        raise BrainError(f"There is no key for {provider.title}. Set {provider.key_variable} or save a key.")
+        raise ProviderError(
+            f"There is no key for {provider.title}. Set {provider.key_variable} or save a key."
+        )
     if key and not (key.isascii() and key.isprintable()):
-        raise BrainError(f"The key for {provider.title} has a character that no key has. Copy it again.")
+        raise ProviderError(f"The key for {provider.title} has a character that no key has. Copy it again.")
     http = httpx2.AsyncClient(timeout=httpx2.Timeout(timeout, connect=10))
     _tap(http)
     try:
@@ -78,11 +80,11 @@ def connect(model: str | Model, url: str | None, timeout: float) -> tuple[Model,
         )
         return _build(provider, name, url, key or "no-key", http, responses), http
     except ImportError:
-        raise BrainError(
+        raise ProviderError(
             f"{provider.title} needs the extra webtools-gui[{provider.id}]. Run: {how_to_add(provider.id)}"
         ) from None
     except UserError as error:
-        raise BrainError(str(error)) from None
+        raise ProviderError(str(error)) from None
 
 
 def _connect_other(model: str | Model) -> Model:
@@ -90,7 +92,9 @@ def _connect_other(model: str | Model) -> Model:
         made = infer_model(model)
     except (UserError, ImportError, ValueError) as error:
         names = ", ".join(f"{provider}:NAME" for provider in PROVIDERS if provider != COMPATIBLE.id)
-        raise BrainError(f"{str(error).rstrip('.')}. Write {names}, or give the server's URL too.") from None
+        raise ProviderError(
+            f"{str(error).rstrip('.')}. Write {names}, or give the server's URL too."
+        ) from None
     # The OpenAI and Anthropic SDKs keep their HTTP client here. Other models are recorded as messages.
     http = getattr(getattr(made, "client", None), "_client", None)
     if isinstance(http, httpx2.AsyncClient):
@@ -137,7 +141,7 @@ def _build(
     if provider.id == "azure":
         url = url or os.environ.get("AZURE_OPENAI_ENDPOINT")
     if not url:
-        raise BrainError(f"{provider.title} needs the server's URL (--model-url).")
+        raise ProviderError(f"{provider.title} needs the server's URL (--model-url).")
     if provider.id == "azure":
         is_versioned = url.rstrip("/").endswith("/v1") or ".models.ai.azure.com" in url
         version = None if is_versioned else os.environ.get("OPENAI_API_VERSION", _AZURE_API_VERSION)

@@ -14,6 +14,8 @@ from webtools_gui.model import snapshot
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.snapshot import Effect
 
+READING_METHODS = ("GET", "HEAD", "OPTIONS")
+
 
 class Tabs:
     """A new tab becomes the active one, and when that closes, the one before it is active again."""
@@ -95,11 +97,11 @@ class Tabs:
 
     def _on_crash(self, tab: LiveTab) -> None:
         self.news.failure = None  # a navigation that failed just now was a mere symptom
-        self.news.fail(Failure("The page crashed. Navigate opens a new one", FailureKind.CLOSED))
+        self.news.fail(Failure("The page crashed. Navigate opens a new one", FailureKind.BROWSER_GONE))
         self.forget(tab)
 
     def _on_request(self, request: Request) -> None:
-        if request.method not in ("GET", "HEAD", "OPTIONS") and request.resource_type != "ping":
+        if request.method not in READING_METHODS and request.resource_type != "ping":
             self.news.note(effect=Effect.SENT_DATA)
 
     def _on_dialog(self, dialog: Dialog) -> None:

@@ -19,7 +19,7 @@ from webtools_gui.model.program import Aim
 from webtools_gui.model.run import Outcome, StepStatus
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.target import DialogPart
-from webtools_gui.outside.programs.intents import Backlog, Intent, Result, Ruling, Verdict
+from webtools_gui.outside.programs.intents import Backlog, Clearance, Intent, Result, Ruling
 from webtools_gui.waiting import first_of
 from webtools_gui.workbench.guest import Guest
 
@@ -44,7 +44,7 @@ class ProgramAction:
         self.call = intent.call
         self.opens_tab = False
         """It is the first Navigate in a tab that the program has opened."""
-        self.verdict: asyncio.Future[Verdict] = asyncio.get_running_loop().create_future()
+        self.clearance: asyncio.Future[Clearance] = asyncio.get_running_loop().create_future()
         self._result: Result | None = None
         self._reported = asyncio.Event()
         self._hurry = asyncio.Event()
@@ -67,7 +67,7 @@ class ProgramAction:
 
     async def goes_on_in(self, intent: Intent) -> bool:
         """Whether `intent` is more typing into the same field."""
-        is_open = self._takes_keys and not self._hurry.is_set() and self.verdict.done()
+        is_open = self._takes_keys and not self._hurry.is_set() and self.clearance.done()
         if not (is_open and self._session and intent.keys["Type"] == "Type" and not intent.failure):
             return False
         if (intent.aim.tab_id, intent.aim.tab_url) != (self.intent.aim.tab_id, self.intent.aim.tab_url):
@@ -107,8 +107,8 @@ class ProgramAction:
         self.rule(Ruling.FAIL if has_failed else Ruling.SKIP, message=f"WebTools: {outcome}")
 
     def rule(self, ruling: Ruling, **more: Any) -> None:
-        if not self.verdict.done():
-            self.verdict.set_result(Verdict(ruling=ruling, step=self.number, waited=self._waited, **more))
+        if not self.clearance.done():
+            self.clearance.set_result(Clearance(ruling=ruling, step=self.number, waited=self._waited, **more))
 
     async def _wait_for_element(self, session: Onlooker) -> None:
         """As the call would, so that the step has the page on which the element is there."""
@@ -164,11 +164,13 @@ class ProgramAction:
         if operation.type is OperationType.CLICK:  # A second click may have made it a double one.
             await complete()
         result = self._result or Result()
+        if result.failure and result.failure.kind is FailureKind.CLOSED and not await session.has_browser():
+            result = Result(failure=result.failure._replace(kind=FailureKind.BROWSER_GONE))
         if result.failure:
             await self._find_nearest(session, result.failure.kind)
             await guest.revise(program=self.call)
         # A page that cannot be read, or one with an error status, is no failure of the program's call.
-        is_gone = page.error_kind is FailureKind.CLOSED or not session.tabs
+        is_gone = page.error_kind in (FailureKind.CLOSED, FailureKind.BROWSER_GONE) or not session.tabs
         notices = [
             *page.notices,
             *[page.error or ""] * bool(page.error and not result.failure and not is_gone),

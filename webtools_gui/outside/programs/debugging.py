@@ -50,6 +50,7 @@ class Debugging:
     pause: bool = False
     replay: RunView | None = None
     until: int | None = None
+    time_limit: float | None = None
     cdp_url: str | None = None
     headed: bool = False
     environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ))
@@ -95,7 +96,9 @@ async def debug(asked: Debugging) -> Debugged:
             if tee:
                 own = {**(upstreams.stand_in_keys(settings) if replayer else {}), **asked.environment}
                 status = await _run(
-                    Program(asked.command, tapped_environment(own, gateway, clock.path), tee), reporter
+                    Program(asked.command, tapped_environment(own, gateway, clock.path), tee),
+                    reporter,
+                    asked.time_limit,
                 )
                 error = describe_ending(status)
             else:
@@ -103,7 +106,7 @@ async def debug(asked: Debugging) -> Debugged:
             if reporter.broken.done():
                 raise reporter.broken.result()
         except WebToolsError as failure:
-            error = str(failure)
+            status, error = -signal.SIGTERM if tee else None, str(failure)
             raise
         finally:
             with suppress(*[LinkError] * reporter.broken.done()):
@@ -127,10 +130,15 @@ def _beginning(asked: Debugging) -> BeginProgram:
     )
 
 
-async def _run(program: Program, reporter: Reporter) -> int:
+async def _run(program: Program, reporter: Reporter, seconds: float | None) -> int:
     try:
         program.pass_signals_on(reporter.let_go)
-        await asyncio.wait([program.ended, reporter.broken], return_when=asyncio.FIRST_COMPLETED)  # type: ignore[type-var]
+        await asyncio.wait(
+            [program.ended, reporter.broken], timeout=seconds, return_when=asyncio.FIRST_COMPLETED
+        )  # type: ignore[type-var]
+        if not (program.ended.done() or reporter.broken.done()):
+            reporter.let_go()
+            raise RunError(f"It did not end within its time limit of {seconds:g} s")
     finally:
         await program.release()
     return program.ended.result()

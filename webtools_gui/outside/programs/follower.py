@@ -20,7 +20,7 @@ from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.program import Aim, ProgramCall
 from webtools_gui.model.run import Outcome
 from webtools_gui.outside.programs.action import NoStepError, ProgramAction
-from webtools_gui.outside.programs.intents import Backlog, Holding, Intent, Result, Ruling, Verdict
+from webtools_gui.outside.programs.intents import Backlog, Clearance, Holding, Intent, Result, Ruling
 from webtools_gui.outside.programs.output import bounded
 from webtools_gui.waiting import first_of
 from webtools_gui.workbench import Workbench
@@ -77,16 +77,16 @@ class Follower:
             self._sessions[browser] = asyncio.ensure_future(connect())
         return self._sessions[browser]
 
-    async def announce(self, intent: Intent, backlog: Backlog) -> Verdict:
+    async def announce(self, intent: Intent, backlog: Backlog) -> Clearance:
         """Return when the step is stored and the program may act, however long the person holds it."""
         self._add(backlog)
         if (last := next(reversed(self._actions.values()), None)) and await last.goes_on_in(intent):
-            return last.verdict.result().model_copy(update={"waited": 0})
+            return last.clearance.result().model_copy(update={"waited": 0})
         self.hurry(at_once=intent.aim.dialog is not None)
         action = ProgramAction(next(self._numbers), intent)
         self._actions[action.number] = action
-        await self._until(action.verdict, self._take(action))
-        return action.verdict.result() if action.verdict.done() else Verdict()
+        await self._until(action.clearance, self._take(action))
+        return action.clearance.result() if action.clearance.done() else Clearance()
 
     def conclude(self, step: int, result: Result) -> None:
         if action := self._actions.get(step):

@@ -42,7 +42,7 @@ class Ruling(StrEnum):
     FAIL = "fail"
 
 
-class Verdict(Value):
+class Clearance(Value):
     ruling: Ruling = Ruling.GO
     step: int = 0
     """By which to report the result. 0 if the action is no step."""

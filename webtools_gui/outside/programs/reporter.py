@@ -13,7 +13,7 @@ from webtools_gui.model.program import Aim, ProgramCall
 from webtools_gui.outside.link import Link
 from webtools_gui.outside.programs import requests
 from webtools_gui.outside.programs.clock import Clock
-from webtools_gui.outside.programs.intents import Backlog, Holding, Intent, Result, Verdict
+from webtools_gui.outside.programs.intents import Backlog, Clearance, Holding, Intent, Result
 from webtools_gui.outside.requests import R, Request
 
 _CALL_SECONDS = 0.5
@@ -56,11 +56,11 @@ class Reporter:
         self.browsers += 1
         self._spawn(self._ask(requests.Watch(browser=browser)))
 
-    async def announce(self, intent: Intent) -> Verdict:
+    async def announce(self, intent: Intent) -> Clearance:
         self.epoch += 1
-        verdict = await self._ask(requests.Announce(intent=intent, backlog=await self._backlog()))
-        self.actions += bool(verdict.step or intent.has_happened)
-        return verdict
+        clearance = await self._ask(requests.Announce(intent=intent, backlog=await self._backlog()))
+        self.actions += bool(clearance.step or intent.has_happened)
+        return clearance
 
     def conclude(self, step: int, result: Result) -> None:
         if step:

@@ -8,7 +8,7 @@ from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.program import Aim, ProgramCall
 from webtools_gui.outside.conversation import Conversation
 from webtools_gui.outside.programs.follower import Follower
-from webtools_gui.outside.programs.intents import Backlog, Holding, Intent, Result, Verdict
+from webtools_gui.outside.programs.intents import Backlog, Clearance, Holding, Intent, Result
 from webtools_gui.outside.requests import R, Request
 
 
@@ -44,11 +44,11 @@ class Watch(_Following[None]):
         _follower(talk).watch(self.browser)
 
 
-class Announce(_Following[Verdict]):
+class Announce(_Following[Clearance]):
     intent: Intent
     backlog: Backlog
 
-    async def on(self, talk: Conversation) -> Verdict:
+    async def on(self, talk: Conversation) -> Clearance:
         return await _follower(talk).announce(self.intent, self.backlog)
 
 

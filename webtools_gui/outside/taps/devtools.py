@@ -12,7 +12,7 @@ from webtools_gui.files import resource
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.program import Aim, ProgramCall
 from webtools_gui.model.target import DialogPart
-from webtools_gui.outside.programs.intents import Intent, Result, Ruling, Verdict
+from webtools_gui.outside.programs.intents import Clearance, Intent, Result, Ruling
 from webtools_gui.outside.programs.reporter import Reporter
 from webtools_gui.outside.taps import scripts
 from webtools_gui.outside.taps.peers import Peer
@@ -35,7 +35,7 @@ _PLAIN = {"Page.reload": "Reload", "Page.close": "CloseTab", "Target.closeTarget
 class _Keystrokes:
     """A word that is being typed, or one key that is no letter."""
 
-    verdict: Verdict
+    clearance: Clearance
     is_word: bool
     epoch: int
     text: str = ""
@@ -126,15 +126,15 @@ class DevToolsTap:
     async def _navigate(self, command: Command) -> None:
         url = command["params"].get("url", "")
         if command["method"] == "Target.createTarget" and url in ("", "about:blank"):
-            await self._let(command, Verdict())
+            await self._let(command, Clearance())
             return
         keys = {"Type": "Navigate" if command["method"] == "Page.navigate" else "NewTab", "Value": url}
         is_blank = url == "about:blank" and self._reporter.epoch == 0  # Some clients begin so.
-        verdict = Verdict() if is_blank else await self._announce(command, keys, self._aim(command))
-        command["params"]["url"] = verdict.url or url
-        if verdict.ruling is Ruling.SKIP:  # The program waits for the page, or needs the tab.
-            verdict = verdict.model_copy(update={"ruling": Ruling.FAIL})
-        await self._let(command, verdict)
+        clearance = Clearance() if is_blank else await self._announce(command, keys, self._aim(command))
+        command["params"]["url"] = clearance.url or url
+        if clearance.ruling is Ruling.SKIP:  # The program waits for the page, or needs the tab.
+            clearance = clearance.model_copy(update={"ruling": Ruling.FAIL})
+        await self._let(command, clearance)
 
     async def _travel(self, command: Command) -> None:
         history = await self._ask(command, "Page.getNavigationHistory")
@@ -152,14 +152,14 @@ class DevToolsTap:
 
     async def _close(self, command: Command) -> None:
         await self._reporter.finish()
-        await self._let(command, Verdict())
+        await self._let(command, Clearance())
 
     async def _scroll(self, command: Command) -> None:
         params = command["params"]
         if distance := params.get("deltaY") or -params.get("yDistance", 0):
             await self._take(command, {"Type": "ScrollDown" if distance > 0 else "ScrollUp"})
         else:
-            await self._let(command, Verdict())
+            await self._let(command, Clearance())
 
     async def _upload(self, command: Command) -> None:
         params = command["params"]
@@ -183,7 +183,7 @@ class DevToolsTap:
             stroke.is_down = kind != "mouseReleased"
             if not stroke.path or (stroke.path[-1]["X"], stroke.path[-1]["Y"]) != point:
                 stroke.path.append({"X": point[0], "Y": point[1]})
-            await self._let(command, stroke.verdict, None if stroke.is_down else stroke.changes())
+            await self._let(command, stroke.clearance, None if stroke.is_down else stroke.changes())
         elif kind == "mousePressed":
             clicks = params.get("clickCount", 1)
             if stroke is None or stroke.start != point or clicks <= stroke.clicks:
@@ -196,13 +196,13 @@ class DevToolsTap:
                 self._hover = None if self._hover and self._hover.point == point else self._hover
                 stroke = Stroke(await self._announce(command, keys, self._aim(command, point=point)), point)
             self._stroke, stroke.is_down, stroke.clicks = stroke, True, clicks
-            await self._let(command, stroke.verdict, None)
+            await self._let(command, stroke.clearance, None)
         else:
             if self._focus_may_have_moved:  # The program has looked at the page since the last move.
                 await self._tell_of_hover()
             self._hover, self._focus_may_have_moved = self._aim(command, point=point), False
             self._keys = None
-            await self._let(command, Verdict())
+            await self._let(command, Clearance())
 
     async def _tell_of_hover(self) -> None:
         """A move is a Hover only if no press follows it there, which is known too late to hold it."""
@@ -219,7 +219,7 @@ class DevToolsTap:
         is_letter = not params.get("modifiers", 0) & 7 and (text.isprintable() if text else len(name) == 1)
         is_letter = is_letter or command["method"] == "Input.insertText"
         if kind == "keyUp" or name in _MODIFIERS.values() or (kind == "char" and not is_letter):
-            await self._let(command, keys.verdict if keys else Verdict(), None)
+            await self._let(command, keys.clearance if keys else Clearance(), None)
             return
         is_in_word = keys is not None and keys.is_word and keys.epoch == self._reporter.epoch
         if is_letter or (is_in_word and chord in _EDITING_KEYS):
@@ -231,13 +231,13 @@ class DevToolsTap:
                 time.monotonic(),
             )
             self._focus_may_have_moved = False
-            await self._let(command, keys.verdict, {"Value": keys.text} if keys.text else {})
+            await self._let(command, keys.clearance, {"Value": keys.text} if keys.text else {})
         else:
-            verdict = await self._announce(
+            clearance = await self._announce(
                 command, {"Type": "Press", "Value": chord}, self._aim(command, is_at_focus=True)
             )
-            self._keys = _Keystrokes(verdict, False, self._reporter.epoch)
-            await self._let(command, verdict)
+            self._keys = _Keystrokes(clearance, False, self._reporter.epoch)
+            await self._let(command, clearance)
 
     async def _begin_word(self, command: Command, text: str, **place: Any) -> _Keystrokes:
         """Or go on with the word, if it is in the same field."""
@@ -245,7 +245,7 @@ class DevToolsTap:
         if (
             earlier
             and earlier.is_word
-            and earlier.verdict.ruling is not Ruling.GO
+            and earlier.clearance.ruling is not Ruling.GO
             and earlier.epoch == self._reporter.epoch
             and time.monotonic() - earlier.latest < _PAUSE_IN_A_WORD_SECONDS
             and not earlier.text
@@ -253,9 +253,11 @@ class DevToolsTap:
             return (
                 earlier  # The person has dealt with the script that cleared the field, and so with its keys.
             )
-        verdict = await self._announce(command, {"Type": "Type", "Value": text}, self._aim(command, **place))
-        typed = earlier.text if earlier and earlier.verdict.step == verdict.step else ""
-        self._keys = _Keystrokes(verdict, True, self._reporter.epoch, typed)
+        clearance = await self._announce(
+            command, {"Type": "Type", "Value": text}, self._aim(command, **place)
+        )
+        typed = earlier.text if earlier and earlier.clearance.step == clearance.step else ""
+        self._keys = _Keystrokes(clearance, True, self._reporter.epoch, typed)
         return self._keys
 
     async def _script(self, command: Command) -> None:
@@ -265,11 +267,11 @@ class DevToolsTap:
         element = await self._element(command, next(filter(None, handles), None))
         keys = scripts.keys_for(script, element) if element else None
         if keys and keys["Type"] == "Type":
-            await self._let(command, (await self._begin_word(command, "", **_place_of(element))).verdict)
+            await self._let(command, (await self._begin_word(command, "", **_place_of(element))).clearance)
         elif keys:
             await self._take(command, keys, **_place_of(element))
         elif (element and element["takes_text"]) or not scripts.MAY_ACT.search(json.dumps(params)):
-            await self._let(command, Verdict())
+            await self._let(command, Clearance())
         else:
             await self._reporter.begin_script(self._aim(command), ProgramCall(method=command["method"]))
             self._on_reply[command.get("sessionId"), command["id"]] = lambda _: self._reporter.end_script()
@@ -290,14 +292,14 @@ class DevToolsTap:
     async def _take(self, command: Command, keys: dict[str, Any], **place: Any) -> None:
         await self._let(command, await self._announce(command, keys, self._aim(command, **place)))
 
-    async def _announce(self, command: Command, keys: dict[str, Any], aim: Aim) -> Verdict:
+    async def _announce(self, command: Command, keys: dict[str, Any], aim: Aim) -> Clearance:
         await self._tell_of_hover()
         self._stroke = self._stroke if self._stroke and self._stroke.is_down else None
         return await self._reporter.announce(
             Intent(keys=keys, aim=aim, call=ProgramCall(method=command["method"]))
         )
 
-    async def _let(self, command: Command, verdict: Verdict, changes: dict[str, Any] | None = {}) -> None:  # noqa: B006
+    async def _let(self, command: Command, clearance: Clearance, changes: dict[str, Any] | None = {}) -> None:  # noqa: B006
         """Send a command on, or answer it in the browser's place.
 
         Its reply is the step's result, unless `changes` is None.
@@ -310,19 +312,19 @@ class DevToolsTap:
                 failure = Failure(
                     f"Could not open {command['params']['url']}: {unreached}", FailureKind.NETWORK
                 )
-            self._reporter.conclude(verdict.step, Result(failure=failure, changes=changes or {}))
+            self._reporter.conclude(clearance.step, Result(failure=failure, changes=changes or {}))
 
         head = {key: command[key] for key in ("id", "sessionId") if key in command}
-        if verdict.ruling is Ruling.GO:
-            if verdict.step and changes is not None:
+        if clearance.ruling is Ruling.GO:
+            if clearance.step and changes is not None:
                 self._on_reply[command.get("sessionId"), command["id"]] = hear
             await self._browser.send(json.dumps(command))
-        elif verdict.ruling is Ruling.SKIP:
+        elif clearance.ruling is Ruling.SKIP:
             result = {"result": {"type": "undefined"}} if command["method"] in _SCRIPTS else {}
             await self._program.send(json.dumps(head | {"result": result}))
         else:
             await self._program.send(
-                json.dumps(head | {"error": {"code": -32000, "message": verdict.message}})
+                json.dumps(head | {"error": {"code": -32000, "message": clearance.message}})
             )
 
     async def _ask(

@@ -19,7 +19,7 @@ from webtools_gui.exchange.playwright.selectors import spell_locator, target_of
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.program import Aim, ProgramCall
 from webtools_gui.model.target import DialogPart
-from webtools_gui.outside.programs.intents import Intent, Result, Ruling, Verdict
+from webtools_gui.outside.programs.intents import Clearance, Intent, Result, Ruling
 from webtools_gui.outside.programs.reporter import Reporter
 from webtools_gui.outside.taps.peers import Peer
 from webtools_gui.outside.taps.strokes import Stroke
@@ -57,23 +57,23 @@ class DriverTap:
                 task.cancel()
 
     async def _answer(self, message: dict[str, Any]) -> None:
-        call, verdict = message["call"], Verdict()
+        call, clearance = message["call"], Clearance()
         if "log" not in message:
-            verdict = await self._before(call)
+            clearance = await self._before(call)
         else:
             await self._after(call, message["step"], message["error"], message["log"])
-        await self._hook.send(json.dumps({"id": message["id"], **verdict.model_dump(mode="json")}))
+        await self._hook.send(json.dumps({"id": message["id"], **clearance.model_dump(mode="json")}))
 
-    async def _before(self, call: Call) -> Verdict:
+    async def _before(self, call: Call) -> Clearance:
         method, params, aim = call["method"], call["params"], self._aim_of(call)
         if method == "close":
             if call["type"] != "Page":
                 await self._reporter.finish()
-                return Verdict()
+                return Clearance()
             return await self._announce(call, {"Type": "CloseTab"}, aim)
         if method == "evaluateExpression":
             await self._reporter.begin_script(aim, await _described(call))
-            return Verdict()
+            return Clearance()
         if method in _ANSWERS:
             return await self._announce(
                 call, {"Type": "Click"}, aim.model_copy(update={"dialog": _ANSWERS[method]})
@@ -86,22 +86,22 @@ class DriverTap:
                     if aim.point
                     else {"Target": target_of(aim.selector)}
                 )
-            return stroke.verdict.model_copy(update={"waited": 0})
+            return stroke.clearance.model_copy(update={"waited": 0})
         if method == "mouseDown" and self._pointer:
             keys = operation_keys("mouseClick", params) or {}
             self._stroke = Stroke(await self._announce(call, keys, self._pointer), self._pointer.point)
-            return self._stroke.verdict
+            return self._stroke.clearance
         if method == "keyboardDown" and not _MODIFIER.match(params["key"]):
             method = "keyboardPress"
         if (wanted := operation_keys(method, params)) is None:
-            return Verdict()
+            return Clearance()
         if wanted["Type"] == "Press" and len(wanted["Value"]) == 1:
             wanted["Type"] = "Type"
         self._pointer = aim if wanted["Type"] in ("Hover", "Click") else self._pointer
-        verdict = await self._announce(call, wanted, aim)
+        clearance = await self._announce(call, wanted, aim)
         if wanted["Type"] == "Type":
-            self._typed = {verdict.step: self._typed.get(verdict.step, "") + wanted["Value"]}
-        return verdict
+            self._typed = {clearance.step: self._typed.get(clearance.step, "") + wanted["Value"]}
+        return clearance
 
     async def _after(self, call: Call, step: int | None, error: str | None, log: list[str]) -> None:
         """With no step, it was a read."""
@@ -113,7 +113,11 @@ class DriverTap:
                 )
         elif call["method"] == "evaluateExpression":
             self._reporter.end_script()
-        elif (stroke := self._stroke) and stroke.verdict.step == step and stroke.verdict.ruling is Ruling.GO:
+        elif (
+            (stroke := self._stroke)
+            and stroke.clearance.step == step
+            and stroke.clearance.ruling is Ruling.GO
+        ):
             if failure or not stroke.is_down:
                 self._reporter.conclude(step, Result(failure=failure, changes=stroke.changes()))
         else:
@@ -122,7 +126,7 @@ class DriverTap:
 
     async def _announce(
         self, call: Call, keys: dict[str, Any], aim: Aim, failure: Failure | None = None
-    ) -> Verdict:
+    ) -> Clearance:
         params = call["params"]
         waits = not (failure or params.get("force") or call["method"] in _NEED_NO_SHOWING)
         intent = Intent(

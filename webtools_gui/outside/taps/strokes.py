@@ -3,15 +3,15 @@
 import math
 from typing import Any
 
-from webtools_gui.outside.programs.intents import Verdict
+from webtools_gui.outside.programs.intents import Clearance
 
 _LEAST_DRAG = 5
 _MOST_POINTS = 50
 
 
 class Stroke:
-    def __init__(self, verdict: Verdict, start: tuple[float, float] | None) -> None:
-        self.verdict = verdict
+    def __init__(self, clearance: Clearance, start: tuple[float, float] | None) -> None:
+        self.clearance = clearance
         self.start = start
         self.is_down = True
         self.clicks = 0

@@ -42,6 +42,12 @@ async def launch(context: WindowContext, arguments: Sequence[str], folder: Path 
         context.shell.banner.say(shorten(" ".join(ours), 600), "warning")
 
 
+def describe_command(command: Sequence[str], folder: str) -> str:
+    """For the person to agree to, so no character in it may hide another."""
+    typed = as_typed(*command)
+    return f"{typed if typed.isprintable() else ascii(command)}\nIn {folder}"
+
+
 async def replay_until(context: WindowContext, view: RunView, number: int) -> None:
     """Fork for a program's run. Its command may come from anybody's file, so it is shown first."""
     run = view.run
@@ -52,11 +58,9 @@ async def replay_until(context: WindowContext, view: RunView, number: int) -> No
         )
     if not await asyncio.to_thread(Path(run.folder).is_dir):
         raise RunError(f"The program ran in {shorten(run.folder, 200)}, which is not on this computer")
-    typed = as_typed(*run.command)
     question = [
         "Run this command again?",
-        typed if typed.isprintable() else ascii(run.command),
-        f"In {run.folder}",
+        describe_command(run.command, run.folder),
         f"Before step {number} it gets the recorded replies, and from there on it asks its model. "
         "Its actions run again, also those that send data.",
     ]

@@ -6,6 +6,7 @@ from webtools_gui.model.run import Run, Source, StopReason
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
+from webtools_gui.ui.batches.screen import show_batch
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.opening import StartScreen
 from webtools_gui.ui.runs.doubt import DoubtBanner
@@ -24,9 +25,11 @@ def is_live(context: WindowContext, store: RunStore, run_id: str) -> bool:
 async def open_run(context: WindowContext, store: RunStore, run_id: str) -> None:
     if is_live(context, store, run_id):
         context.show_workbench(context.own_workbench)
+    elif (view := await RunView.open(store, run_id)).run.tasks:
+        show_batch(context, store, run_id)
     else:
         context.shell.banner.clear()
-        context.show_run(await RunView.open(store, run_id))
+        context.show_run(view)
 
 
 async def resume_run(context: WindowContext, store: RunStore, run_id: str) -> None:

@@ -12,6 +12,9 @@ _STATES = {
     "running": ("Running", "play-circle", "accent"),
     "stopped": ("Finished", "pass", "good"),
     "failed": ("Failed", "error", "error"),
+    "passed": ("Passed", "pass-filled", "good"),
+    "broken": ("Broken", "debug-disconnect", "warning"),
+    "batch": ("Batch", "layers", "accent"),
     "unfinished": ("Unfinished", "debug-pause", "warning"),
     "max_steps": ("Out of steps", "circle-slash", "warning"),
     "max_budget_tokens": ("Out of tokens", "circle-slash", "warning"),
@@ -31,7 +34,8 @@ def cells_of(listed: ListedRun) -> dict[str, str]:
     is_today = updated.date() == now().astimezone().date()
     return {
         "State": look_of(listed)[0],
-        "Goal": run.title + f" · fork at step {run.forked_at}" * bool(run.parent_id),
+        "Goal": run.title
+        + (f" · fork at step {run.forked_at}" if run.forked_at else " · replay") * bool(run.parent_id),
         "Brain": split_name(run.model, None)[1] if run.model else SOURCES[run.source],
         "Steps": f"{run.steps:,}",
         "Records": f"{run.records:,}" if run.records else "",
@@ -56,8 +60,22 @@ class RunsModel(RowsModel[ListedRun]):
 
     def tip(self, row: ListedRun, column: int) -> str:
         run = row.run
-        fork = run.parent_id and f"Forked from {run.parent_id} at step {run.forked_at}"
-        return "\n".join(filter(None, [run.goal, run.start_url, run.model, f"Run {run.id}", fork, run.error]))
+        fork = run.parent_id and (
+            f"Forked from {run.parent_id}" + f" at step {run.forked_at}" * bool(run.forked_at)
+        )
+        return "\n".join(
+            filter(
+                None,
+                [
+                    run.goal,
+                    run.start_url,
+                    run.model,
+                    f"Run {run.id}",
+                    fork,
+                    run.verdict.reason if run.verdict else run.error,
+                ],
+            )
+        )
 
     def decorate(self, row: ListedRun, column: int, role: int) -> object:
         if role == Role.DecorationRole and self.headers[column] == "State":

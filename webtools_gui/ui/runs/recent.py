@@ -28,7 +28,7 @@ class RecentRuns(RunsModel):
         self.setParent(screen)
         self._context = context
         self._at_work = ""
-        self._watch = Watch(context, context.shell.welcome)
+        self._watch = Watch(context, context.shell.welcome, only_latest=True)
         self._words = label(wrap=True)
         answers = button("Resume", self._resume, primary=True), button("Not now", self._decline)
         self._offer = framed(row(self._words, *answers, margin=theme.WIDE, grow=self._words), "card")

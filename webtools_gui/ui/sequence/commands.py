@@ -12,6 +12,7 @@ from webtools_gui.ui.sequence.editing import edit_step, make_parameter
 from webtools_gui.ui.sequence.gestures import Gestures
 from webtools_gui.ui.sequence.playing import Player
 from webtools_gui.ui.sequence.record import RecordSwitch
+from webtools_gui.ui.sequence.shrinking import ask_and_shrink
 from webtools_gui.ui.sequence.values import edit_values
 
 
@@ -33,6 +34,7 @@ def add_file_commands(document: OpenSequence) -> None:
     add = context.actions.family("sequence", "File", when=has_steps)
     add("new", "New Sequence", partial(files.replace, document, Sequence()), icon="new-file")
     add("from_run", "Make a Sequence of This Run", take_run, icon="list-ordered", when=has_run)
+    add("shrink", "Shrink the Sequence…", partial(ask_and_shrink, document), icon="fold", when=has_steps)
     add("save", "Save the Sequence", partial(files.save, document), "Ctrl+S", "save")
     add("save_as", "Save the Sequence As…", partial(files.save, document, ask=True), icon="save-as")
     add = context.actions.family("sequence_export", "File/Export the Sequence", when=has_steps)

@@ -11,6 +11,7 @@ from webtools_gui.model.sequence import Sequence
 from webtools_gui.runs.view import RunView
 from webtools_gui.sequencer.cleanup import clean_up, essential_steps
 from webtools_gui.sequencer.drafts import Autosave
+from webtools_gui.sequencer.shrinking import shrink
 from webtools_gui.ui.sequence.document import OpenSequence, Report
 from webtools_gui.ui.sequence.values import ask_for_secrets
 from webtools_gui.ui.widgets import dialogs
@@ -52,6 +53,7 @@ async def replace(document: OpenSequence, sequence: Sequence, path: Path | None 
     ):
         return False
     context.tasks.cancel(clean_up)
+    context.tasks.cancel(shrink)
     document.playback = None
     editor.load(sequence, path, saved=path is not None)
     document.say(Report())

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QSplitter
 
 from webtools_gui.analysis.diff import Cause, DiffRow, diff_runs
 from webtools_gui.analysis.differences import differing_lines
+from webtools_gui.runs.listing import FIRST_SCREEN
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
@@ -45,11 +46,13 @@ async def show_diff(context: WindowContext, a: RunView | None = None, b: RunView
     screen = context.shell.findChild(DiffScreen) or DiffScreen(context)
     context.shell.show_screen(screen)
     store = await context.own_workbench.store()
-    runs = await store.list_runs()
+    runs = [run for run in await store.list_runs(FIRST_SCREEN) if not run.tasks]
     if b is None:
         b = context.view or (await RunView.open(store, runs[0].id) if runs else None)
     if a is None and b and (others := [run.id for run in runs if run.id != b.run.id]):
-        a = await RunView.open(store, b.run.parent_id if b.run.parent_id in others else others[0])
+        a = await RunView.open(
+            store, b.run.parent_id if b.run.parent_id and await store.load_run(b.run.parent_id) else others[0]
+        )
     for chooser, view in zip(screen.choosers, (a, b), strict=True):
         chooser.offer(runs, view)
     screen.start_comparing()

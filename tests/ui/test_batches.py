@@ -1,0 +1,55 @@
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+
+from tests.support.window import LEFT, cells, until
+from webtools_gui.ui.batches.screen import BatchScreen
+from webtools_gui.ui.batches.starting import RepeatDialog
+from webtools_gui.ui.debug.retrying.diff import DiffScreen
+from webtools_gui.ui.sequence.shrinking import ShrinkDialog
+
+
+async def test_the_flaky_demo_fills_in_and_leads_to_its_runs(window):
+    async with window() as person:
+        context = person.context
+        person.pick("Demo", "An agent that fails three times")
+        screen = await person.dialog(BatchScreen)
+        await until(lambda: screen.report and 0 < screen.report.tasks[0].runs < 20)
+        await until(lambda: screen.report.tasks[0].runs == 20)
+        assert cells(screen.grid)[0][:2] == ["price", "14 of 20 passed, 70% (likely 48% to 85%)"]
+        assert [(row[0], row[1][:30], row[2:]) for row in cells(screen.groups)] == [
+            ("4", "It chose Extract 1 record (Est", ["2", "decision"]),
+            ("2", 'It chose Click "Botanist", whe', ["2", "decision"]),
+        ]
+        words = next(item for item, leg in reversed(screen.map.legs.items()) if "Botanist" in leg.described)
+        screen.map.ensureVisible(words)
+        person.qtbot.mouseClick(
+            screen.map.viewport(), LEFT, pos=screen.map.mapFromScene(words.sceneBoundingRect().center())
+        )
+        await until(lambda: context.step and "Botanist" in context.step.decision.describe())
+        context.actions["batch.show"].trigger()
+        await person.click("Diff with a pass")
+        await person.dialog(DiffScreen)
+
+
+async def test_a_run_is_repeated_and_its_sequence_shrunk(window, site):
+    async with window(
+        site.page("<button>Idle</button><button onclick=\"this.after('Done')\">Go</button>")
+    ) as person:
+        for name in ("Idle", "Go"):
+            await person.run_form("Click", name)
+        person.context.actions["batch.again"].trigger()
+        dialog = await person.dialog(RepeatDialog)
+        dialog.times.setValue(2)
+        person.type("Last page shows", "done", dialog)
+        person.press("Run them", dialog)
+        screen = await person.dialog(BatchScreen)
+        await until(lambda: screen.report and screen.report.tasks[0].passed == 2)
+        await person.click("Close")
+
+        person.pick("File", "Make a Sequence")
+        await person.settle()
+        person.pick("File", "Shrink")
+        dialog = await person.dialog(ShrinkDialog)
+        person.qtbot.keyClick(person.type("The page still shows", "Done", dialog), Qt.Key.Key_Return)
+        labels = person.shell.findChildren(QLabel)
+        await until(lambda: any(each.text() == "It takes 2 of 3 steps." for each in labels))

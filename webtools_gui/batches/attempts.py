@@ -1,0 +1,154 @@
+"""One attempt at a task.
+
+It may be begun again at any moment, here or on a worker, and is still run only once.
+"""
+
+import asyncio
+import subprocess
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from webtools_gui.batches.judging import has_ended, judge
+from webtools_gui.batches.tasks import Task
+from webtools_gui.engine.breakpoints import Breakpoints
+from webtools_gui.engine.host import UNLIMITED
+from webtools_gui.engine.identity import make_brain
+from webtools_gui.installation import own_command
+from webtools_gui.model.errors import BrainError, ProviderError, RunError, StoreError, WebToolsError
+from webtools_gui.model.model_call import Usage
+from webtools_gui.model.run import Run
+from webtools_gui.model.verdict import Judgement, Verdict
+from webtools_gui.runs.view import RunView
+from webtools_gui.sequencer.replay import Replay
+from webtools_gui.stores.protocol import RunStore
+from webtools_gui.workbench import Workbench
+
+OPTIONS = UNLIMITED.model_copy(update={"include_screenshot": True, "viewport": (1280, 800)})
+
+_LOOK_SECONDS = 0.1
+_Ending = tuple[Judgement, str]
+
+
+@dataclass(frozen=True)
+class TaskAttempt:
+    run_id: str
+    task: Task
+    model: str | None
+    number: int
+    time_limit: float
+    store_url: str | None
+    """For a program, and for a worker."""
+
+
+def is_settled(run: Run | None) -> bool:
+    """One that broke is tried again when its batch goes on, since it said nothing of the agent."""
+    return bool(run and run.verdict and run.verdict.judgement is not Judgement.BROKEN)
+
+
+async def make_attempt(attempt: TaskAttempt, host: Workbench) -> Run:
+    """Run it in a context of its own in the browser of `host`, and give its header, with the verdict."""
+    store, run_id = await host.store(), attempt.run_id
+    while await store.is_leased(run_id):  # noqa: ASYNC110 (a program outlives a batch that was killed)
+        await asyncio.sleep(_LOOK_SECONDS * 5)
+    run, wasted, ending = await store.load_run(run_id), Usage(), None
+    if run and is_settled(run):
+        return run
+    if run and has_ended(run) and not run.verdict:
+        seconds = (run.updated_at - run.created_at).total_seconds()
+    else:
+        if run:
+            wasted = run.usage + (run.verdict.wasted if run.verdict else Usage())
+            await store.delete_run(run_id)
+        began = time.monotonic()
+        ending = await (_run_program(attempt, store) if attempt.task.command else _run_own(attempt, host))
+        seconds = time.monotonic() - began
+    async with store.lease(run_id):
+        run = await store.load_run(run_id) or Run(id=run_id, goal=attempt.task.name)
+        judgement, reason = ending or await judge(RunView(store, run), attempt.task.expect)
+        verdict = Verdict(judgement=judgement, reason=reason, seconds=seconds, wasted=wasted)
+        await store.save_run(run := run.model_copy(update={"verdict": verdict}))
+    return run
+
+
+async def _run_own(attempt: TaskAttempt, host: Workbench) -> _Ending | None:
+    """Gives a verdict only if the stored run cannot tell how it ended."""
+    task = attempt.task
+    viewport = (task.sequence and task.sequence.viewport) or OPTIONS.viewport
+    async with await host.sibling(OPTIONS.model_copy(update={"viewport": viewport})) as bench:
+        bench.breakpoints, secrets = Breakpoints(), None
+        try:
+            secrets = (await bench.session()).secrets  # The browser's start is no part of the time limit.
+            async with asyncio.timeout(attempt.time_limit):
+                await bench.begin_run(attempt.run_id, task.url)
+                await _start(attempt, bench)
+                await bench.run()
+        except TimeoutError:
+            return Judgement.FAILED, f"It did not end within its time limit of {attempt.time_limit:g} s"
+        except StoreError:
+            raise
+        except Exception as error:
+            is_ours = isinstance(error, WebToolsError)
+            is_agents = not is_ours or (
+                isinstance(error, BrainError) and not isinstance(error, ProviderError)
+            )
+            cause = str(error) if is_ours else f"{type(error).__name__}: {error}"
+            return Judgement.FAILED if is_agents else Judgement.BROKEN, secrets.mask(
+                cause
+            ) if secrets else cause
+    return None
+
+
+async def _start(attempt: TaskAttempt, bench: Workbench) -> None:
+    task = attempt.task
+    if task.sequence:
+        await Replay(
+            bench, task.sequence, range(len(task.sequence.steps)), values=task.set, base_url=task.base_url
+        ).start()
+        return
+    try:
+        settings = {"system_prompt": task.system_prompt} if attempt.model else {}
+        brain = (
+            task.brain(attempt.number)
+            if task.brain
+            else make_brain(attempt.model, task.model_url, **settings)
+        )
+    except BrainError as error:
+        raise RunError(str(error)) from None
+    await bench.start_agent(task.goal or "", brain, max_steps=task.max_steps)
+
+
+async def _run_program(attempt: TaskAttempt, store: RunStore) -> _Ending | None:
+    """`webtools debug` keeps the time limit itself, so that it holds even if we are killed."""
+    task, quiet = attempt.task, subprocess.DEVNULL
+    flags = [
+        "--no-window",
+        "--store",
+        attempt.store_url or "",
+        "--run-id",
+        attempt.run_id,
+        "--goal",
+        task.name,
+    ]
+    command = own_command("debug", *flags, "--time-limit", str(attempt.time_limit), "--", *task.command)
+    process = await asyncio.to_thread(
+        subprocess.Popen,
+        command,
+        cwd=task.folder,
+        stdin=quiet,
+        stdout=quiet,
+        stderr=quiet,
+        start_new_session=True,
+    )
+    try:
+        while process.poll() is None:  # noqa: ASYNC110 (Qt's loop cannot wait for a process)
+            await asyncio.sleep(_LOOK_SECONDS)
+    finally:
+        # Killed, it leaves the run unfinished, to be run again. Its guard ends the program.
+        with suppress(ProcessLookupError):
+            process.kill()
+        await asyncio.to_thread(process.wait)
+    run = await store.load_run(attempt.run_id)
+    if run and has_ended(run):
+        return None
+    return Judgement.BROKEN, (run and run.error) or f"webtools debug ended with status {process.returncode}"

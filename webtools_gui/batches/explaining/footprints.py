@@ -1,0 +1,127 @@
+"""A run as what it saw and did at each step, less the ids, times and numbers that vary for no reason."""
+
+import re
+from collections import OrderedDict
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from webtools_gui.analysis.diff import prompt_of
+from webtools_gui.matching.actions import action_of_step
+from webtools_gui.model.run import PageRef, Step
+from webtools_gui.model.text import shorten
+from webtools_gui.runs.view import RunView
+
+_VARYING = re.compile(
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b(?=[\w-]*\d)[\w-]{5,}|\b[a-f]{8,}\b|\d+(?:[.,:/]\d+)*"
+    r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|\b[ap]m\b"
+    r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?(?=,? \d)",
+    re.IGNORECASE,
+)
+_COUNTED = re.compile(r"(# \w{2,}?)s\b")
+_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
+_PAGES_KEPT = 200
+
+
+def steady(text: str) -> str:
+    return _COUNTED.sub(r"\1", " ".join(_VARYING.sub("#", text).split()))
+
+
+Facts = dict[str, str]
+"""In order: each fact as it is compared, and as it is shown."""
+
+
+class SeenPage(NamedTuple):
+    place: str
+    """Its path."""
+    title: str
+    facts: Facts
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """One step. The last of a run stands for its end, and has no action."""
+
+    number: int
+    page: SeenPage
+    action: str | None = None
+    exact_action: str = ""
+    described: str = ""
+    error: str | None = None
+    troubles: Facts | None = None
+    """The requests that failed behind it, and the page's errors."""
+    prompt: Facts | None = None
+
+
+class FootprintReader:
+    def __init__(self) -> None:
+        self._pages: OrderedDict[str, SeenPage] = OrderedDict()
+
+    async def read(self, view: RunView) -> list[Footprint]:
+        steps = await view.steps()
+        last = steps[-1].after or steps[-1].before if steps else None
+        return [
+            *[await self._footprint(view, step) for step in steps],
+            Footprint(len(steps), await self._page(view, last)),
+        ]
+
+    async def _footprint(self, view: RunView, step: Step) -> Footprint:
+        action, activity = " ".join(action_of_step(step)), await view.activity(step)
+        troubles = {}
+        for request in activity.requests:
+            if request.failed and request.failure != "net::ERR_ABORTED":
+                result, path = (
+                    f"HTTP {request.status}" if request.status else request.failure,
+                    urlsplit(request.url).path,
+                )
+                troubles[f"{request.method} {steady(path)} {result}"] = (
+                    f"{request.method} {shorten(path, 100)} gave {result}"
+                )
+        for entry in activity.console:
+            if entry.level == "pageerror":
+                line = shorten(entry.text.partition("\n")[0], 160)
+                troubles[steady(line)] = f"The page threw {line}"
+        return Footprint(
+            number=step.number,
+            page=await self._page(view, step.before),
+            action=steady(action),
+            exact_action=action,
+            described=_described(step),
+            error=step.outcome.error if step.outcome else "It never ended",
+            troubles=troubles,
+            prompt=_facts((await prompt_of(view, step)).splitlines()) if step.calls else None,
+        )
+
+    async def _page(self, view: RunView, stored: PageRef | None) -> SeenPage:
+        if stored is None:
+            return SeenPage("", "", {})
+        if (key := stored.signature or stored.content) not in self._pages:
+            page = await view.snapshot(stored)
+            lines = [
+                line.lstrip("#-*>| ").rstrip("*| ")
+                for line in _LINK_TARGET.sub("]", page.content).replace("[", "").replace("]", "").splitlines()
+            ]
+            lines += [
+                " ".join([*each.states(), each.type or each.tag, each.text or each.placeholder or ""])
+                for each in page.elements
+            ]
+            place = steady(urlsplit(page.url).path) if "://" in page.url else ""
+            status = (
+                {f"HTTP {page.status_code}": f"HTTP {page.status_code}"}
+                if (page.status_code or 0) >= 400
+                else {}
+            )
+            self._pages[key] = SeenPage(place, page.title, status | _facts(lines))
+            if len(self._pages) > _PAGES_KEPT:
+                self._pages.popitem(last=False)
+        return self._pages[key]
+
+
+def _facts(lines: list[str]) -> Facts:
+    return {steady(line): shorten(line, 160) for line in lines if any(map(str.isalpha, line))}
+
+
+def _described(step: Step) -> str:
+    records = getattr(step.decision, "records", ())
+    values = ", ".join(str(value) for record in records[:1] for value in record.values())
+    return step.decision.describe() + f" ({shorten(values, 80)})" * bool(values)

@@ -1,0 +1,197 @@
+"""Where a failed run leaves the routes of the runs that passed, and what is different there."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from webtools_gui.analysis.diff import Cause
+from webtools_gui.batches.explaining.footprints import Facts, Footprint, steady
+from webtools_gui.model.text import quote, shorten
+
+_MOST_SIGNS = 60
+
+
+@dataclass(frozen=True)
+class Parting:
+    step: int
+    differed: Cause
+    kind: str
+    """Two partings of different kinds never have one cause."""
+    signs: Facts
+    """The lines that set it apart. Those of one cause are mostly the same."""
+    title: str = ""
+    """Unless it is made from the signs."""
+    peer: str | None = None
+    """A run that passed, and came as far by the same route."""
+
+
+class _Usual:
+    """The lines that passing runs had at one point, and where those varied among them."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.always: Facts = {}
+        self._samples: list[list[str]] = []
+        self._room: Counter[str] | None = None
+
+    def add(self, facts: Facts) -> None:
+        self.always = (
+            {key: text for key, text in self.always.items() if key in facts} if self.count else dict(facts)
+        )
+        self.count += 1
+        if len(self._samples) < 12 and list(facts) not in self._samples:
+            self._samples.append(list(facts))
+
+    def unusual(self, facts: Facts, known: set[str]) -> Facts:
+        """Its new lines, but for those that fill a gap in which passing runs vary too, such as an
+        advert's.
+        """
+        if self._room is None:
+            self._room = Counter()
+            for sample in self._samples:
+                self._room |= Counter({after: len(gap) for after, gap in self._gaps(sample).items()})
+        gaps = self._gaps(list(facts))
+        crowded = (key for after, gap in gaps.items() if len(gap) > self._room[after] for key in gap)
+        return {key: facts[key] for key in crowded if key not in known}
+
+    def _gaps(self, lines: list[str]) -> dict[str, list[str]]:
+        gaps: defaultdict[str, list[str]] = defaultdict(list)
+        after = ""
+        for line in lines:
+            if line in self.always:
+                after = line
+            else:
+                gaps[after].append(line)
+        return gaps
+
+
+@dataclass
+class _Fork:
+    """A point that passing runs reached by the same actions."""
+
+    run_id: str
+    pages: defaultdict[str, _Usual] = field(default_factory=lambda: defaultdict(_Usual))
+    """By their place."""
+    prompts: _Usual = field(default_factory=_Usual)
+    ways: dict[str | None, "_Way"] = field(default_factory=dict)
+
+
+@dataclass
+class _Way:
+    first: Footprint
+    leads_to: _Fork
+    count: int = 0
+    is_exact: bool = True
+    """Whether every passing run did the very same, numbers and all."""
+    may_fail: bool = False
+
+
+class PassingRoutes:
+    def __init__(self) -> None:
+        self._start: _Fork | None = None
+        self._known: set[str] = set()
+
+    def add(self, run_id: str, footprints: list[Footprint]) -> None:
+        fork = self._start = self._start or _Fork(run_id)
+        for each in footprints:
+            fork.pages[each.page.place].add(each.page.facts)
+            if each.prompt is not None:
+                fork.prompts.add(each.prompt)
+            self._known.update(each.page.facts, each.troubles or (), each.prompt or ())
+            way = fork.ways.get(each.action) or fork.ways.setdefault(each.action, _Way(each, _Fork(run_id)))
+            way.count += 1
+            way.is_exact &= each.exact_action == way.first.exact_action
+            way.may_fail |= each.error is not None
+            fork = way.leads_to
+
+    def parting_of(self, footprints: list[Footprint], reason: str) -> Parting:
+        """`reason` is that of its verdict."""
+        if (fork := self._start) is None:
+            return _alone(footprints, reason)
+        for each, following in zip(footprints, [*footprints[1:], None], strict=True):
+            way = fork.ways.get(each.action)
+            if parting := self._by_page(fork, each):
+                return parting
+            if way is None or (
+                way.is_exact and way.count > 1 and each.exact_action != way.first.exact_action
+            ):
+                return self._by_prompt(fork, each) or _by_decision(fork, each)
+            if troubles := {
+                key: text for key, text in (each.troubles or {}).items() if key not in self._known
+            }:
+                signs = following and self._signs_on(way.leads_to, following)
+                return Parting(
+                    each.number,
+                    Cause.PAGE,
+                    repr(sorted(troubles)),
+                    signs or {},
+                    next(iter(troubles.values())),
+                    fork.run_id,
+                )
+            if each.error and not way.may_fail:
+                late = following and self._by_page(fork, Footprint(each.number, following.page))
+                title = f"{each.described} failed: {shorten(each.error, 160)}"
+                return late or Parting(
+                    each.number,
+                    Cause.PAGE,
+                    f"{each.action} {steady(each.error)[:80]}",
+                    {},
+                    title,
+                    fork.run_id,
+                )
+            fork = way.leads_to
+        return Parting(footprints[-1].number, Cause.PAGE, steady(reason), {}, reason, fork.run_id)
+
+    def _signs_on(self, fork: _Fork, footprint: Footprint) -> Facts:
+        usual = fork.pages.get(footprint.page.place) or _Usual()
+        return dict([*usual.unusual(footprint.page.facts, self._known).items()][:_MOST_SIGNS])
+
+    def _by_page(self, fork: _Fork, footprint: Footprint) -> Parting | None:
+        page, number = footprint.page, footprint.number
+        if signs := self._signs_on(fork, footprint):
+            return Parting(number, Cause.PAGE, f"shows at {page.place}", signs, peer=fork.run_id)
+        if (usual := fork.pages.get(page.place)) is None:
+            return Parting(
+                number,
+                Cause.PAGE,
+                f"is at {page.place}",
+                {},
+                f"It came to {page.place or 'no page'}",
+                fork.run_id,
+            )
+        if lacking := {key: text for key, text in usual.always.items() if key not in page.facts}:
+            title = f"The page lacked {quote(next(iter(lacking.values())))}"
+            return Parting(number, Cause.PAGE, f"lacks at {page.place}", lacking, title, fork.run_id)
+        return None
+
+    def _by_prompt(self, fork: _Fork, footprint: Footprint) -> Parting | None:
+        if footprint.prompt is None or not fork.prompts.count:
+            return None
+        of_page = self._known | footprint.page.facts.keys()
+        if signs := fork.prompts.unusual(footprint.prompt, of_page):
+            title = f"The prompt had {quote(next(iter(signs.values())))}"
+        elif signs := {key: text for key, text in fork.prompts.always.items() if key not in footprint.prompt}:
+            title = f"The prompt lacked {quote(next(iter(signs.values())))}"
+        return Parting(footprint.number, Cause.PROMPT, "prompt", signs, title, fork.run_id) if signs else None
+
+
+def _by_decision(fork: _Fork, footprint: Footprint) -> Parting:
+    usual = max(fork.ways.values(), key=lambda way: way.count)
+    chosen, others = (
+        f"chose {each.described}" if each.action else "ended" for each in (footprint, usual.first)
+    )
+    number = footprint.number + (footprint.action is None)
+    kind = f"{footprint.action} for {usual.first.action}"
+    return Parting(
+        number, Cause.DECISION, kind, {}, f"It {chosen}, where passing runs {others}", usual.leads_to.run_id
+    )
+
+
+def _alone(footprints: list[Footprint], reason: str) -> Parting:
+    """With no run that passed, all that can be said is where it first went wrong, and on which page."""
+    at = next((each for each in footprints if each.error or each.troubles), footprints[-1])
+    title = next(
+        iter((at.troubles or {}).values()),
+        f"{at.described} failed: {shorten(at.error, 160)}" if at.error else reason,
+    )
+    kind = repr((at.page.place, at.action, sorted(at.troubles or ()), steady(at.error or reason)[:80]))
+    return Parting(at.number, Cause.PAGE, kind, dict([*at.page.facts.items()][:_MOST_SIGNS]), title)

@@ -1,0 +1,197 @@
+"""What a batch runs, and the file that says so."""
+
+import difflib
+import hashlib
+import shutil
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from webtools_gui.brains.brain import Brain
+from webtools_gui.brains.providers import has_provider
+from webtools_gui.engine.engine import DEFAULT_MAX_STEPS
+from webtools_gui.exchange.opening import open_file
+from webtools_gui.exchange.reading import check_size, naming
+from webtools_gui.model.base import Value, fold
+from webtools_gui.model.decision import Record
+from webtools_gui.model.errors import FileFormatError, WebToolsError
+from webtools_gui.model.operation import Text
+from webtools_gui.model.sequence import Sequence
+from webtools_gui.model.text import explain, quote, shorten
+from webtools_gui.model.verdict import PlannedTask
+
+MAX_TIMES = 10_000
+_MAX_FILE_BYTES = 2**20
+
+Times = Annotated[int, Field(ge=1, le=MAX_TIMES, strict=True)]
+_Several = BeforeValidator(lambda given: [given] if isinstance(given, str | dict) else given)
+
+
+class _Written(Value):
+    """Its keys are read in any letter case, and one that is unknown is named with its likely spelling."""
+
+    model_config = ConfigDict(hide_input_in_errors=True, arbitrary_types_allowed=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        names = {fold(name): name for name in cls.model_fields}
+        for key in given:
+            if fold(key) not in names:
+                near = difflib.get_close_matches(key.lower(), names.values(), 1)
+                raise ValueError(
+                    f"{key}: there is no such key" + (f". Did you mean {near[0]}?" if near else "")
+                )
+        if len(respelled := {names[fold(key)]: value for key, value in given.items()}) < len(given):
+            raise ValueError("a key is given twice, in two spellings")
+        return respelled
+
+
+class Expectation(_Written):
+    """What must hold at the end of a run."""
+
+    text: Text | None = None
+    url: Text | None = None
+    records: Annotated[tuple[Record, ...], _Several] = ()
+    """For each, some record of the run has these fields with these values."""
+    output: Text | None = None
+    """A program has printed this."""
+
+
+class Task(_Written):
+    """Our agent (`url` and `goal`), a `sequence`, or a program's `command`."""
+
+    name: Annotated[Text, Field(min_length=1, max_length=100, pattern=r"^[^/@]+$")]
+    url: str | None = None
+    goal: str | None = None
+    models: Annotated[tuple[str, ...], _Several] = ()
+    """With none, the rules decide."""
+    model_url: str | None = None
+    system_prompt: str | None = None
+    max_steps: PositiveInt = DEFAULT_MAX_STEPS
+    sequence: Sequence | None = None
+    set: dict[str, Text] = Field(default_factory=dict)
+    """The values of the sequence's parameters."""
+    base_url: str | None = None
+    command: tuple[str, ...] = ()
+    folder: Path = Field(default_factory=Path.cwd)
+    """Where the command runs."""
+    expect: Expectation = Expectation()
+    times: Times | None = None
+    time_limit: PositiveFloat | None = None
+    brain: Callable[[int], Brain] | None = Field(None, exclude=True)
+    """For the library: gives the brain for an attempt, by its number, in place of `models`."""
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        kinds = {"url and goal": self.url or self.goal, "sequence": self.sequence, "command": self.command}
+        if sum(map(bool, kinds.values())) != 1:
+            raise ValueError("it needs either url and goal, or sequence, or command")
+        if bool(self.url) != bool(self.goal):
+            raise ValueError(f"{'goal' if self.url else 'url'} is missing")
+        fitting = {
+            "url and goal": ("models", "model_url", "system_prompt", "max_steps"),
+            "sequence": ("set", "base_url"),
+        }
+        for kind, keys in fitting.items():
+            if not kinds[kind] and (stray := self.model_fields_set.intersection(keys)):
+                raise ValueError(f"{min(stray)}: it goes only with {kind}")
+        if self.expect.output and not self.command:
+            raise ValueError("expect.output: it goes only with command")
+        return self
+
+    def planned(self, times: int) -> list[PlannedTask]:
+        """One for each model."""
+        digest = hashlib.sha256(
+            self.model_dump_json(exclude={"times", "time_limit", "models", "folder"}).encode()
+        )
+        models = dict.fromkeys(self.models or [None])
+        return [
+            PlannedTask(name=self.name, model=each, times=times, digest=digest.hexdigest()[:16])
+            for each in models
+        ]
+
+
+class Tasks(_Written):
+    task: Annotated[tuple[Task, ...], _Several, Field(min_length=1)]
+    times: Times = 10
+    time_limit: PositiveFloat = 300
+    """Seconds, for one attempt."""
+    max_tokens: PositiveInt | None = None
+    max_cost: PositiveFloat | None = None
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        names = [each.name for each in self.task]
+        if twice := next((name for at, name in enumerate(names) if name in names[:at]), None):
+            raise ValueError(f"Two tasks are named {quote(twice)}")
+        return self
+
+
+async def load_tasks(path: Path | str) -> Tasks:
+    """Read a tasks file. Raises `FileFormatError`, with the task and the key, for any mistake in it."""
+    with naming(path := Path(path)):
+        check_size("It", path.stat().st_size, _MAX_FILE_BYTES)
+        try:
+            given = tomllib.loads(path.read_text("utf-8-sig"))
+        except (ValueError, RecursionError) as error:
+            raise FileFormatError(f"It is not TOML in UTF-8: {error}") from None
+        key = next((key for key in given if fold(key) in ("task", "tasks")), None)
+        entries = given.pop(key or "", None)
+        if not entries or not isinstance(entries, list | dict):
+            raise FileFormatError("It has no task. Begin each with [[task]]")
+        listed = entries if isinstance(entries, list) else [entries]
+        tasks = [
+            await _read_task(entry, number, path.absolute().parent) for number, entry in enumerate(listed, 1)
+        ]
+        try:
+            return Tasks.model_validate(given | {"task": tasks})
+        except ValidationError as error:
+            raise FileFormatError(explain(error)) from None
+
+
+async def _read_task(entry: Any, number: int, folder: Path) -> Task:
+    keys = {fold(key): key for key in entry} if isinstance(entry, dict) else {}
+    place = f"Task {number}" + (f" ({shorten(str(entry[keys['name']]), 60)})" if "name" in keys else "")
+    key = ""
+    try:
+        if isinstance(entry, dict):
+            if isinstance(entry.get(key := keys.get("command", "")), str):
+                raise FileFormatError('give its words as a list, such as ["python", "agent.py"]')
+            if key := keys.get("sequence", ""):
+                with await open_file(folder / str(entry[key])) as opened:
+                    entry = entry | {key: await opened.sequence()}
+            entry = entry | {
+                keys.get("folder", "folder"): folder / str(entry.get(keys.get("folder", ""), ""))
+            }
+        task = Task.model_validate(entry)
+        if task.sequence:
+            key = "set"
+            task.sequence.bind(task.set)
+        for model in task.models:
+            if not has_provider(model, task.model_url):
+                key = "models"
+                raise FileFormatError(f"{quote(model)} names no provider. Write it like openai:gpt-4.1")
+        if task.command and not (
+            shutil.which(task.command[0]) or shutil.which(task.folder / task.command[0])
+        ):
+            key = "command"
+            raise FileFormatError(f"there is no program {quote(task.command[0])}")
+    except ValidationError as error:
+        raise FileFormatError(f"{place}: {explain(error)}") from None
+    except WebToolsError as error:
+        raise FileFormatError(f"{place}: {key}: {error}") from None
+    return task

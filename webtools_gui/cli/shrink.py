@@ -1,0 +1,62 @@
+"""`webtools shrink`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from webtools_gui.cli.common import WRONG_CALL, CdpOption, fail, require_writable, run_command, say, tell
+
+
+def shrink(
+    file: Annotated[Path, typer.Argument(help="A sequence, a recording, or another tool's file.")],
+    shows: Annotated[str, typer.Option(metavar="TEXT", help="What the page must still show at the end.")],
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", "-o", metavar="OUT.json", help="Write here, not to standard output."),
+    ] = None,
+    resend: Annotated[
+        bool, typer.Option("--resend", help="Let the trials send data, as often as it takes.")
+    ] = False,
+    assignments: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Give a parameter its value.")
+    ] = None,
+    base_url: Annotated[str | None, typer.Option(metavar="URL", help="Replay against this server.")] = None,
+    cdp_url: CdpOption = None,
+) -> None:
+    """Find, by replaying, the fewest steps after which the page still shows a text."""
+    require_writable(out)
+    if out and out.exists() and file.exists() and out.samefile(file):
+        fail(f"{out} is the file that is being shrunk. Choose another name", WRONG_CALL)
+
+    async def run() -> None:
+        from webtools_gui.exchange.opening import open_file
+        from webtools_gui.exchange.sequences import dump_sequence, save_sequence
+        from webtools_gui.sequencer import shrinking
+        from webtools_gui.sequencer.parameters import read_assignments
+        from webtools_gui.workbench import Workbench
+
+        with await open_file(file) as opened:
+            sequence = await opened.sequence()
+        values, least = read_assignments(assignments or [], [*sequence.parameters, *sequence.defaults]), [0]
+
+        def report(trials: int, steps: int) -> None:
+            if steps != least[-1]:
+                least.append(steps)
+                tell(f"Trial {trials}: {steps} steps")
+
+        async with Workbench(store="memory:", cdp_url=cdp_url) as bench:
+            result = await shrinking.shrink(
+                bench, sequence, shows, resend=resend, values=values, base_url=base_url, on_trial=report
+            )
+        if out:
+            save_sequence(result.sequence, out)
+        else:
+            say(dump_sequence(result.sequence).rstrip())
+        tell(
+            f"{len(result.kept)} of {len(sequence.steps)} steps are needed, as {result.trials} trials showed:"
+        )
+        for number, step in zip(result.kept, result.sequence.steps, strict=True):
+            tell(f"{number:>4}  {step.describe()}")
+
+    run_command(run())

@@ -1,0 +1,105 @@
+"""The attempts at a task, drawn as one graph: pages from left to right, and the actions between them."""
+
+from collections import Counter
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPainterPath, QPen
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView
+
+from webtools_gui.batches.explaining.routes import Leg, Routes
+from webtools_gui.ui import theme
+from webtools_gui.ui.widgets.basics import tooltip
+from webtools_gui.ui.wording import counted
+
+_PAGE_WIDTH, _PAGE_HEIGHT, _LEG_WIDTH, _ROW = 110, 28, 210, 46
+_THICKEST = 9
+_MOST_LEGS = 600
+
+
+class RouteMap(QGraphicsView):
+    chosen = Signal(str, int)
+    """A run's id, and its step."""
+
+    def __init__(self, look: theme.Theme) -> None:
+        super().__init__()
+        self.setAccessibleName("Routes")
+        self.setScene(QGraphicsScene(self))
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setFrameShape(QGraphicsView.Shape.NoFrame)
+        self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
+        self.legs: dict[QGraphicsItem, Leg] = {}
+        self._routes = Routes()
+        look.changed.connect(self._draw)
+
+    def show_routes(self, routes: Routes) -> None:
+        if routes is not self._routes:
+            self._routes = routes
+            self._draw()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        items = self.items(event.position().toPoint())
+        if leg := next((self.legs[item] for item in items if item in self.legs), None):
+            self.chosen.emit(leg.run_id, leg.step)
+
+    def _draw(self) -> None:
+        self.legs = {}
+        self.scene().clear()
+        self.setBackgroundBrush(theme.colour("surface"))
+        # The busiest first, so that the usual route runs along the top.
+        legs = sorted(self._routes.legs.values(), key=lambda leg: (-leg.runs, -leg.passed))[:_MOST_LEGS]
+        places: dict[tuple[int, str], QPointF] = {}
+        pages, lanes = Counter[int](), Counter[int]()
+        for leg in legs:
+            for key in (leg.start, leg.end):
+                if key not in places:
+                    places[key] = QPointF(key[0] * (_PAGE_WIDTH + _LEG_WIDTH), pages[key[0]] * _ROW)
+                    pages[key[0]] += 1
+                    self._draw_page(key, places[key])
+            self._draw_leg(leg, places[leg.start], places[leg.end], lanes[leg.start[0]] * _ROW, legs[0].runs)
+            lanes[leg.start[0]] += 1
+        self.setSceneRect(
+            self.scene().itemsBoundingRect().adjusted(*(side * theme.WIDE for side in (-1, -1, 1, 1)))
+        )
+
+    def _draw_page(self, key: tuple[int, str], at: QPointF) -> None:
+        station, outline = self._routes.stations[key], QPainterPath()
+        outline.addRoundedRect(QRectF(at.x(), at.y() - _PAGE_HEIGHT / 2, _PAGE_WIDTH, _PAGE_HEIGHT), 5, 5)
+        box = self.scene().addPath(outline, QPen(theme.colour("outline")), theme.colour("chrome"))
+        box.setToolTip(tooltip(f"{station.title}\n{station.place}"))
+        self._write(
+            station.place or "blank", at + QPointF(theme.GAP, -8), _PAGE_WIDTH - 2 * theme.GAP, "text"
+        )
+
+    def _draw_leg(self, leg: Leg, start: QPointF, end: QPointF, lane: float, most: int) -> None:
+        left, right = start.x() + _PAGE_WIDTH, end.x()
+        path = QPainterPath(QPointF(left, start.y()))
+        path.cubicTo(left + 12, start.y(), left + 10, lane, left + 24, lane)
+        path.lineTo(right - 24, lane)
+        path.cubicTo(right - 10, lane, right - 12, end.y(), right, end.y())
+        colour = "error" if leg.partings else "accent" if leg.passed else "disabled"
+        line = self.scene().addPath(
+            path, QPen(theme.colour(colour), 1.5 + (_THICKEST - 1.5) * leg.runs / most)
+        )
+        line.setZValue(-1)
+        words = self._write(
+            f"{leg.runs} × {leg.described}",
+            QPointF(left + 24, lane - 22),
+            _LEG_WIDTH - 36,
+            "error" if leg.partings else "text",
+        )
+        parted = f", {leg.partings} parted from the passing runs here" * bool(leg.partings)
+        for item in (line, words):
+            item.setToolTip(
+                tooltip(f"{leg.described}\n{counted(leg.runs, 'run')}, {leg.passed} passed{parted}")
+            )
+            item.setCursor(Qt.CursorShape.PointingHandCursor)
+            self.legs[item] = leg
+
+    def _write(self, text: str, at: QPointF, width: int, colour: str) -> QGraphicsItem:
+        font = theme.font(theme.SMALL)
+        item = self.scene().addSimpleText(
+            QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideMiddle, width), font
+        )
+        item.setBrush(theme.colour(colour))
+        item.setPos(at)
+        return item
