@@ -71,6 +71,7 @@ def test_no_example_is_left_out():
         "README.md": (1, 0),
         "agents.md": (3, 0),
         "architecture.md": (1, 0),
+        "batches.md": (1, 0),
         "browser.md": (1, 1),
         "debugger-api.md": (3, 0),
         "export.md": (1, 1),
@@ -204,3 +205,16 @@ def test_each_link_and_picture_resolves(page):
         path = PAGES[page].parent / name if name else PAGES[page]
         assert path.exists(), link
         assert not anchor or anchor in anchors(path), link
+
+
+async def test_the_tasks_file_is_read_and_the_library_runs_a_batch(shop):
+    Path("checkout.json").write_text(json.dumps([{"Type": "Navigate", "Value": shop.url}]))
+    Path("tasks.toml").write_text(examples("batches.md", "toml")[0].replace('"python"', '"env"'))
+    assert [task.name for task in (await w.load_tasks("tasks.toml")).task] == [
+        "pricing",
+        "checkout",
+        "my agent",
+    ]
+    Path("tasks.toml").write_text('times = 2\n[[task]]\nname = "checkout"\nsequence = "checkout.json"')
+    names = await run(examples("batches.md")[0], {"webtools_gui": w})
+    assert names["report"].tasks[0].passed == 2

@@ -51,5 +51,4 @@ async def test_a_run_is_repeated_and_its_sequence_shrunk(window, site):
         person.pick("File", "Shrink")
         dialog = await person.dialog(ShrinkDialog)
         person.qtbot.keyClick(person.type("The page still shows", "Done", dialog), Qt.Key.Key_Return)
-        labels = person.shell.findChildren(QLabel)
-        await until(lambda: any(each.text() == "It takes 2 of 3 steps." for each in labels))
+        await until(lambda: "It takes 2 of 3 steps." in map(QLabel.text, person.shell.findChildren(QLabel)))

@@ -4,13 +4,16 @@ import asyncio
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QWidget
 
 
 async def answer(dialog: QDialog) -> int:
     """Show `dialog` and return its result. It is deleted soon after, so read it before the next await."""
     finished: asyncio.Future[int] = asyncio.get_running_loop().create_future()
     dialog.finished.connect(lambda result: None if finished.done() else finished.set_result(result))
+    for each in dialog.findChildren(QPushButton):
+        if each.property("tone") == "primary":  # Or Enter would press the first button, which is Cancel.
+            each.setDefault(True)
     dialog.open()
     try:
         return await finished
