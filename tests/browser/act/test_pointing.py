@@ -98,6 +98,22 @@ async def test_typing_that_a_field_cannot_take_fails(user, attribute, cause):
     assert cause in (await run(user, "Type", ElementIndex=1, Value="abc")).error
 
 
+@pytest.mark.parametrize(
+    ("field", "is_lost"),
+    [
+        ("<input type=number>", True),
+        ("<input onkeydown=\"event.key == 'x' && event.preventDefault()\">", True),
+        ("<textarea oninput=\"value = value.replace('2', '')\"></textarea>", True),
+        ("<input oninput=\"value = [...value.replaceAll('-', '').toUpperCase()].join('-')\">", False),
+        ("<input maxlength=1 oninput=nextSibling.focus()><input>", False),
+    ],
+)
+async def test_keys_that_a_field_drops_are_told_of(user, field, is_lost):
+    await user.open(field)
+    page = await run(user, "Type", ElementIndex=1, Value="1x2")
+    assert (page.error, page.notices) == (None, ("The field does not hold all that was typed",) * is_lost)
+
+
 async def test_a_password_typed_into_the_focus_is_masked(user):
     await user.open("<input type=password aria-label=Password oninput=\"say(value.length + ' keys')\">")
     await user.do("Click", "Password")

@@ -231,9 +231,14 @@ class Execution:
         is_secret = readiness == "field" and self._context.secrets.mask(self._value) != self._value
         await keys.type_text(tab.page.keyboard, self._value, at_once=is_secret)
         await self._settle()
-        if self._context.tabs.active is tab and "changed" not in await answers.seen(documents):
-            cause = "what has the focus takes no text" if handle else "nothing has the focus"
+        if self._context.tabs.active is not tab:
+            return
+        signs = await answers.seen(documents)
+        if "changed" not in signs:
+            cause = "what has the focus takes no such text" if handle else "nothing has the focus"
             raise OperationError(f"The page did not take the keys: {cause}", FailureKind.REFUSED)
+        if "lostKeys" in signs:
+            self._news.note("The field does not hold all that was typed")
 
     async def _ready_to_type(self, handle: Handle, *, is_named: bool) -> str:
         if is_named:

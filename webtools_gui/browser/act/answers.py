@@ -14,7 +14,7 @@ async def watch(documents: Iterable[Document]) -> None:
 
 
 async def seen(documents: Iterable[Document]) -> set[str]:
-    """Which of `changed`, `moved`, `carried` (an HTML drag began) and `dropped` hold in any of them."""
+    """Which of `changed`, `moved`, `carried` (an HTML drag began), `dropped` and `lostKeys` hold in any."""
     signs: set[str] = set()
     for document in documents:
         try:

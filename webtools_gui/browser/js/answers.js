@@ -1,6 +1,7 @@
 // Whether the page answered a drag or typing at all, since neither has a value to read back.
 
 let answer = null;
+let beingTyped = null;
 
 const pageMark = () => `${document.getElementsByTagName('*').length} ${textContentOf(document.documentElement)}`;
 
@@ -32,6 +33,16 @@ function watchAnswer() {
   setTimeout(() => listening.abort(), 120_000); // the operation may be cancelled before it asks
 }
 
+/** Whether the field that was typed into lacks some of the letters and digits. A mask may add others. */
+function hasLostKeys() {
+  const { el, text } = beingTyped ?? {};
+  beingTyped = null;
+  if (!el?.isConnected || rootOf(el).activeElement !== el || !isPlainlyVisible(el)) return false;
+  const held = el.value.toLowerCase();
+  let next = 0;
+  return (text.toLowerCase().match(/[\p{L}\p{N}]/gu) ?? []).some((key) => !(next = held.indexOf(key, next) + 1));
+}
+
 function answerSeen() {
   if (!answer) return { changed: true }; // this document came after the input
   const { listening, page, events, attributes, pressed } = answer;
@@ -42,7 +53,7 @@ function answerSeen() {
   const moved = page !== pageMark() || Boolean(pressed && pressed.place !== placeMark(pressed.el));
   const isDrawn = pressed ? tagOf(pressed.el) === 'canvas' : Boolean(document.querySelector('canvas')); // which cannot be read
   const fired = ['input', 'scroll', 'submit'].some((type) => events.has(type));
-  return { moved, changed: moved || fired || tookKeys || isDrawn || [...attributes].some(differs), carried: events.has('dragstart'), dropped: events.has('drop') };
+  return { moved, changed: moved || fired || tookKeys || isDrawn || [...attributes].some(differs), carried: events.has('dragstart'), dropped: events.has('drop'), lostKeys: hasLostKeys() };
 }
 
 /** What has the keyboard, unless that is in a frame or this document has not got it. */
@@ -68,5 +79,6 @@ async function readyToType(reference, text, takesFocus) {
   const [line] = tagOf(el) === 'input' ? text.split(/[\r\n\t]/) : [text];
   const isSplitCode = el.maxLength === 1; // such boxes pass the focus on after each key
   if (el.maxLength >= 0 && !isSplitCode && kept + line.length > el.maxLength) throw new Refusal(`takes at most ${el.maxLength} characters`);
+  beingTyped = isField && !isSplitCode && !/[\r\n\t]/.test(text) ? { el, text } : null; // Enter may send it and empty it
   return isField || el.isContentEditable ? 'field' : 'other';
 }
