@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QTableView, QTextEdit
 
 from tests.support.window import LEFT, cells
 from webtools_gui.model.snapshot import Box, ContentFormat, Element, Snapshot
+from webtools_gui.ui import theme
 from webtools_gui.ui.page import boxes
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.page.content import ContentPanel
@@ -51,6 +52,25 @@ def test_a_box_lies_on_its_element_at_any_zoom_and_pixel_ratio(qtbot, ratio, zoo
     assert red_patch(canvas) == pytest.approx((rect.left(), rect.top(), rect.right(), rect.bottom()), abs=3)
     assert canvas.index_at(QPointF(rect.center())) == 2
     assert canvas.rect_of(1) is None
+
+
+def test_selecting_an_element_recolours_its_number_and_covers_no_other(qtbot):
+    picture, file = QImage(300, 200, QImage.Format.Format_RGB32), QBuffer()
+    picture.fill(QColor("white"))
+    picture.save(file, "PNG")
+    elements = tuple(Element(index=n, tag="button", box=Box(100, 40 * n, 80, 38)) for n in (1, 2))
+    screenshot = base64.b64encode(file.data().data()).decode()
+    qtbot.addWidget(canvas := Canvas(selection := Selection(None)))
+    canvas.resize(400, 300)
+    canvas.show()
+    canvas.show_snapshot(Snapshot(screenshot=screenshot, viewport=(300, 200), elements=elements))
+    canvas.set_zoom(1)
+    selection.select(2)
+
+    image, shift = canvas.viewport().grab().toImage(), canvas.from_page(0, 0).toPoint()
+    places = boxes.place_numbers({e.index: boxes.scaled(e.box, 1) for e in elements}, picture.rect())
+    colours = [image.pixelColor(places[n].topLeft() + shift) for n in (1, 2)]
+    assert colours == [boxes.colour_of(elements[0]), theme.BOX_SELECTED]
 
 
 def test_numbers_on_a_dense_page_never_cover_one_another(qapp):

@@ -54,6 +54,7 @@ class Canvas(QAbstractScrollArea):
         self._image = QImage()
         self._boxes: dict[int, Box] = {}
         self._drawn: QImage | None = None
+        self._numbers: dict[int, QRect] = {}
         selection.changed.connect(self.viewport().update)
         selection.chosen.connect(self._scroll_to_selected)
 
@@ -243,6 +244,7 @@ class Canvas(QAbstractScrollArea):
             self._drawn = self._image.scaled(size * ratio, mode=Qt.TransformationMode.SmoothTransformation)
             self._drawn.convertTo(QImage.Format.Format_RGB32)
             self._drawn.setDevicePixelRatio(ratio)
+            self._numbers = {}
             if self.shows_boxes and not self._drawn.isNull():
                 self._draw_boxes(self._drawn, QRect(QPoint(), size))
         return self._drawn
@@ -257,7 +259,8 @@ class Canvas(QAbstractScrollArea):
             for index, rect in rects.items():
                 boxes.draw_box(painter, rect, colours[index])
             painter.setOpacity(1)
-            for index, place in boxes.place_numbers(rects, bounds).items():
+            self._numbers = boxes.place_numbers(rects, bounds)
+            for index, place in self._numbers.items():
                 boxes.draw_tag(painter, place, str(index), colours[index])
 
     def _mark(
@@ -266,7 +269,14 @@ class Canvas(QAbstractScrollArea):
         if rect := self.rect_of(index):
             rect, text = rect.adjusted(-2, -2, 2, 2), words.format(index)
             boxes.draw_box(painter, rect, colour, width=2, dashed=dashed)
-            self._tag(painter, rect, text, colour)
+            if text == str(index) and (place := self._numbers.get(index or 0)):
+                # Anywhere else the number would show twice, and might cover another.
+                painter.save()
+                painter.setFont(boxes.number_font())
+                boxes.draw_tag(painter, place.translated(self._origin()), text, colour)
+                painter.restore()
+            else:
+                self._tag(painter, rect, text, colour)
 
     def _tag(self, painter: QPainter, rect: QRect, text: str, colour: QColor) -> None:
         size = boxes.tag_size(text, painter.fontMetrics())
