@@ -66,6 +66,8 @@ async def test_the_forms_take_points_buttons_and_several_options(window, site):
             person.qtbot.mouseClick(
                 options.viewport(), LEFT, pos=options.visualItemRect(options.item(row)).center()
             )
+        ticks = [options.item(row).data(Qt.ItemDataRole.CheckStateRole) for row in range(3)]
+        assert ticks == [0, 2, 2]
         await person.click("Run operation")
         assert "chose Elm,Oak" in person.context.page.content
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QAbstractItemView, QLayout, QLineEdit, QListWidget, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QAbstractItemView, QLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from webtools_gui.matching.elements import is_same
 from webtools_gui.model.operation import SPECS, BrowserOperation, Check, OperationType
 from webtools_gui.model.snapshot import Element, Snapshot
+from webtools_gui.ui import theme
 from webtools_gui.ui.operations.drafting import Draft, fitting, is_password, parts_of
 from webtools_gui.ui.operations.fields import FieldsTable
 from webtools_gui.ui.operations.picker import ElementPicker
@@ -53,6 +54,7 @@ class OperationForm(QWidget):
         self.options.setSelectionMode(QAbstractItemView.SelectionMode.MultiSelection)
         self.options.setFlow(QListWidget.Flow.LeftToRight)
         self.options.setWrapping(True)
+        self.options.itemSelectionChanged.connect(self._tick_options)
         self.pointer = PointerRows(self)
         self._element_row = row(self.picker, self.pointer.point, grow=self.picker)
         rows: dict[str, QWidget | QLayout] = {"Check": self.check, "Element": self._element_row}
@@ -129,6 +131,12 @@ class OperationForm(QWidget):
         for text in chosen:
             for item in self.options.findItems(text, Qt.MatchFlag.MatchExactly):
                 item.setSelected(True)
+        self._tick_options()
+
+    def _tick_options(self) -> None:
+        """The box only shows the selection, so that a click anywhere on an option counts once."""
+        for item in map(self.options.item, range(self.options.count())):
+            item.setCheckState(Qt.CheckState.Checked if item.isSelected() else Qt.CheckState.Unchecked)
 
     def _offer(self, *, keep: bool) -> None:
         check = Check(self.check.currentData())
@@ -152,7 +160,11 @@ class OperationForm(QWidget):
             self.option.addItems(self._element.options)
             self.option.setCurrentText(self._element.value or "")
         if self._element and self._offers_several():
-            self.options.addItems(self._element.options)
+            for text in self._element.options:
+                item = QListWidgetItem(text, self.options)
+                item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsUserCheckable)
+                # Qt's own hint leaves too little room for the style sheet's box.
+                item.setSizeHint(QSize(self.fontMetrics().horizontalAdvance(text) + 2 * theme.ROW, theme.ROW))
             self._choose_options(self._element.chosen)
         self._show_parts()
         self.changed.emit()
