@@ -1,8 +1,11 @@
+import json
+
 import pytest
 from PySide6.QtCore import Qt
 
 import webtools_gui as w
 from tests.support.model_server import ModelServer, act, stop
+from tests.support.sequence_panel import open_file
 from tests.support.stall import open_stall
 from tests.support.window import LEFT, cells, until
 from webtools_gui.brains.llm import LlmBrain
@@ -31,6 +34,16 @@ def struck_out(person):
         found += [block.text() for each in block.textFormats() if each.format.fontStrikeOut()]
         block = block.next()
     return found
+
+
+async def test_the_film_strip_does_not_call_an_imported_wait_a_failure(window, tmp_path):
+    actions = [{"wait": {"seconds": 1}}, {"go_back": {}}]
+    turn = {"model_output": {"action": actions}, "result": [{}, {"error": "No history"}], "state": {}}
+    (source := tmp_path / "history.json").write_text(json.dumps({"history": [turn]}))
+    async with window() as person:
+        await open_file(person, source)
+        await until(lambda: person.context.view.cached(1) and person.context.view.cached(2))
+        assert [person.context.part(FilmStrip).frames.has_failed(n) for n in (1, 2)] == [False, True]
 
 
 async def test_every_panel_goes_back_with_the_film_strip(window, site):

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from webtools_gui.model.run import StepStatus
 from webtools_gui.pictures.numbering import LINK_COLOUR
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
@@ -73,7 +74,8 @@ class Frames(QAbstractTableModel):
 
     def has_failed(self, number: int) -> bool:
         step = self._context.view.cached(number) if self._context.view else None
-        return bool(step and step.outcome and step.outcome.error)
+        outcome = step.outcome if step else None
+        return bool(outcome and outcome.error and outcome.status is not StepStatus.SKIPPED)
 
     async def _load(self, view: RunView) -> None:
         while self._asked:
