@@ -1,3 +1,4 @@
+import itertools
 import sys
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 import webtools_gui as w
 
 AGENT = '[[task]]\nname = "plans"\nurl = "http://localhost"\ngoal = "look"\n'
+SEQUENCE = '[[task]]\nname = "a"\nsequence = "steps.json"\n'
 
 
 async def load(tmp_path, text):
@@ -16,7 +18,7 @@ async def load(tmp_path, text):
 async def test_a_file_as_people_save_it(tmp_path):
     text = (
         f'Times = 3\n\n{AGENT}Models = "ollama:qwen3"\n[[task]]\nname = 7\nsequence = '
-        '"steps.json"\nset.site = "x"\n'
+        '"steps.json"\nset.Site = "x"\n'
     )
     text += f"[[task]]\nname = 'mine'\ncommand = ['{sys.executable}']\nexpect = {{ Text = 'Done' }}"
     tasks = await load(tmp_path, "\ufeff" + text.replace("\n", "\r\n"))
@@ -27,6 +29,7 @@ async def test_a_file_as_people_save_it(tmp_path):
         "7",
         1,
     )
+    assert sequence.set == {"site": "x"}
     assert (program.folder, program.expect.text) == (tmp_path, "Done")
 
 
@@ -49,8 +52,21 @@ async def test_a_file_as_people_save_it(tmp_path):
             '[[task]]\nname = "a"\ncommand = ["no-such-program"]',
             r"Task 1 \(a\): command: there is no program",
         ),
+        (AGENT + "max_cost = 1", "max_cost: it goes at the top of the file"),
+        (AGENT + "text = 'Done'", "text: it goes in a task's expect"),
+        ("goal = 'look'\n" + AGENT, "goal: it goes in a task, under"),
+        (AGENT + "expect = 'Done'", "expect: it must be a table, such as { text = "),
+        (AGENT.replace("plans", "a/b"), "name: it cannot have / or @"),
+        (AGENT.replace("http://localhost", "the shop"), 'url: "the shop" is not a valid URL'),
+        (AGENT + "model_url = 'here'", "model_url: The model's URL must be like"),
+        (SEQUENCE + "set = { site = 'x', stie = 'y' }", 'set: The sequence has no parameter "stie"'),
+        (SEQUENCE + "set.site = 'x'\nbase_url = 'staging'", "base_url: The base URL must start with"),
+        (
+            f"[[task]]\nname = 'a'\ncommand = ['{sys.executable}']\nfolder = 'gone'",
+            "folder: there is no folder",
+        ),
     ],
-    ids=range(13),
+    ids=itertools.count(),
 )
 async def test_a_mistake_is_named_by_its_task_and_key(tmp_path, text, words):
     with pytest.raises(w.FileFormatError, match=words):

@@ -15,11 +15,14 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    field_validator,
     model_validator,
 )
 
 from webtools_gui.brains.brain import Brain
-from webtools_gui.brains.providers import has_provider
+from webtools_gui.brains.providers import check_url, has_provider
+from webtools_gui.browser.addresses import BLANK, address_of
+from webtools_gui.browser.failures import OperationError
 from webtools_gui.engine.engine import DEFAULT_MAX_STEPS
 from webtools_gui.exchange.opening import open_file
 from webtools_gui.exchange.reading import check_size, naming
@@ -30,6 +33,8 @@ from webtools_gui.model.operation import Text
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.text import explain, quote, shorten
 from webtools_gui.model.verdict import PlannedTask
+from webtools_gui.sequencer.parameters import read_assignments
+from webtools_gui.sequencer.rebasing import rebase
 
 MAX_TIMES = 10_000
 _MAX_FILE_BYTES = 2**20
@@ -46,11 +51,15 @@ class _Written(Value):
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
+        if isinstance(given, cls):
             return given
+        if not isinstance(given, dict):
+            raise ValueError(f'it must be a table, such as {{ {next(iter(cls.model_fields))} = "…" }}')
         names = {fold(name): name for name in cls.model_fields}
         for key in given:
             if fold(key) not in names:
+                if home := _home_of(key):
+                    raise ValueError(f"{key}: it goes {home}")
                 near = difflib.get_close_matches(key.lower(), names.values(), 1)
                 raise ValueError(
                     f"{key}: there is no such key" + (f". Did you mean {near[0]}?" if near else "")
@@ -74,7 +83,7 @@ class Expectation(_Written):
 class Task(_Written):
     """Our agent (`url` and `goal`), a `sequence`, or a program's `command`."""
 
-    name: Annotated[Text, Field(min_length=1, max_length=100, pattern=r"^[^/@]+$")]
+    name: Annotated[Text, Field(min_length=1, max_length=100)]
     url: str | None = None
     goal: str | None = None
     models: Annotated[tuple[str, ...], _Several] = ()
@@ -94,6 +103,13 @@ class Task(_Written):
     time_limit: PositiveFloat | None = None
     brain: Callable[[int], Brain] | None = Field(None, exclude=True)
     """For the library: gives the brain for an attempt, by its number, in place of `models`."""
+
+    @field_validator("name")
+    @classmethod
+    def _check_name(cls, name: str) -> str:
+        if "/" in name or "@" in name:
+            raise ValueError("it cannot have / or @, which part the ids of its runs")
+        return name
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
@@ -141,6 +157,16 @@ class Tasks(_Written):
         return self
 
 
+def _home_of(key: str) -> str | None:
+    """Where a key that is out of place belongs."""
+    homes: dict[type[_Written], str] = {
+        Task: "in a task, under its [[task]]",
+        Tasks: "at the top of the file, before the first [[task]]",
+        Expectation: "in a task's expect",
+    }
+    return next((home for kind, home in homes.items() if fold(key) in map(fold, kind.model_fields)), None)
+
+
 async def load_tasks(path: Path | str) -> Tasks:
     """Read a tasks file. Raises `FileFormatError`, with the task and the key, for any mistake in it."""
     with naming(path := Path(path)):
@@ -180,7 +206,22 @@ async def _read_task(entry: Any, number: int, folder: Path) -> Task:
         task = Task.model_validate(entry)
         if task.sequence:
             key = "set"
-            task.sequence.bind(task.set)
+            names = [*task.sequence.parameters, *task.sequence.defaults]
+            values = read_assignments(map("=".join, task.set.items()), names)
+            steps = task.sequence.bind(values)
+            task = task.model_copy(update={"set": values})
+            if task.base_url:
+                key = "base_url"
+                rebase(steps, task.base_url)
+        if task.url:
+            key = "url"
+            address_of(task.url, BLANK, None)
+        if task.model_url:
+            key = "model_url"
+            check_url(task.model_url)
+        if not task.folder.is_dir():
+            key = "folder"
+            raise FileFormatError(f"there is no folder {task.folder}")
         for model in task.models:
             if not has_provider(model, task.model_url):
                 key = "models"
@@ -192,6 +233,6 @@ async def _read_task(entry: Any, number: int, folder: Path) -> Task:
             raise FileFormatError(f"there is no program {quote(task.command[0])}")
     except ValidationError as error:
         raise FileFormatError(f"{place}: {explain(error)}") from None
-    except WebToolsError as error:
+    except (WebToolsError, OperationError) as error:
         raise FileFormatError(f"{place}: {key}: {error}") from None
     return task
