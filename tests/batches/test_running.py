@@ -2,6 +2,7 @@ import asyncio
 import contextlib
 import json
 import os
+import re
 import signal
 import sys
 import threading
@@ -90,6 +91,26 @@ async def test_the_command_its_documents_and_a_comparison(site, cdp_url, tmp_pat
     )
 
 
+async def test_the_report_pictures_the_page_that_a_step_found(site, cdp_url, tmp_path):
+    visits = iter(["<p>In stock", "<p>Sold out"])
+    site.route("/", lambda request: (200, {}, next(visits)))
+    ends = iter(["<p>Thanks", "<p>Sorry"])
+    site.route("/buy", lambda request: (200, {}, next(ends)))
+    steps = [{"Type": "Navigate", "Value": site.url + path} for path in ("/", "/buy")]
+    (tmp_path / "steps.json").write_text(json.dumps(steps))
+    (tmp_path / "tasks.toml").write_text(
+        '[[task]]\nname = "buy"\nsequence = "steps.json"\nexpect.text = "Thanks"'
+    )
+    _, printed = await webtools(
+        "batch", tmp_path / "tasks.toml", "--times", 2, "--cdp-url", cdp_url, "--html", tmp_path / "r.html"
+    )
+    assert re.match(r"Batch \d{8}-", printed)
+    assert 'The page showed "Sold out" (step 2' in printed
+    assert re.findall("<figcaption>(.*?)<", (tmp_path / "r.html").read_text()) == [
+        f"A run that {end}, {moment} step 2" for moment in ("before", "after") for end in ("failed", "passed")
+    ]
+
+
 async def test_models_are_compared_and_a_providers_failure_is_counted_apart(site, model, cdp_url):
     right, wrong = (extract({"tree": name}) for name in ("Oak", "Elm"))
     model.script += [right, stop(), wrong, stop(), right, stop(), Failure(401)]
@@ -108,6 +129,12 @@ async def test_a_cap_stops_the_batch_and_a_changed_task_is_refused(site, model, 
     assert (report.tasks[0].runs, report.stopped_by) == (2, "The batch reached its cap of 200 tokens")
     with pytest.raises(w.RunError, match='The task "look" has changed'):
         await w.run_batch(w.Tasks(task=[agent_task(site, model, goal="other")]), batch_id="capped")
+
+
+async def test_a_batch_goes_on_to_the_number_of_attempts_that_it_began_with(site, model, cdp_url):
+    tasks, same = w.Tasks(task=[agent_task(site, model)], times=1), {"batch_id": "a", "cdp_url": cdp_url}
+    await w.run_batch(tasks.model_copy(update={"max_tokens": 1}), times=2, **same)
+    assert (await w.run_batch(tasks, **same)).tasks[0].runs == 2
 
 
 async def test_a_hung_attempt_meets_its_time_limit_and_its_processes_end(site, cdp_url, tmp_path):

@@ -8,9 +8,11 @@ from xml.etree import ElementTree
 
 from jinja2 import Environment, StrictUndefined
 
+from webtools_gui.analysis.diff import Cause
 from webtools_gui.batches.comparing import compare_batches, model_pairs
 from webtools_gui.batches.explaining.grouping import FailureGroup
 from webtools_gui.batches.report import BatchReport, TaskReport
+from webtools_gui.browser.addresses import BLANK
 from webtools_gui.installation import as_typed
 from webtools_gui.model.text import shorten
 from webtools_gui.model.verdict import Judgement
@@ -76,16 +78,19 @@ async def as_html(report: BatchReport, store: RunReader) -> str:
 
 
 async def _pictures_of(group: FailureGroup, store: RunReader) -> dict[str, str]:
-    pictures = {}
+    """A page that differs may be the one that the step found or the one that it left, so both are shown."""
+    before, after = dict[str, str](), dict[str, str]()
     for caption, run_id in (
         ("A run that failed", group.run_ids[0]),
         ("A run that passed", group.pair and group.pair[0]),
     ):
         if run_id and len(view := await RunView.open(store, run_id)):
             step = await view.step(max(1, min(group.step, len(view))))
-            if (page := step.after or step.before) and (picture := await view.screenshot(page)):
-                pictures[f"{caption}, after step {step.number}"] = base64.b64encode(picture).decode()
-    return pictures
+            found = step.before if group.differed is Cause.PAGE or not step.after else None
+            for pictures, moment, page in ((before, "before", found), (after, "after", step.after)):
+                if page and page.url != BLANK and (picture := await view.screenshot(page)):
+                    pictures[f"{caption}, {moment} step {step.number}"] = base64.b64encode(picture).decode()
+    return before | after
 
 
 def _breakages(task: TaskReport) -> list[tuple[str, int]]:

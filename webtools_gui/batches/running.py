@@ -52,7 +52,7 @@ async def run_batch(
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> BatchReport:
     """Run the attempts that the batch with this id lacks, and explain them all."""
-    store, batch_id = absolute_url(store or default_store_url()), batch_id or f"batch-{new_run_id()}"
+    store, batch_id = absolute_url(store or default_store_url()), batch_id or new_run_id()
     async with Workbench(OPTIONS, store=store, cdp_url=cdp_url) as host:
         await fill_batch(
             host,
@@ -85,10 +85,11 @@ async def fill_batch(
     if not is_shared and (cluster or any(task.command for task in tasks.task)):
         raise RunError("Programs and workers are other processes, so they need a store that is not in memory")
     store = await host.store()
-    plan = [(task, each) for task in tasks.task for each in task.planned(times or task.times or tasks.times)]
     async with AsyncExitStack() as closing:
         await closing.enter_async_context(store.lease(batch_id))
-        header = _header_for(batch_id, await store.load_run(batch_id), [each for _, each in plan])
+        earlier = await store.load_run(batch_id)
+        plan = _plan(tasks, times, earlier)
+        header = _header_for(batch_id, earlier, [each for _, each in plan])
         make: Callable[[TaskAttempt], Awaitable[Run]] = partial(make_attempt, host=host)
         if cluster:
             make = await closing.enter_async_context(on_cluster(cluster))
@@ -117,6 +118,16 @@ async def fill_batch(
         await store.save_run(
             header.model_copy(update={"usage": progress.usage, "updated_at": now(), **ending})
         )
+
+
+def _plan(tasks: Tasks, times: int | None, earlier: Run | None) -> list[tuple[Task, PlannedTask]]:
+    """Unless it is given `times`, a batch that goes on has no fewer attempts than it had."""
+    had = {each.name: each.times for each in earlier.tasks} if earlier else {}
+    return [
+        (task, each)
+        for task in tasks.task
+        for each in task.planned(times or max(task.times or tasks.times, had.get(task.name, 0)))
+    ]
 
 
 def _header_for(batch_id: str, earlier: Run | None, plan: list[PlannedTask]) -> Run:

@@ -77,7 +77,7 @@ def batch(
 
         caps = {"max_tokens": max_tokens, "max_cost": max_cost}
         tasks = (await load_tasks(file)).model_copy(update={name: cap for name, cap in caps.items() if cap})
-        url, name = absolute_url(store or default_store_url()), batch_id or f"batch-{new_run_id()}"
+        url, name = absolute_url(store or default_store_url()), batch_id or new_run_id()
         tell(f"Batch {name}. If it is cut off, go on with --id {name}")
         async with Workbench(OPTIONS, store=url, cdp_url=cdp_url) as host:
             with _progress_bar() as show:

@@ -104,7 +104,7 @@ async def _task_of(view: RunView) -> tuple[Task, str]:
 
 
 async def _run(context: WindowContext, tasks: Tasks, jobs: int) -> None:
-    host, batch_id = context.own_workbench, f"batch-{new_run_id()}"
+    host, batch_id = context.own_workbench, new_run_id()
     store = await host.store()
 
     async def fill() -> None:
