@@ -1,8 +1,12 @@
+import json
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from tests.support.window import LEFT, cells, until
-from webtools_gui.ui.batches.screen import BatchScreen
+from webtools_gui.batches.running import fill_batch
+from webtools_gui.batches.tasks import load_tasks
+from webtools_gui.ui.batches.screen import BatchScreen, show_batch
 from webtools_gui.ui.batches.starting import RepeatDialog
 from webtools_gui.ui.debug.retrying.diff import DiffScreen
 from webtools_gui.ui.sequence.shrinking import ShrinkDialog
@@ -29,6 +33,21 @@ async def test_the_flaky_demo_fills_in_and_leads_to_its_runs(window):
         context.actions["batch.show"].trigger()
         await person.click("Diff with a pass")
         await person.dialog(DiffScreen)
+
+
+async def test_long_labels_fit_and_a_route_says_how_many_fail_on_it(window, site, tmp_path):
+    statuses = iter([200, 503])
+    site.route("/", lambda request: (next(statuses), {}, "<p>Shop"))
+    (tmp_path / "steps.json").write_text(json.dumps([{"Type": "Navigate", "Value": site.url}]))
+    name = "a name that is as long as one with its model"
+    (tmp_path / "tasks.toml").write_text(f'[[task]]\nname = "{name}"\nsequence = "steps.json"')
+    async with window() as person:
+        host = person.context.own_workbench
+        await fill_batch(host, await load_tasks(tmp_path / "tasks.toml"), "b", times=2)
+        screen = show_batch(person.context, await host.store(), "b")
+        await until(lambda: screen.report)
+        assert screen.grid.columnWidth(0) > screen.grid.fontMetrics().horizontalAdvance(name)
+        assert [item.text()[:8] for item in screen.map.legs if hasattr(item, "text")] == ["1 of 2 ×"]
 
 
 async def test_a_run_is_repeated_and_its_sequence_shrunk(window, site):

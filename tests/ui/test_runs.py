@@ -75,6 +75,20 @@ async def test_runs_are_listed_searched_opened_and_deleted(window, store):
         assert (person.context.view, person.context.part(StoredRunBanner).text) == (None, "")
 
 
+async def test_a_batch_stands_above_its_attempts_and_is_deleted_with_them(window, store):
+    await store.save_run(w.Run(id="other"))
+    await store.save_run(w.Run(id="b", goal="buy", tasks=[{"name": "buy", "times": 3}]))
+    for number in (1, 2):
+        await store.save_run(w.Run(id=f"b/buy/{number}", verdict={"judgement": "passed"}))
+    async with window() as person:
+        panel = await browse(person, 4)
+        assert [row[-1] for row in cells(panel.table)] == ["b", "b/buy/2", "b/buy/1", "other"]
+        assert cells(panel.table)[0][:4] == ["Batch", "buy", "", ""]
+        person.press("Delete", within=panel)
+        assert 'the batch "b" and its attempts' in await agree(person, "Delete")
+        assert [run.id for run in await store.list_runs()] == ["other"]
+
+
 async def test_a_store_that_cannot_be_opened_says_why_in_place(window):
     async with window() as person:
         panel = await browse(person, 0)

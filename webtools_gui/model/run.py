@@ -167,6 +167,11 @@ class Run(Value):
     """Set in the header of a batch, which has no steps: each of its attempts is a run of its own."""
 
     @property
+    def attempt_ids(self) -> list[str]:
+        """Of a batch: the ids of its runs, whether or not they have begun."""
+        return [task.run_id(self.id, number) for task in self.tasks for number in range(1, task.times + 1)]
+
+    @property
     def title(self) -> str:
         """What a list of runs calls it."""
         return self.goal or self.start_url or self.first_url or self.id

@@ -76,13 +76,14 @@ class RouteMap(QGraphicsView):
         path.cubicTo(left + 12, start.y(), left + 10, lane, left + 24, lane)
         path.lineTo(right - 24, lane)
         path.cubicTo(right - 10, lane, right - 12, end.y(), right, end.y())
-        colour = "error" if leg.partings else "accent" if leg.passed else "disabled"
-        line = self.scene().addPath(
-            path, QPen(theme.colour(colour), 1.5 + (_THICKEST - 1.5) * leg.runs / most)
-        )
-        line.setZValue(-1)
+        # The red is as thick as the failures that leave here, not as all who came.
+        colour = "accent" if leg.passed else "disabled"
+        line = self._draw_line(path, colour if leg.partings < leg.runs else "error", leg.runs / most)
+        if 0 < leg.partings < leg.runs:
+            self._draw_line(path, "error", leg.partings / most)
+        share = f"{leg.partings} of " * (0 < leg.partings < leg.runs)
         words = self._write(
-            f"{leg.runs} × {leg.described}",
+            f"{share}{leg.runs} × {leg.described}",
             QPointF(left + 24, lane - 22),
             _LEG_WIDTH - 36,
             "error" if leg.partings else "text",
@@ -94,6 +95,11 @@ class RouteMap(QGraphicsView):
             )
             item.setCursor(Qt.CursorShape.PointingHandCursor)
             self.legs[item] = leg
+
+    def _draw_line(self, path: QPainterPath, colour: str, share: float) -> QGraphicsItem:
+        line = self.scene().addPath(path, QPen(theme.colour(colour), 1.5 + (_THICKEST - 1.5) * share))
+        line.setZValue(-1)
+        return line
 
     def _write(self, text: str, at: QPointF, width: int, colour: str) -> QGraphicsItem:
         font = theme.font(theme.SMALL)

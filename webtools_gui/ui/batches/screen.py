@@ -186,7 +186,12 @@ class BatchScreen(QFrame):
         header = self.grid.horizontalHeader()
         header.setStretchLastSection(False)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        for place, width in enumerate([170, 300, *[34 if most < 100 else 50] * most]):
+        # A label ends with its model, which is what tells two rows apart.
+        widest = max(
+            (self.grid.fontMetrics().horizontalAdvance(task.task.label) for task in tasks), default=0
+        )
+        labels = min(max(170, widest + 2 * theme.WIDE), 480)
+        for place, width in enumerate([labels, 300, *[34 if most < 100 else 50] * most]):
             self.grid.setColumnWidth(place, width)
         self.grid.setCurrentIndex(self._attempts.index(min(chosen, len(tasks) - 1), 0))
         self.grid.horizontalScrollBar().setValue(scrolled)

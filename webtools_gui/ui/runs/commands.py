@@ -42,13 +42,21 @@ async def resume_run(context: WindowContext, store: RunStore, run_id: str) -> No
 
 async def delete_runs(context: WindowContext, store: RunStore, runs: Sequence[Run]) -> None:
     what = f"the run {quote(shorten(runs[0].title, 80))}" if len(runs) == 1 else f"{len(runs):,} runs"
+    if any(run.tasks for run in runs):
+        what = (
+            f"the batch {quote(shorten(runs[0].id, 80))} and its"
+            if len(runs) == 1
+            else f"{what}, and each batch's"
+        )
+        what += " attempts"
     if not await dialogs.confirm(context.shell, f"Delete {what}? This cannot be undone.", "Delete"):
         return
-    for run in runs:
-        if is_live(context, store, run.id):
+    # An attempt that stayed would count in the next batch with that id.
+    for run_id in dict.fromkeys(each for run in runs for each in (run.id, *run.attempt_ids)):
+        if is_live(context, store, run_id):
             await context.own_workbench.new_run()
-        await store.delete_run(run.id)
-        if context.view and context.view.reader is store and context.view.run.id == run.id:
+        await store.delete_run(run_id)
+        if context.view and context.view.reader is store and context.view.run.id == run_id:
             context.show_live()
 
 

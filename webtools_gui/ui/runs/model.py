@@ -1,5 +1,8 @@
 """A store's runs as rows."""
 
+from collections.abc import Sequence
+from datetime import datetime
+
 from webtools_gui.brains.providers import split_name
 from webtools_gui.model.run import Source, now
 from webtools_gui.runs.listing import ListedRun
@@ -36,8 +39,8 @@ def cells_of(listed: ListedRun) -> dict[str, str]:
         "State": look_of(listed)[0],
         "Goal": run.title
         + (f" · fork at step {run.forked_at}" if run.forked_at else " · replay") * bool(run.parent_id),
-        "Brain": split_name(run.model, None)[1] if run.model else SOURCES[run.source],
-        "Steps": f"{run.steps:,}",
+        "Brain": split_name(run.model, None)[1] if run.model else "" if run.tasks else SOURCES[run.source],
+        "Steps": "" if run.tasks else f"{run.steps:,}",
         "Records": f"{run.records:,}" if run.records else "",
         "Tokens": f"{run.usage.tokens:,}" if run.usage.tokens else "",
         "Cost": f"${run.usage.cost:.4f}" if run.usage.cost else "",
@@ -50,6 +53,17 @@ def matches(listed: ListedRun, query: str) -> bool:
     """Whether each word of `query` is in the run's row, its first address or its error."""
     words = " ".join([*cells_of(listed).values(), listed.run.start_url or "", listed.run.error or ""])
     return all(word in words.casefold() for word in query.casefold().split())
+
+
+def by_start(runs: Sequence[ListedRun]) -> list[ListedRun]:
+    """The latest first. A batch stands above its attempts, and not buried under them."""
+    starts = {each.run.id: each.run.created_at for each in runs}
+
+    def place(listed: ListedRun) -> tuple[datetime, bool]:
+        run = listed.run
+        return max(starts[each] for each in (run.id, *run.attempt_ids) if each in starts), bool(run.tasks)
+
+    return sorted(runs, key=place, reverse=True)
 
 
 class RunsModel(RowsModel[ListedRun]):

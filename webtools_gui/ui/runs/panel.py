@@ -17,7 +17,7 @@ from webtools_gui.ui.debug.retrying.diff import show_diff
 from webtools_gui.ui.runs import commands
 from webtools_gui.ui.runs.doubt import DoubtBanner
 from webtools_gui.ui.runs.following import StoredRunBanner
-from webtools_gui.ui.runs.model import RunsModel, matches
+from webtools_gui.ui.runs.model import RunsModel, by_start, matches
 from webtools_gui.ui.runs.watch import Watch
 from webtools_gui.ui.widgets.basics import bar, button, column, combo_box, line_edit
 from webtools_gui.ui.widgets.messages import Hinted
@@ -87,8 +87,7 @@ class RunsPanel(QWidget):
     def _fill(self) -> None:
         """The order is that of the runs' starts, so that rows do not jump while workers write."""
         watch, chosen = self.watch, {each.run.id for each in self._chosen()}
-        rows = [each for each in watch.runs if matches(each, self.search.text())]
-        rows.sort(key=lambda each: each.run.created_at, reverse=True)
+        rows = by_start([each for each in watch.runs if matches(each, self.search.text())])
         scrolled = self.table.verticalScrollBar().value()
         self.runs.set_rows(rows)
         flags = QItemSelectionModel.SelectionFlag.Select | QItemSelectionModel.SelectionFlag.Rows
