@@ -36,16 +36,19 @@ def with_texts(prompt: Prompt, texts: Mapping[int, str]) -> Prompt:
 
 
 async def ask_aside(
-    brain: Brain, state: AgentState, prompt: Prompt | None = None, *, is_foreign: bool = False
+    brain: Brain, state: AgentState, prompt: Prompt | None = None, *, original: ModelCall | None = None
 ) -> Answer:
     """A model gets `prompt` exactly as it is. Any other brain gets the state, as it would in a run.
 
-    If it `is_foreign`, another program wrote it, and the answer is in the call, with no decision.
+    If `original`, the call that `prompt` comes from, is another program's, its images are sent too, and the
+    answer is in the call, with no decision.
     """
     from webtools_gui.brains.llm import LlmBrain
+    from webtools_gui.pictures.sent import images_in
 
-    if isinstance(brain, LlmBrain) and prompt and is_foreign:
-        return Answer(brain.model_name, None, await brain.converse(prompt))
+    if isinstance(brain, LlmBrain) and prompt and original and original.api:
+        images = await asyncio.to_thread(images_in, original.request)
+        return Answer(brain.model_name, None, await brain.converse(prompt, images))
     if isinstance(brain, LlmBrain):
         return Answer(brain.model_name, *await brain.ask(prompt or await prompt_for(state), state))
     return Answer(source_of(brain).value, await brain.decide(replace(state, session=None)))

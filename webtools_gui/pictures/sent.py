@@ -14,16 +14,17 @@ def images_in(body: str) -> list[bytes]:
     """Those that the body holds itself, in order. One that it only links to is never fetched."""
     images = []
     with suppress(ValueError, RecursionError):
-        for encoded in _encoded_in(json.loads(body)):
+        for encoded in encoded_images(json.loads(body)):
             with suppress(ValueError):  # Google's SDK writes the URL-safe alphabet, which may lack padding.
                 images.append(base64.b64decode(encoded + "==", altchars=b"-_"))
     return images
 
 
-def _encoded_in(part: Any) -> Iterator[str]:
+def encoded_images(part: Any) -> Iterator[str]:
+    """Those in a parsed body, or in a part of one, still as base64."""
     if isinstance(part, list):
         for each in part:
-            yield from _encoded_in(each)
+            yield from encoded_images(each)
     elif isinstance(part, dict):
         is_image = any(str(part.get(key)).startswith("image/") for key in _TYPE_KEYS)
         for key, value in part.items():
@@ -34,4 +35,4 @@ def _encoded_in(part: Any) -> Iterator[str]:
             elif key == "images" and isinstance(value, list):  # Ollama
                 yield from (each for each in value if isinstance(each, str))
             else:
-                yield from _encoded_in(value)
+                yield from encoded_images(value)

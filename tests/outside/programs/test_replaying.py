@@ -43,7 +43,7 @@ async def test_a_run_is_had_again_and_goes_live_where_asked(programs, model, sit
     model.script.append({"url": "elsewhere"})
     call = (await first.view.calls(await first.view.step(3)))[0]
     brain = w.LlmBrain("openai:gpt-4.1", model_url=model.model_url)
-    answer = await ask_aside(brain, await first.view.state_at(3), call.prompt, is_foreign=True)
+    answer = await ask_aside(brain, await first.view.state_at(3), call.prompt, original=call)
     assert json.loads(answer.call.answer) == {
         "tool_calls": [{"name": "decide", "arguments": {"url": "elsewhere"}}]
     }

@@ -253,7 +253,7 @@ async def test_a_stream_passes_is_kept_whole_and_can_be_edited(relay, ask):
         ask.__name__,
         200,
     )
-    assert [(part.name, part.text) for part in call.prompt.parts] == [("user", "Go\n[image]")]
+    assert [(part.name, part.text) for part in call.prompt.parts] == [("user", "Go\n[image 1]")]
     assert call.request.encode() == relay.requests[0][2] and "hunter2" in call.reply
     assert (call.usage.cost is None) == (ask is ollama) and KEY not in call.model_dump_json()
 

@@ -95,6 +95,10 @@ async def test_the_prompt_is_exact_its_cuts_are_marked_and_asking_again_leaves_t
             assert "ScrollDown" in panel.reply.toPlainText()
             await person.choose("Call", "Call 1 of 2, failed")
             assert panel.reply.toPlainText() == "not JSON" and panel.verdict.text()
+            person.press("Try another prompt or model")
+            dialog = await person.dialog(AskDialog)
+            assert dialog.parts.prompt() == person.context.workbench.pending_calls[0].prompt
+            await person.click("Close", dialog)
 
             await person.click("Run")
             await person.click_row(person.context.part(FilmStrip), 0, 1)

@@ -1,5 +1,6 @@
 """What one request to a model asks for, and what comes of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import Any
@@ -38,6 +39,8 @@ class Question:
     max_tokens: int | None = None
     is_foreign: bool = False
     """The prompt is another program's: its parts are messages, with its own tools and format."""
+    images: Sequence[bytes] = ()
+    """Those that such a prompt's marks stand for."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import importlib
 import math
 import random
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -145,12 +146,11 @@ class LlmBrain:
                 if attempt.fault is not Fault.OUTPUT_REFUSED or not self._drop_output(client):
                     return decision, attempt.call
 
-    async def converse(self, prompt: Prompt) -> ModelCall:
-        """Send another program's prompt, with its tools. The answer is for that program, and no decision."""
+    async def converse(self, prompt: Prompt, images: Sequence[bytes] = ()) -> ModelCall:
+        """Send another program's prompt, with its tools and images. The answer is no decision."""
+        question = Question(prompt, max_tokens=self._answer_limit(None), is_foreign=True, images=images)
         async with await self._client() as client:
-            return (
-                await client.send(Question(prompt, max_tokens=self._answer_limit(None), is_foreign=True))
-            ).call
+            return (await client.send(question)).call
 
     async def check_connection(self) -> str:
         """Make one small request, and say how it went or raise `BrainError`."""

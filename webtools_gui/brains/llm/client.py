@@ -45,7 +45,7 @@ class ModelClient:
 
     async def send(self, question: Question) -> Attempt:
         if question.is_foreign:
-            history = conversing.history_of(question.prompt)
+            history = conversing.history_of(question.prompt, question.images)
             shape = conversing.parameters_of(question.prompt, takes_schema=self.offers(OutputMode.SCHEMA))
         else:
             history, shape = [_request_of(question)], _shape_of(question)

@@ -1,6 +1,7 @@
 """What a model said to another program, whatever its API."""
 
 import json
+import re
 from typing import Any, Self
 
 from pydantic import ConfigDict, ValidationError
@@ -11,6 +12,8 @@ from webtools_gui.model.text import explain
 
 TOOLS, FORMAT = "tools", "format"
 """The parts of such a prompt that are no messages: its tools, and the schema of the answer."""
+IMAGE_MARK = re.compile(r"\[image ([1-9]\d{0,5})\]")
+"""What stands in a message's text for an image of the request. They are numbered from 1."""
 
 
 class ToolCall(Value):

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 
 from webtools_gui.model.model_call import ModelCall, Prompt, PromptPart, Usage
 from webtools_gui.model.prompting.said import FORMAT, TOOLS, Said
@@ -57,7 +58,8 @@ class Exchange:
     def prompt(self) -> Prompt:
         texts: list[tuple[str, str]] = []
         with suppress(*_UNEXPECTED):
-            texts += [(str(role), text_of(content)) for role, content in self.dialect.messages(self.request)]
+            messages, numbers = self.dialect.messages(self.request), count(1)
+            texts += [(str(role), text_of(content, numbers)) for role, content in messages]
             shapes = {
                 TOOLS: self.dialect.tools(self.request),
                 FORMAT: self.dialect.answer_schema(self.request),

@@ -3,13 +3,15 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import Any, NamedTuple
 
 from webtools_gui.model.prompting.said import Said
+from webtools_gui.pictures.sent import encoded_images
 
 Json = dict[str, Any]
 
-_PICTURES = {"image_url", "image", "input_image", "inlineData", "inline_data"}
+_PICTURES = {"image_url", "image", "images", "input_image", "inlineData", "inline_data"}
 
 
 class Tokens(NamedTuple):
@@ -79,19 +81,24 @@ class Dialect(ABC):
         return "".join(f"{frame(event)}data: {json.dumps(event)}\n\n" for event in self.split(reply))
 
 
-def text_of(content: Any) -> str:
-    """A message's content as it is read. What is no text stands as JSON, and a picture as a word."""
+def text_of(content: Any, numbers: Iterator[int] | None = None) -> str:
+    """A message's content as it is read. What is no text stands as JSON, and an image as its `IMAGE_MARK`.
+
+    `numbers` counts the images through all of a request's messages.
+    """
+    numbers = numbers or count(1)
     if isinstance(content, list):
-        return "\n".join(filter(None, map(text_of, content)))
+        return "\n".join(filter(None, (text_of(each, numbers) for each in content)))
     if not isinstance(content, dict):
         return "" if content is None else str(content)
-    if content.get("type") in _PICTURES or _PICTURES & content.keys():
-        return "[image]"
     if isinstance(content.get("text"), str):
         return str(content["text"])
     if content.get("type") == "tool_result":
-        return text_of(content.get("content"))
-    return json.dumps(content, ensure_ascii=False)
+        return text_of(content.get("content"), numbers)
+    marks = [f"[image {next(numbers)}]" for _ in encoded_images(content)]
+    if content.get("type") in _PICTURES or _PICTURES & content.keys():
+        return "\n".join(marks) or "[attachment]"
+    return "\n".join([json.dumps(content, ensure_ascii=False), *marks])
 
 
 def tool_of(given: Json, schema_key: str = "parameters") -> Json:

@@ -21,8 +21,8 @@ class Ollama(Dialect):
         for message in request.get("messages") or [
             request | {"role": "user", "content": request.get("prompt")}
         ]:
-            pictures = ["[image]"] * len(message.get("images") or ())
-            yield message["role"], [message.get("content"), message.get("tool_calls"), *pictures]
+            pictures = {"images": message["images"]} if message.get("images") else None
+            yield message["role"], [message.get("content"), message.get("tool_calls"), pictures]
 
     def tools(self, request: Json) -> list[Json]:
         return [tool_of(tool["function"]) for tool in request.get("tools") or ()]

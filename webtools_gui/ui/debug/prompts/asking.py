@@ -35,7 +35,7 @@ class AskDialog(QDialog):
         self.setWindowTitle(f"Ask Again About Step {state.step}")
         self.resize(1100, 620)
         self._context, self._state = context, state
-        self._is_foreign = bool(original.call and original.call.api)
+        self._original = original.call
         self.parts = PromptParts(context.theme, editable=True)
         self.parts.show_prompt(prompt)
         self.brains = BrainPicker(context)
@@ -74,7 +74,7 @@ class AskDialog(QDialog):
         brain, prompt = await self.brains.brain(), self.parts.prompt()
 
         async def fill(card: AnswerCard) -> None:
-            answer = await ask_aside(brain, self._state, prompt, is_foreign=self._is_foreign)
+            answer = await ask_aside(brain, self._state, prompt, original=self._original)
             card.show_answer(answer, self._state.snapshot)
 
         for _ in range(self.times.value()):

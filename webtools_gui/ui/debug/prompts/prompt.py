@@ -172,7 +172,8 @@ class PromptPanel(Hinted):
     async def _ask_again(self) -> None:
         if asked := await shown_question(self._context):
             state = await asked.state()
-            call = asked.calls[-1] if asked.calls else None
+            is_shown = self._asked is not None and self._asked.calls == asked.calls
+            call = asked.calls[self.calls.currentIndex() if is_shown else -1] if asked.calls else None
             prompt = call.prompt if call and call.prompt.parts else await prompt_for(state)
             who = call.model if call and call.model else SOURCES[asked.source]
             await dialogs.answer(AskDialog(self._context, state, prompt, Answer(who, asked.decision, call)))
