@@ -11,10 +11,10 @@ from typing import NamedTuple, Self
 
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.model_call import ModelCall, Prompt
-from webtools_gui.model.placeholders import SECRET
+from webtools_gui.model.placeholders import SECRET, placeholder
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.outside.relay.exchanges import Exchange
-from webtools_gui.redaction.masker import map_text
+from webtools_gui.redaction.masker import Masker, map_text
 from webtools_gui.redaction.secrets import variable_of
 from webtools_gui.runs.view import RunView
 
@@ -137,15 +137,22 @@ class Replayer:
             (was, now), more = fresh[0], f" ({len(fresh) - 1} more lines differ)" * (len(fresh) > 1)
             place = now or was
             assert place is not None
+            how = _how(self._masked(was), self._masked(now))
             self._tell(
                 f"The prompt for step {step} differs from the recorded one, in line {place.number} of its "
-                f"{place.part} part: {_how(was, now)}{more}. The recorded reply was given all the same."
+                f"{place.part} part: {how}{more}. The recorded reply was given all the same."
             )
 
     def _fill(self, text: str) -> str:
-        return SECRET.sub(
-            lambda name: os.environ.get(variable_of(name[1])) or self._secrets.get(name[1], name[0]), text
-        )
+        for name in SECRET.finditer(text):
+            if given := os.environ.get(variable_of(name[1])):
+                self._secrets[name[1]] = given
+        return SECRET.sub(lambda name: self._secrets.get(name[1], name[0]), text)
+
+    def _masked(self, line: _Line | None) -> _Line | None:
+        """What is told goes to the terminal, and is cut where no later mask would find a secret."""
+        masker = Masker({value: placeholder(name) for name, value in self._secrets.items()})
+        return line and line._replace(text=masker.mask(line.text))
 
     def _for_today(self, reply: str) -> str:
         """With its secrets, and with today's ports and ids.
@@ -189,6 +196,8 @@ def _key(was: _Line | None, now: _Line | None) -> tuple[str, str]:
 def _how(was: _Line | None, now: _Line | None) -> str:
     if was is None or now is None:
         return f"{quote(shorten((was or now or _Line('', 0, '')).text, 120))} is {'gone' if was else 'new'}"
+    if set(SECRET.findall(was.text)) - set(SECRET.findall(now.text)):
+        return f"{quote(shorten(was.text, 120))} has changed (today's line may hold the secret)"
     start = max(0, sum(1 for _ in takewhile(bool, map(eq, was.text, now.text))) - 40)
     old, new = (quote("…" * bool(start) + shorten(line.text[start:], 120)) for line in (was, now))
     return f"{old} is now {new}"
