@@ -1,5 +1,6 @@
 """Rules about another program's calls, and how it ended."""
 
+import re
 from collections.abc import AsyncIterator, Sequence
 
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
@@ -7,6 +8,9 @@ from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.run import Step
 from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
+
+_UNCAUGHT = re.compile(r"(?:^Traceback .*\n(?:[ \t].*\n)+|^[ \t]*\^+\n\n)(\S.*)", re.M)
+"""The first line of an error as Python or Node prints it. A call log or a stack may follow."""
 
 
 async def failed_locators(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
@@ -37,6 +41,8 @@ async def failed_locators(view: RunView, steps: Sequence[Step]) -> AsyncIterator
 async def bad_ending(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
     if view.run.exit_status and steps:
         call = await view.program_call(steps[-1])
-        lines = call.output.strip().splitlines()[-1:] if call else []
-        last = f" Its last words: {shorten(lines[0], 200)}" if lines else ""
+        output = call.output.strip() if call else ""
+        errors = _UNCAUGHT.findall(output)
+        what, lines = ("error", errors) if errors else ("words", output.splitlines())
+        last = f" Its last {what}: {shorten(lines[-1], 200)}" if lines else ""
         yield Finding(FindingKind.PROGRAM_FAILED, f"{view.run.error}.{last}", (steps[-1].number,))
