@@ -17,6 +17,7 @@ class Gateway {
   #socket = connect({ role: 'driver' }).setEncoding('utf8').unref();
   #waiting = new Map();
   #count = 0;
+  gone = new Promise((resolve) => this.#socket.once('close', resolve));
 
   constructor() {
     let text = '';
@@ -78,6 +79,11 @@ class Tap {
     } else if (params?.selector) {
       this.#read(message, bytes);
     } else this.toDriver(message, bytes);
+  }
+
+  /** The client has left without closing its browser, as at the end of a `with`. The last step still needs its page. */
+  async leave() {
+    if (this.#gateway) await Promise.race([this.#ask({}), this.#gateway.gone]);
   }
 
   /** One at a time, to know which connection is whose. */
@@ -196,7 +202,7 @@ function tapStandardStreams() {
   const [input, write] = [new PassThrough(), stdout.write.bind(stdout)];
   const tap = new Tap((message, bytes) => input.writable && input.write(bytes ?? framed(message)), (message, bytes) => write(bytes ?? framed(message)));
   const fromDriver = unframing((message, bytes) => tap.fromDriver(message, bytes));
-  stdin.on('data', unframing((message, bytes) => tap.fromClient(message, bytes))).on('close', () => input.end());
+  stdin.on('data', unframing((message, bytes) => tap.fromClient(message, bytes))).on('close', () => tap.leave().then(() => input.end()));
   Object.defineProperty(process, 'stdin', { value: input });
   stdout.write = (chunk) => (fromDriver(Buffer.from(chunk)), true);
 }

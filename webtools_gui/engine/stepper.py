@@ -142,7 +142,7 @@ class Stepper:
         additions = {
             "notices": (*known.notices, *outcome.notices),
             "healed": known.healed,
-            "duration_ms": (time.perf_counter() - started) * 1000,
+            "duration_ms": known.duration_ms + (time.perf_counter() - started) * 1000,
         }
         return await self._record(outcome.model_copy(update=additions), moved=operation is not None)
 

@@ -39,6 +39,7 @@ async def test_a_call_that_fails_is_a_failed_step_with_its_cause(programs, site)
     kinds = [step.outcome.error_kind for step in steps]
     assert kinds == ["not_found", "not_found", "ambiguous", "refused", "other", "not_found"]
     assert ended.stdout.splitlines()[0] == "Locator.click: Timeout 700ms exceeded."
+    assert steps[0].outcome.duration_ms >= 650
     assert (ended.status, ended.view.run.error) == (1, "The program ended with exit status 1")
     assert "Traceback" in (await ended.view.program_call(steps[-1])).output
     findings = [finding.message for finding in await w.diagnose(ended.view)]
@@ -47,7 +48,20 @@ async def test_a_call_that_fails_is_a_failed_step_with_its_cause(programs, site)
         'locator("#buynow"), in line 9, matched nothing. The nearest element is [1] button: "Buy now".',
     ]
     assert "matched several elements: [2]" in findings[2] and 'covered by <span class="veil">' in findings[3]
-    assert findings[-1].startswith("The program ended with exit status 1. Its last words:")
+    assert findings[-1].startswith("The program ended with exit status 1. Its last error: playwright.")
+    assert findings[-1].endswith("Locator.inner_text: Timeout 300ms exceeded.")
+
+
+@pytest.mark.parametrize(
+    ("source", "told"),
+    [
+        ("throw new RangeError('too far\\nby a mile')", "error: RangeError: too far"),
+        ("console.log('one\\nI give up'); process.exitCode = 1", "words: I give up"),
+    ],
+)
+async def test_a_bad_ending_is_told_by_its_error_or_its_last_line(programs, source, told):
+    ended = await programs.run(programs.node(source))
+    assert (await w.diagnose(ended.view))[-1].message.endswith(f"Its last {told}")
 
 
 async def test_late_elements_dialogs_and_tabs(programs, site):
@@ -67,6 +81,12 @@ async def test_late_elements_dialogs_and_tabs(programs, site):
     steps = await ended.view.steps()
     assert steps[2].decision.operation.element_index and not steps[2].decision.operation.target.imported
     assert ["Dialog" in steps[3].outcome.effects, "OpenedTab" in steps[5].outcome.effects] == [True, True]
+
+
+async def test_the_last_page_is_read_though_the_program_never_closes_its_browser(programs):
+    ended = await programs.run(programs.python(PLAYWRIGHT, "page.click('#send')\nplaywright.stop()"))
+    last = await ended.view.step(2)
+    assert ((await ended.view.snapshot(last.after)).title, last.outcome.notices) == ("Thanks", ())
 
 
 async def test_input_output_and_status_are_the_programs_own(programs):

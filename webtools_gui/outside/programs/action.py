@@ -87,7 +87,8 @@ class ProgramAction:
         guest.amend(
             viewport=session.snapshot.viewport if all(session.snapshot.viewport) else guest.run.viewport
         )
-        known, steps_before = Outcome(notices=backlog.notices), len(guest.steps)
+        known = Outcome(notices=backlog.notices, duration_ms=1000 * self._waited)
+        steps_before = len(guest.steps)
 
         async def decide(_: BrowserSession) -> Act:
             # After the person's steps, the program's locator or point may well mean another element.

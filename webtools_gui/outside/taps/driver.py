@@ -57,8 +57,10 @@ class DriverTap:
                 task.cancel()
 
     async def _answer(self, message: dict[str, Any]) -> None:
-        call, clearance = message["call"], Clearance()
-        if "log" not in message:
+        call, clearance = message.get("call"), Clearance()
+        if call is None:  # The client has left, and the driver is about to close its browsers.
+            await self._reporter.finish()
+        elif "log" not in message:
             clearance = await self._before(call)
         else:
             await self._after(call, message["step"], message["error"], message["log"])
