@@ -21,6 +21,7 @@ async def test_the_demo_is_held_at_its_mistake_mended_and_forked(window):
         panel = context.part(ProgramPanel)
         await until(lambda: 'name="Search").click · agent.py, line' in panel.summary.text())
         assert "element.click" in panel.code.extraSelections()[0].cursor.block().text()
+        assert "will stand here" in panel.output.placeholderText()
 
         person.press("Edit reply")
         dialog = await person.dialog(ReplyDialog)
@@ -35,13 +36,22 @@ async def test_the_demo_is_held_at_its_mistake_mended_and_forked(window):
             first.run.exit_status == 0 and 'Click "Add to cart"' in (await first.step(4)).decision.describe()
         )
 
+        assert (await first.snapshot((await first.step(4)).after)).url.endswith("/cart")
+        assert [step.outcome.ok for step in await first.steps()] == [True] * 5
+        context.show_step(5)
+        await person.open_tab("Program")
+        assert "WebTools added this step" in panel.code.placeholderText()
+
         context.show_step(3)
         await person.settle()
         context.actions["again.fork"].trigger()
         question = await person.dialog(QMessageBox)
         assert sys.executable in question.text() and "Before step 3" in question.text()
         person.press("Run it", question)
+        await until(lambda: context.workbench.held_reply)  # Its model is asked, and errs again.
+        context.actions["agent.run"].trigger()
         await until(
             lambda: context.view is not first and context.view and context.view.run.exit_status is not None
         )
         assert (context.view.run.parent_id, context.view.run.forked_at) == (first.run.id, 3)
+        assert context.view.run.exit_status == 0

@@ -130,22 +130,18 @@ async def _debug(asked: "Debugging", replay: str | None, *, listen: bool, demo: 
     from webtools_gui.outside.programs.process import CannotStartError
 
     async with AsyncExitStack() as closing:
-        if demo:
-            from webtools_gui.demo.program import GOAL, demo_program
-
-            command, variables = await closing.enter_async_context(demo_program())
-            asked = replace(
-                asked,
-                command=command,
-                goal=asked.goal or GOAL,
-                environment={**asked.environment, **variables},
-            )
         if replay:
             asked = replace(
                 asked, replay=(view := await closing.enter_async_context(opened_run(replay, asked.store)))
             )
-            if not (asked.command or listen):
+            if not (asked.command or listen or demo):
                 asked = replace(asked, command=await asyncio.to_thread(_confirmed, view.run))
+        if demo or replay:
+            from webtools_gui.demo.program import COMMAND, GOAL, demo_variables
+
+            if demo or asked.command == COMMAND:  # A replay of the demo needs its shop and model too.
+                environment = {**asked.environment, **await closing.enter_async_context(demo_variables())}
+                asked = replace(asked, command=COMMAND, goal=asked.goal or GOAL, environment=environment)
         try:
             return await debugging.debug(asked)
         except CannotStartError as error:

@@ -14,6 +14,7 @@ from webtools_gui.files import resource
 from webtools_gui.model.errors import RunError
 
 GOAL = "Put a Maple in the cart"
+COMMAND = (sys.executable, str(resource("demo/agent.py")))
 
 _ANSWERS = (
     {"role": "searchbox", "name": "Search plants", "text": "maple"},
@@ -22,11 +23,12 @@ _ANSWERS = (
     {"role": "button", "name": "Add to cart", "in": "Maple"},
     {"done": "The Maple is in the cart."},
 )
+_SECOND_TRY = 3
 
 
 @asynccontextmanager
-async def demo_program() -> AsyncIterator[tuple[tuple[str, ...], dict[str, str]]]:
-    """The agent's command, and the variables that it needs."""
+async def demo_variables() -> AsyncIterator[dict[str, str]]:
+    """Those that the agent needs, to find its shop and its model."""
     if getattr(sys, "frozen", False):
         raise RunError(
             "The demo agent needs a Python, which the desktop bundle lacks. Debug a program of your own"
@@ -37,19 +39,21 @@ async def demo_program() -> AsyncIterator[tuple[tuple[str, ...], dict[str, str]]
     try:
         await web.TCPSite(runner, "127.0.0.1", 0).start()
         with DemoShop(None) as shop:
-            variables = {
+            yield {
                 "OPENAI_BASE_URL": f"http://127.0.0.1:{runner.addresses[0][1]}/v1",
                 "OPENAI_API_KEY": "none",
                 "SHOP_URL": shop.url,
                 "SHOP_BROWSER": await asyncio.to_thread(find_browser),
             }
-            yield (sys.executable, str(resource("demo/agent.py"))), variables
     finally:
         await runner.cleanup()
 
 
 async def _answer(request: web.Request) -> web.Response:
-    turn = sum(message["role"] == "assistant" for message in (await request.json())["messages"])
+    messages = (await request.json())["messages"]
+    turn = sum(message["role"] == "assistant" for message in messages)
+    if turn == _SECOND_TRY and not messages[-1]["content"].startswith("That failed"):
+        turn += 1  # The person has mended the mistake.
     message = {"role": "assistant", "content": json.dumps(_ANSWERS[min(turn, len(_ANSWERS) - 1)])}
     choice = {"index": 0, "message": message, "finish_reason": "stop"}
     return web.json_response(

@@ -18,6 +18,9 @@ _NO_CALL = (
     "Choose a step of a program that ran under webtools debug, to see its line of code and what it printed."
 )
 _NO_CODE = "Only a Playwright client tells which line of its code made a call."
+_NO_CALL_MADE = "WebTools added this step. No line of the program made it."
+_NO_OUTPUT = "It printed nothing between this call and its next."
+_NO_OUTPUT_YET = "What it prints after this call will stand here."
 _LANGUAGES = {".py": "python", ".java": "java", ".cs": "csharp"}
 
 
@@ -30,9 +33,7 @@ class ProgramPanel(Hinted):
         self.summary = Line()
         self.code = CodeView("Code", "text", context.theme)
         self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self.code.setPlaceholderText(_NO_CODE)
         self.output = CodeView("Output", "text", context.theme)
-        self.output.setPlaceholderText("It printed nothing between this call and its next.")
         calling = column(framed(row(self.summary, margin=theme.GAP), "bar"), self.code, gap=0, grow=self.code)
         printing = column(
             framed(row(label("Output", "muted"), margin=theme.GAP), "bar"),
@@ -79,6 +80,9 @@ class ProgramPanel(Hinted):
         place = f"{PurePath(call.file).name}, line {call.line}" if call.file else ""
         made = ".".join(filter(None, [call.locator, call.method]))
         self.summary.say(" · ".join(filter(None, [f"Step {number}", made, place])))
+        is_last = bool(view and number >= len(view) and context.shows_live_run)
+        self.code.setPlaceholderText(_NO_CODE if call.method else _NO_CALL_MADE)
+        self.output.setPlaceholderText(_NO_OUTPUT_YET if is_last else _NO_OUTPUT)
         self.output.show_code(call.output)
         self.output.moveCursor(QTextCursor.MoveOperation.End)
         self._show_code(call)
