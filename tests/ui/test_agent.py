@@ -1,7 +1,7 @@
 import asyncio
 import json
 
-from PySide6.QtWidgets import QAbstractButton, QSpinBox
+from PySide6.QtWidgets import QAbstractButton, QPushButton, QSpinBox
 
 import webtools_gui as w
 from tests.support.window import until
@@ -88,6 +88,14 @@ async def test_the_connection_test_says_how_it_went_and_the_key_is_not_remembere
         remembered = person.context.settings.text("brain")
         assert "tiny" in remembered
         assert "right-key" not in remembered
+
+
+async def test_no_button_of_the_first_screen_is_clipped(window):
+    async with window() as person:
+        await person.settle()
+        buttons = [each for each in person.shell.welcome.findChildren(QPushButton) if each.isVisible()]
+        assert "An agent that loops" in [each.text() for each in buttons]
+        assert [each.text() for each in buttons if each.width() < each.sizeHint().width()] == []
 
 
 async def test_the_first_keys_go_to_a_control_in_sight_and_then_to_the_goal(window, shop):

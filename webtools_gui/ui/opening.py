@@ -4,13 +4,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QGridLayout
 
 from webtools_gui.runs.view import RunView
+from webtools_gui.ui import theme
 from webtools_gui.ui.actions import UserAction
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.page.navigation import navigate
 from webtools_gui.ui.widgets import dialogs
-from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, row
+from webtools_gui.ui.widgets.basics import button, column, framed, label
 
 _KINDS = "Recordings, traces and sequences (*.webtools *.zip *.json *.jsonl);;All files (*)"
 
@@ -48,15 +50,16 @@ class StartScreen(QObject):
         super().__init__(context.shell)
         self._context = context
         self._demo_url: str | None = None
-        self._demos = row()
-        self._demo_section = framed(column(label("Debug a broken run", "strong"), row(self._demos, STRETCH)))
+        self._demos = QGridLayout()
+        self._demos.setSpacing(theme.GAP)
+        self._demo_section = framed(column(label("Debug a broken run", "strong"), self._demos))
         self._demo_section.hide()
         context.shell.welcome.add_section(self._demo_section)
         context.actions.added.connect(self._offer_demo)
 
     def _offer_demo(self, action: UserAction, shown: QAction) -> None:
         if action.id.startswith("demo."):
-            self._demos.addWidget(button(action.title, shown.trigger))
+            self._demos.addWidget(button(action.title, shown.trigger), *divmod(self._demos.count(), 2))
             self._demo_section.show()
 
     def open_address(self, typed: str) -> None:
