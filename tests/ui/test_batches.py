@@ -30,7 +30,9 @@ async def test_the_flaky_demo_fills_in_and_leads_to_its_runs(window):
             screen.map.viewport(), LEFT, pos=screen.map.mapFromScene(words.sceneBoundingRect().center())
         )
         await until(lambda: context.step and "Botanist" in context.step.decision.describe())
+        assert "leads back" in context.shell.banner.text
         context.actions["batch.show"].trigger()
+        assert not context.shell.banner.text
         await person.click("Diff with a pass")
         await person.dialog(DiffScreen)
 

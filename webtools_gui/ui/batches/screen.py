@@ -34,7 +34,7 @@ def show_batch(
 ) -> "BatchScreen":
     screen = context.shell.findChild(BatchScreen) or BatchScreen(context)
     screen.turn_to(store, batch_id, is_starting)
-    context.shell.show_screen(screen)
+    screen.come_forward()
     return screen
 
 
@@ -124,7 +124,7 @@ class BatchScreen(QFrame):
         self.groups.activated.connect(self._open_group)
         self.map.chosen.connect(self._open)
         context.actions.family("batch", "Debug")(
-            "show", "Show the Batch", lambda: context.shell.show_screen(self), "Ctrl+Alt+B", "layers"
+            "show", "Show the Batch", self.come_forward, "Ctrl+Alt+B", "layers"
         )
 
     def turn_to(self, store: RunStore, batch_id: str, is_own: bool) -> None:
@@ -134,6 +134,10 @@ class BatchScreen(QFrame):
         self._is_reading = False
         self._fill()
         QTimer.singleShot(0, self, self.refresh)
+
+    def come_forward(self) -> None:
+        self._context.shell.banner.clear()  # It would go on giving the verdict of one attempt.
+        self._context.shell.show_screen(self)
 
     def note_end(self, batch_id: str) -> None:
         self._own.discard(batch_id)
@@ -223,7 +227,7 @@ class BatchScreen(QFrame):
         self.groups.setCurrentIndex(self._groups.index(min(chosen, len(groups) - 1), 0))
         self._causes.show_hint(None if groups else _NO_FAILURE)
         self.figures.say(
-            f"Why {task.task.label} fails · {task.figures()}" if task and task.runs else "Failures"
+            f"Failures of {task.task.label} · {task.figures()}" if task and task.runs else "Failures"
         )
         self._show_run.setEnabled(bool(groups))
         self._diff.setEnabled(any(group.pair for group in groups))
