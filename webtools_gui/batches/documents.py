@@ -28,9 +28,9 @@ def as_text(report: BatchReport) -> str:
     for task in report.tasks:
         lines += ["", f"{task.task.label}: {task.describe()}", *[f"  {task.figures()}"] * bool(task.runs)]
         for group in task.groups:
-            lines.append(f"  {group.count} × {group.title} (step {group.step}, the {group.differed})")
+            lines.append(f"  {group.count} × {group.title}{_where(group)}")
             lines += [f"      {as_typed('webtools', 'diff', *group.pair)}"] if group.pair else []
-        lines += [f"  {count} broke, and are not counted: {why}" for why, count in _breakages(task)]
+        lines += [f"  {count} broke (not counted): {why}" for why, count in _breakages(task)]
     return "\n".join([*lines, *[""] * bool(model_pairs(report)), *_comparisons(report)])
 
 
@@ -91,6 +91,13 @@ async def _pictures_of(group: FailureGroup, store: RunReader) -> dict[str, str]:
                 if page and page.url != BLANK and (picture := await view.screenshot(page)):
                     pictures[f"{caption}, {moment} step {step.number}"] = base64.b64encode(picture).decode()
     return before | after
+
+
+def _where(group: FailureGroup) -> str:
+    """With no passing run to hold it against, nothing can be said to differ."""
+    if group.pair:
+        return f" (step {group.step}, the {group.differed})"
+    return f" (step {group.step})" if group.step else ""
 
 
 def _breakages(task: TaskReport) -> list[tuple[str, int]]:

@@ -79,7 +79,9 @@ class _Attempts(RowsModel[TaskReport]):
 
 class _Groups(RowsModel[FailureGroup]):
     def text(self, row: FailureGroup, column: int) -> str:
-        return (str(row.count), row.title, str(row.step), row.differed.value)[column]
+        return (str(row.count), row.title, str(row.step or ""), row.differed.value if row.pair else "")[
+            column
+        ]
 
 
 class BatchScreen(QFrame):
