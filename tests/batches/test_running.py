@@ -4,6 +4,7 @@ import json
 import os
 import re
 import signal
+import subprocess
 import sys
 import threading
 from xml.etree import ElementTree
@@ -111,6 +112,15 @@ async def test_the_report_pictures_the_page_that_a_step_found(site, cdp_url, tmp
     assert re.findall("<figcaption>(.*?)<", (tmp_path / "r.html").read_text()) == [
         f"A run that {end}, {moment} step 2" for moment in ("before", "after") for end in ("failed", "passed")
     ]
+
+
+def test_a_closed_pipe_costs_no_report(site, cdp_url, tmp_path):
+    (tmp_path / "steps.json").write_text(json.dumps([{"Type": "Navigate", "Value": site.page("Shop")}]))
+    (tmp_path / "tasks.toml").write_text('times = 1\n[[task]]\nname = "visit"\nsequence = "steps.json"')
+    command = [*COMMAND, "batch", "tasks.toml", "--cdp-url", cdp_url, "--junit", "j.xml"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert ElementTree.parse(tmp_path / "j.xml").find("testsuite").get("tests") == "1"
 
 
 async def test_models_are_compared_and_a_providers_failure_is_counted_apart(site, model, cdp_url):

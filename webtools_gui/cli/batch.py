@@ -92,13 +92,14 @@ def batch(
                     on_progress=show,
                 )
             report = await read_batch(await host.store(), name)
-            say(json.dumps(report.as_json(), indent=2) if as_json else documents.as_text(report))
             if junit:
                 with naming(junit, "write"):
                     write_atomically(junit, documents.as_junit(report))
             if html:
                 with naming(html, "write"):
                     write_atomically(html, (await documents.as_html(report, await host.store())).encode())
+        # Last, so that a pipe which has closed costs no file.
+        say(json.dumps(report.as_json(), indent=2) if as_json else documents.as_text(report))
         return report.meets(min_pass_rate)
 
     if not run_command(run()):
