@@ -6,9 +6,11 @@ from PySide6.QtWidgets import QLabel
 from tests.support.window import LEFT, cells, until
 from webtools_gui.batches.running import fill_batch
 from webtools_gui.batches.tasks import load_tasks
+from webtools_gui.model.run import Run
 from webtools_gui.ui.batches.screen import BatchScreen, show_batch
 from webtools_gui.ui.batches.starting import RepeatDialog
 from webtools_gui.ui.debug.retrying.diff import DiffScreen
+from webtools_gui.ui.debug.retrying.diff_side import name_of
 from webtools_gui.ui.sequence.shrinking import ShrinkDialog
 
 
@@ -50,6 +52,10 @@ async def test_long_labels_fit_and_a_route_says_how_many_fail_on_it(window, site
         await until(lambda: screen.report)
         assert screen.grid.columnWidth(0) > screen.grid.fontMetrics().horizontalAdvance(name)
         assert [item.text()[:8] for item in screen.map.legs if hasattr(item, "text")] == ["1 of 2 ×"]
+
+
+def test_diff_does_not_call_a_replayed_attempt_made_by_hand():
+    assert name_of(Run(id="b/steps/1", source="sequence")) == "A sequence · 0 steps · b/steps/1"
 
 
 async def test_a_run_is_repeated_and_its_sequence_shrunk(window, site):

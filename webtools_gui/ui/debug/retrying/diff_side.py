@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QWidget
 
 from webtools_gui.model.errors import FileFormatError
-from webtools_gui.model.run import Run, Step
+from webtools_gui.model.run import Run, Source, Step
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
@@ -23,7 +23,7 @@ from webtools_gui.ui.wording import SOURCES, counted, outcome_of
 
 def name_of(run: Run) -> str:
     fork = [f"fork at step {run.forked_at}"] if run.parent_id else []
-    goal = shorten(run.goal, 60) or "By hand"
+    goal = shorten(run.goal, 60) or ("A sequence" if run.source is Source.SEQUENCE else "By hand")
     return " · ".join([goal, counted(run.steps, "step"), *fork, shorten(run.id, 40)])
 
 
