@@ -260,3 +260,14 @@ async def test_a_cluster_loses_and_doubles_nothing_when_a_worker_is_killed(
     store = await open_store(store_url)
     assert len(await store.list_runs()) == 4
     await store.close()
+
+
+async def test_programs_that_crash_are_grouped_by_their_errors(tmp_path):
+    source = "import os; n = len(os.listdir()); open(str(n), 'w'); {}['price'] if n % 2 else int(f'x{n}')"
+    (folder := tmp_path / "empty").mkdir()
+    task = w.Task(name="a", command=[sys.executable, "-c", source], folder=folder)
+    (report,) = (await w.run_batch(w.Tasks(task=[task], times=3))).tasks
+    assert [(group.count, group.title[:33]) for group in report.groups] == [
+        (2, "It crashed with ValueError: inval"),
+        (1, "It crashed with KeyError: 'price'"),
+    ]

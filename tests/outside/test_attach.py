@@ -41,7 +41,7 @@ async def test_it_answers_as_a_session_does(attach, session, options, plants):
         pages.append(await session.observe())
         target = (await session.prepare(click(2))).target
         box = session.snapshot.element(2).box
-        found = await session.index_of(target), await session.is_visible(target)
+        found = [await ask(target) for ask in (session.index_of, session.is_visible, session.count_of)]
         looks = await session.fingerprints(), await session.element_at(box.x + 1, box.y + 1)
         fetched = [request.url for request in session.take_activity().requests if request.kind == "fetch"]
         await session.wait_for_change(0.01)

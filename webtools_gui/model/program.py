@@ -1,7 +1,12 @@
 """What a step knows of the program that took it."""
 
+import re
+
 from webtools_gui.model.base import Value
 from webtools_gui.model.target import DialogPart
+
+_UNCAUGHT = re.compile(r"(?:^Traceback .*\n(?:[ \t].*\n)+|^[ \t]*\^+\n\n)(\S.*)", re.M)
+"""The first line of an error as Python or Node prints it. A call log or a stack may follow."""
 
 
 class Aim(Value):
@@ -38,3 +43,9 @@ class ProgramCall(Value):
     """If it failed: the elements of the page afterwards that its locator matched, or came closest to."""
     output: str = ""
     """What the program printed from this call until its next."""
+
+    @property
+    def uncaught_error(self) -> str | None:
+        """The last in its output."""
+        errors: list[str] = _UNCAUGHT.findall(self.output)
+        return errors[-1].strip() if errors else None

@@ -154,6 +154,13 @@ class IsVisible(Request[bool]):
         return await (await talk.bench.session()).is_visible(self.target)
 
 
+class CountOf(Request[int]):
+    target: Target
+
+    async def on(self, talk: Conversation) -> int:
+        return await (await talk.bench.session()).count_of(self.target)
+
+
 class ElementAt(Request[Element | None]):
     x: float
     y: float

@@ -151,6 +151,9 @@ class AttachedSession:
     async def is_visible(self, target: Target) -> bool:
         return await self._send(requests.IsVisible(target=target))
 
+    async def count_of(self, target: Target) -> int:
+        return await self._send(requests.CountOf(target=target))
+
     async def element_at(self, x: float, y: float) -> Element | None:
         return await self._send(requests.ElementAt(x=x, y=y))
 

@@ -16,6 +16,11 @@ class ListedRun(NamedTuple):
     is_driven: bool
 
     @property
+    def can_resume(self) -> bool:
+        """A batch goes on by its id, and a program by a fork."""
+        return not (self.is_driven or self.run.tasks or self.run.command)
+
+    @property
     def state(self) -> str:
         """The verdict or the stop reason, or else `batch`, `running`, `failed` or `unfinished`."""
         if self.run.tasks:

@@ -151,14 +151,14 @@ class WindowContext(QObject):
         self.is_past = self.is_before = False
         self._show(view, view.cached(len(view)) if view else None, self.workbench.snapshot)
 
-    def show_run(self, view: RunView, number: int | None = None) -> None:
+    def show_run(self, view: RunView, number: int | None = None, *, before: bool = False) -> None:
         """Show a run from a store or a file, at step `number` or at its last."""
         self.tasks.cancel(self)
         self.shell.show_screen(None)
         self.is_past = True
         self._show(view, None, Snapshot())
         if len(view):
-            self.show_step(number or len(view))
+            self.show_step(number or len(view), before=before)
 
     def show_step(self, number: int, *, before: bool = False) -> None:
         """Go to the past: the page as it was after a step of the shown run, or before it."""

@@ -208,7 +208,8 @@ async def test_a_browser_use_run_replays_with_no_model_and_becomes_a_script(prog
 
     again = await programs.run(command, "--replay", "run1", **QUIET)
     await check_order(again, site, times=2)
-    assert (len(model.requests), "differs" in again.stderr, again.view.run.usage.cost) == (3, False, 0)
+    # Its count of the page's nodes really varies, and may be told. Its tab's id is no difference.
+    assert (len(model.requests), "Current tab" in again.stderr, again.view.run.usage.cost) == (3, False, 0)
 
     script = export(await load_sequence(ended.view.reader, "run1"), "playwright-python")
     env = {"WEBTOOLS_SECRET_PASSWORD": PASSWORD, "WEBTOOLS_BROWSER": programs.env["BROWSER"]}

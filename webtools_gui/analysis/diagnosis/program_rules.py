@@ -1,6 +1,5 @@
 """Rules about another program's calls, and how it ended."""
 
-import re
 from collections.abc import AsyncIterator, Sequence
 
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
@@ -8,9 +7,6 @@ from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.run import Step
 from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
-
-_UNCAUGHT = re.compile(r"(?:^Traceback .*\n(?:[ \t].*\n)+|^[ \t]*\^+\n\n)(\S.*)", re.M)
-"""The first line of an error as Python or Node prints it. A call log or a stack may follow."""
 
 
 async def failed_locators(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
@@ -42,7 +38,7 @@ async def bad_ending(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Find
     if view.run.exit_status and steps:
         call = await view.program_call(steps[-1])
         output = call.output.strip() if call else ""
-        errors = _UNCAUGHT.findall(output)
-        what, lines = ("error", errors) if errors else ("words", output.splitlines())
+        error = call.uncaught_error if call else None
+        what, lines = ("error", [error]) if error else ("words", output.splitlines())
         last = f" Its last {what}: {shorten(lines[-1], 200)}" if lines else ""
         yield Finding(FindingKind.PROGRAM_FAILED, f"{view.run.error}.{last}", (steps[-1].number,))

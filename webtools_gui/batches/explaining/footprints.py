@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from webtools_gui.analysis.diff import prompt_of
 from webtools_gui.matching.actions import action_of_step
+from webtools_gui.model.decision import Stop
 from webtools_gui.model.run import PageRef, Step
 from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
@@ -51,6 +52,8 @@ class Footprint:
     troubles: Facts | None = None
     """The requests that failed behind it, and the page's errors."""
     prompt: Facts | None = None
+    crash: str | None = None
+    """The uncaught error with which a program ended here."""
 
 
 class FootprintReader:
@@ -60,10 +63,12 @@ class FootprintReader:
     async def read(self, view: RunView) -> list[Footprint]:
         steps = await view.steps()
         last = steps[-1].after or steps[-1].before if steps else None
-        return [
-            *[await self._footprint(view, step) for step in steps],
-            Footprint(len(steps), await self._page(view, last)),
-        ]
+        footprints = [await self._footprint(view, step) for step in steps]
+        call = await view.program_call(steps[-1]) if steps and view.run.exit_status else None
+        crash = shorten(call.uncaught_error, 160) if call and call.uncaught_error else None
+        if crash and isinstance(steps[-1].decision, Stop):  # That step only stands for the program's end.
+            footprints.pop()
+        return [*footprints, Footprint(len(steps), await self._page(view, last), crash=crash)]
 
     async def _footprint(self, view: RunView, step: Step) -> Footprint:
         action, activity = " ".join(action_of_step(step)), await view.activity(step)

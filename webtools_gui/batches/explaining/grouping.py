@@ -24,6 +24,8 @@ class FailureGroup(Value):
     run_ids: tuple[str, ...]
     pair: tuple[str, str] | None = None
     """A run that passed and one of these, to open in Diff."""
+    is_before: bool = False
+    """Whether the cause shows on the page before that step."""
 
 
 def group_failures(partings: Iterable[_Member]) -> list[FailureGroup]:
@@ -89,4 +91,5 @@ def _group(members: list[_Member], cluster: list[_Member]) -> FailureGroup:
         differed=first.differed,
         run_ids=tuple(each for each, _ in members),
         pair=(first.peer, run_id) if first.peer else None,
+        is_before=first.is_before,
     )

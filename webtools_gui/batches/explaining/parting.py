@@ -1,7 +1,7 @@
 """Where a failed run leaves the routes of the runs that passed, and what is different there."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from webtools_gui.analysis.diff import Cause
 from webtools_gui.batches.explaining.footprints import Facts, Footprint, steady
@@ -22,6 +22,8 @@ class Parting:
     """Unless it is made from the signs."""
     peer: str | None = None
     """A run that passed, and came as far by the same route."""
+    is_before: bool = False
+    """Whether it shows on the page before the step."""
 
 
 class _Usual:
@@ -110,7 +112,9 @@ class PassingRoutes:
         for each, following in zip(footprints, [*footprints[1:], None], strict=True):
             way = fork.ways.get(each.action)
             if parting := self._by_page(fork, each):
-                return parting
+                return replace(parting, is_before=each.action is not None)
+            if each.crash:
+                return _by_crash(each, fork.run_id)
             if way is None or (
                 way.is_exact and way.count > 1 and each.exact_action != way.first.exact_action
             ):
@@ -186,9 +190,16 @@ def _by_decision(fork: _Fork, footprint: Footprint) -> Parting:
     )
 
 
+def _by_crash(footprint: Footprint, peer: str | None) -> Parting:
+    crash = footprint.crash or ""
+    return Parting(footprint.number, Cause.DECISION, steady(crash), {}, f"It crashed with {crash}", peer)
+
+
 def _alone(footprints: list[Footprint], reason: str) -> Parting:
     """With no run that passed, all that can be said is where it first went wrong, and on which page."""
     at = next((each for each in footprints if each.error or each.troubles), footprints[-1])
+    if at.crash:
+        return _by_crash(at, None)
     title = next(
         iter((at.troubles or {}).values()),
         f"{at.described} failed: {shorten(at.error, 160)}" if at.error else reason,

@@ -240,17 +240,17 @@ class BatchScreen(QFrame):
     def _open_attempt(self, cell: QModelIndex) -> None:
         task = self._attempts.rows[cell.row()]
         if (attempt := self._attempts.attempt(task, cell.column())) and attempt.has_begun:
-            steps = (group.step for group in task.groups if attempt.run_id in group.run_ids)
-            self._open(attempt.run_id, next(steps, attempt.steps))
+            partings = ((each.step, each.is_before) for each in task.groups if attempt.run_id in each.run_ids)
+            self._open(attempt.run_id, *next(partings, (attempt.steps, False)))
 
     def _open_group(self) -> None:
         if group := self._group:
-            self._open(group.run_ids[0], group.step)
+            self._open(group.run_ids[0], group.step, group.is_before)
 
-    def _open(self, run_id: str, step: int) -> None:
+    def _open(self, run_id: str, step: int, before: bool = False) -> None:
         async def show(store: RunStore) -> None:
             view = await RunView.open(store, run_id)
-            self._context.show_run(view, min(step, len(view)))
+            self._context.show_run(view, min(step, len(view)), before=before)
             verdict = f"{view.run.verdict.reason or 'It passed'}. " if view.run.verdict else ""
             self._context.shell.banner.say(
                 f"{verdict}Debug › Show the Batch (Ctrl+Alt+B) leads back.", "info"
@@ -261,4 +261,5 @@ class BatchScreen(QFrame):
 
     async def _diff_group(self) -> None:
         if self._store and (group := self._group) and group.pair:
-            await show_diff(self._context, *[await RunView.open(self._store, each) for each in group.pair])
+            passed, failed = [await RunView.open(self._store, each) for each in group.pair]
+            await show_diff(self._context, passed, failed, step=group.step)

@@ -66,7 +66,7 @@ class StoredRunBanner(Banner):
         else:
             words = f"Stored run {name}: {look_of(listed)[0].lower()}. {run.error or ''}"
         self.say(words, "warning" if listed.state == "failed" else "info")
-        self._resume.setVisible(not listed.is_driven)
+        self._resume.setVisible(listed.can_resume)
 
     def _fail(self, cause: str) -> None:
         self.say(cause)

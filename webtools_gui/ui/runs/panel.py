@@ -101,7 +101,7 @@ class RunsPanel(QWidget):
     def _enable(self) -> None:
         chosen = [] if self.watch.problem else self._chosen()
         self._open.setEnabled(len(chosen) == 1)
-        self._resume.setEnabled(len(chosen) == 1 and not (chosen[0].is_driven or chosen[0].run.tasks))
+        self._resume.setEnabled(len(chosen) == 1 and chosen[0].can_resume)
         self._compare.setEnabled(len(chosen) == 2)
         self._delete.setEnabled(bool(chosen))
 

@@ -60,7 +60,9 @@ class RecentRuns(RunsModel):
 
     def _cut_off(self) -> ListedRun | None:
         wanted = self._context.settings.text(_SETTING)
-        left = (each for each in self._watch.runs if each.state in ("unfinished", "failed"))
+        left = (
+            each for each in self._watch.runs if each.state in ("unfinished", "failed") and each.can_resume
+        )
         return next((each for each in left if each.run.id == wanted), None)
 
     def _note_work(self) -> None:

@@ -41,8 +41,13 @@ def install(context: WindowContext) -> None:
     add("parent", "Compare with the Parent", run, icon="diff", when=has_parent, brief="Diff")
 
 
-async def show_diff(context: WindowContext, a: RunView | None = None, b: RunView | None = None) -> None:
-    """By default the shown run is B, and A is its parent or else the latest other run."""
+async def show_diff(
+    context: WindowContext, a: RunView | None = None, b: RunView | None = None, *, step: int = 0
+) -> None:
+    """By default the shown run is B, and A is its parent or else the latest other run.
+
+    It opens at that `step` of B, or else at the first difference.
+    """
     screen = context.shell.findChild(DiffScreen) or DiffScreen(context)
     context.shell.show_screen(screen)
     store = await context.own_workbench.store()
@@ -55,7 +60,7 @@ async def show_diff(context: WindowContext, a: RunView | None = None, b: RunView
         )
     for chooser, view in zip(screen.choosers, (a, b), strict=True):
         chooser.offer(runs, view)
-    screen.start_comparing()
+    screen.start_comparing(step=step)
 
 
 class _Rows(RowsModel[DiffRow]):
@@ -100,9 +105,9 @@ class DiffScreen(QFrame):
         self.table.selectionModel().selectionChanged.connect(self._follow_row)
         self.after.toggled.connect(self._follow_row)
 
-    def start_comparing(self) -> None:
+    def start_comparing(self, *, step: int = 0) -> None:
         self._context.tasks.cancel(self.table)
-        self._context.tasks.start(self._compare(), key=self, report=self.body.show_hint)
+        self._context.tasks.start(self._compare(step), key=self, report=self.body.show_hint)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -119,7 +124,7 @@ class DiffScreen(QFrame):
             pictures.setStretch(place, 1)
         return splitter(framed(pictures), splitter(self.table, lines, 50), 66, stacked=True)
 
-    async def _compare(self) -> None:
+    async def _compare(self, step: int) -> None:
         a, b = (chooser.view for chooser in self.choosers)
         self.verdict.clear()
         self.body.show_hint("Comparing…" if a and b else _CHOOSE)
@@ -135,7 +140,8 @@ class DiffScreen(QFrame):
             )
         else:
             self.verdict.say("No difference. Durations, ids and a local server's port do not count.", "info")
-        self.table.selectRow((found.first_difference or 1) - 1)
+        wanted = (place for place, each in enumerate(found.rows) if each.b and each.b.number == step)
+        self.table.selectRow(next(wanted, (found.first_difference or 1) - 1))
         self.table.setFocus()
 
     def _go_to_difference(self, direction: int) -> None:
