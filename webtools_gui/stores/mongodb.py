@@ -28,8 +28,12 @@ class MongoBackend:
 
     async def open(self) -> None:
         await self._client.aconnect()  # For mongodb+srv, the database's name is known only after this.
+        hello = await self._client.admin.command("hello")
+        # Asked for a majority, a standalone server answers before its journal is written.
+        is_replicated = "setName" in hello or hello.get("msg") == "isdbgrid"
+        durable = WriteConcern("majority" if is_replicated else 1, j=True)
         self._entries = self._client.get_default_database("webtools").get_collection(
-            "webtools", write_concern=WriteConcern("majority", j=True), read_preference=ReadPreference.PRIMARY
+            "webtools", write_concern=durable, read_preference=ReadPreference.PRIMARY
         )
         # Asking first lets a user who may only read open the store.
         if "name_1" not in await self._entries.index_information():
