@@ -210,7 +210,7 @@ class Listener:
     def call_began(self):
         pass
 
-    def keep(self, call):
+    def keep(self, call, has_ended):
         self.calls.append(asyncio.ensure_future(call))
 
     async def hold_reply(self, call):

@@ -17,7 +17,7 @@ from webtools_gui.outside.programs.intents import Backlog, Clearance, Holding, I
 from webtools_gui.outside.requests import R, Request
 
 _CALL_SECONDS = 0.5
-"""How long an action waits for a call that has just ended to be read.
+"""How long an action waits for a reply to end, as a program may act on its last word before that.
 
 A stream that still runs goes with a later step.
 """
@@ -36,7 +36,7 @@ class Reporter:
         self._link = link
         self._clock = clock
         self._take_output = take_output
-        self._calls: list[asyncio.Future[ModelCall]] = []
+        self._calls: dict[asyncio.Future[ModelCall], asyncio.Event] = {}
         self._background: set[asyncio.Future[Any]] = set()
 
     async def begin(self, request: requests.BeginProgram) -> str:
@@ -86,8 +86,8 @@ class Reporter:
         """While the model thinks, the last step can be stored at no cost."""
         self._spawn(self.finish())
 
-    def keep(self, call: Awaitable[ModelCall]) -> None:
-        self._calls.append(asyncio.ensure_future(call))
+    def keep(self, call: Awaitable[ModelCall], has_ended: asyncio.Event) -> None:
+        self._calls[asyncio.ensure_future(call)] = has_ended
 
     async def hold_reply(self, call: ModelCall) -> str | None:
         return await self._ask(requests.HoldReply(call=call, backlog=await self._backlog()))
@@ -110,8 +110,12 @@ class Reporter:
             await asyncio.wait(self._calls, timeout=patience)
         else:
             await asyncio.sleep(0)
+        if unread := [call for call, has_ended in self._calls.items() if has_ended.is_set()]:
+            await asyncio.wait(
+                unread
+            )  # However slow the machine, a call goes with the action that it led to.
         ended = [call for call in self._calls if call.done()]
-        self._calls = [call for call in self._calls if call not in ended]
+        self._calls = {call: event for call, event in self._calls.items() if call not in ended}
         notices, self.notices = tuple(self.notices), []
         return Backlog(
             calls=tuple(call.result() for call in ended), output=self._take_output(), notices=notices

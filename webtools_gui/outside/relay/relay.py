@@ -26,7 +26,8 @@ class Witness(Protocol):
 
     def call_began(self) -> None: ...
 
-    def keep(self, call: Awaitable[ModelCall]) -> None: ...
+    def keep(self, call: Awaitable[ModelCall], has_ended: asyncio.Event) -> None:
+        """Once its reply `has_ended`, the call has only to be read."""
 
     async def hold_reply(self, call: ModelCall) -> str | None:
         """What the person made of its answer, if they changed it."""
@@ -84,7 +85,7 @@ class Relay:
             await has_ended.wait()
             return await asyncio.to_thread(exchange.as_call)
 
-        self._witness.keep(kept())
+        self._witness.keep(kept(), has_ended)
         try:
             return await self._pass_on(request, url, body, exchange.reply)
         finally:
@@ -136,7 +137,7 @@ class Relay:
             call = await asyncio.to_thread(exchange.as_call)
             if (answer_text := await self._witness.hold_reply(call)) is not None:
                 exchange.edit(Said.read(answer_text, call.answer))
-        self._witness.keep(asyncio.to_thread(exchange.as_call))
+        self._witness.keep(asyncio.to_thread(exchange.as_call), awaited.has_arrived)
 
     async def _deliver(
         self, request: web.Request, key: tuple[str, bytes], awaited: _Awaited
