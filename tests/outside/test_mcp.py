@@ -12,10 +12,12 @@ import tomllib
 import psutil
 import pytest
 from mcp import MCPError
+from mcp.types import Implementation
 
 import webtools_gui as w
 from tests.support.boards import PAD
 from tests.support.outside import MCP, index_in, mcp_client, receiving, stored_runs, text_of, until
+from tests.support.schema_rules import objections_to
 from tests.support.scripted import statuses
 from tests.support.user import HELPERS
 from webtools_gui.engine.events import Status
@@ -38,6 +40,7 @@ async def test_the_tools_are_few_and_cheap_and_start_nothing():
         assert estimate_tokens(listing + client.instructions) < 1700
     assert {tool.name for tool in tools} == set(TOOLS.split())
     assert all(tool.description and "reason" in tool.input_schema["properties"] for tool in tools)
+    assert [problem for tool in tools for problem in objections_to(tool.input_schema)] == []
     required = {tool.name: tool.input_schema.get("required") for tool in tools}
     assert (required["navigate"], required["fill"]) == (["url"], ["element_index", "value"])
     assert await stored_runs() == []
@@ -88,7 +91,8 @@ async def test_a_failure_names_its_cause_and_the_elements(cdp_url, plants, site,
         ("click", {"element_index": 9}, "Element index 9 not found"),
         ("click", {"element_index": True}, "element_index: must be a number"),
         ("click", {"index": 1}, "index: Extra inputs"),
-        ("click", {}, "Click needs ElementIndex"),
+        ("click", {}, "Click needs element_index"),
+        ("select", {"element_index": 1}, "Select needs value"),
         ("navigate", {"url": private.as_uri()}, "Only http and https"),
         ("navigate", {"url": site.other_origin}, "localhost is not one of the allowed hosts"),
         ("upload", {"element_index": 4, "value": str(private)}, "--upload-folder"),
@@ -114,10 +118,44 @@ async def test_a_long_page_comes_in_bounded_pages_and_can_be_searched(cdp_url, s
         found = await client.call_tool("snapshot", {"search": "p1400x"})
         failed = await client.call_tool("click", {"element_index": 9999})
         bought = await client.call_tool("click", {"element_index": index_in(found, "p1400x")})
-    assert all(len(text_of(reply)) <= 40_000 for reply in (*replies, failed)) and len(text_of(found)) < 1000
+    assert all(len(text_of(reply)) <= 40_000 for reply in replies) and len(text_of(found)) < 1000
+    assert len(text_of(failed)) < 10_000 and "9999 not found" in text_of(failed) and index_in(failed, "p1x")
     everything = "".join(map(text_of, replies))
     assert all(f"number {n} grows" in everything and f'"Buy p{n}x"' in everything for n in range(1500))
     assert "text=1400" in text_of(bought)
+
+
+async def test_vs_code_gets_replies_that_it_does_not_move_to_a_file(cdp_url, site):
+    url = site.page("<meta charset=utf-8>" + "<p>白樺は北の森に育つ <a href=/echo>買う</a>" * 600)
+    editor = Implementation(name="Visual Studio Code", version="1")
+    async with mcp_client("--cdp-url", cdp_url, client_info=editor) as client:
+        replies = [await client.call_tool("navigate", {"url": url}), await client.call_tool("click")]
+    assert all(4000 < len(text_of(reply).encode()) <= 8000 for reply in replies)
+
+
+async def test_a_pause_outlasts_a_clients_time_limit_and_the_step_runs_once(reception, bench, plants, site):
+    async def finished(tool, arguments):
+        result = await client.call_tool(tool, arguments)
+        while "has not finished yet" in text_of(result):
+            result = await client.call_tool("snapshot", {"reason": "To wait"})
+        return result
+
+    bench.breakpoints.put(w.Breakpoint(on="element", value="Birch"))
+    async with mcp_client("--answer-within", 0.4) as client:
+        await finished("navigate", {"url": plants})
+        outside = reception.visits[0].bench
+        while "Paused" not in text_of(held := await client.call_tool("click", {"element_index": 1})):
+            pass  # The same call again waits for the first.
+        assert not held.is_error and "click has not finished yet" in text_of(held)
+        other = await client.call_tool("click", {"element_index": 2})
+        assert other.is_error and "This click did not run" in text_of(other)
+        running = asyncio.ensure_future(outside.run())
+        result = await finished("snapshot", {})
+        assert not result.is_error and "Your earlier click has ended" in text_of(result)
+        assert "chose birch" in text_of(result)
+        assert "chose fern" in text_of(await finished("click", {"element_index": 2}))
+    await running
+    assert (len(site.received("/birch")), len(site.received("/fern"))) == (1, 1)
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -207,7 +245,10 @@ def test_a_wrong_flag_is_a_wrong_call(flags):
     assert (result.returncode, result.stdout) == (2, "") and flags[0] in result.stderr
 
 
-def test_the_configurations_name_a_command_that_serves(monkeypatch):
+def test_the_configurations_name_a_command_that_serves(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("WEBTOOLS_STORE", "sqlite:///runs.db")
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", "browsers")
     monkeypatch.setenv("WEBTOOLS_BROWSER", browser := 'C:\\My "Browsers" 🌲\\chrome')
     servers = [
         json.loads(CLIENTS["cursor"].write())["mcpServers"]["webtools"],
@@ -215,8 +256,10 @@ def test_the_configurations_name_a_command_that_serves(monkeypatch):
         tomllib.loads(CLIENTS["codex"].write())["mcp_servers"]["webtools"],
     ]
     command = shlex.split(CLIENTS["claude_code"].write())
-    assert f"WEBTOOLS_BROWSER={browser}" in command
+    assert f"WEBTOOLS_BROWSER={browser}" in command and command[2:6] == ["add", "--scope", "user", "webtools"]
     for server in servers:
         assert [server["command"], *server["args"]] == command[-2:]
         assert server["env"]["WEBTOOLS_BROWSER"] == browser
+        assert server["env"]["WEBTOOLS_STORE"] == f"sqlite:///{tmp_path}/runs.db"
+        assert server["env"]["PLAYWRIGHT_BROWSERS_PATH"] == str(tmp_path / "browsers")
     assert subprocess.run(command[-2:], stdin=subprocess.DEVNULL).returncode == 0

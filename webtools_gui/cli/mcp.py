@@ -32,14 +32,23 @@ def mcp(
     ] = None,
     headed: Annotated[bool, typer.Option("--headed", help="Show the browser.")] = False,
     max_chars: Annotated[
-        int, typer.Option(min=2000, help="The most characters of a page in a reply.")
-    ] = 40_000,
+        int | None,
+        typer.Option(min=2000, help="The most characters in a reply. By default 40000, or 8 KB for VS Code."),
+    ] = None,
     goal: Annotated[str, typer.Option(help="What the run is listed as.")] = "",
     no_window: Annotated[bool, typer.Option("--no-window", help="Run apart from any open window.")] = False,
     store: StoreOption = None,
     cdp_url: CdpOption = None,
     http_credentials: CredentialsOption = None,
     header: HeaderOption = None,
+    answer_within: Annotated[
+        float,
+        typer.Option(
+            min=0,
+            metavar="SECONDS",
+            help="Then a call is answered as unfinished, and the next one picks it up. 0 waits for ever.",
+        ),
+    ] = 50,
 ) -> None:
     """Serve the browser to an MCP client over stdio. With a window open, the run appears there."""
     hosts = tuple(" ".join(allowed_hosts or ()).replace(",", " ").split())
@@ -68,6 +77,6 @@ def mcp(
         )
 
     try:
-        asyncio.run(serve(Calls(attach, max_chars)))
+        asyncio.run(serve(Calls(attach, max_chars, answer_within or None)))
     except WebToolsError as error:
         fail(str(error))

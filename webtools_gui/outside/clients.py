@@ -3,12 +3,21 @@
 import json
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from webtools_gui.installation import as_typed, command_line
+from webtools_gui.redaction.credentials import mask_url
+from webtools_gui.stores.urls import absolute_url
 
-_PASSED_ON = ("XDG_DATA_HOME", "WEBTOOLS_BROWSER")
-"""A client starts its servers with few variables, and these say where the window and the browser are."""
+_PASSED_ON = (
+    "XDG_DATA_HOME",
+    "XDG_CACHE_HOME",
+    "WEBTOOLS_STORE",
+    "WEBTOOLS_BROWSER",
+    "PLAYWRIGHT_BROWSERS_PATH",
+)
+"""A client starts its servers with few variables. These locate the window, the store and the browser."""
 _PATIENCE_SECONDS = 3600
 
 
@@ -20,7 +29,21 @@ class Client(NamedTuple):
 
 
 def _environment() -> dict[str, str]:
-    return {name: value for name in _PASSED_ON if (value := os.environ.get(name))}
+    """A server starts in a folder of the client's choosing, so paths are made absolute."""
+    found = {name: value for name in _PASSED_ON if (value := os.environ.get(name))}
+    if store := found.get("WEBTOOLS_STORE"):
+        found["WEBTOOLS_STORE"] = absolute_url(store)
+    if (
+        browsers := found.get("PLAYWRIGHT_BROWSERS_PATH", "0")
+    ) != "0":  # 0 means inside Playwright's package.
+        found["PLAYWRIGHT_BROWSERS_PATH"] = str(Path(browsers).absolute())
+    return found
+
+
+def holds_password() -> bool:
+    """Whether the configurations have the store's password in them."""
+    store = os.environ.get("WEBTOOLS_STORE", "")
+    return mask_url(store) != store
 
 
 def _json(section: str, **more: str) -> str:
@@ -31,7 +54,9 @@ def _json(section: str, **more: str) -> str:
 
 def _claude_code() -> str:
     variables = [word for name, value in _environment().items() for word in ("--env", f"{name}={value}")]
-    return as_typed("claude", "mcp", "add", "webtools", *variables, "--", command_line(), "mcp")
+    return as_typed(
+        "claude", "mcp", "add", "--scope", "user", "webtools", *variables, "--", command_line(), "mcp"
+    )
 
 
 def _codex() -> str:

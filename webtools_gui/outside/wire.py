@@ -8,7 +8,8 @@ from pydantic_core import to_json
 from webtools_gui.model import errors
 from webtools_gui.model.base import Value
 
-VERSION = 1
+VERSION = 2
+"""It rises in any release whose messages gain a key, since a reader refuses one that it does not know."""
 MAX_MESSAGE_BYTES = 64 * 2**20
 MAX_GREETING_BYTES = 1024
 """All that is read from a peer that has not yet shown its token."""

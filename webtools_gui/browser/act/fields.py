@@ -60,7 +60,7 @@ class FieldSetter:
             await self._set_natively(handle, values)
             return
         if planned["plan"] != "list":
-            raise RefusalError("takes exactly one option, as Value")
+            raise RefusalError("takes exactly one option, and not a list of them")
         wanted = {_folded(value) for value in values}
         for value in values:
             await self._choose(handle, value)

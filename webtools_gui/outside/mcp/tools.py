@@ -1,10 +1,11 @@
 """The tools' names and schemas, made from the operation models."""
 
+import re
 from functools import cache
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, create_model
-from pydantic.alias_generators import to_snake
+from pydantic.alias_generators import to_pascal, to_snake
 from pydantic.json_schema import GenerateJsonSchema
 
 from webtools_gui.exchange.exporters import FORMATS
@@ -80,6 +81,14 @@ def tools() -> dict[str, type[Arguments]]:
 def operation_of(name: str, arguments: Arguments) -> BrowserOperation:
     given = arguments.model_dump(include=set(BrowserOperation.model_fields), exclude_none=True)
     return BrowserOperation.model_validate({"type": OPERATIONS[name], **given})
+
+
+def in_arguments_words(problem: str, name: str) -> str:
+    """An operation names its keys as its JSON does, such as `ElementIndex`, and a tool does not."""
+    fields = tools()[name].model_fields
+    keys = {to_pascal(key): key for key in BrowserOperation.model_fields if key not in ("type", "target")}
+    keys |= {to_pascal(key): field.alias for key, field in fields.items() if field.alias}
+    return re.sub(r'"[^"]*"|\w+', lambda word: keys.get(word[0], word[0]), problem)
 
 
 class _Brief(GenerateJsonSchema):

@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from webtools_gui.model.text import shorten
-from webtools_gui.outside.clients import CLIENTS, Client
+from webtools_gui.outside.clients import CLIENTS, Client, holds_password
 from webtools_gui.outside.reception import Visit
 from webtools_gui.ui import theme
 from webtools_gui.ui.actions import UserAction
@@ -43,7 +43,11 @@ def install(context: WindowContext) -> None:
 
 def _copy(context: WindowContext, client: Client) -> None:
     QGuiApplication.clipboard().setText(client.write())
-    context.shell.banner.say(f"Copied. Paste it into {client.place}.", "info")
+    words = f"Copied. Paste it into {client.place}."
+    if holds_password():
+        context.shell.banner.say(f"{words} It holds your store's password, so do not share it.", "warning")
+    else:
+        context.shell.banner.say(words, "info")
 
 
 class _Rows(RowsModel[Visit | None]):
