@@ -60,6 +60,12 @@ def agent_task(site, model, **more):
     return w.Task(**keys | more)
 
 
+async def test_a_task_sets_the_answers_limit(site, model, cdp_url):
+    tasks = w.Tasks(task=[agent_task(site, model, max_answer_tokens=321)], times=1)
+    await w.run_batch(tasks, store="memory:", cdp_url=cdp_url)
+    assert model.bodies[0]["max_completion_tokens"] == 321
+
+
 async def test_the_command_its_documents_and_a_comparison(site, cdp_url, tmp_path):
     visits = iter(["<p>Open"] * 3 + ["<p>Closed &lt;script&gt;"] * 99)
     site.route("/", lambda request: (200, {"Set-Cookie": "seen=1"}, next(visits)))

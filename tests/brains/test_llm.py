@@ -1,5 +1,4 @@
 import asyncio
-import base64
 import dataclasses
 import json
 import socket
@@ -19,53 +18,15 @@ from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
 import webtools_gui as w
-from tests.support.model_server import HANG, Failure, ModelServer, act, extract, follow, stop
+from tests.support.asking import CLICK, HOSTED, KEY, MODELS, PAGE, brain_for
+from tests.support.model_server import HANG, Failure, act, extract, follow, stop
 from tests.support.screens import page_with_a_red_spot, red_spot_in
 from webtools_gui.brains.brain import BudgetSpentError
 from webtools_gui.brains.llm import LlmBrain
 from webtools_gui.brains.providers import PROVIDERS, find_key, save_key
 from webtools_gui.pictures.sent import images_in
 
-KEY = "sk-scripted-0123456789"
-HOSTED = [
-    "openai:gpt-4.1",
-    "openai-responses:gpt-6.1-sol",
-    "anthropic:claude-sonnet-5-5",
-    "google:gemini-3.8-flash",
-    "azure:gpt-4.1",
-]
-MODELS = [*HOSTED, "ollama:qwen3:8b", "llama3:8b"]
-PAGE = w.Snapshot(
-    url="http://shop.test/",
-    content="# Lamps",
-    elements=(w.Element(index=1, tag="button", text="Buy"),),
-    screenshot=base64.b64encode(b"\xff\xd8 pixels").decode(),
-)
-CLICK = w.Act(reason="scripted", operation=w.BrowserOperation(type="Click", element_index=1))
-
-
-@pytest.fixture(autouse=True)
-def keys(monkeypatch):
-    for name in ("OPENAI_BASE_URL", "GEMINI_API_KEY", "OPENAI_API_VERSION", "AZURE_OPENAI_ENDPOINT"):
-        monkeypatch.delenv(name, raising=False)
-    for provider in PROVIDERS.values():
-        monkeypatch.setenv(provider.key_variable, KEY)
-
-
-@pytest.fixture
-def server():
-    with ModelServer() as server:
-        yield server
-
-
-@pytest.fixture
-def calls():
-    return []
-
-
-@pytest.fixture
-def state(calls):
-    return w.AgentState(goal="buy a lamp", step=1, snapshot=PAGE, report_call=calls.append)
+pytestmark = pytest.mark.usefixtures("keys")
 
 
 @pytest.fixture
@@ -79,13 +40,6 @@ def waits(monkeypatch):
 
     monkeypatch.setattr(asyncio, "sleep", note)
     return waits
-
-
-def brain_for(server, *script, model="openai:scripted", **options):
-    server.script.extend(script)
-    return LlmBrain(
-        model, model_url=server.url if model.startswith(("google", "azure")) else server.model_url, **options
-    )
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -120,11 +120,12 @@ def test_a_run_keeps_its_system_prompt_and_screenshots_until_they_are_changed(st
     first.write_bytes("\ufeffBe brief.\r\nBe kind.\r\n".encode())
     second.write_text("Be bold.")
     with ModelServer(*[model.act("Snapshot")] * 4) as server:
-        flags = "--system-prompt", first, "--screenshot", "--max-steps", 1
+        flags = "--system-prompt", first, "--screenshot", "--max-steps", 1, "--max-answer-tokens", 321
         webtools("agent", stall, "look", "--run-id", "r", *flags, *using(server, cdp_url))
         webtools("resume", "r", "--max-steps", 2, "--cdp-url", cdp_url)
         webtools("resume", "r", "--max-steps", 3, "--no-screenshot", "--cdp-url", cdp_url)
         webtools("resume", "r", "--max-steps", 4, "--system-prompt", second, *using(server, cdp_url))
+    assert server.bodies[0]["max_tokens"] == 321
     systems = [body["messages"][0]["content"] for body in server.bodies]
     assert systems == [*["Be brief.\nBe kind."] * 3, "Be bold."]
     assert ["data:image/jpeg" in prompt for prompt in server.prompts] == [True, True, False, False]

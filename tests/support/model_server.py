@@ -21,6 +21,14 @@ class Failure:
     details: list = field(default_factory=list)
 
 
+@dataclass
+class Refusal:
+    """In a script: an HTTP error with the very body that some server gives it."""
+
+    status: int
+    body: dict
+
+
 def act(kind, index=None, value=None, reason="scripted", **more):
     operation = {"Type": kind, "ElementIndex": index, "Value": value, **more}
     return {
@@ -46,7 +54,7 @@ class ModelServer(Site):
     """Answers each request with the next entry of `script`, and with Stop once that is used up.
 
     An entry is a dict (a tool call if tools were offered, else JSON text), a str (text), bytes (the whole
-    body), a `Failure`, `HANG`, or a function from the prompt's text to one of those.
+    body), a `Failure`, a `Refusal`, `HANG`, or a function from the prompt's text to one of those.
     """
 
     def __init__(self, *script, tokens=(100, 20)):
@@ -78,6 +86,8 @@ class ModelServer(Site):
         if entry is HANG:
             self.closing.wait()
             entry = b""
+        if isinstance(entry, Refusal):
+            status, entry = entry.status, json.dumps(entry.body).encode()
         if isinstance(entry, Failure):
             status, headers = entry.status, entry.headers
             error = {"message": entry.message, "type": entry.code or "error", "code": entry.code or status}

@@ -82,11 +82,13 @@ async def test_the_connection_test_says_how_it_went_and_the_key_is_not_remembere
         assert person.find_label("key").property("tone") == "error"
 
         person.type("API key", "right-key")
+        person.type(person.find("Answer limit", QSpinBox), "321")
         await person.click("Test connection")
 
         person.find_label("tiny answered in")
         remembered = person.context.settings.text("brain")
-        assert "tiny" in remembered
+        assert "tiny" in remembered and "321" in remembered
+        assert json.loads(site.received("/v1/chat/completions")[-1].body)["max_tokens"] == 321
         assert "right-key" not in remembered
 
 

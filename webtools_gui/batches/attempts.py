@@ -107,7 +107,7 @@ async def _start(attempt: TaskAttempt, bench: Workbench) -> None:
         ).start()
         return
     try:
-        settings = {"system_prompt": task.system_prompt} if attempt.model else {}
+        settings = {"system_prompt": task.system_prompt, "max_answer_tokens": task.max_answer_tokens}
         brain = (
             task.brain(attempt.number)
             if task.brain

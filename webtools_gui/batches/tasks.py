@@ -90,6 +90,8 @@ class Task(_Written):
     """With none, the rules decide."""
     model_url: str | None = None
     system_prompt: str | None = None
+    max_answer_tokens: PositiveInt | None = Field(None, exclude_if=lambda tokens: tokens is None)
+    """Left out of the task's digest unless it is set."""
     max_steps: PositiveInt = DEFAULT_MAX_STEPS
     sequence: Sequence | None = None
     set: dict[str, Text] = Field(default_factory=dict)
@@ -119,7 +121,7 @@ class Task(_Written):
         if bool(self.url) != bool(self.goal):
             raise ValueError(f"{'goal' if self.url else 'url'} is missing")
         fitting = {
-            "url and goal": ("models", "model_url", "system_prompt", "max_steps"),
+            "url and goal": ("models", "model_url", "system_prompt", "max_answer_tokens", "max_steps"),
             "sequence": ("set", "base_url"),
         }
         for kind, keys in fitting.items():

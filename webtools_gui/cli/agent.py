@@ -37,6 +37,9 @@ Model = Annotated[
 ModelUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible address.")]
 MaxSteps = Annotated[int | None, typer.Option(min=1, help="Across resumes. By default 50.")]
 MaxTokens = Annotated[int | None, typer.Option(min=1, help="Across resumes. By default no limit.")]
+AnswerTokens = Annotated[
+    int | None, typer.Option(min=1, help="The most tokens in one answer of the model, with its thinking.")
+]
 Out = Annotated[Path | None, typer.Option(dir_okay=False, help="Write the records to a .jsonl or .csv file.")]
 SystemPrompt = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Replace the system prompt with this file's text.")
@@ -64,6 +67,7 @@ def agent(
     cdp_url: CdpOption = None,
     http_credentials: CredentialsOption = None,
     header: HeaderOption = None,
+    max_answer_tokens: AnswerTokens = None,
 ) -> None:
     """Run an agent from URL towards GOAL, and print its records as JSON Lines."""
 
@@ -71,7 +75,7 @@ def agent(
         from webtools_gui.engine.builder import AgentEngineBuilder
         from webtools_gui.records.schema import load_schema
 
-        brain = _brain(model, model_url, system_prompt, screenshot)
+        brain = _brain(model, model_url, system_prompt, screenshot, max_answer_tokens)
         builder = AgentEngineBuilder.start(url, goal).with_brain(brain)
         builder.with_site_access(**site_access(http_credentials, header))
         if run_id is not None:
@@ -105,6 +109,7 @@ def resume(
     cdp_url: CdpOption = None,
     http_credentials: CredentialsOption = None,
     header: HeaderOption = None,
+    max_answer_tokens: AnswerTokens = None,
 ) -> None:
     """Go on with a run from its last step, and print all its records as JSON Lines."""
 
@@ -117,16 +122,22 @@ def resume(
         async with opened_store(store) as runs:
             if (run := await runs.load_run(run_id)) is None:
                 fail(f"There is no run {run_id!r}. `webtools runs` lists them.", WRONG_CALL)
-        if model or model_url or system_prompt or screenshot is not None:
+        if model or model_url or system_prompt or max_answer_tokens or screenshot is not None:
             address = model_url if model else model_url or run.model_url
-            builder.with_brain(_brain(model or named_model(run), address, system_prompt, screenshot))
+            builder.with_brain(
+                _brain(model or named_model(run), address, system_prompt, screenshot, max_answer_tokens)
+            )
         await _drive(builder, store, max_steps, max_budget_tokens, out)
 
     run_command(command())
 
 
 def _brain(
-    model: str | None, url: str | None, system_prompt: Path | None, screenshot: bool | None
+    model: str | None,
+    url: str | None,
+    system_prompt: Path | None,
+    screenshot: bool | None,
+    max_answer_tokens: int | None,
 ) -> "Brain":
     from webtools_gui.engine.identity import make_brain
 
@@ -134,12 +145,15 @@ def _brain(
         "--model-url": url,
         "--system-prompt": system_prompt,
         "--screenshot": screenshot,
+        "--max-answer-tokens": max_answer_tokens,
     }.items():
         if value and not model:
             fail(f"{flag} needs --model", WRONG_CALL)
     text = _read_prompt(system_prompt) if system_prompt else None
     try:
-        return make_brain(model, url, system_prompt=text, include_screenshot=screenshot)
+        return make_brain(
+            model, url, system_prompt=text, include_screenshot=screenshot, max_answer_tokens=max_answer_tokens
+        )
     except BrainError as error:
         fail(str(error), WRONG_CALL)
 

@@ -289,10 +289,15 @@ async def run_llm_agent(
     model_url: str | None = None,
     system_prompt: str | None = None,
     include_screenshot: bool = False,
+    max_answer_tokens: int | None = None,
     **settings: Any,
 ) -> AgentResult:
     """Run a model, such as `"openai:gpt-6.1-sol"`. `settings` are those of `run_agent`."""
     brain = LlmBrain(
-        model, model_url=model_url, system_prompt=system_prompt, include_screenshot=include_screenshot
+        model,
+        model_url=model_url,
+        system_prompt=system_prompt,
+        include_screenshot=include_screenshot,
+        max_answer_tokens=max_answer_tokens,
     )
     return await run_agent(url, goal, brain, **settings)

@@ -15,12 +15,13 @@ def read_schema(text: str) -> dict[str, Any] | None:
     """From JSON, or from names such as `name, price: number`. Blank text is no schema."""
     if text.lstrip().startswith(("{", "[")):
         return _checked(text)
-    properties = {}
+    properties: dict[str, dict[str, Any]] = {}
     for field in filter(str.strip, text.split(",")):
         name, _, kind = (part.strip() for part in field.partition(":"))
         if not name or kind.lower() not in ("", *_TYPES):
             raise RunError(f"Write {quote(shorten(field, 40))} as name or name: {' | '.join(_TYPES)}")
         properties[name] = {"type": [kind.lower() or "string", "null"]}
+        properties[name] |= {"items": {}} if kind.lower() == "array" else {}
     return {"type": "object", "properties": properties, "required": list(properties)} if properties else None
 
 

@@ -25,8 +25,20 @@ class Fault(Enum):
     """Send a shorter prompt."""
     OUTPUT_REFUSED = auto()
     """Ask for the answer in another way."""
+    UNION_REFUSED = auto()
+    """Send a schema that is one object, and not a choice of several."""
+    IMAGE_REFUSED = auto()
+    """Leave the screenshot out."""
+    LIMIT_REFUSED = auto()
+    """Send no limit for the answer, as the server has less room than that."""
+    LIMIT_MISNAMED = auto()
+    """Send the answer's limit under its other key."""
+    ONLY_THOUGHTS = auto()
+    """The model was cut off before it began to answer. Give it more room."""
     BAD_ANSWER = auto()
     """Tell the model."""
+    BAD_SHAPE = auto()
+    """The server could not read the model's tool call or JSON. Tell the model, then ask in another way."""
     FATAL = auto()
 
 
@@ -37,6 +49,8 @@ class Question:
     schema: dict[str, Any] | None = None
     screenshot: bytes | None = None
     max_tokens: int | None = None
+    max_tokens_key: str | None = None
+    """The key under which `max_tokens` is sent, in place of the usual one."""
     is_foreign: bool = False
     """The prompt is another program's: its parts are messages, with its own tools and format."""
     images: Sequence[bytes] = ()
@@ -51,3 +65,5 @@ class Attempt:
     """The seconds that the server asked us to wait."""
     is_cut_off: bool = False
     """The answer reached the limit of its length."""
+    tool_calls: tuple[str, ...] = ()
+    """The arguments of each. The call's `answer` has them all, one to a line."""

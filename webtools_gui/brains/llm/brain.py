@@ -3,17 +3,20 @@
 import asyncio
 import copy
 import importlib
+import logging
 import math
 import random
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, Self
 
 from webtools_gui.brains.brain import AgentState, BudgetSpentError
+from webtools_gui.brains.llm.answer_limit import LEAST_ANSWER_TOKENS, AnswerLimit
 from webtools_gui.brains.llm.attempt import Attempt, Fault, OutputMode, Question
 from webtools_gui.brains.llm.prompt import MIN_PROMPT_TOKENS, SYSTEM_PROMPT, build_prompt
-from webtools_gui.brains.llm.replies import exact_schema, flat_schema, read_decision
+from webtools_gui.brains.llm.replies import exact_schema, flat_schema, read_decision, read_tool_calls
 from webtools_gui.brains.llm.uploads import check_upload
 from webtools_gui.brains.providers import COMPATIBLE, check_url, split_name
 from webtools_gui.model.decision import Act, Decision
@@ -31,12 +34,14 @@ if TYPE_CHECKING:
     from webtools_gui.brains.llm.client import ModelClient
 
 _HOSTED_PROMPT_TOKENS, _OWN_SERVER_PROMPT_TOKENS = 12_000, 4_000
-_LONG_ANSWER_TOKENS, _LEAST_ANSWER_TOKENS = 4_000, 1_000
 _CUT_OFF = "The answer was cut off for its length. Give a shorter one, with fewer records at a time"
+_MORE_ROOM = "To allow a longer answer, raise max_answer_tokens (--max-answer-tokens)."
 _PICTURE_PIXELS = {"anthropic": 1_150_000}
 """A provider that shrinks a larger picture itself has its model point into the one that it saw."""
 _LEAST_PICTURE_PIXELS = 10_000
 _LONGEST_BACKOFF_S, _LONGEST_WAIT_S = 30, 300
+
+log = logging.getLogger(__name__)
 
 
 class LlmBrain:
@@ -58,11 +63,13 @@ class LlmBrain:
         max_retries: int = 5,
         backoff: float = 0.5,
         max_picture_pixels: int | None = None,
+        max_answer_tokens: int | None = None,
     ) -> None:
         """`timeout` is for one request and `backoff` is the first wait between two, both in seconds.
 
         In a resumed or forked run, a `system_prompt` or `include_screenshot` that is None is the run's own.
         A screenshot of more than `max_picture_pixels` is shrunk, and the model's points are scaled back.
+        `max_answer_tokens` bounds one answer, with the model's thinking.
         """
         self._model = model.strip() if isinstance(model, str) else model
         self.model_name = self._model if isinstance(self._model, str) else self._model.model_name
@@ -73,6 +80,8 @@ class LlmBrain:
             check_url(self.model_url)
         if max_prompt_tokens is not None and max_prompt_tokens < MIN_PROMPT_TOKENS:
             raise BrainError(f"max_prompt_tokens must be at least {MIN_PROMPT_TOKENS}")
+        if max_answer_tokens is not None and max_answer_tokens < 1:
+            raise BrainError("max_answer_tokens must be at least 1")
         if output not in ("auto", *OutputMode):
             raise BrainError(f"output must be one of auto, {', '.join(OutputMode)}")
 
@@ -86,6 +95,10 @@ class LlmBrain:
             list(OutputMode) if self._is_own_server else [OutputMode.TOOL, OutputMode.SCHEMA, OutputMode.TEXT]
         )
         self._outputs = usual if output == "auto" else [OutputMode(output)]
+        self._sends_union = self._is_own_server
+        self._takes_images = True
+        self.max_answer_tokens = max_answer_tokens
+        self._limit = AnswerLimit(max_answer_tokens, is_own_server=self._is_own_server)
         self.system_prompt = system_prompt
         self.include_screenshot = include_screenshot
         self.max_prompt_tokens = max_prompt_tokens or (
@@ -120,11 +133,13 @@ class LlmBrain:
                     state,
                     SYSTEM_PROMPT if self.system_prompt is None else self.system_prompt,
                     self.max_prompt_tokens,
-                    with_screenshot=bool(self.include_screenshot),
+                    with_screenshot=bool(self.include_screenshot) and self._takes_images,
                     rejected=rejected,
                     scale=self._scale(state),
                 )
                 decision, attempt = await self._attempt(client, prompt, state, tokens_left)
+                if attempt.fault is Fault.IMAGE_REFUSED:
+                    attempt = _failed(attempt, f"{attempt.call.error}. The run goes on without screenshots")
                 state.report_call(attempt.call)
                 if decision:
                     return decision
@@ -132,7 +147,7 @@ class LlmBrain:
                 faults[fault] += 1
                 if tokens_left is not None and (tokens_left := tokens_left - attempt.call.usage.tokens) <= 0:
                     break
-                rejected = attempt.call if fault is Fault.BAD_ANSWER else rejected
+                rejected = attempt.call if fault in (Fault.BAD_ANSWER, Fault.BAD_SHAPE) else rejected
                 await self._recover(client, attempt, faults[fault])
         raise BudgetSpentError("The token budget ran out before the model gave a decision")
 
@@ -143,23 +158,28 @@ class LlmBrain:
         async with await self._client() as client:
             while True:
                 decision, attempt = await self._attempt(client, prompt, state, None)
-                if attempt.fault is not Fault.OUTPUT_REFUSED or not self._drop_output(client):
+                if not (self._mend_limit(attempt) or self._mend_output(client, attempt)):
                     return decision, attempt.call
 
     async def converse(self, prompt: Prompt, images: Sequence[bytes] = ()) -> ModelCall:
         """Send another program's prompt, with its tools and images. The answer is no decision."""
-        question = Question(prompt, max_tokens=self._answer_limit(None), is_foreign=True, images=images)
-        async with await self._client() as client:
-            return (await client.send(question)).call
+        return await self._send_as_it_is(Question(prompt, is_foreign=True, images=images))
 
     async def check_connection(self) -> str:
         """Make one small request, and say how it went or raise `BrainError`."""
         prompt = Prompt(parts=(PromptPart(name="goal", text="Reply with the word OK.", tokens=6),))
-        async with await self._client() as client:
-            call = (await client.send(Question(prompt, max_tokens=_LEAST_ANSWER_TOKENS))).call
+        call = await self._send_as_it_is(Question(prompt), LEAST_ANSWER_TOKENS)
         if call.error:
             raise BrainError(call.error)
         return f"{self.model_name} answered in {call.usage.duration_ms / 1000:.1f} s"
+
+    async def _send_as_it_is(self, question: Question, tokens_left: int | None = None) -> ModelCall:
+        async with await self._client() as client:
+            while self._mend_limit(
+                attempt := await client.send(self._limited(client, question, tokens_left))
+            ):
+                pass
+        return attempt.call
 
     async def _client(self) -> "AbstractAsyncContextManager[ModelClient]":
         # Importing pydantic-ai takes a second or more, during which the window has to paint.
@@ -172,27 +192,42 @@ class LlmBrain:
         self, client: "ModelClient", prompt: Prompt, state: AgentState, tokens_left: int | None
     ) -> tuple[Decision | None, Attempt]:
         output = self._output(client)
-        schema = (
-            exact_schema(state) if self._is_own_server and output is OutputMode.SCHEMA else flat_schema(state)
-        )
+        if self._sends_union and output is OutputMode.SCHEMA:
+            schema = exact_schema(state)
+        else:
+            name = self.model_name.lower()
+            schema = flat_schema(state, plain_names="claude" in name or "anthropic" in name)
         screenshot, scale = None, 1.0
         if prompt.with_screenshot and state.snapshot.screenshot:
             scale = self._scale(state)
             screenshot = await asyncio.to_thread(numbered_screenshot, state.snapshot, scale=scale)
-        attempt = await client.send(
-            Question(prompt, output, schema, screenshot, self._answer_limit(tokens_left))
-        )
+        question = self._limited(client, Question(prompt, output, schema, screenshot), tokens_left)
+        attempt = await client.send(question)
         if attempt.fault:
             return None, attempt
+        if _has_only_thoughts(attempt):
+            return None, self._cut_off(attempt, Fault.ONLY_THOUGHTS)
         try:
-            decision = read_decision(attempt.call.answer, state, scale)
+            if attempt.tool_calls:
+                decision = read_tool_calls(attempt.tool_calls, state, scale)
+            else:
+                decision = read_decision(attempt.call.answer, state, scale)
             if isinstance(decision, Act) and decision.operation.type is OperationType.UPLOAD:
                 await check_upload(decision.operation.value or "", state)
             return decision, attempt
         except ReplyError as error:
-            cause = _CUT_OFF if attempt.is_cut_off else str(error)
-            refused = attempt.call.model_copy(update={"error": cause, "error_kind": error.kind})
-            return None, Attempt(refused, Fault.BAD_ANSWER)
+            attempt = replace(attempt, call=attempt.call.model_copy(update={"error_kind": error.kind}))
+            if attempt.is_cut_off:
+                return None, self._cut_off(attempt, Fault.BAD_ANSWER)
+            return None, _failed(attempt, str(error), Fault.BAD_ANSWER)
+
+    def _cut_off(self, attempt: Attempt, fault: Fault) -> Attempt:
+        if self._limit.is_refused and self.max_prompt_tokens > MIN_PROMPT_TOKENS:
+            cause = f"The prompt left too little of the context of {self.model_name} for an answer"
+            return _failed(attempt, cause, Fault.TOO_LONG)
+        used = attempt.call.usage.output_tokens
+        thinking = f"{self.model_name} was cut off after {used:,} tokens, while it was still thinking"
+        return _failed(attempt, thinking if fault is Fault.ONLY_THOUGHTS else _CUT_OFF, fault)
 
     def _scale(self, state: AgentState) -> float:
         pixels = math.prod(state.snapshot.viewport)
@@ -200,14 +235,34 @@ class LlmBrain:
             math.sqrt(min(self.max_picture_pixels / pixels, 1)) if self.max_picture_pixels and pixels else 1
         )
 
-    def _answer_limit(self, tokens_left: int | None) -> int | None:
-        """Keep a model that rambles from running far past the budget, or for ever on a slow machine."""
-        if tokens_left is not None and tokens_left < _LONG_ANSWER_TOKENS:
-            return max(tokens_left, _LEAST_ANSWER_TOKENS)
-        return _LONG_ANSWER_TOKENS if self._is_own_server else None
+    def _limited(self, client: "ModelClient", question: Question, tokens_left: int | None) -> Question:
+        most = self._limit.tokens(tokens_left)
+        if most and not self.max_answer_tokens:
+            most = min(most, client.own_limit or most)
+        return replace(question, max_tokens=most, max_tokens_key=self._limit.key)
 
     def _output(self, client: "ModelClient") -> OutputMode:
-        return next(filter(client.offers, self._outputs), OutputMode.TEXT)
+        if not any(map(client.offers, self._outputs)):
+            log.warning(
+                '%s does not offer output="%s", so it is asked for text.', self.model_name, self._outputs[0]
+            )
+            self._outputs = [OutputMode.TEXT]
+        return next(filter(client.offers, self._outputs))
+
+    def _mend_limit(self, attempt: Attempt) -> bool:
+        """Whether the server refused the answer's limit, which the next request then sends otherwise."""
+        if attempt.fault is Fault.LIMIT_MISNAMED:
+            self._limit.rename(attempt.call.request)
+        elif attempt.fault is Fault.LIMIT_REFUSED:
+            self._limit.is_refused = True
+        return attempt.fault in (Fault.LIMIT_MISNAMED, Fault.LIMIT_REFUSED)
+
+    def _mend_output(self, client: "ModelClient", attempt: Attempt) -> bool:
+        """Whether the server refused the way of asking, and another is left."""
+        if attempt.fault is Fault.UNION_REFUSED and self._sends_union:
+            self._sends_union = False
+            return True
+        return attempt.fault in (Fault.OUTPUT_REFUSED, Fault.UNION_REFUSED) and self._drop_output(client)
 
     def _drop_output(self, client: "ModelClient") -> bool:
         """Go on to the next way of asking, if there is one."""
@@ -218,11 +273,24 @@ class LlmBrain:
     async def _recover(self, client: "ModelClient", attempt: Attempt, count: int) -> None:
         """Make ready for another attempt after the `count`th fault of its kind, or raise `BrainError`."""
         cause = attempt.call.error
+        if self._mend_limit(attempt) or self._mend_output(client, attempt):
+            return
         match attempt.fault:
-            case Fault.BAD_ANSWER if count > self._max_corrections:
-                raise BrainError(f"The model gave no usable decision in {count} answers. The last: {cause}")
-            case Fault.BAD_ANSWER:
+            case Fault.BAD_SHAPE if count > 1 and self._drop_output(client):
                 pass
+            case Fault.BAD_ANSWER | Fault.BAD_SHAPE if count > self._max_corrections:
+                advice = f". {_MORE_ROOM}" * attempt.is_cut_off
+                raise BrainError(
+                    f"The model gave no usable decision in {count} answers. The last: {cause}{advice}"
+                )
+            case Fault.BAD_ANSWER | Fault.BAD_SHAPE:
+                pass
+            case Fault.ONLY_THOUGHTS:
+                if not self._limit.make_room():
+                    advice = "Give it a larger context." if self._limit.is_refused else _MORE_ROOM
+                    raise BrainError(f"{cause}. {advice}")
+            case Fault.IMAGE_REFUSED if self._takes_images:
+                self._takes_images = False
             case Fault.PASSING if count > self._max_retries:
                 raise ProviderError(f"{cause}. Gave up after {count} attempts.")
             case Fault.PASSING if (attempt.retry_after or 0) > _LONGEST_WAIT_S:
@@ -234,7 +302,19 @@ class LlmBrain:
             case Fault.TOO_LONG if self.max_prompt_tokens > MIN_PROMPT_TOKENS:
                 sent = min(self.max_prompt_tokens, sum(part.tokens for part in attempt.call.prompt.parts))
                 self.max_prompt_tokens = max(sent // 2, MIN_PROMPT_TOKENS)
-            case Fault.OUTPUT_REFUSED if self._drop_output(client):
-                pass
+                self._limit.is_refused &= attempt.is_cut_off  # The prompt alone may have been the cause.
             case _:
                 raise (BrainError if attempt.fault is Fault.TOO_LONG else ProviderError)(cause)
+
+
+def _failed(attempt: Attempt, cause: str, fault: Fault | None = None) -> Attempt:
+    return replace(
+        attempt, call=attempt.call.model_copy(update={"error": cause}), fault=fault or attempt.fault
+    )
+
+
+def _has_only_thoughts(attempt: Attempt) -> bool:
+    """JSON in thoughts that never ended is a draft, and must not be carried out."""
+    reply = attempt.call.reply
+    is_unclosed = "<think>" in reply and "</think>" not in reply
+    return attempt.is_cut_off and (is_unclosed or "{" not in attempt.call.answer)

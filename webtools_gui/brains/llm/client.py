@@ -16,7 +16,7 @@ from pydantic_ai.tools import ToolDefinition
 from webtools_gui.brains.llm import conversing
 from webtools_gui.brains.llm.attempt import Attempt, Fault, OutputMode, Question
 from webtools_gui.brains.llm.connecting import Wire, connect, current_wire
-from webtools_gui.brains.llm.faults import diagnose
+from webtools_gui.brains.llm.faults import diagnose, failed_answer_in
 from webtools_gui.brains.llm.prompt import messages_of
 from webtools_gui.brains.providers import split_name
 from webtools_gui.model.model_call import ModelCall, Usage
@@ -43,6 +43,11 @@ class ModelClient:
             return is_open and bool(self._model.profile.get("supports_json_schema_output", False))
         return output is OutputMode.TEXT or bool(self._model.profile.get("supports_tools", True))
 
+    @property
+    def own_limit(self) -> int | None:
+        """The most tokens of an answer, if the model's own settings say."""
+        return (self._model.settings or {}).get("max_tokens")
+
     async def send(self, question: Question) -> Attempt:
         if question.is_foreign:
             history = conversing.history_of(question.prompt, question.images)
@@ -50,12 +55,14 @@ class ModelClient:
         else:
             history, shape = [_request_of(question)], _shape_of(question)
         settings = ModelSettings(max_retries=0)
-        if most := question.max_tokens:
-            settings["max_tokens"] = min(most, (self._model.settings or {}).get("max_tokens", most))
+        if question.max_tokens and question.max_tokens_key:
+            settings["extra_body"] = {question.max_tokens_key: question.max_tokens}
+        elif question.max_tokens:
+            settings["max_tokens"] = question.max_tokens
         wire = Wire()
         token = current_wire.set(wire)
         started = time.perf_counter()
-        reply, fault, cause, retry_after = None, None, None, None
+        reply, fault, cause, retry_after, answer = None, None, None, None, ""
         try:
             async with asyncio.timeout(self._timeout):
                 reply = await model_request(
@@ -65,14 +72,22 @@ class ModelClient:
                     model_request_parameters=shape,
                 )
         except Exception as error:  # Each SDK has errors of its own, and so has a caller's model.
-            fault, cause = diagnose(error, self._name, wire.url or "the model's server", self._key_variable)
-            retry_after = getattr(error, "retry_after", None)
+            server = wire.url or "the model's server"
+            fault, cause = diagnose(error, question, self._name, server, self._key_variable)
+            retry_after, answer = getattr(error, "retry_after", None), failed_answer_in(error)
         finally:
             current_wire.reset(token)
         if reply and reply.finish_reason == "content_filter":
             fault, cause = Fault.FATAL, f"The content filter of {self._name} refused the prompt or the answer"
         duration = Usage(duration_ms=1000 * (time.perf_counter() - started))
-        answer = (conversing.said_in if question.is_foreign else _answer_of)(reply) if reply else ""
+        tool_calls = tuple(map(_arguments_of, reply.tool_calls)) if reply else ()
+        if reply:
+            answer = (
+                conversing.said_in(reply)
+                if question.is_foreign
+                else "\n".join(tool_calls) or reply.text or ""
+            )
+        answer = answer.encode(errors="replace").decode()
         call = ModelCall(
             model=self._name,
             prompt=question.prompt,
@@ -82,9 +97,8 @@ class ModelClient:
             error=cause and wire.mask(cause),
             usage=duration + _usage_of(reply, question, answer) if reply else duration,
         )
-        return Attempt(
-            call, fault, retry_after, is_cut_off=reply is not None and reply.finish_reason == "length"
-        )
+        is_cut_off = reply is not None and reply.finish_reason == "length"
+        return Attempt(call, fault, retry_after, is_cut_off, tuple(map(wire.mask, tool_calls)))
 
 
 @contextlib.asynccontextmanager
@@ -128,16 +142,12 @@ def _shape_of(question: Question) -> ModelRequestParameters:
     return ModelRequestParameters(output_mode="tool", output_tools=[tool], allow_text_output=False)
 
 
-def _answer_of(reply: messages.ModelResponse) -> str:
-    """The first tool call's arguments, else the text. A tool that the model made up names the kind."""
-    answer = reply.text or ""
-    if reply.tool_calls:
-        call = reply.tool_calls[0]
-        arguments = (
-            call.args if isinstance(call.args, str) else json.dumps(call.args or {}, ensure_ascii=False)
-        )
-        answer = arguments if call.args not in (None, {}, "", "{}") else json.dumps({"kind": call.tool_name})
-    return answer.encode(errors="replace").decode()
+def _arguments_of(call: messages.ToolCallPart) -> str:
+    """A tool that the model made up, and called with nothing, names the kind."""
+    if call.args in (None, {}, "", "{}"):
+        return json.dumps({"kind": call.tool_name})
+    arguments = call.args if isinstance(call.args, str) else json.dumps(call.args, ensure_ascii=False)
+    return arguments.encode(errors="replace").decode()
 
 
 def _usage_of(reply: messages.ModelResponse, question: Question, answer: str) -> Usage:

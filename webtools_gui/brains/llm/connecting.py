@@ -121,6 +121,7 @@ def _build(
 
     from pydantic_ai.models.ollama import OllamaModel
     from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.azure import AzureProvider
     from pydantic_ai.providers.ollama import OllamaProvider
     from pydantic_ai.providers.openai import OpenAIProvider
@@ -147,5 +148,12 @@ def _build(
         version = None if is_versioned else os.environ.get("OPENAI_API_VERSION", _AZURE_API_VERSION)
         azure = AzureProvider(azure_endpoint=url, api_version=version, api_key=key, http_client=http)
         return OpenAIChatModel(name, provider=azure)
-    server = OpenAICompatibleProvider(provider.id, base_url=url, api_key=key, http_client=http)
+    # pydantic-ai goes by the model's name, but it is the server that enforces a schema. More servers know
+    # max_tokens than its successor, which some ignore.
+    profile = OpenAIModelProfile(
+        supports_json_schema_output=True, openai_chat_supports_max_completion_tokens=False
+    )
+    server = OpenAICompatibleProvider(
+        provider.id, base_url=url, api_key=key, http_client=http, profile=profile
+    )
     return OpenAIChatModel(name, provider=server)

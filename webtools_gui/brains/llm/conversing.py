@@ -10,6 +10,7 @@ from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.tools import ToolDefinition
 
+from webtools_gui.brains.llm.portable import portable_schema
 from webtools_gui.model.errors import BrainError
 from webtools_gui.model.model_call import Prompt
 from webtools_gui.model.prompting.said import FORMAT, IMAGE_MARK, TOOLS, Said, ToolCall
@@ -58,7 +59,7 @@ def parameters_of(prompt: Prompt, *, takes_schema: bool) -> ModelRequestParamete
             ToolDefinition(
                 name=tool["name"],
                 description=tool.get("description"),
-                parameters_json_schema=tool["parameters"],
+                parameters_json_schema=portable_schema(tool["parameters"]),
                 strict=False,
             )
             for tool in shapes.get(TOOLS, ())
@@ -68,7 +69,7 @@ def parameters_of(prompt: Prompt, *, takes_schema: bool) -> ModelRequestParamete
         raise BrainError(f"The prompt's tools and format must stay JSON as they were: {error}") from None
     if FORMAT not in shapes:
         return ModelRequestParameters(function_tools=tools)
-    shape = OutputObjectDefinition(shapes[FORMAT], name="answer", strict=False)
+    shape = OutputObjectDefinition(portable_schema(shapes[FORMAT]), name="answer", strict=False)
     return ModelRequestParameters(
         function_tools=tools, output_mode="native" if takes_schema else "prompted", output_object=shape
     )

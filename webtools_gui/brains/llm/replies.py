@@ -1,13 +1,14 @@
 """The shape of a model's answer, and reading a decision from it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pydantic import ValidationError
 from pydantic.alias_generators import to_pascal
 
 from webtools_gui.brains.brain import AgentState
+from webtools_gui.brains.llm.portable import JsonSchema, portable_schema
 from webtools_gui.model.base import fold
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
 from webtools_gui.model.errors import FailureKind
@@ -24,8 +25,6 @@ from webtools_gui.model.operation import (
 )
 from webtools_gui.model.prompting.contract import ReplyError, find_json, read_operation
 from webtools_gui.model.text import explain, quote, shorten
-
-JsonSchema = dict[str, Any]
 
 _KINDS = ("stop", "act", "follow", "extract")
 _KIND_KEYS = ("kind", "decision", "action", "type")
@@ -69,22 +68,21 @@ def _operation(
     return _object({"Type": _one_of(*kinds)} | required, optional)
 
 
-def _records(record: JsonSchema | None) -> JsonSchema:
-    item = {key: value for key, value in (record or {}).items() if key not in ("$defs", "$schema", "$id")}
-    return {"type": "array", "items": item or {"type": "object", "additionalProperties": True}}
+def _records(record: JsonSchema | None, *, plain_names: bool = False) -> JsonSchema:
+    item = portable_schema({"type": "object"} | (record or {}), plain_names=plain_names)
+    return {"type": "array", "items": item}
 
 
-def _definitions(record: JsonSchema | None) -> JsonSchema:
-    """A record's `$ref`s count from the root, so what they name has to move there."""
-    return {"$defs": record["$defs"]} if record and "$defs" in record else {}
-
-
-def flat_schema(state: AgentState) -> JsonSchema:
+def flat_schema(state: AgentState, *, plain_names: bool = False) -> JsonSchema:
     """The answer as one object, which every provider accepts."""
     keys = tuple(dict.fromkeys(key for spec in SPECS.values() for key in spec.keys))
     operation = _operation(list(SPECS), (), keys, _INTEGER)
-    payloads = {"operation": operation, "url": _TEXT, "records": _records(state.schema)}
-    return _object({"reason": _TEXT, "kind": _one_of(*_KINDS)}, payloads) | _definitions(state.schema)
+    payloads = {
+        "operation": operation,
+        "url": _TEXT,
+        "records": _records(state.schema, plain_names=plain_names),
+    }
+    return _object({"reason": _TEXT, "kind": _one_of(*_KINDS)}, payloads)
 
 
 def exact_schema(state: AgentState) -> JsonSchema:
@@ -103,7 +101,7 @@ def exact_schema(state: AgentState) -> JsonSchema:
     }
     reason = _TEXT | {"maxLength": 300}
     options = [_object({"reason": reason, "kind": _one_of(kind)} | rest) for kind, rest in variants.items()]
-    return {"type": "object", "anyOf": options} | _definitions(state.schema)
+    return {"type": "object", "anyOf": options}
 
 
 def _ways_of(spec: Spec) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
@@ -130,6 +128,20 @@ def read_decision(answer: str, state: AgentState, scale: float = 1) -> Decision:
         _check(decision.operation, state)
         decision = decision.model_copy(update={"operation": _on_the_page(decision.operation, state, scale)})
     return decision
+
+
+def read_tool_calls(calls: Sequence[str], state: AgentState, scale: float = 1) -> Decision:
+    """One decision for all of a reply's tool calls. Only records can be joined."""
+    first, *others = decisions = [read_decision(call, state, scale) for call in dict.fromkeys(calls)]
+    if not others:
+        return first
+    extracts = [each for each in decisions if isinstance(each, Extract)]
+    if len(extracts) < len(decisions):
+        raise ReplyError(
+            f"The reply holds {len(decisions)} tool calls, and none of them was carried out. "
+            "Make only the first now, and the others in later answers"
+        )
+    return Extract(reason=first.reason, records=tuple(record for each in extracts for record in each.records))
 
 
 def _on_the_page(operation: BrowserOperation, state: AgentState, scale: float) -> BrowserOperation:

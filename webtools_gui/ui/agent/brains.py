@@ -4,6 +4,7 @@ import asyncio
 import os
 from contextlib import suppress
 
+from pydantic import NonNegativeInt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from webtools_gui.brains.brain import Brain
@@ -21,6 +22,7 @@ from webtools_gui.ui.widgets.basics import (
     framed,
     label,
     line_edit,
+    number_box,
     row,
     set_tone,
     show_text,
@@ -35,6 +37,8 @@ class BrainChoice(Value):
     provider: str = _RULES
     model: str = ""
     url: str = ""
+    max_answer_tokens: NonNegativeInt = 0
+    """0 leaves it to the brain."""
 
 
 def keep_key(provider: Provider, key: str) -> None:
@@ -57,10 +61,12 @@ class BrainPicker(QWidget):
         self.key = line_edit("API key")
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         self.key.setToolTip("Kept in the system's keyring or, with none, until the window closes")
+        self.answer_limit = number_box("Answer limit", 1_000_000, zero="Usual limit", suffix=" tokens")
+        self.answer_limit.setToolTip("The most tokens in one answer of the model, with its thinking")
         self.test = button("Test connection", self._start_test)
         self.verdict = label(wrap=True)
         self._about_rules = label("Follows the goal's words. It needs no key.", "muted", wrap=True)
-        self._connection = framed(row(self.url, self.key))
+        self._connection = framed(row(self.url, self.key, self.answer_limit))
         first = row(self.provider, self.model, self.test, self._about_rules, grow=self._about_rules)
         self.setLayout(column(first, self._connection, self.verdict, gap=theme.GAP))
         choice = context.settings.value(setting, BrainChoice())
@@ -68,20 +74,26 @@ class BrainPicker(QWidget):
         self._follow_provider()
         self.model.setText(choice.model)
         self.url.setText(choice.url)
+        self.answer_limit.setValue(min(choice.max_answer_tokens, self.answer_limit.maximum()))
         self.provider.currentIndexChanged.connect(self._follow_provider)
 
     async def brain(self) -> Brain:
         """Make the chosen brain, and remember the choice."""
         provider = self._provider()
         choice = BrainChoice(
-            provider=self.provider.currentData(), model=self.model.text().strip(), url=self.url.text().strip()
+            provider=self.provider.currentData(),
+            model=self.model.text().strip(),
+            url=self.url.text().strip(),
+            max_answer_tokens=self.answer_limit.value(),
         )
         if provider and self.key.text().strip():
             await asyncio.to_thread(keep_key, provider, self.key.text())
             self.key.clear()
             self.key.setPlaceholderText("Key: as you typed it")
         model = f"{provider.id}:{choice.model or provider.example}" if provider else None
-        brain = await asyncio.to_thread(make_brain, model, choice.url or None)
+        brain = await asyncio.to_thread(
+            make_brain, model, choice.url or None, max_answer_tokens=choice.max_answer_tokens or None
+        )
         self._context.settings.save(self._setting, choice)
         return brain
 
@@ -97,6 +109,7 @@ class BrainPicker(QWidget):
             part.setVisible(provider is not None)
         for field in (self.model, self.url, self.key):
             field.clear()
+        self.answer_limit.setValue(0)
         if provider:
             needed = "such as http://localhost:8080/v1" if provider.needs_url else "if not the usual one"
             self.model.setPlaceholderText(f"Model: {provider.example}")
