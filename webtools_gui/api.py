@@ -46,6 +46,7 @@ from webtools_gui.outside.session import AttachedSession, attach
 from webtools_gui.pictures.drawing import numbered_screenshot
 from webtools_gui.records.sinks import CsvSink, JsonLinesSink, Sink
 from webtools_gui.runs.journal import AgentResult
+from webtools_gui.runs.pruning import Deletion, delete_runs, prune_runs
 from webtools_gui.runs.view import RunView
 from webtools_gui.sequencer.shrinking import shrink
 from webtools_gui.workbench import Workbench
@@ -73,6 +74,7 @@ __all__ = [
     "ContentFormat",
     "CsvSink",
     "Decision",
+    "Deletion",
     "Element",
     "Extract",
     "FailureKind",
@@ -107,11 +109,13 @@ __all__ = [
     "attach",
     "changes_between",
     "compare_batches",
+    "delete_runs",
     "diagnose",
     "diff_runs",
     "load_tasks",
     "numbered_screenshot",
     "parse_operation",
+    "prune_runs",
     "read_batch",
     "run_agent",
     "run_batch",

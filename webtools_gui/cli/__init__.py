@@ -2,7 +2,21 @@
 
 import typer
 
-from webtools_gui.cli import agent, batch, debug, demo, diff, doctor, export, mcp, run, runs, shrink, snapshot
+from webtools_gui.cli import (
+    agent,
+    batch,
+    debug,
+    demo,
+    diff,
+    doctor,
+    export,
+    mcp,
+    pruning,
+    run,
+    runs,
+    shrink,
+    snapshot,
+)
 
 app = typer.Typer(
     name="webtools",
@@ -19,6 +33,8 @@ app.command(hidden=True)(debug.guard)
 app.command()(snapshot.snapshot)
 app.command()(agent.agent)
 app.command()(runs.runs)
+app.command()(pruning.delete)
+app.command()(pruning.prune)
 app.command()(agent.resume)
 app.command()(diff.diff)
 app.command()(run.run)

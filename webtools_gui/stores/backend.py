@@ -69,6 +69,14 @@ class KnowsLatest(Protocol):
         """It may give fewer, as of runs that an earlier release wrote. All headers are then read."""
 
 
+@runtime_checkable
+class Compacts(Protocol):
+    """A backend whose files do not shrink by themselves when runs are dropped."""
+
+    async def compact(self, is_in_use: bool) -> bool:
+        """Give the free space back, unless that would hold up the writers that `is_in_use` tells of."""
+
+
 class Blocking:
     """A backend whose calls block. They run in order, on a thread of its own."""
 

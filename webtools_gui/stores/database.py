@@ -11,25 +11,28 @@ from webtools_gui.stores.backend import (
     MAX_ENTRIES,
     MAX_WRITE_BYTES,
     Backend,
+    Compacts,
     Entries,
     KeepsVersions,
     KnowsLatest,
 )
 
 TIMEOUT_S = 15.0
+_COMPACTING_S = 3600.0
 
 # PyMongo follows the cause with a dump of its own state.
 _CLIENT_STATE = re.compile(r"(?: \(configured timeouts|, Timeout: |, full error).*", re.S)
 
 
 @contextlib.asynccontextmanager
-async def reporting(url: str, action: str) -> AsyncIterator[None]:
+async def reporting(url: str, action: str, seconds: float | None = None) -> AsyncIterator[None]:
     """Turn a failure or a long silence into a `StoreError`."""
+    seconds = seconds or TIMEOUT_S
     try:
-        async with asyncio.timeout(TIMEOUT_S) as deadline:
+        async with asyncio.timeout(seconds) as deadline:
             yield
     except Exception as error:
-        cause = f"no answer in {TIMEOUT_S:g} s" if deadline.expired() else str(error) or type(error).__name__
+        cause = f"no answer in {seconds:g} s" if deadline.expired() else str(error) or type(error).__name__
         cause = _CLIENT_STATE.sub("", masker_for_url(url).mask(cause))
         # Not chained, because a traceback would show the client's message unmasked.
         raise StoreError(f"Cannot {action} the store {mask_url(url)}: {cause}") from None
@@ -85,6 +88,10 @@ class Database:
         while not is_gone:
             async with reporting(self._url, "delete from"):
                 is_gone = await self._backend.drop(run)
+
+    async def compact(self, is_in_use: bool) -> bool:
+        async with reporting(self._url, "give back the free space of", _COMPACTING_S):
+            return await self._backend.compact(is_in_use) if isinstance(self._backend, Compacts) else True
 
     async def close(self) -> None:
         # Every write was made for good when it returned, so a failure here loses nothing.

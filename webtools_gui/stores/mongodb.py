@@ -71,6 +71,12 @@ class MongoBackend:
         await self._entries.delete_one(_named(run, [HEADER]))
         return True
 
+    async def compact(self, is_in_use: bool) -> bool:
+        # A hosted server may forbid it, and then uses the space again for new runs.
+        with suppress(OperationFailure):
+            await self._entries.database.command("compact", self._entries.name)
+        return True
+
     async def close(self) -> None:
         await self._client.close()
 

@@ -42,6 +42,9 @@ class RunStore(RunReader, Protocol):
 
     async def delete_run(self, run_id: str) -> None: ...
 
+    async def compact(self, *, is_in_use: bool = True) -> bool:
+        """Give back the space of deleted runs. False if that must wait until no run is being written."""
+
     def lease(self, run_id: str) -> AbstractAsyncContextManager[None]:
         """Be the run's only driver, or raise `RunError`. Once the lease is lost, writes fail."""
 

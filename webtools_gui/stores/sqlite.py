@@ -9,6 +9,9 @@ from webtools_gui.stores.addresses import local_path, make_private_folder
 from webtools_gui.stores.backend import HEADER, HOLDER, Blocking, Entries, in_thread
 
 _BUSY_S = 10.0
+_QUICKLY_REWRITTEN_BYTES = 100_000_000
+"""A rewrite keeps other writers out, and one of this size ends well within their wait."""
+_PAGES_AT_ONCE = 2000
 _SETUP = f"""
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = FULL;
@@ -43,6 +46,8 @@ class SqliteBackend(Blocking):
         deadline = time.monotonic() + _BUSY_S
         while True:
             try:
+                if not self._pragma("page_count"):  # Later it takes a rewrite of the file.
+                    self._connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
                 self._connection.executescript(_SETUP)
                 return
             except sqlite3.OperationalError as error:
@@ -99,9 +104,27 @@ class SqliteBackend(Blocking):
         return True
 
     @in_thread
+    def compact(self, is_in_use: bool) -> bool:
+        free = self._pragma("freelist_count")
+        if self._pragma("auto_vacuum"):
+            for _ in range(0, free, _PAGES_AT_ONCE):
+                self._connection.executescript(f"PRAGMA incremental_vacuum({_PAGES_AT_ONCE})")
+                time.sleep(0.02 * is_in_use)  # A writer that waits only looks now and then.
+        elif free:  # The first release's files can shrink only by a rewrite, which is needed once.
+            kept_bytes = (self._pragma("page_count") - free) * self._pragma("page_size")
+            if is_in_use and kept_bytes > _QUICKLY_REWRITTEN_BYTES:
+                return False
+            self._connection.executescript("PRAGMA auto_vacuum = INCREMENTAL; VACUUM")
+        self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return True
+
+    @in_thread
     def close(self) -> None:
         self.thread.shutdown(wait=False)
         self._connection.close()
+
+    def _pragma(self, name: str) -> int:
+        return int(self._connection.execute(f"PRAGMA {name}").fetchall()[0][0])
 
     def _select(self, columns: str, run: str, names: Sequence[str]) -> sqlite3.Cursor:
         query = f"SELECT {columns} FROM webtools WHERE run = ? AND name IN ({','.join('?' * len(names))})"

@@ -113,6 +113,9 @@ class Store:
                 await stack.enter_async_context(self.lease(run_id))
             await self._database.drop(key_of(run_id))
 
+    async def compact(self, *, is_in_use: bool = True) -> bool:
+        return await self._database.compact(is_in_use)
+
     def lease(self, run_id: str) -> AbstractAsyncContextManager[None]:
         return self._leases.hold(run_id)
 

@@ -58,6 +58,7 @@ async def delete_runs(context: WindowContext, store: RunStore, runs: Sequence[Ru
         await store.delete_run(run_id)
         if context.view and context.view.reader is store and context.view.run.id == run_id:
             context.show_live()
+    await store.compact()
 
 
 async def _raised_limits(context: WindowContext, run: Run) -> dict[str, int] | None:
