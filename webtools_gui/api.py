@@ -1,7 +1,8 @@
 """The public names. Importing them loads no Qt, model SDK or database client."""
 
-from webtools_gui.analysis.diagnosis import diagnose
+from webtools_gui.analysis.diagnosis import diagnose, diagnose_pending
 from webtools_gui.analysis.diff import diff_runs
+from webtools_gui.analysis.outcomes import compare_outcomes
 from webtools_gui.analysis.search import search_run
 from webtools_gui.batches.comparing import compare_batches
 from webtools_gui.batches.report import BatchReport, read_batch
@@ -109,8 +110,10 @@ __all__ = [
     "attach",
     "changes_between",
     "compare_batches",
+    "compare_outcomes",
     "delete_runs",
     "diagnose",
+    "diagnose_pending",
     "diff_runs",
     "load_tasks",
     "numbered_screenshot",

@@ -3,6 +3,7 @@ from tests.support.scripted import Scripted, act, click
 from tests.support.site import Site
 from tests.support.stall import open_stall
 from webtools_gui.analysis.diff import diff_runs
+from webtools_gui.analysis.differences import differing_lines
 
 
 def route(*start, **settings):
@@ -62,3 +63,34 @@ async def test_one_extra_step_does_not_make_the_later_ones_differ(finished_run, 
 async def test_a_run_that_ended_sooner_differs_where_it_ended(finished_run, stall):
     a, b = await finished_run(stall, route()), await finished_run(stall, route(), max_steps=2)
     assert verdict(await diff_runs(a, b)) == (3, "decision")
+
+
+async def test_ids_and_times_in_a_page_are_no_difference_but_a_price_is(finished_run, stall, site):
+    async def run_with(words):
+        site.page(f"<p>{words}</p><a href=/>Home</a>", "/prices")
+        return await finished_run(stall, route())
+
+    a = await run_with("Visit 7f3a9c21d0 at 09:15:02</p><p>Birch $9")
+    assert verdict(await diff_runs(a, await run_with("Visit b81e04aa57 at 11:40:59</p><p>Birch $9"))) == (
+        None,
+        None,
+    )
+    b = await run_with("Visit b81e04aa57 at 11:40:59</p><p>Birch $12")
+    found = await diff_runs(a, b)
+    assert verdict(found) == (2, "page")
+    changed = [line for line in await differing_lines(a, b, found.rows[1]) if line[0] in "-+"]
+    assert changed == ["-Birch $9", "+Birch $12"]
+
+
+async def test_outcomes_show_the_records_that_only_one_run_has(finished_run, stall):
+    def extracting(*names):
+        return Scripted(w.Extract(records=[{"name": name} for name in names]), tokens=10)
+
+    a = await finished_run(stall, extracting("Prices"))
+    b = await finished_run(stall, extracting("Prices", "Basket"))
+    outcomes = {aspect: sides for aspect, *sides in await w.compare_outcomes(a, b)}
+    assert outcomes["Records"] == [
+        "1, all in the other run too: name Prices",
+        "2, of which 1 only here: name Basket",
+    ]
+    assert outcomes["Cost"] == ["20 tokens, $0.0200"] * 2

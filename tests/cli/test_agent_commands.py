@@ -84,6 +84,8 @@ def test_a_header_is_sent_and_never_printed(site, cdp_url):
         (["agent", "about:blank", "goal", "--model", "m", "--system-prompt", "gone.txt"], "gone.txt"),
         (["agent", "about:blank", "goal", "--model", "m", "--model-url", "nowhere"], "must be like"),
         (["runs", "--store", "postgres://localhost"], "not a store"),
+        (["label", "ghost"], "Give --name or --verdict"),
+        (["label", "ghost", "--verdict", "fine"], "passed, failed or none"),
         (["resume", "ghost"], "no run 'ghost'"),
         (["diff", "ghost", "missing.webtools"], "'ghost' is neither"),
     ],
@@ -149,6 +151,13 @@ def test_diff_compares_stored_runs(stall, cdp_url):
     assert "First difference at step 2" in webtools("diff", "a", "b", status=1)[0]
     found = json.loads(webtools("diff", "a", "b", "--json", status=1)[0])
     assert (found["first_difference"], found["cause"]) == (2, "decision")
+
+    webtools("label", "a", "--name", "The old prompt", "--verdict", "failed", "--reason", "Wrong page")
+    assert re.search(r"^a +failed .* - +The old prompt$", webtools("runs", "--findings")[0], re.MULTILINE)
+    found = json.loads(webtools("diff", "a", "b", "--json", status=1)[0])
+    verdicts = {"a": "Failed, by your word: Wrong page", "b": "Finished, not judged"}
+    assert found["outcomes"]["verdict"] == verdicts
+    assert "no run 'ghost'" in webtools("label", "ghost", "--name", "Any", status=1)[1]
 
 
 def test_diff_compares_recordings_and_refuses_a_sequence(stall, site, tmp_path):

@@ -8,6 +8,7 @@ import pytest
 
 import webtools_gui as w
 from tests.support.stored_runs import blobs_of, decided, finished, save_steps
+from webtools_gui.runs.labels import label_changes, label_stored
 from webtools_gui.stores import layout
 from webtools_gui.stores.blobs import digest_of
 
@@ -40,6 +41,15 @@ async def test_an_unknown_run_is_absent(store):
 async def test_more_calls_at_once_than_a_client_has_connections_wait_their_turn(store):
     await store.save_run(RUN)
     assert await asyncio.gather(*(store.load_run(RUN.id) for _ in range(150))) == [RUN] * 150
+
+
+async def test_a_name_and_a_verdict_are_kept_and_leave_the_rest_of_the_header(store):
+    await store.save_run(RUN)
+    await label_stored(store, RUN.id, label_changes("With a hint", "passed", "Right price"))
+    [run] = await store.list_runs()
+    assert (run.title, run.review.judgement, run.review.reason) == ("With a hint", "passed", "Right price")
+    assert run.model_copy(update={"name": "", "review": None}) == RUN
+    assert not await store.is_leased(RUN.id)
 
 
 async def test_an_outcome_replaces_its_decision(store):

@@ -1,11 +1,12 @@
 """The lines in which two steps differ, for one row of a diff."""
 
 import asyncio
-from difflib import unified_diff
-from itertools import islice
+from collections.abc import Callable
+from difflib import SequenceMatcher
 
-from webtools_gui.analysis.diff import Cause, DiffRow, prompt_of
-from webtools_gui.matching.pages import without_local_ports
+from webtools_gui.analysis.diff import Cause, DiffRow, PageComparer, prompt_of
+from webtools_gui.matching.actions import action_of_step
+from webtools_gui.matching.pages import without_ids_and_times, without_local_ports
 from webtools_gui.model.run import PageRef, Step
 from webtools_gui.runs.view import RunView
 
@@ -18,14 +19,20 @@ async def differing_lines(a: RunView, b: RunView, row: DiffRow) -> list[str]:
         return []
     x, y = row.compared
     if row.cause is Cause.PAGE and x and y:
-        began_alike = not (x.before and y.before) or x.before.signature == y.before.signature
+        began_alike = not await PageComparer(a, b).differ(x.before, y.before)
         texts = [await _page(view, step, began_alike) for view, step in ((a, x), (b, y))]
-    elif row.cause is Cause.PROMPT and x and y:
+        lines = await asyncio.to_thread(_compare, texts, without_ids_and_times)
+        if action_of_step(x) != action_of_step(y):  # What came of it, before the many lines of the pages.
+            lines[:0] = [*_compare([_decision(x), _decision(y)]), "…"]
+        return lines
+    if row.cause is Cause.PROMPT and x and y:
         asked = bool(x.calls and y.calls)
         texts = [await prompt_of(v, step) if asked else _brief(v, step) for v, step in ((a, x), (b, y))]
+        if lines := await asyncio.to_thread(_compare, texts, without_ids_and_times):
+            return lines
     else:
         texts = [_decision(x), _decision(y)]
-    return await asyncio.to_thread(_compare, *texts)
+    return await asyncio.to_thread(_compare, texts)
 
 
 async def _page(view: RunView, step: Step, after: bool) -> str:
@@ -46,8 +53,13 @@ def _decision(step: Step | None) -> str:
     return "\n".join([step.decision.describe(), *map(str, records), *ending])
 
 
-def _compare(one: str, other: str) -> list[str]:
-    sides = (without_local_ports(text).splitlines() for text in (one, other))
-    lines = islice(unified_diff(next(sides), next(sides), lineterm="", n=1), 3, 4 + _MOST_LINES)
-    kept = ["…" if line.startswith("@@") else line for line in lines]
-    return kept if len(kept) <= _MOST_LINES else [*kept[:_MOST_LINES], "… and more"]
+def _compare(texts: list[str], key: Callable[[str], str] = without_local_ports) -> list[str]:
+    """Lines with equal keys count as the same."""
+    old, new = (without_local_ports(text).splitlines() for text in texts)
+    lines: list[str] = []
+    for group in SequenceMatcher(None, list(map(key, old)), list(map(key, new))).get_grouped_opcodes(1):
+        lines += ["…"] * bool(lines)
+        for change, old_from, old_to, new_from, new_to in group:
+            lines += [(" " if change == "equal" else "-") + line for line in old[old_from:old_to]]
+            lines += [] if change == "equal" else [f"+{line}" for line in new[new_from:new_to]]
+    return lines if len(lines) <= _MOST_LINES else [*lines[:_MOST_LINES], "… and more"]

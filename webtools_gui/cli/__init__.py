@@ -10,6 +10,7 @@ from webtools_gui.cli import (
     diff,
     doctor,
     export,
+    label,
     mcp,
     pruning,
     run,
@@ -35,6 +36,7 @@ app.command()(agent.agent)
 app.command()(runs.runs)
 app.command()(pruning.delete)
 app.command()(pruning.prune)
+app.command()(label.label)
 app.command()(agent.resume)
 app.command()(diff.diff)
 app.command()(run.run)

@@ -16,12 +16,14 @@ from webtools_gui.cli.common import (
     run_command,
     say,
 )
+from webtools_gui.model.decision import describe_with_values
 from webtools_gui.model.errors import StoreError
 from webtools_gui.model.run import Step
 from webtools_gui.model.text import shorten
 
 if TYPE_CHECKING:
     from webtools_gui.analysis.diff import RunDiff
+    from webtools_gui.analysis.outcomes import OutcomeRow
 
 _COLUMN = 48
 
@@ -30,15 +32,17 @@ RunName = Annotated[str, typer.Argument(help="A run's id, or a recording.")]
 
 def diff(a: RunName, b: RunName, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Compare two runs, and name the cause of their first difference. Exits with 1 if there is one."""
-    found = run_command(_compare(a, b, store))
+    found, outcomes = run_command(_compare(a, b, store))
     if as_json:
         rows = [{"a": _brief(row.a), "b": _brief(row.b), "cause": row.cause} for row in found.rows]
-        say(
-            json.dumps(
-                {"first_difference": found.first_difference, "cause": found.cause, "rows": rows}, indent=2
-            )
-        )
+        results = {row.aspect.lower(): {"a": row.a, "b": row.b} for row in outcomes}
+        first = {"first_difference": found.first_difference, "cause": found.cause}
+        say(json.dumps(first | {"rows": rows, "outcomes": results}, indent=2))
     else:
+        for aspect, *sides in outcomes:
+            left, right = (shorten(side, _COLUMN) for side in sides)
+            say(f"{aspect:<8}  {left:<{_COLUMN}}  {right}")
+        say("")
         for row in found.rows:
             say(f"{row.cause or '':<8}  {_cell(row.a):<{_COLUMN}}  {_cell(row.b)}".rstrip())
         summary = (
@@ -49,14 +53,14 @@ def diff(a: RunName, b: RunName, store: StoreOption = None, as_json: JsonOption 
         raise typer.Exit(FAILED)
 
 
-async def _compare(a: str, b: str, store: str | None) -> "RunDiff":
+async def _compare(a: str, b: str, store: str | None) -> "tuple[RunDiff, list[OutcomeRow]]":
     from webtools_gui.analysis.diff import diff_runs
+    from webtools_gui.analysis.outcomes import compare_outcomes
 
     try:
         async with AsyncExitStack() as opened:
-            return await diff_runs(
-                *[await opened.enter_async_context(opened_run(each, store)) for each in (a, b)]
-            )
+            views = [await opened.enter_async_context(opened_run(each, store)) for each in (a, b)]
+            return await diff_runs(*views), await compare_outcomes(*views)
     except StoreError as error:  # Status 1 would say that the runs differ.
         fail(str(error), WRONG_CALL)
 
@@ -68,4 +72,4 @@ def _brief(step: Step | None) -> dict[str, object] | None:
 
 
 def _cell(step: Step | None) -> str:
-    return shorten(f"{step.number} {step.decision.describe()}", _COLUMN) if step else "-"
+    return shorten(f"{step.number} {describe_with_values(step.decision)}", _COLUMN) if step else "-"

@@ -26,6 +26,7 @@ _PATIENCE_SECONDS = 5
 def fork_header(parent: Run, number: int) -> Run:
     """The fork counts only the tokens that it spends itself."""
     fresh = {"steps": 0, "records": 0, "usage": Usage(), "stop_reason": None, "error": None}
+    fresh |= {"name": "", "verdict": None, "review": None}
     lineage = {"id": new_run_id(), "parent_id": parent.id, "forked_at": number, "created_at": now()}
     return parent.model_copy(update=fresh | lineage)
 

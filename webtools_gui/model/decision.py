@@ -62,3 +62,10 @@ class Stop(Value):
 
 
 Decision = Annotated[Extract | Follow | Act | Stop, Field(discriminator="kind")]
+
+
+def describe_with_values(decision: Decision) -> str:
+    """Such as `Extract 1 record (Estate, $78)`: an Extract's first record tells it from another."""
+    records = decision.records[:1] if isinstance(decision, Extract) else ()
+    values = ", ".join(str(value) for record in records for value in record.values())
+    return decision.describe() + f" ({shorten(values, 80)})" * bool(values)

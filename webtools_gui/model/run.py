@@ -128,6 +128,8 @@ class Run(Value):
     """A run's header. Its size does not grow with the run."""
 
     id: str
+    name: str = Field("", exclude_if=lambda name: not name)
+    """What the person calls it."""
     goal: str = ""
     start_url: str | None = None
     """Opened before the first step. A run made by hand has none: its first step navigates."""
@@ -163,6 +165,9 @@ class Run(Value):
     exit_status: int | None = None
     """Negative if a signal ended it."""
     verdict: Verdict | None = None
+    """What its batch made of it."""
+    review: Verdict | None = Field(None, exclude_if=lambda review: review is None)
+    """What the person made of it."""
     tasks: tuple[PlannedTask, ...] = ()
     """Set in the header of a batch, which has no steps: each of its attempts is a run of its own."""
 
@@ -174,4 +179,9 @@ class Run(Value):
     @property
     def title(self) -> str:
         """What a list of runs calls it."""
-        return self.goal or self.start_url or self.first_url or self.id
+        return self.name or self.goal or self.start_url or self.first_url or self.id
+
+    @property
+    def standing_verdict(self) -> Verdict | None:
+        """The person's word goes before the batch's."""
+        return self.review or self.verdict

@@ -25,8 +25,9 @@ class ListedRun(NamedTuple):
         """The verdict or the stop reason, or else `batch`, `running`, `failed` or `unfinished`."""
         if self.run.tasks:
             return "batch"
-        if self.run.verdict:
-            return self.run.verdict.judgement
+        is_under_way = self.is_driven and not (self.run.stop_reason or self.run.verdict)
+        if (verdict := self.run.standing_verdict) and not is_under_way:
+            return verdict.judgement
         if self.run.stop_reason:
             return self.run.stop_reason
         return "running" if self.is_driven else "failed" if self.run.error else "unfinished"

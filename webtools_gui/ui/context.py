@@ -128,6 +128,7 @@ class WindowContext(QObject):
         """Take steps as the person, up to the first that fails. `then` is called if none did."""
 
         async def in_turn(workbench: Workbench) -> None:
+            await workbench.leave_ended_run()
             for action in actions:
                 step = await self.performer(workbench, action)
                 if not (step and step.outcome and step.outcome.ok):
@@ -160,8 +161,8 @@ class WindowContext(QObject):
         if len(view):
             self.show_step(number or len(view), before=before)
 
-    def show_step(self, number: int, *, before: bool = False) -> None:
-        """Go to the past: the page as it was after a step of the shown run, or before it."""
+    def show_step(self, number: int, *, before: bool = False, element: int | None = None) -> None:
+        """Go to the page after a step of the shown run, or before it, and select `element` there."""
 
         async def load(view: RunView) -> None:
             step = await view.step(number)
@@ -169,6 +170,8 @@ class WindowContext(QObject):
             page = await view.snapshot(stored) if stored else Snapshot()
             self.is_past, self.is_before = True, before or step.after is None
             self._show(view, step, page)
+            if element:
+                self.selection.select(element)
 
         if self.view:
             self.tasks.start(load(self.view), key=self)

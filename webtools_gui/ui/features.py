@@ -7,14 +7,23 @@ from webtools_gui.ui.batches import starting as batches
 from webtools_gui.ui.debug import demos
 from webtools_gui.ui.debug.prompts import prompt
 from webtools_gui.ui.debug.retrying import diff, fork
-from webtools_gui.ui.debug.seeing import activity, changes, chart, diagnosis, filmstrip, marks, search
+from webtools_gui.ui.debug.seeing import (
+    activity,
+    changes,
+    chart,
+    diagnosis,
+    filmstrip,
+    findings,
+    marks,
+    search,
+)
 from webtools_gui.ui.debug.stopping import breakpoints, pause
 from webtools_gui.ui.operations import panel as operations
 from webtools_gui.ui.outside import panel as outside
 from webtools_gui.ui.page import content, elements, navigation, screenshot
 from webtools_gui.ui.programs import panel as programs
+from webtools_gui.ui.runs import labelling, recent
 from webtools_gui.ui.runs import panel as runs
-from webtools_gui.ui.runs import recent
 from webtools_gui.ui.sequence import panel as sequence
 from webtools_gui.ui.steps import panel as steps
 from webtools_gui.ui.steps import past
@@ -23,6 +32,7 @@ from webtools_gui.ui.steps import past
 FEATURES = (
     opening.install,
     navigation.install,
+    findings.install,
     steps.install,
     screenshot.install,
     content.install,
@@ -33,6 +43,7 @@ FEATURES = (
     records.install,
     pause.install,
     breakpoints.install,
+    labelling.install,
     diagnosis.install,
     prompt.install,
     diff.install,

@@ -1,6 +1,7 @@
 """The workbench: one live run, and the commands that a front end gives it."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Any, Self, TypeVar
 
 from webtools_gui.brains.brain import Brain
@@ -32,7 +33,9 @@ from webtools_gui.model.prompting.said import Said
 from webtools_gui.model.run import Run, Source, Step, StepStatus, StopReason
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.records.extraction import Schema, json_schema_of
+from webtools_gui.redaction.masker import map_text
 from webtools_gui.runs.journal import AgentResult, Journal, new_run_id
+from webtools_gui.runs.labels import label_changes, label_stored
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
 from webtools_gui.workbench.commands import Commands
@@ -208,6 +211,36 @@ class Workbench:
 
         self._interrupt_agent()
         return await self._do(command, Status.EXECUTING)
+
+    async def leave_ended_run(self) -> None:
+        """If an agent's run has ended, keep its page and have the next step begin a new run."""
+
+        async def command() -> None:
+            if self._engine and self._has_ended:
+                session = (await self._engine.open_page()).session
+                engine = await self._enter(self._header())
+                engine.adopt(session)
+                self._open_view(engine.journal.run)
+
+        if self._has_ended:
+            await self._do(command)
+
+    @property
+    def _has_ended(self) -> bool:
+        return bool(self._engine and self._engine.journal.run.stop_reason and not self.is_watching)
+
+    async def label(
+        self, view: RunView, *, name: str | None = None, verdict: str | None = None, reason: str = ""
+    ) -> None:
+        """Give a live or stored run a name, or the person's verdict: `passed`, `failed` or `none`."""
+        changes, engine = label_changes(name, verdict, reason), self._engine
+        if engine and view.reader is engine.journal.store and view.run.id == engine.journal.run.id:
+            changes = map_text(changes, engine.mask)
+            await self._do(partial(engine.journal.save, **changes))
+        else:
+            store = self._stores.holding(view, "named or judged. Its file is never changed.")
+            await label_stored(store, view.run.id, changes)
+        view.note(view.run.model_copy(update=changes))
 
     async def refresh(self) -> None:
         """Read the live page again, which is not a step. Does nothing while a decision is pending."""

@@ -32,11 +32,11 @@ class Stores:
                     self._opened[wanted] = await open_store(wanted)
         return self._opened[wanted]
 
-    def holding(self, view: RunView) -> RunStore:
+    def holding(self, view: RunView, done: str = "resumed. Fork this one to go on from it.") -> RunStore:
         for store in (self._main, *self._opened.values()):
             if store is view.reader and not isinstance(store, str | None):
                 return store
-        raise RunError("Only a run in a store can be resumed. Fork this one to go on from it.")
+        raise RunError(f"Only a run in a store can be {done}")
 
     async def close(self) -> None:
         async with AsyncExitStack() as closing:

@@ -53,7 +53,7 @@ async def test_a_fork_goes_on_with_another_model_and_the_runs_system_prompt(wind
             assert second.bodies[0]["messages"][0]["content"] == "Be brief."
             await person.open_tab("Runs")
             runs = person.context.part(RunsPanel).table
-            await until(lambda: ["look · fork at step 3", "b"] in [row[1:3] for row in cells(runs)])
+            await until(lambda: ["look · fork at step 3", "b"] in [row[1:4:2] for row in cells(runs)])
 
 
 async def test_a_recording_is_compared_with_a_stored_run_and_an_extra_step_is_one_row(window, site, tmp_path):

@@ -1,24 +1,47 @@
 """Diagnosis: plain findings from rules over a run. A healthy run has none."""
 
-from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 from webtools_gui.analysis.diagnosis import action_rules, model_rules, page_rules, program_rules
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
+from webtools_gui.analysis.diagnosis.memory import remembered
+from webtools_gui.analysis.diagnosis.pending_rules import diagnose_pending
+from webtools_gui.model.run import Step
 from webtools_gui.runs.view import RunView
 
-__all__ = ["Finding", "FindingKind", "diagnose"]
+__all__ = ["Finding", "FindingKind", "diagnose", "diagnose_pending"]
+
+_Rule = Callable[[RunView, Sequence[Step]], AsyncIterator[Finding]]
+
+
+def _once_for_each_step(rule: _Rule) -> _Rule:
+    """For a rule that judges each step by itself, and loads much to do so."""
+
+    async def judge(view: RunView, step: Step) -> list[Finding]:
+        return [finding async for finding in rule(view, [step])]
+
+    async def remembering(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+        for step in steps:
+            key = (rule, step.number, step.decision.describe(), step.calls, step.activity)
+            for finding in await remembered(view, key, partial(judge, view, step)):
+                yield finding
+
+    return remembering
+
 
 _RULES = (
     action_rules.loops,
     action_rules.wrong_twins,
     page_rules.walls,
     model_rules.values_not_on_page,
-    action_rules.failed_requests,
+    _once_for_each_step(action_rules.failed_requests),
     program_rules.failed_locators,
     action_rules.failures,
     action_rules.stray_points,
     action_rules.idle_actions,
-    model_rules.troubled_calls,
+    _once_for_each_step(model_rules.troubled_calls),
     program_rules.bad_ending,
 )
 
@@ -26,8 +49,10 @@ _RULES = (
 async def diagnose(view: RunView) -> list[Finding]:
     """The findings, likeliest causes first. One that holds for several steps is given once."""
     steps = await view.steps()
-    found: defaultdict[tuple[FindingKind, str], set[int]] = defaultdict(set)
+    found: dict[tuple[FindingKind, str], Finding] = {}
     for rule in _RULES:
         async for finding in rule(view, steps):
-            found[finding.kind, finding.message].update(finding.steps)
-    return [Finding(kind, message, tuple(sorted(numbers))) for (kind, message), numbers in found.items()]
+            first = found.setdefault((finding.kind, finding.message), finding)
+            numbers = tuple(sorted({*first.steps, *finding.steps}))
+            found[finding.kind, finding.message] = replace(first, steps=numbers)
+    return list(found.values())

@@ -11,7 +11,8 @@ from webtools_gui.model.doings import can_run_twice
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.run import Source, Step, StepStatus
-from webtools_gui.model.snapshot import Effect, Element
+from webtools_gui.model.snapshot import Effect, Element, Snapshot
+from webtools_gui.model.target import Fingerprint
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.pictures.numbering import visible_boxes
 from webtools_gui.runs.loops import turn_of
@@ -36,10 +37,18 @@ async def loops(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
         message = f"A loop: {first.decision.describe()} ran {len(repeats)} times with the same result."
         if first.outcome.error:
             message += f" It failed: {shorten(first.outcome.error, 200).rstrip('.')}."
-        elements = (await view.snapshot(first.before)).elements
-        if banner := next((each for each in elements if _CONSENT.search(each.text)), None):
+        if banner := consent_button(await view.snapshot(first.before)):
             message += f" A cookie banner was open, and {quote(banner.text)} would close it."
-        yield Finding(FindingKind.LOOP, message, tuple(step.number for step in repeats))
+        yield Finding(
+            FindingKind.LOOP,
+            message,
+            tuple(step.number for step in repeats),
+            banner.index if banner else None,
+        )
+
+
+def consent_button(page: Snapshot) -> Element | None:
+    return next((each for each in page.elements if _CONSENT.search(each.text)), None)
 
 
 async def failures(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
@@ -86,7 +95,7 @@ async def stray_points(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Fi
         if gap <= _NEAR_PIXELS and (near := page.element(index)):
             name = quote(near.text or near.placeholder or near.name or near.tag)
             message = f"{what} just missed {name}, element [{index}], by {math.ceil(gap)} px."
-            yield Finding(FindingKind.JUST_MISSED, message, (step.number,))
+            yield Finding(FindingKind.JUST_MISSED, message, (step.number,), index)
         else:
             message = f"{what} clicked on nothing: no control is there, and the page did not change."
             yield Finding(FindingKind.CLICKED_NOTHING, message, (step.number,))
@@ -135,34 +144,43 @@ async def failed_requests(view: RunView, steps: Sequence[Step]) -> AsyncIterator
 
 async def wrong_twins(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
     """An element was used whose twin the goal names, and that twin never was."""
-    if _EXCLUDING.search(view.run.goal):
-        return
-    goal, suspects, used = _words(view.run.goal), [], set()
+    used = used_places(steps)
     for step in steps:
-        if not (isinstance(step.decision, Act) and step.before and step.outcome and step.outcome.ok):
+        if not (step.before and (mark := _used_mark(step)) and isinstance(step.decision, Act)):
             continue
-        target = step.decision.operation.target
-        if not (target and target.fingerprint):
-            continue
-        used |= _words(target.fingerprint.context)
-        if target.fingerprint.twins and step.source is not Source.PERSON:
-            snapshot = await view.snapshot(step.before)
-            if chosen := snapshot.element(step.decision.operation.element_index):
-                twins = [
-                    each for each in snapshot.elements if (each.tag, each.text) == (chosen.tag, chosen.text)
-                ]
-                suspects.append((step.number, chosen, twins))
-    for number, chosen, twins in suspects:
-        counts = Counter(word for twin in twins for word in _words(twin.context))
-        naming = {word for word in goal if counts[word] == 1}
-        if naming & _words(chosen.context):
-            continue
-        if meant := next((twin for twin in twins if (naming - used) & _words(twin.context)), None):
-            message = (
-                f"The wrong twin: {quote(chosen.text)} was used in {chosen.context}, "
-                f"but the goal names the one in {meant.context}, element [{meant.index}]."
-            )
-            yield Finding(FindingKind.WRONG_TWIN, message, (number,))
+        if mark.twins and step.source is not Source.PERSON and view.run.goal:
+            page = await view.snapshot(step.before)
+            chosen = page.element(step.decision.operation.element_index)
+            if chosen and (meant := meant_twin(view.run.goal, page, chosen, used)):
+                message = (
+                    f"The wrong twin: {quote(chosen.text)} was used in {chosen.context}, "
+                    f"but the goal names the one in {meant.context}, element [{meant.index}]."
+                )
+                yield Finding(FindingKind.WRONG_TWIN, message, (step.number,), meant.index)
+
+
+def used_places(steps: Sequence[Step]) -> set[str]:
+    """The words of the rows and cards in which these steps used an element."""
+    return {word for mark in map(_used_mark, steps) if mark for word in _words(mark.context)}
+
+
+def meant_twin(goal: str, page: Snapshot, chosen: Element, used: set[str]) -> Element | None:
+    """The twin that the goal names, if it does not name the chosen one, and that twin was never used."""
+    if _EXCLUDING.search(goal):
+        return None
+    twins = [each for each in page.elements if (each.tag, each.text) == (chosen.tag, chosen.text)]
+    counts = Counter(word for twin in twins for word in _words(twin.context))
+    naming = {word for word in _words(goal) if counts[word] == 1}
+    if naming & _words(chosen.context):
+        return None
+    return next((twin for twin in twins if (naming - used) & _words(twin.context)), None)
+
+
+def _used_mark(step: Step) -> Fingerprint | None:
+    if not (isinstance(step.decision, Act) and step.before and step.outcome and step.outcome.ok):
+        return None
+    target = step.decision.operation.target
+    return target.fingerprint if target else None
 
 
 def _words(text: str | None) -> set[str]:

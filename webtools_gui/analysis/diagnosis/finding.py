@@ -1,7 +1,10 @@
 """What a diagnosis is made of."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
+
+_ELEMENT_NUMBER = re.compile(r", element \[\d+\]|\[\d+\] (?=[\w-]+(?:\[\w+\])?(?::| \"))")
 
 
 class FindingKind(StrEnum):
@@ -23,6 +26,10 @@ class FindingKind(StrEnum):
     REFUSED_REPLY = "refused_reply"
     VALUE_NOT_ON_PAGE = "value_not_on_page"
 
+    @property
+    def words(self) -> str:
+        return self.replace("_", " ")
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -32,3 +39,12 @@ class Finding:
     message: str
     steps: tuple[int, ...]
     """The steps that show it. The first is where to look, and where to fork."""
+    element: int | None = None
+    """The index of the element to which it points, in the page of its first step."""
+    is_after: bool = False
+    """Whether that is the page after the step, and not the one on which the step was decided."""
+
+    @property
+    def without_indexes(self) -> str:
+        """The message for a reader with another page in sight, where an index means something else."""
+        return _ELEMENT_NUMBER.sub("", self.message)

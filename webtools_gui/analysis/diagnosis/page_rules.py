@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import AsyncIterator, Sequence
+from functools import partial
 from urllib.parse import urlsplit
 
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
+from webtools_gui.analysis.diagnosis.memory import remembered
 from webtools_gui.model.doings import operation_of, resolve
 from webtools_gui.model.operation import OperationType
 from webtools_gui.model.placeholders import secret_names
-from webtools_gui.model.run import Step
+from webtools_gui.model.run import PageRef, Step
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
@@ -36,13 +38,21 @@ async def walls(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
         if page is None or (page.signature, destination) in seen:
             continue
         seen.add((page.signature, destination))
-        snapshot, where = await view.snapshot(page), shorten(page.url, 200)
-        if _is_captcha(snapshot):
+        wall = await remembered(view, (page, destination), partial(_wall_at, view, page, destination))
+        where = shorten(page.url, 200)
+        if wall is FindingKind.CAPTCHA:
             message = f"A CAPTCHA stood in the way at {where}. Take over to answer it."
             yield Finding(FindingKind.CAPTCHA, message, (number,))
-        elif number > last_login and _is_login_wall(snapshot, destination):
+        elif number > last_login and wall:
             message = f"A login wall at {where}, and the run never logged in. Take over to do so."
             yield Finding(FindingKind.LOGIN_WALL, message, (number,))
+
+
+async def _wall_at(view: RunView, page: PageRef, destination: str | None) -> FindingKind | None:
+    snapshot = await view.snapshot(page)
+    if _is_captcha(snapshot):
+        return FindingKind.CAPTCHA
+    return FindingKind.LOGIN_WALL if _is_login_wall(snapshot, destination) else None
 
 
 def _types_secret(step: Step) -> bool:

@@ -1,6 +1,7 @@
 """Rules about another program's calls, and how it ended."""
 
 from collections.abc import AsyncIterator, Sequence
+from functools import partial
 
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
 from webtools_gui.model.errors import FailureKind
@@ -18,20 +19,19 @@ async def failed_locators(view: RunView, steps: Sequence[Step]) -> AsyncIterator
         page, kind = await view.snapshot(step.after), step.outcome.error_kind
         near = [shorten(element.describe(), 120) for element in map(page.element, call.nearest) if element]
         what = shorten(call.locator, 200) + (f", in line {call.line}," if call.line else "")
+        found = partial(Finding, steps=(step.number,), element=next(iter(call.nearest), None), is_after=True)
         if kind is FailureKind.NOT_FOUND:
             nearest = f" The nearest element is {near[0]}." if near else ""
-            yield Finding(FindingKind.NO_MATCH, f"{what} matched nothing.{nearest}", (step.number,))
+            yield found(FindingKind.NO_MATCH, f"{what} matched nothing.{nearest}")
         elif kind is FailureKind.AMBIGUOUS:
             among = f": {'; '.join(near)}" if near else ""
-            yield Finding(
-                FindingKind.SEVERAL_MATCHES, f"{what} matched several elements{among}.", (step.number,)
-            )
+            yield found(FindingKind.SEVERAL_MATCHES, f"{what} matched several elements{among}.")
         else:
             message = (
                 f"{what} {f'matched {near[0]}, but ' if near else ''}failed: "
                 f"{shorten(step.outcome.error, 300)}"
             )
-            yield Finding(FindingKind.FAILED_STEP, message, (step.number,))
+            yield found(FindingKind.FAILED_STEP, message)
 
 
 async def bad_ending(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:

@@ -8,13 +8,14 @@ from urllib.parse import urlsplit
 
 from webtools_gui.analysis.diff import prompt_of
 from webtools_gui.matching.actions import action_of_step
-from webtools_gui.model.decision import Stop
+from webtools_gui.matching.pages import UUID
+from webtools_gui.model.decision import Stop, describe_with_values
 from webtools_gui.model.run import PageRef, Step
 from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
 
 _VARYING = re.compile(
-    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b(?=[\w-]*\d)[\w-]{5,}|\b[a-f]{8,}\b|\d+(?:[.,:/]\d+)*"
+    UUID + r"|\b(?=[\w-]*\d)[\w-]{5,}|\b[a-f]{8,}\b|\d+(?:[.,:/]\d+)*"
     r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|\b[ap]m\b"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?(?=,? \d)",
     re.IGNORECASE,
@@ -91,7 +92,7 @@ class FootprintReader:
             page=await self._page(view, step.before),
             action=steady(action),
             exact_action=action,
-            described=_described(step),
+            described=describe_with_values(step.decision),
             error=step.outcome.error if step.outcome else "It never ended",
             troubles=troubles,
             prompt=_facts((await prompt_of(view, step)).splitlines()) if step.calls else None,
@@ -124,9 +125,3 @@ class FootprintReader:
 
 def _facts(lines: list[str]) -> Facts:
     return {steady(line): shorten(line, 160) for line in lines if any(map(str.isalpha, line))}
-
-
-def _described(step: Step) -> str:
-    records = getattr(step.decision, "records", ())
-    values = ", ".join(str(value) for record in records[:1] for value in record.values())
-    return step.decision.describe() + f" ({shorten(values, 80)})" * bool(values)

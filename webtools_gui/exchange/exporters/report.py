@@ -43,7 +43,7 @@ async def export_report(reader: RunReader, run_id: str) -> str:
         rows.append(
             _Row(step, activity, image, list(dict.fromkeys(key for record in records for key in record)))
         )
-    return await asyncio.to_thread(_render, run.goal, run, rows, ())
+    return await asyncio.to_thread(_render, run.name or run.goal, run, rows, ())
 
 
 def sequence_report(sequence: Sequence) -> Export:

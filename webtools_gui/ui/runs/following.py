@@ -1,6 +1,6 @@
 """Keeps up with the shown run while it is one from a store, which another process may be writing."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer
 
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.runs.listing import ListedRun
@@ -26,10 +26,17 @@ class StoredRunBanner(Banner):
         self._timer = QTimer(self, interval=_EVERY_MS)
         self._timer.timeout.connect(self._poll)
         context.run_swapped.connect(self._swap)
+        context.shell.desk.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """It speaks of the panels, so it goes while another screen stands in their place."""
+        if event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
+            self._swap()
+        return False
 
     def _shown(self) -> tuple[RunStore, RunView] | None:
         view = self._context.view
-        is_other = view and not self._context.shows_live_run
+        is_other = view and not self._context.shows_live_run and not self._context.shell.desk.isHidden()
         return (view.reader, view) if view and is_other and isinstance(view.reader, Store) else None
 
     def _swap(self) -> None:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from webtools_gui.analysis.outcomes import verdict_in_words
 from webtools_gui.brains.providers import split_name
 from webtools_gui.model.run import Source, now
 from webtools_gui.runs.listing import ListedRun
 from webtools_gui.ui import theme
+from webtools_gui.ui.runs.diagnoses import Diagnoses
 from webtools_gui.ui.widgets.tables import Role, RowsModel
 from webtools_gui.ui.wording import SOURCES
 
@@ -23,7 +25,7 @@ _STATES = {
     "max_budget_tokens": ("Out of tokens", "circle-slash", "warning"),
 }
 _BY_HAND = ("By hand", "account", "muted")
-_MAIN_COLUMNS = ("State", "Goal")
+_MAIN_COLUMNS = ("State", "Name")
 
 
 def look_of(listed: ListedRun) -> tuple[str, str, str]:
@@ -37,7 +39,7 @@ def cells_of(listed: ListedRun) -> dict[str, str]:
     is_today = updated.date() == now().astimezone().date()
     return {
         "State": look_of(listed)[0],
-        "Goal": run.title
+        "Name": run.title
         + (f" · fork at step {run.forked_at}" if run.forked_at else " · replay") * bool(run.parent_id),
         "Brain": split_name(run.model, None)[1] if run.model else "" if run.tasks else SOURCES[run.source],
         "Steps": "" if run.tasks else f"{run.steps:,}",
@@ -50,8 +52,9 @@ def cells_of(listed: ListedRun) -> dict[str, str]:
 
 
 def matches(listed: ListedRun, query: str) -> bool:
-    """Whether each word of `query` is in the run's row, its first address or its error."""
-    words = " ".join([*cells_of(listed).values(), listed.run.start_url or "", listed.run.error or ""])
+    """Whether each word of `query` is in the run's row, its goal, its first address or its error."""
+    run = listed.run
+    words = " ".join([*cells_of(listed).values(), run.goal, run.start_url or "", run.error or ""])
     return all(word in words.casefold() for word in query.casefold().split())
 
 
@@ -67,9 +70,22 @@ def by_start(runs: Sequence[ListedRun]) -> list[ListedRun]:
 
 
 class RunsModel(RowsModel[ListedRun]):
-    """`headers` are keys of `cells_of`."""
+    """`headers` are keys of `cells_of`, or `Findings`."""
+
+    def __init__(self, diagnoses: Diagnoses, *headers: str) -> None:
+        super().__init__(*headers)
+        self._diagnoses = diagnoses
+        diagnoses.changed.connect(self._repaint)
+
+    def _repaint(self) -> None:
+        if self.rows:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.rows) - 1, len(self.headers) - 1))
 
     def text(self, row: ListedRun, column: int) -> str:
+        if self.headers[column] == "Findings":
+            findings = self._diagnoses.known(row.run)
+            kinds = dict.fromkeys(each.kind.words for each in findings or ())
+            return ", ".join(kinds).capitalize() or "None" * (findings is not None)
         return cells_of(row)[self.headers[column]]
 
     def tip(self, row: ListedRun, column: int) -> str:
@@ -81,18 +97,25 @@ class RunsModel(RowsModel[ListedRun]):
             filter(
                 None,
                 [
+                    run.name,
                     run.goal,
                     run.start_url,
                     run.model,
                     f"Run {run.id}",
                     fork,
-                    run.verdict.reason if run.verdict else run.error,
+                    verdict_in_words(run) if run.standing_verdict else run.error,
+                    *(each.without_indexes for each in (self._diagnoses.known(run) or [])[:5]),
                 ],
             )
         )
 
     def decorate(self, row: ListedRun, column: int, role: int) -> object:
+        has_findings = bool(self._diagnoses.known(row.run))
         if role == Role.DecorationRole and self.headers[column] == "State":
-            return theme.icon(*look_of(row)[1:])
+            self._diagnoses.ask_for(row)  # Only painting asks for an icon.
+            is_doubtful = has_findings and row.state == "stopped"
+            return theme.icon(*(("warning", "warning") if is_doubtful else look_of(row)[1:]))
+        if role == Role.ForegroundRole and self.headers[column] == "Findings" and has_findings:
+            return theme.colour("warning")
         is_aside = role == Role.ForegroundRole and self.headers[column] not in _MAIN_COLUMNS
         return theme.colour("muted") if is_aside else None

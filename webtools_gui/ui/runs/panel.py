@@ -15,16 +15,18 @@ from webtools_gui.stores.protocol import RunStore
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.retrying.diff import show_diff
 from webtools_gui.ui.runs import commands
+from webtools_gui.ui.runs.diagnoses import Diagnoses
 from webtools_gui.ui.runs.doubt import DoubtBanner
 from webtools_gui.ui.runs.following import StoredRunBanner
+from webtools_gui.ui.runs.labelling import ask_for_label
 from webtools_gui.ui.runs.model import RunsModel, by_start, matches
 from webtools_gui.ui.runs.watch import Watch
 from webtools_gui.ui.widgets.basics import bar, button, column, combo_box, line_edit
 from webtools_gui.ui.widgets.messages import Hinted
 from webtools_gui.ui.widgets.tables import Table
 
-_COLUMNS = {"State": 125, "Goal": 0, "Brain": 150, "Steps": 55, "Records": 70, "Tokens": 75, "Cost": 70}
-_COLUMNS |= {"Updated": 130, "Id": 185}
+_COLUMNS = {"State": 125, "Name": 0, "Findings": 150, "Brain": 120, "Steps": 55, "Records": 70}
+_COLUMNS |= {"Tokens": 75, "Cost": 70, "Updated": 130, "Id": 185}
 _SETTING, _REMEMBERED = "stores", 8
 _NO_RUNS = "This store has no runs yet. Each run is saved as it goes."
 
@@ -49,12 +51,12 @@ class RunsPanel(QWidget):
         super().__init__()
         self._context = context
         self.watch = Watch(context, self)
-        self.runs = RunsModel(*_COLUMNS)
+        self.runs = RunsModel(Diagnoses(self.watch, context.tasks), *_COLUMNS)
         self.table = Table("Runs", self.runs, *_COLUMNS.values())
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.table.stretch(1)
         self.content = Hinted(self.table, "database", _NO_RUNS)
-        self.search = line_edit("Search runs", "Search goals, ids, models and states", icon="search")
+        self.search = line_edit("Search runs", "Search names, goals, ids, models and states", icon="search")
         self.address = line_edit("Store's URL", "Another store, such as redis://host", icon="database")
         known = context.settings.value(_SETTING, KnownStores()).urls
         self.stores = combo_box("Store", {"": "This window's store"} | {url: url for url in known})
@@ -65,7 +67,8 @@ class RunsPanel(QWidget):
         self._compare = button("Compare", lambda: context.tasks.start(self._compare_two()))
         self._compare.setToolTip("Choose two runs, with Ctrl")
         self._delete = button("Delete", lambda: context.tasks.start(self._delete_chosen()))
-        buttons = (self._open, self._resume, self._compare, self._delete)
+        self._label = button("Name and verdict…", lambda: self._with_run(self._label_run))
+        buttons = (self._open, self._resume, self._label, self._compare, self._delete)
         controls = bar(self.search, self.stores, self.address, *buttons, grow=self.search)
         self.setLayout(column(controls, self.content, gap=0, grow=self.content))
 
@@ -102,6 +105,7 @@ class RunsPanel(QWidget):
         chosen = [] if self.watch.problem else self._chosen()
         self._open.setEnabled(len(chosen) == 1)
         self._resume.setEnabled(len(chosen) == 1 and chosen[0].can_resume)
+        self._label.setEnabled(len(chosen) == 1)
         self._compare.setEnabled(len(chosen) == 2)
         self._delete.setEnabled(bool(chosen))
 
@@ -126,6 +130,10 @@ class RunsPanel(QWidget):
     def _with_run(self, command: Callable[[WindowContext, RunStore, str], Coroutine[Any, Any, None]]) -> None:
         if self.watch.store:
             self._context.tasks.start(command(self._context, self.watch.store, self._chosen()[0].run.id))
+
+    async def _label_run(self, context: WindowContext, store: RunStore, run_id: str) -> None:
+        await ask_for_label(context, await RunView.open(store, run_id))
+        self.watch.refresh()
 
     async def _compare_two(self) -> None:
         runs = sorted((each.run for each in self._chosen()), key=lambda run: run.created_at)

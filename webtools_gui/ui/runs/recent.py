@@ -7,6 +7,7 @@ from webtools_gui.runs.listing import ListedRun
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.runs.commands import open_run, resume_run
+from webtools_gui.ui.runs.diagnoses import Diagnoses
 from webtools_gui.ui.runs.model import RunsModel
 from webtools_gui.ui.runs.watch import Watch
 from webtools_gui.ui.welcome import Welcome
@@ -24,11 +25,12 @@ def install(context: WindowContext) -> None:
 
 class RecentRuns(RunsModel):
     def __init__(self, context: WindowContext, screen: Welcome) -> None:
-        super().__init__("State", "Goal", "Updated")
+        watch = Watch(context, context.shell.welcome, only_latest=True)
+        super().__init__(Diagnoses(watch, context.tasks), "State", "Name", "Updated")
         self.setParent(screen)
         self._context = context
         self._at_work = ""
-        self._watch = Watch(context, context.shell.welcome, only_latest=True)
+        self._watch = watch
         self._words = label(wrap=True)
         answers = button("Resume", self._resume, primary=True), button("Not now", self._decline)
         self._offer = framed(row(self._words, *answers, margin=theme.WIDE, grow=self._words), "card")

@@ -77,6 +77,7 @@ class RecordSwitch(QObject):
         bench = self._context.workbench
         if bench.has_agent:
             await bench.stop()
+        await bench.leave_ended_run()
         recording = self._new_recording()
         self._began_with, self._has_run = (bench, bench.options), False
         self._switch(recording, Report(_HOW.format("" if bench.options.headless else " or in the browser")))
@@ -106,6 +107,7 @@ class RecordSwitch(QObject):
     async def _take(
         self, recording: LiveRecording, operations: list[BrowserOperation], seen: Snapshot
     ) -> Step | None:
+        await self._context.workbench.leave_ended_run()
         return (
             await recording.perform(*operations, seen=seen) if await self._has_secrets(operations) else None
         )

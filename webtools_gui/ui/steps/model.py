@@ -4,10 +4,12 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel
 
+from webtools_gui.analysis.diagnosis import FindingKind
 from webtools_gui.engine.pending import Pending
 from webtools_gui.model.run import Source, Step
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.debug.seeing.findings import Findings
 from webtools_gui.ui.widgets.basics import tooltip
 from webtools_gui.ui.widgets.tables import ROOT, Index, Role
 from webtools_gui.ui.wording import SOURCES, duration, outcome_of
@@ -21,6 +23,8 @@ class StepsModel(QAbstractListModel):
         self._context = context
         self._count = 0
         self._asked: set[int] = set()
+        self.findings = context.part(Findings)
+        self.findings.changed.connect(self._repaint)
         context.run_swapped.connect(self._reset)
         context.changed.connect(self._catch_up)
 
@@ -58,9 +62,17 @@ class StepsModel(QAbstractListModel):
             lines.append(f"In place of {entry.proposed.describe()}")
         if entry.source is Source.PERSON and self.has_agent and role != Role.ToolTipRole:
             lines.append("By you")
+        findings = self.findings.at(entry.number)
         if role == Role.ToolTipRole:
+            lines += [each.without_indexes for each in findings]
             return tooltip("\n".join([*lines, f"By {SOURCES[entry.source]}. {entry.decision.reason}"]))
-        return ". ".join(lines)
+        return ". ".join([*lines, *[f"Finding: {self.finding_at(entry)}"] * bool(self.finding_at(entry))])
+
+    def finding_at(self, entry: Step | Pending) -> str:
+        """The kinds of a step's findings, less those that its failure already says."""
+        kinds = dict.fromkeys(each.kind for each in self.findings.at(entry.number))
+        has_failed = isinstance(entry, Step) and entry.outcome and entry.outcome.error
+        return ", ".join(kind.words for kind in kinds if not has_failed or kind is FindingKind.LOOP)
 
     async def _load(self, view: RunView) -> None:
         """After a failure the rows stay asked for, so that painting does not try again without end."""

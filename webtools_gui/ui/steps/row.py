@@ -77,4 +77,11 @@ class StepRow(QStyledItemDelegate):
             time = duration(entry.outcome.duration_ms)
             painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, time)
             line = line.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(time) - theme.TIGHT, 0)
+        if finding := self._steps.finding_at(entry):
+            if isinstance(entry, Pending):
+                icon, words = "warning", f"Next · {finding}"
+            elif role == "good":
+                icon, role, words = "warning", "warning", finding.capitalize()
+            else:
+                words = f"{finding.capitalize()} · {words}"
         paint_line(painter, line, theme.icon(icon, role), words, "muted" if role == "good" else role)

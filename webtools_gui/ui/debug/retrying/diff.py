@@ -8,11 +8,15 @@ from PySide6.QtWidgets import QFrame, QSplitter
 
 from webtools_gui.analysis.diff import Cause, DiffRow, diff_runs
 from webtools_gui.analysis.differences import differing_lines
+from webtools_gui.analysis.outcomes import compare_outcomes
+from webtools_gui.matching.actions import action_of_step
+from webtools_gui.model.decision import describe_with_values
 from webtools_gui.runs.listing import FIRST_SCREEN
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.debug.retrying.diff_side import RunChooser, StepSide
+from webtools_gui.ui.debug.retrying.outcomes import Outcomes
 from webtools_gui.ui.widgets.basics import (
     STRETCH,
     bar,
@@ -69,7 +73,7 @@ class _Rows(RowsModel[DiffRow]):
             only = "only B" if row.a is None else "only A" if row.b is None else None
             return only or row.cause or "same"
         step = (row.a, row.b)[column - 1]
-        return f"{step.number} {step.decision.describe()}" if step else ""
+        return f"{step.number} {describe_with_values(step.decision)}" if step else ""
 
     def decorate(self, row: DiffRow, column: int, role: int) -> object:
         if role == Role.ForegroundRole and column == 0:
@@ -78,7 +82,7 @@ class _Rows(RowsModel[DiffRow]):
 
 
 class DiffScreen(QFrame):
-    """Stands in place of the docks, and opens at the first difference."""
+    """Stands in place of the docks, with the outcomes above and the first difference below."""
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__()
@@ -99,7 +103,8 @@ class DiffScreen(QFrame):
         self.body = Hinted(self._split(), "diff", _CHOOSE)
         close = button("Close", lambda: context.shell.show_screen(None))
         top = bar(*self.choosers, close)
-        self.setLayout(column(top, self.verdict, self.body, gap=0, grow=self.body))
+        self.outcomes = Outcomes()
+        self.setLayout(column(top, self.outcomes, self.verdict, self.body, gap=0, grow=self.body))
         for chooser in self.choosers:
             chooser.changed.connect(self.start_comparing)
         self.table.selectionModel().selectionChanged.connect(self._follow_row)
@@ -122,15 +127,17 @@ class DiffScreen(QFrame):
         pictures = row(*self.sides, gap=0)
         for place in range(len(self.sides)):
             pictures.setStretch(place, 1)
-        return splitter(framed(pictures), splitter(self.table, lines, 50), 66, stacked=True)
+        return splitter(framed(pictures), splitter(self.table, lines, 50), 62, stacked=True)
 
     async def _compare(self, step: int) -> None:
         a, b = (chooser.view for chooser in self.choosers)
         self.verdict.clear()
+        self.outcomes.hide()
         self.body.show_hint("Comparing…" if a and b else _CHOOSE)
         if not (a and b):
             return
         found = await diff_runs(a, b)
+        self.outcomes.show_rows(await compare_outcomes(a, b), a.run, b.run)
         self._views = a, b
         self._rows.set_rows(found.rows)
         self.body.show_hint(None if found.rows else "Neither run has a step.")
@@ -139,7 +146,9 @@ class DiffScreen(QFrame):
                 f"First difference at step {found.first_difference}: {found.cause.describe()}.", "warning"
             )
         else:
-            self.verdict.say("No difference. Durations, ids and a local server's port do not count.", "info")
+            self.verdict.say(
+                "No difference. Durations, ids, times and a local server's port do not count.", "info"
+            )
         wanted = (place for place, each in enumerate(found.rows) if each.b and each.b.number == step)
         self.table.selectRow(next(wanted, (found.first_difference or 1) - 1))
         self.table.setFocus()
@@ -160,6 +169,13 @@ class DiffScreen(QFrame):
             await side.show_step(view, step, after=self.after.isChecked())
         self.lines.show_code("\n".join(await differing_lines(a, b, pair)))
         what = (pair.cause or Cause.DECISION).value
+        if (
+            pair.cause is Cause.PAGE
+            and pair.a
+            and pair.b
+            and action_of_step(pair.a) != action_of_step(pair.b)
+        ):
+            what = "decision, then the page"
         self._caption.setText(
             f"The {what}: − only in A, + only in B" if pair.cause else "These steps are the same."
         )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFrame, QWidget
 
+from webtools_gui.model.decision import describe_with_values
 from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.run import Run, Source, Step
 from webtools_gui.model.snapshot import Snapshot
@@ -13,6 +14,7 @@ from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.page.canvas import Canvas
+from webtools_gui.ui.runs.labelling import ask_for_label
 from webtools_gui.ui.selection import Selection
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import column, combo_box, icon_button, label, row
@@ -23,7 +25,7 @@ from webtools_gui.ui.wording import SOURCES, counted, outcome_of
 
 def name_of(run: Run) -> str:
     fork = [f"fork at step {run.forked_at}"] if run.parent_id else []
-    goal = shorten(run.goal, 60) or ("A sequence" if run.source is Source.SEQUENCE else "By hand")
+    goal = shorten(run.name or run.goal, 60) or ("A sequence" if run.source is Source.SEQUENCE else "By hand")
     return " · ".join([goal, counted(run.steps, "step"), *fork, shorten(run.id, 40)])
 
 
@@ -44,7 +46,11 @@ class RunChooser(QWidget):
         browse = icon_button(
             f"Open a recording as {letter}", "folder-opened", lambda: context.tasks.start(self._browse())
         )
-        self.setLayout(row(label(f" {letter}", "strong"), self.box, browse, gap=theme.TIGHT, grow=self.box))
+        judge = icon_button(
+            f"Name and verdict of {letter}", "tag", lambda: context.tasks.start(self._label())
+        )
+        parts = label(f" {letter}", "strong"), self.box, judge, browse
+        self.setLayout(row(*parts, gap=theme.TIGHT, grow=self.box))
         self.box.activated.connect(lambda place: context.tasks.start(self._open(place), key=self))
 
     def offer(self, runs: Sequence[Run], view: RunView | None) -> None:
@@ -60,6 +66,12 @@ class RunChooser(QWidget):
             chosen = await RunView.open(await self._context.own_workbench.store(), chosen.id)
         self.view = chosen
         self.changed.emit()
+
+    async def _label(self) -> None:
+        if view := self.view:
+            await ask_for_label(self._context, view)
+            self.offer([run for run in self._runs if run.id != view.run.id], view)
+            self.changed.emit()
 
     async def _browse(self) -> None:
         from webtools_gui.exchange.opening import open_file
@@ -96,7 +108,9 @@ class StepSide(QFrame):
         self.canvas.show_snapshot(page)
         self._selection.show_decision(step.decision if step and not after else None, page)
         self.decision.say(
-            f"{self._letter}, step {step.number}: {step.decision.describe()}" if step else self._letter
+            f"{self._letter}, step {step.number}: {describe_with_values(step.decision)}"
+            if step
+            else self._letter
         )
         self.reason.say(
             f"{outcome_of(step)} · {SOURCES[step.source]} · {step.decision.reason}".strip(" ·")

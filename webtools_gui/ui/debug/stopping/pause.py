@@ -4,14 +4,16 @@ from PySide6.QtWidgets import QFrame, QInputDialog
 
 from webtools_gui.engine.events import Status
 from webtools_gui.engine.pending import Pending, aim_at
+from webtools_gui.model.decision import describe_with_values
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.text import shorten
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.debug.seeing.findings import Findings
 from webtools_gui.ui.debug.stopping.editing import EditPanel
 from webtools_gui.ui.debug.stopping.reply import edit_reply
 from webtools_gui.ui.widgets import dialogs
-from webtools_gui.ui.widgets.basics import action_button, line_edit, row, set_tone
+from webtools_gui.ui.widgets.basics import action_button, column, line_edit, row, set_tone
 from webtools_gui.ui.widgets.lines import Line
 from webtools_gui.ui.wording import SOURCES
 
@@ -29,7 +31,8 @@ def describe_pause(pending: Pending) -> str:
     origin = (
         f"in place of {pending.proposed.describe()}" if pending.proposed else f"by {SOURCES[pending.source]}"
     )
-    what = f"Paused before step {pending.number}: {shorten(pending.decision.describe(), 80)}, {origin}"
+    decision = shorten(describe_with_values(pending.decision), 120)
+    what = f"Paused before step {pending.number}: {decision}, {origin}"
     causes = [f"Breakpoint: {each.describe()}" for each in pending.hits if not pending.proposed]
     return " · ".join(filter(None, [pending.warning, what, *causes]))
 
@@ -51,11 +54,17 @@ class PauseBar(QFrame):
         self._buttons = {name: action_button(context.actions[f"pause.{name}"], text=True) for name in names}
         reply, edit, pick, skip, *rest = self._buttons.values()
         layout = row(self.words, reply, edit, pick, skip, self.hint, *rest, gap=theme.TIGHT, grow=self.words)
+        self.finding = Line("warning")
+        self.finding.setAccessibleName("Finding")
+        self.finding.setContentsMargins(0, 0, 0, theme.TIGHT)
+        self.finding.hide()
+        layout = column(layout, self.finding, gap=0)
         layout.setContentsMargins(theme.GAP, theme.TIGHT // 2, theme.TIGHT, theme.TIGHT // 2)
         self.setLayout(layout)
         self.hint.returnPressed.connect(context.actions["pause.ask"].trigger)
         context.selection.chosen.connect(self._follow_selection)
         context.changed.connect(self._follow)
+        context.part(Findings).changed.connect(self._show_findings)
         self._follow()
 
     def _add_actions(self, editing: EditPanel) -> None:
@@ -138,6 +147,11 @@ class PauseBar(QFrame):
         dialog.setIntValue(least)
         if await dialogs.answer(dialog):
             context.command(context.workbench.run(until=dialog.intValue()))
+
+    def _show_findings(self) -> None:
+        findings = self._context.part(Findings).of_pending
+        self.finding.say(" ".join(each.without_indexes for each in findings))
+        self.finding.setVisible(bool(findings))
 
     def _follow_selection(self) -> None:
         if self._is_picking and self._other_element():
