@@ -52,6 +52,12 @@ def test_help_loads_no_heavy_library():
     assert "resume" in webtools("--help")[0]
 
 
+def test_redirected_output_is_utf_8_whatever_the_code_page(site, cdp_url, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    command = [*COMMAND, "snapshot", site.page("<a href=/>Björk 白樺</a>"), "--cdp-url", cdp_url]
+    assert '"Björk 白樺" → /' in subprocess.check_output(command).decode()
+
+
 def test_snapshot_prints_a_page_and_fails_with_it(stall, site, cdp_url):
     out, _ = webtools("snapshot", stall, "--cdp-url", cdp_url)
     assert "# The stall" in out

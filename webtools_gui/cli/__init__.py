@@ -1,5 +1,8 @@
 """The `webtools` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import io
+import sys
+
 import typer
 
 from webtools_gui.cli import (
@@ -50,4 +53,8 @@ app.command()(doctor.doctor)
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows gives a file or a pipe its old code page, which lacks most of what pages say.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     app(prog_name="webtools")
