@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import qasync
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtWidgets import QApplication
 
 from webtools_gui.ui.settings import Settings
@@ -66,21 +67,34 @@ def favour_the_event_loop() -> None:
     gc.set_threshold(10_000, 10, 200)
 
 
+class _Application(QApplication):
+    quit_asked = Signal()
+    """By the macOS Dock, or by a log-out."""
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() is not QEvent.Type.Quit:
+            return super().event(event)
+        event.ignore()  # Qt would stop the loop at once, and the clean-up needs it.
+        self.quit_asked.emit()
+        return True
+
+
 def run_window(target: Path | str | None, *, demo: bool) -> None:
     """Run the application on a file, an address or the demo shop, until it is closed or signalled."""
-    app = QApplication(["webtools-gui"])
+    app = _Application(["webtools-gui"])
     app.setApplicationName("WebTools")
     app.setDesktopFileName("webtools")
     app.setQuitOnLastWindowClosed(False)
     favour_the_event_loop()
     with qasync.QEventLoop(app) as loop:
         asyncio.set_event_loop(loop)
-        loop.run_until_complete(_serve(target, demo))
+        loop.run_until_complete(_serve(app, target, demo))
 
 
-async def _serve(target: Path | str | None, demo: bool) -> None:
+async def _serve(app: _Application, target: Path | str | None, demo: bool) -> None:
     shell, ended = Shell(Settings()), asyncio.Event()
     shell.closed.connect(ended.set)
+    app.quit_asked.connect(ended.set)
     if sys.platform != "win32":
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, ended.set)
