@@ -163,3 +163,25 @@ async def test_a_password_is_in_no_byte_that_is_written(run, site, tmp_path, mon
 def _unzipped(path):
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_a_password_sent_by_get_and_then_put_into_a_link_is_kept_nowhere(run, site, tmp_path, monkeypatch):
+    monkeypatch.setenv("WEBTOOLS_SECRET_PW", password := 'Zq7kk p@ss&w/ö"+!~*vv9Xw')
+    site.page("<form action=/in><input name=pw type=password aria-label=Password><button>Go</button></form>")
+    linking = "<a id=on>On</a><script>on.href = '/in?next=' + encodeURIComponent(location.href)</script>"
+    site.page(linking + "<script>console.log(on.href)</script>", "/in")
+    steps = [
+        {"Type": "Navigate", "Value": site.url},
+        {"Type": "Fill", "ElementIndex": 1, "Value": "{{secret:PW}}"},
+        *({"Type": "Click", "ElementIndex": index} for index in (2, 1, 1)),
+    ]
+    result = run(steps, "--record", "out.webtools", "--store", (tmp_path / "runs").as_uri())
+    assert result.returncode == 0 and site.received("/in")[0].query == {"pw": password}
+    export = ["export", "out.webtools", "--to", "html"]
+    kept = [subprocess.check_output([sys.executable, "-m", "webtools_gui.cli", *export], cwd=tmp_path)]
+    kept += [b"".join(path.read_bytes() for path in (tmp_path / "runs").rglob("*") if path.is_file())]
+    with zipfile.ZipFile(tmp_path / "out.webtools") as recording:
+        kept += [b"".join(map(recording.read, recording.namelist()))]
+    assert all(b"next=" in each for each in kept)
+    for each in (*kept, (result.stdout + result.stderr).encode()):
+        assert b"Zq7kk" not in each and b"vv9Xw" not in each
