@@ -24,6 +24,20 @@ async def in_flight(session, site, path):
     return task
 
 
+async def test_a_launched_browser_keeps_playwrights_features_off_and_uploads_by_path(site, tmp_path):
+    (path := tmp_path / "note.txt").write_text("birch")
+    async with w.BrowserSessionFactory().create() as browser, w.BrowserSession(browser) as session:
+        cdp = await browser.playwright_browser.new_browser_cdp_session()
+        words = (await cdp.send("SystemInfo.getInfo"))["commandLine"].split()
+        lists = [set(word.partition("=")[2].split(",")) for word in words if "--disable-features=" in word]
+        theirs, ours = [each for each in lists if "PaintHolding" in each][:2]
+        assert theirs < ours
+
+        user = User(session, site)
+        await user.open("<input aria-label=Note type=file onchange='say([event.isTrusted, files[0].size])'>")
+        assert "true,5" in (await user.do("Upload", "Note", str(path))).content
+
+
 async def test_a_launched_browser_outlives_its_sessions_which_share_nothing(site):
     async with w.BrowserSessionFactory().create() as browser:
         for _ in range(2):

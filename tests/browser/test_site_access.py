@@ -34,7 +34,8 @@ async def test_credentials_open_their_origin_only_and_in_their_session_only(brow
         assert "Fetched" in (await own.start(site.url)).content
         assert "Next page" in (await User(own, site).do("Click", "Apart")).content
         assert (await own.start(site.other_origin)).error_kind is w.FailureKind.HTTP
-        assert "401" in (await session.start(site.url)).error
+        refused = await session.start(site.url)
+        assert "401" in refused.error and f"--http-credentials {site.url}=USER:PASSWORD" in refused.notices[0]
 
 
 async def test_wrong_credentials_are_tried_once(browser, options, site):

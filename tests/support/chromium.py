@@ -29,10 +29,10 @@ FLAGS = [
 
 
 @contextlib.contextmanager
-def running_chromium(program=None):
+def running_chromium(program=None, launcher=()):
     """Yield the DevTools address of `program`, or else of the browser that WebTools would launch."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        command = [program or find_browser(), *FLAGS, f"--user-data-dir={profile}", "about:blank"]
+        command = [*launcher, program or find_browser(), *FLAGS, f"--user-data-dir={profile}", "about:blank"]
         process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
         try:
             port = next(found[1] for line in process.stderr if (found := re.search(r"ws://.*:(\d+)/", line)))

@@ -288,7 +288,11 @@ class BrowserSession:
         try:
             saved = await asyncio.to_thread(file.load) if file else None
             self._context = await OwnContext.open(
-                self._browser.playwright_browser, self.options, self.secrets, storage or saved
+                self._browser.playwright_browser,
+                self.options,
+                self.secrets,
+                storage or saved,
+                is_remote=self._browser.is_remote,
             )
         except PlaywrightError as error:
             if file and saved and self._browser.is_connected:

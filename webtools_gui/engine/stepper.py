@@ -31,6 +31,11 @@ IN_DOUBT = (
     "the server. It was not repeated. Check whether it took effect before you do it again."
 )
 
+_NO_TARGET = (
+    "The page did not answer in time when its element was to be described, so this step has only an index. "
+    "A replay uses that index, and an export needs a target for it."
+)
+
 
 class Stepper:
     """Takes the steps of one run in one session."""
@@ -133,6 +138,10 @@ class Stepper:
                 outcome = outcome.failing(page.failure)
                 if Effect.SENT_DATA in page.effects:
                     outcome = outcome.noting("Data was sent all the same, so it may have taken effect.")
+            elif not self.session.is_watching and any(
+                each.element_index is not None and not each.target for each in operation.holders
+            ):
+                outcome = outcome.noting(_NO_TARGET)
         elif isinstance(decision, Extract):
             outcome = await carry_out(decision, self.session, self.snapshot, self._output.schema)
             self.catch_up()

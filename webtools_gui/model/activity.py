@@ -2,6 +2,8 @@
 
 from webtools_gui.model.base import Value
 
+ERROR_LEVELS = ("error", "pageerror", "assert")
+
 
 class ConsoleEntry(Value):
     """A console message, or an uncaught exception with the level `pageerror`."""

@@ -148,7 +148,7 @@ SPECS: dict[OperationType, Spec] = {
     OperationType.SNAPSHOT: Spec("Read the page again", only_looks=True),
     OperationType.HOVER: Spec("Move the pointer over an element", (_ELEMENT,), points=True),
     OperationType.PRESS: Spec(
-        "Press a key or a chord, such as Enter or Control+A", (_VALUE,), (_ELEMENT,), "key"
+        "Press a key or a chord, such as Enter or ControlOrMeta+A", (_VALUE,), (_ELEMENT,), "key"
     ),
     OperationType.UPLOAD: Spec(
         "Give a file to a file field",

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import os
 import sys
+from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 from typing import Self, TypeVar
@@ -12,7 +13,7 @@ from webtools_gui.browser.failures import SESSION_CLOSED
 from webtools_gui.browser.limits import Limits
 from webtools_gui.exchange.exporters import Export
 from webtools_gui.matching.elements import as_numbered_in
-from webtools_gui.model.activity import Activity
+from webtools_gui.model.activity import ERROR_LEVELS, Activity
 from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.decision import Act
 from webtools_gui.model.errors import BrowserError, Failure
@@ -272,4 +273,14 @@ def _from_here(operation: BrowserOperation, options: BrowserSessionOptions) -> B
 def _joined(earlier: Activity, later: Activity) -> Activity:
     console, sent = (*earlier.console, *later.console), (*earlier.requests, *later.requests)
     dropped = earlier.dropped + later.dropped + sum(len(each[:-_ACTIVITY_KEPT]) for each in (console, sent))
-    return Activity(console=console[-_ACTIVITY_KEPT:], requests=sent[-_ACTIVITY_KEPT:], dropped=dropped)
+    return Activity(
+        console=_latest(console, lambda entry: entry.level in ERROR_LEVELS),
+        requests=_latest(sent, lambda entry: entry.failed),
+        dropped=dropped,
+    )
+
+
+def _latest(entries: tuple[R, ...], is_failure: Callable[[R], bool]) -> tuple[R, ...]:
+    """Failures are the last to go."""
+    by_worth = sorted(range(len(entries)), key=lambda at: is_failure(entries[at]))
+    return tuple(entries[at] for at in sorted(by_worth[-_ACTIVITY_KEPT:]))

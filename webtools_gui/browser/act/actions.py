@@ -297,7 +297,8 @@ class Execution:
 
     async def upload(self) -> None:
         path = await uploads.file_named(self._value, self._context.options.upload_folder)
-        await uploads.give(self._tab, await self._handle(), path)
+        is_remote = not isinstance(self._context, OwnContext) or self._context.is_remote
+        await uploads.give(self._tab, await self._handle(), path, is_remote=is_remote)
 
     async def scroll_down(self) -> None:
         await self._scroll(1)

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from http import HTTPStatus
 from typing import NamedTuple
 
 from playwright.async_api import Error as PlaywrightError
@@ -14,6 +15,7 @@ from webtools_gui.browser.launch.context import OwnContext
 from webtools_gui.browser.limits import Limits
 from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.tab import LiveTab
+from webtools_gui.model.access import origin_of
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Effect, Snapshot
@@ -58,6 +60,8 @@ async def run_operation(
         failure = news.failure
     elif failure is None and has_moved and status >= 400:
         failure = Failure(f"HTTP {status}", FailureKind.HTTP)
+    if failure and failure.kind is FailureKind.HTTP and status == HTTPStatus.UNAUTHORIZED:
+        news.note(_about_logging_in(context, snapshot.url))
     notices, effects = news.take()
     mask = context.secrets.mask
     page = snapshot.telling(
@@ -67,6 +71,21 @@ async def run_operation(
     )
     return page.model_copy(
         update={"tabs": context.secrets.mask_value(context.tabs.describe()), "is_busy": news.is_busy}
+    )
+
+
+def _about_logging_in(context: WatchedContext, url: str) -> str | None:
+    origin, options = origin_of(url), context.options
+    if origin is None or origin in (
+        *options.http_credentials,
+        *options.extra_headers,
+        *context.secrets.logins,
+    ):
+        return None
+    return (
+        f"{origin} wants a login, and was given none. For HTTP authentication, set the option "
+        f"http_credentials (--http-credentials {origin}=USER:PASSWORD). "
+        "For a token, set extra_headers (--header)"
     )
 
 

@@ -1,14 +1,14 @@
 // What world.py may call. Answers go as one JSON string, which crosses the protocol far faster than an object.
 
 const commands = {
-  read, ownFile, noteProbed, begin, parsed, settle, nextChange,
+  read, wasWalking, ownFile, noteProbed, begin, parsed, settle, nextChange,
   aim, pressResult, opensTab, throughFrame, hitAt, dropSpot,
   spotOfOffset: (reference, offset) => spotAt(resolve(reference), offset),
   watchAnswer, answerSeen, focused, readyToType, planOptions,
   scroll, scrollPosition, scrollToPosition,
   planField, focus, setNatively, heldValue, sliderValue, isOpenList, findOption,
-  findSubmitter, requestSubmit, changedFields,
-  locatorsByWords, proposeLocators, fingerprint, fingerprints, frameSelector, expectMarks, markedPositions,
+  takeFilePiece, giveFile, findSubmitter, requestSubmit, changedFields,
+  locatorsByWords, proposeLocators, quickLocators, fingerprint, fingerprints, frameSelector, expectMarks, markedPositions,
   showsSelector, inspect, secretBoxes, paintOver,
   scriptedEvents, stopListening: () => stopListening(),
   isFileField: (reference) => (requireEnabled(resolve(reference)), resolve(reference).el.type === 'file'),

@@ -214,3 +214,22 @@ function changedFields(serial) {
     return [{ position, value: String(checkedOf(el) ?? valueOf(el)), secret: isPassword(el) }];
   });
 }
+
+// A file for a browser on another machine comes in pieces, as a message of the protocol has a limit.
+const filePieces = [];
+
+function takeFilePiece(number, base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  filePieces[number] = new Blob([bytes]);
+}
+
+function giveFile(reference, count, name, type, lastModified) {
+  const { el } = resolve(reference);
+  const transfer = new DataTransfer();
+  transfer.items.add(new File(filePieces.splice(0).slice(0, count), name, { type, lastModified }));
+  el.files = transfer.files;
+  el.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  el.dispatchEvent(new Event('change', { bubbles: true }));
+}

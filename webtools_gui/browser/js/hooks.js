@@ -37,23 +37,28 @@
 
   const MESSAGE_BURST = 1000;
   const MESSAGES_PER_MS = 0.05;
-  const warn = console.warn.bind(console);
-  let allowance = MESSAGE_BURST;
-  let lastMessage = now();
-  let hasWarned = false;
+  const REPORT_MS = 250;
+  const debug = console.debug.bind(console);
+  // Errors have an allowance of their own, so that no amount of chatter costs one.
+  const [chatter, errors] = [0, 0].map(() => ({ allowance: MESSAGE_BURST, last: now() }));
+  let leftOut = 0;
+  const reportLeftOut = () => {
+    if (leftOut) debug(`WebTools left out ${leftOut} messages of this page, which floods the console`); // see activity.py
+    leftOut = 0;
+  };
+  for (const question of ['idle?', 'same?', 'announce']) listen(channel, `webtools:${question}`, reportLeftOut);
+  listen(window, 'pagehide', reportLeftOut);
   for (const name of ['log', 'info', 'debug', 'warn', 'error', 'trace', 'dir', 'dirxml', 'table', 'count', 'assert', 'group', 'groupCollapsed', 'groupEnd']) {
     wrap(console, name, (native, self, args) => {
       if (name === 'assert' && args[0]) return;
-      const earlier = lastMessage;
-      allowance += ((lastMessage = now()) - earlier) * MESSAGES_PER_MS;
-      if (allowance > MESSAGE_BURST) allowance = MESSAGE_BURST;
-      if (allowance >= 1) {
-        allowance -= 1;
+      const kind = name === 'error' || name === 'assert' ? errors : chatter;
+      const earlier = kind.last;
+      kind.allowance += ((kind.last = now()) - earlier) * MESSAGES_PER_MS;
+      if (kind.allowance > MESSAGE_BURST) kind.allowance = MESSAGE_BURST;
+      if (kind.allowance >= 1) {
+        kind.allowance -= 1;
         apply(native, self, args);
-      } else if (!hasWarned) {
-        hasWarned = true;
-        warn('WebTools leaves out messages of this page, which floods the console');
-      }
+      } else if (leftOut++ === 0) later(reportLeftOut, REPORT_MS);
     });
   }
 

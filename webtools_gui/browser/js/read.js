@@ -76,7 +76,9 @@ const placeOf = ({ clips }) => [location.href, scrollX, scrollY, ...clips.flatMa
 
 /** `passes` are the browser's counts of its style and layout passes, if the caller has asked for them. */
 function read(serial, heldSerial, knownEditions, passes) {
+  isWalking = true;
   const reading = survey(unchangedWalk(passes));
+  isWalking = false;
   Object.assign(reading.walk, { passes, place: placeOf(reading.walk) });
   for (const old of readings.keys()) if (old !== heldSerial) readings.delete(old);
   readings.set(serial, reading);
@@ -95,7 +97,7 @@ function read(serial, heldSerial, knownEditions, passes) {
     viewport: [innerWidth, innerHeight],
     more: Boolean(scrollerFor(reading, 1)),
     behind_modal: reading.behindModal,
-    cut: walk.isCut,
+    cut: walk.isCut || !askHooks('whole?'),
     nodes: walk.count,
     is_pdf: document.contentType === 'application/pdf',
     to_probe: toProbe.length,

@@ -101,6 +101,38 @@ function proposeLocators(reference) {
   return [...alone, ...scoped.slice(0, 8), css(pathTo(tagOf(el) === 'area' ? el : face))];
 }
 
+/** XPath has no escapes, so words with both kinds of quote give no test. */
+function saying(text) {
+  const mark = ['"', "'"].find((each) => !text.includes(each));
+  return mark && text && text.length <= 80 ? `[normalize-space()=${mark}${text}${mark}]` : '';
+}
+
+const stepFor = (el) => (el instanceof HTMLElement && /^[a-z][a-z\d-]*$/.test(tagOf(el)) ? tagOf(el) : '*');
+
+function placesOf(el) {
+  const step = stepFor(el);
+  const parent = parentNodeOf(el);
+  const alike = [...parent.querySelectorAll(parent === document ? 'html' : ':scope > *')].filter((other) => step === '*' || stepFor(other) === step);
+  return `${parent === document ? '' : placesOf(parent)}/${step}${alike.length > 1 ? `[${alike.indexOf(el) + 1}]` : ''}`;
+}
+
+/** For a huge page, where each of Playwright's own locators takes seconds. The browser itself runs XPath. */
+function quickLocators(reference) {
+  const control = resolve(reference);
+  const { face, container, lines, telling, twins } = control;
+  if (rootOf(face) !== document || tagOf(face) === 'area') return [];
+  const own = `//${stepFor(face)}${saying(tidy(textContentOf(face)))}`;
+  const tests = twins && container ? lines.slice(0, telling).map(saying).filter(Boolean) : [];
+  const scope = tests.length ? `//${stepFor(container.el)}${tests.map((test) => `[.//text()${test}]`).join('')}` : '';
+  const [testId, selector] = [attr(face, 'data-testid'), uniqueSelectorFor(face)];
+  return [
+    testId && { Kind: 'TestId', Value: testId },
+    (scope || (!twins && own.includes('['))) && { Kind: 'XPath', Value: scope + own },
+    selector && css(selector),
+    { Kind: 'XPath', Value: placesOf(face) },
+  ].filter(Boolean);
+}
+
 function fingerprintOf({ el, facts, lines, telling, twins, node, walk }) {
   const { tag, type, role, text, name, placeholder, href } = facts;
   const around = lines.length || !node.row || node.row === node ? lines : linesAround(walk, node.row, node);

@@ -17,6 +17,8 @@ const CLIPPED = 1;
 const TRANSPARENT = 2;
 
 const probed = new WeakSet();
+let isWalking = false; // it stays set if the walk is stopped from outside
+const wasWalking = () => [isWalking, (isWalking = false)][0];
 
 function announcements() {
   const listening = new AbortController();

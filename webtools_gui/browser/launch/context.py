@@ -9,6 +9,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.launch import steering
 from webtools_gui.browser.launch.host_guard import HostGuard
+from webtools_gui.browser.launch.remote import RemoteDownloads
 from webtools_gui.browser.launch.site_access import SiteAccess
 from webtools_gui.browser.launch.tabs import OwnTabs
 from webtools_gui.browser.observe.context import WatchedContext
@@ -22,6 +23,8 @@ _STORAGE_SECONDS = 10
 
 class OwnContext(WatchedContext):
     access: SiteAccess
+    is_remote = False
+    _downloads: RemoteDownloads | None = None
     _guard: CDPSession | None = None
 
     @classmethod
@@ -31,21 +34,27 @@ class OwnContext(WatchedContext):
         options: BrowserSessionOptions,
         secrets: Secrets,
         storage: dict[str, Any] | None,
+        *,
+        is_remote: bool = False,
     ) -> Self:
         width, height = options.viewport
         created = await browser.new_context(
             viewport={"width": width, "height": height}, storage_state=cast(Any, storage)
         )
-        context = cls(OwnTabs(created, News(), options.download_folder), options, secrets)
+        context = cls(tabs := OwnTabs(created, News(), options.download_folder), options, secrets)
+        context.is_remote = is_remote
         context.access = SiteAccess(browser, context.tabs, options, secrets)
         try:
-            await created.add_init_script(script("hooks"))
+            await created.add_init_script(script("long_text") + script("hooks"))
             await context.access.watch()
             if options.allowed_hosts is not None:
                 context._guard = await HostGuard(options.allowed_hosts, context.tabs, context.news).watch(
                     browser
                 )
-            await steering.active_or_new(context.tabs)
+            tab = await steering.active_or_new(context.tabs)
+            if is_remote and options.download_folder:
+                context._downloads = await RemoteDownloads.begin(browser, tab.context_id)
+                tabs.save_download = context._downloads.save
         except BaseException:
             await context.close()
             raise
@@ -54,6 +63,9 @@ class OwnContext(WatchedContext):
     async def close(self) -> None:
         with suppress(PlaywrightError):
             await self.tabs.context.close()
+        with suppress(PlaywrightError):
+            if self._downloads:
+                await self._downloads.close()
         with suppress(PlaywrightError):
             if self._guard:
                 await self._guard.detach()

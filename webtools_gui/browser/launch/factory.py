@@ -11,6 +11,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.failures import cause_of
 from webtools_gui.browser.launch.executable import choose_browser
+from webtools_gui.browser.launch.remote import accepted_address
 from webtools_gui.model.errors import BrowserError
 from webtools_gui.model.options import BrowserSessionOptions
 
@@ -19,11 +20,13 @@ _OWN_INTERFACE = (
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,PreloadTopChromeWebUI"
 )
 # The flag replaces Playwright's, so these repeat what it turns off: surprises, and calls to Google.
+# A test compares them with the list of the Playwright that is installed.
 _AS_PLAYWRIGHT = (
     "AvoidUnnecessaryBeforeUnloadCheckSync,AvoidCorsURLLoaderRestartOnRedirect,DestroyProfileOnBrowserClose,"
     "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,ThirdPartyStoragePartitioning,"
     "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,"
-    "msForceBrowserSignIn"
+    "SuppressFullscreenFromUnfocusedView,TcpPortRandomizationWin,msForceBrowserSignIn,"
+    "msEdgeUpdateLaunchServicesPreferredVersion"
 )
 DISABLED_FEATURES = f"--disable-features={_OWN_INTERFACE},{_AS_PLAYWRIGHT}"
 
@@ -71,6 +74,11 @@ class Browser:
         self._cleanup = AsyncExitStack()
 
     @property
+    def is_remote(self) -> bool:
+        """Whether it is reached over CDP, and so may not see this machine's files."""
+        return bool(self._cdp_url)
+
+    @property
     def is_connected(self) -> bool:
         return self._browser is not None and self._browser.is_connected()
 
@@ -112,7 +120,8 @@ class Browser:
     async def _reach(self, chromium: BrowserType) -> PlaywrightBrowser:
         try:
             if self._cdp_url:
-                return await chromium.connect_over_cdp(self._cdp_url, no_defaults=self.is_watched)
+                address = await accepted_address(self._cdp_url)
+                return await chromium.connect_over_cdp(address, no_defaults=self.is_watched)
             return await chromium.launch(
                 executable_path=choose_browser(chromium.executable_path),
                 headless=self.options.headless,

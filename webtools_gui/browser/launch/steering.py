@@ -14,6 +14,8 @@ from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.text import quote
 
 _ANSWER_SECONDS = 1.5
+_LAYOUT_SECONDS = 5
+_TOO_LARGE = "The page is so large that the browser was still laying it out or reading it"
 
 
 async def active_or_new(tabs: Tabs) -> LiveTab:
@@ -109,9 +111,12 @@ async def revive(tabs: Tabs) -> None:
     await stop_loading(tab)
     if await answers(tab):
         return
-    await _stop_script(tab)
-    if await answers(tab):
-        tabs.news.note("A script that did not end was stopped")
+    is_in_script = await _is_in_script(tab)
+    if is_in_script:
+        await _stop_script(tab)
+    if await answers(tab, _ANSWER_SECONDS if is_in_script else _LAYOUT_SECONDS):
+        is_pages_script = is_in_script and not await _was_reading(tab)
+        tabs.news.note("A script that did not end was stopped" if is_pages_script else _TOO_LARGE)
         return
     give_up(tabs, tab, "The page did not answer, and was closed")
 
@@ -122,12 +127,29 @@ def give_up(tabs: Tabs, tab: LiveTab, notice: str) -> None:
     tabs.news.spawn(tab.page.close())
 
 
-async def answers(tab: LiveTab) -> bool:
+async def answers(tab: LiveTab, seconds: float = _ANSWER_SECONDS) -> bool:
     try:
-        await asyncio.wait_for(tab.cdp.send("Runtime.evaluate", {"expression": "0"}), _ANSWER_SECONDS)
+        await asyncio.wait_for(tab.cdp.send("Runtime.evaluate", {"expression": "0"}), seconds)
     except (TimeoutError, PlaywrightError):
         return False
     return True
+
+
+async def _is_in_script(tab: LiveTab) -> bool:
+    """This call interrupts a script, which `answers` does not. Neither interrupts a layout."""
+    try:
+        await asyncio.wait_for(tab.cdp.send("Performance.getMetrics"), _ANSWER_SECONDS)
+    except (TimeoutError, PlaywrightError):
+        return False
+    return not await answers(tab, _ANSWER_SECONDS / 3)
+
+
+async def _was_reading(tab: LiveTab) -> bool:
+    """Whether the script that was stopped was our own walk of the page."""
+    with suppress(TimeoutError, OperationError, PlaywrightError):
+        async with asyncio.timeout(_ANSWER_SECONDS):
+            return bool(await (await tab.main_world()).call("wasWalking"))
+    return False
 
 
 async def _stop_script(tab: LiveTab) -> None:

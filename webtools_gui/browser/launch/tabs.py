@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from playwright.async_api import BrowserContext, Dialog, Download, Page
 from playwright.async_api import Error as PlaywrightError
 
-from webtools_gui.browser.failures import NAMED_NETWORK_FAILURES, could_not_open
+from webtools_gui.browser.failures import NAMED_NETWORK_FAILURES, cause_of, could_not_open
 from webtools_gui.browser.observe.news import News
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.observe.tabs import Tabs
@@ -24,6 +25,8 @@ class OwnTabs(Tabs):
     def __init__(self, context: BrowserContext, news: News, download_folder: Path | None) -> None:
         super().__init__(context, news)
         self._download_folder = download_folder
+        self.save_download: Callable[[Download, Path], Awaitable[None]] = Download.save_as
+        self._saving: set[Path] = set()
 
     async def adopt(self, page: Page) -> LiveTab:
         tab, documents = await super().adopt(page), itertools.count(1)
@@ -76,11 +79,18 @@ class OwnTabs(Tabs):
         notice = await super()._receive(download)
         if self._download_folder is None:
             return notice
-        path = _unused_path(self._download_folder / Path(download.suggested_filename).name)
+        path = _unused_path(self._download_folder / Path(download.suggested_filename).name, self._saving)
+        self._saving.add(path)
         try:
-            await download.save_as(path)
-        except PlaywrightError:
-            return f"{notice} could not be saved in {self._download_folder}"
+            await self.save_download(download, path)
+            self._saving.discard(path)
+        except (PlaywrightError, OSError) as error:
+            cause = cause_of(error) if isinstance(error, PlaywrightError) else error.strerror
+            return f"{notice} could not be saved in {self._download_folder}: {cause}"
+        finally:
+            if path in self._saving:  # A part of a file must not pass for the whole.
+                with suppress(OSError):
+                    path.unlink()
         return f"{notice}, saved as {path}"
 
     async def _on_document_response(self, tab: LiveTab, event: dict[str, Any]) -> None:
@@ -98,6 +108,6 @@ class OwnTabs(Tabs):
         await tab.cdp.send("Fetch.continueRequest", request)
 
 
-def _unused_path(path: Path) -> Path:
+def _unused_path(path: Path, taken: set[Path]) -> Path:
     numbered = (path.with_stem(f"{path.stem} ({number})") for number in itertools.count(2))
-    return next(candidate for candidate in itertools.chain([path], numbered) if not candidate.exists())
+    return next(each for each in itertools.chain([path], numbered) if each not in taken and not each.exists())

@@ -1,16 +1,20 @@
 """Collecting console messages and requests."""
 
 import asyncio
+import re
+from weakref import WeakSet
 
 from playwright.async_api import BrowserContext, Request, Response
 
-from webtools_gui.model.activity import Activity, ConsoleEntry, RequestEntry
+from webtools_gui.model.activity import ERROR_LEVELS, Activity, ConsoleEntry, RequestEntry
 from webtools_gui.redaction.credentials import mask_credentials
 from webtools_gui.redaction.secrets import Secrets
 
 MAX_ENTRIES = 200
 MAX_LENGTH = 2000
 _QUIET_SECONDS = 0.15
+_LEFT_OUT = re.compile(r"WebTools left out ([0-9]{1,12}) messages of this page, which floods the console")
+"""How js/hooks.js tells of the messages that never left the page."""
 
 
 class ActivityLog:
@@ -21,6 +25,7 @@ class ActivityLog:
         self._console: list[ConsoleEntry] = []
         self._requests: dict[Request, int | None] = {}
         self._dropped = 0
+        self._dropped_requests = WeakSet[Request]()
         self._aside: Activity | None = None
 
     def watch(self, context: BrowserContext) -> None:
@@ -56,6 +61,7 @@ class ActivityLog:
             dropped=self._dropped,
         )
         self._console, self._requests, self._dropped = [], {}, 0
+        self._dropped_requests.clear()
         return activity
 
     def _has_room(self, count: int, *, failed: bool) -> bool:
@@ -64,12 +70,19 @@ class ActivityLog:
         return has_room
 
     def _add_message(self, level: str, text: str) -> None:
-        if self._has_room(len(self._console), failed="error" in level):
+        if level == "debug" and (left_out := _LEFT_OUT.fullmatch(text)):
+            self._dropped += int(left_out[1])
+        elif self._has_room(len(self._console), failed=level in ERROR_LEVELS):
             self._console.append(ConsoleEntry(level=level, text=self._clean(text)))
 
     def _add_request(self, request: Request, *, failed: bool = False) -> None:
-        if request not in self._requests and self._has_room(len(self._requests), failed=failed):
+        if request in self._requests:
+            return
+        self._dropped -= request in self._dropped_requests  # It has failed since, and counts once.
+        if self._has_room(len(self._requests), failed=failed):
             self._requests[request] = None
+        else:
+            self._dropped_requests.add(request)
 
     def _add_response(self, response: Response) -> None:
         if response.status >= 400:

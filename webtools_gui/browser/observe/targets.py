@@ -20,6 +20,7 @@ from webtools_gui.redaction.secrets import Secrets
 
 _KEPT_LOCATORS = 3
 _MOST_PLACES = 4
+_HUGE_PAGE_NODES = 30_000
 _MARK_TIMEOUT_MS = 3000
 
 
@@ -53,24 +54,10 @@ class Targets:
     async def target_of(self, handle: Handle) -> Target:
         """Only locators that Playwright itself resolves to this element alone are kept."""
         frames = await frames_around(handle.document)
-        proposed = [Locator.model_validate(locator) for locator in await handle.call("proposeLocators")]
-        proposed = [locator for locator in proposed if self._secrets.mask_value(locator) == locator]
-        # The last is CSS, which is wanted only if nothing reads better.
-        worded, path = proposed[:-1], proposed[-1:]
-        checked = await self._reaching(handle, [*worded[:_KEPT_LOCATORS], *path], frames)
-        if checked in ([], path):
-            checked[:0] = await self._reaching(handle, worded[_KEPT_LOCATORS:], frames)
-        if len(checked) > 1 and checked[-1:] == path and ":nth-" in path[0].value:
-            checked.pop()
-        is_listed = self._observer.index_of(handle) is not None
-        if (
-            is_listed
-            and len(checked) == 1
-            and checked[0].kind is LocatorKind.CSS
-            and ":nth-" in checked[0].value
-        ):
-            checked[:0] = await self._by_place(handle, frames)
-        if not is_listed:  # Healing must not take a listed element for it.
+        is_huge = handle.document.world.nodes > _HUGE_PAGE_NODES
+        checked = await self._quick_locators(handle, frames) if is_huge else []
+        checked = checked or await self._usual_locators(handle, frames)
+        if self._observer.index_of(handle) is None:  # Healing must not take a listed element for it.
             return Target(locators=tuple(checked[:_KEPT_LOCATORS]), frames=frames)
         mark = self._fingerprint(await handle.call("fingerprint"))
         others = [element.text for element in self._observer.snapshot.elements]
@@ -120,6 +107,34 @@ class Targets:
         await locator.first.dispatch_event("webtools:mark0", {"bubbles": False}, timeout=_MARK_TIMEOUT_MS)
         marked = [(each, (await each.world.call("markedPositions", each.serial))[0]) for each in documents]
         return next((Handle(document, at) for document, at in marked if at is not None), None)
+
+    async def _proposed(self, handle: Handle, command: str) -> list[Locator]:
+        proposed = map(Locator.model_validate, await handle.call(command))
+        return [locator for locator in proposed if self._secrets.mask_value(locator) == locator]
+
+    async def _quick_locators(self, handle: Handle, frames: Sequence[str]) -> list[Locator]:
+        """The last goes by place alone, and is wanted only if no other reaches the element."""
+        proposed = await self._proposed(handle, "quickLocators")
+        named = await self._reaching(handle, proposed[:-1], frames)
+        return named or await self._reaching(handle, proposed[-1:], frames)
+
+    async def _usual_locators(self, handle: Handle, frames: Sequence[str]) -> list[Locator]:
+        proposed = await self._proposed(handle, "proposeLocators")
+        # The last is CSS, which is wanted only if nothing reads better.
+        worded, path = proposed[:-1], proposed[-1:]
+        checked = await self._reaching(handle, [*worded[:_KEPT_LOCATORS], *path], frames)
+        if checked in ([], path):
+            checked[:0] = await self._reaching(handle, worded[_KEPT_LOCATORS:], frames)
+        if len(checked) > 1 and checked[-1:] == path and ":nth-" in path[0].value:
+            checked.pop()
+        if (
+            self._observer.index_of(handle) is not None
+            and len(checked) == 1
+            and checked[0].kind is LocatorKind.CSS
+            and ":nth-" in checked[0].value
+        ):
+            checked[:0] = await self._by_place(handle, frames)
+        return checked
 
     async def _by_place(self, handle: Handle, frames: Sequence[str]) -> list[Locator]:
         """For one of a few twins that no scope tells apart, "the first Search" reads better than a path."""

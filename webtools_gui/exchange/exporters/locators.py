@@ -12,7 +12,8 @@ PAGE = Name("page")
 AGREED = "agreed"
 CHOSEN_OPTION = "option:checked"
 _INDEX_ONLY = (
-    "it has only an index. Replay it once, with `webtools run FILE --record OUT.webtools`, and export that"
+    "it has only an index. Replay it once, with `webtools run FILE --record OUT.webtools`, and export that. "
+    "If this is such a recording already, the page was too slow to name the element: give the step a Target"
 )
 
 _LONGEST_CHAIN = 20

@@ -14,6 +14,7 @@ import aiohttp
 from aiohttp import web
 from yarl import URL
 
+from webtools_gui.browser.launch.remote import accepted_address
 from webtools_gui.outside.addresses import HOST, is_token
 from webtools_gui.outside.programs.reporter import Reporter
 from webtools_gui.outside.relay.relay import Relay
@@ -121,6 +122,7 @@ class Gateway:
         raise web.HTTPNotFound
 
     async def _socket_at(self, url: URL) -> URL:
+        url = URL(await accepted_address(str(url)), encoded=True)
         if url.scheme.startswith("ws"):
             return url
         try:
