@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from webtools_gui.browser.session import BrowserSession
-from webtools_gui.matching.healing import Found, Lost, find, unlisted
+from webtools_gui.matching.healing import Found, Lost, find, find_edited, unlisted
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.operation import BrowserOperation, Holder, OperationType
 from webtools_gui.model.run import Outcome
@@ -54,6 +54,12 @@ async def look_for(targets: list[Target], session: BrowserSession) -> dict[Targe
     answers: dict[Target, Sighting] = {}
     for target in targets:
         hits = await session.index_of(target)
+        if target.edited:
+            is_unlisted = hits == [None] and await session.is_visible(target)
+            count = 1 if hits[0] else await session.count_of(target)
+            masked = session.secrets.mask_value(target)
+            answers[target] = target if is_unlisted else find_edited(masked, page, hits[0], count)
+            continue
         answers[target] = await asyncio.to_thread(find, session.secrets.mask_value(target), page, hits)
         if isinstance(answers[target], Lost) and (other := unlisted(target, hits)):
             answers[target] = other if await session.is_visible(other) else answers[target]
@@ -65,7 +71,7 @@ async def look_for(targets: list[Target], session: BrowserSession) -> dict[Targe
 
 
 def _was_unlisted(target: Target) -> bool:
-    return not (target.fingerprint or target.imported)
+    return not (target.fingerprint or target.imported or target.edited)
 
 
 async def _as_it_is(target: Target, session: BrowserSession) -> Sighting:

@@ -98,7 +98,7 @@ def dump_sequence(sequence: Sequence) -> str:
     entries = [entry_of(step) for step in sequence.steps]
     fits_version_1 = all(
         entry["Type"] not in _TYPES_OF_VERSION_2 and _KEYS_OF_VERSION_2.isdisjoint(entry) for entry in entries
-    )
+    ) and not any(map(_has_edited_target, sequence.steps))
     document: dict[str, Any] = {"Version": 1 if fits_version_1 else VERSION}
     if sequence.title:
         document["Title"] = sequence.title
@@ -108,6 +108,12 @@ def dump_sequence(sequence: Sequence) -> str:
         document["Parameters"] = sequence.defaults
     document["Operations"] = entries
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
+
+def _has_edited_target(step: SequenceStep) -> bool:
+    targets = [each.target for each in step.operation.holders if each.target] if step.operation else []
+    is_loose = any(part.loose for each in targets for locator in each.locators for part in locator.parts)
+    return is_loose or any(each.edited for each in targets)
 
 
 def save_sequence(sequence: Sequence, path: Path) -> None:

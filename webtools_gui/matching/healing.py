@@ -27,6 +27,14 @@ _KIND_OF_ROLE = {
     **{kind: kind for kind in ("button", "link", "checkbox", "radio", "tab", "option", "menuitem")},
     "switch": "checkbox",
 }
+_CONTAINERS = {
+    **{
+        name: name for name in ("row", "dialog", "form", "section", "header", "footer", "group", "navigation")
+    },
+    "alertdialog": "dialog",
+    "article": "card",
+    "listitem": "item",
+}
 _KIND_OF_TAG = {"a": "link", "button": "button", "textarea": "field", "select": "list"}
 
 
@@ -48,6 +56,8 @@ class Lost:
     message: str
     nearest: tuple[int, ...]
     kind: FailureKind = FailureKind.NOT_FOUND
+    problem: str = ""
+    """The message less its candidates, if it names any."""
 
 
 def find(target: Target, page: Sequence[Fingerprint], hits: Sequence[int | None] = ()) -> Found | Lost:
@@ -72,7 +82,7 @@ def find(target: Target, page: Sequence[Fingerprint], hits: Sequence[int | None]
     if has_copies:
         tied = [index for index in candidates if _is_copy(wanted, page[index - 1])] or tied
     if not tied:
-        return _lost(f"{target.describe()} is not on the page", page, nearest(wanted, page))
+        return _lost(_absence(target, wanted, page), page, nearest(wanted, page))
     index = (
         _choose_copy(wanted, page, tied, matched)
         if has_copies
@@ -103,6 +113,40 @@ def unlisted(target: Target, hits: Sequence[int | None]) -> Target | None:
     by_words = tuple(locator for locator in target.locators if locator.goes_by_words)
     locators = by_words or (() if wanted.twins else target.locators)
     return target.model_copy(update={"locators": locators}) if locators else None
+
+
+def _absence(target: Target, wanted: Fingerprint, page: Sequence[Fingerprint]) -> str:
+    """Say where it was recorded, or it would read as a riddle when the page has its like elsewhere."""
+    alike = [mark for mark in page if _kind(mark) == _kind(wanted) and _label(mark) == _label(wanted)]
+    if not (wanted.context and _label(wanted)):
+        return f"{target.describe()} is not on the page"
+    label, place = quote(shorten(_label(wanted), 60)), quote(shorten(wanted.place, 60))
+    container = _container(target, wanted, alike)
+    where = f"in the {place} {container}" if container else f"beside {place}"
+    if alike and not any(_place_likeness(wanted, mark) for mark in alike):
+        return f"{label} was recorded {where}, and this page has it only elsewhere"
+    return f"{label}, which was recorded {where}, is not on the page"
+
+
+def _container(target: Target, wanted: Fingerprint, alike: Sequence[Fingerprint]) -> str:
+    """Such as `row`. A locator's scope tells it, or else what holds the element's like on this page."""
+    live = next((mark.container for mark in alike if mark.container in ("row", "item", "card")), "")
+    scope = next((each.within for each in target.locators if each.within), None)
+    if scope is None:  # One with no twins has a context only in a row, an item or a card.
+        return "" if wanted.twins else live
+    recorded = _CONTAINERS.get(scope.value.partition(".")[0], "card" if scope.has else "")
+    return "card" if (recorded, live) == ("item", "card") else recorded
+
+
+def find_edited(target: Target, page: Sequence[Fingerprint], hit: int | None, count: int) -> Found | Lost:
+    """A locator that a person wrote is taken at its word: nothing is healed. `count` is of its matches."""
+    if hit is not None:
+        return Found(hit)
+    locator = target.locators[0]
+    if count > 1:
+        return Lost(f"The locator {locator.describe()} matches {count} elements", (), FailureKind.AMBIGUOUS)
+    wanted = (target.fingerprint or Fingerprint()).model_copy(update={"text": locator.words or ""})
+    return _lost(f"The locator {locator.describe()} matches nothing that shows", page, nearest(wanted, page))
 
 
 def _is_scoped(target: Target) -> bool:
@@ -325,7 +369,9 @@ def _lost(
     problem: str, page: Sequence[Fingerprint], nearest: list[int], kind: FailureKind = FailureKind.NOT_FOUND
 ) -> Lost:
     shown = "; ".join(_show(index, page[index - 1]) for index in nearest)
-    return Lost(f"{problem}. Nearest candidates: {shown}" if shown else problem, tuple(nearest), kind)
+    return Lost(
+        f"{problem}. Nearest candidates: {shown}" if shown else problem, tuple(nearest), kind, problem
+    )
 
 
 def _show(index: int, mark: Fingerprint) -> str:

@@ -50,7 +50,7 @@ class SequenceStep(Value):
     @classmethod
     def literal(cls, operation: BrowserOperation, reason: str = "", effects: tuple[Effect, ...] = ()) -> Self:
         """The step that repeats an operation that ran, in whose values braces were only braces."""
-        return cls(operation=operation, reason=reason, effects=effects).map_values(template.escape)
+        return cls(operation=operation, reason=reason, effects=effects).map_templates(template.escape)
 
     @property
     def values(self) -> list[str]:
@@ -70,6 +70,23 @@ class SequenceStep(Value):
         if operation.values:
             changed = changed.model_copy(update={"values": tuple(map(change, operation.values))})
         return self.model_copy(update={"operation": changed})
+
+    @property
+    def templates(self) -> list[str]:
+        """All that may hold a parameter: its values, and the words of the targets that were edited."""
+        holders = self.operation.holders if self.operation else []
+        return [*self.values, *(words for each in holders if each.target for words in each.target.templates)]
+
+    def map_templates(self, change: Callable[[str], str]) -> Self:
+        step = self.map_values(change)
+        if not (
+            step.operation and any(each.target and each.target.edited for each in step.operation.holders)
+        ):
+            return step
+        operation = step.operation.amended(
+            lambda part: {"target": part.target.map_templates(change)} if part.target else None
+        )
+        return step.model_copy(update={"operation": operation})
 
     def describe(self) -> str:
         if self.operation:
@@ -107,12 +124,12 @@ class Sequence(Value):
         if missing := [name for name in self.parameters if name not in known]:
             raise RunError(f"No value for {', '.join(missing)}. Give one with --set {missing[0]}=VALUE")
         return tuple(
-            step if step.disabled else step.map_values(lambda value: template.fill(value, known))
+            step if step.disabled else step.map_templates(lambda value: template.fill(value, known))
             for step in self.steps
         )
 
     def _parts(self) -> list[template.Part]:
-        values = [value for _, step in self.enabled for value in step.values]
+        values = [value for _, step in self.enabled for value in step.templates]
         parts = [part for value in values for part in template.parse(value)]
         used = [self.defaults.get(p.name, "") for p in parts if isinstance(p, template.Parameter)]
         in_defaults = [part for default in used for part in template.parse(default)]

@@ -1,8 +1,10 @@
 """A target names an element in a way that outlives its index."""
 
+from collections.abc import Callable
 from typing import Annotated, Self
 
-from pydantic import PositiveInt, StringConstraints, model_validator
+from pydantic import Field, PositiveInt, StringConstraints, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from webtools_gui.model.base import LenientEnum, WireValue
 from webtools_gui.model.text import quote, shorten
@@ -11,7 +13,7 @@ _Keyword = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True
 
 
 class LocatorKind(LenientEnum):
-    """How a locator finds its element, best first. Words are matched whole and by case."""
+    """How a locator finds its element, best first. Words match whole and by case, unless it is loose."""
 
     TEST_ID = "TestId"
     ROLE = "Role"
@@ -20,6 +22,17 @@ class LocatorKind(LenientEnum):
     TEXT = "Text"
     CSS = "Css"
     XPATH = "XPath"
+
+
+_BY_WORDS = (LocatorKind.TEST_ID, LocatorKind.LABEL, LocatorKind.PLACEHOLDER, LocatorKind.TEXT)
+_NOUNS = {
+    LocatorKind.TEST_ID: "test id",
+    LocatorKind.LABEL: "label",
+    LocatorKind.PLACEHOLDER: "placeholder",
+    LocatorKind.TEXT: "text",
+}
+ANY_ROW = "tr, li, article, [role=row], [role=listitem], [role=article]"
+"""CSS for what js/walk.js takes for the row or card of an element."""
 
 
 class Locator(WireValue):
@@ -36,6 +49,8 @@ class Locator(WireValue):
     """The row, card or section in which to look."""
     place: tuple[PositiveInt, PositiveInt] | None = None
     """Such as (1, 2) for the first of two matches. A session takes it only while they are that many."""
+    loose: bool = False
+    """Its words match any part of the element's, in any letter case."""
 
     @model_validator(mode="after")
     def _check_place(self) -> Self:
@@ -47,6 +62,37 @@ class Locator(WireValue):
     def goes_by_words(self) -> bool:
         """Whether what it matches is named by the page's words, and not by its markup or its order."""
         return self.kind not in (LocatorKind.CSS, LocatorKind.XPATH) and not self.place
+
+    @property
+    def words(self) -> str | None:
+        """The text by which it goes. A selector and a bare role have none."""
+        return self.value if self.kind in _BY_WORDS else self.name if self.kind is LocatorKind.ROLE else None
+
+    @property
+    def parts(self) -> list["Locator"]:
+        """Itself, and each locator that narrows it."""
+        return [self, *(part for each in (self.has, self.within) if each for part in each.parts)]
+
+    def saying(self, words: str) -> Self:
+        return self.model_copy(update={"name" if self.kind is LocatorKind.ROLE else "value": words})
+
+    def map_words(self, change: Callable[[str], str]) -> Self:
+        own = self if self.words is None else self.saying(change(self.words))
+        has, within = (each and each.map_words(change) for each in (self.has, self.within))
+        return own.model_copy(update={"has": has, "within": within})
+
+    def describe(self) -> str:
+        """Such as `button "Remove" in row with text "Birch"`."""
+        if self.words is None:
+            selector = f"{'CSS' if self.kind is LocatorKind.CSS else 'XPath'} {shorten(self.value, 200)}"
+            is_role = self.kind is LocatorKind.ROLE
+            said = self.value if is_role else "row or card" if self.value == ANY_ROW else selector
+        else:
+            like = "containing " * self.loose
+            said = f"{_NOUNS.get(self.kind, self.value)} {like}{quote(shorten(self.words, 80))}"
+        said += f" with {self.has.describe()}" if self.has else ""
+        said += f" in {self.within.describe()}" if self.within else ""
+        return said + (" (number {} of {})".format(*self.place) if self.place else "")
 
 
 class Fingerprint(WireValue):
@@ -72,6 +118,15 @@ class Fingerprint(WireValue):
     """Labels that other elements had, and that healing must not take for this one's, reworded."""
     among_copies: tuple[int, int] | None = None
     """Such as (1, 2) for the first of two twins that not even their context told apart."""
+    container: SkipJsonSchema[str] = Field("", exclude=True)
+    """Such as `row` or `card`. Only a live page's have it, since version 1 of a sequence has no such key."""
+
+    @property
+    def place(self) -> str:
+        """The first parts of its context, as many as it takes to name its row or card."""
+        parts = self.context.split(" · ")
+        named = next((count for count, part in enumerate(parts, 1) if any(map(str.isalpha, part))), 1)
+        return " · ".join(parts[: max(named, self.telling)])
 
     @property
     def is_plain_control(self) -> bool:
@@ -99,10 +154,30 @@ class Target(WireValue):
     dialog: DialogPart | None = None
     imported: bool = False
     """Its locators were made from another tool's file, and have not been checked against the page."""
+    edited: bool = False
+    """A person wrote its locator. It is followed as it stands, and a sequence's may hold parameters."""
+
+    @model_validator(mode="after")
+    def _require_one_locator(self) -> Self:
+        if self.edited and (len(self.locators) != 1 or self.imported):
+            raise ValueError("An Edited target has exactly one locator, and is not Imported")
+        return self
+
+    @property
+    def templates(self) -> list[str]:
+        """The words that may hold a parameter."""
+        parts = self.locators[0].parts if self.edited and self.locators else []
+        return [part.words for part in parts if part.words is not None]
+
+    def map_templates(self, change: Callable[[str], str]) -> Self:
+        changed = tuple(each.map_words(change) for each in self.locators)
+        return self.model_copy(update={"locators": changed}) if self.edited else self
 
     def describe(self) -> str:
         """Name the element as a person would."""
         mark = self.fingerprint
+        if self.templates:
+            return " in ".join(quote(shorten(each, 60)) for each in self.templates)
         if mark and (words := mark.text or mark.placeholder or mark.name):
             place = f" in {quote(shorten(mark.context, 40))}" if mark.twins and mark.context else ""
             return quote(shorten(words, 60)) + place

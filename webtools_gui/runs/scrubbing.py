@@ -94,7 +94,9 @@ class _Scrubber:
         if not (target := holder.target):
             return None
         usable = tuple(each for each in target.locators if self._masker.mask_value(each) == each)
-        return {"target": target.model_copy(update={"locators": usable})}
+        return {
+            "target": target.model_copy(update={"locators": usable, "edited": target.edited and bool(usable)})
+        }
 
     async def _page(self, stored: PageRef, blobs: Blobs) -> PageRef:
         if stored not in self._pages:

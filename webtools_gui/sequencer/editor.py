@@ -88,10 +88,12 @@ class SequenceEditor:
         else:
             self.insert(step)
 
-    def edit(self, position: int, step: SequenceStep) -> None:
-        steps = list(self.sequence.steps)
+    def edit(self, position: int, step: SequenceStep, defaults: Mapping[str, str] | None = None) -> None:
+        """`defaults` are for the parameters that the step brings in. One that has a default keeps it."""
+        steps, known = list(self.sequence.steps), self.sequence.defaults
         steps[position] = step
-        self._set_steps(steps)
+        added = {name: value for name, value in (defaults or {}).items() if name not in known}
+        self.change(self.sequence.model_copy(update={"steps": tuple(steps), "defaults": known | added}))
 
     def move(self, positions: Iterable[int], to: int) -> None:
         """Drop the steps, in their order, in front of the one that is now at `to`, or at the end."""

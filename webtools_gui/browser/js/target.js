@@ -133,7 +133,15 @@ function quickLocators(reference) {
   ].filter(Boolean);
 }
 
-function fingerprintOf({ el, facts, lines, telling, twins, node, walk }) {
+/** What a person calls the part of the page around a control. An item that has a heading is a card. */
+function containerName({ container, kind, node }) {
+  const holder = container ?? (node.row === node ? null : node.row);
+  const name = kind ?? (holder ? (PLACE_NAMES[holder.role] ?? PLACE_NAMES[holder.tag] ?? 'card') : '');
+  return name === 'item' && node.heading?.from >= holder.from ? 'card' : name;
+}
+
+function fingerprintOf(control) {
+  const { el, facts, lines, telling, twins, node, walk } = control;
   const { tag, type, role, text, name, placeholder, href } = facts;
   const around = lines.length || !node.row || node.row === node ? lines : linesAround(walk, node.row, node);
   const ownOrigin = href?.startsWith(`${location.origin}/`);
@@ -144,6 +152,7 @@ function fingerprintOf({ el, facts, lines, telling, twins, node, walk }) {
     test_id: attr(el, 'data-testid'),
     href: ownOrigin ? href.slice(location.origin.length) : href,
     context: tidy(around.join(' · ')),
+    container: containerName(control),
   };
 }
 

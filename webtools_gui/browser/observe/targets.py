@@ -30,13 +30,13 @@ def to_playwright(locator: Locator, root: Page | FrameLocator) -> PlaywrightLoca
         case LocatorKind.TEST_ID:
             found = scope.get_by_test_id(locator.value)
         case LocatorKind.ROLE:
-            found = scope.get_by_role(cast(Any, locator.value), name=locator.name, exact=True)
+            found = scope.get_by_role(cast(Any, locator.value), name=locator.name, exact=not locator.loose)
         case LocatorKind.LABEL:
-            found = scope.get_by_label(locator.value, exact=True)
+            found = scope.get_by_label(locator.value, exact=not locator.loose)
         case LocatorKind.PLACEHOLDER:
-            found = scope.get_by_placeholder(locator.value, exact=True)
+            found = scope.get_by_placeholder(locator.value, exact=not locator.loose)
         case LocatorKind.TEXT:
-            found = scope.get_by_text(locator.value, exact=True)
+            found = scope.get_by_text(locator.value, exact=not locator.loose)
         case LocatorKind.CSS | LocatorKind.XPATH:
             found = scope.locator(f"{locator.kind.lower()}={locator.value}")
     found = found.filter(has=to_playwright(locator.has, root)) if locator.has else found
@@ -61,7 +61,7 @@ class Targets:
             return Target(locators=tuple(checked[:_KEPT_LOCATORS]), frames=frames)
         mark = self._fingerprint(await handle.call("fingerprint"))
         others = [element.text for element in self._observer.snapshot.elements]
-        mark = mark.model_copy(update={"lookalikes": lookalikes(mark.text, others)})
+        mark = mark.model_copy(update={"lookalikes": lookalikes(mark.text, others), "container": ""})
         if mark.twins and (index := self._observer.index_of(handle)):
             mark = mark.model_copy(
                 update={"among_copies": place_among_copies(await self.fingerprints(), index)}

@@ -20,7 +20,7 @@ from webtools_gui.exchange.exporters.templating import helpers_for, render_templ
 from webtools_gui.model.operation import SPECS, BrowserOperation, Check, Holder, OperationType
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.sequence import Sequence
-from webtools_gui.model.target import Fingerprint
+from webtools_gui.model.target import Fingerprint, Locator, LocatorKind
 
 _LACKING = (
     OperationType.HOVER,
@@ -161,6 +161,8 @@ def _find(holder: Holder, script: Script) -> Call:
     mark = _fingerprint_of(holder)
     if holder.target and (holder.target.dialog or holder.target.frames):
         raise CannotExportError("WebTools.NET does not list what is in a dialog or a frame")
+    if holder.target and holder.target.edited:
+        return _find_edited(holder.target.locators[0], mark, script)
     if not (mark.text or mark.name or mark.href or mark.placeholder or mark.tag):
         raise CannotExportError("WebTools.NET finds an element by its words, and this one has only selectors")
     # Its text for a field is not the field's label, so there the name is the surer sign.
@@ -173,6 +175,26 @@ def _find(holder: Holder, script: Script) -> Call:
         "row": mark.context.partition(" · ")[0] if mark.twins else "",
     }
     return helper("Find", **{key: script.words(words) for key, words in signs.items() if words})
+
+
+def _find_edited(locator: Locator, mark: Fingerprint, script: Script) -> Call:
+    scope = locator.within and (locator.within.has or locator.within)
+    if locator.words is None or locator.kind is LocatorKind.TEST_ID or locator.place or locator.has:
+        raise CannotExportError("WebTools.NET finds an element by its words, and its locator goes by others")
+    if mark.tag in ("input", "select", "textarea") and mark.type not in ("button", "submit", "reset"):
+        raise CannotExportError("WebTools.NET does not know a field's label, by which its locator goes")
+    if scope and (scope.words is None or scope.kind is LocatorKind.TEST_ID):
+        raise CannotExportError(
+            "WebTools.NET tells a row by its words, and its locator has a selector for it"
+        )
+    return helper(
+        "FindByWords",
+        script.value(locator.words),
+        tag=mark.tag or None,
+        loose=locator.loose or None,
+        row=script.value(scope.words) if scope else None,
+        looseRow=(scope and scope.loose) or None,
+    )
 
 
 def _fingerprint_of(holder: Holder) -> Fingerprint:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from webtools_gui.exchange.exporters.code import Call, Expression, Let, Member, Name, call, helper
 from webtools_gui.exchange.exporters.language import Language, around
@@ -37,7 +38,7 @@ def locator_of(target: Target | None, script: Script) -> Expression:
     for frame in target.frames:
         root = call(root, "frame_locator", script.words(frame))
     if not target.imported:
-        return _chain(target.locators[0], root, script)
+        return _chain(target.locators[0], root, script, is_template=target.edited)
     # Another tool's selectors may disagree, and the locators by name are guesses at a role.
     ways = target.locators[:_LONGEST_CHAIN]
     by_words: list[Expression] = [_chain(way, root, script) for way in ways if way.goes_by_words]
@@ -118,23 +119,25 @@ def _title_of(locator: Expression) -> tuple[str, str]:
             return "", "element"
 
 
-def _chain(locator: Locator, root: Expression, script: Script) -> Call | Member:
-    scope = _chain(locator.within, root, script) if locator.within else root
-    value = script.words(locator.value)
+def _chain(locator: Locator, root: Expression, script: Script, *, is_template: bool = False) -> Call | Member:
+    chain = partial(_chain, root=root, script=script, is_template=is_template)
+    scope = chain(locator.within) if locator.within else root
+    value, exact = script.words(locator.value), None if locator.loose else True
+    words = (script.value if is_template else script.words)(locator.words or "")
     match locator.kind:
         case LocatorKind.TEST_ID:
-            found = call(scope, "get_by_test_id", value)
+            found = call(scope, "get_by_test_id", words)
         case LocatorKind.ROLE if locator.name is None:
             found = call(scope, "get_by_role", value)
         case LocatorKind.ROLE:
-            found = call(scope, "get_by_role", value, name=script.words(locator.name or ""), exact=True)
+            found = call(scope, "get_by_role", value, name=words, exact=exact)
         case LocatorKind.CSS:
             found = call(scope, "locator", value)
         case LocatorKind.XPATH:
             found = call(scope, "locator", script.words(f"xpath={locator.value}"))
         case _:
-            found = call(scope, _BY_WORDS[locator.kind], value, exact=True)
-    found = call(found, "filter", has=_chain(locator.has, root, script)) if locator.has else found
+            found = call(scope, _BY_WORDS[locator.kind], words, exact=exact)
+    found = call(found, "filter", has=chain(locator.has)) if locator.has else found
     if not locator.place:
         return found
     place, count = locator.place

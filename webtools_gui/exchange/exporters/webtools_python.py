@@ -9,7 +9,7 @@ from webtools_gui.exchange.exporters.script import NO_RECIPE, CannotExportError,
 from webtools_gui.exchange.exporters.templating import helpers_for, render_template
 from webtools_gui.model.operation import BrowserOperation, FormField, Holder, OperationType
 from webtools_gui.model.sequence import Sequence
-from webtools_gui.model.target import Locator, Target
+from webtools_gui.model.target import Locator, LocatorKind, Target
 
 _SESSION = Name("session")
 
@@ -97,7 +97,8 @@ def _target(target: Target, script: Script) -> Expression:
         return {"fingerprint": target.fingerprint.model_dump(mode="json")}
     frames: list[Expression] = list(target.frames)
     if not target.imported:
-        return helper("on", _locator(target.locators[0]), frames=frames or None)
+        locator = _locator(target.locators[0], script if target.edited else None)
+        return helper("on", locator, frames=frames or None)
     # The session weighs another tool's selectors against each other and the label, as a replay does.
     mark = target.fingerprint.model_dump(mode="json") if target.fingerprint else None
     return helper(
@@ -105,9 +106,14 @@ def _target(target: Target, script: Script) -> Expression:
     )
 
 
-def _locator(locator: Locator) -> Call:
-    has, within = (_locator(part) if part else None for part in (locator.has, locator.within))
+def _locator(locator: Locator, script: Script | None = None) -> Call:
+    """With a `script`, its words are templates."""
+    has, within = (_locator(part, script) if part else None for part in (locator.has, locator.within))
     place: list[Expression] | None = list(locator.place) if locator.place else None
-    return helper(
-        "by", locator.kind.value, locator.value, name=locator.name, has=has, within=within, place=place
-    )
+    value: Expression = locator.value
+    name: Expression | None = locator.name
+    if script and locator.words is not None:
+        words = script.value(locator.words, keep_secrets=True)
+        value, name = (value, words) if locator.kind is LocatorKind.ROLE else (words, name)
+    details = {"name": name, "has": has, "within": within, "place": place, "loose": locator.loose or None}
+    return helper("by", locator.kind.value, value, **details)
