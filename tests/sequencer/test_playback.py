@@ -2,6 +2,7 @@ import pytest
 
 from webtools_gui.engine.events import RunOpened
 from webtools_gui.exchange.sequences import read_sequence
+from webtools_gui.model.sequence import Origin
 from webtools_gui.sequencer.playback import Playback
 
 ROWS = [{"path": "/a"}, {"path": "/missing"}, {"path": "/b"}]
@@ -27,3 +28,10 @@ async def test_a_stop_between_two_rows_ends_them_all(bench, site, visit):
     bench.subscribe(lambda event: event == RunOpened(None) and playback.stop())
     await playback.play()
     assert (len(site.received("/a")), site.received("/b"), bench.brain) == (1, [], None)
+
+
+async def test_a_failure_gives_the_number_that_an_imported_step_has_elsewhere(bench, visit):
+    step = visit.steps[0].model_copy(update={"origin": Origin(4)})
+    playback = Playback(bench, visit.model_copy(update={"steps": (step,)}), rows=ROWS[1:2])
+    await playback.play()
+    assert playback.failures == ["Step 1 (imported as step 4) failed: HTTP 404"]

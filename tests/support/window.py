@@ -158,7 +158,7 @@ class Person:
         await self.settle()
 
     def pick(self, menu, title):
-        """Click the item of a menu, given as a widget or by a path such as `File/Export`, that starts so."""
+        """Click the item of a menu, given as a widget or a path such as `Debug/Sequence`, that starts so."""
         menu = menu if isinstance(menu, QMenu) else self.shell.menu(menu)
         if not menu.isVisible():
             menu.popup(self.shell.mapToGlobal(QPoint(40, 40)))

@@ -22,7 +22,7 @@ runpy.run_path(sys.argv[1], run_name="__main__")
 
 
 async def export_and_run(person, path):
-    person.pick("File/Export", FORMATS["playwright-python"].title)
+    person.pick("File/Export the Shown Run", FORMATS["playwright-python"].title)
     await person.name_file(path)
     command = [sys.executable, "-c", RUNNER, path]
     ran = await asyncio.to_thread(subprocess.run, command, capture_output=True, text=True)
@@ -82,10 +82,10 @@ async def test_step_the_agent_until_it_stops_then_run_the_exported_script(window
 async def test_every_format_is_exported_and_a_recording_opens_again(window, shop, tmp_path):
     async with window(f"{shop.url}/pricing") as person:
         for name, kind in FORMATS.items():
-            person.pick("File/Export", kind.title)
+            person.pick("File/Export the Shown Run", kind.title)
             await person.name_file(tmp_path / name)
             assert f"{shop.url}/pricing" in (tmp_path / f"{name}{kind.suffix}").read_text()
-        person.pick("File/Export", "Recording")
+        person.pick("File/Export the Shown Run", "Recording")
         await person.name_file(tmp_path / "pricing")
         person.pick("File", "New Run")
         await person.settle()

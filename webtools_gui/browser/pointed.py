@@ -12,18 +12,18 @@ _SCRIPT = Path(__file__).parent / "js" / "pointed.js"
 _ANSWER_SECONDS = 10
 
 
-async def text_at(session: BrowserSession, x: float, y: float) -> str:
-    """The run of text under a point of the viewport, with secrets masked. A page that hangs has none."""
+async def texts_at(session: BrowserSession, x: float, y: float) -> list[str]:
+    """The sentence and the run of text under a point of the viewport, masked. A page that hangs has none."""
     with suppress(Error, TimeoutError):
         async with session.borrow_page() as page, asyncio.timeout(_ANSWER_SECONDS):
-            return session.secrets.mask(await _text_in(page.main_frame, [x, y]))
-    return ""
+            return [session.secrets.mask(text) for text in await _texts_in(page.main_frame, [x, y])]
+    return []
 
 
-async def _text_in(frame: Frame, point: list[float]) -> str:
+async def _texts_in(frame: Frame, point: list[float]) -> list[str]:
     found = await (await frame.evaluate_handle(_SCRIPT.read_text(encoding="utf-8"), point)).get_properties()
-    if "text" in found:
-        return str(await found["text"].json_value())
+    if "texts" in found:
+        return list(map(str, await found["texts"].json_value()))
     element = found["frame"].as_element()
     inner = await element.content_frame() if element else None
-    return await _text_in(inner, await found["point"].json_value()) if inner else ""
+    return await _texts_in(inner, await found["point"].json_value()) if inner else []

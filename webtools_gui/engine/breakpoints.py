@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import Self
 
 from platformdirs import user_config_path
-from pydantic import ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from webtools_gui.files import write_atomically
 from webtools_gui.model.base import LenientEnum, Value, fold
-from webtools_gui.model.decision import Act, Decision
+from webtools_gui.model.decision import Act, Decision, Stop
 from webtools_gui.model.doings import operation_of, sends_form
 from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.model_call import Usage
 from webtools_gui.model.operation import OperationType, Text
-from webtools_gui.model.run import Outcome
+from webtools_gui.model.run import Outcome, Run, Source
 from webtools_gui.model.snapshot import Snapshot
-from webtools_gui.model.text import explain, quote
+from webtools_gui.model.text import explain, quote, shorten
 
 ACTIONS = ("Extract", "Follow", "Act", "Stop", *(kind.value for kind in OperationType))
 """The values that an ACTION breakpoint takes."""
@@ -77,6 +77,15 @@ class Moment:
     usage: Usage = Usage()  # noqa: RUF009 (it is frozen)
     reply: str | None = None
     """Set when it is a model's reply that waits, and no decision."""
+    subject: str = ""
+    """The run's `subject_of`."""
+
+
+def subject_of(run: Run) -> str:
+    """What a run shares with its forks and its repeats, among which a step's number means the same."""
+    if run.source is Source.SEQUENCE:
+        return run.goal or "Untitled sequence"
+    return run.goal or " ".join(run.command)
 
 
 class Breakpoint(Value):
@@ -86,6 +95,8 @@ class Breakpoint(Value):
     value: Text = ""
     enabled: bool = True
     hits: int = 0
+    subject: str = Field("", exclude_if=lambda subject: not subject)
+    """For STEP: it holds only in the runs with this `subject_of`. With none, it holds in any."""
 
     @model_validator(mode="after")
     def _check_value(self) -> Self:
@@ -103,11 +114,12 @@ class Breakpoint(Value):
     @property
     def key(self) -> tuple[BreakOn, str]:
         """The condition: what stays the same when it is switched or hit."""
-        return self.on, _plain(self.value)
+        return self.on, _plain(self.value) + f"\n{self.subject}" * bool(self.subject)
 
     def describe(self) -> str:
         quoted = quote(self.value) if self.value else ""
-        return _DESCRIPTIONS[self.on].format(value=self.value, quoted=quoted).strip()
+        said = _DESCRIPTIONS[self.on].format(value=self.value, quoted=quoted).strip()
+        return said + f" of {quote(shorten(self.subject, 60))}" * bool(self.subject)
 
     def holds(self, moment: Moment) -> bool:
         words, decision, snapshot = _plain(self.value), moment.decision, moment.snapshot
@@ -118,7 +130,7 @@ class Breakpoint(Value):
             case BreakOn.REPLY:
                 return False
             case BreakOn.STEP:
-                return moment.number == int(words)
+                return moment.number == int(words) and self.subject in ("", moment.subject)
             case BreakOn.URL:
                 pattern = "*" + words.replace("[", "[[]").replace("?", "[?]") + "*"
                 urls = (snapshot.url, _destination(moment))
@@ -223,6 +235,17 @@ class Breakpoints:
         """Add it, or remove it if it is there."""
         (self.remove if breakpoint.key in self._by_key else self.put)(breakpoint)
 
+    def at_step(self, number: int, subject: str) -> list[Breakpoint]:
+        """Those that are set on this step of a run with this subject."""
+        moment = Moment(number, Stop(), Snapshot(), subject=subject)
+        return [each for each in self if each.on is BreakOn.STEP and each.holds(moment)]
+
+    def toggle_step(self, number: int, subject: str) -> None:
+        if not (earlier := self.at_step(number, subject)):
+            self.put(Breakpoint(on=BreakOn.STEP, value=str(number), subject=subject))
+        for each in earlier:
+            self.remove(each)
+
     def enable(self, breakpoint: Breakpoint, enabled: bool = True) -> None:
         self.put(self._by_key[breakpoint.key].model_copy(update={"enabled": enabled}))
 
@@ -243,7 +266,7 @@ class Breakpoints:
 
     def _save(self) -> None:
         if self._path:
-            version = 2 if any(each.on is BreakOn.REPLY for each in self) else 1
+            version = 2 if any(each.on is BreakOn.REPLY or each.subject for each in self) else 1
             self._saving = _disk.submit(_write, self._path, _File(version=version, breakpoints=tuple(self)))
             try:
                 asyncio.get_running_loop()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from webtools_gui.brains.brain import AgentState, Brain, BudgetSpentError, source_of
 from webtools_gui.browser.session import BrowserSession
-from webtools_gui.engine.breakpoints import BreakOn, Breakpoints, Moment
+from webtools_gui.engine.breakpoints import BreakOn, Breakpoints, Moment, subject_of
 from webtools_gui.engine.events import Listener, Noticed, Status, StatusChanged, tell
 from webtools_gui.engine.executors import Executor, already_done, by_session
 from webtools_gui.engine.goal import hide_secrets
@@ -311,8 +311,9 @@ class Engine:
 
     def _holds(self) -> bool:
         pending = self._require_pending()
+        run, last = self.journal.run, self._last_outcome
         moment = Moment(
-            pending.number, pending.decision, pending.snapshot, self._last_outcome, self.journal.run.usage
+            pending.number, pending.decision, pending.snapshot, last, run.usage, subject=subject_of(run)
         )
         hits = self.breakpoints.hit(moment, self._held)
         self.pending = replace(pending, hits=hits)

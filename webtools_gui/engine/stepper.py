@@ -87,8 +87,9 @@ class Stepper:
             self.session.take_activity()
             if recorded and recorded.signature != await asyncio.to_thread(signature_of, snapshot):
                 notice = "The restored page differs from the recorded one."
-                snapshot = snapshot.model_copy(update={"notices": (*snapshot.notices, notice)})
+                self.show(snapshot.model_copy(update={"notices": (*snapshot.notices, notice)}))
                 self._emit(Noticed(notice))
+                return
         self.show(snapshot)
 
     async def prepare(self, decision: Decision) -> Decision:

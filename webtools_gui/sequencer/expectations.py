@@ -1,22 +1,25 @@
 """The checks that a person may mean by pointing at a place on the page."""
 
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
+from webtools_gui.browser.observe.markdown import render
 from webtools_gui.model.operation import BrowserOperation, Check, OperationType
-from webtools_gui.model.snapshot import Element
+from webtools_gui.model.snapshot import ContentFormat, Element, Snapshot
 from webtools_gui.model.text import quote, shorten
 
-_LONGEST = 100
+_LONGEST = 200
 
 
-def expectations(url: str, element: Element | None, text: str) -> dict[str, BrowserOperation]:
+def expectations(
+    page: Snapshot, element: Element | None, texts: Sequence[str]
+) -> dict[str, BrowserOperation]:
     """Each Expect that holds now, under the words that offer it, the likeliest first."""
-    offers = {}
+    offers: dict[str, BrowserOperation] = {}
 
     def offer(words: str, check: Check, value: str | None = None, index: int | None = None) -> None:
-        offers[words] = BrowserOperation(
-            type=OperationType.EXPECT, check=check, value=value, element_index=index
-        )
+        expect = BrowserOperation(type=OperationType.EXPECT, check=check, value=value, element_index=index)
+        offers.setdefault(words, expect)
 
     if element:
         name = _quoted(element.text or element.placeholder or element.name or element.tag)
@@ -32,9 +35,12 @@ def expectations(url: str, element: Element | None, text: str) -> dict[str, Brow
                 element.index,
             )
         offer(f"{name} is visible", Check.ELEMENT, index=element.index)
-    if text := _first_words(text):
-        offer(f"The page shows {_quoted(text)}", Check.TEXT, text)
-    if (path := urlsplit(url).path).strip("/"):
+    shown = " ".join(render(page.html, ContentFormat.PLAIN_TEXT).split()).lower() if len(texts) > 1 else ""
+    # The last is one node's text. Those before it were pieced together, so they may not be what a check sees.
+    joined = [text for text in map(_first_words, texts[:-1]) if text.lower() in shown]
+    for text in filter(None, dict.fromkeys([*joined, *map(_first_words, texts[-1:])])):
+        offer(f"The page shows {quote(shorten(text, 80))}", Check.TEXT, text)
+    if (path := urlsplit(page.url).path).strip("/"):
         offer(f"The address contains {_quoted(path)}", Check.URL, path)
     return offers
 

@@ -86,7 +86,7 @@ class Playback:
         """A line for each step that healed, saying what it matched."""
         steps = {position: step for replay in self.replays for position, step in replay.healings.items()}
         return [
-            f"Step {at + 1}: {' '.join(step.outcome.notices)}"
+            f"Step {self.number_of(at)}: {' '.join(step.outcome.notices)}"
             for at, step in sorted(steps.items())
             if step.outcome
         ]
@@ -106,5 +106,12 @@ class Playback:
         """The position that plays next or is playing."""
         return self.replays[-1].position if self.replays and not self.replays[-1].is_over else None
 
+    def number_of(self, position: int) -> str:
+        """A step's place, with the number by which an import's warnings know it, if that is another."""
+        origin = self.sequence.steps[position].origin
+        differs = origin and origin.number != position + 1
+        return f"{position + 1}" + (f" (imported as step {origin.number})" if origin and differs else "")
+
     def _place(self, row: int, position: int) -> str:
-        return f"Row {row}, step {position + 1}" if len(self.rows) > 1 else f"Step {position + 1}"
+        number = self.number_of(position)
+        return f"Row {row}, step {number}" if len(self.rows) > 1 else f"Step {number}"

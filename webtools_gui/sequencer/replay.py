@@ -15,6 +15,7 @@ from webtools_gui.model.target import Target
 from webtools_gui.model.template import escape
 from webtools_gui.redaction.secrets import variable_of
 from webtools_gui.redaction.sequences import TypedPasswords
+from webtools_gui.runs.view import RunView
 from webtools_gui.sequencer.rebasing import rebase
 from webtools_gui.workbench import Workbench
 
@@ -45,6 +46,8 @@ class Replay:
         """Where each step that is to play stands in the sequence, from 0."""
         self.played: dict[int, Step] = {}
         """The run's step for each position that has played."""
+        self.view: RunView | None = None
+        """Its run, once it has started."""
         if not self.positions:
             raise RunError("There is no enabled step to run")
         part = sequence.model_copy(update={"steps": tuple(sequence.steps[at] for at in self.positions)})
@@ -66,6 +69,7 @@ class Replay:
             await self._bench.new_run()
         await self._learn_passwords()
         await self._bench.start_agent(self.sequence.title, self._brain, max_steps=None)
+        self.view = self._bench.view
         if not self.is_over:
             self._unsubscribe = self._bench.subscribe(self._follow)
 

@@ -23,7 +23,7 @@ class UserAction:
     run: Callable[[], object]
     """If it returns a coroutine, that runs as a task."""
     menu: str | None = None
-    """Such as `File`, or `File/Export` for a submenu."""
+    """Such as `File`, or `Debug/Sequence` for a submenu."""
     toolbar: str | None = None
     """One of the shell's toolbar groups."""
     shortcut: str | None = None

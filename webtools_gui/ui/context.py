@@ -202,7 +202,7 @@ class WindowContext(QObject):
             case StepSaved(_, step) if self.shows_live_run:
                 self.step_saved.emit(step.number)
                 self._show(self.view, self.step if self.is_past else step, self.page)
-            case Noticed(message):
+            case Noticed(message) if message not in self.workbench.snapshot.notices:  # The page says those.
                 self.shell.banner.say(message, "warning")
             case _:
                 self._announce()

@@ -21,7 +21,7 @@ from webtools_gui.ui.widgets.code import CodeView
 from webtools_gui.ui.widgets.lazy import WhenVisible
 from webtools_gui.ui.widgets.messages import Banner, Hinted
 
-_MENU = "File/Export"
+_MENU = "File/Export the Shown Run"
 _REPORT = "html"
 _NO_SCRIPT = "The script that repeats this run grows here, step by step. Open a page to begin."
 
@@ -35,7 +35,9 @@ def install(context: WindowContext) -> None:
         context.actions.add(UserAction(f"export.{name}", f"{kind.title}…", run, _MENU, enabled=has_steps))
     add = context.actions.family("recording", _MENU, when=has_steps)
     add("save", "Recording (.webtools)…", partial(export_recording, context), "Ctrl+Shift+S")
-    context.shell.add_to_toolbar("export", menu_button("Export", "export", context.shell.menu(_MENU)))
+    shortcut = menu_button("Export", "export", context.shell.menu(_MENU))
+    shortcut.setToolTip("Export the shown run: the steps that really ran")
+    context.shell.add_to_toolbar("export", shortcut)
     context.shell.desk.add_tab("Script", ScriptPanel(context))
 
 

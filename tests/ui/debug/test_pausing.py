@@ -49,7 +49,7 @@ async def test_breakpoints_pause_count_switch_off_and_are_remembered(window, sta
         assert cells(table) == [
             ["Before a form is sent", "1"],
             ['Before using "buy"', "0"],
-            ["At step 2", "1"],
+            ['At step 2 of "order"', "1"],
         ]
 
         steps = person.context.part(StepsPanel).table

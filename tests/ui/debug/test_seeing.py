@@ -9,7 +9,9 @@ from tests.support.sequence_panel import open_file
 from tests.support.stall import open_stall
 from tests.support.window import LEFT, cells, until
 from webtools_gui.brains.llm import LlmBrain
+from webtools_gui.model.activity import Activity
 from webtools_gui.model.snapshot import ContentFormat
+from webtools_gui.stores.blobs import Blobs
 from webtools_gui.ui.debug.prompts.asking import AskDialog
 from webtools_gui.ui.debug.prompts.prompt import PromptPanel
 from webtools_gui.ui.debug.seeing.changes import ChangesPanel
@@ -162,3 +164,26 @@ async def test_the_palette_lists_every_action_with_its_key_and_runs_one(window, 
 def test_a_mark_keeps_the_markdown_around_it(text, marked):
     reading = PagedText(text, ContentFormat.MARKDOWN, (text,))
     assert marked in reading.rendered(0, [Span(0, len(text), "unseen")])
+
+
+async def test_the_console_reaches_back_to_the_first_step_of_a_stored_run(window):
+    async with window() as person:
+        store = await person.context.workbench.store()
+        for number in range(1, 121):
+            blobs, said = Blobs(), Activity(console=[{"level": "log", "text": f"Line {number}"}])
+            step = w.Step(
+                number=number, source="rules", decision=w.Stop(), outcome={}, activity=blobs.add_value(said)
+            )
+            await store.save_step(w.Run(id="long", steps=number), step, blobs)
+        person.context.show_run(await w.RunView.open(store, "long"))
+        await person.settle()
+        await person.open_tab("Console")
+        assert [row[2] for row in cells(person.find("Console", Table))] == [
+            f"Line {n}" for n in range(1, 121)
+        ]
+
+        banner = person.find("Stored run")
+        person.shell.show_screen(person.shell.welcome)
+        assert not banner.isVisible()
+        person.shell.show_screen(None)
+        assert banner.isVisible()

@@ -61,7 +61,7 @@ async def test_a_checkout_built_by_hand_replays_exports_heals_and_keeps_its_pass
         await build_checkout(person, shop)
         assert len(rows(person)) == 12 and shop.orders[0]["items"] == ["Birch", "Maple"]
         drafts = list(contents(home / "webtools" / "drafts"))
-        person.pick("File/Export", "Recording")
+        person.pick("File/Export the Shown Run", "Recording")
         await person.name_file(tmp_path / "by-hand")
         person.press("Save the Sequence")
         await person.name_file(tmp_path / "checkout")
@@ -69,7 +69,10 @@ async def test_a_checkout_built_by_hand_replays_exports_heals_and_keeps_its_pass
         await person.click("Run the Sequence")
         assert report(person) == "12 steps passed."
         for name, kind in FORMATS.items():
-            person.pick("File/Export" if name == "html" else "File/Export the Sequence", kind.title)
+            person.pick(
+                "File/Export the Shown Run" if name == "html" else "File/Export the Edited Sequence",
+                kind.title,
+            )
             await person.name_file(tmp_path / name)
         secret = {"WEBTOOLS_SECRET_PASSWORD": PASSWORD}
         printed = succeeded(

@@ -1,7 +1,10 @@
 """The Agent tab, and the commands Step, Run, Pause and Stop."""
 
+from collections.abc import Callable
+
 from pydantic import NonNegativeInt
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSplitter
 
 from webtools_gui.engine.engine import DEFAULT_MAX_STEPS
@@ -14,6 +17,7 @@ from webtools_gui.ui.agent.brains import BrainPicker
 from webtools_gui.ui.agent.decision import DecisionCard
 from webtools_gui.ui.agent.schema import SchemaField
 from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.debug.stopping.editing import go_on
 from webtools_gui.ui.widgets.basics import (
     STRETCH,
     action_button,
@@ -42,11 +46,13 @@ def install(context: WindowContext) -> None:
 
 
 class AgentPanel(QSplitter):
-    """Step and Run drive whatever brain is at work, and start one from this panel if none is."""
+    """Step and Run drive whatever brain is at work, or else start the agent or the sequence in front."""
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self._context = context
+        self.start_other: Callable[[bool], bool] = lambda pauses: False
+        """Starts something else that is in front, such as a sequence, and says whether it did."""
         budgets = context.settings.value("budgets", Budgets())
         self.goal = line_edit("Goal", "Such as: find the pricing page and extract the plans")
         self.brains = BrainPicker(context)
@@ -70,8 +76,12 @@ class AgentPanel(QSplitter):
         self.goal.returnPressed.connect(context.actions["agent.step"].trigger)
         self.goal.textEdited.connect(self.problem.clear)
         context.changed.connect(self._follow)
+        context.page_changed.connect(self.problem.clear)
         # Queued, since the click is reported before its tab is shown.
         context.shell.desk.tabs.tabBarClicked.connect(self._invite_goal, Qt.ConnectionType.QueuedConnection)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.problem.clear()
 
     def _invite_goal(self) -> None:
         if self.isVisible() and not self.goal.text():
@@ -116,7 +126,10 @@ class AgentPanel(QSplitter):
         workbench = self._context.workbench
         self.problem.clear()
         if self._has_agent():
-            self._context.command(workbench.run(until=until))
+            go_on(self._context, until)
+            return
+        is_meant = self.isVisible() and (self.goal.text().strip() or self.goal.hasFocus())
+        if not is_meant and self.start_other(until is not None):
             return
         self._context.shell.reveal(self.goal)
         if not self.goal.text().strip():

@@ -9,6 +9,7 @@ from webtools_gui.matching.elements import is_same
 from webtools_gui.model.snapshot import Element
 from webtools_gui.ui.page.elements import row_of
 from webtools_gui.ui.selection import Selection
+from webtools_gui.ui.widgets.rows import ElementLines
 from webtools_gui.ui.widgets.tables import RowsModel, Table
 
 
@@ -35,6 +36,7 @@ class ElementPicker(QComboBox):
         self._choices = _Choices("Element")
         self.setModel(self._choices)
         self.setView(Table("Fitting elements", self._choices, header=False))  # A list view visits every row.
+        self.view().setItemDelegate(ElementLines(self))
         self.activated.connect(self._pick)
         self.highlighted.connect(lambda row: selection.hover(self._index_at(row)))
         selection.chosen.connect(self._follow_selection)

@@ -14,6 +14,7 @@ from webtools_gui.ui.selection import Selection
 from webtools_gui.ui.widgets.basics import bar, label, line_edit
 from webtools_gui.ui.widgets.messages import Hinted
 from webtools_gui.ui.widgets.panels import Panel
+from webtools_gui.ui.widgets.rows import ElementLines
 from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
 
 _NO_PAGE = "Open a page to list its links, buttons and fields."
@@ -76,6 +77,7 @@ class ElementsTable(Table):
         self.elements = ElementsModel(selection)
         super().__init__("Elements", self.elements, header=False)
         self._selection = selection
+        self.setItemDelegate(ElementLines(self))
         self.setMouseTracking(True)
         self.selectionModel().selectionChanged.connect(self._select_current)
         self.doubleClicked.connect(self._activate)

@@ -37,7 +37,7 @@ def add_file_commands(document: OpenSequence) -> None:
     add("shrink", "Shrink the Sequence…", partial(ask_and_shrink, document), icon="fold", when=has_steps)
     add("save", "Save the Sequence", partial(files.save, document), "Ctrl+S", "save")
     add("save_as", "Save the Sequence As…", partial(files.save, document, ask=True), icon="save-as")
-    add = context.actions.family("sequence_export", "File/Export the Sequence", when=has_steps)
+    add = context.actions.family("sequence_export", "File/Export the Edited Sequence", when=has_steps)
     for name, kind in FORMATS.items():
         if name != "html":  # A report is of a run.
             add(name, f"{kind.title}…", partial(export, name))

@@ -13,7 +13,7 @@ from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, row, scrolling
 
 T = TypeVar("T")
-_WIDTH, _TALLEST = 560, 420
+_WIDTH, _TALLEST = 640, 480
 
 
 class FormDialog(QDialog, Generic[T]):
@@ -26,12 +26,16 @@ class FormDialog(QDialog, Generic[T]):
         self._read = read
         self._value: T | None = None
         body.setContentsMargins(theme.WIDE, theme.WIDE, theme.WIDE, 0)
-        top = scrolling(body) if body.sizeHint().height() > _TALLEST else framed(body)
+        # It is framed before it is measured, as a layout leaves out the widgets that have no parent yet.
+        top = framed(column(framed(body), STRETCH, gap=0))
+        if top.sizeHint().height() > _TALLEST:
+            top = scrolling(column(top))
+            self.resize(_WIDTH, _TALLEST + 4 * theme.WIDE)
         agree = button(verb, self._try, primary=True)
         buttons = row(
             self.problem, button("Cancel", self.reject), agree, margin=theme.WIDE, grow=self.problem
         )
-        self.setLayout(column(top, STRETCH, buttons, gap=0, grow=top))
+        self.setLayout(column(top, buttons, gap=0, grow=top))
         agree.setDefault(True)
         self.setMinimumWidth(_WIDTH)
 

@@ -1,11 +1,12 @@
 """What the mouse and the keys mean on the screenshot while Record is on, or an Expect is being aimed."""
 
+import asyncio
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
-from webtools_gui.browser.pointed import text_at
+from webtools_gui.browser.pointed import texts_at
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Element
 from webtools_gui.sequencer.expectations import expectations
@@ -148,8 +149,8 @@ class Gestures(QObject):
 
     async def _offer(self, element: Element | None, point: QPointF, *, with_clicks: bool) -> None:
         page, on_page = self._context.page, self._canvas.to_page(point)
-        text = await text_at(await self._context.workbench.session(), on_page.x(), on_page.y())
-        offers = expectations(page.url, element, text)
+        texts = await texts_at(await self._context.workbench.session(), on_page.x(), on_page.y())
+        offers = await asyncio.to_thread(expectations, page, element, texts)
         with_clicks &= self._canvas.is_on_page(point)
         if not (offers or with_clicks) or page is not self._context.page:
             words = (

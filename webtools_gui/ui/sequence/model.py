@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from webtools_gui.engine.breakpoints import BreakOn, Breakpoint
+from webtools_gui.engine.breakpoints import subject_of
+from webtools_gui.model.run import Run, Source
 from webtools_gui.model.sequence import SequenceStep
 from webtools_gui.model.text import quote
 from webtools_gui.redaction.sequences import mask_sequence
@@ -46,15 +47,18 @@ class SequenceModel(RowsModel[int]):
         self._numbers = list(accumulate(int(not step.disabled) for step in self.steps))
         self.set_rows(range(len(self.steps)))
 
-    def breakpoint_at(self, position: int) -> Breakpoint | None:
-        """The one that holds this step in a run of the whole sequence, which leaves out disabled steps."""
-        if self.steps[position].disabled:
-            return None
-        return Breakpoint(on=BreakOn.STEP, value=str(self._numbers[position]))
+    @property
+    def subject(self) -> str:
+        """What a breakpoint on one of its steps belongs to."""
+        return subject_of(Run(id="", goal=self._document.editor.sequence.title, source=Source.SEQUENCE))
+
+    def number_in_run(self, position: int) -> int | None:
+        """A step's number in a run of the whole sequence, which leaves out disabled steps."""
+        return None if self.steps[position].disabled else self._numbers[position]
 
     def has_breakpoint(self, position: int) -> bool:
-        wanted, breakpoints = self.breakpoint_at(position), self._document.context.workbench.breakpoints
-        return wanted is not None and any(each.enabled and each.key == wanted.key for each in breakpoints)
+        number, breakpoints = self.number_in_run(position), self._document.context.workbench.breakpoints
+        return number is not None and any(each.enabled for each in breakpoints.at_step(number, self.subject))
 
     def state(self, position: int) -> State:
         if self.steps[position].disabled:

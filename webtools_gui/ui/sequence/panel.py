@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from webtools_gui.ui import theme
+from webtools_gui.ui.agent.panel import AgentPanel
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.operations.panel import OperationPanel
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
@@ -53,8 +54,16 @@ def install(context: WindowContext) -> None:
     commands.add_file_commands(document)
     commands.add_edit_commands(document)
     commands.add_record_commands(document, record, Gestures(document, record, canvas))
-    commands.add_play_commands(document, Player(document, record))
-    context.shell.desk.add_dock("Sequence", SequencePanel(document), behind="Steps")
+    commands.add_play_commands(document, player := Player(document, record))
+    context.shell.desk.add_dock("Sequence", panel := SequencePanel(document, record), behind="Steps")
+
+    def play_if_in_front(pauses: bool) -> bool:
+        enabled = document.editor.sequence.enabled
+        if is_wanted := bool(enabled) and not panel.visibleRegion().isEmpty():
+            player.play(until=enabled[0][0] - 1 if pauses else None)
+        return is_wanted
+
+    context.part(AgentPanel).start_other = play_if_in_front
     forms.add_command(
         "Run and add",
         "Run it, and add it to the sequence if it works",
@@ -72,8 +81,9 @@ def install(context: WindowContext) -> None:
 
 
 class SequencePanel(QWidget):
-    def __init__(self, document: OpenSequence) -> None:
+    def __init__(self, document: OpenSequence, record: RecordSwitch) -> None:
         super().__init__()
+        self._record = record
         self.document = document
         self.table = SequenceTable(document)
         self.body = Hinted(self.table, "list-ordered", _EMPTY)
@@ -97,6 +107,7 @@ class SequencePanel(QWidget):
             lambda point: self._offer(_STEP_MENU, self.table.viewport().mapToGlobal(point))
         )
         self.table.activated.connect(context.actions["entry.edit"].trigger)
+        self.table.chosen.connect(self._show_page)
         self.table.gutter_clicked.connect(self._toggle_breakpoint)
         document.edited.connect(self._follow)
         document.wanted.connect(lambda: context.shell.reveal(self.table))
@@ -117,9 +128,23 @@ class SequencePanel(QWidget):
             menu.addSeparator()
         menu.popup(point)
 
+    def _show_page(self, position: int) -> None:
+        """The page that the latest replay had after this step. Record needs the live one, so it stays."""
+        document, context = self.document, self.document.context
+        view = document.playback.replays[-1].view if document.playback and document.playback.replays else None
+        if view is None or self._record.is_on:
+            return
+        if step := document.played(position):
+            if view is context.view:
+                context.show_step(step.number)
+            else:
+                context.show_run(view, step.number)
+        elif context.is_past and view is context.view:
+            context.show_live()
+
     def _toggle_breakpoint(self, position: int) -> None:
-        if chosen := self.table.steps.breakpoint_at(position):
-            self.document.context.workbench.breakpoints.toggle(chosen)
+        if number := self.table.steps.number_in_run(position):
+            self.document.context.workbench.breakpoints.toggle_step(number, self.table.steps.subject)
             self.document.context.changed.emit()
 
     def _follow(self) -> None:

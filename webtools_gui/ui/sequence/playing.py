@@ -95,14 +95,14 @@ class Player(QObject):
             summary = f"{passed:,} of {counted(len(playback.rows), 'row')} passed."
         elif failures:
             summary = (
-                f"Step {min(last.failures) + 1} failed."
+                f"Step {playback.number_of(min(last.failures))} failed."
                 if len(failures) == 1
                 else f"{len(failures)} steps failed."
             )
         elif last.position is None:
             summary = f"{counted(len(last.played), 'step')} passed."
         else:
-            summary = f"Stopped before step {last.position + 1}."
+            summary = f"Stopped before step {playback.number_of(last.position)}."
         if healings:
             summary += f" The page has changed: {counted(len(healings), 'step')} healed."
         offers = {"Save healed": partial(self._save_healed, playback)} if healings else {}

@@ -1,7 +1,7 @@
 """The list of the sequence's steps: select them, drag them, and click beside one for a breakpoint."""
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication
 
 from webtools_gui.ui import theme
@@ -17,6 +17,8 @@ class SequenceTable(Table):
     """Rows are dragged without `QDrag`, whose nested event loop would hold up every task."""
 
     gutter_clicked = Signal(int)
+    chosen = Signal(int)
+    """The person has gone to one row, with the mouse or the keys."""
 
     def __init__(self, document: OpenSequence) -> None:
         self.steps = SequenceModel(document)
@@ -61,6 +63,17 @@ class SequenceTable(Table):
             self._reload()
         elif grabbed_at is not None:
             super().mouseReleaseEvent(event)
+            self._tell_choice()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        earlier = self._document.editor.selected
+        super().keyPressEvent(event)
+        if self._document.editor.selected != earlier:
+            self._tell_choice()
+
+    def _tell_choice(self) -> None:
+        if len(selected := self._document.editor.selected) == 1:
+            self.chosen.emit(selected[0])
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -3,8 +3,11 @@
 import asyncio
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMargins, QPoint, QRect, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QWidget
+
+_FRAME = QMargins(8, 40, 8, 8)
+"""What a window manager may add. It tells only once the dialog is shown."""
 
 
 async def answer(dialog: QDialog) -> int:
@@ -14,6 +17,7 @@ async def answer(dialog: QDialog) -> int:
     for each in dialog.findChildren(QPushButton):
         if each.property("tone") == "primary":  # Or Enter would press the first button, which is Cancel.
             each.setDefault(True)
+    _place(dialog)
     dialog.open()
     try:
         return await finished
@@ -22,12 +26,27 @@ async def answer(dialog: QDialog) -> int:
         dialog.deleteLater()
 
 
+def _place(dialog: QDialog) -> None:
+    """Over the middle of its window, and all on the screen with room for a title bar."""
+    if isinstance(dialog, QMessageBox | QFileDialog) or not (parent := dialog.parentWidget()):
+        return  # These size themselves as they are shown.
+    room = parent.screen().availableGeometry().marginsRemoved(_FRAME)
+    if not dialog.testAttribute(Qt.WidgetAttribute.WA_Resized):
+        dialog.adjustSize()
+    area = QRect(QPoint(), dialog.size().boundedTo(room.size()))
+    area.moveCenter(parent.window().geometry().center())
+    area.moveLeft(max(min(area.left(), room.right() + 1 - area.width()), room.left()))
+    area.moveTop(max(min(area.top(), room.bottom() + 1 - area.height()), room.top()))
+    dialog.setGeometry(area)
+
+
 async def confirm(parent: QWidget, question: str, verb: str) -> bool:
-    """Ask `question`, with `verb` on the button that says yes."""
+    """Ask `question`, with `verb` on the button that says yes. Enter says no, as a yes cannot be undone."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, "WebTools", "", QMessageBox.StandardButton.Cancel, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(question)
     yes = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
     await answer(box)
     return box.clickedButton() is yes
 

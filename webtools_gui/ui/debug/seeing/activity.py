@@ -1,6 +1,7 @@
 """The Console and Network tabs: what the page did, under the step that caused it."""
 
-from collections.abc import Callable, Iterator, Sequence
+import asyncio
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
 
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.run import Step
+from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets.basics import STRETCH, bar, column, label, line_edit, row
@@ -17,7 +19,8 @@ from webtools_gui.ui.widgets.messages import Hinted
 from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
 from webtools_gui.ui.wording import duration, http_status
 
-_MOST_STEPS = 50
+_FIRST_SHOWN = 50
+"""The latest steps are shown before the earlier ones are read."""
 _LEVELS = {"error": "error", "pageerror": "error", "assert": "error", "warning": "warning"}
 
 
@@ -72,6 +75,12 @@ class _Row(NamedTuple):
     entry: Entry
 
 
+class _ReadStep(NamedTuple):
+    step: Step
+    rows: list[_Row]
+    dropped: int
+
+
 class _Rows(RowsModel[_Row]):
     """A step is named on the first of its rows, and numbered on the rest."""
 
@@ -96,8 +105,9 @@ class ActivityPanel(QWidget):
     def __init__(self, context: WindowContext, kind: _Kind) -> None:
         super().__init__()
         self._context, self._kind = context, kind
-        self._loaded: dict[str, Activity] = {}
-        self._steps: Sequence[Step] = ()
+        self._view: RunView | None = None
+        self._read_steps: dict[int, _ReadStep] = {}
+        self._steps: Sequence[_ReadStep] = ()
         self._rows = _Rows("Step", *kind.columns)
         self.table = Table(kind.title, self._rows, 240, *filter(None, kind.columns.values()))
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
@@ -117,32 +127,41 @@ class ActivityPanel(QWidget):
 
     async def _read(self) -> None:
         view, last = self._context.view, self._context.step
-        steps, loaded = [], {}
-        if view and last:
-            steps = [
-                await view.step(n) for n in range(max(last.number - _MOST_STEPS, 0) + 1, last.number + 1)
-            ]
-            for step in steps:
-                if step.activity:
-                    loaded[step.activity] = self._loaded.get(step.activity) or await view.activity(step)
-        self._steps, self._loaded = steps, loaded
+        if view is not self._view:
+            self._view, self._read_steps = view, {}
+        steps: list[_ReadStep] = []
+        for number in range(last.number if view and last else 0, 0, -1):
+            assert view is not None
+            known, latest = self._read_steps.get(number), view.cached(number)
+            if known is None or (latest and latest.activity != known.step.activity):
+                if len(steps) == _FIRST_SHOWN:
+                    self._steps = steps[::-1]
+                    self._show()
+                known = self._read_steps[number] = await self._read_step(view, number)
+                if view is not self._context.view:
+                    return
+            steps.append(known)
+        self._steps = steps[::-1]
         self._show()
 
+    async def _read_step(self, view: RunView, number: int) -> _ReadStep:
+        activity = await view.activity(step := await view.step(number))
+        await asyncio.sleep(0)  # A store in memory never waits, and the window must stay alive.
+        return _ReadStep(step, _rows_of(step, self._kind.entries(activity)), activity.dropped)
+
     def _show(self) -> None:
-        steps = self._steps[-1:] if self.only_step.isChecked() else self._steps
-        rows, dropped = [], 0
-        for step in steps:
-            activity = self._loaded.get(step.activity or "", Activity())
-            entries = filter(self._is_wanted, self._kind.entries(activity))
-            rows += [_Row(step, place == 0, entry) for place, entry in enumerate(entries)]
-            dropped += activity.dropped
+        shown = self._steps[-1:] if self.only_step.isChecked() else self._steps
+        is_filtered = self.filter.text().strip() or self.only_problems.isChecked()
+        steps, dropped = [each.step for each in shown], sum(each.dropped for each in shown)
+        rows: list[_Row] = []
+        for step, own, _ in shown:
+            rows += _rows_of(step, filter(self._is_wanted, (r.entry for r in own))) if is_filtered else own
         self._rows.set_rows(rows)
         self.table.scrollToBottom()
         span = _span(steps)
         self.note.setText(
             span.capitalize() + f" · {dropped:,} entries past the bound were not kept" * bool(dropped)
         )
-        is_filtered = self.filter.text().strip() or self.only_problems.isChecked()
         hint = f"{self._kind.nothing}{' matches' * bool(is_filtered)} in {span}."
         self.body.show_hint(None if rows else hint if steps else f"{self._kind.nothing} yet. Open a page.")
 
@@ -153,6 +172,10 @@ class ActivityPanel(QWidget):
 
     def _go(self, cell: QModelIndex) -> None:
         self._context.show_step(self._rows.rows[cell.row()].step.number)
+
+
+def _rows_of(step: Step, entries: Iterable[Entry]) -> list[_Row]:
+    return [_Row(step, place == 0, entry) for place, entry in enumerate(entries)]
 
 
 def _span(steps: Sequence[Step]) -> str:

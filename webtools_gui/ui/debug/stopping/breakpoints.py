@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from webtools_gui.engine.breakpoints import ACTIONS, BreakOn, Breakpoint, Breakpoints
+from webtools_gui.engine.breakpoints import ACTIONS, BreakOn, Breakpoint, Breakpoints, subject_of
 from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.text import explain
 from webtools_gui.ui import theme
@@ -102,21 +102,24 @@ class BreakpointsPanel(QWidget):
     def _all(self) -> Breakpoints:
         return self._context.workbench.breakpoints
 
+    @property
+    def _subject(self) -> str:
+        return subject_of(self._context.view.run) if self._context.view else ""
+
     def start_adding(self) -> None:
         self._context.shell.reveal(self)
         self.kind.setFocus()
 
     def toggle_step(self, number: int) -> None:
-        self._all.toggle(Breakpoint(on=BreakOn.STEP, value=str(number)))
+        self._all.toggle_step(number, self._subject)
         self._show_change()
 
     def toggle_in_focus(self) -> None:
         self.toggle_step(self._context.step_in_focus)
 
     def mark_of(self, number: int) -> QIcon | None:
-        for each in self._all:
-            if each.key == (BreakOn.STEP, str(number)):
-                return theme.icon("circle-large-filled" if each.enabled else "circle-large", "error")
+        for each in self._all.at_step(number, self._subject):
+            return theme.icon("circle-large-filled" if each.enabled else "circle-large", "error")
         return None
 
     def _add(self) -> None:
@@ -155,7 +158,16 @@ class BreakpointsPanel(QWidget):
         self.value.setVisible(bool(_KINDS[kind][1]))
         self.action.setVisible(kind is BreakOn.ACTION)
 
+    def _tie_to_run(self) -> None:
+        """One that was set on a step of no run in particular belongs to the first run that it stops."""
+        pending = self._context.pending
+        for each in pending.hits if pending and self._subject else ():
+            if each.on is BreakOn.STEP and not each.subject and each in self._all:
+                self._all.remove(each)
+                self._all.put(each.model_copy(update={"subject": self._subject}))
+
     def _follow(self) -> None:
+        self._tie_to_run()
         if (rows := list(self._all)) != self._rows.rows:
             current = self.table.currentIndex().row()
             self._rows.set_rows(rows)

@@ -60,6 +60,12 @@ class DecisionEditor(QWidget):
         if isinstance(decision, Act):
             self.form.load(decision.operation)
 
+    def contents(self) -> object:
+        """Equal for two states of the form that say the same, whether or not they are complete."""
+        kind = self.kind.currentData()
+        typed = {"follow": self.url.text(), "extract": self.records.toPlainText(), "stop": ""}
+        return kind, typed[kind] if kind in typed else self.form.draft().data()
+
     def decision(self) -> Decision:
         """Raises `DraftError` while it is incomplete."""
         try:

@@ -45,6 +45,7 @@ class PauseBar(QFrame):
         self.setObjectName("banner")
         self.setAccessibleName("Pause")
         self._context = context
+        self._editing = editing
         self._is_picking = False
         self.words = Line()
         self.hint = line_edit("Hint", "A hint for the agent")
@@ -82,11 +83,11 @@ class PauseBar(QFrame):
         def can_take_over() -> bool:
             return has_agent() and not self._is_taken_over()
 
-        def skip() -> None:
-            context.command(context.workbench.skip())
+        def skip() -> object:
+            return editing.in_place_of_edit("skip", context.workbench.skip)
 
-        def take_over() -> None:
-            context.command(context.workbench.take_over())
+        def take_over() -> object:
+            return editing.in_place_of_edit("take over", context.workbench.take_over)
 
         def hand_back() -> None:
             context.command(context.workbench.step())
@@ -128,14 +129,20 @@ class PauseBar(QFrame):
     def _pick(self) -> None:
         context, element = self._context, self._other_element()
         self._is_picking = not self._is_picking and element is None
-        if element and context.pending:
+        if element and self._editing.is_open:  # The form has the element already, and perhaps more.
+            self._editing.apply.click()
+        elif element and context.pending:
             context.command(context.workbench.edit(aim_at(context.pending.decision, element)))
         else:
             context.show_live()
 
-    def _ask(self) -> None:
-        self._context.command(self._context.workbench.ask_again(self.hint.text()))
-        self.hint.clear()
+    async def _ask(self) -> None:
+        async def ask() -> None:
+            hint = self.hint.text()
+            self.hint.clear()
+            await self._context.workbench.ask_again(hint)
+
+        await self._editing.in_place_of_edit("ask again", ask)
 
     async def _run_to(self) -> None:
         context = self._context
@@ -146,7 +153,7 @@ class PauseBar(QFrame):
         dialog.setIntRange(least, 1_000_000)
         dialog.setIntValue(least)
         if await dialogs.answer(dialog):
-            context.command(context.workbench.run(until=dialog.intValue()))
+            self._editing.go_on(dialog.intValue())
 
     def _show_findings(self) -> None:
         findings = self._context.part(Findings).of_pending

@@ -1,5 +1,7 @@
 """The dialog in which a model's reply is changed before the program gets it."""
 
+import json
+
 from PySide6.QtWidgets import QDialog
 
 from webtools_gui.model.errors import RunError
@@ -19,13 +21,20 @@ async def edit_reply(context: WindowContext) -> None:
             await workbench.edit_reply(dialog.text.toPlainText())
 
 
+def _is_json(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict | list)
+    except (ValueError, RecursionError):
+        return False
+
+
 class ReplyDialog(QDialog):
     def __init__(self, context: WindowContext, answer: str) -> None:
         super().__init__(context.shell)
         self.setWindowTitle("Edit the Model's Reply")
         self.resize(720, 440)
         self._answer = answer
-        self.text = CodeView("Reply", "json", context.theme, editable=True)
+        self.text = CodeView("Reply", "json" if _is_json(answer) else "text", context.theme, editable=True)
         self.text.show_code(answer)
         self.problem = label(tone="error", wrap=True)
         about = label("The program gets this as its model's reply when you press Step or Run.", "muted")
