@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from pathlib import Path
 
 import pytest
 
@@ -92,6 +93,7 @@ async def test_a_script_follows_the_edited_words(buying, site, tmp_path, name):
         )
     )
     assert bought(site) == [ODD]
+    (scripts.check_with_tsc if name == "playwright-ts" else scripts.check_with_ruff)(tmp_path)
 
 
 async def test_the_csharp_program_follows_the_edited_words(buying, session, tmp_path):
@@ -114,3 +116,10 @@ async def test_braces_in_recorded_words_stay_braces_and_wrong_words_are_refused(
         await try_target(reword(target, inside="{{plant}}"), session, {})
     with pytest.raises(w.RunError, match="selector cannot hold a parameter"):
         reword(w.Target(locators=[{"Kind": "Css", "Value": "button"}]), words="#{{plant}}")
+
+
+def test_the_sample_with_an_edited_target_opens():
+    sample = Path(__file__).parents[1] / "exchange" / "samples" / "sequence-2-edited.json"
+    [step] = parse_sequence(sample.read_bytes()).bind({"plant": "Oak"})
+    described = step.operation.target.locators[0].describe()
+    assert described == 'button "Add to cart" in listitem with text containing "Oak"'

@@ -1,3 +1,6 @@
+import asyncio
+
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
 from tests.support import model_server as model
@@ -9,7 +12,10 @@ from webtools_gui.brains.llm import LlmBrain
 from webtools_gui.exchange.recording import save_recording
 from webtools_gui.ui.debug.retrying.diff import DiffScreen
 from webtools_gui.ui.debug.retrying.fork_dialog import ForkDialog
+from webtools_gui.ui.runs.commands import resume_run
 from webtools_gui.ui.runs.panel import RunsPanel
+from webtools_gui.ui.widgets import dialogs
+from webtools_gui.ui.widgets.messages import Banner
 
 SENDS = """<button onclick="fetch('/pay', {method: 'POST'}).then(() => this.after('Paid'))">Pay</button>"""
 
@@ -77,3 +83,23 @@ async def test_a_recording_is_compared_with_a_stored_run_and_an_extra_step_is_on
         await person.choose("Run A", bench.view.run.id)
         await person.settle()
         assert screen.verdict.text.startswith("No difference")
+
+
+async def test_a_resumed_page_that_differs_is_said_once(window, site):
+    async with window(site.page("Before")) as person:
+        context = person.context
+        view = context.view
+        await context.workbench.new_run()
+        site.page("After")
+        await resume_run(context, view.reader, view.run.id)
+        await person.settle()
+        banners = [each for each in person.shell.findChildren(Banner) if each.isVisible()]
+        assert sum("restored page differs" in each.text for each in banners) == 1
+
+
+async def test_enter_does_not_agree_to_run_a_command(window):
+    async with window() as person:
+        asking = asyncio.ensure_future(dialogs.confirm(person.shell, "Run this command again?", "Run it"))
+        box = await person.dialog(QMessageBox)
+        person.qtbot.keyClick(box.focusWidget() or box, Qt.Key.Key_Return)
+        assert await asking is False
