@@ -52,7 +52,14 @@ async def test_an_upload_past_the_limit_is_refused(far_user, tmp_path, monkeypat
     monkeypatch.setattr(uploads, "_MOST_SENT_MB", 1)
     (path := tmp_path / "film.mp4").write_bytes(DATA)
     await far_user.open(UPLOADING)
-    assert "takes under 1 MB" in await far_user.failure("Upload", "Photo", str(path))
+    assert "must be under 1 MB" in await far_user.failure("Upload", "Photo", str(path))
+
+
+async def test_a_browser_that_can_read_the_file_is_given_its_path(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(uploads, "_MOST_SENT_MB", 1)
+    (path := tmp_path / "film.mp4").write_bytes(DATA)
+    await user.open("<input aria-label=Film type=file onchange='say([event.isTrusted, files[0].size])'>")
+    assert "true,5000000" in (await user.do("Upload", "Film", str(path))).content
 
 
 async def test_a_download_comes_to_this_machine(far_user, site, tmp_path):

@@ -13,13 +13,14 @@ from webtools_gui.browser.failures import OperationError, RefusalError
 from webtools_gui.browser.launch import steering
 from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.browser.observe.tab import LiveTab
+from webtools_gui.browser.observe.world import World
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.text import quote
 
 _CHOOSER_MS = 2000
-_PIECE_BYTES = 4 * 2**20
-_MOST_SENT_MB = 500
-_MOST_SENT_TO_CHOOSER_MB = 50  # Playwright's limit
+_PIECE_BYTES = 2**19
+_HEAD_BYTES = 256
+_MOST_SENT_MB = 50  # as in Playwright, which sends a chooser's file
 
 
 async def file_named(name: str, folder: Path | None) -> Path:
@@ -40,23 +41,18 @@ async def file_named(name: str, folder: Path | None) -> Path:
 async def give(tab: LiveTab, handle: Handle, path: Path, *, is_remote: bool) -> None:
     """Put the file into a file field, or into the chooser that a click on the element opens.
 
-    A remote browser would look for the path on its own machine, so it is sent the bytes.
+    A browser that cannot read the path would give the page an empty file, so it is sent the bytes.
     """
-    is_field = await handle.call("isFileField")
-    most = _MOST_SENT_MB if is_field else _MOST_SENT_TO_CHOOSER_MB
-    if is_remote and (await asyncio.to_thread(path.stat)).st_size >= most * 2**20:
-        raise OperationError(
-            f"{quote(path.name)} is too large: a browser that is reached over CDP takes under {most} MB here",
-            FailureKind.REFUSED,
-        )
-    if is_field:
+    world = handle.document.world
+    if await handle.call("isFileField"):
         await pointer.aim(handle)
-        await (
-            _send(handle, path)
-            if is_remote
-            else handle.document.world.set_files(handle.reference, [str(path)])
-        )
+        if is_remote and not await _is_readable_in(world, path):
+            await _send(handle, path)
+        else:
+            await world.set_files(handle.reference, [str(path)])
         return
+    if is_remote:
+        await _require_sendable(path)
     try:
         async with tab.page.expect_file_chooser(timeout=_CHOOSER_MS) as opening:
             await steering.answers(tab)  # a round trip, in which the interception begins
@@ -67,7 +63,30 @@ async def give(tab: LiveTab, handle: Handle, path: Path, *, is_remote: bool) -> 
     await chooser.set_files(path)  # Playwright itself sends the bytes over CDP.
 
 
+async def _is_readable_in(world: World, path: Path) -> bool:
+    """Whether the browser finds this very file at the path."""
+
+    def facts() -> list[object] | None:
+        with suppress(OSError), path.open("rb") as file:
+            return [path.stat().st_size, int(path.stat().st_mtime), list(file.read(_HEAD_BYTES))]
+        return None
+
+    await world.set_files(None, [str(path)])
+    found = await world.call("triedFile", _HEAD_BYTES)
+    return bool(found) and found == await asyncio.to_thread(facts)
+
+
+async def _require_sendable(path: Path) -> None:
+    if (await asyncio.to_thread(path.stat)).st_size >= _MOST_SENT_MB * 2**20:
+        raise OperationError(
+            f"{quote(path.name)} is too large: a file that is sent to a browser over CDP must be under "
+            f"{_MOST_SENT_MB} MB",
+            FailureKind.REFUSED,
+        )
+
+
 async def _send(handle: Handle, path: Path) -> None:
+    await _require_sendable(path)
     count = 0
     try:
         with await asyncio.to_thread(path.open, "rb") as file:

@@ -7,7 +7,7 @@ const commands = {
   watchAnswer, answerSeen, focused, readyToType, planOptions,
   scroll, scrollPosition, scrollToPosition,
   planField, focus, setNatively, heldValue, sliderValue, isOpenList, findOption,
-  takeFilePiece, giveFile, findSubmitter, requestSubmit, changedFields,
+  triedFile, takeFilePiece, giveFile, findSubmitter, requestSubmit, changedFields,
   locatorsByWords, proposeLocators, quickLocators, fingerprint, fingerprints, frameSelector, expectMarks, markedPositions,
   showsSelector, inspect, secretBoxes, paintOver,
   scriptedEvents, stopListening: () => stopListening(),
@@ -19,6 +19,7 @@ const api = {
   layOut,
   nodesToProbe,
   adoptRoot,
+  trialField,
   nodeOf: (reference) => resolve(reference).el,
   async run(command, args) {
     try {

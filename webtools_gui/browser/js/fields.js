@@ -215,6 +215,16 @@ function changedFields(serial) {
   });
 }
 
+// A field that is in no document, to learn whether the browser can read a path of ours.
+let trial = null;
+const trialField = () => (trial = Object.assign(document.createElementNS('http://www.w3.org/1999/xhtml', 'input'), { type: 'file' }));
+
+async function triedFile(headBytes) {
+  const [file] = trial.files;
+  const head = await file?.slice(0, headBytes).arrayBuffer().catch(() => null);
+  return head && [file.size, Math.floor(file.lastModified / 1000), [...new Uint8Array(head)]];
+}
+
 // A file for a browser on another machine comes in pieces, as a message of the protocol has a limit.
 const filePieces = [];
 

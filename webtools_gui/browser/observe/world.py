@@ -106,8 +106,11 @@ class World:
         root = await self._send("DOM.resolveNode", node)
         await self._invoke("adoptRoot", {"objectId": root["object"]["objectId"]})
 
-    async def set_files(self, reference: tuple[int, int], paths: list[str]) -> None:
-        field = await self._invoke("nodeOf", {"value": reference}, objectGroup=_GROUP)
+    async def set_files(self, reference: tuple[int, int] | None, paths: list[str]) -> None:
+        """With no `reference`, in a field of our own that the page cannot see."""
+        field = await self._invoke(
+            "nodeOf" if reference else "trialField", {"value": reference}, objectGroup=_GROUP
+        )
         await self.cdp.send("DOM.setFileInputFiles", {"objectId": field["objectId"], "files": paths})
         await self._release()
 
