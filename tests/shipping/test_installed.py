@@ -10,8 +10,11 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.support.chromium import HEADLESS_SHELL
 from tests.support.desktop import desktop, eventually, is_alive, started
 from tests.support.model_server import ModelServer, extract, stop
+from tests.support.programs import PLAYWRIGHT
+from webtools_gui.browser.launch.executable import find_browser
 
 pytestmark = [pytest.mark.browser, pytest.mark.timeout(1500)]
 
@@ -76,17 +79,42 @@ def step_the_demo_and_export(programs, script):
     eventually(lambda: not any(map(is_alive, children)))
 
 
-def test_the_wheel_with_all_extras_runs_the_demo(elsewhere):
+def debug_and_batch(programs, site):
+    """A Playwright program under `debug`, and a batch of that program and of a sequence."""
+    url = site.page("<button onclick='document.body.append(`Watered`)'>Water</button>")
+    Path("agent.py").write_text(PLAYWRIGHT + 'page.get_by_role("button").click()\nbrowser.close()\n')
+    steps = [{"Type": "Navigate", "Value": url}, {"Type": "Click", "ElementIndex": 1}]
+    Path("steps.json").write_text(json.dumps(steps))
+    program = [str(programs / "python"), "agent.py"]
+    Path("tasks.toml").write_text(
+        f'times = 1\n[[task]]\nname = "program"\ncommand = {json.dumps(program)}\nexpect.text = "Watered"\n'
+        '[[task]]\nname = "steps"\nsequence = "steps.json"\nexpect.text = "Watered"\n'
+    )
+    env = os.environ | {
+        "URL": url,
+        "BROWSER": HEADLESS_SHELL or find_browser(),
+        "WEBTOOLS_STORE": "sqlite:///a.db",
+    }
+    run(programs / "webtools", "debug", "--no-window", "--", *program, env=env)
+    assert json.loads(run(programs / "webtools", "runs", "--json", env=env))[0]["steps"] == 2
+    report = json.loads(
+        run(programs / "webtools", "batch", "tasks.toml", "--json", "--html", "a.html", env=env)
+    )
+    assert [task["passed"] for task in report["tasks"]] == [1, 1] and "steps" in Path("a.html").read_text()
+
+
+def test_the_wheel_with_all_extras_runs_the_demo(elsewhere, site):
     run(UV, "build", "--out-dir", elsewhere, ROOT)  # From the source archive, which is so tested too.
     programs = install(
         elsewhere / "environment", f"webtools-gui[all] @ {next(elsewhere.glob('*.whl')).as_uri()}"
     )
     report = run(programs / "webtools", "doctor", env=os.environ | {"ANTHROPIC_API_KEY": "made-up"})
     assert "has a key, which was not tried" in report
+    debug_and_batch(programs, site)
     step_the_demo_and_export(programs, elsewhere / "plans.py")
 
 
-def test_a_git_url_installs_and_the_command_named_for_a_missing_extra_adds_it(elsewhere):
+def test_a_git_url_installs_and_the_command_named_for_a_missing_extra_adds_it(elsewhere, site):
     # A repository of the files as they are now, since the checkout's may not be committed.
     for name in ("webtools_gui", "resources"):
         shutil.copytree(ROOT / name, elsewhere / name)
@@ -96,6 +124,13 @@ def test_a_git_url_installs_and_the_command_named_for_a_missing_extra_adds_it(el
     run("git", "add", ".")
     run("git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-m", "All")
     programs = install(elsewhere / "environment", f"webtools-gui @ git+{elsewhere.as_uri()}")
+    debug_and_batch(programs, site)
+    command = [programs / "webtools-gui", site.page("<p>Birch", "/birch", title="Birch")]
+    with desktop() as screen, started(command, env=screen.environment, stderr=subprocess.PIPE) as window:
+        screen.wait_for("– WebTools")
+        screen.press("ctrl+q")
+        errors = window.communicate(timeout=120)[1]
+        assert (window.returncode, "Traceback" in errors) == (0, False), errors
 
     refusal = run(programs / "webtools", *ASKING_FOR_REDIS, status=1)
     assert "webtools-gui[redis]" in refusal
