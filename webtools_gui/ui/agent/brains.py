@@ -61,7 +61,7 @@ class BrainPicker(QWidget):
         self.key = line_edit("API key")
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         self.key.setToolTip("Kept in the system's keyring or, with none, until the window closes")
-        self.answer_limit = number_box("Answer limit", 1_000_000, zero="Usual limit", suffix=" tokens")
+        self.answer_limit = number_box("Answer limit", 1_000_000, zero="Usual answer limit", suffix=" tokens")
         self.answer_limit.setToolTip("The most tokens in one answer of the model, with its thinking")
         self.test = button("Test connection", self._start_test)
         self.verdict = label(wrap=True)
