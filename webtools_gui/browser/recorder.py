@@ -14,6 +14,7 @@ from pydantic import ConfigDict, ValidationError
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.base import Value
 from webtools_gui.model.operation import BrowserOperation, Button, Modifier, OperationType, Point
+from webtools_gui.model.snapshot import Element
 from webtools_gui.model.strokes import drag_along
 from webtools_gui.model.target import Locator, LocatorKind, Target
 
@@ -35,6 +36,7 @@ _INNER_CORNER = """frame => [
     frame.clientLeft + parseFloat(getComputedStyle(frame).paddingLeft),
     frame.clientTop + parseFloat(getComputedStyle(frame).paddingTop)]"""
 _ANSWER_SECONDS = 2.0
+_LARGE_PIXELS = 100
 
 
 class Gesture(Value):
@@ -96,6 +98,10 @@ class Recorder:
     async def end_typing(self) -> None:
         await self._control("endTyping")
 
+    async def end_clicking(self) -> None:
+        """Report a click that is waiting for a second one."""
+        await self._control("endClicking")
+
     async def operation_for(self, gesture: Gesture) -> BrowserOperation | None:
         """Its operation on the session's latest snapshot, or None if its element has gone."""
         if gesture.type is OperationType.UPLOAD:
@@ -104,7 +110,9 @@ class Recorder:
         index = (await self._session.index_of(target))[0] if target else None
         element = self._session.snapshot.element(index)
         keys = gesture.model_dump(include={"type", "value", "values", "button", "clicks", "modifiers"})
-        if gesture.points and (gesture.type is OperationType.DRAG or not element or element.is_surface):
+        if gesture.points and (
+            gesture.type is OperationType.DRAG or not element or _is_aimed_within(element)
+        ):
             if not (target and await self._session.is_visible(target)):
                 return None
             points = await _in_viewport(gesture.points, gesture.frame)
@@ -191,6 +199,13 @@ class Recorder:
         self._calls = {call for call in self._calls if not call.done()} | calls
         if calls:
             await asyncio.wait(calls, timeout=_ANSWER_SECONDS)
+
+
+def _is_aimed_within(element: Element) -> bool:
+    """A large picture or box with a listener, such as a puzzle, may tell one point from another."""
+    is_large = element.box is not None and min(element.box.width, element.box.height) >= _LARGE_PIXELS
+    is_picture = element.tag == "img" or (element.tag == "div" and not element.text)
+    return element.is_surface or (is_large and is_picture and not element.role)
 
 
 async def _in_viewport(points: tuple[Point, ...], frame: Frame) -> list[Point]:

@@ -77,6 +77,11 @@ class BrowserSession:
         return self._browser.is_watched
 
     @property
+    def open_context(self) -> WatchedContext | None:
+        """Without the lock. It is for the live page, which no operation may wait for."""
+        return self._context if self._is_usable else None
+
+    @property
     def operation_history(self) -> list[BrowserOperation]:
         """What `execute` was asked since the last reset, with placeholders for secrets."""
         return list(self._history)
@@ -165,6 +170,10 @@ class BrowserSession:
             return self.snapshot.element(context.observer.index_of(hit.handle)) if hit else None
 
         return await self._query(reached, None)
+
+    async def ask(self, question: Callable[[WatchedContext], Awaitable[T]]) -> T | None:
+        """For the other modules of this package. None if the page is gone, hung or behind a dialog."""
+        return await self._query(question, None)
 
     async def wait_for_change(self, timeout_seconds: float) -> None:
         """Return when the page may have changed, or at the timeout."""

@@ -186,12 +186,12 @@ class Engine:
         self.pending = None
         self._paused.close()
 
-    async def refresh(self) -> None:
+    async def refresh(self, *, is_persons: bool = False) -> None:
         """Read the page again, after time in which it may have changed."""
         known = self._stepper
         stepper = await self.open_page()
         # An outside agent holds the indexes of the snapshot that it was last given.
-        if stepper is known and self.journal.run.source is not Source.OUTSIDE:
+        if stepper is known and (is_persons or self.journal.run.source is not Source.OUTSIDE):
             await stepper.observe()
 
     async def revise(self, decision: Decision | None = None, program: ProgramCall | None = None) -> None:

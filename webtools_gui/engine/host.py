@@ -60,6 +60,10 @@ class BrowserHost:
             self._session, self._session_browser = session, browser
         return self._session
 
+    @property
+    def open_session(self) -> BrowserSession | None:
+        return self.borrowed or (self._session if self._session_browser else None)
+
     async def set_options(self, options: BrowserSessionOptions) -> None:
         needs_another_browser = options.headless != self.options.headless
         self.options, self.run_hosts = options, None

@@ -1,14 +1,14 @@
 """Record: what the person does, on the screenshot or in a visible browser, runs and joins the sequence."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 
 from webtools_gui.browser.recorder import Gesture, Recorder
 from webtools_gui.exchange.sequences import sequence_step_of
 from webtools_gui.matching.elements import LostElementError, carry_over, follow
 from webtools_gui.model.errors import RunError, WebToolsError
-from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.operation import BrowserOperation, OperationType, Point
 from webtools_gui.model.run import Step
 from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.sequencer.editor import SequenceEditor
@@ -20,12 +20,12 @@ _NOT_RECORDED = {
 
 
 class LiveRecording:
-    """Each action is a step of the live run, and those that work are added to the editor.
+    """Each action is a step of the live run, and those that work are added to the editor, if there is one.
 
     Between `start` and `stop`, every operation must go through `perform`: stop before an agent or a replay.
     """
 
-    def __init__(self, bench: Workbench, editor: SequenceEditor, tell: Callable[[str], None]) -> None:
+    def __init__(self, bench: Workbench, editor: SequenceEditor | None, tell: Callable[[str], None]) -> None:
         """`tell` gets what the person should know of an action in the browser that was not recorded."""
         self._bench = bench
         self._editor = editor
@@ -76,12 +76,41 @@ class LiveRecording:
             await self._recorder.end_typing()
             await self._gestures.join()
 
+    async def catch_up(self) -> None:
+        """Wait for the steps of what the person has done, but let their typing go on."""
+        if self._recorder:
+            await self._recorder.end_clicking()
+            await self._gestures.join()
+
+    def between_steps(self) -> AbstractAsyncContextManager[None]:
+        """Input that is sent inside this block is the person's, and is not mixed with the session's own."""
+        return self._turn
+
+    async def read_again(self) -> None:
+        async with self._turn:
+            await self._bench.refresh()
+
+    async def is_text_at(self, point: Point) -> bool:
+        """Whether a field for text lies there, once the page has had all that came before."""
+        await self.catch_up()
+        await self.read_again()
+        element = await (await self._bench.session()).element_at(*point)
+        return bool(element and element.takes_text and not element.is_surface)
+
+    async def accompany(
+        self, beginning: BrowserOperation, finish: Callable[[BrowserOperation], Awaitable[BrowserOperation]]
+    ) -> None:
+        """As `Workbench.accompany`, with the person's input let through to the page."""
+        await self.flush()
+        async with self._turn, self._recorder.acting() if self._recorder else nullcontext():
+            self._keep(await self._bench.accompany(beginning, finish))
+
     async def _run(self, operation: BrowserOperation) -> Step | None:
         async with self._turn, self._recorder.acting() if self._recorder else nullcontext():
             return self._keep(await self._bench.perform(operation))
 
     def _keep(self, step: Step | None) -> Step | None:
-        if step and step.outcome and step.outcome.ok and (entry := sequence_step_of(step)):
+        if self._editor and step and step.outcome and step.outcome.ok and (entry := sequence_step_of(step)):
             if step.before and not (entry.operation and entry.operation.type is OperationType.NAVIGATE):
                 self._editor.begin_at(step.before.url)
             self._editor.record(entry)

@@ -18,6 +18,7 @@ from webtools_gui.ui.debug.seeing import (
     search,
 )
 from webtools_gui.ui.debug.stopping import breakpoints, pause
+from webtools_gui.ui.inspector import panel as inspector
 from webtools_gui.ui.operations import panel as operations
 from webtools_gui.ui.outside import panel as outside
 from webtools_gui.ui.page import content, elements, navigation, screenshot
@@ -57,6 +58,7 @@ FEATURES = (
     palette.install,
     demos.install,
     sequence.install,
+    inspector.install,
     export.install,
     outside.install,
     programs.install,

@@ -41,6 +41,7 @@ COLOURS = {
 
 # The boxes lie on the page's own picture, so they are the same in both themes.
 BOX_SELECTED, BOX_PROPOSED, BOX_TEXT = QColor("#c8106e"), QColor("#b84a00"), QColor("#ffffff")
+BOX_MATCHED = QColor("#00707a")
 
 _colours = {role: QColor(light) for role, (light, _) in COLOURS.items()}
 _TEXT_FONTS = ("Inter", "Noto Sans", "Liberation Sans")

@@ -69,6 +69,8 @@ class Workbench:
         """The live page, to which the indexes of `perform` and `edit` refer."""
         self.view: RunView | None = None
         """The live run, from its first step or agent on."""
+        self.before_handing_back: Callable[[], Awaitable[None]] | None = None
+        """Awaited before an agent gets the page, by whoever holds back the clicks on it."""
         self._host = BrowserHost(options, cdp_url)
         self._stores = Stores(store)
         self._engine: Engine | None = None
@@ -138,6 +140,11 @@ class Workbench:
     def pending_calls(self) -> Sequence[ModelCall]:
         """The model calls behind the pending decision, or behind the brain's failure to make one."""
         return (*self._engine.calls, *filter(None, [self.held_reply])) if self._engine else ()
+
+    @property
+    def open_session(self) -> BrowserSession | None:
+        """The session, if there is one already: asking starts no browser."""
+        return self._host.open_session
 
     async def session(self) -> BrowserSession:
         """The session, for looking: operations go through `perform`."""
@@ -241,13 +248,29 @@ class Workbench:
             store = self._stores.holding(view, "named or judged. Its file is never changed.")
             await label_stored(store, view.run.id, changes)
         view.note(view.run.model_copy(update=changes))
+    async def accompany(
+        self, beginning: BrowserOperation, finish: Callable[[BrowserOperation], Awaitable[BrowserOperation]]
+    ) -> Step | None:
+        """Take a step that the person carries out by hand. `finish` gives it as it turned out."""
+
+        async def command() -> Step | None:
+            engine = self._engine or await self._enter(self._header())
+
+            async def by_hand(session: BrowserSession, prepared: BrowserOperation) -> Snapshot:
+                await engine.revise(Act(operation=await finish(prepared)))
+                return await session.observe()
+
+            return await engine.take(Act(operation=beginning), Source.PERSON, by_hand)
+
+        self._interrupt_agent()
+        return await self._do(command, Status.EXECUTING)
 
     async def refresh(self) -> None:
         """Read the live page again, which is not a step. Does nothing while a decision is pending."""
 
         async def command() -> None:
             if self._engine and not self.pending:
-                await self._engine.refresh()
+                await self._engine.refresh(is_persons=not self.guest or self.guest.is_persons)
 
         await self._do(command)
 
@@ -489,6 +512,8 @@ class Workbench:
                 self.guest.is_persons = False
             return await command(self._engine)
 
+        if self.before_handing_back:
+            await self.before_handing_back()
         result = await self._do(driving)
         if self.guest:
             await self.guest.until_held()

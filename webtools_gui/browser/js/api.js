@@ -10,6 +10,7 @@ const commands = {
   triedFile, takeFilePiece, giveFile, findSubmitter, requestSubmit, changedFields,
   locatorsByWords, proposeLocators, quickLocators, fingerprint, fingerprints, frameSelector, expectMarks, markedPositions,
   showsSelector, inspect, secretBoxes, paintOver,
+  track, nodesAt, markedNodes, frameAndAncestors, examine,
   scriptedEvents, stopListening: () => stopListening(),
   isFileField: (reference) => (requireEnabled(resolve(reference)), resolve(reference).el.type === 'file'),
   sessionItems: () => (location.protocol.startsWith('http') ? { ...sessionStorage } : {}),

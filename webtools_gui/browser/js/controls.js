@@ -123,25 +123,25 @@ function showsSomething(walk, { el, style, hasPointer }) {
   return hasPointer || isPainted || isNamed || isPicture || walk.backdrops.some((backdrop) => backdrop.el === el);
 }
 
-/** A guess is wrong if it is only a wrapper around other controls, or a part of one. */
-function isGoodGuess(walk, { node, rect }, fieldLabels) {
-  if (fieldLabels.has(node.el)) return false;
-  if (node.drags) return true;
+/** Why a guess is wrong, if it is: it may be only a wrapper around other controls, or a part of one. */
+function flawOfGuess(walk, { node, rect }, fieldLabels) {
+  if (fieldLabels.has(node.el)) return 'label';
+  if (node.drags) return null;
   const text = tidy(walk.textOf(node), Infinity);
   const { owner } = node;
-  if (!text && !showsSomething(walk, node)) return false;
-  if (owner?.kind === DECLARED) return !text || text.length < 3; // such as the cross that clears a select
-  if (node.lastCandidate - node.firstCandidate > 12) return false;
+  if (!text && !showsSomething(walk, node)) return 'blank';
+  if (owner?.kind === DECLARED) return text.length < 3 ? null : 'part'; // such as the cross that clears a select
+  if (node.lastCandidate - node.firstCandidate > 12) return 'wrapper';
   const inside = walk.candidates.slice(node.firstCandidate + 1, node.lastCandidate);
   const inner = inside.filter((other) => other.owner === node);
   const isLarge = rect.width * rect.height > view.width * view.height * 0.4;
-  if (!inner.length) return node.hasPointer || node.listens ? !isLarge || text.length < LONGEST_CARD : text.length < LONGEST_CARD;
+  if (!inner.length) return text.length < LONGEST_CARD || ((node.hasPointer || node.listens) && !isLarge) ? null : 'large';
   const isFieldsBox = inside.some(({ tag, role }) => role === 'combobox' || ((tag === 'input' || role === 'textbox') && !node.row));
   const isDialogsBox = [node, node.parent].some(({ tag, role }) => (role ?? tag)?.endsWith('dialog'));
-  if (isLarge || text.length > LONGEST_CARD || isFieldsBox || isDialogsBox) return false;
-  if (node.isListItem && !node.hasPointer && inner.some(({ kind }) => kind === DECLARED)) return false;
+  if (isLarge || text.length > LONGEST_CARD || isFieldsBox || isDialogsBox) return 'wrapper';
+  if (node.isListItem && !node.hasPointer && inner.some(({ kind }) => kind === DECLARED)) return 'wrapper';
   const innerLength = inner.reduce((sum, other) => sum + tidy(walk.textOf(other), Infinity).length + 1, 0);
-  return text.length > innerLength && (node.hasPointer || inner.length <= 3);
+  return text.length > innerLength && (node.hasPointer || inner.length <= 3) ? null : 'wrapper';
 }
 
 /** @returns {[number, number]} */
@@ -175,8 +175,8 @@ function inFrontOfModals(walk, controls) {
   return controls.filter(({ node }) => front.has(node.layer));
 }
 
-/** The operable elements and the frames of a walk, in page order, and how many more are behind a modal. */
-function controlsOf(walk) {
+/** The operable elements and the frames of a walk, in page order, and how many more are behind a modal. `drop` hears why one is left out. */
+function controlsOf(walk, drop) {
   const dressed = new Set();
   const controls = [];
   const fields = walk.labelled.filter(({ el, role }) => isNativeField(el) || VALUE_ROLES.has(role) || role === 'radiogroup');
@@ -184,14 +184,20 @@ function controlsOf(walk) {
   for (const node of walk.candidates) {
     const control = asControl(walk, node, dressed);
     if (!control) continue;
-    if (node.kind === GUESSED && !isGoodGuess(walk, control, fieldLabels)) {
-      if (!node.accepts && !node.scrolls) continue;
-      node.kind = REGION;
+    const flaw = node.kind === GUESSED && flawOfGuess(walk, control, fieldLabels);
+    if (flaw && !node.accepts && !node.scrolls) {
+      drop?.(node, flaw);
+      continue;
     }
+    if (flaw) node.kind = REGION;
     controls.push(control);
   }
   const single = withoutDoubles(walk, controls);
   const front = inFrontOfModals(walk, single);
+  if (drop) {
+    for (const { node } of new Set(controls).difference(new Set(single))) drop(node, 'double');
+    for (const { node } of new Set(single).difference(new Set(front))) drop(node, 'behind');
+  }
   return [front, single.length - front.length];
 }
 

@@ -8,7 +8,7 @@ let latest = null;
 let toProbe = [];
 
 function survey(walk = new Walk()) {
-  const [found, behindModal] = controlsOf(walk);
+  const [found, behindModal] = controlsOf(walk, null);
   const controls = found.filter(({ node }) => node.kind !== 'frame');
   const forms = new Map();
   for (const control of controls) Object.assign(control, { walk, facts: describe(walk, control, forms) });

@@ -164,6 +164,7 @@
   const controls = {
     letThrough: (mark) => void (passes = mark === true ? true : mark && marked(mark)),
     endTyping,
+    endClicking,
     stop: () => (endTyping(), listening.abort()),
   };
   Object.defineProperty(window, `${binding}Controls`, { value: controls });

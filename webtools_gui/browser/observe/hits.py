@@ -22,7 +22,7 @@ async def hit_at(documents: list[Document], point: Point) -> Hit | None:
     document, spot, hit = next(iter(documents), None), {"x": point[0], "y": point[1]}, None
     while document and (found := await document.world.call("hitAt", document.serial, spot)):
         hit = Hit(Handle(document, found["position"]), tuple(found["offset"]))
-        document, spot = _frame_of(documents, document, found["frame"]), found["inner"]
+        document, spot = frame_of(documents, document, found["frame"]), found["inner"]
     return hit
 
 
@@ -32,9 +32,9 @@ async def focus_in(documents: list[Document]) -> Focus | None:
         found = await document.world.call("focused", document.serial)
         if found.get("position") is not None:
             focus = Focus(Handle(document, found["position"]), found["secret"])
-        document = _frame_of(documents, document, found["frame"])
+        document = frame_of(documents, document, found["frame"])
     return focus
 
 
-def _frame_of(documents: list[Document], parent: Document, number: int) -> Document | None:
+def frame_of(documents: list[Document], parent: Document, number: int) -> Document | None:
     return next((each for each in documents if each.parent == parent and each.number == number), None)

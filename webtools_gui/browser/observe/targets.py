@@ -43,6 +43,13 @@ def to_playwright(locator: Locator, root: Page | FrameLocator) -> PlaywrightLoca
     return found.nth(locator.place[0] - 1) if locator.place else found
 
 
+def root_within(page: Page, frames: Sequence[str]) -> Page | FrameLocator:
+    root: Page | FrameLocator = page
+    for selector in frames:
+        root = root.frame_locator(f"css={selector}")
+    return root
+
+
 class Targets:
     """It works on the observer's latest reading."""
 
@@ -153,10 +160,7 @@ class Targets:
         return [locator for locator, match in zip(locators, matches, strict=True) if match == handle]
 
     def _root(self, frames: Sequence[str]) -> Page | FrameLocator:
-        root: Page | FrameLocator = self._page
-        for selector in frames:
-            root = root.frame_locator(f"css={selector}")
-        return root
+        return root_within(self._page, frames)
 
     def _fingerprint(self, facts: dict[str, Any]) -> Fingerprint:
         return self._secrets.mask_value(Fingerprint.model_validate(facts))

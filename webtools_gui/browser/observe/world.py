@@ -13,7 +13,7 @@ from webtools_gui.browser.failures import DocumentGoneError, OperationError, Ref
 
 _SCRIPTS = (
     "dom outline walk areas surfaces controls icons describe captions context read settle scroll "
-    "pointer points answers fields target checks redact onlooker api"
+    "pointer points answers fields target checks redact onlooker tracking reasons inspector api"
 )
 _GROUP = "webtools-probe"
 _LONG_ANSWER = 1_000_000

@@ -144,7 +144,7 @@ def _expectation(operation: BrowserOperation, script: Script) -> Call:
         case Check.TEXT:
             return helper("ExpectText", script.value(operation.value))
         case Check.ELEMENT if operation.target:
-            return _find(operation, script)
+            return finder_of(operation, script)
         case _:
             raise CannotExportError("a snapshot of WebTools.NET does not hold what it checks")
 
@@ -153,11 +153,11 @@ def _index_of(holder: Holder, script: Script) -> Expression:
     return (
         holder.element_index
         if holder.target is None and holder.element_index is not None
-        else _find(holder, script)
+        else finder_of(holder, script)
     )
 
 
-def _find(holder: Holder, script: Script) -> Call:
+def finder_of(holder: Holder, script: Script) -> Call:
     mark = _fingerprint_of(holder)
     if holder.target and (holder.target.dialog or holder.target.frames):
         raise CannotExportError("WebTools.NET does not list what is in a dialog or a frame")

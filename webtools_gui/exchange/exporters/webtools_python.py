@@ -76,7 +76,7 @@ def _perform(operation: BrowserOperation, script: Script) -> Call:
 def _element_and_value(holder: Holder, script: Script) -> dict[str, Expression]:
     given: dict[str, Expression] = {}
     if holder.target:
-        given["target"] = _target(holder.target, script)
+        given["target"] = target_argument(holder.target, script)
     elif holder.element_index is not None:
         given["element_index"] = holder.element_index
     if not isinstance(holder, FormField):
@@ -88,7 +88,7 @@ def _element_and_value(holder: Holder, script: Script) -> dict[str, Expression]:
     return given
 
 
-def _target(target: Target, script: Script) -> Expression:
+def target_argument(target: Target, script: Script) -> Expression:
     if target.dialog:
         return {"dialog": target.dialog.value}
     if not target.locators:

@@ -1,6 +1,7 @@
 """Drawing the numbered boxes of a screenshot in Qt. `pictures/numbering.py` says where they go."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
@@ -10,6 +11,15 @@ from webtools_gui.pictures import numbering
 from webtools_gui.ui import theme
 
 _RING = 7
+
+
+class Outline(NamedTuple):
+    """A mark around any place of the page, listed or not."""
+
+    box: Box
+    colour: QColor
+    words: str = ""
+    is_dashed: bool = False
 
 
 def innermost(boxes: dict[int, Box], x: float, y: float) -> int | None:

@@ -1,6 +1,8 @@
 """A screenshot with a numbered box on each element."""
 
 import base64
+from collections.abc import Sequence
+from itertools import chain
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import (
@@ -15,6 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication
 
+from webtools_gui.browser.live.screencast import LiveFrame
 from webtools_gui.model.snapshot import Box, Snapshot
 from webtools_gui.pictures.numbering import visible_boxes
 from webtools_gui.ui import theme
@@ -47,6 +50,9 @@ class Canvas(QAbstractScrollArea):
         self.proposal = "Next: {}"
         """The words on the element of a decision."""
         self.takes_drags = False
+        self.is_controlled = False
+        """Whether the person's input goes to the page, which a thick rim shows."""
+        self._outlines: dict[str, Sequence[boxes.Outline]] = {}
         self._stroke: list[QPointF] = []
         self._is_dragging = False
         self._selection = selection
@@ -73,11 +79,38 @@ class Canvas(QAbstractScrollArea):
         fitting = min(room.width() / page.width(), room.height() / page.height())
         return self.zoom or max(fitting, 0.01)
 
-    def show_snapshot(self, snapshot: Snapshot) -> None:
+    @property
+    def wanted_pixels(self) -> tuple[int, int]:
+        """The size of a picture that is as sharp as the panel can show."""
+        size = self._page_size() * self.scale * self.devicePixelRatioF()
+        return max(size.width(), 1), max(size.height(), 1)
+
+    def show_snapshot(self, snapshot: Snapshot, *, keeps_picture: bool = False) -> None:
         self._snapshot = snapshot
-        self._image = QImage.fromData(base64.b64decode(snapshot.screenshot or ""))
+        if not keeps_picture:
+            self._image = QImage.fromData(base64.b64decode(snapshot.screenshot or ""))
         self._boxes = visible_boxes(snapshot)
         self._lay_out()
+
+    def show_frame(self, frame: LiveFrame) -> None:
+        """The page as it is now, with the snapshot's elements where they have moved to."""
+        if not (image := QImage.fromData(frame.jpeg)).isNull():
+            ratio = image.width() / frame.size[0]
+            with QPainter(image) as painter:
+                for box in frame.secrets:
+                    painter.fillRect(boxes.scaled(box, ratio).adjusted(-2, -2, 2, 2), Qt.GlobalColor.black)
+            is_viewport = QSize(*frame.size) == self._page_size()
+            self._image = image if is_viewport else image.copy(QRect(QPoint(), self._page_size() * ratio))
+        self._boxes, self._drawn = frame.boxes, None
+        self.viewport().update()
+
+    def show_outlines(self, purpose: str, outlines: Sequence[boxes.Outline]) -> None:
+        """Mark places of the page, in place of the earlier ones of this purpose."""
+        self._outlines[purpose] = outlines
+        self.viewport().update()
+
+    def outlines(self, purpose: str) -> Sequence[boxes.Outline]:
+        return self._outlines.get(purpose, ())
 
     def show_boxes(self, shown: bool) -> None:
         self.shows_boxes = shown
@@ -121,8 +154,9 @@ class Canvas(QAbstractScrollArea):
             if not self.has_picture:
                 return
             picture = self._picture_rect()
-            rim = theme.colour("accent" if self.hasFocus() else "outline")
-            painter.fillRect(picture.adjusted(-1, -1, 1, 1), rim)
+            rim = theme.colour("error" if self.is_controlled else "accent" if self.hasFocus() else "outline")
+            width = 3 if self.is_controlled else 1
+            painter.fillRect(picture.adjusted(-width, -width, width, width), rim)
             painter.drawImage(picture.topLeft(), self._picture())
             painter.setClipRect(picture)
             painter.setFont(theme.font(theme.SMALL + 1, bold=True))
@@ -131,6 +165,10 @@ class Canvas(QAbstractScrollArea):
             self._mark(painter, marks.selected, theme.BOX_SELECTED, "{}")
             for index in marks.proposed:
                 self._mark(painter, index, theme.BOX_PROPOSED, self.proposal)
+            for outline in chain.from_iterable(self._outlines.values()):
+                rect = boxes.scaled(outline.box, self.scale).translated(self._origin())
+                boxes.draw_box(painter, rect, outline.colour, width=2, dashed=outline.is_dashed)
+                self._tag(painter, rect, outline.words, outline.colour)
             if marks.pointing.path:
                 path = [self.from_page(*point) for point in marks.pointing.path]
                 ring = boxes.draw_path(painter, path, theme.BOX_SELECTED)

@@ -37,7 +37,7 @@ def modifiers_of(keys: Qt.KeyboardModifier) -> tuple[Modifier, ...]:
 def operation_at(canvas: Canvas, page: Snapshot, point: QPointF, **keys: Any) -> BrowserOperation:
     """A Click, unless `keys` has another type: on the element there or, if it matters where, on the point."""
     element = page.element(canvas.index_at(point))
-    x, y = _on_page(canvas, page, point)
+    x, y = page_point(canvas, page, point)
     place = {"element_index": element.index} if element and not element.is_surface else {"x": x, "y": y}
     return BrowserOperation.model_validate({"type": OperationType.CLICK} | place | keys)
 
@@ -49,7 +49,7 @@ def add_ways_to_click(
         menu.addAction(words, partial(take, operation_at(canvas, page, point, **keys)))
 
 
-def _on_page(canvas: Canvas, page: Snapshot, point: QPointF) -> Point:
+def page_point(canvas: Canvas, page: Snapshot, point: QPointF) -> Point:
     place, (width, height) = canvas.to_page(point), page.viewport
     return min(max(round(place.x()), 0), width - 1), min(max(round(place.y()), 0), height - 1)
 
@@ -67,7 +67,7 @@ class LivePointer(QObject):
         self._canvas.takes_drags = self._context.has_page and not self._context.is_past
 
     def _drag(self, stroke: list[QPointF], keys: Qt.KeyboardModifier) -> None:
-        points = [_on_page(self._canvas, self._context.page, point) for point in stroke]
+        points = [page_point(self._canvas, self._context.page, point) for point in stroke]
         self._perform(drag_along(points, modifiers_of(keys), _WOBBLE / self._canvas.scale))
 
     def _click(self, point: QPointF) -> None:

@@ -1,20 +1,26 @@
 """The Screenshot panel: the page's picture, its zoom, and what the shown step has to say."""
 
+from PySide6.QtWidgets import QWidget
+
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.page.canvas import Canvas
+from webtools_gui.ui.page.live import LivePicture
 from webtools_gui.ui.page.pointing import LivePointer
-from webtools_gui.ui.widgets.basics import action_button, bar, flat_button
+from webtools_gui.ui.widgets.basics import action_button, bar, flat_button, row
 from webtools_gui.ui.widgets.lines import Line
 from webtools_gui.ui.widgets.messages import Banner, Hinted
 from webtools_gui.ui.widgets.panels import Panel
 from webtools_gui.ui.wording import remarks_on
 
 _NO_PAGE = "Type an address above and press Enter.\nEach link, button and field gets a numbered box here."
+_CHANGED = "The page has changed since it was read, so Content and Elements may be out of date."
 
 
 def install(context: WindowContext) -> None:
-    context.shell.desk.add_dock("Screenshot", ScreenshotPanel(context))
+    panel = ScreenshotPanel(context)
+    # A dock behind another one is still shown, as far as its widgets know.
+    context.shell.desk.add_dock("Screenshot", panel).visibilityChanged.connect(panel.live.set_in_sight)
 
 
 class ScreenshotPanel(Panel):
@@ -23,6 +29,7 @@ class ScreenshotPanel(Panel):
         self._context = context
         self.canvas = Canvas(context.selection)
         LivePointer(context, self.canvas)
+        self.live = LivePicture(context, self.canvas, self)
         self.body = Hinted(self.canvas, "browser", _NO_PAGE)
         self.remarks = Banner("What the step says")
         self._title = Line("muted")
@@ -32,15 +39,31 @@ class ScreenshotPanel(Panel):
         self._zoom.clicked.connect(lambda: self.canvas.set_zoom(None if self.canvas.zoom else 1))
         self._add_actions()
         boxes, out, into = (action_button(context.actions[f"zoom.{n}"]) for n in ("boxes", "out", "in"))
-        self._controls = bar(self._title, boxes, out, self._zoom, into, grow=self._title)
+        self._changed = flat_button("Read the changed page", "Changed", tip=_CHANGED)
+        self._changed.setProperty("tone", "link")
+        self._changed.clicked.connect(context.actions["page.read"].trigger)
+        live = action_button(context.actions["live.toggle"], text=True)
+        self._modes = row(live, gap=0)
+        self._controls = bar(
+            self._title, self._changed, self._modes, boxes, out, self._zoom, into, grow=self._title
+        )
         self.arrange(self._controls, self.remarks, self.body)
+        self.live.moved.connect(self._follow_picture)
+        context.changed.connect(self._follow_picture)
         self.canvas.zoomed.connect(self._follow_zoom)
         context.page_changed.connect(self._follow_page)
         context.step_shown.connect(lambda: self.remarks.say(*remarks_on(context.step, context.page)))
         self._follow_page()
 
+    def add_mode(self, switch: QWidget) -> None:
+        """Add the switch of a way to use the picture."""
+        self._modes.addWidget(switch)
+
     def _add_actions(self) -> None:
-        canvas = self.canvas
+        canvas, context = self.canvas, self._context
+
+        def is_live() -> bool:
+            return self.live.is_wanted and not context.is_past
 
         def shows_boxes() -> bool:
             return canvas.shows_boxes
@@ -53,14 +76,27 @@ class ScreenshotPanel(Panel):
         add("out", "Zoom Out", lambda: canvas.zoom_by(-1), "Ctrl+-", "zoom-out")
         add("fit", "Fit the Screenshot", lambda: canvas.set_zoom(None), "Ctrl+0", "screen-full")
         add("boxes", "Numbered Boxes", toggle_boxes, "Ctrl+B", "symbol-numeric", checked=shows_boxes)
+        add = context.actions.family(
+            "live", "View", when=lambda: not (context.is_past or canvas.is_controlled)
+        )
+        add("toggle", "Live Picture", self.live.toggle, icon="broadcast", checked=is_live, brief="Live")
 
     def _follow_zoom(self) -> None:
         self._zoom.setText(f"{self.canvas.scale:.0%}" if self.canvas.zoom else "Fit")
 
     def _follow_page(self) -> None:
         page = self._context.page
-        self.canvas.show_snapshot(page)
+        is_live = self.live.is_on and not self._context.is_past
+        self.canvas.show_snapshot(
+            page, keeps_picture=is_live and self._context.has_page and not page.screenshot
+        )
         self._title.say(page.title)
+        self._follow_picture()
+
+    def _follow_picture(self) -> None:
+        context = self._context
+        can_read = context.is_free and not (context.workbench.has_agent or self.canvas.is_controlled)
+        self._changed.setVisible(self.live.is_changed and can_read)
         self._zoom.setEnabled(self.canvas.has_picture)
         if not self._context.has_page:
             self.body.show_hint("No page was open here." if self._context.is_past else _NO_PAGE)

@@ -9,6 +9,7 @@ from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.operations.panel import OperationPanel
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.sequence import commands, files
+from webtools_gui.ui.sequence.control import PageControl
 from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.sequence.gestures import Gestures
 from webtools_gui.ui.sequence.playing import Player
@@ -53,7 +54,8 @@ def install(context: WindowContext) -> None:
     record = RecordSwitch(document, canvas)
     commands.add_file_commands(document)
     commands.add_edit_commands(document)
-    commands.add_record_commands(document, record, Gestures(document, record, canvas))
+    commands.add_record_commands(document, record, gestures := Gestures(document, record, canvas))
+    PageControl(context, record, gestures, context.part(ScreenshotPanel))
     commands.add_play_commands(document, player := Player(document, record))
     context.shell.desk.add_dock("Sequence", panel := SequencePanel(document, record), behind="Steps")
 

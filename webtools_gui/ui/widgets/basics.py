@@ -161,6 +161,13 @@ def column(*items: _Item, margin: int = 0, gap: int = theme.GAP, grow: _Item = N
     return _box(QBoxLayout.Direction.TopToBottom, items, margin, gap, grow)
 
 
+def empty_layout(layout: QLayout) -> None:
+    """Delete the widgets in `layout`."""
+    while (item := layout.takeAt(0)) and (widget := item.widget()):
+        widget.hide()
+        widget.deleteLater()
+
+
 def form(rows: dict[str, QWidget | QLayout]) -> QFormLayout:
     made = QFormLayout()
     made.setContentsMargins(0, 0, 0, 0)

@@ -12,6 +12,7 @@ _ICONS = {
     "warning": ("warning", "warning"),
     "info": ("info", "accent"),
     "past": ("history", "warning"),
+    "control": ("game", "error"),
 }
 _LONGEST = 500
 
@@ -48,7 +49,7 @@ class Banner(QFrame):
         return self._words.text()
 
     def say(self, text: str, tone: str = "error") -> None:
-        """`tone` is error, warning, info or past. No text hides the banner."""
+        """`tone` is error, warning, info, past or control. No text hides the banner."""
         self._words.setText(shorten(text, _LONGEST))
         self._words.setToolTip(tooltip(text) if len(text) > _LONGEST else "")
         self._picture.setIcon(theme.icon(*_ICONS[tone]))

@@ -1,0 +1,83 @@
+// All that there is to say of one node, listed or not: see inspector.py.
+
+const MOST_RELATIVES = 30;
+const OTHER_ROLES = {
+  __proto__: null, h1: 'heading', h2: 'heading', h3: 'heading', h4: 'heading', h5: 'heading', h6: 'heading', img: 'img', p: 'paragraph', ul: 'list',
+  ol: 'list', table: 'table', td: 'cell', th: 'columnheader', option: 'option', hr: 'separator', progress: 'progressbar', summary: 'button',
+};
+
+/** Its own position, where `positionOf` would give that of the listed element around it. */
+function positionOfItself(serial, node) {
+  const at = heldReading(serial).controls.findIndex(({ el, face }) => el === node || face === node);
+  return at < 0 ? hold(serial, { el: node }) : at;
+}
+
+const briefOf = (serial, node) => ({ position: positionOfItself(serial, node), label: shortName(node), box: isRendered(node) ? boxOf(drawnRectOf(node)) : null });
+
+/** The nodes at a point, from the one that a click would reach to those that it covers. */
+function nodesAt(serial, { x, y }, withCovered) {
+  const top = elementAt(x, y) ?? document.documentElement;
+  const covered = withCovered ? document.elementsFromPoint(x, y).filter((el) => !isWithin(top, el)) : [];
+  const frame = heldReading(serial).walk.frames.findIndex(({ el }) => el === top);
+  const origin = frame < 0 ? null : contentOrigin(top);
+  const inner = origin && { x: (x - origin.x) / origin.scale, y: (y - origin.y) / origin.scale };
+  return { nodes: [top, ...covered].slice(0, MOST_RELATIVES).map((node) => briefOf(serial, node)), frame, inner };
+}
+
+function fromHereUp(serial, el) {
+  const nodes = [];
+  for (; el && nodes.length < MOST_RELATIVES; el = parentOf(el)) nodes.push(briefOf(serial, el));
+  return nodes;
+}
+
+const frameAndAncestors = (serial, number) => fromHereUp(serial, heldReading(serial).walk.frames[number].el);
+
+function markedNodes(serial) {
+  marks.listening.abort();
+  return [...marks.targets[0].values()].map((node) => briefOf(serial, node));
+}
+
+function nameOfUnlisted(el, role) {
+  const spoken = referencedBy(el, 'aria-labelledby').map((label) => label.textContent).join(' ') || attr(el, 'aria-label');
+  const labels = [...(el.labels ?? [])].map((label) => label.textContent).join(' ');
+  const isByContent = /^(heading|link|button|cell|columnheader|row|option|tab|menuitem|checkbox|radio|switch|treeitem)$/.test(role);
+  return tidy(spoken || labels || attr(el, 'alt') || (isByContent && (el.innerText ?? el.textContent)) || attr(el, 'title'));
+}
+
+function statesOf(el) {
+  const checked = checkedOf(el);
+  const expanded = flag(el, 'aria-expanded') ?? (tagOf(el) === 'details' ? el.open : undefined);
+  return [
+    isRendered(el) ? 'visible' : 'hidden',
+    rootOf(el).activeElement === el && tagOf(el) !== 'body' && 'focused',
+    isDisabled(el) && 'disabled',
+    isReadOnly(el) && 'read-only',
+    checked !== undefined && (checked ? 'checked' : 'unchecked'),
+    expanded !== undefined && (expanded ? 'expanded' : 'collapsed'),
+  ].filter(Boolean);
+}
+
+function examine([serial, position], knowsListeners) {
+  const { controls } = heldReading(serial);
+  const control = controls[position];
+  const { el, facts, isExtra } = control;
+  const listed = new Map(controls.flatMap((each) => (each.isExtra ? [] : [[each.face, each], [each.el, each]])));
+  const why = isExtra ? whyNotListed(el, listed, knowsListeners) : reason('listed', `It is listed because ${whyListed(control)}.`);
+  const role = (tagOf(el) === 'a' && attr(el, 'href') === null ? attr(el, 'role') : roleOf(el)) ?? OTHER_ROLES[tagOf(el)] ?? '';
+  const name = facts?.text ?? nameOfUnlisted(el, role);
+  const children = [...Element.prototype.querySelectorAll.call(el, ':scope > *'), ...(shadowRootOf(el)?.children ?? [])];
+  const attributes = attributeNamesOf(el).filter((key) => !key.startsWith('data-webtools-')).slice(0, 100);
+  const isSecret = (key) => key === 'value' && isPassword(el);
+  return {
+    ...briefOf(serial, control.face),
+    tag: tagOf(el), role, name,
+    text: isNativeField(el) ? '' : tidy(el.innerText ?? el.textContent),
+    attributes: attributes.map((key) => [key, isSecret(key) ? MASKED : tidy(attr(el, key), 2000)]),
+    states: statesOf(el),
+    why: { ...why, others: why.others.map((other) => controls.indexOf(other)) },
+    obstacles: isExtra ? [] : obstaclesOf(control),
+    ancestors: fromHereUp(serial, parentOf(control.face)),
+    children: children.slice(0, MOST_RELATIVES).map((node) => briefOf(serial, node)),
+    locators: isExtra && el.isConnected ? [...(role && name ? [{ Kind: 'Role', Value: role, Name: name }] : []), ...locatorsOfUnlisted(el)] : [],
+  };
+}
