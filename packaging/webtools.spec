@@ -30,6 +30,8 @@ analysis = Analysis(
     datas=[
         *collect_data_files("webtools_gui"),
         (str(resources), "webtools_gui/resources"),
+        (str(here.parent / "docs"), "webtools_gui/docs"),
+        (str(here.parent / "README.md"), "webtools_gui"),
         *copy_metadata("webtools-gui", recursive=True),
     ],
     # pydantic reads the descriptions of fields, which a model is shown, from the source.

@@ -32,3 +32,8 @@ def resource(name: str) -> Path:
     """A file or folder of `resources/`, which a wheel holds inside the package and a checkout beside it."""
     package = Path(__file__).parent
     return (package if (package / "resources").is_dir() else package.parent) / "resources" / name
+
+
+def manual_folder() -> Path:
+    """The folder that holds `README.md` and `docs/`."""
+    return resource("").parent

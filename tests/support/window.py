@@ -129,7 +129,11 @@ class Person:
     async def open_tab(self, title):
         bar = self.shell.desk.tabs.tabBar()
         place = next(place for place in range(bar.count()) if bar.tabText(place) == title)
-        self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(place).center())
+        if bar.isTabVisible(place):
+            self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(place).center())
+        else:
+            self.pick(self.find("More", QAbstractButton).menu(), title)
+            self.shell.activateWindow()
         await self.settle()
 
     async def run_form(self, kind, element=None, value=None):

@@ -54,6 +54,5 @@ def install(context: WindowContext) -> None:
             UserAction(f"tab.{title.lower()}", title, partial(open_tab, place), "View/Panels", shortcut=keys)
         )
     context.actions.add(UserAction("layout.reset", "Reset the Layout", shell.desk.reset_layout, "View"))
-    shell.desk.tabs.setCurrentIndex(0)
     shell.desk.restore_layout(context.settings.data("layout"))
     shell.closed.connect(lambda: context.settings.save("layout", shell.desk.save_layout()))

@@ -2,18 +2,14 @@
 
 from itertools import pairwise
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
-from webtools_gui.ui.widgets.basics import column, framed, label
+from webtools_gui.ui.tabs import ToolTabs
+from webtools_gui.ui.widgets.basics import column, framed
 
-TAB_ORDER = (
-    *("Operation", "Agent", "Sequence", "Outside", "Breakpoints"),
-    *("Program", "Diagnosis", "Prompt", "Changes", "Records", "Console", "Network", "Chart", "Script"),
-)
-"""What drives a run, then what explains it. Other tabs follow these."""
-_SHARES = {"Steps": 19, "Screenshot": 41, "Content": 21, "Elements": 19}
+_SHARES = {"Steps": 19, "Screenshot": 40, "Content": 19, "Elements": 22}
 _OTHER_SHARE = 20
 _LEAST_TABS_HEIGHT = 228
 _VERSION = 1
@@ -27,12 +23,12 @@ class Desk(QMainWindow):
         self.setDockOptions(self.dockOptions() | QMainWindow.DockOption.GroupedDragging)
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        self.tabs = QTabWidget(documentMode=True)
-        self.tabs.tabBar().setDrawBase(False)
-        self.tabs.tabBar().setAccessibleName("Tools")
+        self.tabs = ToolTabs()
         self.docks: dict[str, QDockWidget] = {}
         self._behind: dict[str, str] = {}
         self._strips = column(gap=0)
+        self._height_without_strip: int | None = None
+        self._height_with_strip = 0
         self._tools = self._dock("Tools", framed(column(self._strips, self.tabs, gap=0, grow=self.tabs)))
         self._tools.setTitleBarWidget(QWidget())
         self._tools.toggleViewAction().setVisible(False)
@@ -49,36 +45,51 @@ class Desk(QMainWindow):
 
     def add_tab(self, title: str, widget: QWidget, *, on_demand: bool = False) -> None:
         """A tab that is `on_demand` is hidden until it is brought forward."""
-        titles = [self.tabs.tabText(place) for place in range(self.tabs.count())]
-        place = self.tabs.insertTab(sum(_rank(other) <= _rank(title) for other in titles), widget, title)
-        self.tabs.setTabVisible(place, not on_demand)
+        self.tabs.add(title, widget, on_demand=on_demand)
 
     def add_above_tabs(self, strip: QWidget) -> None:
         """Add a strip that stays in sight whichever tab is open."""
         self._strips.addWidget(strip)
+        strip.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A strip may push the tabs' dock open, and Qt would leave it so."""
+        if event.type() == QEvent.Type.ShowToParent:
+            self._height_without_strip = self._tools.height() if self.isVisible() else None
+            QTimer.singleShot(0, self, self._note_height_with_strip)
+        elif event.type() == QEvent.Type.HideToParent:
+            QTimer.singleShot(0, self, self._give_room_back)
+        return False
+
+    def _note_height_with_strip(self) -> None:
+        self._lay_out_now()
+        self._height_with_strip = self._tools.height()
+
+    def _give_room_back(self) -> None:
+        height, self._height_without_strip = self._height_without_strip, None
+        if height and self._tools.height() == self._height_with_strip:  # Else the person has chosen one.
+            self._lay_out_now()
+            self.resizeDocks([self._tools], [height], Qt.Orientation.Vertical)
+
+    def _lay_out_now(self) -> None:
+        for widget in (self._tools.widget(), self._tools, self):
+            if widget and (layout := widget.layout()):
+                layout.activate()
 
     def hide_tab(self, widget: QWidget) -> None:
-        self.tabs.setTabVisible(self.tabs.indexOf(widget), False)
+        self.tabs.dismiss(widget)
 
     def set_badge(self, widget: QWidget, words: str) -> None:
         """Put a count, or nothing, beside the title of the tab that is `widget`."""
-        bar, place, side = self.tabs.tabBar(), self.tabs.indexOf(widget), QTabBar.ButtonPosition.RightSide
-        if words != self.badge(widget):
-            if earlier := bar.tabButton(place, side):
-                earlier.deleteLater()
-            badge = label(words, "badge") if words else None
-            bar.setTabButton(place, side, badge)
-            bar.setAccessibleTabName(place, f"{bar.tabText(place)} {words}".strip())
+        self.tabs.set_badge(widget, words)
 
     def badge(self, widget: QWidget) -> str:
-        badge = self.tabs.tabBar().tabButton(self.tabs.indexOf(widget), QTabBar.ButtonPosition.RightSide)
-        return str(badge.property("text")) if badge else ""
+        return self.tabs.badge(widget)
 
     def bring_forward(self, widget: QWidget) -> None:
         for place in range(self.tabs.count()):
             if (tab := self.tabs.widget(place)) and tab.isAncestorOf(widget):
-                self.tabs.setTabVisible(place, True)
-                self.tabs.setCurrentIndex(place)
+                self.tabs.open(self.tabs.tabText(place))
         for dock in (*self.docks.values(), self._tools):
             if dock.isAncestorOf(widget):
                 dock.show()
@@ -117,6 +128,15 @@ class Desk(QMainWindow):
         if saved is not None:
             self.reset_layout()
             self.restoreState(saved, _VERSION)
+            self._place_newcomers(saved)
+
+    def _place_newcomers(self, saved: QByteArray) -> None:
+        """Qt gives a dock that a layout does not know a place of its own, which squeezes the others."""
+        for title, front in self._behind.items():
+            is_known = saved.isEmpty() or title.encode("utf-16-be") in bytes(saved.data())
+            if not is_known and not self.docks[front].isFloating():
+                self.tabifyDockWidget(self.docks[front], self.docks[title])
+                self.docks[front].raise_()
 
     def _bare_tabbed_docks(self) -> None:
         """A dock that has a tab needs no title bar to repeat its name."""
@@ -129,8 +149,7 @@ class Desk(QMainWindow):
                 bare.deleteLater()
 
     def _share_room(self, upper: dict[str, QDockWidget]) -> None:
-        if layout := self.layout():
-            layout.activate()
+        self._lay_out_now()
         docks, shares = list(upper.values()), [_SHARES.get(title, _OTHER_SHARE) for title in upper]
         self.resizeDocks(docks, [self.width() * s // sum(shares) for s in shares], Qt.Orientation.Horizontal)
         lower = max(self.height() * 3 // 10, _LEAST_TABS_HEIGHT)
@@ -142,7 +161,3 @@ class Desk(QMainWindow):
         dock.setObjectName(title)
         dock.setWidget(widget)
         return dock
-
-
-def _rank(title: str) -> int:
-    return TAB_ORDER.index(title) if title in TAB_ORDER else len(TAB_ORDER)

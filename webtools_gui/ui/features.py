@@ -1,6 +1,6 @@
 """The window's features. Each is a module with `install(context)`, registered by its line in `FEATURES`."""
 
-from webtools_gui.ui import appearance, export, fetching, opening, options, palette, status
+from webtools_gui.ui import appearance, export, fetching, jobs, opening, options, palette, status
 from webtools_gui.ui.agent import panel as agent
 from webtools_gui.ui.agent import records
 from webtools_gui.ui.batches import starting as batches
@@ -18,6 +18,7 @@ from webtools_gui.ui.debug.seeing import (
     search,
 )
 from webtools_gui.ui.debug.stopping import breakpoints, pause
+from webtools_gui.ui.help import menu as help_menu
 from webtools_gui.ui.inspector import panel as inspector
 from webtools_gui.ui.operations import panel as operations
 from webtools_gui.ui.outside import panel as outside
@@ -68,5 +69,7 @@ FEATURES = (
     options.install,
     status.install,
     fetching.install,
+    jobs.install,
     appearance.install,
+    help_menu.install,
 )

@@ -11,6 +11,7 @@ from webtools_gui.ui import theme
 from webtools_gui.ui.actions import UserAction
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.page.navigation import navigate
+from webtools_gui.ui.programs.launching import debug_typed
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import button, column, framed, label
 
@@ -21,6 +22,7 @@ def install(context: WindowContext) -> None:
     screen, shell = StartScreen(context), context.shell
     context.shell.dropped.connect(lambda path: context.tasks.start(open_path(context, path)))
     add = context.actions.family("open", "File")
+    add("debug", "Debug My Agent…", screen.ask_for_command, "Ctrl+Shift+D", "debug-alt")
     add("new", "New Run", lambda: context.command(context.workbench.new_run()), "Ctrl+N", "add")
     add("file", "Open…", lambda: choose_file(context), "Ctrl+O", "folder-opened")
     add("demo", "Open the Demo Shop", screen.open_demo, icon="beaker")
@@ -52,7 +54,9 @@ class StartScreen(QObject):
         self._demo_url: str | None = None
         self._demos = QGridLayout()
         self._demos.setSpacing(theme.GAP)
-        self._demo_section = framed(column(label("Debug a broken run", "strong"), self._demos))
+        self._demo_section = framed(
+            column(label("Or debug a broken run, with no key and no network", "strong"), self._demos)
+        )
         self._demo_section.hide()
         context.shell.welcome.add_section(self._demo_section)
         context.actions.added.connect(self._offer_demo)
@@ -61,6 +65,23 @@ class StartScreen(QObject):
         if action.id.startswith("demo."):
             self._demos.addWidget(button(action.title, shown.trigger), *divmod(self._demos.count(), 2))
             self._demo_section.show()
+
+    def ask_for_command(self) -> None:
+        shell = self._context.shell
+        shell.show_screen(shell.welcome)
+        shell.welcome.command.setFocus()
+        shell.welcome.command.selectAll()
+
+    def debug_command(self, typed: str, folder: str, *, pauses: bool) -> None:
+        self._context.tasks.start(debug_typed(self._context, typed, folder, pauses=pauses))
+
+    def choose_folder(self) -> None:
+        async def choose() -> None:
+            field = self._context.shell.welcome.folder
+            if folder := await dialogs.folder_to_use(self._context.shell, "Run the Agent In", field.text()):
+                field.setText(str(folder))
+
+        self._context.tasks.start(choose())
 
     def open_address(self, typed: str) -> None:
         navigate(self._context, typed)

@@ -71,7 +71,7 @@ class Shell(QMainWindow):
         )
         self.setCentralWidget(framed(layout))
         self.statusBar().setSizeGripEnabled(False)
-        self.welcome.address.setFocus()
+        self.welcome.command.setFocus()
         self._painted = asyncio.Event()
 
     async def first_paint(self) -> None:

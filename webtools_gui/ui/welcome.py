@@ -1,17 +1,22 @@
 """The first screen's heading and ways to begin. It is up, and takes input, while the rest still loads."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Protocol
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QFrame, QLabel, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QWidget
 
 from webtools_gui.ui import theme
-from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, line_edit, row
+from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, line_edit, row, scrolling
 
 
 class Ways(Protocol):
+    def debug_command(self, typed: str, folder: str, *, pauses: bool) -> None: ...
+
+    def choose_folder(self) -> None: ...
+
     def open_address(self, typed: str) -> None: ...
 
     def open_demo(self) -> None: ...
@@ -33,25 +38,42 @@ class Welcome(QFrame):
         self.address = line_edit("Address to open", "Type an address, such as example.com")
         open_address = button("Open", lambda: self.ask_for_address(self.address.text()))
         self.address.returnPressed.connect(open_address.click)
-        ways = column(
-            row(self.address, open_address, grow=self.address),
-            row(
-                button("Try the demo shop", self.ask_for_demo, primary=True),
-                button("Open a file…", lambda: self._ask(lambda ways: ways.open_file())),
-                label("The demo needs no key and no network.", "muted"),
-                STRETCH,
-            ),
-            margin=theme.WIDE,
-            gap=theme.WIDE,
+        ways = row(
+            self.address,
+            open_address,
+            button("Try the demo shop", self.ask_for_demo),
+            button("Open a file…", lambda: self._ask(lambda ways: ways.open_file())),
+            grow=self.address,
         )
+        others = framed(column(label("Or look at a page", "strong"), ways))
         heading = row(logo, column(label("WebTools", "title"), purpose, gap=0), STRETCH, gap=theme.WIDE)
-        self._sections = column(heading, framed(ways, "card"), gap=theme.WIDE)
+        self._sections = column(heading, self._debug_card(), others, gap=theme.WIDE)
         middle = framed(self._sections)
         middle.setFixedWidth(640)
         # Hung from the top, so that the card stays under the pointer when sections appear below it.
         layout = column(row(STRETCH, middle, STRETCH), STRETCH)
-        layout.setContentsMargins(theme.WIDE, 3 * theme.WIDE, theme.WIDE, theme.WIDE)
-        self.setLayout(layout)
+        layout.setContentsMargins(theme.WIDE, theme.WIDE, theme.WIDE, theme.WIDE)
+        self.setLayout(column(scrolling(layout)))
+
+    def _debug_card(self) -> QFrame:
+        self.command = line_edit("Command of your agent", "Its command, such as: python agent.py")
+        self.folder = line_edit("Folder to run it in")
+        self.folder.setText(str(Path().absolute()))
+        self.pauses = QCheckBox("Pause at its first step")
+        start = button("Debug", self._ask_to_debug, primary=True)
+        self.command.returnPressed.connect(start.click)
+        browse = button("Choose…", lambda: self._ask(lambda ways: ways.choose_folder()))
+        about = label("It runs unchanged: Playwright, browser-use, Puppeteer or Stagehand.", "muted")
+        lines = (
+            row(label("Debug my agent", "strong"), about, STRETCH),
+            row(self.command, start, grow=self.command),
+            row(label("In"), self.folder, browse, self.pauses, grow=self.folder),
+        )
+        return framed(column(*lines, margin=theme.WIDE), "card")
+
+    def _ask_to_debug(self) -> None:
+        typed, folder, pauses = self.command.text(), self.folder.text(), self.pauses.isChecked()
+        self._ask(lambda ways: ways.debug_command(typed, folder, pauses=pauses))
 
     def add_section(self, section: QWidget, *, first: bool = False) -> None:
         """Add a way to begin, under the card."""

@@ -248,6 +248,7 @@ class Workbench:
             store = self._stores.holding(view, "named or judged. Its file is never changed.")
             await label_stored(store, view.run.id, changes)
         view.note(view.run.model_copy(update=changes))
+
     async def accompany(
         self, beginning: BrowserOperation, finish: Callable[[BrowserOperation], Awaitable[BrowserOperation]]
     ) -> Step | None:

@@ -26,7 +26,11 @@ _WIDEST_COLUMN = 420
 
 
 def install(context: WindowContext) -> None:
-    context.shell.desk.add_tab("Records", RecordsPanel(context))
+    panel, desk = RecordsPanel(context), context.shell.desk
+    desk.add_tab("Records", panel)
+    context.changed.connect(
+        lambda: desk.set_badge(panel, str((context.view and context.view.run.records) or ""))
+    )
 
 
 class Extracted(NamedTuple):

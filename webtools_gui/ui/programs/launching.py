@@ -1,9 +1,13 @@
 """Starting `webtools debug` from the window, whose run then arrives like any outside agent's."""
 
 import asyncio
+import os
+import re
+import shlex
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from webtools_gui.exchange.recording import save_recording
@@ -16,9 +20,46 @@ from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets import dialogs
 
 _LOOK_SECONDS = 0.1
+_SETTING = re.compile(r"[A-Za-z_]\w*=")
+_SHELL_SIGNS = ("&&", "||", "|", ";", ">", ">>", "<", "&", "2>&1")
 
 
-async def launch(context: WindowContext, arguments: Sequence[str], folder: Path | None = None) -> None:
+async def debug_typed(context: WindowContext, typed: str, folder: str, *, pauses: bool) -> None:
+    """No shell reads the command. Variables may be set before it, as in `MODEL=small python agent.py`."""
+    variables, command = split_command(typed)
+    place = await asyncio.to_thread(Path(folder.strip() or ".").expanduser)
+    if not await asyncio.to_thread(place.is_dir):
+        raise RunError(f"There is no folder {shorten(folder, 200)}")
+    store = context.own_workbench.store_url
+    variables = ({"WEBTOOLS_STORE": store} if store else {}) | variables
+    await launch(context, [*["--pause"] * pauses, "--", *command], place, variables)
+
+
+def split_command(typed: str) -> tuple[dict[str, str], list[str]]:
+    # A backslash is part of a path on Windows.
+    reader = shlex.shlex(typed, posix=True)
+    reader.whitespace_split, reader.commenters, reader.escape = True, "", "" if os.name == "nt" else "\\"
+    try:
+        words = list(reader)
+    except ValueError as error:
+        raise RunError(f"The command cannot be read: {str(error).lower()}") from None
+    if sign := next((word for word in words if word in _SHELL_SIGNS and f" {word} " in f"{typed} "), None):
+        raise RunError(
+            f"No shell runs the command, so {sign} does not work. Put it in a script, and give that"
+        )
+    settings = list(takewhile(_SETTING.match, words))
+    if len(settings) == len(words):
+        raise RunError("Type the command that starts your agent, such as: python agent.py")
+    command = [os.path.expanduser(word) for word in words[len(settings) :]]  # noqa: PTH111 (most are no paths)
+    return dict(each.split("=", 1) for each in settings), command
+
+
+async def launch(
+    context: WindowContext,
+    arguments: Sequence[str],
+    folder: Path | None = None,
+    variables: Mapping[str, str] | None = None,
+) -> None:
     """Run `webtools debug` to its end, and show what it has to say if it fails or saw nothing."""
     context.shell.banner.say("Starting the program…", "info")
     with tempfile.TemporaryFile() as said:
@@ -26,6 +67,7 @@ async def launch(context: WindowContext, arguments: Sequence[str], folder: Path 
             subprocess.Popen,
             own_command("debug", *arguments),
             cwd=folder,
+            env=os.environ | dict(variables or {}),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=said,

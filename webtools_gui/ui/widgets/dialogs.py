@@ -67,5 +67,11 @@ async def file_to_save(parent: QWidget, title: str, name: str) -> Path | None:
     return await _chosen(dialog)
 
 
+async def folder_to_use(parent: QWidget, title: str, start: str) -> Path | None:
+    dialog = QFileDialog(parent, title, start)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return await _chosen(dialog)
+
+
 async def _chosen(dialog: QFileDialog) -> Path | None:
     return Path(dialog.selectedFiles()[0]) if await answer(dialog) else None

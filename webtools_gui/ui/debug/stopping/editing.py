@@ -133,6 +133,6 @@ class EditPanel(QWidget):
     def _close(self) -> None:
         self._pending, self._draft, desk = None, None, self._context.shell.desk
         if self._earlier_tab and desk.tabs.currentWidget() is self:
-            desk.tabs.setCurrentWidget(self._earlier_tab)
+            desk.bring_forward(self._earlier_tab)
         desk.hide_tab(self)
         self.editor.load(Stop(), Snapshot())  # It would else follow the selection, and keep a password.
