@@ -1,10 +1,11 @@
 """The docks and the tabs below them."""
 
+from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QStyle, QTabWidget, QWidget
 
 from webtools_gui.ui.tabs import ToolTabs
 from webtools_gui.ui.widgets.basics import column, framed
@@ -13,6 +14,7 @@ _SHARES = {"Steps": 19, "Screenshot": 40, "Content": 19, "Elements": 22}
 _OTHER_SHARE = 20
 _LEAST_TABS_HEIGHT = 228
 _VERSION = 1
+_SEPARATOR = QStyle.PixelMetric.PM_DockWidgetSeparatorExtent
 
 
 class Desk(QMainWindow):
@@ -27,10 +29,11 @@ class Desk(QMainWindow):
         self.docks: dict[str, QDockWidget] = {}
         self._behind: dict[str, str] = {}
         self._strips = column(gap=0)
-        self._height_without_strip: int | None = None
-        self._height_with_strip = 0
+        self._chosen_height = 0
+        self._with_all: QByteArray | None = None
         self._tools = self._dock("Tools", framed(column(self._strips, self.tabs, gap=0, grow=self.tabs)))
         self._tools.setTitleBarWidget(QWidget())
+        self._tools.installEventFilter(self)
         self._tools.toggleViewAction().setVisible(False)
         self._to_restore: QByteArray | None = QByteArray()
 
@@ -54,22 +57,39 @@ class Desk(QMainWindow):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A strip may push the tabs' dock open, and Qt would leave it so."""
-        if event.type() == QEvent.Type.ShowToParent:
-            self._height_without_strip = self._tools.height() if self.isVisible() else None
-            QTimer.singleShot(0, self, self._note_height_with_strip)
-        elif event.type() == QEvent.Type.HideToParent:
-            QTimer.singleShot(0, self, self._give_room_back)
+        if watched is self._tools and event.type() == QEvent.Type.Resize:
+            is_pushed = (
+                not self._strips.isEmpty() and self._tools.height() <= self._tools.minimumSizeHint().height()
+            )
+            if not is_pushed:
+                self._chosen_height = self._tools.height()
+        elif watched is not self._tools and event.type() == QEvent.Type.HideToParent:
+            QTimer.singleShot(0, self, partial(self._give_room_back, self._chosen_height))
         return False
 
-    def _note_height_with_strip(self) -> None:
-        self._lay_out_now()
-        self._height_with_strip = self._tools.height()
-
-    def _give_room_back(self) -> None:
-        height, self._height_without_strip = self._height_without_strip, None
-        if height and self._tools.height() == self._height_with_strip:  # Else the person has chosen one.
+    def _give_room_back(self, height: int) -> None:
+        if self._tools.isVisible() and height:
             self._lay_out_now()
-            self.resizeDocks([self._tools], [height], Qt.Orientation.Vertical)
+            self._share_height(height)
+
+    def _share_height(self, lower: int) -> None:
+        docks = [dock for dock in self.docks.values() if not (dock.isFloating() or dock.isHidden())]
+        upper = self.height() - lower - self.style().pixelMetric(_SEPARATOR, None, self)
+        self.resizeDocks([*docks, self._tools], [upper] * len(docks) + [lower], Qt.Orientation.Vertical)
+
+    @property
+    def has_one_alone(self) -> bool:
+        return self._with_all is not None
+
+    def toggle_alone(self, title: str) -> None:
+        """Give one dock all the room, or put the others back."""
+        if self._with_all is None:
+            self._with_all = self.saveState(_VERSION)
+            for dock in (*self.docks.values(), self._tools):
+                dock.setVisible(dock is self.docks[title])
+        else:
+            saved, self._with_all = self._with_all, None
+            self.restoreState(saved, _VERSION)
 
     def _lay_out_now(self) -> None:
         for widget in (self._tools.widget(), self._tools, self):
@@ -87,6 +107,8 @@ class Desk(QMainWindow):
         return self.tabs.badge(widget)
 
     def bring_forward(self, widget: QWidget) -> None:
+        if self.has_one_alone and not widget.isVisible():
+            self.toggle_alone("")
         for place in range(self.tabs.count()):
             if (tab := self.tabs.widget(place)) and tab.isAncestorOf(widget):
                 self.tabs.open(self.tabs.tabText(place))
@@ -97,6 +119,7 @@ class Desk(QMainWindow):
 
     def reset_layout(self) -> None:
         """Put every dock where it is at the first start."""
+        self._with_all = None
         upper = {title: dock for title, dock in self.docks.items() if title not in self._behind}
         for dock in (*self.docks.values(), self._tools):
             dock.setFloating(False)
@@ -117,6 +140,8 @@ class Desk(QMainWindow):
         self._share_room(upper)
 
     def save_layout(self) -> QByteArray:
+        if self._with_all is not None:
+            return self._with_all
         return self.saveState(_VERSION) if self._to_restore is None else self._to_restore
 
     def restore_layout(self, saved: QByteArray) -> None:
@@ -152,9 +177,7 @@ class Desk(QMainWindow):
         self._lay_out_now()
         docks, shares = list(upper.values()), [_SHARES.get(title, _OTHER_SHARE) for title in upper]
         self.resizeDocks(docks, [self.width() * s // sum(shares) for s in shares], Qt.Orientation.Horizontal)
-        lower = max(self.height() * 3 // 10, _LEAST_TABS_HEIGHT)
-        heights = [self.height() - lower] * len(docks) + [lower]
-        self.resizeDocks([*docks, self._tools], heights, Qt.Orientation.Vertical)
+        self._share_height(max(self.height() * 3 // 10, _LEAST_TABS_HEIGHT))
 
     def _dock(self, title: str, widget: QWidget) -> QDockWidget:
         dock = QDockWidget(title, self)

@@ -22,7 +22,7 @@ def install(context: WindowContext) -> None:
     screen, shell = StartScreen(context), context.shell
     context.shell.dropped.connect(lambda path: context.tasks.start(open_path(context, path)))
     add = context.actions.family("open", "File")
-    add("debug", "Debug My Agent…", screen.ask_for_command, "Ctrl+Shift+D", "debug-alt")
+    add("debug", "Debug My Agent…", screen.ask_for_command, "Ctrl+Shift+A", "debug-alt")
     add("new", "New Run", lambda: context.command(context.workbench.new_run()), "Ctrl+N", "add")
     add("file", "Open…", lambda: choose_file(context), "Ctrl+O", "folder-opened")
     add("demo", "Open the Demo Shop", screen.open_demo, icon="beaker")

@@ -57,7 +57,6 @@ class Details(QFrame):
         self.standing.setText(
             f"In the element list, as [{report.index}]" if report.index else "Not in the element list"
         )
-        self.standing.setFont(theme.font(bold=True))
         set_tone(self.standing, "good" if report.index else "warning")
         self.why.setText(report.why)
         show_text(self.obstacles, " ".join(report.obstacles))

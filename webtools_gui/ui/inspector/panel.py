@@ -53,7 +53,7 @@ class InspectorPanel(Panel):
         self.past = Banner("Recorded", closable=False)
         add = context.actions.family("inspect", "Page", when=lambda: context.has_page)
         pick = add("pick", "Inspect an Element", self._pick, "Ctrl+Shift+C", "inspect", checked=self._picks)
-        add("try", "Try a Locator", lambda: context.shell.start_typing(self.trial.field), "Ctrl+Shift+L")
+        add("try", "Try a Locator", lambda: context.shell.start_typing(self.trial.field), "Ctrl+Shift+I")
         picture.add_mode(action_button(pick))
         self._scroll = scrolling(
             column(self.trial.results, self.hint, self.details, STRETCH, margin=theme.GAP)

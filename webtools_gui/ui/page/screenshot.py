@@ -1,5 +1,7 @@
 """The Screenshot panel: the page's picture, its zoom, and what the shown step has to say."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from webtools_gui.ui import theme
@@ -42,10 +44,19 @@ class ScreenshotPanel(Panel):
         self._changed = flat_button("Read the changed page", "Changed", tip=_CHANGED)
         self._changed.setProperty("tone", "link")
         self._changed.clicked.connect(context.actions["page.read"].trigger)
-        live = action_button(context.actions["live.toggle"], text=True)
-        self._modes = row(live, gap=0)
+        live, alone = (action_button(context.actions[name]) for name in ("live.toggle", "zoom.alone"))
+        self._modes = row(gap=0)
         self._controls = bar(
-            self._title, self._changed, self._modes, boxes, out, self._zoom, into, grow=self._title
+            self._title,
+            self._changed,
+            self._modes,
+            live,
+            boxes,
+            out,
+            self._zoom,
+            into,
+            alone,
+            grow=self._title,
         )
         self.arrange(self._controls, self.remarks, self.body)
         self.live.moved.connect(self._follow_picture)
@@ -74,12 +85,15 @@ class ScreenshotPanel(Panel):
         add = self._context.actions.family("zoom", "View", when=lambda: canvas.has_picture)
         add("in", "Zoom In", lambda: canvas.zoom_by(1), "Ctrl+=", "zoom-in")
         add("out", "Zoom Out", lambda: canvas.zoom_by(-1), "Ctrl+-", "zoom-out")
-        add("fit", "Fit the Screenshot", lambda: canvas.set_zoom(None), "Ctrl+0", "screen-full")
+        add("fit", "Fit the Screenshot", lambda: canvas.set_zoom(None), "Ctrl+0", "screen-normal")
         add("boxes", "Numbered Boxes", toggle_boxes, "Ctrl+B", "symbol-numeric", checked=shows_boxes)
+        desk = context.shell.desk
+        alone = partial(desk.toggle_alone, "Screenshot")
+        add("alone", "Page Only", alone, "F11", "screen-full", lambda: True, lambda: desk.has_one_alone)
         add = context.actions.family(
             "live", "View", when=lambda: not (context.is_past or canvas.is_controlled)
         )
-        add("toggle", "Live Picture", self.live.toggle, icon="broadcast", checked=is_live, brief="Live")
+        add("toggle", "Live Picture", self.live.toggle, icon="device-camera-video", checked=is_live)
 
     def _follow_zoom(self) -> None:
         self._zoom.setText(f"{self.canvas.scale:.0%}" if self.canvas.zoom else "Fit")

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex
@@ -13,6 +14,7 @@ from webtools_gui.model.run import Step
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.debug.seeing.error_counts import ErrorCounts
 from webtools_gui.ui.widgets.basics import STRETCH, bar, column, label, line_edit, row
 from webtools_gui.ui.widgets.lazy import WhenVisible
 from webtools_gui.ui.widgets.messages import Hinted
@@ -65,8 +67,14 @@ _KINDS = (
 
 
 def install(context: WindowContext) -> None:
+    counts = ErrorCounts(context)
     for kind in _KINDS:
-        context.shell.desk.add_tab(kind.title, ActivityPanel(context, kind))
+        context.shell.desk.add_tab(kind.title, panel := ActivityPanel(context, kind))
+        counts.add_tab(panel, partial(_errors_in, kind))
+
+
+def _errors_in(kind: _Kind, activity: Activity) -> int:
+    return sum(entry.tone == "error" for entry in kind.entries(activity))
 
 
 class _Row(NamedTuple):
