@@ -3,8 +3,17 @@
 import re
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextDocument, QTextTable, QTextTableFormat
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import (
+    QDesktopServices,
+    QImage,
+    QTextBlock,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+    QTextTable,
+    QTextTableFormat,
+)
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from webtools_gui.files import manual_folder
@@ -29,7 +38,10 @@ class _Reader(QTextBrowser):
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
         image = QImage(self.source().resolved(QUrl(name)).toLocalFile())
-        image.setDevicePixelRatio(max(image.width() / _PICTURE_WIDTH, 1))
+        ratio = self.devicePixelRatioF()
+        width = round(min(image.width(), _PICTURE_WIDTH) * ratio)
+        image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        image.setDevicePixelRatio(ratio)
         return image
 
 
@@ -63,6 +75,7 @@ class ManualWindow(QDialog):
         for frame in self.reader.document().rootFrame().childFrames():
             if isinstance(frame, QTextTable):
                 frame.setFormat(_ruled(frame.format()))
+        _space_out(self.reader.document())
         if self.filter.text():
             self.reader.find(self.filter.text())
 
@@ -93,6 +106,25 @@ class ManualWindow(QDialog):
             self.contents.setCurrentRow(rows.index(True))
         self.reader.moveCursor(QTextCursor.MoveOperation.Start)
         self.reader.find(words)
+
+
+def _space_out(document: QTextDocument) -> None:
+    """Qt sets Markdown's paragraphs with nothing between them."""
+
+    def is_code(block: QTextBlock) -> bool:
+        return block.blockFormat().hasProperty(QTextFormat.Property.BlockCodeLanguage)
+
+    block = document.begin()
+    while block.isValid():
+        cursor, shape = QTextCursor(block), block.blockFormat()
+        if is_code(block):
+            shape.setBackground(theme.colour("chrome"))
+            shape.setBottomMargin(0 if is_code(block.next()) else theme.GAP)
+        elif not cursor.currentTable():
+            shape.setTopMargin(theme.WIDE if shape.headingLevel() > 1 else 0)
+            shape.setBottomMargin(theme.TIGHT if block.textList() else theme.GAP)
+        cursor.setBlockFormat(shape)
+        block = block.next()
 
 
 def _ruled(table: QTextTableFormat) -> QTextTableFormat:
