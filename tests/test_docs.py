@@ -65,10 +65,9 @@ def model(monkeypatch):
 
 
 def test_no_example_is_left_out():
-    """A new example needs a test here. That of architecture.md is run by tests/ui/test_manual.py."""
+    """A new example needs a test. A few are run by tests/test_guides.py and tests/ui/test_manual.py."""
     counts = {page: (len(examples(page)), len(examples(page, "json"))) for page in PAGES}
     assert {page: count for page, count in counts.items() if any(count)} == {
-        "README.md": (1, 0),
         "agents.md": (3, 0),
         "architecture.md": (1, 0),
         "batches.md": (1, 0),
@@ -76,13 +75,15 @@ def test_no_example_is_left_out():
         "debugger-api.md": (3, 0),
         "export.md": (1, 1),
         "file-formats.md": (0, 1),
-        "outside-agents.md": (1, 1),
+        "guide-flaky.md": (1, 0),
+        "guide-mcp.md": (0, 1),
+        "outside-agents.md": (1, 0),
         "stores.md": (1, 0),
         "window.md": (0, 1),
     }
 
 
-@pytest.mark.parametrize("page", ["README.md", "browser.md", "outside-agents.md"])
+@pytest.mark.parametrize("page", ["browser.md", "outside-agents.md"])
 async def test_a_session_example_clicks_through_to_the_products(page, shop):
     reply = '{"Type": "Click", "ElementIndex": 2}'
     names = {"webtools_gui": w, "url": shop.url, "prompt": "Choose.", "reply": reply}
@@ -146,7 +147,7 @@ def test_the_sequence_example_removes_the_birch(shop, tmp_path):
 
 
 def test_the_mcp_example_names_a_command():
-    (server,) = json.loads(examples("outside-agents.md", "json")[0])["mcpServers"].values()
+    (server,) = json.loads(examples("guide-mcp.md", "json")[0])["mcpServers"].values()
     assert server["command"] == "webtools"
     parse(server["args"])
 

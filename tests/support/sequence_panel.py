@@ -10,6 +10,7 @@ from tests.support.window import LEFT, cells, until
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.sequence.panel import SequencePanel
+from webtools_gui.ui.sequence.record import RecordSwitch
 
 
 def panel(person):
@@ -124,3 +125,16 @@ def turn_wheel(person, angle):
         middle, middle, QPoint(), QPoint(0, angle), buttons, keys, Qt.ScrollPhase.NoScrollPhase, False
     )
     QApplication.sendEvent(viewport, turn)
+
+
+async def settle_live(person):
+    record = person.context.findChild(RecordSwitch)
+    await until(lambda: record.hand.is_idle)
+    await record._recording.catch_up()
+    await person.settle()
+
+
+async def click_live(person, words):
+    point = canvas(person).rect_of(person.index_of(words)).center()
+    person.qtbot.mouseClick(canvas(person).viewport(), LEFT, pos=point)
+    await settle_live(person)

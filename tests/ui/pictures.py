@@ -21,6 +21,7 @@ from webtools_gui.ui.debug.prompts.asking import AskDialog
 from webtools_gui.ui.debug.prompts.prompt import PromptPanel
 from webtools_gui.ui.debug.retrying.fork_dialog import ForkDialog
 from webtools_gui.ui.debug.seeing.diagnosis import DiagnosisPanel
+from webtools_gui.ui.inspector.panel import InspectorPanel
 from webtools_gui.ui.opening import StartScreen
 from webtools_gui.ui.page.navigation import navigate
 from webtools_gui.ui.window import open_window
@@ -74,6 +75,18 @@ async def mend_the_twin(camera):
     await camera.take("diff")
 
 
+async def inspect_a_covered_link(camera):
+    context = camera.context
+    await camera.trigger("open.new")
+    navigate(context, context.part(StartScreen).demo_url() + "/offers")
+    await camera.settle()
+    await camera.trigger("inspect.try")
+    context.part(InspectorPanel).trial.field.setText('get_by_text("Show this")')
+    await camera.take("inspector")
+    context.part(InspectorPanel).trial.field.clear()
+    context.shell.reveal(context.shell.desk.docks["Elements"])
+
+
 async def step_a_model(camera):
     context, agent = camera.context, camera.context.part(AgentPanel)
     script = (
@@ -114,6 +127,7 @@ async def take_pictures(folder):
         context.theme.choose("light")
         camera = Camera(context, folder)
         await mend_the_twin(camera)
+        await inspect_a_covered_link(camera)
         await step_a_model(camera)
 
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 import webtools_gui as w
 from tests.support.scripted import Scripted
-from tests.support.sequence_panel import canvas, rows, turn_wheel
+from tests.support.sequence_panel import canvas, click_live, rows, settle_live, turn_wheel
 from tests.support.user import HELPERS
 from tests.support.window import LEFT, until
 from webtools_gui.engine.events import Status
@@ -34,19 +34,6 @@ def colour_at(person, x, y):
 
 def tab_of(person):
     return person.context.workbench.open_session.open_context.tabs.active
-
-
-async def settle(person):
-    record = person.context.findChild(RecordSwitch)
-    await until(lambda: record.hand.is_idle)
-    await record._recording.catch_up()
-    await person.settle()
-
-
-async def click(person, words):
-    point = canvas(person).rect_of(person.index_of(words)).center()
-    person.qtbot.mouseClick(canvas(person).viewport(), LEFT, pos=point)
-    await settle(person)
 
 
 async def test_the_picture_moves_with_its_boxes_and_rests_when_still_hidden_or_past(window, site):
@@ -85,8 +72,8 @@ async def test_a_login_is_made_on_the_picture_and_becomes_the_recorders_steps(wi
         context, keys, picture = person.context, person.qtbot, canvas(person)
         await person.click("Record")
         await person.click("Control")
-        person.find_label("You control the page")
-        await click(person, '"Name"')
+        person.find_label("Your mouse and keys go to the page")
+        await click_live(person, '"Name"')
         keys.keyClicks(picture, "wrong")
         keys.keyClick(picture, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
         QApplication.clipboard().setText("Zoë ")
@@ -95,17 +82,17 @@ async def test_a_login_is_made_on_the_picture_and_becomes_the_recorders_steps(wi
         keys.keyClick(picture, Qt.Key.Key_Backspace)
         keys.keyClick(picture, Qt.Key.Key_Tab)
         keys.keyClicks(picture, "hunter2-Xy")
-        await click(person, '"Tree"')
+        await click_live(person, '"Tree"')
         person.pick(next(menu for menu in person.shell.findChildren(QMenu) if menu.isVisible()), "Elm")
-        await settle(person)
-        await click(person, '"Sign in"')
+        await settle_live(person)
+        await click_live(person, '"Sign in"')
         assert "Zoë K 10 Elm" in context.page.content
         point = picture.rect_of(person.index_of('"Open"')).center()
         keys.mouseClick(picture.viewport(), LEFT, pos=point)
         keys.mouseClick(picture.viewport(), LEFT, pos=point)
-        await settle(person)
+        await settle_live(person)
         assert "twice" in context.page.content
-        await click(person, '"Ask"')
+        await click_live(person, '"Ask"')
         person.type("Answer to the page", "Birch")
         await person.click("OK")
         assert "Birch" in context.page.content
@@ -147,7 +134,7 @@ async def test_a_drag_moves_the_page_as_it_is_made_and_can_be_repeated(window, s
         mouse.mouseMove(picture.viewport(), end)
         await tab_of(person).page.wait_for_function("r.value > 40")
         mouse.mouseRelease(picture.viewport(), LEFT, pos=end)
-        await settle(person)
+        await settle_live(person)
         value = context.page.element(person.index_of("range")).value
 
         card, column = (picture.rect_of(person.index_of(words)).center() for words in ("Card", "Done"))
@@ -155,7 +142,7 @@ async def test_a_drag_moves_the_page_as_it_is_made_and_can_be_repeated(window, s
         for point in ((card + column) / 2, column):
             mouse.mouseMove(picture.viewport(), point)
         mouse.mouseRelease(picture.viewport(), LEFT, pos=column)
-        await settle(person)
+        await settle_live(person)
         assert "dropped" in context.page.content
         assert context.step.decision.operation.to.target.fingerprint.text == "Done"
 
@@ -174,7 +161,7 @@ async def test_control_takes_over_from_an_agent_and_lets_go_before_it_goes_on(wi
         await context.workbench.start_agent("Count", Scripted(more, more))
         await context.workbench.step()
         await person.click("Control")
-        await click(person, "More")
+        await click_live(person, "More")
         assert context.workbench.status is Status.TAKEN_OVER and not rows(person)
         await person.click("Run")
         steps = await context.view.steps()

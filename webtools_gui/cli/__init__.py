@@ -18,6 +18,7 @@ from webtools_gui.cli import (
     pruning,
     run,
     runs,
+    show,
     shrink,
     snapshot,
 )
@@ -37,6 +38,7 @@ app.command(hidden=True)(debug.guard)
 app.command()(snapshot.snapshot)
 app.command()(agent.agent)
 app.command()(runs.runs)
+app.command()(show.show)
 app.command()(pruning.delete)
 app.command()(pruning.prune)
 app.command()(label.label)

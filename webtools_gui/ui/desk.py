@@ -83,6 +83,7 @@ class Desk(QMainWindow):
 
     def toggle_alone(self, title: str) -> None:
         """Give one dock all the room, or put the others back."""
+        focused = self.focusWidget()
         if self._with_all is None:
             self._with_all = self.saveState(_VERSION)
             for dock in (*self.docks.values(), self._tools):
@@ -90,6 +91,8 @@ class Desk(QMainWindow):
         else:
             saved, self._with_all = self._with_all, None
             self.restoreState(saved, _VERSION)
+        if focused and focused.isVisible():  # Or the keys that are meant for the page would press a button.
+            focused.setFocus()
 
     def _lay_out_now(self) -> None:
         for widget in (self._tools.widget(), self._tools, self):

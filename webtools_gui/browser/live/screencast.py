@@ -113,7 +113,8 @@ class Screencast:
         size = round(about["deviceWidth"]), round(about["deviceHeight"])
         frame, is_tracked = LiveFrame(base64.b64decode(picture["data"]), size), False
         with suppress(*_TROUBLE):
-            await asyncio.wait_for(_track(context, frame), _TRACKING_SECONDS)
+            async with asyncio.timeout(_TRACKING_SECONDS):  # `wait_for` can swallow a cancellation.
+                await _track(context, frame)
             is_tracked = True
         if seen is context.observer.handles:
             self._shown = picture["data"]

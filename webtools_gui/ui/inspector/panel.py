@@ -23,7 +23,7 @@ from webtools_gui.ui.widgets.messages import Banner
 from webtools_gui.ui.widgets.panels import Panel
 
 _HOW = (
-    "Press the arrow and click anything on the page, to see why it is or is not in the element list. "
+    "Press Inspect (Ctrl+Shift+C) and click anything on the page, to see why it is or is not listed. "
     "To find what is hidden, try a locator."
 )
 _HOW_IN_THE_PAST = "Choose an element on the picture or in Elements, to see what was recorded of it."

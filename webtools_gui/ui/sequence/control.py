@@ -16,7 +16,7 @@ from webtools_gui.ui.widgets.basics import action_button, button, line_edit
 from webtools_gui.ui.widgets.messages import Banner
 
 _KEYS = "Ctrl+Shift+G"
-_CONTROLLING = "You control the page. Your mouse and keys go to it, and become steps."
+_CONTROLLING = "Your mouse and keys go to the page, and become steps."
 _DIALOG = "The page has opened a dialog."
 _WINDOWS_OWN = (
     "control.toggle",

@@ -1,0 +1,37 @@
+"""`webtools show`."""
+
+from typing import TYPE_CHECKING
+
+from webtools_gui.cli.common import StoreOption, opened_run, run_command, say
+from webtools_gui.cli.diff import RunName
+from webtools_gui.model.decision import describe_with_values
+from webtools_gui.model.text import shorten
+
+if TYPE_CHECKING:
+    from webtools_gui.model.run import Step
+
+_LONGEST = 300
+
+
+def show(run: RunName, store: StoreOption = None) -> None:
+    """Print a run's steps, and what Diagnosis finds in them."""
+    run_command(_show(run, store))
+
+
+async def _show(name: str, store: str | None) -> None:
+    from webtools_gui.analysis.diagnosis import diagnose
+    from webtools_gui.analysis.outcomes import verdict_in_words
+
+    async with opened_run(name, store) as view:
+        say(shorten(f"{view.run.title} ({verdict_in_words(view.run)})", _LONGEST))
+        async for step in view.scan():
+            say(_line_of(step))
+        findings = await diagnose(view)
+    say("\nDiagnosis" if findings else "\nDiagnosis finds nothing wrong.")
+    for finding in findings:
+        say(f"  Step {finding.steps[0]}: {shorten(finding.message, 2 * _LONGEST)}")
+
+
+def _line_of(step: "Step") -> str:
+    status = step.outcome.status.replace("_", " ") if step.outcome else "unfinished"
+    return f"{step.number:>4}  {status:<8}{shorten(describe_with_values(step.decision), _LONGEST)}"
