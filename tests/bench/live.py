@@ -11,13 +11,16 @@ from tests.bench.stall import served
 from tests.support.qt_bench import drawn, in_own_process, on_qt_loop
 from tests.support.scripted import Scripted
 
-ROUNDS, STEPS, WATCHED_SECONDS = 8, 15, 3
+ROUNDS, STEPS, WATCHED_SECONDS = 8, 10, 3
 ROWS = "".join(f"<p><a href=#{n}>Plant {n}</a> and a line of words about it</p>" for n in range(60))
 STILL = f"<button onclick='this.innerText = Math.random()'>Change</button>{ROWS}"
 SPINNER = """<style>@keyframes turn { to { rotate: 1turn } }</style>
 <div style="position: fixed; left: 50%; top: 30%; padding: 99px; background: teal;
 animation: turn 2s linear infinite"></div>"""
-PAGES = {"still.html": STILL, "moving.html": STILL + SPINNER}
+SLOW = STILL.replace(
+    "this.innerText = Math.random()", "setTimeout(() => this.innerText = Math.random(), 900)"
+)
+PAGES = {"still.html": STILL, "slow.html": SLOW + SPINNER, "moving.html": STILL + SPINNER}
 CLICK = w.Act(operation=w.BrowserOperation(type="Click", element_index=1))
 
 

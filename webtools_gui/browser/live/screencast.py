@@ -21,9 +21,11 @@ from webtools_gui.waiting import first_of
 _QUALITY = 75
 _TRACKING_SECONDS = 0.5
 _LEAST_REST_SECONDS = 0.01
-_WORKING_REST_SECONDS = 0.5
+_WORKING_REST_SECONDS = 0.1
 """The least time between two pictures while an agent is at work."""
-_WORKING_SHARE = 0.04
+_AFTER_A_STEP_SECONDS = 0.5
+"""Steps that follow each other sooner show their own screenshots, and need no other picture."""
+_WORKING_SHARE = 0.07
 """The most of an agent's time that may go to showing pictures, however slow the window is."""
 _TROUBLE = (OperationError, PlaywrightError, TimeoutError)
 
@@ -69,8 +71,8 @@ class Screencast:
             if self._renewed.is_set():
                 self._shown = None
                 self._renewed.clear()
-                if self._is_working():  # A step has just shown its own screenshot.
-                    await asyncio.sleep(_WORKING_REST_SECONDS)
+                if self._is_working() and self.session.snapshot.screenshot:
+                    await asyncio.sleep(_AFTER_A_STEP_SECONDS)
                     continue
             try:
                 if not (context and (tab := context.tabs.active)) or tab.dialog:
@@ -78,7 +80,7 @@ class Screencast:
                 elif picture := await self._next_picture(context, tab):
                     await self._present(context, picture)
             except PlaywrightError:  # The tab has closed, or is between two processes.
-                await first_of(self._renewed.wait(), asyncio.sleep(_WORKING_REST_SECONDS))
+                await first_of(self._renewed.wait(), asyncio.sleep(_AFTER_A_STEP_SECONDS))
 
     async def _next_picture(self, context: WatchedContext, tab: LiveTab) -> dict[str, Any] | None:
         arrived: asyncio.Future[dict[str, Any]] = asyncio.get_running_loop().create_future()
@@ -109,25 +111,22 @@ class Screencast:
         return arrived.result() if arrived.done() and not arrived.cancelled() else None
 
     async def _present(self, context: WatchedContext, picture: dict[str, Any]) -> None:
-        began, seen, about = time.perf_counter(), context.observer.handles, picture["metadata"]
+        seen, about = context.observer.handles, picture["metadata"]
         size = round(about["deviceWidth"]), round(about["deviceHeight"])
         frame, is_tracked = LiveFrame(base64.b64decode(picture["data"]), size), False
         with suppress(*_TROUBLE):
             async with asyncio.timeout(_TRACKING_SECONDS):  # `wait_for` can swallow a cancellation.
                 await _track(context, frame)
             is_tracked = True
+        began = time.perf_counter()
         if seen is context.observer.handles:
             self._shown = picture["data"]
             if not is_tracked and context.secrets.masker:
                 frame.jpeg = b""  # A document that has not been read may show a secret anywhere.
             self._show(frame)
         spent = time.perf_counter() - began
-        if self._is_working():
-            await asyncio.sleep(
-                max(_WORKING_REST_SECONDS, spent / _WORKING_SHARE * (spent < _TRACKING_SECONDS))
-            )
-        else:
-            await asyncio.sleep(max(_LEAST_REST_SECONDS, spent))
+        rest = max(_WORKING_REST_SECONDS, spent / _WORKING_SHARE) if self._is_working() else spent
+        await asyncio.sleep(max(_LEAST_REST_SECONDS, rest))
 
 
 async def _track(context: WatchedContext, frame: LiveFrame) -> None:

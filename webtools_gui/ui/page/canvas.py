@@ -102,7 +102,7 @@ class Canvas(QAbstractScrollArea):
             is_viewport = QSize(*frame.size) == self._page_size()
             self._image = image if is_viewport else image.copy(QRect(QPoint(), self._page_size() * ratio))
         self._boxes, self._drawn = frame.boxes, None
-        self.viewport().update()
+        self.viewport().repaint()  # At once, so that the screencast learns what a picture costs.
 
     def show_outlines(self, purpose: str, outlines: Sequence[boxes.Outline]) -> None:
         """Mark places of the page, in place of the earlier ones of this purpose."""
