@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 
+import qasync
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -21,6 +22,19 @@ from webtools_gui.ui.steps.panel import StepsPanel
 from webtools_gui.ui.window import open_window
 
 LEFT = Qt.MouseButton.LeftButton
+_run_callback = qasync._SimpleTimer.timerEvent
+
+
+def _run_callback_between_tasks(timer, event):
+    """QTest's mouse and keys process Qt's events inside the test's task, where asyncio would drop the turn of
+    any other task, such as the live picture's. A timer that is passed over fires again.
+    """
+    loop = asyncio._get_running_loop()
+    if loop is None or asyncio.current_task(loop) is None:
+        _run_callback(timer, event)
+
+
+qasync._SimpleTimer.timerEvent = _run_callback_between_tasks
 
 
 async def until(condition, timeout=90):

@@ -75,7 +75,7 @@ async def mend_the_twin(camera):
     await camera.take("diff")
 
 
-async def inspect_a_covered_link(camera):
+async def inspect_a_link(camera):
     context = camera.context
     await camera.trigger("open.new")
     navigate(context, context.part(StartScreen).demo_url() + "/offers")
@@ -127,7 +127,7 @@ async def take_pictures(folder):
         context.theme.choose("light")
         camera = Camera(context, folder)
         await mend_the_twin(camera)
-        await inspect_a_covered_link(camera)
+        await inspect_a_link(camera)
         await step_a_model(camera)
 
 

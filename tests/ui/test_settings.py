@@ -39,7 +39,7 @@ async def test_damage_is_told_once_and_kept_and_reads_as_the_defaults(window, da
         assert person.context.workbench.options.max_operations is None
         assert person.context.theme.choice == "system"
         assert "window.ini.damaged" in person.shell.settings_banner.text
-        assert person.find_label("were damaged").font() == person.find_label("The demo needs").font()
+        assert person.find_label("were damaged").font() == person.find_label("It runs unchanged").font()
         assert path.with_suffix(".ini.damaged").read_bytes() == damage
         person.pick("View/Theme", "Light")
     async with window() as person:

@@ -96,8 +96,9 @@ async def test_the_layout_and_the_theme_are_remembered(window):
 async def test_the_empty_window_fits_1280_by_720_with_hints_and_accessible_names(window):
     async with window() as person:
         person.context.show_live()
-        for place in range(person.shell.desk.tabs.count()):
-            await person.open_tab(person.shell.desk.tabs.tabText(place))
+        for title in person.shell.desk.tabs.titles:
+            person.context.actions[f"tab.{title.lower()}"].trigger()
+            await person.settle()
             assert person.shell.size().toTuple() == (1280, 720)
             for widget in person.shell.findChildren(QWidget):
                 if not widget.isVisible() or not widget.focusPolicy().value:

@@ -86,5 +86,4 @@ class Jobs(QObject):
         self._hidden.clear()
         for title in self._tabs.offered:
             count = self._tabs.badge(self._tabs.widget(self._tabs.titles.index(title)))
-            opens = self._context.actions[f"tab.{title.lower()}"]
-            self._hidden.addAction(f"{title} ({count})" if count else title, opens.trigger)
+            self._hidden.addAction(f"{title} ({count})" if count else title, partial(self._tabs.open, title))

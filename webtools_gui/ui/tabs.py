@@ -42,6 +42,8 @@ class ToolTabs(QTabWidget):
     def add(self, title: str, widget: QWidget, *, on_demand: bool) -> None:
         self.insertTab(sum(_rank(other) <= _rank(title) for other in self.titles), widget, title)
         self._on_demand |= {title} if on_demand else set()
+        if self._job:
+            self._arrange(self.tabText(self.currentIndex()))
 
     def set_job(self, titles: tuple[str, ...]) -> None:
         """`titles` are its tabs, the most needed first. A tab that the person asked for stays open."""
