@@ -32,6 +32,7 @@ async def test_the_demo_is_held_at_its_mistake_mended_and_forked(window):
         context.actions["agent.run"].trigger()
         await person.settle()
         first = context.view
+        assert "is running" not in person.shell.banner.text
         assert (
             first.run.exit_status == 0 and 'Click "Add to cart"' in (await first.step(4)).decision.describe()
         )
@@ -55,3 +56,21 @@ async def test_the_demo_is_held_at_its_mistake_mended_and_forked(window):
         )
         assert (context.view.run.parent_id, context.view.run.forked_at) == (first.run.id, 3)
         assert context.view.run.exit_status == 0
+
+
+async def test_a_command_that_crashes_at_once_shows_its_error(window, tmp_path):
+    (tmp_path / "agent.py").write_text("import no_such_module")
+    async with window() as person:
+        context, store = person.context, f"sqlite:///{tmp_path}/runs.db"
+        person.type("Folder to run it in", str(tmp_path))
+        person.type("Command of your agent", "no-such-command")
+        await person.click("Debug", person.shell.welcome)
+        assert "cannot be started" in person.shell.banner.text and person.shell.welcome.isVisible()
+
+        context.shell.desk.docks["Sequence"].raise_()
+        person.type("Command of your agent", f"WEBTOOLS_STORE={store} {sys.executable} agent.py")
+        await person.click("Debug", person.shell.welcome)
+        person.find_label("exit status 1. Anything that it printed is in the Program tab")
+        await until(lambda: "No module named" in context.part(ProgramPanel).output.toPlainText())
+        assert (await context.view.reader.load_run(context.view.run.id)).exit_status == 1
+        assert "Prompt" in person.shell.desk.tabs.shown

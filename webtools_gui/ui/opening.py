@@ -73,7 +73,12 @@ class StartScreen(QObject):
         shell.welcome.command.selectAll()
 
     def debug_command(self, typed: str, folder: str, *, pauses: bool) -> None:
-        self._context.tasks.start(debug_typed(self._context, typed, folder, pauses=pauses))
+        async def debug() -> None:
+            await debug_typed(self._context, typed, folder, pauses=pauses)
+            if self._context.view is None and self._context.is_free:  # It left no step to look at.
+                self.ask_for_command()
+
+        self._context.tasks.start(debug())
 
     def choose_folder(self) -> None:
         async def choose() -> None:

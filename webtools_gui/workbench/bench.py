@@ -175,6 +175,8 @@ class Workbench:
         """Another workbench with a context of its own, on this one's browser, store and breakpoints."""
         options = options or self.options
         bench = type(self)(options, store=store or await self.store(), breakpoints=self.breakpoints)
+        if store is None:
+            bench._stores = Stores(await self.store(), lender=self._stores)
         if options.headless or not self.options.headless:  # A hidden browser cannot show a context.
             bench._host = BrowserHost(options, shared=self._host)
         return bench

@@ -12,8 +12,10 @@ from webtools_gui.stores.urls import absolute_url, default_store_url, open_store
 class Stores:
     """Opens each store once. One that it was handed is not its to close."""
 
-    def __init__(self, main: str | RunStore | None) -> None:
+    def __init__(self, main: str | RunStore | None, lender: "Stores | None" = None) -> None:
+        """A `lender` opens and closes them in its place, so that a run can be read after this has closed."""
         self._main = main
+        self._lender = lender
         self._opened: dict[str, RunStore] = {}
         self._opening = asyncio.Lock()
 
@@ -26,6 +28,8 @@ class Stores:
         wanted = url or self._main or default_store_url()
         if not isinstance(wanted, str):
             return wanted
+        if self._lender:
+            return await self._lender.open(wanted)
         if wanted not in self._opened:
             async with self._opening:
                 if wanted not in self._opened:
@@ -36,6 +40,8 @@ class Stores:
         for store in (self._main, *self._opened.values()):
             if store is view.reader and not isinstance(store, str | None):
                 return store
+        if self._lender:
+            return self._lender.holding(view, done)
         raise RunError(f"Only a run in a store can be {done}")
 
     async def close(self) -> None:

@@ -42,6 +42,8 @@ class Visits(QObject):
         context.show_workbench(visit.bench if visit and visit.bench else context.own_workbench)
         if visit and visit.view and not visit.bench:
             context.show_run(visit.view)
+        if visit:
+            context.shell.desk.docks["Steps"].raise_()
 
     async def clear(self) -> None:
         """Take the agents that have left off the list."""
@@ -60,8 +62,10 @@ class Visits(QObject):
             if self._is_unoccupied() or (visit.talk.follower and not context.workbench.has_agent):
                 self.show(visit)
             if visit.caveat:
-                context.shell.banner.say(f"{shorten(visit.name, 60)} is running. {visit.caveat}", "info")
+                context.shell.banner.say(_greeting_of(visit), "info")
             self.arrived.emit(visit)
+        if not visit.is_connected and context.shell.banner.text == _greeting_of(visit):
+            context.shell.banner.clear()
         if visit.bench is None or visit.bench.status is not Status.PAUSED:
             self._paused.discard(visit)
         elif visit not in self._paused:
@@ -84,6 +88,10 @@ class Visits(QObject):
         if context.view is None:
             return context.workbench is context.own_workbench and context.is_free
         return self._left_at == (context.view, context.step.number if context.step else len(context.view))
+
+
+def _greeting_of(visit: Visit) -> str:
+    return f"{shorten(visit.name, 60)} is running. {visit.caveat}"
 
 
 def state_of(visit: Visit) -> str:

@@ -15,6 +15,7 @@ from webtools_gui.installation import as_typed, own_command
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.placeholders import SECRET
 from webtools_gui.model.text import shorten
+from webtools_gui.outside.programs.process import describe_ending
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets import dialogs
@@ -80,8 +81,11 @@ async def launch(
         said.seek(max(0, said.tell() - 4000))
         lines = said.read().decode(errors="replace").splitlines()
     ours = [line.partition(": ")[2] for line in lines[-3:] if line.startswith(("Error: ", "WebTools: "))]
-    if ours and not ours[-1].startswith("run "):
-        context.shell.banner.say(shorten(" ".join(ours), 600), "warning")
+    remarks = [line for line in ours if not line.startswith("run ")]
+    if remarks != ours and (ending := describe_ending(process.returncode)):
+        context.shell.banner.say(f"{ending}. Anything that it printed is in the Program tab.")
+    elif remarks and ours[-1] in remarks:
+        context.shell.banner.say(shorten(" ".join(remarks), 600), "warning")
 
 
 def describe_command(command: Sequence[str], folder: str) -> str:
