@@ -132,3 +132,23 @@ async def test_a_typed_locator_is_counted_or_its_mistake_is_named(user):
             await try_locator(user.session, text)
         assert words in str(refusal.value)
     assert user.page.content.count("Add") == 2
+
+
+async def test_what_takes_no_pointer_can_still_be_pointed_at(user):
+    modal = "<dialog id=d>Sure?</dialog><script>d.showModal()</script>"
+    for body, labels in {
+        "<p><button id=it style='pointer-events: none'>Buy</button>": ["<button#it>"],
+        "<p inert><button id=it>Buy</button>": ["<button#it>"],
+        f"<button id=it>Buy</button>{modal}": ["<dialog#d>", "<button#it>"],
+        "<p id=it>Buy</p><div style='position: fixed; inset: 0; pointer-events: none'></div>": ["<p#it>"],
+    }.items():
+        await user.open(body)
+        box = (await only_match(user, "#it")).node.box
+        nodes = await nodes_at(user.session, (box.x + 5, box.y + 5))
+        assert [node.label.partition(" ")[0] for node in nodes] == labels, body
+
+
+async def test_a_locator_that_matches_only_inside_a_frame_says_so(user, site):
+    await user.open(f"<iframe src={site.page('<button>Pay</button>', '/inner')}></iframe>")
+    found = await try_locator(user.session, "page.get_by_role('button')")
+    assert (found.count, found.in_frames) == (0, 1)

@@ -1,6 +1,7 @@
 // All that there is to say of one node, listed or not: see inspector.py.
 
 const MOST_RELATIVES = 30;
+const MOST_SEARCHED = 20000;
 const OTHER_ROLES = {
   __proto__: null, h1: 'heading', h2: 'heading', h3: 'heading', h4: 'heading', h5: 'heading', h6: 'heading', img: 'img', p: 'paragraph', ul: 'list',
   ol: 'list', table: 'table', td: 'cell', th: 'columnheader', option: 'option', hr: 'separator', progress: 'progressbar', summary: 'button',
@@ -14,10 +15,27 @@ function positionOfItself(serial, node) {
 
 const briefOf = (serial, node) => ({ position: positionOfItself(serial, node), label: shortName(node), box: isRendered(node) ? boxOf(drawnRectOf(node)) : null });
 
-/** The nodes at a point, from the one that a click would reach to those that it covers. */
+const liesAt = (el, x, y) => [...el.getClientRects()].some((rect) => x >= rect.left && x < rect.right && y >= rect.top && y < rect.bottom);
+
+/** The last node in `root` that is drawn at a point, but that the browser's hit test passes over. */
+function untouchableAt(root, x, y, isUntouchable) {
+  const inside = [...(shadowRootOf(root)?.querySelectorAll('*') ?? []), ...Element.prototype.querySelectorAll.call(root, '*')];
+  const hasWords = (el) => [...el.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.textContent.trim());
+  // An empty layer that lets clicks through, as one for toasts does, is not what a person points at.
+  const shows = (el) => hasWords(el) || matches(el, 'a, button, input, select, textarea, img');
+  return inside.slice(0, MOST_SEARCHED).findLast((el) => liesAt(el, x, y) && shows(el) && isUntouchable(el) && !whyHidden(el));
+}
+
+const takesNoPointer = (el) => getComputedStyle(el).pointerEvents === 'none' || closest(el, (each) => attr(each, 'inert') !== null);
+
+/** The nodes at a point, from the one that is seen there to those that it covers. */
 function nodesAt(serial, { x, y }, withCovered) {
-  const top = elementAt(x, y) ?? document.documentElement;
+  const reached = elementAt(x, y) ?? document.documentElement;
+  const top = untouchableAt(reached, x, y, takesNoPointer) ?? reached;
   const covered = withCovered ? document.elementsFromPoint(x, y).filter((el) => !isWithin(top, el)) : [];
+  const isBlocked = (el) => !isWithin(el, reached) && (takesNoPointer(el) || closest(reached, (each) => matches(each, ':modal')));
+  const blocked = withCovered && untouchableAt(document.documentElement, x, y, (el) => !isWithin(top, el) && isBlocked(el));
+  if (blocked && !covered.includes(blocked)) covered.push(blocked);
   const frame = heldReading(serial).walk.frames.findIndex(({ el }) => el === top);
   const origin = frame < 0 ? null : contentOrigin(top);
   const inner = origin && { x: (x - origin.x) / origin.scale, y: (y - origin.y) / origin.scale };
@@ -48,7 +66,7 @@ function statesOf(el) {
   const checked = checkedOf(el);
   const expanded = flag(el, 'aria-expanded') ?? (tagOf(el) === 'details' ? el.open : undefined);
   return [
-    isRendered(el) ? 'visible' : 'hidden',
+    isRendered(el) && !whyHidden(el) ? 'visible' : 'hidden',
     rootOf(el).activeElement === el && tagOf(el) !== 'body' && 'focused',
     isDisabled(el) && 'disabled',
     isReadOnly(el) && 'read-only',

@@ -24,6 +24,7 @@ from webtools_gui.model.snapshot import Box
 from webtools_gui.model.target import Locator, Target
 
 MOST_MATCHES = 200
+_FRAMES_SECONDS = 2
 _MARK = """(nodes, most) => (
     nodes.slice(0, most).forEach((node) => node.dispatchEvent(new Event('webtools:mark0', {composed: true}))),
     nodes.length)"""
@@ -67,6 +68,8 @@ class Matches:
     count: int
     nodes: tuple[Node, ...]
     """The first `MOST_MATCHES`."""
+    in_frames: int = 0
+    """If there is no match, how many it would have inside the page's frames."""
 
 
 async def nodes_at(session: BrowserSession, point: Point, *, with_covered: bool = True) -> list[Node]:
@@ -124,10 +127,19 @@ async def try_locator(session: BrowserSession, text: str) -> Matches | None:
     """Raises `LocatorTextError` for text that is no locator. None if the page cannot answer."""
 
     async def match(context: WatchedContext) -> Matches:
+        page = context.tabs.require_active().page
         try:
-            return await _matches_of(context, locator_from(text, context.tabs.require_active().page))
+            found = await _matches_of(context, locator_from(text, page))
         except PlaywrightError as error:
             raise LocatorTextError(cause_of(error).split("\n")[0].removeprefix("SyntaxError: ")) from None
+        if found.count:
+            return found
+        in_frames = 0
+        with suppress(PlaywrightError, TimeoutError):  # A frame may go, or never load.
+            async with asyncio.timeout(_FRAMES_SECONDS):
+                for frame in page.frames[1:]:
+                    in_frames += await locator_from(text, frame).count()
+        return Matches(0, (), in_frames)
 
     return await session.ask(match)
 

@@ -7,7 +7,7 @@ import re
 from ast import literal_eval
 from typing import Any
 
-from playwright.async_api import FrameLocator, Locator, Page
+from playwright.async_api import Frame, FrameLocator, Locator, Page
 
 from webtools_gui.model.errors import WebToolsError
 
@@ -31,7 +31,7 @@ class LocatorTextError(WebToolsError):
     """The text is no locator."""
 
 
-def locator_from(text: str, page: Page) -> Locator:
+def locator_from(text: str, page: Page | Frame) -> Locator:
     text = text.strip().removesuffix(";")
     if len(text) > LONGEST:
         raise LocatorTextError(f"A locator may have at most {LONGEST:,} characters.")
@@ -50,7 +50,7 @@ def locator_from(text: str, page: Page) -> Locator:
 
 
 class _Reader:
-    def __init__(self, text: str, page: Page) -> None:
+    def __init__(self, text: str, page: Page | Frame) -> None:
         self._tokens = [(found.lastgroup, found[found.lastgroup or 0]) for found in _TOKEN.finditer(text)][
             ::-1
         ]

@@ -44,12 +44,14 @@ class Details(QFrame):
         self.language.setMinimumWidth(1)
         self.language.currentIndexChanged.connect(self._show_locators)
         self.snippets: list[str] = []
-        self._locators, self._rest = column(gap=theme.TIGHT), column(gap=theme.TIGHT)
+        self._beneath, self._locators, self._rest = (column(gap=theme.TIGHT) for _ in range(3))
         verdict = column(
             self.standing, self.why, self.obstacles, self.prompt, margin=theme.GAP, gap=theme.TIGHT
         )
         heading = row(label("Locators", "strong"), self.language, grow=self.language)
-        self.setLayout(column(self.title, framed(verdict, "card"), heading, self._locators, self._rest))
+        self.setLayout(
+            column(self.title, framed(verdict, "card"), self._beneath, heading, self._locators, self._rest)
+        )
 
     def show_report(self, report: ElementReport, prompt: str, beneath: Sequence[Node] = ()) -> None:
         self.report = report
@@ -64,12 +66,17 @@ class Details(QFrame):
         self._show_locators()
         empty_layout(self._rest)
         facts = form({key: Wrapped(key, value) for key, value in report.facts.items() if value})
-        facts.setSpacing(theme.TIGHT)
+        facts.setVerticalSpacing(theme.TIGHT)
         self._rest.addWidget(framed(facts))
-        relatives = {"Covered by it": beneath, "Ancestors": report.ancestors, "Children": report.children}
-        for title, nodes in relatives.items():
+        empty_layout(self._beneath)
+        # Whoever points at a covered link hits its cover, so the way to the link comes first.
+        for place, title, nodes in (
+            (self._beneath, "It covers", beneath),
+            (self._rest, "Ancestors", report.ancestors),
+            (self._rest, "Children", report.children),
+        ):
             if nodes:
-                self._rest.addWidget(framed(column(label(title, "strong"), *map(self.link_to, nodes), gap=0)))
+                place.addWidget(framed(column(label(title, "strong"), *map(self.link_to, nodes), gap=0)))
 
     def link_to(self, node: Node) -> QWidget:
         link = LineButton(f"[{node.index}] {node.label}" if node.index else node.label)

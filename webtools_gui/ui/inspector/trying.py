@@ -65,6 +65,8 @@ class LocatorTrial(QObject):
         words += f", {hidden} hidden" * bool(hidden) + f". The first {MOST_MATCHES} are marked" * (
             found.count > MOST_MATCHES
         )
+        if found.in_frames:
+            words += f". It matches {found.in_frames:,} inside a frame: put frame_locator(…) before it."
         self._show(found, words, "good" if found.count == 1 else "warning")
         if inspects and len(found.nodes) == 1:
             self.matched_one.emit(found.nodes[0])
