@@ -8,6 +8,7 @@ from tests.support.scripted import Scripted
 from tests.support.sequence_panel import canvas, click_live, rows, settle_live, turn_wheel
 from tests.support.user import HELPERS
 from tests.support.window import LEFT, until
+from webtools_gui.browser.live.hand import Dropped, Grabbed
 from webtools_gui.engine.events import Status
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.sequence.record import RecordSwitch
@@ -176,3 +177,45 @@ async def test_a_secret_that_the_page_shows_is_painted_over_in_the_live_picture(
         await tab_of(person).page.evaluate("h.innerText = p.value; document.body.style.background = 'lime'")
         await until(lambda: colour_at(person, 900, 600) == (0, 1, 0))
         assert {colour_at(person, x, 230) for x in range(20, 300, 7)} == {(0, 0, 0)}
+
+
+async def test_a_dialog_keeps_nobody_waiting_and_takes_its_answer_from_the_keys(window, site, monkeypatch):
+    monkeypatch.setattr("webtools_gui.browser.recorder._ANSWER_SECONDS", 3600)
+    async with window(site.page(HELPERS + LOGIN)) as person:
+        await person.click("Control")
+        await click_live(person, '"Ask"')
+        answer = person.shell.focusWidget()
+        person.qtbot.keyClicks(answer, "Birch")
+        person.qtbot.keyClick(answer, Qt.Key.Key_Return)
+        await until(lambda: "Birch" in person.context.page.content)
+
+
+async def test_a_button_is_held_for_as_long_as_the_person_held_it_however_late(window, site):
+    times = "onpointerdown='began = event.timeStamp' onpointerup='say(event.timeStamp - began >= 300)'"
+    async with window(site.page(f"{HELPERS}<button {times}>Hold</button>")) as person:
+        await person.click("Control")
+        hand, box = person.context.findChild(RecordSwitch).hand, person.context.page.element(1).box
+        hand.give(Grabbed((box.x + 5, box.y + 5)))
+        hand.give(Dropped((box.x + 6, box.y + 5), seconds=0.3))
+        await settle_live(person)
+        assert "true" in person.context.page.content
+
+
+async def test_a_list_opens_only_after_the_reading_that_would_close_it(window, site):
+    async with window(site.page(HELPERS + LOGIN)) as person:
+        await person.click("Control")
+        record = person.context.findChild(RecordSwitch)
+        point = canvas(person).rect_of(person.index_of('"Tree"')).center()
+        await tab_of(person).page.evaluate("document.body.append('changed')")
+        person.context.tasks.start(record.read_again())
+        person.qtbot.mouseClick(canvas(person).viewport(), LEFT, pos=point)
+        await settle_live(person)
+        assert any(menu.isVisible() for menu in person.shell.findChildren(QMenu))
+
+
+async def test_the_last_picture_of_a_page_that_has_gone_is_not_passed_off_as_live(window, site):
+    async with window(site.page("<p>Here")) as person:
+        await until(lambda: live(person).frames)
+        await tab_of(person).page.close()
+        await until(person.context.part(ScreenshotPanel).remarks.isVisible)
+        person.find_label("this is its last picture")

@@ -197,8 +197,8 @@ class Recorder:
         pages = self._context.pages if self._context else []
         calls = {asyncio.create_task(evaluate(frame)) for page in pages for frame in page.frames}
         self._calls = {call for call in self._calls if not call.done()} | calls
-        if calls:
-            await asyncio.wait(calls, timeout=_ANSWER_SECONDS)
+        if calls and (watched := self._session.open_context):
+            await watched.until_dialog(asyncio.wait(calls, timeout=_ANSWER_SECONDS))
 
 
 def _is_aimed_within(element: Element) -> bool:

@@ -1,6 +1,8 @@
 """The person's mouse and keys on the live picture: each reaches the page in its turn, and is recorded."""
 
 import asyncio
+import math
+import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,6 +24,8 @@ from webtools_gui.model.operation import BrowserOperation, OperationType, Place,
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.strokes import drag_along
 from webtools_gui.sequencer.recording import LiveRecording
+
+_STILL_PIXELS = 8
 
 
 class Hand:
@@ -127,8 +131,12 @@ class Hand:
         """Pass the stroke on as it is made, and give its points."""
         points = [grab.point]
         await send_motion(self.session, grab)
+        pressed_at = time.monotonic()
         while True:
             motion = await self._next()
+            if isinstance(motion, Dropped) and math.dist(motion.point, grab.point) < _STILL_PIXELS:
+                # The press reached the page late, and a button that is held must get all of its time.
+                await asyncio.sleep(pressed_at + motion.seconds - time.monotonic())
             await send_motion(self.session, motion)
             if not isinstance(motion, Typed | Pressed):
                 points.append(motion.point)

@@ -75,6 +75,8 @@ class LiveRecording:
         if self._recorder:
             await self._recorder.end_typing()
             await self._gestures.join()
+            async with self._turn:  # The page may still be being read.
+                pass
 
     async def catch_up(self) -> None:
         """Wait for the steps of what the person has done, but let their typing go on."""

@@ -41,6 +41,8 @@ class Dropped:
     point: Point
     modifiers: tuple[Modifier, ...] = ()
     """Those with which it was grabbed."""
+    seconds: float = 0
+    """For how long the button was down."""
 
 
 @dataclass(frozen=True)

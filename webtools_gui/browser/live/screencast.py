@@ -50,13 +50,19 @@ class Screencast:
     """
 
     def __init__(
-        self, session: BrowserSession, show: Callable[[LiveFrame], None], is_working: Callable[[], bool]
+        self,
+        session: BrowserSession,
+        show: Callable[[LiveFrame], None],
+        is_working: Callable[[], bool],
+        on_loss: Callable[[], None] = lambda: None,
     ) -> None:
+        """`on_loss` hears that the tab of the last picture has gone, and that no other is left."""
         self.session = session
         self.most_pixels = (1280, 800)
         """The browser scales a picture down to fit."""
         self._show = show
         self._is_working = is_working
+        self._on_loss = on_loss
         self._shown: str | None = None
         self._renewed = asyncio.Event()
 
@@ -75,7 +81,11 @@ class Screencast:
                     await asyncio.sleep(_AFTER_A_STEP_SECONDS)
                     continue
             try:
-                if not (context and (tab := context.tabs.active)) or tab.dialog:
+                if not (context and (tab := context.tabs.active)):
+                    if self._shown:
+                        self._on_loss()
+                    await self._renewed.wait()
+                elif tab.dialog:
                     await self._renewed.wait()
                 elif picture := await self._next_picture(context, tab):
                     await self._present(context, picture)

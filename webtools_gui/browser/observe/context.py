@@ -43,7 +43,7 @@ class WatchedContext:
             return operation.target.dialog if operation.target else None
         return dict(enumerate(self.observer.dialog_parts, 1)).get(operation.element_index)
 
-    async def until_dialog(self, work: Coroutine[Any, Any, None]) -> None:
+    async def until_dialog(self, work: Coroutine[Any, Any, object]) -> None:
         """Do `work`, unless a confirm or a prompt opens: the page answers nothing while it is open."""
         await first_of(work, self.news.until(lambda: self.tabs.dialog))
 

@@ -14,6 +14,8 @@ from webtools_gui.ui.page.canvas import Canvas
 class LivePicture(QObject):
     moved = Signal()
     """A picture has been shown, or the picture is no longer live."""
+    lost = Signal()
+    """The page has closed or crashed, or its browser has."""
 
     def __init__(self, context: WindowContext, canvas: Canvas, panel: QWidget) -> None:
         super().__init__(canvas)
@@ -60,7 +62,7 @@ class LivePicture(QObject):
             self._task.cancel()
         self._screencast, self.is_changed = None, False
         if session:
-            self._screencast = Screencast(session, self._show, self._is_working)
+            self._screencast = Screencast(session, self._show, self._is_working, self.lost.emit)
             self._screencast.most_pixels = self._canvas.wanted_pixels
             # Not among the window's tasks, which all end by themselves.
             self._task = asyncio.ensure_future(self._run(self._screencast, self._task))

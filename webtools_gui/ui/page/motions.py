@@ -74,6 +74,7 @@ class Motions(QObject):
         self._context, self._canvas, self._give = context, canvas, give
         self._press: Clicked | None = None
         self._grab: Grabbed | None = None
+        self._pressed_at = 0.0
         self._last_click: tuple[float, Clicked] | None = None
         self._holding = QTimer(self, singleShot=True, interval=_HOLD_MS)
         self._holding.timeout.connect(self._begin_drag)
@@ -116,7 +117,7 @@ class Motions(QObject):
                 self._canvas.setFocus()
                 self._begin_press(point, _BUTTONS[event.button()], event.modifiers())
         elif self._grab and event.button() == Qt.MouseButton.LeftButton:
-            self._give(Dropped(point, self._grab.modifiers))
+            self._give(Dropped(point, self._grab.modifiers, time.monotonic() - self._pressed_at))
             self.forget()
         elif click := self._press:
             self._last_click = time.monotonic(), click
@@ -131,6 +132,7 @@ class Motions(QObject):
             is_near = max(abs(a - b) for a, b in zip(point, last.point, strict=True)) < _LEAST_DRAG
             count = last.count % 3 + 1 if is_soon and is_near and last.button is button else 1
         self._press = Clicked(point, button, count, modifiers_of(keys))
+        self._pressed_at = time.monotonic()
         self._holding.start()
 
     def _begin_drag(self) -> None:

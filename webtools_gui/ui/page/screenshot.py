@@ -16,6 +16,7 @@ from webtools_gui.ui.widgets.panels import Panel
 from webtools_gui.ui.wording import remarks_on
 
 _NO_PAGE = "Type an address above and press Enter.\nEach link, button and field gets a numbered box here."
+_LOST = "The page or its browser has closed, and this is its last picture. Open an address to go on."
 _CHANGED = "The page has changed since it was read, so Content and Elements may be out of date."
 
 
@@ -60,6 +61,7 @@ class ScreenshotPanel(Panel):
         )
         self.arrange(self._controls, self.remarks, self.body)
         self.live.moved.connect(self._follow_picture)
+        self.live.lost.connect(self._tell_of_loss)
         context.changed.connect(self._follow_picture)
         self.canvas.zoomed.connect(self._follow_zoom)
         context.page_changed.connect(self._follow_page)
@@ -94,6 +96,11 @@ class ScreenshotPanel(Panel):
             "live", "View", when=lambda: not (context.is_past or canvas.is_controlled)
         )
         add("toggle", "Live Picture", self.live.toggle, icon="device-camera-video", checked=is_live)
+
+    def _tell_of_loss(self) -> None:
+        # A command tells of its own failure, and a program closes its browser when it is done.
+        if self._context.is_free and not self._context.workbench.is_watching:
+            self.remarks.say(_LOST, "warning")
 
     def _follow_zoom(self) -> None:
         self._zoom.setText(f"{self.canvas.scale:.0%}" if self.canvas.zoom else "Fit")

@@ -43,8 +43,10 @@ class PageControl(QObject):
             button("OK", lambda: self._close_dialog(0)),
             button("Cancel", lambda: self._close_dialog(1)),
         ]
+        self._answer.returnPressed.connect(self._answers[0].click)
         self._done = button("Stop controlling", record.toggle_control)
         self.banner = Banner("Control", self._answer, *self._answers, self._done, closable=False)
+        self._lists_to_open = 0
         self._reading = QTimer(self, singleShot=True, interval=_READ_AGAIN_MS)
         self._reading.timeout.connect(self._read_again)
         add = context.actions.family("control", "Page", when=self._can_switch)
@@ -96,7 +98,11 @@ class PageControl(QObject):
         return element if is_chooser else None
 
     async def _offer_choices(self, point: Point) -> None:
-        await self._record.end_typing()  # Its step would close the list.
+        self._lists_to_open += 1
+        try:  # A step, or a reading of the page, would close the list.
+            await self._record.end_typing()
+        finally:
+            self._lists_to_open -= 1
         if element := self._chooser_at(point):
             place = self._canvas.viewport().mapToGlobal(self._canvas.from_page(*point).toPoint())
             self._context.selection.activated.emit(element.index, place)
@@ -120,11 +126,15 @@ class PageControl(QObject):
             canvas.viewport().update()
             self._context.actions.refresh()
         has_dialog = is_on and self._has_dialog()
-        self._answer.setVisible(has_dialog and self._context.page.elements[0].takes_text)
+        asks = has_dialog and self._context.page.elements[0].takes_text
+        begins_to_ask = asks and self._answer.isHidden()
+        self._answer.setVisible(asks)
         for each in self._answers:
             each.setVisible(has_dialog)
         self._done.setVisible(not has_dialog)
         self.banner.say(_DIALOG if has_dialog else _CONTROLLING * is_on, "control")
+        if begins_to_ask:
+            self._answer.setFocus()
 
     def _has_dialog(self) -> bool:
         session = self._context.workbench.open_session
@@ -149,7 +159,8 @@ class PageControl(QObject):
     def _read_again(self) -> None:
         """So that what the person's input has brought up gets its box. It is no step."""
         if hand := self._record.hand:
-            if hand.is_idle and self._context.is_free and not QApplication.activePopupWidget():
+            has_list = self._lists_to_open or QApplication.activePopupWidget()
+            if hand.is_idle and self._context.is_free and not has_list:
                 self._context.tasks.start(self._record.read_again())
             else:
                 self._reading.start()
