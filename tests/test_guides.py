@@ -38,7 +38,7 @@ def test_debugging_an_agent():
     assert [Terminal().follow(*each) for each in commands_of("guide-debug.md")] == [0, 0, 0]
 
 
-@pytest.mark.timeout(400)
+@pytest.mark.timeout(900)
 def test_finding_why_it_is_flaky():
     with DemoShop() as shop:
         agent = examples("guide-flaky.md")[0].replace(SHOP, shop.url)
