@@ -89,6 +89,17 @@ async def test_a_batch_stands_above_its_attempts_and_is_deleted_with_them(window
         assert [run.id for run in await store.list_runs()] == ["other"]
 
 
+async def test_one_attempt_of_a_batch_is_not_deleted(window, store):
+    await store.save_run(w.Run(id="b", goal="buy", tasks=[{"name": "buy", "times": 1}]))
+    await store.save_run(w.Run(id="b/buy/1", verdict={"judgement": "failed"}))
+    async with window() as person:
+        panel = await browse(person, 2)
+        panel.table.selectRow(1)
+        person.press("Delete", within=panel)
+        await until(lambda: "Delete the whole batch instead" in person.context.shell.banner.text)
+        assert len(await store.list_runs()) == 2
+
+
 async def test_a_store_that_cannot_be_opened_says_why_in_place(window):
     async with window() as person:
         panel = await browse(person, 0)

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from webtools_gui.model.errors import RunError
 from webtools_gui.model.run import Run, Source, StopReason
 from webtools_gui.model.text import quote, shorten
+from webtools_gui.runs import pruning
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
 from webtools_gui.ui.batches.screen import show_batch
@@ -13,7 +15,7 @@ from webtools_gui.ui.runs.doubt import DoubtBanner
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.wording import counted
 
-_NO_BRAIN = "Its page is restored, but only the program that started this run can give it its brain again."
+_NO_BRAIN = "The run's page is restored, but its agent can be resumed only by the program that started it."
 
 
 def is_live(context: WindowContext, store: RunStore, run_id: str) -> bool:
@@ -41,6 +43,8 @@ async def resume_run(context: WindowContext, store: RunStore, run_id: str) -> No
 
 
 async def delete_runs(context: WindowContext, store: RunStore, runs: Sequence[Run]) -> None:
+    run_ids = [run.id for run in runs]
+    await pruning.delete_runs(store, run_ids, dry_run=True)  # A refusal comes before the question.
     what = f"the run {quote(shorten(runs[0].title, 80))}" if len(runs) == 1 else f"{len(runs):,} runs"
     if any(run.tasks for run in runs):
         what = (
@@ -51,14 +55,15 @@ async def delete_runs(context: WindowContext, store: RunStore, runs: Sequence[Ru
         what += " attempts"
     if not await dialogs.confirm(context.shell, f"Delete {what}? This cannot be undone.", "Delete"):
         return
-    # An attempt that stayed would count in the next batch with that id.
-    for run_id in dict.fromkeys(each for run in runs for each in (run.id, *run.attempt_ids)):
-        if is_live(context, store, run_id):
-            await context.own_workbench.new_run()
-        await store.delete_run(run_id)
-        if context.view and context.view.reader is store and context.view.run.id == run_id:
-            context.show_live()
-    await store.compact()
+    if any(is_live(context, store, each) for run in runs for each in (run.id, *run.attempt_ids)):
+        await context.own_workbench.new_run()
+    deletion = await pruning.delete_runs(store, run_ids)
+    shown = context.view
+    if shown and shown.reader is store and any(run.id == shown.run.id for run in deletion.deleted):
+        context.show_live()
+    if deletion.in_use:
+        left = shorten(", ".join(quote(run.id) for run in deletion.in_use), 200)
+        raise RunError(f"A run that is in use cannot be deleted: {left}. Stop it, or wait for it to end.")
 
 
 async def _raised_limits(context: WindowContext, run: Run) -> dict[str, int] | None:
