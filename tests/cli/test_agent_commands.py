@@ -14,7 +14,9 @@ from tests.support.benches import stall  # noqa: F401
 from tests.support.model_server import ModelServer
 from tests.support.stores import store_servers  # noqa: F401
 from webtools_gui.cli import app
+from webtools_gui.cli.common import opened_store, run_command
 from webtools_gui.demo import EMAIL, PASSWORD, DemoShop
+from webtools_gui.model.run import Run
 
 COMMAND = [sys.executable, "-m", "webtools_gui.cli"]
 
@@ -50,6 +52,35 @@ def test_help_loads_no_heavy_library():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"PySide6", "playwright", "pydantic_ai", "openai", "redis"} & set(loaded.split())
     assert "resume" in webtools("--help")[0]
+
+
+def test_help_cuts_no_summary_short_and_the_version_is_told():
+    assert "...\n" not in webtools("--help")[0].partition("Commands:")[2]
+    assert re.fullmatch(r"WebTools \d+\.\d+\S*\n", webtools("--version")[0])
+
+
+def test_a_batch_is_shown_as_its_report_and_is_not_diffed(tmp_path):
+    url = f"sqlite:///{tmp_path}/runs.db"
+
+    async def save():
+        async with opened_store(url) as store:
+            await store.save_run(Run(id="b", tasks=[{"name": "buy", "times": 1}]))
+            await store.save_run(Run(id="b/buy/1", verdict={"judgement": "failed"}))
+
+    run_command(save())
+    assert "buy: 0 of 1 passed" in webtools("show", "b", "--store", url)[0]
+    assert "use `webtools compare`" in webtools("diff", "b/buy/1", "b", "--store", url, status=2)[1]
+
+
+def test_the_demo_says_when_its_usual_port_is_taken():
+    code = "from webtools_gui import cli, demo; demo.server.USUAL_PORT = {}; cli.app(['demo'])"
+    with DemoShop() as other:
+        port = other.url.rpartition(":")[2]
+        command = [sys.executable, "-c", code.format(port)]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as demo:
+            said = demo.stderr.readline()
+            demo.terminate()
+    assert said.startswith(f"Port {port} is in use")
 
 
 def test_redirected_output_is_utf_8_whatever_the_code_page(site, cdp_url, monkeypatch):

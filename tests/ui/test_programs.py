@@ -21,7 +21,7 @@ async def test_the_demo_is_held_at_its_mistake_mended_and_forked(window):
         panel = context.part(ProgramPanel)
         await until(lambda: 'name="Search").click · agent.py, line' in panel.summary.text())
         assert "element.click" in panel.code.extraSelections()[0].cursor.block().text()
-        assert "will stand here" in panel.output.placeholderText()
+        assert "will appear here" in panel.output.placeholderText()
 
         person.press("Edit reply")
         dialog = await person.dialog(ReplyDialog)

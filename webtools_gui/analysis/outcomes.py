@@ -45,7 +45,7 @@ def verdict_in_words(run: Run) -> str:
         whose = "by your word" if run.review else "by its batch"
         return f"{verdict.judgement.capitalize()}, {whose}" + f": {verdict.reason}" * bool(verdict.reason)
     if run.error:
-        return f"Interrupted: {run.error}"
+        return f"Failed: {run.error}"
     return f"{_ENDINGS[run.stop_reason]}, not judged" if run.stop_reason else "Not judged"
 
 

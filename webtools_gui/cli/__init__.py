@@ -2,6 +2,7 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
@@ -22,16 +23,37 @@ from webtools_gui.cli import (
     shrink,
     snapshot,
 )
+from webtools_gui.cli.common import say
 
 app = typer.Typer(
     name="webtools",
-    help="A debugger for browser agents. Exit status: 0 done, 1 the run failed, 2 a wrong call or file.",
     no_args_is_help=True,
     add_completion=False,
     # A traceback's local variables could hold a secret.
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib import metadata
+
+        say(f"WebTools {metadata.version('webtools-gui')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """A debugger for browser agents. To begin, try `webtools debug --demo`.
+
+    The exit status is 0 for success, 1 if the run failed, and 2 for a wrong argument or file.
+    """
+
 
 app.command(context_settings={"allow_interspersed_args": False})(debug.debug)
 app.command(hidden=True)(debug.guard)

@@ -25,18 +25,24 @@ from webtools_gui.cli.common import (
 from webtools_gui.engine.events import Event, Noticed, StepSaved
 from webtools_gui.model.errors import BrainError, FileFormatError
 from webtools_gui.model.run import StopReason
-from webtools_gui.model.text import shorten
+from webtools_gui.model.text import counted, shorten
 
 if TYPE_CHECKING:
     from webtools_gui.brains.brain import Brain
     from webtools_gui.engine.builder import AgentEngineBuilder
 
 Model = Annotated[
-    str | None, typer.Option("--model", help="Such as openai:gpt-6.1-sol. By default, the offline rules.")
+    str | None,
+    typer.Option("--model", help="The model, such as openai:gpt-6.1-sol. Without it, fixed rules decide."),
 ]
-ModelUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible address.")]
-MaxSteps = Annotated[int | None, typer.Option(min=1, help="Across resumes. By default 50.")]
-MaxTokens = Annotated[int | None, typer.Option(min=1, help="Across resumes. By default no limit.")]
+ModelUrl = Annotated[str | None, typer.Option(metavar="URL", help="The address of the model's server.")]
+MaxSteps = Annotated[
+    int | None, typer.Option(min=1, help="The most steps in the run, counted across resumes. By default 50.")
+]
+MaxTokens = Annotated[
+    int | None,
+    typer.Option(min=1, help="The most tokens for the run, counted across resumes. By default no limit."),
+]
 AnswerTokens = Annotated[
     int | None, typer.Option(min=1, help="The most tokens in one answer of the model, with its thinking.")
 ]
@@ -45,7 +51,8 @@ SystemPrompt = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Replace the system prompt with this file's text.")
 ]
 Screenshot = Annotated[
-    bool | None, typer.Option("--screenshot/--no-screenshot", help="Send the model the viewport's picture.")
+    bool | None,
+    typer.Option("--screenshot/--no-screenshot", help="Send the model a screenshot with each prompt."),
 ]
 
 
@@ -57,19 +64,23 @@ def agent(
     system_prompt: SystemPrompt = None,
     screenshot: Screenshot = None,
     store: StoreOption = None,
-    run_id: Annotated[str | None, typer.Option(help="An id that exists is resumed.")] = None,
+    run_id: Annotated[
+        str | None, typer.Option(help="The run's id. If that run exists, it is resumed.")
+    ] = None,
     max_steps: MaxSteps = None,
     max_budget_tokens: MaxTokens = None,
     out: Out = None,
     schema: Annotated[Path | None, typer.Option(help="A file with the JSON Schema of one record.")] = None,
-    allowed_host: Annotated[list[str] | None, typer.Option(help="Open only these hosts. Repeatable.")] = None,
+    allowed_host: Annotated[
+        list[str] | None, typer.Option(help="Open only this host. You can give it several times.")
+    ] = None,
     upload_folder: UploadFolder = None,
     cdp_url: CdpOption = None,
     http_credentials: CredentialsOption = None,
     header: HeaderOption = None,
     max_answer_tokens: AnswerTokens = None,
 ) -> None:
-    """Run an agent from URL towards GOAL, and print its records as JSON Lines."""
+    """Run the built-in agent from a URL towards a goal. It prints the extracted records as JSON Lines."""
 
     async def command() -> None:
         from webtools_gui.engine.builder import AgentEngineBuilder
@@ -97,7 +108,9 @@ def agent(
 
 def resume(
     run_id: Annotated[str, typer.Argument(metavar="ID")],
-    model: Annotated[str | None, typer.Option("--model", help="By default, the run's own.")] = None,
+    model: Annotated[
+        str | None, typer.Option("--model", help="The model. By default the one that the run used.")
+    ] = None,
     model_url: ModelUrl = None,
     system_prompt: SystemPrompt = None,
     screenshot: Screenshot = None,
@@ -111,7 +124,7 @@ def resume(
     header: HeaderOption = None,
     max_answer_tokens: AnswerTokens = None,
 ) -> None:
-    """Go on with a run from its last step, and print all its records as JSON Lines."""
+    """Continue a run of the built-in agent. It prints all the run's records as JSON Lines."""
 
     async def command() -> None:
         from webtools_gui.engine.builder import AgentEngineBuilder
@@ -198,8 +211,8 @@ async def _drive(
     for record in result.records:
         say(json.dumps(record, ensure_ascii=False))
     ending = "Finished" if result.stop_reason is StopReason.STOPPED else "Reached its limit"
-    counts = f"{result.steps} steps, {len(result.records)} records, {spent(journal.run.usage)}"
-    tell(f"{ending} ({result.stop_reason}): {counts}")
+    counts = f"{counted(result.steps, 'step')}, {counted(len(result.records), 'record')}"
+    tell(f"{ending} ({result.stop_reason}): {counts}, {spent(journal.run.usage)}")
 
 
 def _show_progress(event: Event) -> None:

@@ -30,33 +30,53 @@ if TYPE_CHECKING:
 
 
 def batch(
-    file: Annotated[Path, typer.Argument(metavar="TASKS.toml", help="The tasks.")],
+    file: Annotated[Path, typer.Argument(metavar="TASKS.toml", help="The file that lists the tasks.")],
     times: Annotated[
-        int | None, typer.Option(metavar="N", min=1, max=10_000, help="How often to run each task.")
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=10_000,
+            help="How many times to run each task. By default the file's number, or 10.",
+        ),
     ] = None,
-    jobs: Annotated[int, typer.Option(metavar="J", min=1, max=1000, help="How many to run at once.")] = 1,
+    jobs: Annotated[
+        int, typer.Option(metavar="J", min=1, max=1000, help="How many attempts to run at once.")
+    ] = 1,
     cluster: Annotated[
         str | None, typer.Option(metavar="tcp://HOST:PORT", help="Run on this Dask scheduler's workers.")
     ] = None,
     store: StoreOption = None,
     batch_id: Annotated[
-        str | None, typer.Option("--id", metavar="ID", help="A name. One that exists goes on.")
+        str | None,
+        typer.Option(
+            "--id",
+            metavar="ID",
+            help="The batch's id. If that batch exists, only its missing attempts are run.",
+        ),
     ] = None,
     min_pass_rate: Annotated[
-        float, typer.Option(metavar="R", min=0, max=1, help="Exit with 1 if a task is below it.")
+        float,
+        typer.Option(metavar="R", min=0, max=1, help="Exit with 1 if a task's pass rate is below this."),
     ] = 1,
     max_tokens: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Begin no attempt after so many.")
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help="Start no new attempt once the batch has used this many tokens."
+        ),
     ] = None,
     max_cost: Annotated[
-        float | None, typer.Option(metavar="DOLLARS", min=0.0001, help="The same for the cost.")
+        float | None,
+        typer.Option(
+            metavar="DOLLARS", min=0.0001, help="Start no new attempt once the batch has cost this much."
+        ),
     ] = None,
     as_json: JsonOption = False,
     junit: Annotated[
         Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write JUnit XML here.")
     ] = None,
     html: Annotated[
-        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write a report here.")
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write an HTML report here.")
     ] = None,
     cdp_url: CdpOption = None,
 ) -> None:
@@ -78,7 +98,7 @@ def batch(
         caps = {"max_tokens": max_tokens, "max_cost": max_cost}
         tasks = (await load_tasks(file)).model_copy(update={name: cap for name, cap in caps.items() if cap})
         url, name = absolute_url(store or default_store_url()), batch_id or new_run_id()
-        tell(f"Batch {name}. If it is cut off, go on with --id {name}")
+        tell(f"Batch {name}. If it is interrupted, run the command again with --id {name}")
         async with Workbench(OPTIONS, store=url, cdp_url=cdp_url) as host:
             with _progress_bar() as show:
                 await fill_batch(
@@ -109,12 +129,12 @@ def batch(
 def compare(
     a: Annotated[str, typer.Argument(help="A batch's id.")],
     b: Annotated[
-        str | None, typer.Argument(help="A later batch's. With none, the models of A are compared.")
+        str | None, typer.Argument(help="A later batch's id. Without it, the models within A are compared.")
     ] = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Say which tasks got better or worse. Exits with 1 if one is worse by more than chance."""
+    """Compare the pass rates of two batches. Exits with 1 if a task got worse by more than chance."""
 
     async def run() -> bool:
         from webtools_gui.batches.comparing import compare_batches

@@ -26,7 +26,11 @@ FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
 StoreOption = Annotated[
     str | None,
-    typer.Option("--store", metavar="URL", help="The run store. By default WEBTOOLS_STORE, or your own."),
+    typer.Option(
+        "--store",
+        metavar="URL",
+        help="Where runs are saved. By default WEBTOOLS_STORE, or runs.db in your data folder.",
+    ),
 ]
 UploadFolder = Annotated[
     Path | None, typer.Option(exists=True, file_okay=False, help="Allow uploads, from this folder only.")
@@ -37,12 +41,18 @@ CdpOption = Annotated[
 CredentialsOption = Annotated[
     list[str] | None,
     typer.Option(
-        "--http-credentials", metavar="ORIGIN=USER:PASSWORD", help="Log in to this origin alone. Repeatable."
+        "--http-credentials",
+        metavar="ORIGIN=USER:PASSWORD",
+        help="Use this HTTP login for this origin only. You can give it several times.",
     ),
 ]
 HeaderOption = Annotated[
     list[str] | None,
-    typer.Option("--header", metavar="ORIGIN=NAME:VALUE", help="Send to this origin alone. Repeatable."),
+    typer.Option(
+        "--header",
+        metavar="ORIGIN=NAME:VALUE",
+        help="Send this header to this origin only. You can give it several times.",
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -116,7 +126,9 @@ async def opened_run(name: str, store: str | None) -> AsyncIterator["RunView"]:
         return
     async with opened_store(store) as runs:
         if await runs.load_run(name) is None:
-            fail(f"{name!r} is neither a file nor a run in the store", WRONG_CALL)
+            fail(
+                f"{name!r} is neither a file nor a run in the store. `webtools runs` lists them.", WRONG_CALL
+            )
         yield await RunView.open(runs, name)
 
 

@@ -23,6 +23,7 @@ from webtools_gui.cli.common import (
     tell,
 )
 from webtools_gui.installation import as_typed
+from webtools_gui.model.text import counted
 
 if TYPE_CHECKING:
     from webtools_gui.model.run import Run
@@ -46,28 +47,33 @@ def debug(
     command: Annotated[
         list[str] | None, typer.Argument(metavar="-- COMMAND ...", help="The program, with its arguments.")
     ] = None,
-    goal: Annotated[str, typer.Option(help="What the run is listed as. By default the command.")] = "",
+    goal: Annotated[str, typer.Option(help="The run's title. By default the command.")] = "",
     record: Annotated[
-        Path | None, typer.Option(metavar="OUT.webtools", dir_okay=False, help="Save the run here too.")
+        Path | None,
+        typer.Option(metavar="OUT.webtools", dir_okay=False, help="Also save the run as this file."),
     ] = None,
     store: StoreOption = None,
-    run_id: Annotated[str | None, typer.Option(metavar="ID", help="A name for the run.")] = None,
-    no_window: Annotated[bool, typer.Option("--no-window", help="Only record.")] = False,
+    run_id: Annotated[
+        str | None, typer.Option(metavar="ID", help="The run's id. By default a new one.")
+    ] = None,
+    no_window: Annotated[
+        bool, typer.Option("--no-window", help="Record the run without opening the window.")
+    ] = False,
     pause: Annotated[
-        bool, typer.Option("--pause", help="Hold the program before its first action or reply.")
+        bool, typer.Option("--pause", help="Hold the program before its first action or model reply.")
     ] = False,
     replay: Annotated[
         str | None,
-        typer.Option(metavar="RUN_OR_FILE", help="Answer its model calls with this run's replies."),
+        typer.Option(metavar="RUN_OR_FILE", help="Answer the program's model calls with this run's replies."),
     ] = None,
     until: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="With --replay, ask the model from step N on.")
+        int | None, typer.Option(metavar="N", min=1, help="With --replay, ask the real model from step N on.")
     ] = None,
     time_limit: Annotated[
         float | None, typer.Option(metavar="SECONDS", min=0.1, help="End the program after this long.")
     ] = None,
     listen: Annotated[
-        bool, typer.Option("--listen", help="Start no program: print addresses for one.")
+        bool, typer.Option("--listen", help="Print addresses for a program that you start yourself.")
     ] = False,
     cdp_url: CdpOption = None,
     headed: Annotated[bool, typer.Option("--headed", help="With --listen, show the browser.")] = False,
@@ -75,9 +81,10 @@ def debug(
         bool, typer.Option("--demo", help="Debug a small agent in the demo shop. It needs no key.")
     ] = False,
 ) -> None:
-    """Run your own agent, unchanged, and record each of its actions and model calls as a step.
+    """Run your own agent unchanged, and record what it does.
 
-    It keeps its input, output and exit status.
+    Each of its browser actions becomes a step, with the model calls behind it.
+    The program keeps its input, output and exit status.
     """
     if sum(map(bool, (command, listen, demo))) > 1 or not (command or listen or demo or replay):
         fail(
@@ -168,9 +175,7 @@ def _confirmed(run: "Run") -> tuple[str, ...]:
 
 
 def _sum_up(result: "Debugged") -> None:
-    counts = [
-        f"{n} {noun}{'s' * (n != 1)}" for n, noun in ((result.steps, "step"), (result.calls, "model call"))
-    ]
+    counts = [counted(n, noun) for n, noun in ((result.steps, "step"), (result.calls, "model call"))]
     lines = [f"run {result.run_id}: {', '.join(counts)}."]
     if not result.actions:
         lines += [_NO_ACTION if result.browsers else _NO_BROWSER, *[_NO_CALL] * (not result.calls)]

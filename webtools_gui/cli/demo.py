@@ -13,14 +13,18 @@ from webtools_gui.model.errors import WebToolsError
 
 def demo(
     port: Annotated[
-        int | None, typer.Option(min=0, max=65535, help="By default 8642 if it is free. 0 is any free port.")
+        int | None,
+        typer.Option(
+            min=0, max=65535, help="The port: by default 8642 if it is free. 0 picks any free port."
+        ),
     ] = None,
     shuffle: Annotated[
-        int | None, typer.Option(metavar="SEED", help="Serve other markup for the same pages.")
+        int | None,
+        typer.Option(metavar="SEED", help="Serve the same pages with different markup, to try healing."),
     ] = None,
 ) -> None:
     """Serve the demo shop on this computer until Ctrl+C."""
-    from webtools_gui.demo import EMAIL, DemoShop
+    from webtools_gui.demo import EMAIL, DemoShop, server
 
     try:
         shop = DemoShop(port)
@@ -31,6 +35,8 @@ def demo(
         signal.signal(signal_number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), shop:
         say(shop.url)
-        tell(f"The demo shop is open. Its sign-in page tells the password of {EMAIL}. Ctrl+C closes it.")
+        if port is None and not shop.url.endswith(f":{server.USUAL_PORT}"):
+            tell(f"Port {server.USUAL_PORT} is in use, so use this address in place of the manual's.")
+        tell(f"The demo shop is open. Its sign-in page shows the password for {EMAIL}. Ctrl+C closes it.")
         while True:
             time.sleep(1)

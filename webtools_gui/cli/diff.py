@@ -31,7 +31,7 @@ RunName = Annotated[str, typer.Argument(help="A run's id, or a recording.")]
 
 
 def diff(a: RunName, b: RunName, store: StoreOption = None, as_json: JsonOption = False) -> None:
-    """Compare two runs, and name the cause of their first difference. Exits with 1 if there is one."""
+    """Compare two runs, and explain their first difference. Exits with 1 if there is one."""
     found, outcomes = run_command(_compare(a, b, store))
     if as_json:
         rows = [{"a": _brief(row.a), "b": _brief(row.b), "cause": row.cause} for row in found.rows]
@@ -60,6 +60,8 @@ async def _compare(a: str, b: str, store: str | None) -> "tuple[RunDiff, list[Ou
     try:
         async with AsyncExitStack() as opened:
             views = [await opened.enter_async_context(opened_run(each, store)) for each in (a, b)]
+            if batch := next((view.run.id for view in views if view.run.tasks), None):
+                fail(f"{batch!r} is a batch. To compare batches, use `webtools compare`.", WRONG_CALL)
             return await diff_runs(*views), await compare_outcomes(*views)
     except StoreError as error:  # Status 1 would say that the runs differ.
         fail(str(error), WRONG_CALL)

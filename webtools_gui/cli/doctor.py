@@ -13,7 +13,10 @@ def doctor(
         bool, typer.Option("--fetch-browser", help="First download Playwright's Chromium.")
     ] = False,
 ) -> None:
-    """Check the browser, Qt, the folders, the store and the model keys."""
+    """Check that WebTools can run on this computer.
+
+    It checks the browser, Qt, the folders, the store and the model keys.
+    """
     if not run_command(_examine(store, fetch)):
         tell("WebTools cannot run until what failed is mended.")
         raise typer.Exit(FAILED)

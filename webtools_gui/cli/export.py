@@ -20,7 +20,7 @@ def export(
         Path | None, typer.Option("--out", "--output", "-o", help="Write here, not to standard output.")
     ] = None,
 ) -> None:
-    """Turn a file into a script that needs no model, a sequence or a report. Nothing is run."""
+    """Turn a file into a script, a sequence or a report. Nothing is run, and the script needs no model."""
     from webtools_gui.exchange.exporting import export_file
 
     result = run_command(export_file(file, to))

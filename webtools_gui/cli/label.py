@@ -10,7 +10,7 @@ from webtools_gui.model.errors import RunError
 
 def label(
     run_id: Annotated[str, typer.Argument(metavar="RUN", help="A run's id.")],
-    name: Annotated[str | None, typer.Option(help="What to call it. An empty one removes the name.")] = None,
+    name: Annotated[str | None, typer.Option(help="The run's name. An empty name removes it.")] = None,
     verdict: Annotated[str | None, typer.Option(metavar="passed|failed|none", help="Your verdict.")] = None,
     reason: Annotated[str, typer.Option(help="Why it passed or failed.")] = "",
     store: StoreOption = None,

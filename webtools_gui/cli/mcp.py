@@ -23,7 +23,9 @@ def mcp(
     allowed_hosts: Annotated[
         list[str] | None,
         typer.Option(
-            "--allowed-hosts", metavar="HOSTS", help="Open only these, such as example.com,*.example.com."
+            "--allowed-hosts",
+            metavar="HOSTS",
+            help="Open only these hosts, such as example.com,*.example.com.",
         ),
     ] = None,
     upload_folder: UploadFolder = None,
@@ -35,8 +37,10 @@ def mcp(
         int | None,
         typer.Option(min=2000, help="The most characters in a reply. By default 40000, or 8 KB for VS Code."),
     ] = None,
-    goal: Annotated[str, typer.Option(help="What the run is listed as.")] = "",
-    no_window: Annotated[bool, typer.Option("--no-window", help="Run apart from any open window.")] = False,
+    goal: Annotated[str, typer.Option(help="The run's title.")] = "",
+    no_window: Annotated[
+        bool, typer.Option("--no-window", help="Do not show the run in an open window.")
+    ] = False,
     store: StoreOption = None,
     cdp_url: CdpOption = None,
     http_credentials: CredentialsOption = None,
@@ -46,7 +50,8 @@ def mcp(
         typer.Option(
             min=0,
             metavar="SECONDS",
-            help="Then a call is answered as unfinished, and the next one picks it up. 0 waits for ever.",
+            help="If a call is paused or slow for this long, tell the client to wait for it with "
+            "another call. 0 means no limit.",
         ),
     ] = 50,
 ) -> None:

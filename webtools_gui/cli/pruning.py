@@ -19,7 +19,7 @@ from webtools_gui.cli.common import (
     tell,
 )
 from webtools_gui.model.errors import RunError
-from webtools_gui.model.text import shorten
+from webtools_gui.model.text import counted, shorten
 from webtools_gui.stores.protocol import RunStore
 
 if TYPE_CHECKING:
@@ -31,12 +31,15 @@ _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 
 
 def delete(
-    run_ids: Annotated[list[str], typer.Argument(metavar="ID...")],
+    run_ids: Annotated[
+        list[str],
+        typer.Argument(metavar="ID", help="The ids of runs or batches, as `webtools runs` lists them."),
+    ],
     store: StoreOption = None,
     dry_run: DryRun = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Delete runs, or batches with their attempts, and give their space back."""
+    """Delete runs or batches, and free their space. A batch's attempts are deleted with it."""
     from webtools_gui.runs.pruning import delete_runs
 
     deletion = _carry_out(lambda runs: delete_runs(runs, run_ids, dry_run=dry_run), store, dry_run, as_json)
@@ -46,16 +49,23 @@ def delete(
 
 def prune(
     older_than: Annotated[
-        str | None, typer.Option(metavar="AGE", help="Delete runs last written over 12h, 30d or 2w ago, say.")
+        str | None,
+        typer.Option(
+            metavar="AGE", help="Delete the runs last written longer ago than this, such as 12h, 30d or 2w."
+        ),
     ] = None,
     keep: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="Keep the latest N. A batch counts as one.")
+        int | None,
+        typer.Option(metavar="N", min=0, help="Keep the latest N runs. A batch counts as one run."),
     ] = None,
     store: StoreOption = None,
     dry_run: DryRun = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Delete old runs, and give their space back. With both limits, a run goes only if it is past both."""
+    """Delete old runs, and free their space.
+
+    With both options, a run is deleted only if it is too old and is not among the latest N.
+    """
     from webtools_gui.runs.pruning import prune_runs
 
     if older_than is None and keep is None:
@@ -90,12 +100,12 @@ def _carry_out(
         ids = {"deleted": [run.id for run in deletion.deleted], "in_use": [run.id for run in deletion.in_use]}
         say(json.dumps(ids | {"dry_run": dry_run}, indent=2))
     else:
+        width = max((len(run.id) for run in deletion.deleted), default=0)
         for run in deletion.deleted:
-            say(f"{run.id}  {run.updated_at.astimezone():%Y-%m-%d %H:%M}  {shorten(run.title, 80)}")
+            say(f"{run.id:<{width}}  {run.updated_at.astimezone():%Y-%m-%d %H:%M}  {shorten(run.title, 80)}")
     for run in deletion.in_use:
-        tell(f"Left {run.id}, which is being written.")
-    count = len(deletion.deleted)
-    tell(f"{'Would delete' if dry_run else 'Deleted'} {count:,} run{'s' * (count != 1)}.")
+        tell(f"Kept {run.id}, because a process is still writing to it.")
+    tell(f"{'Would delete' if dry_run else 'Deleted'} {counted(len(deletion.deleted), 'run')}.")
     if not deletion.is_space_returned:
         tell("The store's file has not shrunk yet. It will when you prune while no run is being written.")
     return deletion

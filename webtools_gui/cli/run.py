@@ -22,7 +22,7 @@ def run(
         Path, typer.Argument(help="A sequence, a recording, Chrome Recorder's JSON or a browser-use history.")
     ],
     record: Annotated[
-        Path | None, typer.Option(metavar="OUT.webtools", help="Write a recording, of a failed run too.")
+        Path | None, typer.Option(metavar="OUT.webtools", help="Save the run as this file, even if it fails.")
     ] = None,
     base_url: Annotated[
         str | None, typer.Option(metavar="URL", help="Run against this server in place of the recorded one.")
@@ -31,14 +31,18 @@ def run(
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Give a parameter its value.")
     ] = None,
     csv: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Run once for each row; the header names parameters.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Run once for each row of this file, whose header names the parameters."
+        ),
     ] = None,
     keep_going: Annotated[bool, typer.Option("--keep-going", help="Go on after a failed step.")] = False,
     save_healed: Annotated[
-        Path | None, typer.Option(metavar="OUT.json", help="Write the sequence with the targets that healed.")
+        Path | None, typer.Option(metavar="OUT.json", help="Save the sequence with its healed targets.")
     ] = None,
     wait: Annotated[
-        float, typer.Option(metavar="SECONDS", min=0, max=86_400, help="How long to wait for a target.")
+        float,
+        typer.Option(metavar="SECONDS", min=0, max=86_400, help="How long a step waits for its element."),
     ] = 10,
     storage_state: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Load and keep cookies in this file.")
@@ -50,7 +54,10 @@ def run(
     http_credentials: CredentialsOption = None,
     header: HeaderOption = None,
 ) -> None:
-    """Replay a file, healing targets that have changed, and print the last snapshot."""
+    """Replay a sequence or a recording, and print the last page.
+
+    If the markup has changed, each element is found again by its words and surroundings (healing).
+    """
     from webtools_gui.cli.replaying import Job
 
     job = Job(

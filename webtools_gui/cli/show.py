@@ -14,15 +14,20 @@ _LONGEST = 300
 
 
 def show(run: RunName, store: StoreOption = None) -> None:
-    """Print a run's steps, and what Diagnosis finds in them."""
+    """Print a run's steps and findings, or a batch's report."""
     run_command(_show(run, store))
 
 
 async def _show(name: str, store: str | None) -> None:
     from webtools_gui.analysis.diagnosis import diagnose
     from webtools_gui.analysis.outcomes import verdict_in_words
+    from webtools_gui.batches.documents import as_text
+    from webtools_gui.batches.report import read_batch
 
     async with opened_run(name, store) as view:
+        if view.run.tasks:
+            say(as_text(await read_batch(view.reader, view.run.id)))
+            return
         say(shorten(f"{view.run.title} ({verdict_in_words(view.run)})", _LONGEST))
         async for step in view.scan():
             say(_line_of(step))

@@ -16,7 +16,7 @@ def shrink(
         typer.Option("--out", "-o", metavar="OUT.json", help="Write here, not to standard output."),
     ] = None,
     resend: Annotated[
-        bool, typer.Option("--resend", help="Let the trials send data, as often as it takes.")
+        bool, typer.Option("--resend", help="Also replay steps that send data. They may run many times.")
     ] = False,
     assignments: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Give a parameter its value.")
@@ -24,7 +24,10 @@ def shrink(
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="Replay against this server.")] = None,
     cdp_url: CdpOption = None,
 ) -> None:
-    """Find, by replaying, the fewest steps after which the page still shows a text."""
+    """Find the fewest steps that still cause a bug.
+
+    It replays fewer and fewer of the steps, as long as the last page shows the text of --shows.
+    """
     require_writable(out)
     if out and out.exists() and file.exists() and out.samefile(file):
         fail(f"{out} is the file that is being shrunk. Choose another name", WRONG_CALL)

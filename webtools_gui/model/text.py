@@ -33,6 +33,10 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def quote(text: str) -> str:
     """Quote `text` so that nothing in it can pass for the line around it."""
     return json.dumps(text, ensure_ascii=False)

@@ -4,6 +4,7 @@ from http import HTTPStatus
 
 from webtools_gui.model.run import Run, Source, Step, StepStatus, StopReason
 from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.model.text import counted as counted
 
 SOURCES = {
     Source.PERSON: "you",
@@ -19,10 +20,6 @@ ENDINGS = {
     StopReason.MAX_BUDGET_TOKENS: "Stopped at the budget of tokens",
 }
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def duration(milliseconds: float) -> str:

@@ -20,7 +20,7 @@ _NO_CALL = (
 _NO_CODE = "Only a Playwright client tells which line of its code made a call."
 _NO_CALL_MADE = "WebTools added this step. No line of the program made it."
 _NO_OUTPUT = "It printed nothing between this call and its next."
-_NO_OUTPUT_YET = "What it prints after this call will stand here."
+_NO_OUTPUT_YET = "What it prints after this call will appear here."
 _LANGUAGES = {".py": "python", ".java": "java", ".cs": "csharp"}
 
 
