@@ -4,6 +4,7 @@ Every run in them is really executed in the demo shop. Only the model is scripte
 """
 
 import asyncio
+import json
 import os
 import re
 import sys
@@ -27,6 +28,7 @@ from webtools_gui.ui.page.navigation import navigate
 from webtools_gui.ui.window import open_window
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
+SCREEN = {"name": "desk", "width": 2560, "height": 1440, "logicalDpi": 96, "logicalBaseDpi": 96}
 
 
 def click(words, reason):
@@ -135,7 +137,10 @@ if __name__ == "__main__":
     target = Path(sys.argv[1]) if sys.argv[1:] else IMAGES
     target.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as settings:
-        os.environ.update(QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR="1.5", XDG_CONFIG_HOME=settings)
+        # Dialogs shrink to their screen, and the offscreen platform's own is small.
+        (screens := Path(settings, "screens.json")).write_text(json.dumps({"screens": [SCREEN]}))
+        platform = f"offscreen:configfile={screens}"
+        os.environ.update(QT_QPA_PLATFORM=platform, QT_SCALE_FACTOR="1.5", XDG_CONFIG_HOME=settings)
         app = QApplication([])
         app.setQuitOnLastWindowClosed(False)
         with qasync.QEventLoop(app) as loop:
