@@ -83,10 +83,20 @@ async def test_a_batch_stands_above_its_attempts_and_is_deleted_with_them(window
     async with window() as person:
         panel = await browse(person, 4)
         assert [row[-1] for row in cells(panel.table)] == ["b", "b/buy/2", "b/buy/1", "other"]
-        assert cells(panel.table)[0][:4] == ["Batch", "buy", "", ""]
+        assert cells(panel.table)[0][:4] == ["Batch", "buy · b", "", ""]
         person.press("Delete", within=panel)
         assert 'the batch "b" and its attempts' in await agree(person, "Delete")
         assert [run.id for run in await store.list_runs()] == ["other"]
+
+
+async def test_the_first_screen_lists_a_batch_by_its_id_and_without_its_attempts(window, store):
+    await store.save_run(w.Run(id="before", goal="buy", tasks=[{"name": "buy", "times": 6}]))
+    for number in range(1, 7):
+        await store.save_run(w.Run(id=f"before/buy/{number}", goal="buy", verdict={"judgement": "passed"}))
+    async with window() as person:
+        await until(lambda: any(each.isVisible() for each in person.shell.welcome.findChildren(QTableView)))
+        recent = person.find("Recent runs", QTableView)
+        assert [row[:2] for row in cells(recent)] == [["Batch", "buy · before"]]
 
 
 async def test_one_attempt_of_a_batch_is_not_deleted(window, store):

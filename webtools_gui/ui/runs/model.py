@@ -40,6 +40,7 @@ def cells_of(listed: ListedRun) -> dict[str, str]:
     return {
         "State": look_of(listed)[0],
         "Name": run.title
+        + f" · {run.id}" * bool(run.tasks)  # Batches of the same tasks differ only in their ids.
         + (f" · fork at step {run.forked_at}" if run.forked_at else " · replay") * bool(run.parent_id),
         "Brain": split_name(run.model, None)[1] if run.model else "" if run.tasks else SOURCES[run.source],
         "Steps": "" if run.tasks else f"{run.steps:,}",

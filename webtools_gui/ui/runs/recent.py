@@ -51,7 +51,8 @@ class RecentRuns(RunsModel):
         self._fill()
 
     def _fill(self) -> None:
-        self.set_rows(self._watch.runs[:_SHOWN])
+        attempts = {run_id for each in self._watch.runs for run_id in each.run.attempt_ids}
+        self.set_rows([each for each in self._watch.runs if each.run.id not in attempts][:_SHOWN])
         self.table.setFixedHeight(theme.ROW * len(self.rows))
         self._list.setVisible(bool(self.rows))
         show_text(self._problem, self._watch.problem)
