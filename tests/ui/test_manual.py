@@ -51,6 +51,7 @@ async def test_the_guide_to_recording_a_test(window, shop, tmp_path, monkeypatch
             await click_live(person, words)
             person.qtbot.keyClicks(picture, typed)
         await expect_at(person, *await middle_of(person, "h1"), "")
+        await person.click("Stop controlling")
         await person.click("Record")
         assert "Your account" in rows(person)[-1]
         person.context.actions["sequence.save"].trigger()
