@@ -157,6 +157,7 @@ class Desk(QMainWindow):
             self.reset_layout()
             self.restoreState(saved, _VERSION)
             self._place_newcomers(saved)
+        QTimer.singleShot(0, self, self._bare_tabbed_docks)  # Only then does Qt know which docks have tabs.
 
     def _place_newcomers(self, saved: QByteArray) -> None:
         """Qt gives a dock that a layout does not know a place of its own, which squeezes the others."""

@@ -17,6 +17,7 @@ from webtools_gui.ui.wording import remarks_on
 
 _NO_PAGE = "Type an address above and press Enter.\nEach link, button and field gets a numbered box here."
 _LOST = "The page or its browser has closed, and this is its last picture. Open an address to go on."
+_AGENT_HAS_NO_PAGE = "The agent has not opened a page yet. If it is paused, press Step."
 _CHANGED = "The page has changed since it was read, so Content and Elements may be out of date."
 
 
@@ -119,8 +120,9 @@ class ScreenshotPanel(Panel):
         can_read = context.is_free and not (context.workbench.has_agent or self.canvas.is_controlled)
         self._changed.setVisible(self.live.is_changed and can_read)
         self._zoom.setEnabled(self.canvas.has_picture)
-        if not self._context.has_page:
-            self.body.show_hint("No page was open here." if self._context.is_past else _NO_PAGE)
+        if not context.has_page:
+            live_hint = _AGENT_HAS_NO_PAGE if context.workbench.has_agent else _NO_PAGE
+            self.body.show_hint("No page was open here." if context.is_past else live_hint)
         elif self.canvas.has_picture:
             self.body.show_hint(None)
         else:

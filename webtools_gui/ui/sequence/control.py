@@ -22,6 +22,7 @@ _WINDOWS_OWN = (
     "control.toggle",
     "record.toggle",
     "record.expect",
+    "sequence.save",
     "inspect.pick",
     "page.address",
     "palette.open",
