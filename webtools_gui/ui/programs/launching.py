@@ -82,9 +82,11 @@ async def launch(
         lines = said.read().decode(errors="replace").splitlines()
     ours = [line.partition(": ")[2] for line in lines[-3:] if line.startswith(("Error: ", "WebTools: "))]
     remarks = [line for line in ours if not line.startswith("run ")]
-    if remarks != ours and (ending := describe_ending(process.returncode)):
+    if not ours or ours[-1] not in remarks:
+        return
+    if remarks != ours and (ending := describe_ending(process.returncode)):  # That is why nothing was seen.
         context.shell.banner.say(f"{ending}. Anything that it printed is in the Program tab.")
-    elif remarks and ours[-1] in remarks:
+    else:
         context.shell.banner.say(shorten(" ".join(remarks), 600), "warning")
 
 
