@@ -219,3 +219,12 @@ async def test_the_last_picture_of_a_page_that_has_gone_is_not_passed_off_as_liv
         await tab_of(person).page.close()
         await until(person.context.part(ScreenshotPanel).remarks.isVisible)
         person.find_label("this is its last picture")
+
+
+async def test_an_agents_run_comes_before_a_sequence_that_was_left_in_front(window, site):
+    async with window(site.page("<p>Here")) as person:
+        desk = person.shell.desk
+        desk.docks["Sequence"].raise_()
+        await until(lambda: "Prompt" not in desk.tabs.shown and "Script" in desk.tabs.shown)
+        await person.context.workbench.start_agent("Look", Scripted())
+        await until(lambda: "Prompt" in desk.tabs.shown)

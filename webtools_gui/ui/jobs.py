@@ -32,6 +32,7 @@ class Jobs(QObject):
         self.job = self._evident = "run"
         self._context, self._tabs = context, context.shell.desk.tabs
         self._is_building = False
+        self._agents_run: str | None = None
         self._titles: tuple[str, ...] = ()
         add = context.actions.family("job", "View/Tabs For")
         for job, title in _TITLES.items():
@@ -62,6 +63,10 @@ class Jobs(QObject):
 
     def _follow(self) -> None:
         view = self._context.view
+        agents_run = view.run.id if view and view.run.source not in (Source.PERSON, Source.SEQUENCE) else None
+        is_new, self._agents_run = agents_run != self._agents_run, agents_run
+        if agents_run and is_new:  # A sequence that was left in front would hide the agent's steps.
+            self._context.shell.desk.docks["Steps"].raise_()
         evident = "sequence" if self._is_building else "batch" if view and view.run.verdict else "run"
         if evident != self._evident:
             self.job = self._evident = evident

@@ -42,8 +42,6 @@ class Visits(QObject):
         context.show_workbench(visit.bench if visit and visit.bench else context.own_workbench)
         if visit and visit.view and not visit.bench:
             context.show_run(visit.view)
-        if visit:
-            context.shell.desk.docks["Steps"].raise_()
 
     async def clear(self) -> None:
         """Take the agents that have left off the list."""
