@@ -8,7 +8,7 @@ from tests.support.scripted import Scripted
 from tests.support.sequence_panel import canvas, click_live, rows, settle_live, turn_wheel
 from tests.support.user import HELPERS
 from tests.support.window import LEFT, until
-from webtools_gui.browser.live.hand import Dropped, Grabbed
+from webtools_gui.browser.live.hand import Dropped, Grabbed, Moved
 from webtools_gui.engine.events import Status
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.sequence.record import RecordSwitch
@@ -228,3 +228,25 @@ async def test_an_agents_run_comes_before_a_sequence_that_was_left_in_front(wind
         await until(lambda: "Prompt" not in desk.tabs.shown and "Script" in desk.tabs.shown)
         await person.context.workbench.start_agent("Look", Scripted())
         await until(lambda: "Prompt" in desk.tabs.shown)
+
+
+async def test_a_menu_that_opens_under_the_pointer_is_recorded_with_its_hover(window, site):
+    page = """<style>ul { display: none; position: absolute; margin: 0 } a:hover, a:hover b { opacity: 1 }
+    @media screen { :is(h1, h2):hover, .menu:hover > ul { display: block } }</style>
+    <div class=menu style='margin: 99px; width: 99px'>Plants
+    <ul><li><a href=# onclick="say('chosen')"><b>Ferns"""
+    async with window(site.page(HELPERS + page)) as person:
+        context = person.context
+        await person.click("Record")
+        await person.click("Control")
+        box = await tab_of(person).page.locator(".menu").bounding_box()
+        record = context.findChild(RecordSwitch)
+        record.hand.give(Moved((box["x"] + 9, box["y"] + 9)))
+        await settle_live(person)
+        await record.read_again()
+        await click_live(person, "Ferns")
+        context.actions["play.all"].trigger()
+        await person.settle()
+        steps = await context.view.steps()
+        assert [step.decision.operation.type.value for step in steps] == ["Navigate", "Hover", "Click"]
+        assert "chosen" in context.page.content

@@ -20,8 +20,20 @@ from webtools_gui.model.target import Locator, LocatorKind, Target
 
 _SCRIPT = Path(__file__).parent / "js" / "recorder.js"
 _MARK = "data-webtools-recorded"
-_HELD_BACK = (OperationType.CLICK, OperationType.DRAG, OperationType.SELECT, OperationType.PRESS)
-_NEEDS_ELEMENT = (OperationType.CLICK, OperationType.DRAG, OperationType.SELECT, OperationType.FILL)
+_HELD_BACK = (
+    OperationType.HOVER,
+    OperationType.CLICK,
+    OperationType.DRAG,
+    OperationType.SELECT,
+    OperationType.PRESS,
+)
+_NEEDS_ELEMENT = (
+    OperationType.HOVER,
+    OperationType.CLICK,
+    OperationType.DRAG,
+    OperationType.SELECT,
+    OperationType.FILL,
+)
 _ARRIVALS = (OperationType.NAVIGATE, OperationType.RELOAD)
 _REPORTED = (
     *_HELD_BACK,

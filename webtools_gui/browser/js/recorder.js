@@ -48,6 +48,36 @@
     send(messageOf(type, element, value, details));
   }
 
+  function rulesIn(holder) {
+    try {
+      return [...(holder.cssRules ?? [])].flatMap((rule) => [rule, ...(rule instanceof CSSStyleRule ? [] : rulesIn(rule))]);
+    } catch {
+      return []; // Another origin's style sheet cannot be read.
+    }
+  }
+
+  /** What the pointer must be over for a style sheet to show `element`, the outermost first. */
+  function openersOf(element) {
+    const shows = ({ display, visibility, opacity }) => (display && display !== 'none') || visibility === 'visible' || opacity === '1';
+    const openers = new Set();
+    for (const { selectorText, style } of [...element.getRootNode().styleSheets].flatMap(rulesIn)) {
+      if (!selectorText?.includes(':hover') || !shows(style)) continue;
+      for (const selector of selectorText.split(/,(?![^(]*\))/)) {
+        const hovered = selector.match(/^([^(]*:hover[^\s(]*) /)?.[1];
+        const opener = hovered && CSS.supports(`selector(${selector})`) && element.closest(selector)?.parentElement?.closest(hovered);
+        if (opener && !opener.matches('html, body, a, button')) openers.add(opener);
+      }
+    }
+    return [...openers].sort((a, b) => (a.contains(b) ? -1 : 1));
+  }
+
+  function reportHovers(element) {
+    for (const opener of openersOf(element)) {
+      const { left, top, width, height } = opener.getBoundingClientRect();
+      send(messageOf('Hover', opener, null, { points: [[left + width / 2, top + height / 2]] }));
+    }
+  }
+
   function reportClick(event, element, point) {
     const details = { points: [point], button: BUTTONS[event.button], modifiers: modifiersOf(event), clicks: 1 };
     const message = messageOf('Click', element, null, details);
@@ -55,7 +85,7 @@
     if (event.detail > 1 && earlier?.mark === message.mark && earlier.button === details.button && earlier.clicks < 3) {
       clearTimeout(waitingClick.timer);
       message.clicks = earlier.clicks + 1;
-    } else endTyping();
+    } else (endTyping(), reportHovers(element));
     waitingClick = { message, timer: setTimeout(endClicking, SECOND_CLICK_MS) };
   }
 
