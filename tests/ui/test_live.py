@@ -250,3 +250,20 @@ async def test_a_menu_that_opens_under_the_pointer_is_recorded_with_its_hover(wi
         steps = await context.view.steps()
         assert [step.decision.operation.type.value for step in steps] == ["Navigate", "Hover", "Click"]
         assert "chosen" in context.page.content
+
+
+async def test_the_picture_follows_a_pane_a_minimised_window_and_a_page_that_leaves(window, site):
+    green = site.page("<body style='background: lime'>", "/green")
+    pane = "<div id=pane style='height: 99px; overflow: auto'><button>Top</button><p style='height: 500px'>"
+    async with window(site.page(pane + "</p><button>End</button></div>")) as person:
+        page, picture = tab_of(person).page, canvas(person)
+        top, end = person.index_of('button: "Top"'), person.index_of('button: "End"')
+        assert picture.rect_of(top) and not picture.rect_of(end)
+        await page.evaluate("pane.scrollTop = 999")
+        await until(lambda: picture.rect_of(end) and not picture.rect_of(top))
+        person.shell.showMinimized()
+        await until(lambda: not live(person).is_on)
+        await page.goto(green)
+        person.shell.showNormal()
+        await until(lambda: colour_at(person, 600, 600) == (0, 1, 0))
+        assert not picture.rect_of(end) and live(person).is_changed
