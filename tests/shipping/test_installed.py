@@ -116,7 +116,7 @@ def test_the_wheel_with_all_extras_runs_the_demo(elsewhere, site):
 
 def test_a_git_url_installs_and_the_command_named_for_a_missing_extra_adds_it(elsewhere, site):
     # A repository of the files as they are now, since the checkout's may not be committed.
-    for name in ("webtools_gui", "resources"):
+    for name in ("webtools_gui", "resources", "docs"):
         shutil.copytree(ROOT / name, elsewhere / name)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, elsewhere)
