@@ -267,3 +267,15 @@ async def test_the_picture_follows_a_pane_a_minimised_window_and_a_page_that_lea
         person.shell.showNormal()
         await until(lambda: colour_at(person, 600, 600) == (0, 1, 0))
         assert not picture.rect_of(end) and live(person).is_changed
+
+
+async def test_numbers_of_a_reading_that_the_window_has_not_got_are_not_drawn(window, site):
+    async with window(site.page("<button>Old</button>")) as person:
+        added = "document.body.insertAdjacentHTML('afterbegin', '<button>New</button>')"
+        await tab_of(person).page.evaluate(added)
+        await person.context.workbench.open_session.observe()
+        await tab_of(person).page.evaluate("document.body.style.background = 'lime'")
+        await until(lambda: colour_at(person, 600, 600) == (0, 1, 0))
+        assert not canvas(person).rect_of(1) and not canvas(person).rect_of(2)
+        await person.click("Read the Page Again")
+        await until(lambda: canvas(person).rect_of(2))

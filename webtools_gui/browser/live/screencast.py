@@ -15,7 +15,7 @@ from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.reading import Document, Handle
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.session import BrowserSession
-from webtools_gui.model.snapshot import Box
+from webtools_gui.model.snapshot import Box, Element
 from webtools_gui.waiting import first_of
 
 _QUALITY = 75
@@ -35,8 +35,10 @@ class LiveFrame:
     jpeg: bytes
     size: tuple[int, int]
     """What the picture covers, in CSS pixels."""
+    elements: tuple[Element, ...] = ()
+    """Those of the latest snapshot, which whoever shows the picture may not have been given yet."""
     boxes: dict[int, Box] = field(default_factory=dict)
-    """By index, the latest snapshot's elements that are in view."""
+    """By index, those of `elements` that are in view."""
     secrets: list[Box] = field(default_factory=list)
     """What must be painted over."""
     is_changed: bool = True
@@ -141,6 +143,7 @@ class Screencast:
 
 async def _track(context: WatchedContext, frame: LiveFrame) -> None:
     documents, masker = context.observer.documents, context.secrets.masker
+    frame.elements = context.observer.snapshot.elements
     indexes = {handle: index for index, handle in enumerate(context.observer.handles, 1)}
     answers = await asyncio.gather(
         *(each.world.call("track", each.serial, masker.pattern if masker else None) for each in documents),

@@ -101,7 +101,8 @@ class Canvas(QAbstractScrollArea):
                     painter.fillRect(boxes.scaled(box, ratio).adjusted(-2, -2, 2, 2), Qt.GlobalColor.black)
             is_viewport = QSize(*frame.size) == self._page_size()
             self._image = image if is_viewport else image.copy(QRect(QPoint(), self._page_size() * ratio))
-        self._boxes, self._drawn = frame.boxes, None
+        # The session may have read the page again, and its numbers would then name other elements.
+        self._boxes, self._drawn = frame.boxes if frame.elements == self._snapshot.elements else {}, None
         self.viewport().repaint()  # At once, so that the screencast learns what a picture costs.
 
     def show_outlines(self, purpose: str, outlines: Sequence[boxes.Outline]) -> None:
