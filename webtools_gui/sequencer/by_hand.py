@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from webtools_gui.browser.live.hand import (
+    LEAST_DRAG_PIXELS,
     Clicked,
     Dropped,
     Grabbed,
@@ -24,8 +25,6 @@ from webtools_gui.model.operation import BrowserOperation, OperationType, Place,
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.strokes import drag_along
 from webtools_gui.sequencer.recording import LiveRecording
-
-_STILL_PIXELS = 8
 
 
 class Hand:
@@ -134,7 +133,7 @@ class Hand:
         pressed_at = time.monotonic()
         while True:
             motion = await self._next()
-            if isinstance(motion, Dropped) and math.dist(motion.point, grab.point) < _STILL_PIXELS:
+            if isinstance(motion, Dropped) and math.dist(motion.point, grab.point) < LEAST_DRAG_PIXELS:
                 # The press reached the page late, and a button that is held must get all of its time.
                 await asyncio.sleep(pressed_at + motion.seconds - time.monotonic())
             await send_motion(self.session, motion)

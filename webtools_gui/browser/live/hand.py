@@ -12,6 +12,9 @@ from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.operation import Button, Modifier, Point
 
+LEAST_DRAG_PIXELS = 8
+"""A press that moves less is a click or a hold, as in js/recorder.js."""
+
 
 @dataclass(frozen=True)
 class Moved:

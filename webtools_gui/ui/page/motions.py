@@ -7,7 +7,17 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
-from webtools_gui.browser.live.hand import Clicked, Dropped, Grabbed, Motion, Moved, Pressed, Typed, Wheeled
+from webtools_gui.browser.live.hand import (
+    LEAST_DRAG_PIXELS,
+    Clicked,
+    Dropped,
+    Grabbed,
+    Motion,
+    Moved,
+    Pressed,
+    Typed,
+    Wheeled,
+)
 from webtools_gui.model.operation import Button, Point
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.page.canvas import Canvas
@@ -47,7 +57,6 @@ _HELD_NAMES = {
     _Held.ShiftModifier: "Shift",
 }
 _HOLD_MS = 600
-_LEAST_DRAG = 8  # CSS pixels, as in the recorder
 _NOTCH, _NOTCH_PIXELS = 120, 100
 
 
@@ -64,6 +73,10 @@ def motion_of_key(event: QKeyEvent) -> Motion | None:
     if name is None and event.text() and event.text().isprintable():  # a Mac's Option key
         return Typed(event.text())
     return Pressed("+".join([*held, name])) if name else None
+
+
+def _is_near(one: Point, other: Point) -> bool:
+    return max(abs(a - b) for a, b in zip(one, other, strict=True)) < LEAST_DRAG_PIXELS
 
 
 class Motions(QObject):
@@ -105,10 +118,7 @@ class Motions(QObject):
     def _take_mouse(self, event: QMouseEvent) -> None:
         point, is_on_page = self._point(event.position()), self._canvas.is_on_page(event.position())
         if event.type() == _Type.MouseMove:
-            if (
-                self._press
-                and max(abs(a - b) for a, b in zip(point, self._press.point, strict=True)) >= _LEAST_DRAG
-            ):
+            if self._press and not _is_near(point, self._press.point):
                 self._begin_drag()
             if self._grab or (is_on_page and not self._press):
                 self._give(Moved(point))
@@ -129,7 +139,7 @@ class Motions(QObject):
         if self._last_click:
             when, last = self._last_click
             is_soon = (time.monotonic() - when) * 1000 < QApplication.doubleClickInterval()
-            is_near = max(abs(a - b) for a, b in zip(point, last.point, strict=True)) < _LEAST_DRAG
+            is_near = _is_near(point, last.point)
             count = last.count % 3 + 1 if is_soon and is_near and last.button is button else 1
         self._press = Clicked(point, button, count, modifiers_of(keys))
         self._pressed_at = time.monotonic()

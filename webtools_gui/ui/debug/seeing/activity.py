@@ -9,7 +9,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
 
-from webtools_gui.model.activity import Activity
+from webtools_gui.model.activity import ERROR_LEVELS, Activity
 from webtools_gui.model.run import Step
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui import theme
@@ -23,7 +23,7 @@ from webtools_gui.ui.wording import duration, http_status
 
 _FIRST_SHOWN = 50
 """The latest steps are shown before the earlier ones are read."""
-_LEVELS = {"error": "error", "pageerror": "error", "assert": "error", "warning": "warning"}
+_LEVELS = dict.fromkeys(ERROR_LEVELS, "error") | {"warning": "warning"}
 
 
 class Entry(NamedTuple):
