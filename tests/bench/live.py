@@ -7,9 +7,9 @@ import time
 from pathlib import Path
 
 import webtools_gui as w
-from tests.bench.stall import served
 from tests.support.qt_bench import drawn, in_own_process, on_qt_loop
 from tests.support.scripted import Scripted
+from tests.support.serving import served
 
 ROUNDS, STEPS, WATCHED_SECONDS = 8, 10, 3
 ROWS = "".join(f"<p><a href=#{n}>Plant {n}</a> and a line of words about it</p>" for n in range(60))

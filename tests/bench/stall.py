@@ -2,33 +2,17 @@
 
 import asyncio
 import statistics
-import threading
 import time
-from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import webtools_gui as w
 from tests.support.qt_bench import drawn, in_own_process, on_qt_loop
 from tests.support.scripted import Scripted
+from tests.support.serving import served
 
 MANUAL = "/usr/share/doc/python3.11/html"
 ROUNDS = 3
 PATIENCE_MS = 300_000
 THREE_FRAMES_MS = 50
-
-
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-
-@contextmanager
-def served(folder):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 async def longest_stall(context, work):

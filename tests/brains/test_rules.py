@@ -1,13 +1,10 @@
 """The rules meet each site for the first time."""
 
-import functools
-import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 
 import webtools_gui as w
 from tests.support import other_sites as sites
+from tests.support.serving import served
 from webtools_gui.brains.rules import RuleBrain
 from webtools_gui.demo import DemoShop
 from webtools_gui.demo.catalogue import PLANS, PRODUCTS
@@ -30,11 +27,8 @@ def pursue(session):
 
 @pytest.fixture
 def manual():
-    handler = functools.partial(SimpleHTTPRequestHandler, directory=MANUAL)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/index.html"
-        server.shutdown()
+    with served(MANUAL) as origin:
+        yield f"{origin}/index.html"
 
 
 def names(result):

@@ -15,8 +15,10 @@ import time
 import uuid
 from collections import ChainMap, defaultdict
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import unquote
+
+from tests.support.serving import Server
 
 KEY = base64.b64encode(b"\xff\xef\xbe a key with a slash and a plus").decode()
 MAX_REQUEST_BYTES = 2 * 1024 * 1024
@@ -52,14 +54,13 @@ class CosmosStandIn:
         return f"cosmos://:{KEY}@127.0.0.1:{self.port}/tests/{name}?tls=false"
 
     def start(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", self.port), _Handler)
+        self._server = Server(_Handler, self.port)
         self._server.cosmos = self
         self.port = self._server.server_port
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._server.start()
 
     def stop(self):
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.stop()
         for connection in list(self.connections):
             with contextlib.suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)

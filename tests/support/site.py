@@ -4,8 +4,10 @@ import contextlib
 import mimetypes
 import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
+
+from tests.support.serving import Server
 
 
 @dataclass
@@ -29,19 +31,18 @@ class Site:
         self.routes = {"/echo": lambda request: (200, {}, request.query.get("text", ""))}
         self.closing = threading.Event()
         self._arrival = threading.Condition()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = Server(_Handler)
         self._server.site = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.other_origin = f"http://localhost:{self._server.server_port}"
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        self._server.start()
         return self
 
     def __exit__(self, *_):
         self.closing.set()
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.stop()
 
     def page(self, body, path="/", *, title="Test", status=200, headers=None):
         """Serve `body` as a page, and return its URL."""

@@ -1,6 +1,7 @@
 """The demo shop's web server, on a thread and on loopback only."""
 
 import contextlib
+import socket
 import threading
 from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -60,7 +61,7 @@ class DemoShop:
 
 
 class _Server(ThreadingHTTPServer):
-    request_queue_size = 64
+    request_queue_size = socket.SOMAXCONN  # A batch's browsers all connect at once.
 
     def __init__(self, port: int, pages: Pages) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
