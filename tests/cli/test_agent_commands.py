@@ -63,7 +63,7 @@ def test_a_batch_is_shown_as_its_report_and_is_not_diffed(tmp_path):
     url = f"sqlite:///{tmp_path}/runs.db"
 
     async def save():
-        async with opened_store(url) as store:
+        async with opened_store(url, create=True) as store:
             await store.save_run(Run(id="b", tasks=[{"name": "buy", "times": 1}]))
             await store.save_run(Run(id="b/buy/1", verdict={"judgement": "failed"}))
 
@@ -273,3 +273,11 @@ def test_a_model_may_upload_what_is_in_the_upload_folder_and_nothing_else(site, 
         _, told = webtools("agent", url, "Apply", "--upload-folder", folder, *using(server, cdp_url))
     assert "Uploads may come only from" in told
     assert b"\r\n\r\noffered\r\n" in site.received("/sent")[0].body
+
+
+@pytest.mark.parametrize("flag", ["--allowed-hosts", "--allowed-host"])
+def test_the_allowed_hosts_are_given_as_to_mcp(flag, site, cdp_url):
+    call = "agent", site.page("<h1>Closed</h1>"), "read it", "--store", "memory:", "--cdp-url", cdp_url
+    assert "a.test, b.test" in webtools(*call, flag, "a.test,b.test", status=1)[1]
+    assert site.requests == []
+    assert "names no host" in webtools(*call, flag, ",", status=2)[1]

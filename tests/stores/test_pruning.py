@@ -144,3 +144,14 @@ def test_the_commands(three_runs):
     assert webtools("delete", "d1").exit_code == 1
     pruned = json.loads(webtools("prune", "--keep", "0", "--json").stdout)
     assert pruned == {"deleted": ["d20"], "in_use": ["d1"], "dry_run": False}
+
+
+@pytest.mark.parametrize("start", ["sqlite:///", "file://"])
+@pytest.mark.parametrize(
+    "words", ["prune --keep 0", "delete a", "label a --name b", "compare a b", "diff a b", "resume a"]
+)
+def test_a_mistyped_path_is_named_and_makes_no_store(tmp_path, start, words):
+    result = CliRunner().invoke(app, [*words.split(), "--store", f"{start}{tmp_path}/mistyped/runs"])
+    assert result.exit_code == 2
+    assert "There is no store at" in result.stderr and "mistyped/runs" in result.stderr
+    assert not (tmp_path / "mistyped").exists()

@@ -12,9 +12,11 @@ from webtools_gui.cli.common import (
     CdpOption,
     CredentialsOption,
     HeaderOption,
+    HostsOption,
     StoreOption,
     UploadFolder,
     fail,
+    hosts_in,
     opened_store,
     run_command,
     say,
@@ -71,9 +73,7 @@ def agent(
     max_budget_tokens: MaxTokens = None,
     out: Out = None,
     schema: Annotated[Path | None, typer.Option(help="A file with the JSON Schema of one record.")] = None,
-    allowed_host: Annotated[
-        list[str] | None, typer.Option(help="Open only this host. You can give it several times.")
-    ] = None,
+    allowed_host: HostsOption = None,
     upload_folder: UploadFolder = None,
     cdp_url: CdpOption = None,
     http_credentials: CredentialsOption = None,
@@ -91,8 +91,8 @@ def agent(
         builder.with_site_access(**site_access(http_credentials, header))
         if run_id is not None:
             builder.with_run_id(run_id)
-        if allowed_host:
-            builder.with_allowed_hosts(*allowed_host)
+        if hosts := hosts_in(allowed_host):
+            builder.with_allowed_hosts(*hosts)
         if schema:
             builder.with_schema(load_schema(schema))
         await _drive(
@@ -194,7 +194,10 @@ async def _drive(
             raise FileFormatError(f"Cannot write records to {out}: there is no such folder.")
         builder.with_sink(out)
     builder.with_listener(_show_progress)
-    async with opened_store(store) as runs, await builder.with_run_store(runs).build() as engine:
+    async with (
+        opened_store(store, create=True) as runs,
+        await builder.with_run_store(runs).build() as engine,
+    ):
         journal = engine.journal
         progress = f", resumed after step {len(journal.steps)}" if engine.brain else ", already finished"
         tell(f"Run {journal.run.id}{progress * journal.is_stored}")

@@ -96,7 +96,7 @@ def _folder(folder: Path) -> CheckResult:
 
 async def _store(url: str) -> CheckResult:
     try:
-        async with opened_store(url) as store:
+        async with opened_store(url, create=True) as store:
             count = len(await store.list_runs())
     except WebToolsError as error:
         return CheckResult("FAILED", str(error), "Mend it, or name another store in WEBTOOLS_STORE.")

@@ -54,6 +54,15 @@ HeaderOption = Annotated[
         help="Send this header to this origin only. You can give it several times.",
     ),
 ]
+HostsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--allowed-hosts",
+        "--allowed-host",
+        metavar="HOSTS",
+        help="Open only these hosts, such as example.com,*.example.com. You can give it several times.",
+    ),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -87,6 +96,13 @@ def site_access(credentials: list[str] | None, headers: list[str] | None) -> dic
         fail(str(error), WRONG_CALL)
 
 
+def hosts_in(given: list[str] | None) -> tuple[str, ...]:
+    hosts = tuple(" ".join(given or ()).replace(",", " ").split())
+    if given and not hosts:
+        raise typer.BadParameter("it names no host", param_hint="--allowed-hosts")
+    return hosts
+
+
 def require_writable(*paths: Path | None) -> None:
     """Before the run, since it may do what cannot be done twice."""
     for path in filter(None, paths):
@@ -99,11 +115,11 @@ def spent(usage: Usage) -> str:
 
 
 @asynccontextmanager
-async def opened_store(url: str | None) -> AsyncIterator[RunStore]:
-    """The store that `--store` names, or the default one."""
+async def opened_store(url: str | None, *, create: bool = False) -> AsyncIterator[RunStore]:
+    """The store that `--store` names, or the default one, which may always be new."""
     from webtools_gui.stores.urls import default_store_url, open_store
 
-    store = await open_store(url or default_store_url())
+    store = await open_store(url or default_store_url(), create=create or not url)
     try:
         yield store
     finally:

@@ -10,9 +10,11 @@ from webtools_gui.cli.common import (
     CdpOption,
     CredentialsOption,
     HeaderOption,
+    HostsOption,
     StoreOption,
     UploadFolder,
     fail,
+    hosts_in,
     site_access,
 )
 from webtools_gui.model.errors import WebToolsError
@@ -20,14 +22,7 @@ from webtools_gui.model.options import BrowserSessionOptions
 
 
 def mcp(
-    allowed_hosts: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--allowed-hosts",
-            metavar="HOSTS",
-            help="Open only these hosts, such as example.com,*.example.com.",
-        ),
-    ] = None,
+    allowed_hosts: HostsOption = None,
     upload_folder: UploadFolder = None,
     storage_state: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Load cookies from this file, and save them to it.")
@@ -56,9 +51,7 @@ def mcp(
     ] = 50,
 ) -> None:
     """Serve the browser to an MCP client over stdio. With a window open, the run appears there."""
-    hosts = tuple(" ".join(allowed_hosts or ()).replace(",", " ").split())
-    if allowed_hosts and not hosts:
-        raise typer.BadParameter("it names no host", param_hint="--allowed-hosts")
+    hosts = hosts_in(allowed_hosts)
 
     from webtools_gui.outside.mcp.calls import Calls
     from webtools_gui.outside.mcp.server import serve

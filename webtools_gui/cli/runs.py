@@ -39,7 +39,7 @@ async def _list(url: str | None, limit: int | None, as_json: bool, with_findings
         entry = {"name": "", "review": None} | listed.run.model_dump(mode="json") | {"state": listed.state}
         return entry | ({"findings": await _findings(store, listed.run)} if with_findings else {})
 
-    async with opened_store(url) as store:
+    async with opened_store(url, create=True) as store:
         listed = await list_runs(store, limit=limit if as_json or limit else FIRST_SCREEN)
         if as_json:
             say(json.dumps([await entry_of(each) for each in listed], indent=2))

@@ -86,7 +86,7 @@ async def prune_runs(
 async def _opened(store: RunStore | str) -> AsyncIterator[RunStore]:
     async with AsyncExitStack() as closing:
         if isinstance(store, str):
-            store = await open_store(store)
+            store = await open_store(store, create=False)
             closing.push_async_callback(store.close)
         yield store
 

@@ -77,6 +77,14 @@ class Compacts(Protocol):
         """Give the free space back, unless that would hold up the writers that `is_in_use` tells of."""
 
 
+@runtime_checkable
+class OnDisk(Protocol):
+    """A backend that `open` makes a file or a folder for."""
+
+    async def is_there(self) -> bool:
+        """It is asked before `open`."""
+
+
 class Blocking:
     """A backend whose calls block. They run in order, on a thread of its own."""
 

@@ -31,6 +31,10 @@ class FileBackend(Blocking):
         self._lock = FileLock(self._root / "write.lock", timeout=_LOCK_WAIT_S, mode=0o600)
 
     @in_thread
+    def is_there(self) -> bool:
+        return self._root.exists()
+
+    @in_thread
     def open(self) -> None:
         make_private_folder(self._root)
 

@@ -34,6 +34,10 @@ class SqliteBackend(Blocking):
         self._path = rest[3:] if rest[3:] == ":memory:" else local_path(rest[3:])
 
     @in_thread
+    def is_there(self) -> bool:
+        return isinstance(self._path, str) or self._path.exists()
+
+    @in_thread
     def open(self) -> None:
         if not isinstance(self._path, str):
             make_private_folder(self._path.parent)

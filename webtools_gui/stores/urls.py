@@ -13,7 +13,7 @@ from webtools_gui.installation import how_to_add
 from webtools_gui.model.errors import StoreError, StoreUrlError
 from webtools_gui.redaction.credentials import mask_url
 from webtools_gui.stores.addresses import local_path
-from webtools_gui.stores.backend import Backend
+from webtools_gui.stores.backend import Backend, OnDisk
 from webtools_gui.stores.database import Database, reporting
 from webtools_gui.stores.protocol import RunStore
 from webtools_gui.stores.store import Store
@@ -51,8 +51,11 @@ def absolute_url(url: str) -> str:
     return start + quote(local_path(found[2]).as_posix(), safe="/: ")
 
 
-async def open_store(url: str) -> RunStore:
-    """Open the store that `url` names, and create it if it is new. The caller closes it."""
+async def open_store(url: str, *, create: bool = True) -> RunStore:
+    """Open the store that `url` names. The caller closes it.
+
+    A new store is created. Without `create`, a file or folder that is not there is a `StoreUrlError`.
+    """
     scheme, colon, rest = url.strip().partition(":")
     scheme = scheme.lower()
     if not colon or scheme not in _KINDS:
@@ -64,6 +67,9 @@ async def open_store(url: str) -> RunStore:
     backend_class = await asyncio.to_thread(_import_backend, _KINDS[scheme])
     async with reporting(url, "open"):
         backend: Backend = await asyncio.to_thread(backend_class, url)
+        is_missing = not create and isinstance(backend, OnDisk) and not await backend.is_there()
+    if is_missing:
+        raise StoreUrlError(f"There is no store at {absolute_url(url)}. Check its path.")
     store = Store(Database(backend, url))
     try:
         await store.open()
