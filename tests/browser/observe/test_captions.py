@@ -73,6 +73,30 @@ NAMES = {
         "<p>Look for a film.</p><div><input><br>Genre</div><div><input><br>Year</div>",
         ["Genre", "Year"],
     ),
+    "under it, below a group's title": (
+        "<h3>Address</h3><div><input><br>Street</div><div><input><br>Town</div>",
+        ["Street", "Town"],
+    ),
+    "help under it, below its own title": (
+        "<h3>Mail</h3><div><input><br>Work only</div><h3>Fax</h3><div><input><br>If any</div>",
+        ["Mail", "Fax"],
+    ),
+    "fine print above it": (
+        "<div>Phone<br><small>With its code</small><br><input></div>",
+        ["Phone (With its code)"],
+    ),
+    "fine print beside it": (
+        f"<div style='display:flex'><div>Digest<div style='color:gray'>A mail a week</div></div>{BOX}</div>",
+        ["Digest"],
+    ),
+    "the ends of a scale": ("<div>Volume</div><div>0 <input type=range> 100</div>", ["Volume"]),
+    "the state of a switch": (f"<div><span>Sound</span> {BOX} <span>Off</span></div>", ["Sound"]),
+    "a prefix": (
+        "<div>Site</div><div><span style='background:#eee'>https://</span><input></div>"
+        "<div><span style='background:#eee'>Town</span><input></div>",
+        ["Site", "Town"],
+    ),
+    "only a prefix": ("<div><span style='background:#eee'>ZIP</span><input></div>", ["ZIP"]),
     "far away": ("<p>Welcome</p><input style='margin-top:200px'>", [""]),
     "a bar that is fixed over it": ("<input><div style='position:fixed;top:16px;left:12px'>Menu</div>", [""]),
 }

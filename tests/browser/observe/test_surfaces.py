@@ -13,6 +13,10 @@ LINES = {
     f"<button data-tippy-content=Copy data-tooltip=top>{ICON}</button>": ['button: "Copy"'],
     f"<button aria-describedby=d>{ICON}</button><div id=d hidden>Archive</div>": ['button: "Archive"'],
     f"<span data-tooltip=Undo><button>{ICON}</button></span>": ['button: "Undo"'],
+    f"<div><button>{ICON}</button><span hidden>Redo</span></div>": ['button: "Redo"'],
+    f"<div><button id=more>{ICON}</button><div hidden><a href=/>Help</a></div></div>": ['button: "more"'],
+    f"<button aria-description=Pin>{ICON}</button>": ['button: "Pin"'],
+    "<style>i::before{content:url(/flag.png)}</style><button><i></i></button>": ['button: "flag.png"'],
     """<svg width=0 height=0><symbol id=s><title>Print</title></symbol></svg>
     <button class=tool><svg class=icon-x width=9 height=9><use href=#s /></svg></button>""": [
         'button: "Print"'

@@ -7,9 +7,12 @@ const SLACK = 4; // pixels by which neighbours may overlap
 const INDENT = 44;
 const TALLEST_WRAPPER = 140;
 const FARTHEST = { left: 600, right: 300, above: 48, below: 16 };
+const SWITCH_STATE = /^(?:on|off|enabled|disabled)$/i;
 const OPPOSITE = { left: 'right', right: 'left', above: 'below', below: 'above' };
 
 const isCheck = ({ el, node }) => isNativeCheck(el) || CHECK_ROLES.has(node.role);
+const isSlider = ({ el, node }) => el.type === 'range' || node.role === 'slider';
+const isFigure = ({ text }) => /\p{N}/u.test(text) && !/\p{L}{3}/u.test(text);
 const isFieldControl = (control) => isNativeField(control.el) || isCheck(control) || VALUE_ROLES.has(control.node.role) || isEditingHost(control.el);
 const overlap = (a, b, from, to) => Math.min(a[to], b[to]) - Math.max(a[from], b[from]);
 const enclosing = (a, b) => ({ left: Math.min(a.left, b.left), top: Math.min(a.top, b.top), right: Math.max(a.right, b.right), bottom: Math.max(a.bottom, b.bottom) });
@@ -105,12 +108,19 @@ function sideOf(rect, field) {
   return rect.top < field.top ? { side: 'above', gap: field.top - rect.bottom } : { side: 'below', gap: rect.top - field.bottom };
 }
 
+/** Whether a phrase is drawn as a part of the field after it, as `https://`, `+44` or `USD` may be. */
+function isPrefix(piece, field) {
+  if (!piece?.text || piece.node.parent !== field.node.parent || /^\p{Lu}\p{Ll}/u.test(tidy(piece.text))) return false;
+  const place = sideOf(piece.rect, field.rect);
+  return place?.side === 'left' && place.gap < 4 * SLACK && piece.node.style.backgroundColor !== 'rgba(0, 0, 0, 0)';
+}
+
 /** The nearest piece on each side of a field. What is fixed or scrolls apart from it is beside it only by chance. */
 function neighboursOf(pieces, at) {
   const field = pieces[at];
   const found = {};
   for (const piece of pieces.slice(Math.max(at - REACH, 0), at + REACH)) {
-    if (piece === field || piece.plane !== field.plane) continue;
+    if (piece === field || piece === field.prefix || piece.plane !== field.plane) continue;
     const wraps = piece.lines?.length > 1 && shareLine(piece.rect, field.rect) && overlap(piece.rect, field.rect, 'left', 'right') > SLACK;
     for (const rect of wraps ? piece.lines : [piece.rect]) {
       const place = sideOf(rect, field.rect);
@@ -125,6 +135,7 @@ function phraseAt(field, side) {
   const { piece, gap } = field.beside[side] ?? {};
   if (!piece?.text || piece.isOperable || piece.isTaken || gap > FARTHEST[side]) return null;
   if (tidy(piece.text).length > (isCheck(field.control) ? LONGEST_CHOICE : LONGEST_CAPTION)) return null;
+  if (isSlider(field.control) && isFigure(piece)) return null; // an end of its scale, or its value
   // Words that are wrapped up with one other field are that field's.
   const box = nodeAbove(piece.node, (node) => node.holdsField);
   const isAnothers = box?.holdsField === 1 && commonAncestor(box, field.node) !== box;
@@ -170,6 +181,7 @@ function gridHeading(field) {
 }
 
 const isSentence = ({ text }) => /\s.*\s.*[.!]$/.test(tidy(text));
+const isTitle = (piece) => Boolean(nodeAbove(piece.node, ({ tag }) => HEADINGS.has(tag) || tag === 'legend' || tag === 'caption'));
 
 function captionOf(field) {
   const { control, node } = field;
@@ -188,16 +200,18 @@ function captionOf(field) {
   }
   const followsInLine = right && captionsFollow(field, 'left');
   if (isChoice && (left || right)) {
+    if (left && right && control.el.type !== 'radio' && SWITCH_STATE.test(tidy(right.text)) && !left.fields.left) return left;
     if (left && right && depthWith(left) !== depthWith(right)) return depthWith(left) > depthWith(right) ? left : right;
     if (followsInLine || left) return followsInLine ? right : left;
   }
-  const isTitle = (piece) => Boolean(nodeAbove(piece.node, ({ tag }) => HEADINGS.has(tag) || tag === 'legend' || tag === 'caption'));
   const isOverSeveral = over && (field.beside.below?.piece.control || overlap(over.rect, field.beside.right?.piece.control ? field.beside.right.piece.rect : {}, 'left', 'right') > 0);
   const isLabel = (piece) => Boolean(nodeAbove(piece.node, ({ tag }) => tag === 'label'));
   const isPlain = (piece) => isLabel(piece) || (!/[.!]$/.test(tidy(piece.text)) && tidy(piece.text).length <= 30);
   // A placeholder says what the field is for, so only what is surely its caption is added to that.
   const isSure = (piece) => !tidy(attr(control.el, 'placeholder')) || isLabel(piece) || (isWrappedWith(piece) && !isTitle(piece) && isPlain(piece));
-  const isOnlyProseAbove = over && under && isSentence(over) && !isWrappedWith(over) && isWrappedWith(under);
+  // A title is a group's if the next field comes before another title does.
+  const isGroupsTitle = over && under && isTitle(over) && (under.fields.below || field.beside.right?.piece.control);
+  const isOnlyProseAbove = over && under && (isSentence(over) || isGroupsTitle) && !isWrappedWith(over) && isWrappedWith(under);
   const followsBelow = under && isPlain(under) && (isWrappedWith(under) || under.fields.below || over) && (isOnlyProseAbove || captionsFollow(field, 'above'));
   const isOverUsable = over && !followsBelow && isSure(over) && !(isTitle(over) && isOverSeveral);
   if (left && !(followsInLine && left.fields.left) && !(isOverUsable && depthWith(over) > depthWith(left))) return left;
@@ -220,6 +234,15 @@ function titleInWrapper(pieces, at) {
     title = piece;
   }
   return title && !title.isOperable && !title.isTaken && !isSentence(title) && tidy(title.text).length <= LONGEST_CAPTION ? title : null;
+}
+
+/** Whether some words under a title are help that lacks its full stop: they are set smaller or paler than their box. */
+function isFinePrint(piece, title, field) {
+  if (!title || title === piece || !/\s.*\s/.test(tidy(piece.text)) || (isTitle(title) && !isCheck(field.control))) return false;
+  const box = commonAncestor(title.node, field.node).style;
+  const [own, above] = [piece.node.style, title.node.style];
+  const isSmaller = parseFloat(own.fontSize) < Math.min(parseFloat(box.fontSize), parseFloat(above.fontSize));
+  return isSmaller || (own.color !== box.color && own.color !== above.color);
 }
 
 /** Give each control that `wantsCaption` its `facts.text`, and in a table or a grid its `rowHeading`. */
@@ -249,15 +272,20 @@ function captionFields(walk, controls) {
   for (const piece of pieces) piece.fields = {};
   pieces.forEach((field, at) => {
     if (!wanted.has(field.control)) return;
+    if (isPrefix(pieces[at - 1], field)) Object.assign(field, { prefix: pieces[at - 1], rect: enclosing(field.rect, pieces[at - 1].rect) });
     field.beside = neighboursOf(pieces, at);
     for (const [side, { piece }] of Object.entries(field.beside)) if (side !== 'inside') piece.fields[OPPOSITE[side]] = field;
   });
   for (const [at, field] of pieces.entries()) {
     if (!field.beside) continue;
     const { cell, facts } = field.control;
-    let caption = captionOf(field);
-    if (caption && isSentence(caption) && (caption === field.beside.above?.piece || caption === field.beside.left?.piece)) {
-      caption = titleInWrapper(pieces, at) ?? (caption === field.beside.left?.piece ? caption : null);
+    let caption = captionOf(field) ?? field.prefix;
+    if (caption && (caption === field.beside.above?.piece || caption === field.beside.left?.piece)) {
+      const title = titleInWrapper(pieces, at);
+      const isBeside = caption === field.beside.left?.piece;
+      if (isSentence(caption)) caption = title ?? (isBeside ? caption : null);
+      // Right above a field, fine print may as well be its label, under the title of a card.
+      else if (isFinePrint(caption, title, field)) caption = isBeside ? title : { ...title, text: `${tidy(title.text)} (${tidy(caption.text)})` };
     } else if (!caption && isCheck(field.control)) {
       caption = titleInWrapper(pieces, at);
     }

@@ -3,6 +3,7 @@
 const PRIVATE_USE = /[\ue000-\uf8ff]/g; // icon fonts
 const TOOLTIP_ATTRIBUTE = /(?:title|tooltip|-tip|tippy|hint|balloon)(?:-(?:content|text|message))?$/;
 const TOOLTIP_SETTING = /^(?:true|false|top|bottom|left|right|auto|[#.{].*)$/s;
+const LONGEST_TOOLTIP = 40;
 const ICON_CLASS = /(?:^|[ #])(?:fa|bi|icon|mdi|lucide|glyphicon|ti|pi)-(?!solid|regular|light|fw|lg|sm|only|button)([a-z][\w-]*)/;
 const EMPTY_CLASS = /^(?:ui-)?(?:icon|button|btn|control|action|small|large)s?$|^btn-/;
 
@@ -16,7 +17,14 @@ function drawnText(el, pseudo) {
 function tooltipOf(el) {
   const written = attributeNamesOf(el).filter((name) => TOOLTIP_ATTRIBUTE.test(name)).map((name) => tidy(attr(el, name).replace(/<[^>]*>/g, ' ')));
   const tips = [...referencedBy(el, 'aria-describedby'), ...referencedBy(el, 'data-tooltip-target'), find(el, '[role=tooltip], [class*=tooltip]')];
-  return tidy(attr(el, 'title')) || written.find((text) => text && !TOOLTIP_SETTING.test(text)) || tidy(tips.find(Boolean)?.textContent);
+  return tidy(attr(el, 'title')) || tidy(attr(el, 'aria-description')) || written.find((text) => text && !TOOLTIP_SETTING.test(text)) || tidy(tips.find(Boolean)?.textContent);
+}
+
+/** A tooltip made with CSS alone: a few hidden words that share a wrapper with the control, and with nothing else. */
+function tooltipBeside(el) {
+  const other = parentOf(el)?.childElementCount === 2 && (el.nextElementSibling ?? el.previousElementSibling);
+  if (!other || !matches(other, 'span, div, p') || isPlainlyVisible(other) || find(other, 'a, button, input, li, [role]')) return '';
+  return tidy(other.textContent).length <= LONGEST_TOOLTIP && /\p{L}/u.test(other.textContent) ? tidy(other.textContent) : '';
 }
 
 /** The title of the drawing that a `<use>` repeats. */
@@ -29,8 +37,9 @@ function symbolTitle(el) {
 const isAwaitingPicture = (el) => styleOf(el).content.startsWith('url') && isRendered(el) && !(rectOf(el).width && rectOf(el).height);
 
 function pictureFile(el) {
-  const { content, backgroundImage, maskImage } = styleOf(el);
-  const address = tagOf(el) === 'img' ? el.src : /url\("(.*?)"/.exec(content + maskImage + backgroundImage)?.[1];
+  const styles = [styleOf(el), getComputedStyle(el, '::before'), getComputedStyle(el, '::after')];
+  const pictures = styles.map(({ content, maskImage, backgroundImage }) => content + maskImage + backgroundImage).join();
+  const address = tagOf(el) === 'img' ? el.src : /url\("(.*?)"/.exec(pictures)?.[1];
   return /^https?:[^?]*\/([^/?]+)/.exec(address ?? '')?.[1];
 }
 
@@ -47,6 +56,7 @@ function iconName(el) {
     first(tooltipOf) ||
     first(symbolTitle) ||
     (wrapper?.childElementCount === 1 && !tidy(wrapper.innerText) && tooltipOf(wrapper)) ||
+    tooltipBeside(el) ||
     first((part) => drawnText(part, '::before') + drawnText(part, '::after')) ||
     tidy(el.innerText?.replace(PRIVATE_USE, '')) ||
     first((part) => icon(part) && `${icon(part)} icon`) ||
