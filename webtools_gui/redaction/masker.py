@@ -2,15 +2,16 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from enum import Enum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
 from webtools_gui.model.base import Value
 from webtools_gui.model.placeholders import SECRET
+from webtools_gui.redaction import base64_text
 from webtools_gui.redaction.spellings import constant_part, pattern_of
 
 V = TypeVar("V")
@@ -18,7 +19,10 @@ V = TypeVar("V")
 _LONGEST_WORD = 3  # Such a short secret is masked only where it is a whole word.
 _DIGEST = re.compile(r"[0-9a-f]{16}|[0-9a-f]{64}")
 _NEVER_TEXT = {"kind", "screenshot", "tag", "type", "role"}
-_PLACEHOLDER = rf"\{{\{{secret:[\w.-]+\}}\}}|(?i:{SECRET.pattern})"
+_SHORTEST_IN_BYTES = 6  # A shorter secret stands by chance in what random letters decode to.
+_SHORTEST_RUN = 6
+_LAYERS_OF_BASE64 = 2
+_KEPT = rf"\{{\{{secret:[\w.-]+\}}\}}|(?i:{SECRET.pattern})|{base64_text.OPENING}|{base64_text.IMAGE}"
 _MARKUP = r'</?\w+| (?:href|src|alt|value)="'
 
 
@@ -32,6 +36,14 @@ class _Hidden:
     def pattern(self) -> str:
         pattern = pattern_of(self.value)
         return rf"\b{pattern}\b" if len(self.value) <= _LONGEST_WORD and self.value.isalnum() else pattern
+
+    @cached_property
+    def base64_clues(self) -> list[list[str]]:
+        """For one layer of base64, and for each further one."""
+        layers = [base64_text.clues_of(self.clue)]
+        while len(layers) < _LAYERS_OF_BASE64:
+            layers.append([outer for inner in layers[-1] for outer in base64_text.clues_of(inner)])
+        return layers
 
 
 class Masker:
@@ -50,15 +62,17 @@ class Masker:
 
     @cached_property
     def pattern(self) -> str:
-        """Matches any of the secrets, in Python or JavaScript."""
-        return "|".join(each.pattern for each in self._hidden.values())
+        """Matches any of the secrets, in Python or JavaScript. In base64 it finds those written plainly."""
+        long = (value.encode(errors="replace") for value in self._hidden if len(value) >= _SHORTEST_IN_BYTES)
+        cores = (re.sub("[+/]", "[+/_-]", core) for value in long for core in base64_text.cores_of(value))
+        return "|".join([*(each.pattern for each in self._hidden.values()), *cores])
 
     def mask(self, text: str) -> str:
-        return self._mask_outside(_PLACEHOLDER, text)
+        return self._mask_outside(_KEPT, text)
 
     def mask_html(self, markup: str) -> str:
         """For a snapshot's HTML, whose tags stay whole even if a password is `table`."""
-        return self._mask_outside(f"{_PLACEHOLDER}|{_MARKUP}", markup)
+        return self._mask_outside(f"{_KEPT}|{_MARKUP}", markup)
 
     def mask_value(self, value: V) -> V:
         """Mask every text that `map_text` reaches, but for hashes."""
@@ -68,13 +82,46 @@ class Masker:
         return text if _DIGEST.fullmatch(text) and text not in self._hidden else self.mask(text)
 
     def _mask_outside(self, kept: str, text: str) -> str:
-        likely = {f"_{at}": each for at, each in enumerate(self._hidden.values()) if each.clue in text}
-        if not likely:
-            return text
+        return _masked(text, self._hidden.values(), kept, _LAYERS_OF_BASE64)
+
+
+def _masked(text: str, secrets: Collection[_Hidden], kept: str, layers: int) -> str:
+    """`kept` matches what stays as it is."""
+    if likely := {f"_{at}": each for at, each in enumerate(secrets) if each.clue in text}:
         pattern = "|".join([kept, *(f"(?P<{name}>{each.pattern})" for name, each in likely.items())])
-        return re.sub(
+        text = re.sub(
             pattern, lambda found: likely[found.lastgroup].stand_in if found.lastgroup else found[0], text
         )
+    return _masked_in_base64(text, secrets, kept, layers) if layers and len(text) >= _SHORTEST_RUN else text
+
+
+def _masked_in_base64(text: str, secrets: Collection[_Hidden], kept: str, layers: int) -> str:
+    clues = [
+        (clue, each)
+        for each in secrets
+        for layer in each.base64_clues[:layers]
+        for clue in layer
+        if clue in text
+    ]
+    if not clues:
+        return text
+
+    @cache
+    def mask_run(run: str) -> str:
+        likely = dict.fromkeys(each for clue, each in clues if len(run) > len(each.value) and clue in run)
+        if len(run) < _SHORTEST_RUN or not likely:
+            return run
+        long = [each for each in likely if len(each.value) >= _SHORTEST_IN_BYTES]
+        # JavaScript's `btoa` writes Latin-1.
+        charsets = ("utf-8",) if all(each.value.isascii() for each in likely) else ("utf-8", "latin-1")
+        return base64_text.mask_run(
+            run,
+            lambda decoded, is_text: _masked(decoded, likely if is_text else long, _KEPT, layers - 1),
+            charsets,
+        )
+
+    pattern = f"{kept}|(?P<run>{base64_text.RUN})"
+    return re.sub(pattern, lambda found: mask_run(found[0]) if found["run"] else found[0], text)
 
 
 def map_text(value: V, change: Callable[[str], str]) -> V:

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from webtools_gui.model.access import LOGIN_IN_ADDRESS, origin_of
 from webtools_gui.model.placeholders import SECRET, password_names, placeholder, secret_names
+from webtools_gui.redaction.base64_text import fill_stand_ins
 from webtools_gui.redaction.masker import Masker, map_text
 
 V = TypeVar("V")
@@ -117,6 +118,7 @@ class Secrets:
         return map_text(value, self._fill)
 
     def _fill(self, text: str) -> str:
+        text = fill_stand_ins(text, self._fill)
         return SECRET.sub(lambda found: self._named.get(found[1].upper(), ("", found[0]))[1], text)
 
     def _mask_too(self, placeholders: dict[str, str]) -> None:

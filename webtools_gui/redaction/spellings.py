@@ -53,11 +53,11 @@ def _in_code(character: str) -> str:
 
 
 @cache
-def _any_spelling(character: str) -> str:
+def any_spelling(character: str) -> str:
     if character == "&":
         return _AMPERSAND
     plain = f"(?:{_ESCAPE})?{_in_url(character)}"
-    plus = _any_spelling("+") if character == " " else ""
+    plus = any_spelling("+") if character == " " else ""
     return _either(_in_code(character), _in_html(character), plain, plus)
 
 
@@ -67,7 +67,7 @@ def _pattern_of_piece(piece: str) -> str:
     if piece[0] == "\\":
         return f"{_BACKSLASH}{{{len(piece)},{len(piece) * _MOST_BACKSLASHES}}}"
     # A page shows a run of spaces as one.
-    return _any_spelling(piece[0]) + (f"{{1,{len(piece)}}}" if piece[1:] else "")
+    return any_spelling(piece[0]) + (f"{{1,{len(piece)}}}" if piece[1:] else "")
 
 
 def pattern_of(text: str) -> str:

@@ -14,6 +14,7 @@ from webtools_gui.model.model_call import ModelCall, Prompt
 from webtools_gui.model.placeholders import SECRET, placeholder
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.outside.relay.exchanges import Exchange
+from webtools_gui.redaction.base64_text import fill_stand_ins
 from webtools_gui.redaction.masker import Masker, map_text
 from webtools_gui.redaction.secrets import variable_of
 from webtools_gui.runs.view import RunView
@@ -147,6 +148,7 @@ class Replayer:
         for name in SECRET.finditer(text):
             if given := os.environ.get(variable_of(name[1])):
                 self._secrets[name[1]] = given
+        text = fill_stand_ins(text, self._fill)
         return SECRET.sub(lambda name: self._secrets.get(name[1], name[0]), text)
 
     def _masked(self, line: _Line | None) -> _Line | None:
