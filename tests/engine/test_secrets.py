@@ -1,3 +1,4 @@
+import base64
 from urllib.parse import quote_plus
 
 import pytest
@@ -128,3 +129,32 @@ async def test_a_password_that_a_page_showed_before_it_was_typed_leaves_the_stor
             assert "Use {{secret:PASSWORD}}" in (await bench.view.snapshot(step.before)).content
             assert "Use {{secret:PASSWORD}}" in (await bench.view.calls(step))[0].prompt.parts[2].text
         assert await bench.fork(bench.view, 2, brain=Scripted())
+
+
+async def test_a_kill_while_a_password_is_typed_would_leave_it_nowhere(builder, site, tmp_path):
+    stored_while_typing = []
+    site.route("/typed", lambda _: (stored_while_typing.append(bytes_in(tmp_path)), (200, {}, ""))[1])
+    tell = "const call = new XMLHttpRequest(); call.open('GET', '/typed', false); call.send()"
+    site.page(f'Use {PASSWORD} <input type=password aria-label=Password oninput="{tell}">', "/login")
+    brain = Scripted(w.Extract(records=[{"seen": PASSWORD}]), fill("Password", PASSWORD), tokens=1)
+    await (await builder("Log in", brain).build()).run()
+    assert b"Use {{secret:PASSWORD}}" in stored_while_typing[0]
+    assert b"tr0ub4dor" not in stored_while_typing[0]
+
+
+async def test_a_token_with_the_password_in_base64_is_not_stored_and_still_works_in_a_fork(
+    site, cdp_url, tmp_path
+):
+    keep = "localStorage.token = btoa('ines:' + this.value)"
+    site.page(f'<input type=password aria-label=Password oninput="{keep}"><a href=/home>Home</a>', "/login")
+    site.page("<script>location = '/in?token=' + encodeURIComponent(localStorage.token)</script>", "/home")
+    site.page("Welcome", "/in")
+    script = fill("Password", PASSWORD), click("Home")
+    async with w.Workbench(store=f"file://{tmp_path}", cdp_url=cdp_url) as bench:
+        await bench.start_agent("Log in", Scripted(*script, tokens=1), url=f"{site.url}/login")
+        await bench.run()
+        await bench.fork(bench.view, 2, brain=Scripted(*script))
+        await bench.run()
+    token = base64.b64encode(f"ines:{PASSWORD}".encode())
+    assert [request.query["token"] for request in site.received("/in")] == [token.decode()] * 2
+    assert token[8:-2] not in bytes_in(tmp_path)

@@ -103,18 +103,23 @@ class Stepper:
         self._emit(StatusChanged(Status.EXECUTING))
         secrets, blobs = self.session.secrets, Blobs()
         self._journal.amend(goal=secrets.mask(self._journal.run.goal))
+        # A password that this step is to type leaves the store first, since the step may be the last.
+        page, masked = pending.snapshot, tuple[Step, ...]()
+        if secrets.masker is not self._masker:
+            is_shown, masked = page is self.snapshot, await self._mask_anew()
+            page = self.snapshot if is_shown else await asyncio.to_thread(mask_page, page, self._masker)
         step = Step(
             number=pending.number,
             source=pending.source,
             decision=secrets.mask_value(pending.decision),
             proposed=pending.proposed and secrets.mask_value(pending.proposed),
-            hints=pending.hints,
-            before=await self._pack(pending.snapshot, blobs),
+            hints=secrets.mask_value(pending.hints),
+            before=await self._pack(page, blobs),
             usage=sum((call.usage for call in calls), Usage()),
             calls=tuple(blobs.add_value(secrets.mask_value(call)) for call in calls),
             program=pending.program and blobs.add_value(secrets.mask_value(pending.program)),
         )
-        await self._write(step, blobs)
+        await self._write(step, blobs, masked)
 
     async def revise(self, decision: Decision | None = None, program: ProgramCall | None = None) -> None:
         """Add to the last step what is learnt only after it began, such as the rest of a typed word."""
@@ -124,7 +129,8 @@ class Stepper:
             "program": blobs.add_value(secrets.mask_value(program)) if program else step.program,
         }
         await self._journal.replace(step.model_copy(update=changes), blobs)
-        self._emit(StepSaved(self._journal.run, self._journal.steps[-1]))
+        masked = await self._mask_anew()
+        self._emit(StepSaved(self._journal.run, self._journal.steps[-1], masked))
 
     async def execute(self, decision: Decision, known: Outcome, executor: Executor = by_session) -> Step:
         """Have the unfinished step carried out, and record its outcome."""
@@ -208,16 +214,21 @@ class Stepper:
         await self._write(step, blobs)
         return self._journal.steps[-1]
 
-    async def _write(self, step: Step, blobs: Blobs) -> None:
+    async def _write(self, step: Step, blobs: Blobs, masked: tuple[Step, ...] = ()) -> None:
         packed, self._packed = self._packed, None  # Its blobs are in the store only if this write succeeds.
         await self._journal.write(step, blobs)
         self._packed, self._unsaved = packed, None
-        masked: tuple[Step, ...] = ()
-        if step.outcome and (masker := self.session.secrets.masker) is not self._masker:
-            masked = await scrub(self._journal, masker)
-            self._masker, self._packed = masker, None
-            self.snapshot = await asyncio.to_thread(mask_page, self.snapshot, masker)
+        masked += await self._mask_anew()
         self._emit(StepSaved(self._journal.run, self._journal.steps[-1], masked))
+
+    async def _mask_anew(self) -> tuple[Step, ...]:
+        """Take the secrets that were learnt since out of the run, and give the steps that this changed."""
+        if (masker := self.session.secrets.masker) is self._masker:
+            return ()
+        masked = await scrub(self._journal, masker)
+        self._masker, self._packed = masker, None
+        self.snapshot = await asyncio.to_thread(mask_page, self.snapshot, masker)
+        return masked
 
     async def _pack(self, snapshot: Snapshot, blobs: Blobs) -> PageRef:
         """A step's `before` is mostly the last one's `after`, which is not worked out again."""

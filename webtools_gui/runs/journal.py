@@ -41,6 +41,8 @@ class Journal:
         self.steps: list[Step] = []
         self.records: list[Record] = []
         self.is_stored = False
+        self.outdated_calls: dict[str, int] = {}
+        """The blobs of program calls that the store keeps though a step has moved on, with its number."""
         self._brain_steps = 0
         self._lease = AsyncExitStack()
 
@@ -104,6 +106,8 @@ class Journal:
     async def replace(self, step: Step, blobs: Mapping[str, bytes]) -> None:
         """Store another wording of a step."""
         await self.store.save_step(self.run, step, blobs)
+        if (earlier := self.steps[step.number - 1].program) and earlier != step.program:
+            self.outdated_calls[earlier] = step.number
         self.steps[step.number - 1] = step
         self.records = [record for each in self.steps if each.outcome for record in each.outcome.records]
 

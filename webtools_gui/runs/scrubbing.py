@@ -25,16 +25,20 @@ async def scrub(journal: Journal, masker: Masker) -> tuple[Step, ...]:
     """Write again each step that holds a secret, erase what the store had of it, and return those steps."""
     scrubber, changed = _Scrubber(journal, masker), list[int]()
     header, journal.run = journal.run, masker.mask_value(journal.run).model_copy(update=_settings_of(journal))
+    outdated = dict(journal.outdated_calls)
     for step in list(journal.steps):
         blobs = Blobs()
         if (masked := await scrubber.step(step, blobs)) != step:
             await journal.replace(masked, blobs)
             changed.append(step.number)
-    if changed or journal.run != header:
+    # A call is stored anew whenever its output grows, and each earlier form has the same source lines.
+    successors = scrubber.successors | {old: journal.steps[at - 1].program for old, at in outdated.items()}
+    used = {digest for step in journal.steps for digest in digests_of(step)}
+    unused = {old: new for old, new in successors.items() if old not in used}
+    if journal.is_stored and (changed or unused or journal.run != header):
         await journal.save()
-        used = {digest for step in journal.steps for digest in digests_of(step)}
-        unused = {old: new for old, new in scrubber.successors.items() if old not in used}
         await journal.store.erase_replaced(journal.run.id, changed, unused)
+    journal.outdated_calls.clear()
     return tuple(journal.steps[number - 1] for number in changed)
 
 

@@ -265,3 +265,18 @@ async def test_drags_and_other_clicks_are_recorded_and_replay(programs, site, be
     assert replay.succeeded and {"mousedown canvas 22", "mouseup canvas 192"} <= {
         each.query["text"] for each in site.received("/echo")
     }
+
+
+@pytest.mark.parametrize("store", ["file://{}/runs", "sqlite:///{}/runs/runs.db"])
+async def test_a_password_in_the_source_is_in_no_byte_of_the_store_once_it_is_typed(programs, store):
+    source = f"""\
+        print("opened", flush=True)
+        page.fill("#name", "Ada")
+        print("named", flush=True)
+        page.locator("#password").press_sequentially("{PASSWORD}")
+    """
+    (folder := programs.folder / "runs").mkdir()
+    ended = await programs.run(programs.python(PLAYWRIGHT, source), "--store", store.format(programs.folder))
+    stored = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+    assert ended.status == 0 and b"{{secret:PASSWORD}}" in stored
+    assert PASSWORD.encode() not in stored
