@@ -25,6 +25,7 @@ from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.hits import hit_at
 from webtools_gui.browser.observe.news import News
 from webtools_gui.browser.observe.tabs import WatchedTabs
+from webtools_gui.model.access import Access
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.errors import BrowserError, Failure, FailureKind
@@ -85,6 +86,25 @@ class BrowserSession:
     def operation_history(self) -> list[BrowserOperation]:
         """What `execute` was asked since the last reset, with placeholders for secrets."""
         return list(self._history)
+
+    @property
+    def access_used(self) -> Access:
+        """Those of its HTTP credentials and headers that have gone with a request."""
+        used = self._context.access.used if isinstance(self._context, OwnContext) else None
+        return self.options.access.within(used) if used else Access()
+
+    async def add_access(self, access: Access) -> None:
+        """Use a run's or a file's HTTP credentials and headers too, where the options have none."""
+        spelled: dict[str, str] = {}
+        if not access or (both := access.masked(spelled) | self.options.access) == self.options.access:
+            return
+        for name in spelled.keys() - self.options.secrets.keys():
+            self.secrets.add(name, spelled[name])
+        async with self._lock:
+            self.options = self.options.model_copy(update=dict(both))
+            if isinstance(context := self.open_context, OwnContext):
+                context.options = context.access.options = self.options
+                await context.access.watch()
 
     async def start(self, url: str) -> Snapshot:
         """Open the first page. It does not count as an operation."""

@@ -73,6 +73,7 @@ class Stepper:
         if self.session.is_watching:
             self.show(self.session.snapshot)
             return
+        await self.session.add_access(run.access)
         if digest := self._last_state():
             state = await load_value(self._journal.store, run.id, digest, BrowserState)
             snapshot = await self.session.restore_state(state)
@@ -198,6 +199,8 @@ class Stepper:
         if not moved and (self.snapshot.error or self.snapshot.effects):  # Those were of an earlier step.
             self.show(self.snapshot.telling())
         activity = self.session.take_activity()
+        if used := self.session.access_used:
+            self._journal.amend(access=self._journal.run.access | used)
         state = self._last_state()
         if not self.session.is_watching and (moved or (state is None and outcome.ok)):
             state = blobs.add_value(await self.session.capture_state())

@@ -7,9 +7,11 @@ from typing import Any
 from urllib.parse import urljoin
 
 from pydantic import PositiveInt, ValidationError
+from pydantic.alias_generators import to_pascal
 
 from webtools_gui.exchange.reading import check_count, check_version, naming, parse_json, require_run
 from webtools_gui.files import write_atomically
+from webtools_gui.model.access import Access, Credentials, Headers
 from webtools_gui.model.base import WireValue, fold
 from webtools_gui.model.decision import Act, Extract, Follow
 from webtools_gui.model.errors import FileFormatError
@@ -40,6 +42,8 @@ class _Document(WireValue):
     title: str = ""
     viewport: _Viewport | None = None
     parameters: dict[str, Text | None] | None = None
+    http_credentials: Credentials | None = None
+    extra_headers: Headers | None = None
     operations: list[Any]
 
 
@@ -56,7 +60,7 @@ def sequence_of(run: Run, steps: Iterable[Step]) -> Sequence:
     """What a run did, from its first navigation on, less the steps that failed or were skipped."""
     entries = [entry for _, entry in numbered_entries(run, steps)]
     viewport = run.viewport if run.viewport and min(run.viewport) > 0 else None
-    return Sequence(steps=tuple(entries), title=run.goal, viewport=viewport)
+    return Sequence(steps=tuple(entries), title=run.goal, viewport=viewport, access=run.access)
 
 
 def numbered_entries(run: Run, steps: Iterable[Step]) -> list[tuple[int, SequenceStep]]:
@@ -98,7 +102,7 @@ def dump_sequence(sequence: Sequence) -> str:
     entries = [entry_of(step) for step in sequence.steps]
     fits_version_1 = all(
         entry["Type"] not in _TYPES_OF_VERSION_2 and _KEYS_OF_VERSION_2.isdisjoint(entry) for entry in entries
-    ) and not any(map(_has_edited_target, sequence.steps))
+    ) and not (sequence.access or any(map(_has_edited_target, sequence.steps)))
     document: dict[str, Any] = {"Version": 1 if fits_version_1 else VERSION}
     if sequence.title:
         document["Title"] = sequence.title
@@ -106,6 +110,7 @@ def dump_sequence(sequence: Sequence) -> str:
         document["Viewport"] = dict(zip(("Width", "Height"), sequence.viewport, strict=True))
     if sequence.defaults:
         document["Parameters"] = sequence.defaults
+    document |= {to_pascal(name): given for name, given in sequence.access if given}
     document["Operations"] = entries
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
@@ -138,6 +143,9 @@ def read_sequence(data: Any) -> Sequence:
     check_version(keys.get("version", VERSION), VERSION, "sequence")
     try:
         document = _Document.model_validate(data)
+        access = Access(
+            http_credentials=document.http_credentials or {}, extra_headers=document.extra_headers or {}
+        )
     except ValidationError as error:
         raise FileFormatError(explain(error)) from None
     check_count(document.operations)
@@ -146,6 +154,7 @@ def read_sequence(data: Any) -> Sequence:
         title=document.title,
         viewport=(document.viewport.width, document.viewport.height) if document.viewport else None,
         defaults={name: value for name, value in (document.parameters or {}).items() if value is not None},
+        access=access,
     )
 
 

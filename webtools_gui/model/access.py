@@ -1,9 +1,13 @@
 """What lets a session into a site: HTTP credentials and extra headers, each for one origin."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from typing import Self
 from urllib.parse import urlsplit
 
+from pydantic import ConfigDict, Field, model_validator
+
+from webtools_gui.model.base import Value
 from webtools_gui.model.placeholders import placeholder, secret_names
 
 Credentials = dict[str, str]
@@ -21,6 +25,51 @@ _BROWSERS_OWN = re.compile(
     r"host|cookie2?|content-length|connection|keep-alive|te|trailer|transfer-encoding|upgrade|proxy-.*", re.I
 )
 _SCHEME_OF_TOKEN = re.compile(r"((?:Bearer|Basic|Token) +)?(.*)", re.I | re.S)
+
+
+class Access(Value):
+    """The credentials and headers that a run used, or that a sequence needs."""
+
+    model_config = ConfigDict(hide_input_in_errors=True)
+
+    http_credentials: Credentials = Field(default_factory=dict, repr=False)
+    extra_headers: Headers = Field(default_factory=dict, repr=False)
+
+    @model_validator(mode="after")
+    def _can_be_sent(self) -> Self:
+        self.masked()
+        return self
+
+    def __bool__(self) -> bool:
+        return bool(self.origins)
+
+    def __or__(self, other: "Access") -> "Access":
+        """For an origin that both have, the other's credentials or headers count."""
+        return Access.model_construct(
+            http_credentials=self.http_credentials | other.http_credentials,
+            extra_headers=self.extra_headers | other.extra_headers,
+        )
+
+    @property
+    def origins(self) -> list[str]:
+        return list(dict.fromkeys([*self.http_credentials, *self.extra_headers]))
+
+    @property
+    def values(self) -> list[str]:
+        headers = (value for named in self.extra_headers.values() for value in named.values())
+        return [*self.http_credentials.values(), *headers]
+
+    def masked(self, secrets: dict[str, str] | None = None) -> "Access":
+        """With a placeholder for each value that is spelled out. Those move into `secrets`."""
+        secrets = {} if secrets is None else secrets
+        return Access.model_construct(
+            http_credentials=checked_credentials(self.http_credentials, secrets),
+            extra_headers=checked_headers(self.extra_headers, secrets),
+        )
+
+    def within(self, origins: Container[str]) -> "Access":
+        parts = {name: {at: given[at] for at in given if at in origins} for name, given in self}
+        return self.model_copy(update=parts)
 
 
 def origin_of(url: str) -> str | None:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
-from webtools_gui.model.access import Credentials, Headers, checked_credentials, checked_headers
+from webtools_gui.model.access import Access, Credentials, Headers, checked_credentials, checked_headers
 from webtools_gui.model.base import Value
 from webtools_gui.model.snapshot import ContentFormat
 
@@ -46,6 +46,10 @@ class BrowserSessionOptions(Value):
             extra_headers=checked_headers(self.extra_headers, self.secrets),
         )
         return self
+
+    @property
+    def access(self) -> Access:
+        return Access(http_credentials=self.http_credentials, extra_headers=self.extra_headers)
 
     @field_validator("max_duration", mode="before")
     @classmethod

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from pydantic import Field
 
+from webtools_gui.model.access import Access
 from webtools_gui.model.base import Value
 from webtools_gui.model.decision import Decision, Record
 from webtools_gui.model.errors import Failure, FailureKind
@@ -146,6 +147,8 @@ class Run(Value):
     max_budget_tokens: int | None = None
     viewport: tuple[int, int] | None = None
     allowed_hosts: tuple[str, ...] | None = None
+    access: Access = Field(Access(), exclude_if=lambda access: not access)
+    """The HTTP credentials and headers that its requests were given, with placeholders."""
     record_schema: dict[str, Any] | None = None
     created_at: datetime = Field(default_factory=now)
     updated_at: datetime = Field(default_factory=now)

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from webtools_gui.model import template
+from webtools_gui.model.access import Access
 from webtools_gui.model.base import Value
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.extraction import Recipe
@@ -102,6 +103,7 @@ class Sequence(Value):
     viewport: tuple[PositiveInt, PositiveInt] | None = None
     defaults: dict[str, str] = Field(default_factory=dict)
     """The value of a parameter for which a run gives none."""
+    access: Access = Access()
 
     @property
     def enabled(self) -> list[tuple[int, SequenceStep]]:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar, get_type_hints
 from pydantic import ConfigDict, Field, TypeAdapter
 
 from webtools_gui.browser.session import BrowserSession
-from webtools_gui.exchange.exporters import Export, export_from_session
+from webtools_gui.exchange.exporters import Export, export
 from webtools_gui.exchange.sequences import load_sequence
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.base import Value
@@ -193,7 +193,7 @@ class ExportScript(Request[Export]):
         if (view := talk.bench.view) is None or not len(view):
             raise RunError("There is nothing to export: the run has no steps yet")
         sequence = await load_sequence(view.reader, view.run.id)
-        return export_from_session(sequence, self.format, talk.bench.options)
+        return export(sequence, self.format)
 
 
 @cache

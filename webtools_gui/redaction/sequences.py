@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from webtools_gui.model import template
+from webtools_gui.model.access import LOGIN_IN_ADDRESS
 from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.operation import BrowserOperation, Check, Holder, OperationType
 from webtools_gui.model.placeholders import SECRET, password_names, placeholder
@@ -45,11 +46,19 @@ class TypedPasswords:
 
     def _masked_value(self, holder: Holder) -> dict[str, Any]:
         mask = self.mask_typed if _takes_password(holder.target) else self.mask
-        return {"value": mask(holder.value)} if holder.value else {}
+        return {"value": mask(self._mask_login(holder.value))} if holder.value else {}
+
+    def _mask_login(self, value: str) -> str:
+        """In `user:password@`, however short."""
+        if not (login := LOGIN_IN_ADDRESS.match(value)) or login["password"] not in self._placeholders:
+            return value
+        start, end = login.span("password")
+        return value[:start] + self._placeholders[login["password"]] + value[end:]
 
 
 def mask_sequence(sequence: Sequence) -> Sequence:
     """The sequence with a placeholder for each password, also where a reason or a URL repeats one."""
+    sequence = sequence.model_copy(update={"access": sequence.access.masked()})
     if not (passwords := TypedPasswords(sequence)):
         return sequence
 
@@ -61,6 +70,7 @@ def mask_sequence(sequence: Sequence) -> Sequence:
         steps=tuple(mask_step(step) for step in sequence.steps),
         title=passwords.mask(sequence.title),
         viewport=sequence.viewport,
+        access=sequence.access,
         defaults={name: passwords.mask_typed(value) for name, value in sequence.defaults.items()},
     )
 
@@ -69,6 +79,9 @@ def _typed_passwords(sequence: Sequence) -> Iterator[str]:
     for step in sequence.steps:
         if not (operation := step.operation):
             continue
+        login = LOGIN_IN_ADDRESS.match(operation.value or "") if operation.opens_url else None
+        if login and login["password"] and "{{" not in login["password"]:
+            yield login["password"]
         holders: list[Holder] = list(operation.fields)
         if operation.type in (OperationType.FILL, OperationType.TYPE) or operation.check is Check.VALUE:
             holders.append(operation)

@@ -53,12 +53,15 @@ class Replay:
         part = sequence.model_copy(update={"steps": tuple(sequence.steps[at] for at in self.positions)})
         bound = part.bind(values)
         self._steps = rebase(bound, base_url) if base_url else bound
+        self._origins_to_enter = [] if base_url else sequence.access.origins
         self._brain = SequenceBrain(self._steps, keep_going=keep_going, patience_ms=patience_ms)
 
     async def check(self) -> None:
         """Raise `RunError` if a secret has no value."""
-        secrets = (await self._bench.session()).secrets
-        if missing := await secrets.missing(" ".join(self._values)):
+        session = await self._bench.session()
+        own = session.options.access.origins
+        needed = self.sequence.access.within(set(self._origins_to_enter) - set(own))
+        if missing := await session.secrets.missing(" ".join([*self._values, *needed.values])):
             variables = ", ".join(map(variable_of, missing))
             raise RunError(f"No value for the secret {', '.join(missing)}: set {variables}")
 
@@ -68,6 +71,7 @@ class Replay:
         if self._afresh:
             await self._bench.new_run()
         await self._learn_passwords()
+        await (await self._bench.session()).add_access(self.sequence.access)
         await self._bench.start_agent(self.sequence.title, self._brain, max_steps=None)
         self.view = self._bench.view
         if not self.is_over:

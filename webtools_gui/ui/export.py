@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from webtools_gui.exchange.exporters import FORMATS, export_from_session, export_report
+from webtools_gui.exchange.exporters import FORMATS, export, export_report
 from webtools_gui.exchange.reading import naming
 from webtools_gui.exchange.recording import save_recording
 from webtools_gui.exchange.sequences import load_sequence
@@ -53,7 +53,7 @@ async def export_run(context: WindowContext, name: str) -> None:
 
 async def export_script(context: WindowContext, sequence: Sequence, name: str) -> None:
     """Ask where, and write `sequence` in the format `name`."""
-    script, problems = await _script(context, sequence, name)
+    script, problems = await _script(sequence, name)
     if path := await _ask_where(context, name):
         await _save_text(context, path, script, problems)
 
@@ -76,9 +76,9 @@ async def _save_text(context: WindowContext, path: Path, text: str, problems: st
     context.shell.banner.say(f"Saved {path} {problems}", "warning" if problems else "info")
 
 
-async def _script(context: WindowContext, sequence: Sequence, name: str) -> tuple[str, str]:
+async def _script(sequence: Sequence, name: str) -> tuple[str, str]:
     """The script, and what it cannot repeat."""
-    script = await asyncio.to_thread(export_from_session, sequence, name, context.workbench.options)
+    script = await asyncio.to_thread(export, sequence, name)
     return script.text, " ".join(problem.message for problem in script.problems)
 
 
@@ -105,7 +105,7 @@ class ScriptPanel(QWidget):
         view, name, script, problems = self._context.view, self.format.currentData(), "", ""
         if view and len(view):
             sequence = await load_sequence(view.reader, view.run.id)
-            script, problems = await _script(self._context, sequence, name)
+            script, problems = await _script(sequence, name)
         self.body.show_hint(None if script else _NO_SCRIPT)
         self.code.show_code(script, FORMATS[name].lexer, follow=True)
         self.problems.say(problems, "warning")

@@ -187,7 +187,9 @@ class Workbench:
         async def command() -> None:
             await self._host.set_options(options)
             if self._engine:
-                self._engine.journal.amend(viewport=options.viewport, allowed_hosts=options.allowed_hosts)
+                journal = self._engine.journal
+                access = options.access.within(journal.run.access.origins)
+                journal.amend(viewport=options.viewport, allowed_hosts=options.allowed_hosts, access=access)
                 await self._engine.open_page()
 
         self._interrupt_agent()

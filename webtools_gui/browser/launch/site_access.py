@@ -26,14 +26,16 @@ class SiteAccess:
     ) -> None:
         self._browser = browser
         self._tabs = tabs
-        self._options = options
+        self.options = options
+        self.used: set[str] = set()
+        """The origins that have been given something."""
         self._secrets = secrets
         self._cdp: CDPSession | None = None
         self._answered: deque[str] = deque(maxlen=_REMEMBERED_CHALLENGES)
 
     async def watch(self) -> None:
         """With nothing to give, it intercepts nothing."""
-        origins = {*self._options.http_credentials, *self._options.extra_headers, *self._secrets.logins}
+        origins = {*self.options.http_credentials, *self.options.extra_headers, *self._secrets.logins}
         if not origins:
             return
         if self._cdp is None:
@@ -58,8 +60,9 @@ class SiteAccess:
 
     async def _amend(self, cdp: CDPSession, event: dict[str, Any]) -> None:
         request, answer = event["request"], {"requestId": event["requestId"]}
-        wanted = self._options.extra_headers.get(origin_of(request["url"]) or "")
+        wanted = self.options.extra_headers.get(origin := origin_of(request["url"]) or "")
         if wanted and await self._is_ours(cdp, event):
+            self.used.add(origin)
             added = {name: await self._filled(value) for name, value in wanted.items()}
             headers = {name.lower(): (name, value) for name, value in request["headers"].items()}
             headers |= {name.lower(): (name, value) for name, value in added.items() if value is not None}
@@ -69,7 +72,7 @@ class SiteAccess:
     async def _answer(self, cdp: CDPSession, event: dict[str, Any]) -> None:
         challenge, request = event["authChallenge"], event["requestId"]
         origin = origin_of(challenge["origin"]) or ""
-        login = self._secrets.logins.get(origin) or self._options.http_credentials.get(origin)
+        login = self._secrets.logins.get(origin) or self.options.http_credentials.get(origin)
         response = {"response": "Default"}
         if login and challenge["source"] == "Server" and await self._is_ours(cdp, event):
             response = {"response": "CancelAuth"}
@@ -77,6 +80,7 @@ class SiteAccess:
                 self._tabs.news.note(f"{origin} refused the HTTP credentials")
             elif login := await self._filled(login):
                 self._answered.append(request)
+                self.used.add(origin)
                 user, _, password = login.partition(":")
                 if origin in self._secrets.logins:
                     user, password = unquote(user), unquote(password)

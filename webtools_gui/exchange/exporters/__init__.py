@@ -11,7 +11,6 @@ from webtools_gui.exchange.exporters.typescript import playwright_typescript
 from webtools_gui.exchange.exporters.webtools_python import webtools_python
 from webtools_gui.exchange.sequences import dump_sequence
 from webtools_gui.model.errors import FileFormatError
-from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.redaction.sequences import mask_sequence
 
@@ -20,7 +19,6 @@ __all__ = [
     "Export",
     "Problem",
     "export",
-    "export_from_session",
     "export_report",
     "export_sequence",
     "format_named",
@@ -61,15 +59,6 @@ def format_named(name: str) -> Format:
 def export(sequence: Sequence, format_name: str) -> Export:
     """The text, and the steps that it does not repeat. For a run's report, use `export_report`."""
     return format_named(format_name).write(mask_sequence(sequence))
-
-
-def export_from_session(sequence: Sequence, format_name: str, options: BrowserSessionOptions) -> Export:
-    """`export`, with a warning if the session has something to let it in that the file will lack."""
-    result = export(sequence, format_name)
-    if not (origins := dict.fromkeys([*options.http_credentials, *options.extra_headers])):
-        return result
-    lack = Problem(f"The session's HTTP credentials and headers for {', '.join(origins)} are not exported.")
-    return Export(result.text, (lack, *result.problems))
 
 
 def export_sequence(sequence: Sequence, format_name: str) -> str:

@@ -15,7 +15,7 @@ from webtools_gui.exchange.exporters.code import (
     helper,
 )
 from webtools_gui.exchange.exporters.language import Language, Layout, around, camel_case, escaped
-from webtools_gui.exchange.exporters.script import CannotExportError, Export, Script
+from webtools_gui.exchange.exporters.script import CannotExportError, Export, Problem, Script
 from webtools_gui.exchange.exporters.templating import helpers_for, render_template
 from webtools_gui.model.operation import SPECS, BrowserOperation, Check, Holder, OperationType
 from webtools_gui.model.options import BrowserSessionOptions
@@ -82,6 +82,9 @@ def webtools_csharp(sequence: Sequence) -> Export:
         reason, steps = steps[0][1].reason, steps[1:]
     else:
         reason = ""
+    if origins := ", ".join(sequence.access.origins):
+        lack = f"The program lacks the HTTP credentials and headers for {origins}: give them to its browser."
+        script.problems.append(Problem(lack))
     for number, step in steps:
         with script.writing(number, step):
             if step.operation is None:

@@ -18,6 +18,7 @@ from webtools_gui.exchange.exporters.code import (
 from webtools_gui.exchange.exporters.language import Language, around
 from webtools_gui.exchange.exporters.locators import PAGE, is_chosen_live, locator_of, named
 from webtools_gui.exchange.exporters.script import NO_RECIPE, CannotExportError, Script
+from webtools_gui.model.access import LOGIN_IN_ADDRESS, Access
 from webtools_gui.model.operation import SPECS, BrowserOperation, Check, Holder, OperationType
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.model.snapshot import Effect
@@ -60,6 +61,7 @@ class _Turn:
 
 def playwright_script(sequence: Sequence, language: Language) -> Script:
     writer = _Writer(Script(sequence), language)
+    writer.let_in(sequence.access)
     turns = _turns_of(sequence)
     for turn, following in zip(turns, [*turns[1:], None], strict=False):
         writer.write(turn, following)
@@ -90,6 +92,14 @@ class _Writer:
         self._timeout = TIMEOUT_MS
         targets = (step.operation.target for _, step in script.sequence.enabled if step.operation)
         self._has_frames = any(target.frames for target in targets if target)
+
+    def let_in(self, access: Access) -> None:
+        for origin in access.origins:
+            login, named = access.http_credentials.get(origin), access.extra_headers.get(origin, {})
+            with self.script.attempting(f"The login for {origin}"):
+                headers = {name: self.script.words(value) for name, value in named.items()} or None
+                given = login and self.script.words(login)
+                self.script.add(Do(helper("let_in", PAGE, origin, login=given, headers=headers)))
 
     def write(self, turn: _Turn, following: _Turn | None) -> None:
         if turn.kind is OperationType.NAVIGATE:
@@ -158,7 +168,12 @@ class _Writer:
         return actions.ON_PAGE[kind](value)
 
     def _address(self, operation: BrowserOperation) -> Expression:
-        return self.script.address(operation.value, lambda relative: helper("resolve", PAGE, relative))
+        url = self.script.address(operation.value, lambda relative: helper("resolve", PAGE, relative))
+        if not LOGIN_IN_ADDRESS.match(operation.value or ""):
+            return url
+        # Left in the address, a login would be in every link, and the page's own `fetch` would fail.
+        self.script.add(Do(helper("let_in_by", PAGE, url)))
+        return self.script.value(LOGIN_IN_ADDRESS.sub(r"\g<scheme>\g<host>", operation.value or "", 1))
 
     def _stops_of(self, drag: BrowserOperation) -> list[Expression]:
         """Each is an element, an element with an offset, or a point."""

@@ -20,11 +20,11 @@ from webtools_gui.exchange.exporters.script import Export, Script
 from webtools_gui.exchange.exporters.templating import helpers_for, render_template
 from webtools_gui.model.sequence import Sequence
 
-_MODULES = ("asyncio", "json", "math", "os", "re", "shutil", "time")
+_MODULES = ("asyncio", "json", "math", "os", "re", "shutil", "sys", "time")
 _STANDARD_NAMES = {
     "contextlib": ("contextmanager", "suppress"),
     "functools": ("reduce",),
-    "urllib.parse": ("urljoin",),
+    "urllib.parse": ("unquote", "urljoin", "urlsplit"),
 }
 _PLAYWRIGHT_NAMES = ("Error", "Page", "expect", "sync_playwright")
 

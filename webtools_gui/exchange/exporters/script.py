@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 
 from webtools_gui.browser.addresses import address_of
@@ -27,6 +27,7 @@ from webtools_gui.model import template
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.placeholders import placeholder
 from webtools_gui.model.sequence import Origin, Sequence, SequenceStep
+from webtools_gui.redaction.base64_text import STAND_IN
 
 NO_RECIPE = "no selectors were found for its records, so only a model can extract them"
 
@@ -106,10 +107,14 @@ class Script:
     def new_paragraph(self) -> None:
         self._paragraphs.append([])
 
-    @contextmanager
-    def writing(self, number: int, step: SequenceStep) -> Iterator[None]:
-        self._place = (step.origin or Origin(number)).name(step.describe())
+    def writing(self, number: int, step: SequenceStep) -> AbstractContextManager[None]:
         self.explain(step.reason)
+        return self.attempting((step.origin or Origin(number)).name(step.describe()))
+
+    @contextmanager
+    def attempting(self, place: str) -> Iterator[None]:
+        """What cannot be exported becomes a problem, and a statement that stops the script."""
+        self._place = place
         inputs = len(self._inputs)
         paragraph, length = self._paragraphs[-1], len(self._paragraphs[-1])
         try:
@@ -149,6 +154,8 @@ class Script:
 
     def value(self, value: str | None, *, keep_secrets: bool = False) -> Expression:
         """An operation's value, with a variable for each parameter and secret."""
+        if not keep_secrets and STAND_IN.search(value or ""):
+            raise CannotExportError("its value holds a secret in base64, which only WebTools encodes again")
         pieces: list[str | Name] = []
         for part in template.parse(value or ""):
             if isinstance(part, template.Secret) and keep_secrets:

@@ -8,6 +8,7 @@ from webtools_gui.exchange.exporters.python import Python, imports_for, title_of
 from webtools_gui.exchange.exporters.script import NO_RECIPE, CannotExportError, Export, Script
 from webtools_gui.exchange.exporters.templating import helpers_for, render_template
 from webtools_gui.model.operation import BrowserOperation, FormField, Holder, OperationType
+from webtools_gui.model.placeholders import secret_names
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.target import Locator, LocatorKind, Target
 
@@ -26,8 +27,8 @@ class _AsyncPython(Python):
 
 def webtools_python(sequence: Sequence) -> Export:
     script, language = Script(sequence), _AsyncPython()
-    if sequence.secrets:
-        script.add(Do(helper("require_secrets", *dict.fromkeys(name.upper() for name in sequence.secrets))))
+    if secrets := [*secret_names(" ".join(sequence.access.values)), *sequence.secrets]:
+        script.add(Do(helper("require_secrets", *dict.fromkeys(name.upper() for name in secrets))))
     for number, step in sequence.enabled:
         if step.operation and step.operation.type is OperationType.NAVIGATE:
             script.new_paragraph()
@@ -48,6 +49,12 @@ def webtools_python(sequence: Sequence) -> Export:
         collects=script.collects,
         helpers=helpers,
         viewport=script.viewport,
+        access=[
+            line
+            for name, given in sequence.access
+            if given
+            for line in language.wrap(around(f"{name}=", language.layout(given), ","))
+        ],
     )
     return Export(text, tuple(script.problems))
 
