@@ -1,5 +1,8 @@
 """Tabs, pop-ups, dialogs and downloads."""
 
+import asyncio
+import threading
+
 import pytest
 
 import webtools_gui as w
@@ -68,6 +71,40 @@ async def test_a_page_that_asks_as_it_loads_can_be_answered_or_left(user):
     assert (await user.do("Click", "OK")).content == "true"
     await user.open(asking)
     assert (await user.open("Elsewhere")).content == "Elsewhere"
+
+
+@pytest.mark.parametrize(
+    "operation",
+    [
+        {"Type": "Expect", "Value": "Never shown"},
+        {"Type": "WaitFor", "Value": "#never"},
+        {"Type": "Click", "Target": {"Locators": [{"Kind": "css", "Value": "#never"}]}},
+        {"Type": "Navigate", "Value": "/hang"},
+    ],
+    ids=lambda operation: operation["Type"],
+)
+async def test_what_a_dialog_cuts_short_is_no_success(user, site, operation):
+    cue = threading.Event()
+    site.route("/cue", lambda _: (200, {}, str(cue.wait(60))))
+    await user.open("<p>Calm")
+    await user.script("void fetch('/cue').then(() => say(confirm('Still there?')))")
+    running = asyncio.ensure_future(user.session.execute(w.BrowserOperation.model_validate(operation)))
+    await asyncio.to_thread(site.wait_for, "/hang" if operation["Type"] == "Navigate" else "/cue")
+    cue.set()
+    assert f"{operation['Type']} was interrupted by a dialog" in (await running).error
+
+
+async def test_a_page_that_asks_without_end_is_left_or_says_why_not(user):
+    pest = '<button onclick="while (true) confirm(`Again?`)">Start</button>'
+    await user.open(pest)
+    await user.do("Click", "Start")
+    for kind in ("Reload", "NewTab"):
+        assert f"{kind} was interrupted by a dialog" in await user.failure(kind)
+    assert (await user.open("Elsewhere")).content == "Elsewhere"
+
+    await user.do("NewTab", None, user.site.page(pest, "/pest"))
+    await user.do("Click", "Start")
+    assert (await user.do("CloseTab")).content == "Elsewhere"
 
 
 @pytest.mark.parametrize(

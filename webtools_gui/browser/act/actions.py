@@ -46,6 +46,7 @@ class Execution:
         self._news = context.news
         self._operation = operation
         self._value = ""
+        self._has_begun = self._has_ended = False
         self._doubts: list[tuple[Handle, str, str]] = []
         """A field, a value that it should not hold once the page has settled, and the notice if it does."""
 
@@ -63,24 +64,46 @@ class Execution:
             await self._context.until_dialog(self._settle())
             return
         tab = self._tab
-        asked_at = tab.page.url if tab.dialog else None
-        if tab.dialog and not await self._deal_with_dialog():
+        was_asking, place = tab.dialog is not None, self._place_of(tab)
+        if was_asking and not await self._deal_with_dialog():
             return
         await self._context.until_dialog(self._act_and_settle())
-        if kind is OperationType.NAVIGATE and tab.dialog and tab.page.url == asked_at:
+        if self._was_cut_short(has_moved=self._place_of(tab) != place):
+            await self._go_on_past_dialog(tab, was_asking=was_asking)
+        elif kind is OperationType.FILL_FORM and self._context.tabs.dialog:
+            raise OperationError("FillForm was interrupted by a dialog; later fields were not filled")
+
+    def _place_of(self, tab: LiveTab) -> tuple[object, ...]:
+        return tab.commits, tab.page.url, *self._context.tabs.open
+
+    def _was_cut_short(self, *, has_moved: bool) -> bool:
+        """Whether a dialog came before the work was done. The browser may have closed it again by now."""
+        if self._has_ended:
+            return False
+        if self._operation.spec.leaves_page:
+            return not has_moved
+        return not self._has_begun or self.finder.is_waiting or self._operation.type in _SENDS_NO_INPUT
+
+    async def _go_on_past_dialog(self, tab: LiveTab, *, was_asking: bool) -> None:
+        kind = self._operation.type
+        if kind is OperationType.CLOSE_TAB:
+            await self.close_tab()
+        elif kind is OperationType.NAVIGATE and was_asking:
             steering.give_up(
                 self._context.tabs, tab, "The page asked again instead of leaving, and was closed"
             )
             await self.run()
-        if kind is OperationType.FILL_FORM and self._context.tabs.dialog:
-            raise OperationError("FillForm was interrupted by a dialog; later fields were not filled")
+        else:
+            raise OperationError(f"{kind} was interrupted by a dialog. Answer it, or leave with Navigate")
 
     async def _act_and_settle(self) -> None:
         kind, tab = self._operation.type, self._tab
         if kind not in _SENDS_NO_INPUT and kind is not OperationType.NAVIGATE:
             await settling.begin(tab)
+        self._has_begun = True
         with self.finder.naming(self._operation):
             await getattr(self, to_snake(kind))()
+        self._has_ended = True
         if kind not in _SENDS_NO_INPUT:
             await self._settle()
         if self._context.tabs.active is tab:

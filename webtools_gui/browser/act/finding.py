@@ -30,6 +30,7 @@ class Finder:
     def __init__(self, context: WatchedContext) -> None:
         self.waiting_for = "the page to answer"
         """What a timeout would be about."""
+        self.is_waiting = False
         self._context = context
         self._observer = context.observer
         self._has_looked = False
@@ -85,13 +86,14 @@ class Finder:
     async def until(self, find: Callable[[], Awaitable[T | None]], what: str) -> T:
         """Read the page, and again after each change, until `find` gives something."""
         earlier, self.waiting_for = self.waiting_for, what
+        self.is_waiting = True
         while True:
             if not self._has_looked:
                 await self._observer.look(self._context.tabs.require_active(), with_screenshot=False)
                 self._has_looked = True
             with suppress(DocumentGoneError):
                 if found := await find():
-                    self.waiting_for = earlier
+                    self.waiting_for, self.is_waiting = earlier, False
                     return found
             await self._context.wait_for_change(POLL_SECONDS)
             self._has_looked = False
