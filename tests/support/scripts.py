@@ -38,6 +38,10 @@ def write_script(sequence, format_name, folder, stem="test_export"):
 
 def run_script(sequence, format_name, folder, environment=None, *, finds_its_browser=False):
     path = write_script(sequence, format_name, folder)
+    return run_file(path, format_name, environment, finds_its_browser=finds_its_browser)
+
+
+def run_file(path, format_name, environment=None, *, finds_its_browser=False):
     commands = {
         "pytest": [sys.executable, "-m", "pytest", "-s", path.name],
         "playwright-ts": ["node", NODE_MODULES / "@playwright/test/cli.js", "test", "--reporter=dot"],
@@ -46,7 +50,9 @@ def run_script(sequence, format_name, folder, environment=None, *, finds_its_bro
     quick = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     if HEADLESS_SHELL and not finds_its_browser:
         quick["WEBTOOLS_BROWSER"] = HEADLESS_SHELL
-    return run(commands.get(format_name, [sys.executable, path.name]), folder, quick | (environment or {}))
+    return run(
+        commands.get(format_name, [sys.executable, path.name]), path.parent, quick | (environment or {})
+    )
 
 
 def check_with_ruff(folder, settings="--isolated"):

@@ -1,6 +1,8 @@
 """A step passes in a replay if, and only if, it passes in every exported script."""
 
 import json
+import re
+import textwrap
 
 import pytest
 
@@ -19,6 +21,20 @@ PAGE = """<p>Order placed at the Café</p><button style="text-transform: upperca
 <main onclick="told.append(`[${event.target.id} ${event.target.id === 'pad' ? event.offsetX : 'hit'}]`)">
 <section><button id=one>Go</button></section><section><button id=two>Go</button></section>
 <button id=keep>Keep</button><button id=drop>Drop</button><canvas id=pad></canvas></main><p id=told>"""
+FIELDS = """<textarea id=note> two\n  lines </textarea><input id=fixed value=Ada oninput="value = 'Ada'">
+<input id=short maxlength=2><input id=phone oninput="value = value.replace(/^(...)(\\d)/, '$1-$2')">
+<select id=size><option value=s>Small<option value=l>Very large</select>
+<select id=stuck onchange="selectedIndex = 0"><option>Oak<option>Elm</select>
+<select id=trees multiple><option>Oak<option>Elm<option>Fir</select>
+<input id=gift type=checkbox><button id=bold aria-pressed=true aria-label=Bold>B</button>
+<div id=water role=slider aria-valuenow=3 tabindex=0>~</div>
+<table><tr><td>Total</td><td>5</td></tr></table><p id=state>Paid<span hidden> back</span><br>today</p>
+<div id=host></div><iframe srcdoc="<p id=inner>In a frame"></iframe><iframe hidden srcdoc=Unseen></iframe>
+<p id=card draggable=true>Card</p><p id=wall>Wall</p>
+<p id=bin ondragover="event.preventDefault()" ondrop="this.append(' is full')">Bin</p>
+<form onsubmit="event.preventDefault(); fetch('/did', { method: 'POST' })">
+<input required><button id=send>Send</button></form>
+<script>host.attachShadow({ mode: 'open' }).innerHTML = 'In a <b>shadow</b>'</script>"""
 NAME, GIFT = target("Name", "textbox"), target("Gift", "checkbox", Type="checkbox")
 OPEN_TABS = [
     step
@@ -33,6 +49,16 @@ OPEN_TABS = [
 
 def expect(check, value, **more):
     return {"Type": "Expect", "Check": check, "Value": value, **more}
+
+
+def css(name, tag=""):
+    return {"Locators": [{"Kind": "Css", "Value": f"#{name}"}]} | (
+        {"Fingerprint": {"Tag": tag}} if tag else {}
+    )
+
+
+def do(kind, name, tag="", **more):
+    return {"Type": kind, "Target": css(name, tag), **more}
 
 
 def switch(words):
@@ -73,6 +99,29 @@ TABLE = {
         ],
         None,
     ),
+    "fields, frames and a drop": (
+        [
+            {"Type": "Navigate", "Value": "/fields"},
+            expect("Value", "two lines ", Target=css("note")),
+            do("Fill", "phone", Value="5551234"),
+            do("Type", "short", Value="ab"),
+            do("Select", "size", Value=" very  Large"),
+            expect("Value", "Very large", Target=css("size")),
+            do("Select", "trees", Value="Oak, Fir"),
+            expect("Value", "Oak, Fir", Target=css("trees")),
+            expect("Value", "off", Target=css("gift")),
+            expect("Value", "true", Target=css("bold")),
+            expect("Value", "3", Target=css("water")),
+            expect("Text", "bold", Target=css("bold")),
+            expect("Text", "Paid today", Target=css("state")),
+            *(expect("Text", words) for words in ("Total 5", "Paid today", "In a frame", "In a shadow")),
+            {"Type": "WaitFor", "Value": "#inner"},
+            do("Drag", "card", To={"Target": css("bin")}),
+            expect("Text", "Bin is full"),
+            expect("Url", " /fields "),
+        ],
+        None,
+    ),
     "other tools' selectors": (
         [
             chrome_click("aria/Keep", "#drop", 'xpath///*[@id="keep"]'),
@@ -94,6 +143,7 @@ each_row = pytest.mark.parametrize(("steps", "failure"), TABLE.values(), ids=TAB
 def steps_on_page(site, steps):
     site.page("About Birch", "/birch", title="Birch")
     site.page("About Bark", "/bark", title="Birch bark")
+    site.page(FIELDS, "/fields")
     return sequence({"Type": "Navigate", "Value": site.page(PAGE, "/Shop")}, *steps)
 
 
@@ -120,6 +170,66 @@ async def test_a_csharp_program_where_it_has_the_operations(steps_on_page, failu
     page = await session.start(steps_on_page.steps[0].operation.value)
     (tmp_path / "page.json").write_text(json.dumps({"Url": page.url, "Content": page.content}))
     assert_ends_with(failure, scripts.run(scripts.compile_csharp(steps_on_page, tmp_path), tmp_path))
+
+
+# Each is a step that Playwright's plain call would pass, with what a replay and a script say against it.
+BRIEF = {"TimeoutMs": 300}
+REFUSED = [
+    ({"Type": "Back"}, "no earlier page"),
+    ({"Type": "Forward"}, "no later page"),
+    (do("Drag", "card", To={"Target": css("wall")}), "nothing there takes it"),
+    ({"Type": "Type", "Value": "ls"}, "did not take the keys"),
+    (do("Type", "short", Value="abc"), "takes at most 2 characters"),
+    (do("Fill", "fixed", Value="Bob"), "did not take the value"),
+    (do("Fill", "gift", Value="maybe"), 'takes "true" or "false"'),
+    (do("Select", "stuck", Value="Elm"), "did not take the value"),
+    (do("Select", "size", Values=["Small", "Very large"]), "takes exactly one option"),
+    (do("Click", "send", Effects=["SentData"]), "The form was not sent"),
+    ({"Type": "Click", "X": 5000, "Y": 5}, "is outside the viewport"),
+    (expect("Text", "Paid back", **BRIEF), "Paid back"),
+    (expect("Text", "Unseen", **BRIEF), "Unseen"),
+    (expect("Text", "back", Target=css("state"), **BRIEF), "back"),
+    (expect("Value", "s", Target=css("size"), **BRIEF), "to hold"),
+]
+
+
+@pytest.fixture
+def refused_steps(site):
+    """Each on a fresh page. One browser takes them all, so its script goes on after a failure."""
+    opening = {"Type": "Navigate", "Value": site.page(FIELDS, "/fields")}
+    return sequence(*(each for step, _ in REFUSED for each in (opening, step)))
+
+
+def assert_all_refused(errors):
+    assert len(errors) == len(REFUSED)
+    assert [
+        (step, error) for (step, cause), error in zip(REFUSED, errors, strict=True) if cause not in error
+    ] == []
+
+
+async def test_what_a_replay_refuses(refused_steps, options, cdp_url):
+    unlimited = options.model_copy(update={"max_operations": None, "max_duration": None})
+    async with w.Workbench(unlimited, store="memory:", cdp_url=cdp_url) as bench:
+        replay = Replay(bench, refused_steps, keep_going=True)
+        await replay.start()
+        await replay.run()
+    assert_all_refused([step.outcome.error or "" for step in replay.played.values()][1::2])
+
+
+@pytest.mark.parametrize("name", ["playwright-python", "playwright-ts"])
+def test_a_script_refuses_it_too(refused_steps, name, tmp_path):
+    def guarded(step):
+        if name == "playwright-ts":
+            return f'try {{{step[0]} console.log("=> done") }} catch (e) {{ console.log(`=> ${{e}}`) }}\n'
+        body = textwrap.indent(step[0], "    ")
+        return (
+            f'    try:\n{body}        print("=> done")\n    except Exception as e:\n        print("=>", e)\n'
+        )
+
+    path = scripts.write_script(refused_steps, name, tmp_path)
+    path.write_text(re.sub(r"(?m)^.* page\.goto\(\"http.*\n(?:.+\n)+", guarded, path.read_text()))
+    printed = scripts.succeeded(scripts.run_file(path, name))
+    assert_all_refused(re.findall("=> (.*)", printed))
 
 
 def assert_ends_with(failure, result):

@@ -43,6 +43,7 @@ async def expect(context: WatchedContext, finder: Finder, operation: BrowserOper
         await finder.until(holds, expectation)
         return
     # An index belongs to the snapshot that the caller holds, so the page is not read again under it.
+    finder.waiting_for = expectation
     while not await holds():
         await context.wait_for_change(POLL_SECONDS)
 

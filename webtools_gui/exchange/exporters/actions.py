@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from webtools_gui.exchange.exporters.code import Call, Expression, Member, call, helper
-from webtools_gui.exchange.exporters.locators import CHOSEN_OPTION, PAGE
+from webtools_gui.exchange.exporters.locators import PAGE
 from webtools_gui.exchange.exporters.script import CannotExportError
 from webtools_gui.model.extraction import FieldRule, Recipe
 from webtools_gui.model.keys import respell_chord
 from webtools_gui.model.operation import TRUE_WORDS, BrowserOperation, Button, Check, OperationType
+from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import Fingerprint
 
 _MOUSE = Member(PAGE, "mouse")
@@ -42,6 +43,12 @@ def pointing_at(operation: BrowserOperation, x: float, y: float) -> Call:
     if operation.modifiers:
         return helper("click_at", PAGE, x, y, **_manner_of(operation))
     return call(_MOUSE, "click", x, y, **_manner_of(operation))
+
+
+def typing(text: Expression, element: Expression | None, effects: set[Effect]) -> Call:
+    """Keys that open a dialog, a tab or a download need change nothing on the page."""
+    unchecked = True if effects - {Effect.SENT_DATA} else None
+    return helper("type_keys", PAGE, text, element=element, unchecked=unchecked)
 
 
 def dragging(operation: BrowserOperation, stops: list[Expression]) -> Call:
@@ -93,7 +100,6 @@ ON_ELEMENT: dict[OperationType, ElementCall] = {
     OperationType.SUBMIT: lambda element, value, mark: helper("submit", element),
     OperationType.SCROLL_DOWN: lambda element, value, mark: helper("scroll", PAGE, 1, element),
     OperationType.SCROLL_UP: lambda element, value, mark: helper("scroll", PAGE, -1, element),
-    OperationType.TYPE: lambda element, text, mark: helper("type_keys", PAGE, text, element),
     OperationType.PRESS: lambda element, key, mark: call(element, "press", _chord(key)),
     OperationType.UPLOAD: uploading,
 }
@@ -101,32 +107,20 @@ ON_ELEMENT: dict[OperationType, ElementCall] = {
 ON_PAGE: dict[OperationType, Callable[[Expression], Call]] = {
     OperationType.SCROLL_DOWN: lambda value: helper("scroll", PAGE, 1),
     OperationType.SCROLL_UP: lambda value: helper("scroll", PAGE, -1),
-    OperationType.BACK: lambda value: call(PAGE, "go_back"),
-    OperationType.FORWARD: lambda value: call(PAGE, "go_forward"),
+    OperationType.BACK: lambda value: helper("go_back", PAGE),
+    OperationType.FORWARD: lambda value: helper("go_forward", PAGE),
     OperationType.RELOAD: lambda value: call(PAGE, "reload"),
-    OperationType.TYPE: lambda text: helper("type_keys", PAGE, text),
     OperationType.PRESS: lambda key: call(Member(PAGE, "keyboard"), "press", _chord(key)),
 }
 
 
-def checked_part(operation: BrowserOperation, element: Expression, mark: Fingerprint) -> Expression:
-    """What shows an element's value."""
-    is_select = operation.checks is Check.VALUE and mark.tag == "select"
-    return call(element, "locator", CHOSEN_OPTION) if is_select else element
-
-
-def checking(operation: BrowserOperation, element: Expression, value: Expression, mark: Fingerprint) -> Call:
-    """An Expect that names an element."""
-    subject, timeout = helper("expect", element), operation.timeout_ms
+def checking(operation: BrowserOperation, element: Expression, value: Expression) -> Call:
+    """An Expect that names an element. Playwright's own checks count hidden text, and mind spaces."""
+    timeout = operation.timeout_ms
     if operation.checks is Check.ELEMENT:
-        return call(subject, "to_be_visible", timeout=timeout)
-    if operation.checks is Check.TEXT:
-        return call(subject, "to_contain_text", value, ignore_case=True, timeout=timeout)
-    if _is_ticked(mark):
-        state = _as_boolean(value)
-        return call(subject, "to_be_checked", checked=None if state is True else state, timeout=timeout)
-    has_value = mark.tag in ("input", "textarea", "")
-    return call(subject, "to_have_value" if has_value else "to_have_text", value, timeout=timeout)
+        return call(helper("expect", element), "to_be_visible", timeout=timeout)
+    name = "expect_words" if operation.checks is Check.TEXT else "expect_value"
+    return helper(name, element, value, timeout=timeout)
 
 
 def extraction(recipe: Recipe) -> Call:
@@ -147,4 +141,6 @@ def _is_ticked(mark: Fingerprint) -> bool:
 
 
 def _as_boolean(value: Expression) -> Expression:
-    return value.strip().lower() in TRUE_WORDS if isinstance(value, str) else helper("is_true", value)
+    if isinstance(value, str) and (word := value.strip().lower()) in (*TRUE_WORDS, "false"):
+        return word in TRUE_WORDS
+    return helper("is_true", value)

@@ -11,7 +11,6 @@ from webtools_gui.model.target import Locator, LocatorKind, Target
 
 PAGE = Name("page")
 AGREED = "agreed"
-CHOSEN_OPTION = "option:checked"
 _INDEX_ONLY = (
     "it has only an index. Replay it once, with `webtools run FILE --record OUT.webtools`, and export that. "
     "If this is such a recording already, the page was too slow to name the element: give the step a Target"
@@ -61,8 +60,7 @@ def named(locator: Expression, target: Target | None, script: Script, language: 
     mark = target and target.fingerprint
     if mark and (words := mark.text or mark.placeholder or mark.name or mark.id):
         noun = _NOUNS.get(mark.role) or _TAG_NOUNS.get(mark.tag) or "element"
-        is_part = isinstance(locator, Call) and locator.args == (CHOSEN_OPTION,)
-        return _let(locator, (words, "option" if is_part else noun), script, language)
+        return _let(locator, (words, noun), script, language)
     return _let(locator, _title_of(locator), script, language)
 
 

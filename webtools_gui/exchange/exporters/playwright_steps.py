@@ -19,7 +19,7 @@ from webtools_gui.exchange.exporters.language import Language, around
 from webtools_gui.exchange.exporters.locators import PAGE, is_chosen_live, locator_of, named
 from webtools_gui.exchange.exporters.script import NO_RECIPE, CannotExportError, Script
 from webtools_gui.model.access import LOGIN_IN_ADDRESS, Access
-from webtools_gui.model.operation import SPECS, BrowserOperation, Check, Holder, OperationType
+from webtools_gui.model.operation import SPECS, BrowserOperation, Check, Holder, OperationType, Point
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import DialogPart, Fingerprint, Target
@@ -90,8 +90,6 @@ class _Writer:
         self.script = script
         self._language = language
         self._timeout = TIMEOUT_MS
-        targets = (step.operation.target for _, step in script.sequence.enabled if step.operation)
-        self._has_frames = any(target.frames for target in targets if target)
 
     def let_in(self, access: Access) -> None:
         for origin in access.origins:
@@ -143,7 +141,7 @@ class _Writer:
         if kind is OperationType.DRAG:
             return actions.dragging(operation, self._stops_of(operation))
         if spec.points and operation.point and not operation.has_element:
-            return actions.pointing_at(operation, *operation.point)
+            return actions.pointing_at(operation, *self._in_view(operation.point))
         if spec.points:
             return self._on_element(
                 operation, lambda it, _, mark: actions.pointing(operation, it, mark), is_nested
@@ -151,6 +149,10 @@ class _Writer:
         if operation.chooses_several:
             options = [self.script.value(value) for value in operation.values or ()]
             return self._on_element(operation, lambda it, *_: helper("choose_all", it, options), is_nested)
+        if kind is OperationType.TYPE and operation.has_element:
+            return self._on_element(
+                operation, lambda it, text, _: actions.typing(text, it, effects), is_nested
+            )
         if operation.has_element and "element_index" in spec.needs + spec.may_take:
             return self._on_element(operation, actions.ON_ELEMENT[kind], is_nested)
         if kind is OperationType.NAVIGATE:
@@ -159,12 +161,9 @@ class _Writer:
             return helper("download", PAGE, url) if Effect.DOWNLOAD in effects else call(PAGE, "goto", url)
         value = self.script.value(operation.value if spec.value else None)
         if kind is OperationType.WAIT_FOR:
-            return self._fitted(
-                _first_visible(call(PAGE, "locator", value)),
-                None,
-                lambda found: call(found, "wait_for"),
-                is_nested,
-            )
+            return helper("wait_for", PAGE, value, timeout=operation.timeout_ms)
+        if kind is OperationType.TYPE:
+            return actions.typing(value, None, effects)
         return actions.ON_PAGE[kind](value)
 
     def _address(self, operation: BrowserOperation) -> Expression:
@@ -184,7 +183,8 @@ class _Writer:
             if owner is None and not place.point:
                 raise CannotExportError("it has an Offset, but no element to measure that on")
             if owner is None:
-                stops.append([*(place.point or ())])
+                assert place.point is not None
+                stops.append([*(place.point if place in drag.via else self._in_view(place.point))])
                 continue
             if owner.target not in elements:
                 locator = locator_of(owner.target, self.script)
@@ -194,27 +194,26 @@ class _Writer:
 
     def _check(self, operation: BrowserOperation, is_nested: bool) -> Call:
         if operation.has_element and operation.checks is not Check.URL:
-            return self._on_element(operation, lambda *given: actions.checking(operation, *given), is_nested)
-        value, timeout = self.script.value(operation.value), operation.timeout_ms
+            return self._on_element(
+                operation, lambda it, value, _: actions.checking(operation, it, value), is_nested
+            )
         if operation.checks is Check.URL:
-            return call(helper("expect", PAGE), "to_have_url", helper("containing", value), timeout=timeout)
-        shown = _first_visible(
-            call(call(PAGE, "frame_locator") if self._has_frames else PAGE, "get_by_text", value)
-        )
-        return self._fitted(
-            shown,
-            None,
-            lambda text: call(helper("expect", text), "to_be_visible", timeout=timeout),
-            is_nested,
-        )
+            part = helper("containing", self.script.value((operation.value or "").strip()))
+            return call(helper("expect", PAGE), "to_have_url", part, timeout=operation.timeout_ms)
+        return helper("expect_text", PAGE, self.script.value(operation.value), timeout=operation.timeout_ms)
+
+    def _in_view(self, point: Point) -> Point:
+        """Playwright's mouse goes anywhere without a word."""
+        (x, y), (width, height) = point, self.script.viewport
+        if not (0 <= x < width and 0 <= y < height):
+            raise CannotExportError(f"its point is outside the viewport, which is {width} by {height}")
+        return point
 
     def _on_element(self, holder: Holder, action: actions.ElementCall, is_nested: bool = False) -> Call:
         locator = locator_of(holder.target, self.script)
         mark = (holder.target and holder.target.fingerprint) or Fingerprint()
         if is_chosen_live(locator):
             locator = named(locator, holder.target, self.script, self._language)
-        if isinstance(holder, BrowserOperation) and holder.type is OperationType.EXPECT:
-            locator = actions.checked_part(holder, locator, mark)
         takes_value = not isinstance(holder, BrowserOperation) or _uses_value(holder)
         value = self.script.value(holder.value if takes_value else None)
         return self._fitted(locator, holder.target, lambda element: action(element, value, mark), is_nested)
@@ -273,10 +272,6 @@ def _uses_value(operation: BrowserOperation) -> bool:
     return bool(SPECS[operation.type].value) and not (
         operation.type is OperationType.EXPECT and operation.checks is Check.ELEMENT
     )
-
-
-def _first_visible(locator: Expression) -> Expression:
-    return Member(call(locator, "filter", visible=True), "first")
 
 
 def _must_finish_requests(turn: _Turn, following: _Turn | None) -> bool:

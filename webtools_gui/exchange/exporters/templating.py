@@ -9,7 +9,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 _FOLDER = Path(__file__).parent / "templates"
-_DEFINITION = re.compile(r"^(?:async )?(?:def|function|Task|int|string|void) (\w+)\(", re.MULTILINE)
+_DEFINITION = re.compile(r"^(?:async )?(?:def|function|Task|int|string|void) (\w+)(?:<\w+>)?\(", re.MULTILINE)
 _BETWEEN_HELPERS = re.compile(r"\n\n+(?=\S)")
 
 _environment = Environment(

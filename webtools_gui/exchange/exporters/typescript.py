@@ -38,7 +38,7 @@ _RENAMED = {
 }
 _METHODS_HERE = ("context", "first", "last")
 _IMMEDIATE = ("set_default_timeout",)
-_TYPES = ("Dialog", "Locator", "Page", "Request", "Response")
+_TYPES = ("Dialog", "Frame", "Locator", "Page", "Request", "Response")
 
 
 class TypeScript(Language):
