@@ -46,6 +46,8 @@ class Tap {
   #ownId = FIRST_OWN_ID;
   #launches = Promise.resolve();
   #gateway;
+  /** HTTP credentials and headers, which go with the next question. */
+  #given = {};
 
   /** Each is given a message and, if that is unchanged, the bytes that it came in. */
   constructor(toDriver, toClient) {
@@ -70,6 +72,10 @@ class Tap {
 
   fromClient(message, bytes) {
     const { guid, method, params } = message;
+    const headers = method === 'setExtraHTTPHeaders' ? params.headers : params?.extraHTTPHeaders;
+    if (method !== 'newRequest') { // That makes no page.
+      Object.assign(this.#given, headers && { headers }, params?.httpCredentials && { logins: [params.httpCredentials].flat() });
+    }
     if (GETS_A_BROWSER.includes(method)) {
       this.#launches = this.#launches.then(() => this.#launch(message));
     } else if (!OWNERS.includes(this.#objects.get(guid)?.type) || !this.#above(guid, ({ browser }) => browser)) {
@@ -168,7 +174,9 @@ class Tap {
   }
 
   #ask(question) {
-    return (this.#gateway ??= new Gateway()).ask(question);
+    const given = this.#given;
+    this.#given = {};
+    return (this.#gateway ??= new Gateway()).ask({ ...question, ...given });
   }
 }
 

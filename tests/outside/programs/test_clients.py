@@ -280,3 +280,31 @@ async def test_a_password_in_the_source_is_in_no_byte_of_the_store_once_it_is_ty
     stored = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
     assert ended.status == 0 and b"{{secret:PASSWORD}}" in stored
     assert PASSWORD.encode() not in stored
+
+
+@pytest.mark.parametrize("client", ["Playwright", "Puppeteer"])
+async def test_a_programs_own_login_is_masked_and_goes_into_its_export(programs, site, client):
+    refusal = 401, {"WWW-Authenticate": 'Basic realm="staging"'}, "Who are you?"
+    url = site.route("/staging", lambda r: (200, {}, "In") if "Authorization" in r.headers else refusal)
+    login = json.dumps({"username": "ines", "password": PASSWORD})
+    headers = json.dumps({"X-Token": "t0k3n-of-the-day", "Accept-Language": "de"})
+    python = f"browser.new_page(http_credentials={login}, extra_http_headers={headers})"
+    node = f"""import puppeteer from 'puppeteer-core';
+        const browser = await puppeteer.launch({{ executablePath: process.env.BROWSER, args: ['--no-sandbox'] }});
+        const page = await browser.newPage();
+        await page.authenticate({login});
+        await page.setExtraHTTPHeaders({headers});
+        await page.goto(process.env.URL);
+        await browser.close();"""
+    is_python = client == "Playwright"
+    command = (
+        programs.python(PLAYWRIGHT.replace("browser.new_page()", python))
+        if is_python
+        else programs.node(node)
+    )
+    ended = await programs.run(command, URL=url)
+    assert ended.status == 0
+    assert not re.search(f"{PASSWORD}|t0k3n", await ended.stored_text())
+    script = export(await load_sequence(ended.view.reader, ended.view.run.id), "playwright-python").text
+    assert re.search(rf'let_in\(\s*page,\s*"{site.url}",\s*login=f"ines:', script)
+    assert re.findall(r'setting\(\s*"WEBTOOLS_SECRET_HTTP[\d_]+(\w+)', script) == ["X_TOKEN", "PASSWORD"]

@@ -244,6 +244,11 @@ class Follower:
         )
 
     def _add(self, more: Backlog) -> None:
+        if more.access:
+            spelled: dict[str, str] = {}
+            self.guest.amend(access=more.access.masked(spelled))
+            for name, value in spelled.items():
+                self._unseeing.secrets.add(name, value)
         earlier = self._backlog
         output = bounded(earlier.output + more.output)
         self._backlog = Backlog(

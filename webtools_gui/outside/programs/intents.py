@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import Any
 
+from webtools_gui.model.access import Access
 from webtools_gui.model.base import Value
 from webtools_gui.model.errors import Failure
 from webtools_gui.model.model_call import ModelCall
@@ -33,6 +34,8 @@ class Backlog(Value):
     calls: tuple[ModelCall, ...] = ()
     output: str = ""
     notices: tuple[str, ...] = ()
+    access: Access = Access()
+    """The program's own HTTP credentials and headers, spelled out."""
 
 
 class Ruling(StrEnum):

@@ -14,6 +14,7 @@ from webtools_gui.outside.link import Link
 from webtools_gui.outside.programs import requests
 from webtools_gui.outside.programs.clock import Clock
 from webtools_gui.outside.programs.intents import Backlog, Clearance, Holding, Intent, Result
+from webtools_gui.outside.programs.logins import Logins
 from webtools_gui.outside.requests import R, Request
 
 _CALL_SECONDS = 0.5
@@ -33,6 +34,7 @@ class Reporter:
         self.epoch = 0
         """Goes up whenever the step under way is ended, so that a tap knows to tell of the next key anew."""
         self.notices: list[str] = []
+        self.logins = Logins()
         self._link = link
         self._clock = clock
         self._take_output = take_output
@@ -58,6 +60,8 @@ class Reporter:
 
     async def announce(self, intent: Intent) -> Clearance:
         self.epoch += 1
+        if intent.keys["Type"] in ("Navigate", "NewTab"):
+            self.logins.go_to(intent.keys.get("Value") or "")
         clearance = await self._ask(requests.Announce(intent=intent, backlog=await self._backlog()))
         self.actions += bool(clearance.step or intent.has_happened)
         return clearance
@@ -118,7 +122,10 @@ class Reporter:
         self._calls = {call: event for call, event in self._calls.items() if call not in ended}
         notices, self.notices = tuple(self.notices), []
         return Backlog(
-            calls=tuple(call.result() for call in ended), output=self._take_output(), notices=notices
+            calls=tuple(call.result() for call in ended),
+            output=self._take_output(),
+            notices=notices,
+            access=self.logins.access,
         )
 
     async def _ask(self, request: Request[R]) -> R:

@@ -94,6 +94,11 @@ class DevToolsTap:
             method = command.get("method", "")
             if method in _SCRIPTS or method == "DOM.focus":
                 self._focus_may_have_moved = True
+            elif method == "Network.setExtraHTTPHeaders":
+                self._reporter.logins.give_headers(command.get("params", {}).get("headers") or {})
+            elif method == "Fetch.continueWithAuth":
+                if (answer := command.get("params", {}).get("authChallengeResponse", {})).get("password"):
+                    self._reporter.logins.give_login(answer, was_asked=True)
             may_act = len(message) < scripts.LONGEST_SCRIPT and (
                 scripts.MAY_ACT.search(message) or scripts.SETS_VALUE.search(message)
             )

@@ -1,0 +1,45 @@
+"""The HTTP credentials and headers that a program gives its browser, which an export of its run needs."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+
+from pydantic import ValidationError
+
+from webtools_gui.model.access import Access, origin_of
+
+_LETS_IN = re.compile(r"auth|token|key|secret|pass|access|session", re.I)
+"""Other headers, such as `Accept-Language`, are no secrets, and would be masked all over a run."""
+
+
+class Logins:
+    """A program names no origin for most of them, so they are bound to that of its next navigation."""
+
+    def __init__(self) -> None:
+        self.access = Access()
+        self._origin: str | None = None
+        self._login: str | None = None
+        self._headers: dict[str, str] = {}
+
+    def give_login(self, given: Mapping[str, str], *, was_asked: bool = False) -> None:
+        """One that `was_asked` for answers the page that is loading."""
+        login = f"{given.get('username', '')}:{given.get('password', '')}"
+        if origin := self._origin if was_asked else origin_of(given.get("origin") or ""):
+            self._bind(origin, login, {})
+        else:
+            self._login = login
+
+    def give_headers(self, headers: Mapping[str, str]) -> None:
+        self._headers = {name: value for name, value in headers.items() if _LETS_IN.search(name)}
+
+    def go_to(self, url: str) -> None:
+        if origin := origin_of(url):
+            self._bind(origin, self._login, self._headers)
+            self._origin, self._login, self._headers = origin, None, {}
+
+    def _bind(self, origin: str, login: str | None, headers: dict[str, str]) -> None:
+        with suppress(ValidationError):  # The program's own call is the one to fail.
+            self.access |= Access(
+                http_credentials={origin: login} if login else {},
+                extra_headers={origin: headers} if headers else {},
+            )
