@@ -2,7 +2,9 @@ from pathlib import Path
 
 import platformdirs
 import pytest
+from PySide6.QtCore import QLockFile
 
+from tests.support.window import until
 from webtools_gui.ui.agent.panel import AgentPanel
 
 FIRST, SECOND = ((Path(__file__).parent / f"settings-{n}/window.ini").read_bytes() for n in (1, 2))
@@ -40,7 +42,30 @@ async def test_damage_is_told_once_and_kept_and_reads_as_the_defaults(window, da
         assert person.context.theme.choice == "system"
         assert "window.ini.damaged" in person.shell.settings_banner.text
         assert person.find_label("were damaged").font() == person.find_label("It runs unchanged").font()
+        await person.context.settings.until_written()
         assert path.with_suffix(".ini.damaged").read_bytes() == damage
         person.pick("View/Theme", "Light")
     async with window() as person:
         assert (person.context.theme.choice, person.shell.settings_banner.text) == ("light", "")
+
+
+async def test_a_slow_file_holds_nothing_up_and_gets_the_last_change_at_the_end(window):
+    path = write_settings(FIRST)
+    another_window = QLockFile(f"{path}.lock")
+    async with window() as person:
+        assert another_window.lock()
+        person.shell.closed.connect(another_window.unlock)
+        person.pick("View/Theme", "Follow the System")
+        person.pick("View/Theme", "Light")
+        await person.settle()
+        assert (person.context.settings.text("theme"), path.read_bytes()) == ("light", FIRST)
+    assert {"theme=light", "version=2"} <= set(path.read_text().splitlines())
+    assert "layout=" in path.read_text()
+
+
+async def test_settings_that_cannot_be_saved_are_told_and_last_for_now(window):
+    platformdirs.user_config_path("webtools", ensure_exists=True).joinpath("window.ini").mkdir()
+    async with window() as person:
+        person.pick("View/Theme", "Dark")
+        await until(lambda: "could not be saved" in person.shell.settings_banner.text)
+        assert person.context.settings.text("theme") == "dark"

@@ -72,6 +72,7 @@ async def test_a_header_from_the_options_is_sent_and_its_value_is_not_saved(wind
         headers.setPlainText(f"{site.url}=X-Key: tulip-9\n")
         await person.click("OK", dialog)
         assert site.received("/")[-1].headers["X-Key"] == "tulip-9"
+        await person.context.settings.until_written()
         assert "tulip" not in person.context.settings.path.read_text()
     async with window() as person:
         assert person.context.workbench.options.extra_headers[site.url]["X-Key"].startswith("{{secret:")

@@ -39,7 +39,10 @@ async def open_window(
         yield context
     finally:
         shell.close()
-        await context.close()
+        try:
+            await context.close()
+        finally:
+            await shell.settings.until_written()
 
 
 def _fill(shell: Shell, store: str | None, cdp_url: str | None) -> "WindowContext":
