@@ -155,3 +155,11 @@ async def test_the_activity_of_an_operation_is_kept_with_credentials_masked(user
     activity = user.session.take_activity()
     assert {"warning", "pageerror"} <= {entry.level for entry in activity.console}
     assert (f"{site.url}/gone?token=***", 404) in [(entry.url, entry.status) for entry in activity.requests]
+
+
+async def test_the_browsers_own_request_for_an_icon_is_no_error_of_the_page(session, site):
+    async with session.borrow_page() as page:
+        pass
+    async with page.expect_console_message(lambda message: message.location["url"].endswith("/favicon.ico")):
+        await page.goto(site.page("<img src=/missing.png>"))
+    assert [entry.level for entry in session.take_activity().console] == ["error"]

@@ -4,7 +4,7 @@ import asyncio
 import re
 from weakref import WeakSet
 
-from playwright.async_api import BrowserContext, Request, Response
+from playwright.async_api import BrowserContext, ConsoleMessage, Request, Response
 
 from webtools_gui.model.activity import ERROR_LEVELS, Activity, ConsoleEntry, RequestEntry
 from webtools_gui.redaction.credentials import mask_credentials
@@ -29,7 +29,7 @@ class ActivityLog:
         self._aside: Activity | None = None
 
     def watch(self, context: BrowserContext) -> None:
-        context.on("console", lambda message: self._add_message(message.type, message.text))
+        context.on("console", self._add_console_message)
         context.on(
             "weberror", lambda event: self._add_message("pageerror", event.error.stack or event.error.message)
         )
@@ -68,6 +68,11 @@ class ActivityLog:
         has_room = count < MAX_ENTRIES * (1 + failed)
         self._dropped += not has_room
         return has_room
+
+    def _add_console_message(self, message: ConsoleMessage) -> None:
+        # A browser asks every site for this icon. Playwright leaves out the request, but not its failure.
+        if not message.location["url"].endswith("/favicon.ico"):
+            self._add_message(message.type, message.text)
 
     def _add_message(self, level: str, text: str) -> None:
         if level == "debug" and (left_out := _LEFT_OUT.fullmatch(text)):
