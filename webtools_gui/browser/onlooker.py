@@ -45,21 +45,34 @@ class Sighted:
 class Onlooker(BrowserSession):
     """Its browser comes from `BrowserSessionFactory.watch`. It acts only if it is asked to `execute`."""
 
-    async def turn_to(self, aim: Aim) -> bool:
-        """Make the aim's tab the active one. True if another tab with a page in it was."""
+    async def tab_of(self, aim: Aim) -> LiveTab | None:
+        """The tab that the aim names now. It stays that tab, wherever the person then takes it."""
         context = await self._open()
-        tabs, earlier = context.tabs, context.tabs.active
+        tabs = context.tabs
 
         def wanted() -> LiveTab | None:
             alike = [tab for tab in tabs.open if aim.tab_id == tab.frame_id or aim.tab_url == tab.page.url]
             return alike[-1 - aim.newer_twins] if aim.newer_twins < len(alike) else None
 
+        found = None
         with suppress(TimeoutError):
             async with asyncio.timeout(_LAG_SECONDS):
                 await context.news.until(wanted)
-                tabs.activate(wanted() or tabs.require_active())
-                await context.news.until(lambda: tabs.dialog or not aim.dialog)
-        return earlier is not None and earlier is not tabs.active and earlier.page.url != "about:blank"
+                found = wanted()
+                await context.news.until(lambda: not (aim.dialog and found) or found.dialog)
+        return found
+
+    def is_away_from(self, tab: LiveTab | None) -> bool:
+        """Whether `tab` is open, and another is the active one."""
+        return bool(self._context and tab in self._context.tabs.open and tab is not self._context.tabs.active)
+
+    def turn_to(self, tab: LiveTab | None) -> bool:
+        """Make `tab` the active one. True if another tab with a page in it was."""
+        if not (self._context and tab and self.is_away_from(tab)):
+            return False
+        earlier = self._context.tabs.require_active()
+        self._context.tabs.activate(tab)
+        return earlier.page.url != "about:blank"
 
     async def has_browser(self) -> bool:
         await self._browser.check_connection()

@@ -209,6 +209,10 @@ class Guest:
         """Return when it is paused, taken over or gone."""
         await self._until(lambda: self.waiting)
 
+    async def until_handed_back(self) -> None:
+        """Return when the page is not the person's, or the guest is gone."""
+        await self._until(lambda: not self.is_persons)
+
     async def until_changed(self) -> None:
         await self._changed.wait()
 
@@ -222,7 +226,7 @@ class Guest:
         async def command() -> T | None:
             return None if self.is_persons or not self.is_here else await work(await self._engine.open_page())
 
-        await self._until(lambda: not self.is_persons)
+        await self.until_handed_back()
         if self._farewell:
             raise RunError(self._farewell)
         return await self._commands.run(command)

@@ -144,3 +144,35 @@ async def test_a_window_that_dies_leaves_nothing_behind(programs, cdp_url):
     ended = await programs.ended(process)
     assert (ended.status, "window has closed" in ended.stderr) == (1, True)
     assert (await ended.view.step(1)).outcome.ok
+
+
+@pytest.mark.parametrize("moment", ["held", "between calls"])
+async def test_a_pop_up_that_the_person_left_open_does_not_get_the_programs_step(
+    programs, held, reception, site, bench, moment
+):
+    site.page("<button id=send>Close help</button>", "/help", title="Help")
+    url = site.page("<a href=/help target=_blank>Help</a><button id=send>Send</button>", "/ask", title="Ask")
+    command = programs.python(PLAYWRIGHT, 'input(); page.click("#send")')
+    process = await programs.start(command, "--pause", stdin=asyncio.subprocess.PIPE, URL=url)
+    own = await held()
+    stepping = asyncio.ensure_future(own.step())
+    if moment == "held":
+        process.stdin.write(b"\n")
+        await stepping
+    else:
+        await until(lambda: own.guest.steps and own.guest.steps[0].outcome)
+    await own.take_over()
+    await stepping
+    await own.perform(operation("Click", own.snapshot, "Help"))
+    if moment != "held":
+        process.stdin.write(b"\n")
+        follower, holding = reception.visits[-1].talk.follower, None
+        while not (holding := await follower.next_holding(holding)).is_held:
+            pass
+    await own.perform(w.BrowserOperation(type="WaitFor", value="#send"))
+    await own.run()
+    ended = await programs.ended(process, await bench.store())
+    *_, waited, switch, click = steps = await ended.view.steps()
+    assert (ended.status, statuses(steps)) == (0, ["done"] * 5)
+    assert [step.after.title for step in (waited, switch, click)] == ["Help", "Ask", "Ask"]
+    assert (switch.decision.operation.type, click.decision.describe()) == ("SwitchTab", 'Click "Send"')

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.onlooker import Onlooker, Sighted
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.engine.executors import already_done
@@ -35,6 +36,10 @@ _GONE_TOO_SOON = "The page was closed before it could be read after this step, s
 
 class NoStepError(Exception):
     """The action has no operation, and just passes."""
+
+
+class OtherTabError(Exception):
+    """While the action waited, another tab than its own became the active one."""
 
 
 class ProgramAction:
@@ -79,8 +84,8 @@ class ProgramAction:
         self._reported.set()
         return True
 
-    async def take(self, guest: Guest, session: Onlooker, backlog: Backlog) -> None:
-        """Raises `NoStepError` before it has used the backlog."""
+    async def take(self, guest: Guest, session: Onlooker, tab: LiveTab | None, backlog: Backlog) -> None:
+        """Raises `NoStepError` before it has used the backlog, and `OtherTabError` once it has its calls."""
         intent, self._session = self.intent, session
         await self._wait_for_element(session)
         decision = await self._decide(session)
@@ -91,6 +96,8 @@ class ProgramAction:
         steps_before = len(guest.steps)
 
         async def decide(_: BrowserSession) -> Act:
+            if session.is_away_from(tab):
+                raise OtherTabError
             # After the person's steps, the program's locator or point may well mean another element.
             return decision if len(guest.steps) == steps_before else await self._decide(session)
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from webtools_gui.browser.addresses import BLANK
 from webtools_gui.browser.launch.factory import Browser, BrowserSessionFactory, start_driver
+from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.onlooker import Onlooker
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.engine.executors import already_done
@@ -19,7 +20,7 @@ from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.program import Aim, ProgramCall
 from webtools_gui.model.run import Outcome
-from webtools_gui.outside.programs.action import NoStepError, ProgramAction
+from webtools_gui.outside.programs.action import NoStepError, OtherTabError, ProgramAction
 from webtools_gui.outside.programs.intents import Backlog, Clearance, Holding, Intent, Result, Ruling
 from webtools_gui.outside.programs.output import bounded
 from webtools_gui.waiting import first_of
@@ -107,7 +108,9 @@ class Follower:
             await first_of(self._script_ended.wait(), asyncio.sleep(_SCRIPT_SECONDS))
 
         async def listen() -> None:
-            if session := await self._turn_to(aim):
+            if (session := await self.watch(aim.browser)) and await self._turn_to(
+                session, await session.tab_of(aim)
+            ):
                 await session.observe()
                 for at, operation in enumerate(await session.scripted(ran)):
                     await self._take_done(Act(operation=operation.by_target() if at else operation), call)
@@ -200,25 +203,35 @@ class Follower:
     async def _take(self, action: ProgramAction) -> None:
         try:
             await self._store_output()
-            if (session := await self._turn_to(action.intent.aim, action)) is None:
+            if (session := await self.watch(action.intent.aim.browser)) is None:
                 return
-            backlog, self._backlog = self._backlog, Backlog(output=self._backlog.output)
-            try:
-                await action.take(self.guest, session, backlog)
-            except NoStepError:
-                self._add(backlog.model_copy(update={"output": ""}))
+            tab = await session.tab_of(action.intent.aim)
+            while await self._turn_to(session, tab, action):
+                backlog, self._backlog = self._backlog, Backlog(output=self._backlog.output)
+                try:
+                    await action.take(self.guest, session, tab, backlog)
+                except OtherTabError:
+                    self._add(Backlog(notices=backlog.notices))
+                    continue
+                except NoStepError:
+                    self._add(backlog.model_copy(update={"output": ""}))
+                return
         finally:
             del self._actions[action.number]
 
-    async def _turn_to(self, aim: Aim, action: ProgramAction | None = None) -> Onlooker | None:
-        """A change of tab is a step too, or a replay would go on in the wrong one."""
-        if (session := await self.watch(aim.browser)) is None:
-            return None
+    async def _turn_to(
+        self, session: Onlooker, tab: LiveTab | None, action: ProgramAction | None = None
+    ) -> bool:
+        """A change of tab is a step too, or a replay would go on in the wrong one.
+
+        False if the action closes the last page, which is no step.
+        """
+        await self.guest.until_handed_back()
         self._bench.lend(session)
-        has_switched, kind = await session.turn_to(aim), action.intent.keys["Type"] if action else ""
+        has_switched, kind = session.turn_to(tab), action.intent.keys["Type"] if action else ""
         others = [tab for tab in session.tabs if not tab.active and tab.url != BLANK]
         if kind == "CloseTab" and not others:
-            return None
+            return False
         here = next((tab for tab in session.tabs if tab.active), None)
         if has_switched and here and self.guest.steps:
             if action and kind == "Navigate" and here.url == BLANK:
@@ -232,7 +245,7 @@ class Follower:
                     type=OperationType.SWITCH_TAB, value=here.title if is_named else str(place)
                 )
                 await self._take_done(Act(operation=switch), ProgramCall())
-        return session
+        return True
 
     async def _take_done(self, decision: Decision, call: ProgramCall, known: Outcome | None = None) -> None:
         async def decide(_: BrowserSession) -> Decision:
