@@ -7,6 +7,7 @@ from tests.support.shopping import do, index_of
 from webtools_gui import BrowserOperation, RunError
 from webtools_gui.demo import EMAIL, PASSWORD
 from webtools_gui.exchange.sequences import dump_sequence
+from webtools_gui.sequencer.cleanup import essential_steps
 from webtools_gui.sequencer.editor import SequenceEditor
 from webtools_gui.sequencer.recording import LiveRecording
 from webtools_gui.sequencer.replay import Replay
@@ -180,3 +181,73 @@ async def test_drags_points_other_clicks_keys_and_tabs_are_recorded_and_follow_a
     await replay.run()
     assert replay.succeeded
     assert sorted(request.body.decode() for request in site.received("/did")) == sorted(once * 2)
+
+
+MENUS = """<style>body { margin: 0 9px } .top { width: 120px; height: 30px }
+.menu { position: absolute; width: 120px } .menu > * { display: block; height: 30px }</style>
+<div class=top id=plants>Plants</div><p id=news>News</p><p id=said></p><script>
+const ferns = () => `<button id=ferns onclick="said.innerText = 'chosen'">Ferns</button>`;
+const add = (html, left, top) => document.body.insertAdjacentHTML(
+  'beforeend', `<div class=menu style='left: ${left}px; top: ${top}px'>${html}</div>`);
+"""
+OPENED_BY_SCRIPT = {
+    "shown at once": (
+        """plants.insertAdjacentHTML('afterend', `<div id=list hidden>${ferns()}</div>`);
+        plants.onmouseenter = () => (list.hidden = false)""",
+        ["plants"],
+    ),
+    "unfolded": (
+        """plants.insertAdjacentHTML('afterend', `<div id=list style='height: 0'>${ferns()}`);
+        list.style.overflow = 'hidden';
+        plants.onpointerover = () => (list.style.height = 'auto')""",
+        ["plants"],
+    ),
+    "added later, and made anew at each hover": (
+        """plants.onmouseenter = () => setTimeout(() => {
+          document.querySelectorAll('.menu').forEach((menu) => menu.remove());
+          add('<span id=green>Green</span>', 0, 30);
+          green.onmouseenter = () => add(ferns(), 120, 30);
+        }, 50)""",
+        ["plants", "green"],
+    ),
+}
+
+
+@pytest.mark.parametrize("how", OPENED_BY_SCRIPT)
+async def test_a_menu_that_a_script_opens_is_recorded_with_its_hovers(bench, site, person, how):
+    script, openers = OPENED_BY_SCRIPT[how]
+    await person.sit_down(site.page(f"{MENUS}{script}</script>"))
+    for name in ("news", *openers, "ferns"):
+        await person.page.hover(f"#{name}")
+    await person.click(person.page.locator("#ferns"))
+    await person.recording.catch_up()
+    await person.recording.stop()
+    kinds = [step.operation.type for step in person.editor.sequence.steps]
+    assert (kinds, person.told) == (["Navigate", *["Hover"] * len(openers), "Click"], [])
+    assert len(essential_steps(await bench.view.steps())) == len(kinds)
+    replay = Replay(bench, person.editor.sequence)
+    await replay.start()
+    await replay.run()
+    assert not replay.failures and "chosen" in bench.snapshot.content
+
+
+async def test_a_field_in_a_hover_menu_gets_one_hover_before_its_fill(site, person):
+    script = "plants.onmouseenter = () => add('<input aria-label=Kind>' + ferns(), 0, 30)"
+    await person.sit_down(site.page(f"{MENUS}{script}</script>"))
+    await person.page.hover("#plants")
+    await person.type("Kind", "tall")
+    await person.click(person.page.locator("#ferns"))
+    await person.recording.catch_up()
+    assert [step.split()[0] for step in person.steps] == ["Hover", "Fill", "Click"]
+
+
+@pytest.mark.parametrize(
+    "arrival", ["add(ferns(), 600, 400)", "news.insertAdjacentHTML('afterend', ferns())"]
+)
+async def test_what_merely_arrives_while_the_pointer_rests_gets_no_hover(site, person, arrival):
+    await person.sit_down(site.page(f"{MENUS}</script>"))
+    await person.page.hover("#news")
+    await person.page.evaluate(arrival)
+    await person.click(person.page.locator("#ferns"))
+    await person.recording.catch_up()
+    assert person.steps == ['Click "Ferns"']

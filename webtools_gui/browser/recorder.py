@@ -5,12 +5,12 @@ import json
 import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 from playwright.async_api import BrowserContext, Error, Frame, Page, Request
 from pydantic import ConfigDict, ValidationError
 
+from webtools_gui.browser.observe.world import script
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.base import Value
 from webtools_gui.model.operation import BrowserOperation, Button, Modifier, OperationType, Point
@@ -18,15 +18,8 @@ from webtools_gui.model.snapshot import Element
 from webtools_gui.model.strokes import drag_along
 from webtools_gui.model.target import Locator, LocatorKind, Target
 
-_SCRIPT = Path(__file__).parent / "js" / "recorder.js"
 _MARK = "data-webtools-recorded"
-_HELD_BACK = (
-    OperationType.HOVER,
-    OperationType.CLICK,
-    OperationType.DRAG,
-    OperationType.SELECT,
-    OperationType.PRESS,
-)
+_HELD_BACK = (OperationType.CLICK, OperationType.DRAG, OperationType.SELECT, OperationType.PRESS)
 _NEEDS_ELEMENT = (
     OperationType.HOVER,
     OperationType.CLICK,
@@ -38,6 +31,7 @@ _ARRIVALS = (OperationType.NAVIGATE, OperationType.RELOAD)
 _REPORTED = (
     *_HELD_BACK,
     *_ARRIVALS,
+    OperationType.HOVER,
     OperationType.FILL,
     OperationType.TYPE,
     OperationType.SCROLL_DOWN,
@@ -88,18 +82,18 @@ class Recorder:
         self._calls: set[asyncio.Task[None]] = set()
 
     async def start(self) -> None:
-        script = f"({_SCRIPT.read_text(encoding='utf-8')})({json.dumps(self._binding)})"
+        source = f"({script('recorder')})({json.dumps(self._binding)}, {script('hover_menus')})"
         async with self._session.borrow_page() as page:
             self._context = context = page.context
         await self._installed.enter_async_context(await context.expose_binding(self._binding, self._receive))
-        await self._installed.enter_async_context(await context.add_init_script(script))
+        await self._installed.enter_async_context(await context.add_init_script(source))
         context.on("request", self._note_redirect)
         self._installed.callback(context.remove_listener, "request", self._note_redirect)
         context.on("page", self._note_tab)
         self._installed.callback(context.remove_listener, "page", self._note_tab)
         for page in context.pages:
             self._watch_closing(page)
-        await self._evaluate(script)
+        await self._evaluate(source)
 
     async def stop(self) -> None:
         """Report what is still being typed, and leave the page alone."""

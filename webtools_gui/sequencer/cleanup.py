@@ -9,7 +9,7 @@ from webtools_gui.exchange.sequences import sequence_of
 from webtools_gui.model.decision import Extract, Record, Stop
 from webtools_gui.model.doings import operation_of, sent_data
 from webtools_gui.model.operation import OperationType
-from webtools_gui.model.run import Step
+from webtools_gui.model.run import Source, Step
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.runs.view import RunView
@@ -106,6 +106,8 @@ def _leaves_something(step: Step) -> bool:
         isinstance(step.decision, Extract)
         or sent_data(step)
         or (operation is not None and operation.type in _LEAVE_NO_TRACE)
+        # A recorded Hover is noted after its menu has opened.
+        or (operation is not None and operation.type is OperationType.HOVER and step.source is Source.PERSON)
         or (operation is not None and bool(operation.point or operation.offset))  # A drawing cannot be read.
         or (
             step.outcome is not None

@@ -1,6 +1,6 @@
 // Reports what a person does in the page: see recorder.py. It runs by itself, in the page's own world.
 // A click, a choice or a key that could change the page is held back, so that its target can be worked out first.
-(/** @type {string} */ binding) => {
+(/** @type {string} */ binding, /** The function of hover_menus.js */ watchMenus) => {
   const MARK = 'data-webtools-recorded';
   const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
   const BUTTONS = ['left', 'middle', 'right'];
@@ -11,6 +11,7 @@
   const listening = new AbortController();
   const listen = (type, listener) =>
     addEventListener(type, (event) => event.isTrusted && listener(event, event.composedPath()[0]), { capture: true, signal: listening.signal });
+  const menus = watchMenus(listen);
 
   let passes = null; // an element whose next action is the session's own, or true for all
   let typedInto = null;
@@ -45,37 +46,15 @@
 
   function report(type, element, value, details) {
     endTyping();
+    menus.forget();
     send(messageOf(type, element, value, details));
   }
 
-  function rulesIn(holder) {
-    try {
-      return [...(holder.cssRules ?? [])].flatMap((rule) => [rule, ...(rule instanceof CSSStyleRule ? [] : rulesIn(rule))]);
-    } catch {
-      return []; // Another origin's style sheet cannot be read.
-    }
-  }
-
-  /** What the pointer must be over for a style sheet to show `element`, the outermost first. */
-  function openersOf(element) {
-    const shows = ({ display, visibility, opacity }) => (display && display !== 'none') || visibility === 'visible' || opacity === '1';
-    const openers = new Set();
-    for (const { selectorText, style } of [...element.getRootNode().styleSheets].flatMap(rulesIn)) {
-      if (!selectorText?.includes(':hover') || !shows(style)) continue;
-      for (const selector of selectorText.split(/,(?![^(]*\))/)) {
-        const hovered = selector.match(/^([^(]*:hover[^\s(]*) /)?.[1];
-        const opener = hovered && CSS.supports(`selector(${selector})`) && element.closest(selector)?.parentElement?.closest(hovered);
-        if (opener && !opener.matches('html, body, a, button')) openers.add(opener);
-      }
-    }
-    return [...openers].sort((a, b) => (a.contains(b) ? -1 : 1));
-  }
-
   function reportHovers(element) {
-    for (const opener of openersOf(element)) {
-      const { left, top, width, height } = opener.getBoundingClientRect();
-      send(messageOf('Hover', opener, null, { points: [[left + width / 2, top + height / 2]] }));
-    }
+    const openers = menus.openersOf(element);
+    if (openers.length) endTyping();
+    for (const [opener, point] of openers) send(messageOf('Hover', opener, null, { points: [point] }));
+    menus.forget();
   }
 
   function reportClick(event, element, point) {
@@ -85,7 +64,7 @@
     if (event.detail > 1 && earlier?.mark === message.mark && earlier.button === details.button && earlier.clicks < 3) {
       clearTimeout(waitingClick.timer);
       message.clicks = earlier.clicks + 1;
-    } else (endTyping(), reportHovers(element));
+    } else endTyping();
     waitingClick = { message, timer: setTimeout(endClicking, SECOND_CLICK_MS) };
   }
 
@@ -126,6 +105,7 @@
       if (isOwn(event, element)) return type === 'click' && passUntilThisEnds();
       const control = /** @type {HTMLInputElement} */ (element.closest('label')?.control ?? element);
       if (control.type === 'file') return type === 'click' && report('Upload');
+      if (type === 'mousedown' && event.detail <= 1) reportHovers(element);
       if (isField(control) && !opensOnClick(control)) return;
       if (!stroke && isOnScrollBar(event, element)) return;
       // A cancelled `pointerdown` would silence the mouse events, which alone count the clicks.
@@ -161,6 +141,7 @@
     if (passes === true || !isField(element) || element.type === 'file') return;
     if (element.localName === 'select') return holdBack(event);
     if (typedInto !== element) endTyping();
+    menus.forget();
     typedInto = element;
   });
   listen('change', (event, element) => {
@@ -192,10 +173,10 @@
     [...root.querySelectorAll('*')].reduce((found, host) => found ?? (host.shadowRoot && marked(mark, host.shadowRoot)), null);
 
   const controls = {
-    letThrough: (mark) => void (passes = mark === true ? true : mark && marked(mark)),
+    letThrough: (mark) => void (menus.forget(), (passes = mark === true ? true : mark && marked(mark))),
     endTyping,
     endClicking,
-    stop: () => (endTyping(), listening.abort()),
+    stop: () => (endTyping(), menus.stop(), listening.abort()),
   };
   Object.defineProperty(window, `${binding}Controls`, { value: controls });
 }
