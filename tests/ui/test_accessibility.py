@@ -139,7 +139,16 @@ async def test_every_view_has_names_keys_and_contrast_and_fits_1280_by_720(windo
             view.activateWindow()
             await until(view.isActiveWindow)
             too_large = ["the window outgrows the screen"] * (view.width() > 1280 or view.height() > 720)
-            for fault in (*too_large, *faults_of_contrast(view), *faults_of_use(view)):
+            is_squeezed = (
+                view is not person.shell
+                and view.height() < view.layout().totalMinimumHeightForWidth(view.width())
+            )
+            for fault in (
+                *too_large,
+                *[f"{title} is squeezed"] * is_squeezed,
+                *faults_of_contrast(view),
+                *faults_of_use(view),
+            ):
                 faults.setdefault(fault, title)
     assert not faults, "\n".join(f"{title}: {fault}" for fault, title in faults.items())
     assert {"Elements", "Script", "Session Options…"} <= set(views)

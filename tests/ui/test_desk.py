@@ -14,6 +14,7 @@ from tests.support.window import LEFT, until
 from webtools_gui.browser.launch.executable import find_browser
 from webtools_gui.engine.events import Status
 from webtools_gui.model.errors import RunError
+from webtools_gui.ui import theme
 from webtools_gui.ui.desk import Desk
 from webtools_gui.ui.help.manual import ManualWindow
 from webtools_gui.ui.help.menu import TextDialog
@@ -90,6 +91,15 @@ async def test_help_has_the_manual_the_keys_the_version_and_the_doctors_report(w
         assert manual.reader.textCursor().block().text() == "Keys"
         person.type("Search the manual", "junit", manual)
         assert manual.reader.textCursor().selectedText().lower() == "junit"
+        for choice in ("dark", "light"):
+            person.context.theme.choose(choice)
+            blocks = map(
+                manual.reader.document().findBlockByNumber, range(manual.reader.document().blockCount())
+            )
+            shaded = {
+                fill.color().name() for b in blocks if (fill := b.blockFormat().background()).isOpaque()
+            }
+            assert shaded == {theme.colour("chrome").name()}
         manual.close()
         for title, words in (("Keys", "Control the Page"), ("About", "WebTools 0."), ("Check", "Chromium")):
             person.pick("Help", title)

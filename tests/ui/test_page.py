@@ -195,3 +195,11 @@ def test_parts_are_bounded_and_lose_nothing(format, unit):
 )
 def test_a_bare_host_gets_a_scheme(typed, address):
     assert with_scheme(typed) == address
+
+
+async def test_a_narrow_table_keeps_its_words_whole(window, site):
+    async with window(site.page("<table><tr>" + "<th>Plan" * 9 + "<tr>" + "<td>Seedling" * 9)) as person:
+        document = person.context.part(ContentPanel).view.document()
+        cell = document.find("Seedling").block()
+        document.documentLayout().blockBoundingRect(cell)
+        assert cell.layout().lineCount() == 1

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QDockWidget, QTabBar
+from PySide6.QtWidgets import QDockWidget, QTabBar, QWidget
 
 from webtools_gui.ui import theme
 from webtools_gui.ui.actions import UserAction
@@ -29,10 +29,9 @@ def install(context: WindowContext) -> None:
         dock.setVisible(dock.isHidden())
         dock.raise_()
 
-    def open_tab(place: int) -> None:
-        if tab := shell.desk.tabs.widget(place):
-            shell.reveal(tab)
-            shell.desk.tabs.tabBar().setFocus()
+    def open_tab(tab: QWidget) -> None:
+        shell.reveal(tab)
+        shell.desk.tabs.tabBar().setFocus()
 
     def name_tab_bars() -> None:
         """Qt makes one, with no name, wherever docks are stacked."""
@@ -48,11 +47,11 @@ def install(context: WindowContext) -> None:
         context.actions.add(UserAction(f"dock.{title.lower()}", title, run, "View/Panels", checked=checked))
         dock.visibilityChanged.connect(context.actions.refresh)
         dock.visibilityChanged.connect(name_tab_bars)
+    add_tab = context.actions.family("tab", "View/Panels")
     for place in range(shell.desk.tabs.count()):
         title, keys = shell.desk.tabs.tabText(place), f"Ctrl+{place + 1}" if place < 9 else None
-        context.actions.add(
-            UserAction(f"tab.{title.lower()}", title, partial(open_tab, place), "View/Panels", shortcut=keys)
-        )
+        if tab := shell.desk.tabs.widget(place):
+            add_tab(title.lower(), title, partial(open_tab, tab), keys, when=tab.isEnabled)
     context.actions.add(UserAction("layout.reset", "Reset the Layout", shell.desk.reset_layout, "View"))
     shell.desk.restore_layout(context.settings.data("layout"))
     shell.closed.connect(lambda: context.settings.save("layout", shell.desk.save_layout()))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pydantic import ValidationError
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from webtools_gui.model.access import read_credentials, read_headers
 from webtools_gui.model.options import BrowserSessionOptions
@@ -12,7 +12,17 @@ from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.page.content import FORMAT_NAMES
 from webtools_gui.ui.widgets import dialogs
-from webtools_gui.ui.widgets.basics import STRETCH, column, combo_box, form, label, line_edit, number_box, row
+from webtools_gui.ui.widgets.basics import (
+    STRETCH,
+    button,
+    column,
+    combo_box,
+    form,
+    label,
+    line_edit,
+    number_box,
+    row,
+)
 from webtools_gui.ui.widgets.messages import Banner
 
 SETTING = "options"
@@ -39,7 +49,7 @@ def install(context: WindowContext) -> None:
 class OptionsDialog(QDialog):
     def __init__(self, options: BrowserSessionOptions, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Session options")
+        self.setWindowTitle("Session Options")
         self.setMinimumWidth(580)
         self._given = options
         self._width = number_box("Viewport width", _WIDEST, suffix=" px")
@@ -57,12 +67,9 @@ class OptionsDialog(QDialog):
         self._screenshots = QCheckBox("Take a screenshot at each step")
         self._visible = QCheckBox("Show the browser's own window")
         self.problem = Banner("Problem", closable=False)
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        buttons = row(
+            STRETCH, button("Cancel", self.reject), button("OK", self._accept_if_valid, primary=True)
         )
-        buttons.button(QDialogButtonBox.StandardButton.Ok).setProperty("tone", "primary")
-        buttons.accepted.connect(self._accept_if_valid)
-        buttons.rejected.connect(self.reject)
         numbers = (self._operations, self._duration, self._timeout)
         others = (self._format, self._hosts, self._state, self._uploads, self._downloads)
         rows = form(

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 MENUS = ("File", "Edit", "View", "Page", "Debug", "Demo", "Help")
 TOOLBAR_GROUPS = ("page", "run", "record", "export")
-_TITLE_BAR = QSize(0, 40)  # The desktop adds it, and tells its size only once the window is shown.
+_FRAME = QSize(8, 40)  # The desktop adds it, and tells its size only once the window is shown.
 
 
 class Shell(QMainWindow):
@@ -49,7 +49,7 @@ class Shell(QMainWindow):
         self.theme.choose(settings.text("theme"))
         self.setWindowTitle("WebTools")
         self.setWindowIcon(QIcon(str(resource("icon.svg"))))
-        room = self.screen().availableSize() - _TITLE_BAR
+        room = self.screen().availableSize() - _FRAME
         self.resize(QSize(1440, 900).boundedTo(room.expandedTo(QSize(1280, 0))))
         self.restoreGeometry(settings.data("geometry"))
         self.setAcceptDrops(True)

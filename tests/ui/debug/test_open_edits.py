@@ -50,3 +50,9 @@ async def test_what_the_form_shows_runs_and_an_edit_is_never_dropped_in_silence(
 
         await demo(person, "An agent that makes up a price")
         assert context.view.run.stop_reason and len(context.view) == 3
+
+
+async def test_no_menu_opens_the_edit_tab_with_nothing_to_edit(window):
+    async with window() as person:
+        assert not person.context.actions["tab.edit"].isEnabled()
+        assert person.context.actions["tab.search"].isEnabled()

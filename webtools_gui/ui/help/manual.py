@@ -48,7 +48,7 @@ class _Reader(QTextBrowser):
 class ManualWindow(QDialog):
     """It is not modal, so that it can stay open beside the work."""
 
-    def __init__(self, parent: QWidget) -> None:
+    def __init__(self, parent: QWidget, colours: theme.Theme) -> None:
         super().__init__(parent)
         self.setWindowTitle("WebTools Manual")
         self.resize(1000, 640)
@@ -68,16 +68,27 @@ class ManualWindow(QDialog):
         self.reader.anchorClicked.connect(self._follow)
         self.filter.textChanged.connect(self._search)
         self.filter.returnPressed.connect(lambda: self.reader.find(self.filter.text()))
+        colours.changed.connect(self._follow_theme)
         self.contents.setCurrentRow(0)
+
+    def _follow_theme(self) -> None:
+        """A page keeps the colours that it was laid out with."""
+        position = self.reader.verticalScrollBar().value()
+        self.reader.reload()
+        self._dress()
+        self.reader.verticalScrollBar().setValue(position)
 
     def _show(self, page: Path) -> None:
         self.reader.setSource(QUrl.fromLocalFile(page))
+        self._dress()
+        if self.filter.text():
+            self.reader.find(self.filter.text())
+
+    def _dress(self) -> None:
         for frame in self.reader.document().rootFrame().childFrames():
             if isinstance(frame, QTextTable):
                 frame.setFormat(_ruled(frame.format()))
         _space_out(self.reader.document())
-        if self.filter.text():
-            self.reader.find(self.filter.text())
 
     def _follow(self, link: QUrl) -> None:
         place = self.reader.source().resolved(link)

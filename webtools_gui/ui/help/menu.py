@@ -27,7 +27,7 @@ _ON_THE_PICTURE = """On the picture
 
 def install(context: WindowContext) -> None:
     def open_manual() -> None:
-        manual = context.shell.findChild(ManualWindow) or ManualWindow(context.shell)
+        manual = context.shell.findChild(ManualWindow) or ManualWindow(context.shell, context.theme)
         manual.show()
         manual.raise_()
 
@@ -50,7 +50,7 @@ class TextDialog(QDialog):
         copy = button("Copy", lambda: QApplication.clipboard().setText(self.text.toPlainText()))
         buttons = row(STRETCH, copy, button("Close", self.accept, primary=True), margin=theme.GAP)
         self.setLayout(column(self.text, buttons, gap=0, grow=self.text))
-        self.resize(520, min(110 + 18 * text.count("\n"), 560))
+        self.resize(600, min(110 + 18 * text.count("\n"), 560))
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
 
 
@@ -59,7 +59,8 @@ def keys_of(context: WindowContext) -> str:
     menus: dict[str, list[str]] = {}
     for action in context.actions:
         if keys := context.actions[action.id].shortcut().toString(QKeySequence.SequenceFormat.NativeText):
-            menus.setdefault((action.menu or "").partition("/")[0], []).append(f"  {keys:<15} {action.title}")
+            menu, *submenus = (action.menu or "").split("/")
+            menus.setdefault(menu, []).append(f"  {keys:<15} {' › '.join([*submenus, action.title])}")
     return "\n\n".join([*("\n".join([menu, *lines]) for menu, lines in menus.items()), _ON_THE_PICTURE])
 
 

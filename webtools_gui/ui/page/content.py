@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from PySide6.QtGui import QGuiApplication, QTextCursor, QTextDocument
+from PySide6.QtGui import QGuiApplication, QTextCursor, QTextDocument, QTextOption
 from PySide6.QtWidgets import QTextEdit
 
 from webtools_gui.model.snapshot import ContentFormat, Snapshot
@@ -139,6 +139,9 @@ class ContentPanel(Panel):
         position = self.view.verticalScrollBar().value() if part == self.part else 0
         self.view.clear()
         self.view.setFont(theme.font(code=as_source))
+        # If it may, Qt cuts the words of a narrow table in two.
+        has_table, modes = not is_plain and "<table" in text, QTextOption.WrapMode
+        self.view.setWordWrapMode(modes.WordWrap if has_table else modes.WrapAtWordBoundaryOrAnywhere)
         self.view.document().setDefaultStyleSheet(_style_sheet())
         (self.view.setPlainText if is_plain else self.view.setHtml)(text)
         self.view.verticalScrollBar().setValue(position)

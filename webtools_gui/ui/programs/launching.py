@@ -19,6 +19,7 @@ from webtools_gui.outside.programs.process import describe_ending
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets import dialogs
+from webtools_gui.workbench.guest import STOPPED
 
 _LOOK_SECONDS = 0.1
 _SETTING = re.compile(r"[A-Za-z_]\w*=")
@@ -81,7 +82,7 @@ async def launch(
         said.seek(max(0, said.tell() - 4000))
         lines = said.read().decode(errors="replace").splitlines()
     ours = [line.partition(": ")[2] for line in lines[-3:] if line.startswith(("Error: ", "WebTools: "))]
-    remarks = [line for line in ours if not line.startswith("run ")]
+    remarks = [line for line in ours if not line.startswith("run ") and line != STOPPED]
     if not ours or ours[-1] not in remarks:
         return
     if remarks != ours and (ending := describe_ending(process.returncode)):  # That is why nothing was seen.

@@ -149,7 +149,7 @@ async def make_parameter(document: OpenSequence, position: int) -> None:
     )
     dialog = FormDialog(
         document.context.shell,
-        "Make a parameter",
+        "Make a Parameter",
         "Make parameter",
         column(form({"Value": which, "Name": name}), hint),
         read,

@@ -66,7 +66,7 @@ async def edit_values(document: OpenSequence) -> bool:
     sections += _section("Secrets", secrets, _KEPT)
     body = column(*sections or [label(_NONE, wrap=True)])
     if not (
-        given := await FormDialog(document.context.shell, "Parameters and secrets", "Apply", body, read).ask()
+        given := await FormDialog(document.context.shell, "Parameters and Secrets", "Apply", body, read).ask()
     ):
         return False
     defaults, new_secrets = given

@@ -4,10 +4,21 @@ import asyncio
 from pathlib import Path
 
 from PySide6.QtCore import QMargins, QPoint, QRect, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QToolButton, QTreeView, QWidget
+
+from webtools_gui.ui import theme
 
 _FRAME = QMargins(8, 40, 8, 8)
 """What a window manager may add. It tells only once the dialog is shown."""
+_FILE_DIALOG_ICONS = {
+    "backButton": "arrow-left",
+    "forwardButton": "arrow-right",
+    "toParentButton": "arrow-up",
+    "newFolderButton": "new-folder",
+    "listModeButton": "list-flat",
+    "detailModeButton": "table",
+}
+"""Qt's own arrows are black in the dark theme too."""
 
 
 async def answer(dialog: QDialog) -> int:
@@ -32,7 +43,11 @@ def _place(dialog: QDialog) -> None:
         return  # These size themselves as they are shown.
     room = parent.screen().availableGeometry().marginsRemoved(_FRAME)
     if not dialog.testAttribute(Qt.WidgetAttribute.WA_Resized):
-        dialog.adjustSize()
+        # `adjustSize` stops at two thirds of the screen, and squeezes what does not fit.
+        size = dialog.sizeHint().expandedTo(dialog.minimumSize())
+        dialog.resize(
+            size.width(), dialog.heightForWidth(size.width()) if dialog.hasHeightForWidth() else size.height()
+        )
     area = QRect(QPoint(), dialog.size().boundedTo(room.size()))
     area.moveCenter(parent.window().geometry().center())
     area.moveLeft(max(min(area.left(), room.right() + 1 - area.width()), room.left()))
@@ -74,4 +89,9 @@ async def folder_to_use(parent: QWidget, title: str, start: str) -> Path | None:
 
 
 async def _chosen(dialog: QFileDialog) -> Path | None:
+    for each in dialog.findChildren(QToolButton):  # The desktop's own dialog has none.
+        if icon := _FILE_DIALOG_ICONS.get(each.objectName()):
+            each.setIcon(theme.icon(icon))
+    for each_list in dialog.findChildren(QTreeView):
+        each_list.header().setStretchLastSection(True)
     return Path(dialog.selectedFiles()[0]) if await answer(dialog) else None

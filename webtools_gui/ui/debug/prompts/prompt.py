@@ -98,7 +98,14 @@ class PromptPanel(Hinted):
             "Debug",
             when=lambda: bool(context.step or context.pending or context.workbench.held_reply),
         )
-        add("ask", "Try another prompt or model…", self._ask_again, "Ctrl+F7", "beaker")
+        add(
+            "ask",
+            "Try Another Prompt or Model…",
+            self._ask_again,
+            "Ctrl+F7",
+            "beaker",
+            brief="Try another prompt or model",
+        )
         self._lay_out()
         self.calls.activated.connect(self._show)
         self.raw.toggled.connect(self._show)

@@ -43,6 +43,7 @@ class EditPanel(QWidget):
         self.editor.changed.connect(self._judge)
         self.editor.form.submitted.connect(self.apply.click)
         context.changed.connect(self._follow)
+        self.setEnabled(False)  # With no decision to edit, no menu opens it.
 
     def begin(self) -> None:
         context = self._context
@@ -52,6 +53,7 @@ class EditPanel(QWidget):
                 self._earlier_tab = context.shell.desk.tabs.currentWidget()
                 self.editor.load(pending.decision, pending.snapshot)
                 self._pending, self._untouched = pending, self.editor.contents()
+            self.setEnabled(True)
             context.shell.reveal(self)
             self.editor.kind.setFocus()
 
@@ -135,4 +137,6 @@ class EditPanel(QWidget):
         if self._earlier_tab and desk.tabs.currentWidget() is self:
             desk.bring_forward(self._earlier_tab)
         desk.hide_tab(self)
+        self.setEnabled(False)
+        self._context.actions.refresh()
         self.editor.load(Stop(), Snapshot())  # It would else follow the selection, and keep a password.
