@@ -97,7 +97,8 @@ class DevToolsTap:
             elif method == "Network.setExtraHTTPHeaders":
                 self._reporter.logins.give_headers(command.get("params", {}).get("headers") or {})
             elif method == "Fetch.continueWithAuth":
-                if (answer := command.get("params", {}).get("authChallengeResponse", {})).get("password"):
+                answer = command.get("params", {}).get("authChallengeResponse", {})
+                if answer.get("password"):
                     self._reporter.logins.give_login(answer, was_asked=True)
             may_act = len(message) < scripts.LONGEST_SCRIPT and (
                 scripts.MAY_ACT.search(message) or scripts.SETS_VALUE.search(message)
