@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup
 
 from webtools_gui import BrowserOperation
 from webtools_gui.brains.locating import look_for
-from webtools_gui.demo.shuffle import rename, reorder, wrap
+from webtools_gui.demo.shuffle import add_wrappers, rename, reorder
 from webtools_gui.matching.healing import Found
 from webtools_gui.model.target import Locator, Target
 
@@ -78,7 +78,7 @@ def mutate(page, seed):
             # A template rewords all of its copies alike.
             reword = wording.setdefault(label, chance.choice(REWORDINGS) if chance.random() < 0.3 else str)
             texts[0].replace_with(reword(label))
-    for change in (rename, reorder, wrap):
+    for change in (rename, reorder, add_wrappers):
         if chance.random() < 0.75:
             change(page, seed)
     return page

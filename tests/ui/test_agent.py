@@ -56,7 +56,7 @@ async def test_step_with_no_goal_asks_for_one_and_the_limit_of_steps_holds(windo
         person.type(person.find("Most steps", QSpinBox), "2")
         await person.click("Run")
 
-        person.find_label("Stopped at the limit of steps")
+        person.find_label("Out of steps")
         assert [row.endswith("By you") for row in person.steps] == [True, False, False]
 
 

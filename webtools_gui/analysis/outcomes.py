@@ -13,7 +13,7 @@ from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
 
 _NAMED = 3
-_ENDINGS = {
+ENDINGS = {
     StopReason.STOPPED: "Finished",
     StopReason.MAX_STEPS: "Out of steps",
     StopReason.MAX_BUDGET_TOKENS: "Out of tokens",
@@ -46,7 +46,7 @@ def verdict_in_words(run: Run) -> str:
         return f"{verdict.judgement.capitalize()}, {whose}" + f": {verdict.reason}" * bool(verdict.reason)
     if run.error:
         return f"Failed: {run.error}"
-    return f"{_ENDINGS[run.stop_reason]}, not judged" if run.stop_reason else "Not judged"
+    return f"{ENDINGS[run.stop_reason]}, not judged" if run.stop_reason else "Not judged"
 
 
 def _records(own: Sequence[Record], other: Sequence[Record]) -> str:

@@ -23,7 +23,7 @@ _NOT_IN_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]
 _MOST_PICTURES = 40
 
 
-def as_text(report: BatchReport) -> str:
+def as_summary(report: BatchReport) -> str:
     lines = [f"Batch {report.id}", *filter(None, [report.stopped_by])]
     for task in report.tasks:
         lines += ["", f"{task.task.label}: {task.describe()}", *[f"  {task.figures()}"] * bool(task.runs)]

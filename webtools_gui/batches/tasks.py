@@ -25,7 +25,7 @@ from webtools_gui.browser.addresses import BLANK, address_of
 from webtools_gui.browser.failures import OperationError
 from webtools_gui.engine.engine import DEFAULT_MAX_STEPS
 from webtools_gui.exchange.opening import open_file
-from webtools_gui.exchange.reading import check_size, naming
+from webtools_gui.exchange.reading import check_size, naming_file
 from webtools_gui.model.base import Value, fold
 from webtools_gui.model.decision import Record
 from webtools_gui.model.errors import FileFormatError, WebToolsError
@@ -171,7 +171,7 @@ def _home_of(key: str) -> str | None:
 
 async def load_tasks(path: Path | str) -> Tasks:
     """Read a tasks file. Raises `FileFormatError`, with the task and the key, for any mistake in it."""
-    with naming(path := Path(path)):
+    with naming_file(path := Path(path)):
         check_size("It", path.stat().st_size, _MAX_FILE_BYTES)
         try:
             given = tomllib.loads(path.read_text("utf-8-sig"))

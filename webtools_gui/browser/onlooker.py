@@ -138,7 +138,7 @@ class Onlooker(BrowserSession):
     async def witness(self, doing: Callable[[], Awaitable[None]], hurry: asyncio.Event) -> Snapshot:
         """The page after the program's `doing`: once it has answered that, or sooner if we must `hurry`."""
         context = await self._open()
-        outset = running.begin(context)
+        outset = running.mark_outset(context)
         if tab := context.tabs.active:
             tab.loading.clear()
         await doing()

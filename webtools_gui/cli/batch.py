@@ -89,7 +89,7 @@ def batch(
         from webtools_gui.batches.report import read_batch
         from webtools_gui.batches.running import fill_batch
         from webtools_gui.batches.tasks import load_tasks
-        from webtools_gui.exchange.reading import naming
+        from webtools_gui.exchange.reading import naming_file
         from webtools_gui.files import write_atomically
         from webtools_gui.runs.journal import new_run_id
         from webtools_gui.stores.urls import absolute_url, default_store_url
@@ -113,13 +113,13 @@ def batch(
                 )
             report = await read_batch(await host.store(), name)
             if junit:
-                with naming(junit, "write"):
+                with naming_file(junit, "write"):
                     write_atomically(junit, documents.as_junit(report))
             if html:
-                with naming(html, "write"):
+                with naming_file(html, "write"):
                     write_atomically(html, (await documents.as_html(report, await host.store())).encode())
         # Last, so that a pipe which has closed costs no file.
-        say(json.dumps(report.as_json(), indent=2) if as_json else documents.as_text(report))
+        say(json.dumps(report.as_json(), indent=2) if as_json else documents.as_summary(report))
         return report.meets(min_pass_rate)
 
     if not run_command(run()):

@@ -34,11 +34,11 @@ def export(
 
 
 async def _write(text: str, out: Path | None) -> None:
-    from webtools_gui.exchange.reading import naming
+    from webtools_gui.exchange.reading import naming_file
     from webtools_gui.files import write_atomically
 
     if out is None or str(out) == "-":
         sys.stdout.buffer.write(text.encode())
         return
-    with naming(out, "write"):
+    with naming_file(out, "write"):
         write_atomically(out, text.encode())

@@ -21,12 +21,12 @@ def show(run: RunName, store: StoreOption = None) -> None:
 async def _show(name: str, store: str | None) -> None:
     from webtools_gui.analysis.diagnosis import diagnose
     from webtools_gui.analysis.outcomes import verdict_in_words
-    from webtools_gui.batches.documents import as_text
+    from webtools_gui.batches.documents import as_summary
     from webtools_gui.batches.report import read_batch
 
     async with opened_run(name, store) as view:
         if view.run.tasks:
-            say(as_text(await read_batch(view.reader, view.run.id)))
+            say(as_summary(await read_batch(view.reader, view.run.id)))
             return
         say(shorten(f"{view.run.title} ({verdict_in_words(view.run)})", _LONGEST))
         async for step in view.scan():

@@ -25,7 +25,7 @@ def shuffle_markup(html: str, seed: int) -> str:
     page = BeautifulSoup(html, "html.parser")
     rename(page, seed)
     reorder(page, seed)
-    wrap(page, seed)
+    add_wrappers(page, seed)
     for text in page.select("body")[0].find_all(string=True):
         if choices := _REWORDINGS.get(label := text.strip()):
             text.replace_with(random.Random(f"{seed} {label}").choice(choices))
@@ -59,7 +59,7 @@ def reorder(page: BeautifulSoup, seed: int) -> None:
         holder.extend(chance.sample(rows, len(rows)))
 
 
-def wrap(page: BeautifulSoup, seed: int) -> None:
+def add_wrappers(page: BeautifulSoup, seed: int) -> None:
     """Put about half of the controls and containers into wrappers that take no room."""
     chance = random.Random(seed)
     for tag in page.select("form, table, section, button, input, select, textarea, a"):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from webtools_gui.brains.brain import AgentState, Brain, BudgetSpentError, source_of
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.engine.breakpoints import BreakOn, Breakpoints, Moment, subject_of
-from webtools_gui.engine.events import Listener, Noticed, Status, StatusChanged, tell
+from webtools_gui.engine.events import Listener, Noticed, Status, StatusChanged, notify
 from webtools_gui.engine.executors import Executor, already_done, by_session
 from webtools_gui.engine.goal import hide_secrets
 from webtools_gui.engine.pending import Pending, recheck
@@ -69,7 +69,7 @@ class Engine:
         self.halt_wanted = False
         """Set it to have `run()` return before it asks for another."""
         self._sessions = sessions
-        self._emit = partial(tell, listener)
+        self._emit = partial(notify, listener)
         self._stepper: Stepper | None = None
         self._until: int | None = None
         self._second_try: _SecondTry | None = None

@@ -66,7 +66,7 @@ Event = StatusChanged | PageObserved | StepSaved | RunOpened | Noticed
 Listener = Callable[[Event], None]
 
 
-def tell(listener: Listener, event: Event) -> None:
+def notify(listener: Listener, event: Event) -> None:
     """A listener that raises is reported to the event loop's handler, and spoils no step."""
     try:
         listener(event)

@@ -13,7 +13,7 @@ from webtools_gui.exchange.importers.browser_use import read_browser_use_history
 from webtools_gui.exchange.importers.chrome_recorder import read_numbered_recording
 from webtools_gui.exchange.importers.foreign import ImportedRun
 from webtools_gui.exchange.playwright.trace import is_trace, read_trace
-from webtools_gui.exchange.reading import MAX_JSON_BYTES, check_size, naming, parse_json, require_run
+from webtools_gui.exchange.reading import MAX_JSON_BYTES, check_size, naming_file, parse_json, require_run
 from webtools_gui.exchange.recording import Recording
 from webtools_gui.exchange.sequences import load_sequence, numbered_entries, read_sequence
 from webtools_gui.model.base import fold
@@ -82,7 +82,7 @@ async def open_file(path: Path | str) -> Opened:
 
 
 def _open(path: Path) -> Opened:
-    with naming(path), path.open("rb") as file:
+    with naming_file(path), path.open("rb") as file:
         start = file.read(2)
         if start != b"PK":
             check_size("It", path.stat().st_size, MAX_JSON_BYTES)
@@ -92,7 +92,7 @@ def _open(path: Path) -> Opened:
             return _open_json(
                 parse_json(source), path.stem, datetime.fromtimestamp(path.stat().st_mtime, UTC)
             )
-    with naming(path), ExitStack() as closing:
+    with naming_file(path), ExitStack() as closing:
         closing.callback((archive := Archive(path)).close)
         if is_trace(archive):
             imported, sequence = read_trace(archive)

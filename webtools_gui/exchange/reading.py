@@ -45,7 +45,7 @@ def parse_json(source: str | bytes) -> Any:
 
 
 @contextmanager
-def naming(path: Path, verb: str = "read") -> Iterator[None]:
+def naming_file(path: Path, verb: str = "read") -> Iterator[None]:
     """Put a file's name before whatever goes wrong with it."""
     try:
         yield

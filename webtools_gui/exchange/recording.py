@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from webtools_gui.exchange.archive import Archive, check_sizes
 from webtools_gui.exchange.reading import (
     check_version,
-    naming,
+    naming_file,
     parse_json,
     require_run,
 )
@@ -38,7 +38,7 @@ async def save_recording(reader: RunReader, run_id: str, path: Path) -> None:
     manifest = {"format": _FORMAT, "version": VERSION, "run": header.model_dump(mode="json")}
     screenshots = {page.screenshot for step in steps for page in (step.before, step.after) if page}
     with (
-        naming(path, "write"),
+        naming_file(path, "write"),
         replacing(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as zip_,
     ):
@@ -93,12 +93,12 @@ class Recording:
         return lines
 
     def _read_steps(self, start: int, limit: int | None) -> list[Step]:
-        with naming(self._path):
+        with naming_file(self._path):
             lines = self._lines[start - 1 :][:limit]
             return [_parse_step(line, number, self._version) for number, line in enumerate(lines, start)]
 
     def _read_blob(self, digest: str) -> bytes:
-        with naming(self._path):
+        with naming_file(self._path):
             data = self._read(_BLOBS + digest)
             if digest_of(data) != digest:
                 raise FileFormatError(f"It is damaged: {_BLOBS}{digest} does not match its name")

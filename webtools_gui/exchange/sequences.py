@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 from pydantic import PositiveInt, ValidationError
 from pydantic.alias_generators import to_pascal
 
-from webtools_gui.exchange.reading import check_count, check_version, naming, parse_json, require_run
+from webtools_gui.exchange.reading import check_count, check_version, naming_file, parse_json, require_run
 from webtools_gui.files import write_atomically
 from webtools_gui.model.access import Access, Credentials, Headers
 from webtools_gui.model.base import WireValue, fold
@@ -122,7 +122,7 @@ def _has_edited_target(step: SequenceStep) -> bool:
 
 
 def save_sequence(sequence: Sequence, path: Path) -> None:
-    with naming(path, "write"):
+    with naming_file(path, "write"):
         write_atomically(path, dump_sequence(sequence).encode())
 
 

@@ -26,7 +26,7 @@ class _TakenOverError(Exception):
     """The person has worked the page since the agent saw it."""
 
 
-class Answer(NamedTuple):
+class CallResult(NamedTuple):
     page: Snapshot
     """Its error and notices say what really happened."""
     step: Step | None = None
@@ -87,10 +87,10 @@ class Conversation:
         page = await self._admitted.look(errand)
         return self._show(page) if shown else page
 
-    async def execute(self, wish: Act, calls: Sequence[ModelCall], *, early: bool = False) -> Answer:
+    async def execute(self, wish: Act, calls: Sequence[ModelCall], *, early: bool = False) -> CallResult:
         """With `early`, a step that went as asked is answered before its picture and outcome are stored."""
         await self.catch_up()
-        answered: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
+        answered: asyncio.Future[CallResult] = asyncio.get_running_loop().create_future()
         kind, was_offered, self.remark = wish.operation.type, False, ""
 
         async def decide(session: BrowserSession) -> Decision:
@@ -106,7 +106,7 @@ class Conversation:
         def answer(page: Snapshot, activity: Activity) -> None:
             step = self._admitted.steps[-1]
             if not (page.error or step.proposed or step.hints):
-                answered.set_result(Answer(page, step, activity))
+                answered.set_result(CallResult(page, step, activity))
 
         async def answering(session: BrowserSession, operation: BrowserOperation) -> Snapshot:
             return await session.execute_early(operation, answer)
@@ -130,8 +130,8 @@ class Conversation:
             why = f"the page has changed since you saw it, and {lost} is no longer there"
             failure = Failure(f"Your {kind} did not run: {why}", FailureKind.NOT_FOUND)
         else:
-            return Answer(self._show(self._with_outcome(page, step)), step)
-        return Answer(self._show((await self._admitted.look(BrowserSession.observe)).telling(failure)))
+            return CallResult(self._show(self._with_outcome(page, step)), step)
+        return CallResult(self._show((await self._admitted.look(BrowserSession.observe)).telling(failure)))
 
     @property
     def _admitted(self) -> Guest:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
 
 from webtools_gui.ui import theme
-from webtools_gui.ui.tasks import Tasks
+from webtools_gui.ui.tasks import TaskKeeper
 
 _Condition = Callable[[], bool]
 
@@ -39,7 +39,7 @@ class ActionTable(QObject):
 
     added = Signal(UserAction, QAction)
 
-    def __init__(self, tasks: Tasks, parent: QObject) -> None:
+    def __init__(self, tasks: TaskKeeper, parent: QObject) -> None:
         super().__init__(parent)
         self._tasks = tasks
         self._entries: dict[str, tuple[UserAction, QAction]] = {}

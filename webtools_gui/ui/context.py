@@ -17,7 +17,7 @@ from webtools_gui.runs.view import RunView
 from webtools_gui.ui.actions import ActionTable
 from webtools_gui.ui.selection import Selection
 from webtools_gui.ui.shell import Shell
-from webtools_gui.ui.tasks import Tasks
+from webtools_gui.ui.tasks import TaskKeeper
 from webtools_gui.workbench import Workbench
 
 _Part = TypeVar("_Part", bound=QObject)
@@ -47,7 +47,7 @@ class WindowContext(QObject):
         self.settings = shell.settings
         self.theme = shell.theme
         self.shell = shell
-        self.tasks = Tasks(self.shell.banner.say)
+        self.tasks = TaskKeeper(self.shell.banner.say)
         self.actions = ActionTable(self.tasks, self)
         self.selection = Selection(self)
         self.closing = AsyncExitStack()

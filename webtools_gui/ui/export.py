@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from webtools_gui.exchange.exporters import FORMATS, export, export_report
-from webtools_gui.exchange.reading import naming
+from webtools_gui.exchange.reading import naming_file
 from webtools_gui.exchange.recording import save_recording
 from webtools_gui.exchange.sequences import load_sequence
 from webtools_gui.files import write_atomically
@@ -71,7 +71,7 @@ async def _ask_where(context: WindowContext, name: str) -> Path | None:
 
 
 async def _save_text(context: WindowContext, path: Path, text: str, problems: str = "") -> None:
-    with naming(path, "write"):
+    with naming_file(path, "write"):
         await asyncio.to_thread(write_atomically, path, text.encode())
     context.shell.banner.say(f"Saved {path} {problems}", "warning" if problems else "info")
 

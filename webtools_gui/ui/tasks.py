@@ -24,7 +24,7 @@ def describe_failure(error: BaseException) -> str:
     return f"Unexpected {type(error).__name__}: {error}"
 
 
-class Tasks:
+class TaskKeeper:
     """Keeps each task alive until it ends, and reports its failure."""
 
     def __init__(self, report: Callable[[str], None]) -> None:

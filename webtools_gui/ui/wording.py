@@ -2,7 +2,7 @@
 
 from http import HTTPStatus
 
-from webtools_gui.model.run import Run, Source, Step, StepStatus, StopReason
+from webtools_gui.model.run import Run, Source, Step, StepStatus
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.text import counted as counted
 
@@ -13,11 +13,6 @@ SOURCES = {
     Source.SEQUENCE: "sequence",
     Source.OUTSIDE: "outside agent",
     Source.CUSTOM: "custom brain",
-}
-ENDINGS = {
-    StopReason.STOPPED: "Finished",
-    StopReason.MAX_STEPS: "Stopped at the limit of steps",
-    StopReason.MAX_BUDGET_TOKENS: "Stopped at the budget of tokens",
 }
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 

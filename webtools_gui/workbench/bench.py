@@ -17,7 +17,7 @@ from webtools_gui.engine.events import (
     Status,
     StatusChanged,
     StepSaved,
-    tell,
+    notify,
 )
 from webtools_gui.engine.fork import Confirm, fork_header, inherit, rebuild_page, warnings_for
 from webtools_gui.engine.goal import hide_secrets
@@ -586,7 +586,7 @@ class Workbench:
 
     def _tell(self, event: Event) -> None:
         for listener in list(self._listeners):
-            tell(listener, event)
+            notify(listener, event)
 
     def _open_view(self, run: Run) -> RunView:
         if self.view is None:

@@ -16,7 +16,7 @@ from pydantic_ai.tools import ToolDefinition
 from webtools_gui.brains.llm import conversing
 from webtools_gui.brains.llm.attempt import Attempt, Fault, OutputMode, Question
 from webtools_gui.brains.llm.connecting import Wire, connect, current_wire
-from webtools_gui.brains.llm.faults import diagnose, failed_answer_in
+from webtools_gui.brains.llm.faults import explain_fault, failed_answer_in
 from webtools_gui.brains.llm.prompt import messages_of
 from webtools_gui.brains.providers import split_name
 from webtools_gui.model.model_call import ModelCall, Usage
@@ -73,7 +73,7 @@ class ModelClient:
                 )
         except Exception as error:  # Each SDK has errors of its own, and so has a caller's model.
             server = wire.url or "the model's server"
-            fault, cause = diagnose(error, question, self._name, server, self._key_variable)
+            fault, cause = explain_fault(error, question, self._name, server, self._key_variable)
             retry_after, answer = getattr(error, "retry_after", None), failed_answer_in(error)
         finally:
             current_wire.reset(token)

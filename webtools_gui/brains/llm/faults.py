@@ -22,7 +22,7 @@ _BAD_SHAPE_CODES = ("tool_use_failed", "json_validate_failed", "output_parse_fai
 _WRONG_KEY = re.compile(r"api key (is )?(not valid|invalid|expired)", re.I)
 
 
-def diagnose(
+def explain_fault(
     error: Exception, question: Question, model: str, server: str, key_variable: str | None
 ) -> tuple[Fault, str]:
     if isinstance(error, TimeoutError | errors.ModelTimeoutError | errors.ModelRequestTimeout):

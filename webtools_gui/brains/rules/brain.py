@@ -9,12 +9,12 @@ from webtools_gui.brains.brain import AgentState
 from webtools_gui.brains.rules import chores, ranking
 from webtools_gui.brains.rules.chores import act
 from webtools_gui.brains.rules.goal import read_goal
-from webtools_gui.brains.rules.groups import Group, Outline
+from webtools_gui.brains.rules.groups import Group, PageStructure
 from webtools_gui.brains.rules.records import fit, is_menu, mentions, relevance, worth
-from webtools_gui.brains.rules.trail import Trail, address_of, page_of, succeeded, text_of, type_of
+from webtools_gui.brains.rules.trail import Trail, element_text, intended_address, page_of, succeeded, type_of
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
 from webtools_gui.model.operation import OperationType
-from webtools_gui.model.prompting.words import share_of, terms_of, words_of
+from webtools_gui.model.prompting.words import share_of, split_words, terms_of
 from webtools_gui.model.run import Source, StepStatus
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.text import quote, shorten
@@ -67,7 +67,7 @@ class _Turn:
 
     def heed_hint(self) -> Decision | None:
         hint = _REFUSAL.sub("", self.state.hints[-1]) if self.state.hints else ""
-        words, wanted = set(words_of(hint)), terms_of(hint) - _HINT_VERBS
+        words, wanted = set(split_words(hint)), terms_of(hint) - _HINT_VERBS
         said = "The hint says so."
         hinted = read_goal(hint)
         if hinted.asks_to_search and hinted.query and (box := ranking.search_box(self.page, hinted)):
@@ -102,7 +102,7 @@ class _Turn:
             return act(OperationType.SUBMIT, "Send the search.", box)
         stayed = last.before and last.before.url == self.page.url
         failed = last.outcome.status is StepStatus.FAILED and type_of(last) is OperationType.CLICK
-        if failed and stayed and (url := address_of(last)):
+        if failed and stayed and (url := intended_address(last)):
             return Follow(url=url, reason="The link could not be clicked, so open its address.")
         return None
 
@@ -183,7 +183,7 @@ class _Turn:
         """Whether to take records on a page without the goal's name. Not if it strayed there."""
         if not self.group or is_menu(self.group):
             return False
-        led_here = terms_of(text_of(self.trail.last) or "") if self.trail.last else self.goal.terms
+        led_here = terms_of(element_text(self.trail.last) or "") if self.trail.last else self.goal.terms
         says_so = relevance(self.group, self.goal) or mentions(self.group, self.goal) > 0.5
         return bool(says_so or led_here & self.goal.terms)
 
@@ -195,7 +195,7 @@ class _Turn:
         last = self.trail.last
         if last and isinstance(last.decision, Act) and succeeded(last):
             mark = last.decision.operation.target and last.decision.operation.target.fingerprint
-            is_link_here = page_of(address_of(last) or self.page.url) == page_of(self.page.url)
+            is_link_here = page_of(intended_address(last) or self.page.url) == page_of(self.page.url)
             if mark and is_link_here and type_of(last) is OperationType.CLICK:
                 names.append(mark.text)
         if self.group and not is_menu(self.group) and relevance(self.group, self.goal) == 1:
@@ -203,8 +203,8 @@ class _Turn:
         return ranking.score_place(names, self.page.url, self.goal)
 
     @cached_property
-    def outline(self) -> Outline:
-        return Outline(self.state.snapshot)
+    def outline(self) -> PageStructure:
+        return PageStructure(self.state.snapshot)
 
     @cached_property
     def group(self) -> Group | None:

@@ -2,7 +2,7 @@
 
 from webtools_gui.brains.rules import ranking
 from webtools_gui.brains.rules.goal import Goal
-from webtools_gui.brains.rules.trail import Trail, changed_page, text_of
+from webtools_gui.brains.rules.trail import Trail, changed_page, element_text
 from webtools_gui.model.decision import Act
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Element, Snapshot
@@ -46,6 +46,6 @@ def grow_list(page: Snapshot, trail: Trail) -> Act | None:
     button, last = ranking.more_button(page), trail.last
     if not button or trail.times_clicked(page.url, button.text) >= _MOST_GROWTHS:
         return None
-    if last and text_of(last) == button.text and not changed_page(last):
+    if last and element_text(last) == button.text and not changed_page(last):
         return None
     return act(OperationType.CLICK, "The list has more to show.", button)

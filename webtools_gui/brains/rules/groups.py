@@ -9,7 +9,7 @@ from itertools import count
 from bs4 import BeautifulSoup, Tag
 
 from webtools_gui.model.decision import Record
-from webtools_gui.model.prompting.words import words_of
+from webtools_gui.model.prompting.words import split_words
 from webtools_gui.model.snapshot import Snapshot
 
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
@@ -33,7 +33,7 @@ class Group:
     """It stands with the page's title, and not in the frame around it."""
 
 
-class Outline:
+class PageStructure:
     """What a snapshot's HTML is made of."""
 
     def __init__(self, snapshot: Snapshot) -> None:
@@ -132,7 +132,7 @@ def _rows(table: Tag) -> list[Record]:
     titles = [_text(cell) for cell in rows.pop(0)] if has_header else ["name", "value"] * (width == 2)
     columns: Record = {}
     for at in range(width):
-        title = "_".join(words_of(titles[at])) if at < len(titles) else ""
+        title = "_".join(split_words(titles[at])) if at < len(titles) else ""
         columns[_free_key(title or ("column" if at else "name"), columns)] = None
     # A row with one cell filled of several is a heading between rows.
     body = [row for row in rows if width < 2 or sum(bool(_text(cell)) for cell in row) > 1]

@@ -31,7 +31,7 @@ class Trail:
         self.steps = steps[first:]
         self.last = self.steps[-1] if self.steps else None
         pages = [page for step in self.steps for page in (step.before, step.after) if page]
-        tried = [url for step in self.steps if (url := address_of(step))]
+        tried = [url for step in self.steps if (url := intended_address(step))]
         self.seen = {page_of(url) for url in [*(page.url for page in pages), *tried]}
         self.extracts = [step for step in self.steps if isinstance(step.decision, Extract)]
         self.records = [record for step in self.extracts if step.outcome for record in step.outcome.records]
@@ -41,7 +41,7 @@ class Trail:
 
     def times_clicked(self, url: str, text: str) -> int:
         clicks = [step for step in self.of_type(OperationType.CLICK) if step.before]
-        return sum(step.before.url == url and text_of(step) == text for step in clicks if step.before)
+        return sum(step.before.url == url and element_text(step) == text for step in clicks if step.before)
 
     @property
     def looks(self) -> list[Step]:
@@ -77,7 +77,7 @@ def type_of(step: Step | None) -> OperationType | None:
     return step.decision.operation.type if step and isinstance(step.decision, Act) else None
 
 
-def text_of(step: Step) -> str | None:
+def element_text(step: Step) -> str | None:
     """The words of the element that a step acted on."""
     target = step.decision.operation.target if isinstance(step.decision, Act) else None
     return target.fingerprint.text if target and target.fingerprint else None
@@ -91,7 +91,7 @@ def succeeded(step: Step) -> bool:
     return step.outcome is not None and step.outcome.ok
 
 
-def address_of(step: Step) -> str | None:
+def intended_address(step: Step) -> str | None:
     """Where a step meant to go, which a redirect or a failure hides."""
     decision = step.decision
     href = decision.url if isinstance(decision, Follow) else None

@@ -29,7 +29,7 @@ class Outset(NamedTuple):
     tab: LiveTab | None
 
 
-def begin(context: WatchedContext) -> Outset:
+def mark_outset(context: WatchedContext) -> Outset:
     context.news.begin()
     return Outset(context.observer.identity, context.tabs.active)
 
@@ -42,7 +42,7 @@ async def run_operation(
 ) -> Snapshot:
     """With `since`, all that has happened from then on counts as the operation's doing."""
     news, observer = context.news, context.observer
-    earlier, earlier_tab = since or begin(context)
+    earlier, earlier_tab = since or mark_outset(context)
     try:
         failure = await _attempt(context, operation, limits)
     except asyncio.CancelledError:

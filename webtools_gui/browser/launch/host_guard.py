@@ -6,7 +6,7 @@ from typing import Any
 from playwright.async_api import Browser, CDPSession
 
 from webtools_gui.browser.addresses import objection_to
-from webtools_gui.browser.launch.interception import is_from, target_of
+from webtools_gui.browser.launch.interception import is_from, target_info
 from webtools_gui.browser.observe.news import News
 from webtools_gui.browser.observe.tabs import Tabs
 from webtools_gui.model.errors import Failure
@@ -34,7 +34,7 @@ class HostGuard:
     async def _judge(self, cdp: CDPSession, event: dict[str, Any]) -> None:
         request, frame_id = {"requestId": event["requestId"]}, event["frameId"]
         objection = objection_to(event["request"]["url"], self._allowed_hosts)
-        target = await target_of(cdp, frame_id) if objection else {}
+        target = await target_info(cdp, frame_id) if objection else {}
         tabs = self._tabs.open
         if not objection or not is_from(self._tabs, frame_id, target):
             await cdp.send("Fetch.continueRequest", request)

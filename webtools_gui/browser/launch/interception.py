@@ -8,7 +8,7 @@ from playwright.async_api import Error as PlaywrightError
 from webtools_gui.browser.observe.tabs import Tabs
 
 
-async def target_of(cdp: CDPSession, frame_id: str) -> dict[str, Any]:
+async def target_info(cdp: CDPSession, frame_id: str) -> dict[str, Any]:
     try:
         return dict((await cdp.send("Target.getTargetInfo", {"targetId": frame_id}))["targetInfo"])
     except PlaywrightError:  # a frame in its parent's process is no target

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from playwright.async_api import Browser, CDPSession
 
-from webtools_gui.browser.launch.interception import is_from, target_of
+from webtools_gui.browser.launch.interception import is_from, target_info
 from webtools_gui.browser.observe.tabs import Tabs
 from webtools_gui.model.access import LOGIN_IN_ADDRESS, origin_of
 from webtools_gui.model.options import BrowserSessionOptions
@@ -90,7 +90,7 @@ class SiteAccess:
     async def _is_ours(self, cdp: CDPSession, event: dict[str, Any]) -> bool:
         frame_id = event["frameId"]
         return is_from(self._tabs, frame_id, {}) or is_from(
-            self._tabs, frame_id, await target_of(cdp, frame_id)
+            self._tabs, frame_id, await target_info(cdp, frame_id)
         )
 
     async def _filled(self, text: str) -> str | None:

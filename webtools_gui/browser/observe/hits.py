@@ -6,7 +6,7 @@ from webtools_gui.browser.observe.reading import Document, Handle
 from webtools_gui.model.operation import Point
 
 
-class Hit(NamedTuple):
+class UnderPoint(NamedTuple):
     handle: Handle
     """The listed element that a click would reach or, if there is none, the innermost node."""
     offset: Point
@@ -17,11 +17,11 @@ class Focus(NamedTuple):
     is_password: bool
 
 
-async def hit_at(documents: list[Document], point: Point) -> Hit | None:
+async def hit_at(documents: list[Document], point: Point) -> UnderPoint | None:
     """None outside the viewport."""
     document, spot, hit = next(iter(documents), None), {"x": point[0], "y": point[1]}, None
     while document and (found := await document.world.call("hitAt", document.serial, spot)):
-        hit = Hit(Handle(document, found["position"]), tuple(found["offset"]))
+        hit = UnderPoint(Handle(document, found["position"]), tuple(found["offset"]))
         document, spot = frame_of(documents, document, found["frame"]), found["inner"]
     return hit
 

@@ -23,7 +23,7 @@ class PdfText(NamedTuple):
 _read: WeakKeyDictionary[World, PdfText] = WeakKeyDictionary()
 
 
-async def text_of(world: World) -> PdfText:
+async def read_pdf(world: World) -> PdfText:
     """A document is read once, however often it is looked at."""
     if world not in _read:
         file = await world.call("ownFile", MAX_MEGABYTES * 2**20)

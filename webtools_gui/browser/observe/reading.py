@@ -70,7 +70,7 @@ async def _read(tab: LiveTab, document: Document, held_serial: int, depth: int) 
     world = document.world
     page = await world.read(document.serial, held_serial)
     if page["is_pdf"]:
-        text = await pdf.text_of(world)
+        text = await pdf.read_pdf(world)
         page |= {"html": text.markup, "elements": [], "frames": []}
         return Reading(page, [document], notices=[text.notice], origins={document: (0, 0)})
     for _ in range(_PROBE_ROUNDS):

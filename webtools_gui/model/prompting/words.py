@@ -23,13 +23,13 @@ def stem(word: str) -> str:
     return re.sub(r"(?<=\w{3})(ing|e)$", "", word)
 
 
-def words_of(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
 def terms_of(text: str) -> frozenset[str]:
     """The stems of the words that carry meaning."""
-    return frozenset(stem(word) for word in words_of(text) if word not in EMPTY_WORDS)
+    return frozenset(stem(word) for word in split_words(text) if word not in EMPTY_WORDS)
 
 
 def share_of(wanted: frozenset[str], found: frozenset[str]) -> float:

@@ -21,7 +21,7 @@ from webtools_gui.outside.mcp.tools import (
     Looking,
     Picturing,
     in_arguments_words,
-    operation_of,
+    operation_for_tool,
     tools,
 )
 from webtools_gui.outside.session import AttachedSession
@@ -162,7 +162,7 @@ class Calls:
             )
         if name == "upload" and session.options.upload_folder is None:
             return self._refusal("Uploads are off. To allow them, start the server with --upload-folder")
-        operation = operation_of(name, arguments)
+        operation = operation_for_tool(name, arguments)
         session.annotate(reason=arguments.reason)
         return self._page(await session.execute(operation), page, search)
 

@@ -78,7 +78,7 @@ def tools() -> dict[str, type[Arguments]]:
     return acting | {"snapshot": Looking, "screenshot": Picturing, "export_script": Exporting}
 
 
-def operation_of(name: str, arguments: Arguments) -> BrowserOperation:
+def operation_for_tool(name: str, arguments: Arguments) -> BrowserOperation:
     given = arguments.model_dump(include=set(BrowserOperation.model_fields), exclude_none=True)
     return BrowserOperation.model_validate({"type": OPERATIONS[name], **given})
 

@@ -56,7 +56,7 @@ class Reporter:
 
     def watch(self, browser: str) -> None:
         self.browsers += 1
-        self._spawn(self._ask(requests.Watch(browser=browser)))
+        self._spawn(self._ask(requests.WatchBrowser(browser=browser)))
 
     async def announce(self, intent: Intent) -> Clearance:
         self.epoch += 1

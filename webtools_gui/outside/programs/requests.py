@@ -37,7 +37,7 @@ class BeginProgram(_Following[str]):
         return talk.guest.run.id
 
 
-class Watch(_Following[None]):
+class WatchBrowser(_Following[None]):
     browser: str
 
     async def on(self, talk: Conversation) -> None:

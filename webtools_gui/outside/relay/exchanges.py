@@ -21,7 +21,7 @@ _UNEXPECTED = (ValueError, LookupError, TypeError, AttributeError, RecursionErro
 
 
 @dataclass
-class Reply:
+class UpstreamReply:
     status: int = 0
     headers: list[tuple[str, str]] = field(default_factory=list)
     body: bytearray = field(default_factory=bytearray)
@@ -41,7 +41,7 @@ class Exchange:
         self.dialect = dialect
         self.path = path
         self.body = body
-        self.reply = Reply()
+        self.reply = UpstreamReply()
         self.first_answer: str | None = None
         self.is_replayed = False
         self._keys = [*(headers.get(name, "").rpartition(" ")[2] for name in _KEY_HEADERS), query_key]
@@ -83,7 +83,7 @@ class Exchange:
         if status == 200 and self.dialect.wants_stream(self.request, self.path):
             kind, whole = self.dialect.stream_type, self.dialect.write_stream(json.loads(whole))
         headers = [each for each in self.reply.headers if each[0].lower() != "content-type"]
-        self.reply = Reply(status, [*headers, ("Content-Type", kind)], bytearray(whole.encode()))
+        self.reply = UpstreamReply(status, [*headers, ("Content-Type", kind)], bytearray(whole.encode()))
 
     def edit(self, said: Said) -> None:
         whole = self._whole()

@@ -12,7 +12,7 @@ from yarl import URL
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.prompting.said import Said
 from webtools_gui.outside.relay.dialects import dialect_at
-from webtools_gui.outside.relay.exchanges import Exchange, Reply
+from webtools_gui.outside.relay.exchanges import Exchange, UpstreamReply
 from webtools_gui.outside.relay.replaying import Replayer
 from webtools_gui.outside.taps.peers import end_to_end, relay_socket
 
@@ -66,7 +66,7 @@ class Relay:
             return await relay_socket(self._client, request, url)
         body = await request.read()
         if request.method != "POST" or (dialect := dialect_at(url.path)) is None:
-            return await self._pass_on(request, url, body, Reply())
+            return await self._pass_on(request, url, body, UpstreamReply())
         key = (path, body)
         if awaited := self._given_up.pop(key, None):  # A retry: the reply is bought already.
             return await self._deliver(request, key, awaited)
@@ -92,7 +92,9 @@ class Relay:
             exchange.note_end()
             has_ended.set()
 
-    async def _pass_on(self, request: web.Request, url: URL, body: bytes, reply: Reply) -> web.StreamResponse:
+    async def _pass_on(
+        self, request: web.Request, url: URL, body: bytes, reply: UpstreamReply
+    ) -> web.StreamResponse:
         response = web.StreamResponse()
         reply.broke_off = "The program gave up waiting"
         try:
@@ -126,7 +128,7 @@ class Relay:
         try:
             if not exchange.is_replayed:
                 async with self._send("POST", url, headers, exchange.body) as answer:
-                    exchange.reply = Reply(
+                    exchange.reply = UpstreamReply(
                         answer.status, end_to_end(answer.headers), bytearray(await answer.read())
                     )
         except aiohttp.ClientError as error:

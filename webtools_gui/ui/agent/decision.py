@@ -1,5 +1,6 @@
 """The card that says what the agent will do next, and why."""
 
+from webtools_gui.analysis.outcomes import ENDINGS
 from webtools_gui.engine.events import Status
 from webtools_gui.engine.pending import Pending
 from webtools_gui.model.run import Source, Step
@@ -8,7 +9,7 @@ from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
 from webtools_gui.ui.widgets.basics import STRETCH, column, label, scrolling, set_tone, show_text
 from webtools_gui.ui.widgets.messages import Hinted
-from webtools_gui.ui.wording import ENDINGS, SOURCES, outcome_of, totals
+from webtools_gui.ui.wording import SOURCES, outcome_of, totals
 
 _NO_DECISION = "Type a goal and press Step. The agent's decision shows here, with its reason, before it runs."
 

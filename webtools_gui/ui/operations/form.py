@@ -14,7 +14,7 @@ from webtools_gui.ui.operations.fields import FieldsTable
 from webtools_gui.ui.operations.picker import ElementPicker
 from webtools_gui.ui.operations.pointer_rows import PointerRows
 from webtools_gui.ui.selection import Selection
-from webtools_gui.ui.tasks import Tasks
+from webtools_gui.ui.tasks import TaskKeeper
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import button, column, combo_box, form, line_edit, number_box, row
 from webtools_gui.ui.widgets.messages import Hinted
@@ -34,7 +34,7 @@ class OperationForm(QWidget):
     changed = Signal()
     submitted = Signal()
 
-    def __init__(self, selection: Selection, tasks: Tasks) -> None:
+    def __init__(self, selection: Selection, tasks: TaskKeeper) -> None:
         super().__init__()
         self.kind = OperationType.NAVIGATE
         self._snapshot = Snapshot()

@@ -42,7 +42,7 @@ async def resume_run(context: WindowContext, store: RunStore, run_id: str) -> No
         context.command(_resume(context, view, limits))
 
 
-async def delete_runs(context: WindowContext, store: RunStore, runs: Sequence[Run]) -> None:
+async def confirm_and_delete(context: WindowContext, store: RunStore, runs: Sequence[Run]) -> None:
     run_ids = [run.id for run in runs]
     await pruning.delete_runs(store, run_ids, dry_run=True)  # A refusal comes before the question.
     what = f"the run {quote(shorten(runs[0].title, 80))}" if len(runs) == 1 else f"{len(runs):,} runs"

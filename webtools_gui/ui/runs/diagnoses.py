@@ -11,7 +11,7 @@ from webtools_gui.runs.listing import ListedRun
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui.debug.seeing.findings import MOST_STEPS_UNASKED
 from webtools_gui.ui.runs.watch import Watch
-from webtools_gui.ui.tasks import Tasks
+from webtools_gui.ui.tasks import TaskKeeper
 
 _MOST_WAITING = 50
 
@@ -21,7 +21,7 @@ class Diagnoses(QObject):
 
     changed = Signal()
 
-    def __init__(self, watch: Watch, tasks: Tasks) -> None:
+    def __init__(self, watch: Watch, tasks: TaskKeeper) -> None:
         super().__init__(watch)
         self._watch, self._tasks = watch, tasks
         self._known: dict[str, tuple[datetime, list[Finding] | None]] = {}

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from webtools_gui.analysis.outcomes import verdict_in_words
+from webtools_gui.analysis.outcomes import ENDINGS, verdict_in_words
 from webtools_gui.brains.providers import split_name
-from webtools_gui.model.run import Source, now
+from webtools_gui.model.run import Source, StopReason, now
 from webtools_gui.runs.listing import ListedRun
 from webtools_gui.ui import theme
 from webtools_gui.ui.runs.diagnoses import Diagnoses
@@ -15,14 +15,14 @@ from webtools_gui.ui.wording import SOURCES
 _STATES = {
     # state: (words, icon, colour)
     "running": ("Running", "play-circle", "accent"),
-    "stopped": ("Finished", "pass", "good"),
+    "stopped": (ENDINGS[StopReason.STOPPED], "pass", "good"),
     "failed": ("Failed", "error", "error"),
     "passed": ("Passed", "pass-filled", "good"),
     "broken": ("Broken", "debug-disconnect", "warning"),
     "batch": ("Batch", "layers", "accent"),
     "unfinished": ("Unfinished", "debug-pause", "warning"),
-    "max_steps": ("Out of steps", "circle-slash", "warning"),
-    "max_budget_tokens": ("Out of tokens", "circle-slash", "warning"),
+    "max_steps": (ENDINGS[StopReason.MAX_STEPS], "circle-slash", "warning"),
+    "max_budget_tokens": (ENDINGS[StopReason.MAX_BUDGET_TOKENS], "circle-slash", "warning"),
 }
 _BY_HAND = ("By hand", "account", "muted")
 _MAIN_COLUMNS = ("State", "Name")

@@ -143,6 +143,8 @@ class RunsPanel(QWidget):
     async def _delete_chosen(self) -> None:
         if self.watch.store:
             try:
-                await commands.delete_runs(self._context, self.watch.store, [e.run for e in self._chosen()])
+                await commands.confirm_and_delete(
+                    self._context, self.watch.store, [e.run for e in self._chosen()]
+                )
             finally:
                 self.watch.refresh()

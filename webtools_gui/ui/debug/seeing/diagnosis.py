@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from webtools_gui.analysis.diagnosis import Finding
-from webtools_gui.analysis.outcomes import verdict_in_words
+from webtools_gui.analysis.outcomes import ENDINGS, verdict_in_words
 from webtools_gui.model.run import Run
 from webtools_gui.ui import theme
 from webtools_gui.ui.context import WindowContext
@@ -27,7 +27,7 @@ from webtools_gui.ui.widgets.basics import (
 )
 from webtools_gui.ui.widgets.lines import Line
 from webtools_gui.ui.widgets.messages import Hinted
-from webtools_gui.ui.wording import ENDINGS, counted, totals
+from webtools_gui.ui.wording import counted, totals
 
 _NO_RUN = (
     "Loops, failed requests, invented values and the like are listed here. Try a run from the Demo menu."
