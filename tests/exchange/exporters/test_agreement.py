@@ -23,6 +23,14 @@ PAGE = """<p>Order placed at the Café</p><button style="text-transform: upperca
 <button id=keep>Keep</button><button id=drop>Drop</button><canvas id=pad></canvas></main><p id=told>"""
 FIELDS = """<textarea id=note> two\n  lines </textarea><input id=fixed value=Ada oninput="value = 'Ada'">
 <input id=short maxlength=2><input id=phone oninput="value = value.replace(/^(...)(\\d)/, '$1-$2')">
+<input id=price oninput="value = (value.replace(/\\D/g, '') / 100).toFixed(2)">
+<input id=count value=3 oninput="value ||= 1"><input id=street oninput="value = value.toUpperCase()">
+<input id=day type=date oninput="value = '2027-01-01'">
+<div id=locked contenteditable onbeforeinput="event.preventDefault()">Draft</div>
+<p id=sum>$<span style="display: inline-block">12</span>.50</p><p style="opacity: 0">Faded</p>
+<div style="height: 0; overflow: hidden"><p>Folded</p>
+<p style="position: fixed; right: 0; top: 0">Afloat</div>
+<p style="position: fixed; left: 100%">Slid away</p>
 <select id=size><option value=s>Small<option value=l>Very large</select>
 <select id=stuck onchange="selectedIndex = 0"><option>Oak<option>Elm</select>
 <select id=trees multiple><option>Oak<option>Elm<option>Fir</select>
@@ -104,6 +112,12 @@ TABLE = {
             {"Type": "Navigate", "Value": "/fields"},
             expect("Value", "two lines ", Target=css("note")),
             do("Fill", "phone", Value="5551234"),
+            do("Fill", "price", Value="12.50"),
+            do("Fill", "street", Value="Straße 1"),
+            do("Fill", "count", Value="5"),
+            expect("Value", "5", Target=css("count")),
+            expect("Text", "$12.50", Target=css("sum")),
+            expect("Text", "Afloat"),
             do("Type", "short", Value="ab"),
             do("Select", "size", Value=" very  Large"),
             expect("Value", "Very large", Target=css("size")),
@@ -181,13 +195,20 @@ REFUSED = [
     ({"Type": "Type", "Value": "ls"}, "did not take the keys"),
     (do("Type", "short", Value="abc"), "takes at most 2 characters"),
     (do("Fill", "fixed", Value="Bob"), "did not take the value"),
+    (do("Fill", "price", Value="12.5"), "did not take the value"),
+    (do("Fill", "count", Value=""), "did not take the value"),
+    (do("Fill", "day", Value="2027-03-09"), "did not take the value"),
+    (do("Fill", "locked", Value="Final"), "did not take the value"),
     (do("Fill", "gift", Value="maybe"), 'takes "true" or "false"'),
     (do("Select", "stuck", Value="Elm"), "did not take the value"),
     (do("Select", "size", Values=["Small", "Very large"]), "takes exactly one option"),
     (do("Click", "send", Effects=["SentData"]), "The form was not sent"),
     ({"Type": "Click", "X": 5000, "Y": 5}, "is outside the viewport"),
     (expect("Text", "Paid back", **BRIEF), "Paid back"),
-    (expect("Text", "Unseen", **BRIEF), "Unseen"),
+    *(
+        (expect("Text", words, **BRIEF), words)
+        for words in ("Unseen", "Faded", "Folded", "Slid away", "two lines")
+    ),
     (expect("Text", "back", Target=css("state"), **BRIEF), "back"),
     (expect("Value", "s", Target=css("size"), **BRIEF), "to hold"),
 ]

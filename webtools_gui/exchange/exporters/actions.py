@@ -80,7 +80,7 @@ def filling(field: Expression, value: Expression, mark: Fingerprint) -> Call:
     if mark.role == "slider" and mark.tag != "input":
         return helper("slide", field, value)
     if mark.type in _SET_AT_ONCE or mark.tag not in ("input", "textarea"):
-        return call(field, "fill", value)
+        return helper("put_text", field, value)
     return helper("type_text", field, value)
 
 
