@@ -112,6 +112,14 @@ def test_options_hold_placeholders_and_keep_the_values_as_secrets():
     assert w.BrowserSessionOptions(**dict(options)) == options
 
 
+def test_a_header_that_is_plainly_a_setting_is_no_secret():
+    settings = {"X-Bypass-Cache": "true", "X-Env": "staging", "Accept-Language": "de-DE,de;q=0.9"}
+    secrets = {"X-Key": "staging", "X-Magic": "opensesame", "X-Access-Level": "k7Qz4x92vw"}
+    options = w.BrowserSessionOptions(extra_headers={"https://a.example": settings | secrets})
+    assert settings.items() <= options.extra_headers["https://a.example"].items()
+    assert list(options.secrets.values()) == list(secrets.values())
+
+
 @pytest.mark.parametrize(
     ("given", "cause"),
     [

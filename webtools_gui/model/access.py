@@ -25,6 +25,12 @@ _BROWSERS_OWN = re.compile(
     r"host|cookie2?|content-length|connection|keep-alive|te|trailer|transfer-encoding|upgrade|proxy-.*", re.I
 )
 _SCHEME_OF_TOKEN = re.compile(r"((?:Bearer|Basic|Token) +)?(.*)", re.I | re.S)
+_FLAG = re.compile(r"true|false|on|off|yes|no|none|\d{1,2}", re.I)
+_NAMES_A_SETTING = re.compile(
+    r"(?:.*[-_])?(?:env|environment|format|kind|language|level|locale|mode|region|role|scope|type|user|version)",
+    re.I,
+)
+_PLAIN_WORDS = re.compile(r"(?:(?:[a-z]{1,12}|v?\d{1,4})(?:[-_.,;=/ ]+|$)){1,12}", re.I)
 
 
 class Access(Value):
@@ -97,8 +103,15 @@ def checked_credentials(given: Credentials, secrets: dict[str, str]) -> Credenti
     return checked
 
 
+def is_setting(name: str, value: str) -> bool:
+    """Whether a header is plainly no secret. As one, its `true` or `admin` would be masked on every page."""
+    return bool(
+        _FLAG.fullmatch(value) or (_NAMES_A_SETTING.fullmatch(name) and _PLAIN_WORDS.fullmatch(value))
+    )
+
+
 def checked_headers(given: Headers, secrets: dict[str, str]) -> Headers:
-    """Each value that is spelled out moves into `secrets`, and leaves a placeholder."""
+    """Each value that is spelled out, but a setting's, moves into `secrets` and leaves a placeholder."""
     checked: Headers = {}
     for written, headers in given.items():
         origin = _required_origin(written)
@@ -108,7 +121,9 @@ def checked_headers(given: Headers, secrets: dict[str, str]) -> Headers:
             if _BROWSERS_OWN.fullmatch(name):
                 raise ValueError(f"Only the browser may set the header {name}")
             scheme, token = _SCHEME_OF_TOKEN.findall(value.strip())[0]
-            checked.setdefault(origin, {})[name] = scheme + _kept_in(secrets, origin, name, token)
+            if not is_setting(name, scheme + token):
+                token = _kept_in(secrets, origin, name, token)
+            checked.setdefault(origin, {})[name] = scheme + token
     return checked
 
 

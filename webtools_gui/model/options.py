@@ -36,7 +36,7 @@ class BrowserSessionOptions(Value):
     http_credentials: Credentials = Field(default_factory=dict, repr=False)
     """`user:password` by origin. A password becomes one of `secrets`, and a placeholder stays here."""
     extra_headers: Headers = Field(default_factory=dict, repr=False)
-    """Values by name by origin. They become secrets too."""
+    """Values by name by origin. They become secrets too, but for plain settings."""
 
     @model_validator(mode="after")
     def _with_access_as_secrets(self) -> Self:

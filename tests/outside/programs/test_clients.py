@@ -285,9 +285,11 @@ async def test_a_password_in_the_source_is_in_no_byte_of_the_store_once_it_is_ty
 @pytest.mark.parametrize("client", ["Playwright", "Puppeteer"])
 async def test_a_programs_own_login_is_masked_and_goes_into_its_export(programs, site, client):
     refusal = 401, {"WWW-Authenticate": 'Basic realm="staging"'}, "Who are you?"
-    url = site.route("/staging", lambda r: (200, {}, "In") if "Authorization" in r.headers else refusal)
+    url = site.route(
+        "/staging", lambda r: (200, {}, "In as admin") if "Authorization" in r.headers else refusal
+    )
     login = json.dumps({"username": "ines", "password": PASSWORD})
-    headers = json.dumps({"X-Token": "t0k3n-of-the-day", "Accept-Language": "de"})
+    headers = json.dumps({"X-Token": "t0k3n-of-the-day", "X-Access-Level": "admin", "Referer": site.url})
     python = f"browser.new_page(http_credentials={login}, extra_http_headers={headers})"
     node = f"""import puppeteer from 'puppeteer-core';
         const browser = await puppeteer.launch({{ executablePath: process.env.BROWSER, args: ['--no-sandbox'] }});
@@ -304,7 +306,9 @@ async def test_a_programs_own_login_is_masked_and_goes_into_its_export(programs,
     )
     ended = await programs.run(command, URL=url)
     assert ended.status == 0
-    assert not re.search(f"{PASSWORD}|t0k3n", await ended.stored_text())
+    stored = await ended.stored_text()
+    assert "In as admin" in stored and not re.search(f"{PASSWORD}|t0k3n", stored)
     script = export(await load_sequence(ended.view.reader, ended.view.run.id), "playwright-python").text
     assert re.search(rf'let_in\(\s*page,\s*"{site.url}",\s*login=f"ines:', script)
     assert re.findall(r'setting\(\s*"WEBTOOLS_SECRET_HTTP[\d_]+(\w+)', script) == ["X_TOKEN", "PASSWORD"]
+    assert '"x-access-level": "admin"' in script.lower() and "referer" not in script.lower()

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
-from webtools_gui.model.access import Access, origin_of
+from webtools_gui.model.access import Access, is_setting, origin_of
 
 _LETS_IN = re.compile(r"auth|token|key|secret|pass|access|session", re.I)
-"""Other headers, such as `Accept-Language`, are no secrets, and would be masked all over a run."""
+"""Other headers, such as `Referer`, are no secrets, and would be masked all over a run."""
 
 
 class Logins:
@@ -30,7 +30,9 @@ class Logins:
             self._login = login
 
     def give_headers(self, headers: Mapping[str, str]) -> None:
-        self._headers = {name: value for name, value in headers.items() if _LETS_IN.search(name)}
+        self._headers = {
+            name: value for name, value in headers.items() if _LETS_IN.search(name) or is_setting(name, value)
+        }
 
     def go_to(self, url: str) -> None:
         if origin := origin_of(url):
