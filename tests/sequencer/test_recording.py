@@ -5,8 +5,10 @@ import pytest
 from tests.support.boards import KANBAN, PAD, TREES
 from tests.support.shopping import do, index_of
 from webtools_gui import BrowserOperation, RunError
+from webtools_gui.browser.live.hand import Clicked, Moved
 from webtools_gui.demo import EMAIL, PASSWORD
 from webtools_gui.exchange.sequences import dump_sequence
+from webtools_gui.sequencer.by_hand import Hand
 from webtools_gui.sequencer.cleanup import essential_steps
 from webtools_gui.sequencer.editor import SequenceEditor
 from webtools_gui.sequencer.recording import LiveRecording
@@ -251,3 +253,68 @@ async def test_what_merely_arrives_while_the_pointer_rests_gets_no_hover(site, p
     await person.click(person.page.locator("#ferns"))
     await person.recording.catch_up()
     assert person.steps == ['Click "Ferns"']
+
+
+NESTED_MENUS = """<style>body { margin: 0 } div, button { display: block; width: 120px; height: 30px }
+.menu { display: none; position: absolute; left: 120px; top: 0 } .top:hover > .menu { display: block }</style>
+<div class=top>Plants<div class=menu><div class=top>Green<div class=menu>
+<button onclick="said.innerText = 'chosen'">Ferns</button></div></div></div></div><p id=said></p>"""
+WAY_TO_FERNS = [(60, 15), (180, 15), (300, 15)]
+AWAY = (600, 400)
+
+
+async def test_a_click_in_a_menu_counts_though_the_hand_moves_on_at_once(bench, site, person):
+    await person.sit_down(site.page(NESTED_MENUS))
+    hand = Hand(await bench.session(), person.recording, person.told.append)
+    for point in WAY_TO_FERNS:
+        hand.give(Moved(point))
+        await hand.finish()
+    # A menu that is taken out of the page cannot be opened again with the clicked item in it.
+    await person.page.evaluate("document.querySelector('.top').onmouseleave = (e) => e.target.remove(); 0")
+    hand.give(Clicked(WAY_TO_FERNS[-1]))
+    hand.give(Moved(AWAY))
+    await hand.finish()
+    hand.close()
+    await person.recording.catch_up()
+    assert ([step.split()[0] for step in person.steps], person.told) == (["Hover", "Hover", "Click"], [])
+    assert "chosen" in bench.snapshot.content
+
+
+async def test_a_menu_that_closed_before_its_click_was_taken_is_opened_again(bench, site, person):
+    await person.sit_down(site.page(NESTED_MENUS))
+    async with person.recording.between_steps():
+        for point in WAY_TO_FERNS:
+            await person.page.mouse.move(*point)
+        await person.page.mouse.click(*WAY_TO_FERNS[-1])
+        await person.page.mouse.move(*AWAY)
+    await person.recording.catch_up()
+    assert ([step.split()[0] for step in person.steps], person.told) == (["Hover", "Hover", "Click"], [])
+    assert "chosen" in bench.snapshot.content
+
+
+@pytest.mark.parametrize(
+    ("label", "opens", "words"),
+    [
+        ("Plants", "li:hover > div { display: block }", 1),
+        ("<span>Plants</span>", ".open > div { display: block }", 1),
+        ("Plants", ".open > div { display: block }", 3),
+    ],
+)
+async def test_an_opener_that_holds_its_menu_is_named_without_it(bench, site, person, label, opens, words):
+    kinds = "".join(f"<a href=#{number}>{'Climbing rose ' * words}{number}</a>" for number in range(6))
+    await person.sit_down(
+        site.page(
+            f"""<style>a {{ display: block }} div {{ display: none; position: absolute }} {opens}</style>
+            <ul><li style='cursor: pointer; width: fit-content' onmouseenter="this.className = 'open'"
+            >{label}<div><a href=#ferns>Ferns</a>{kinds}</div></li></ul>"""
+        )
+    )
+    await person.page.hover("li")
+    await person.click(person.page.get_by_text("Ferns"))
+    await person.recording.catch_up()
+    await person.recording.stop()
+    assert [step.split(" at ")[0] for step in person.steps] == ['Hover "Plants"', 'Click "Ferns"']
+    replay = Replay(bench, person.editor.sequence)
+    await replay.start()
+    await replay.run()
+    assert replay.succeeded and not any(step.outcome.healed for step in replay.played.values())

@@ -10,6 +10,7 @@ from typing import Any
 from playwright.async_api import BrowserContext, Error, Frame, Page, Request
 from pydantic import ConfigDict, ValidationError
 
+from webtools_gui.browser.live.hand import Moved, send_motion
 from webtools_gui.browser.observe.world import script
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.base import Value
@@ -43,6 +44,8 @@ _INNER_CORNER = """frame => [
     frame.clientTop + parseFloat(getComputedStyle(frame).paddingTop)]"""
 _ANSWER_SECONDS = 2.0
 _LARGE_PIXELS = 100
+_MAY_BE_CUT = 100
+"""An element's name is cut short, so this many of a menu's characters stand for all."""
 
 
 class Gesture(Value):
@@ -61,6 +64,8 @@ class Gesture(Value):
     button: Button = Button.LEFT
     clicks: int = 1
     modifiers: tuple[Modifier, ...] = ()
+    menu: str = ""
+    """The words of the menu that a Hover opened."""
 
     @property
     def happened(self) -> bool:
@@ -79,6 +84,8 @@ class Recorder:
         self._installed = AsyncExitStack()
         self._acting = False
         self._redirected: dict[str, str] = {}
+        self._hovers: list[Gesture] = []
+        """Those that opened the way to the next gesture's element."""
         self._calls: set[asyncio.Task[None]] = set()
 
     async def start(self) -> None:
@@ -110,6 +117,27 @@ class Recorder:
 
     async def operation_for(self, gesture: Gesture) -> BrowserOperation | None:
         """Its operation on the session's latest snapshot, or None if its element has gone."""
+        operation = await self._operation_for(gesture)
+        if gesture.type is not OperationType.HOVER:
+            self._hovers.clear()
+        elif operation:
+            prepared = await self._session.prepare(operation)
+            if prepared.target and (closed := _without_menu(prepared.target, gesture.menu)):
+                return prepared.by_target().model_copy(update={"target": closed})
+        return operation
+
+    async def reopen_menus(self, gesture: Gesture) -> None:
+        """The person's pointer may have left a menu, and closed it, while their click in it was held back."""
+        if gesture.type is OperationType.HOVER:
+            self._hovers.append(gesture)
+        target = await self._target_of(gesture) if self._hovers else None
+        if target and not await self._session.is_visible(target):
+            with suppress(Error):  # Its frame has gone.
+                for hover in self._hovers:
+                    for point in await _in_viewport(hover.points, hover.frame):
+                        await send_motion(self._session, Moved(point))
+
+    async def _operation_for(self, gesture: Gesture) -> BrowserOperation | None:
         if gesture.type is OperationType.UPLOAD:
             return None
         target = await self._target_of(gesture) if gesture.mark else None
@@ -212,6 +240,23 @@ def _is_aimed_within(element: Element) -> bool:
     is_large = element.box is not None and min(element.box.width, element.box.height) >= _LARGE_PIXELS
     is_picture = element.tag == "img" or (element.tag == "div" and not element.text)
     return element.is_surface or (is_large and is_picture and not element.role)
+
+
+def _without_menu(target: Target, menu: str) -> Target | None:
+    """An opener that holds its open menu is named by the menu's words too, which a replay does not yet see.
+
+    None if it is not named so.
+    """
+    if not (mark := target.fingerprint):
+        return None
+    words, items = mark.text.split(), "".join(menu.casefold().split())
+    for count in range(len(words)):
+        rest = "".join(words[count:]).casefold()
+        if rest == items or (len(rest) >= _MAY_BE_CUT and items.startswith(rest)):
+            own = mark.model_copy(update={"text": " ".join(words[:count])}) if count else None
+            others = tuple(each for each in target.locators if mark.text not in (each.name, each.value))
+            return target.model_copy(update={"fingerprint": own, "locators": others or target.locators})
+    return None
 
 
 async def _in_viewport(points: tuple[Point, ...], frame: Frame) -> list[Point]:

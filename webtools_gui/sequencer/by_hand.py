@@ -101,9 +101,10 @@ class Hand:
         if isinstance(motion, Grabbed):
             await self._drag(motion)
             return
-        goes_on = isinstance(motion, Moved) or (isinstance(motion, Clicked) and motion.count > 1)
-        if not goes_on and isinstance(self._last, Clicked | Pressed):
-            await self._recording.catch_up()  # The recorder may be holding that click or key back.
+        if isinstance(self._last, Clicked | Pressed) and not _goes_on(self._last, motion):
+            # The recorder may be holding that click or key back, and even a move could close its menu.
+            await self._recording.catch_up()
+            self._last = None
         if not isinstance(motion, Moved):
             self._last = motion
         async with self._recording.between_steps():
@@ -172,3 +173,10 @@ class Hand:
         named = await self.session.prepare(BrowserOperation(type=OperationType.HOVER, element_index=index))
         changes = {"element_index": index, "offset": offset, "target": named.target}
         return end.model_copy(update=changes) if named.target else None
+
+
+def _goes_on(last: Clicked | Pressed, motion: Motion) -> bool:
+    """Whether the motion may be part of a double click."""
+    if isinstance(motion, Moved) and isinstance(last, Clicked):
+        return all(abs(a - b) < LEAST_DRAG_PIXELS for a, b in zip(motion.point, last.point, strict=True))
+    return isinstance(motion, Clicked) and motion.count > 1

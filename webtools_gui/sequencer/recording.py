@@ -131,6 +131,7 @@ class LiveRecording:
 
     async def _take(self, recorder: Recorder, gesture: Gesture) -> None:
         if gesture.mark:
+            await recorder.reopen_menus(gesture)
             await self._bench.refresh()
         operation = await recorder.operation_for(gesture)
         if operation is None:

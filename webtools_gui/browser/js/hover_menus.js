@@ -66,7 +66,7 @@
     const during = appearedDuring.get(line[0]);
     if (!during?.element.isConnected || appearedDuring.get(during.element) === during) return null;
     const menu = line.findLast((each) => appearedDuring.get(each) === during);
-    return during.isAnswered || floatsBeside(menu, during.element) ? during : null;
+    return during.isAnswered || floatsBeside(menu, during.element) ? { ...during, menu } : null;
   }
 
   function rulesIn(holder) {
@@ -80,32 +80,33 @@
   /** The nearest one, if there are menus within menus. */
   function sheetsOpenerOf(element) {
     const shows = ({ display, visibility, opacity }) => (display && display !== 'none') || visibility === 'visible' || opacity === '1';
-    const openers = new Set();
+    const menus = new Map(); // by opener
     for (const { selectorText, style } of [...element.getRootNode().styleSheets].flatMap(rulesIn)) {
       if (!selectorText?.includes(':hover') || !shows(style)) continue;
       for (const selector of selectorText.split(/,(?![^(]*\))/)) {
         const hovered = selector.match(/^([^(]*:hover[^\s(]*) /)?.[1];
-        const opener = hovered && CSS.supports(`selector(${selector})`) && element.closest(selector)?.parentElement?.closest(hovered);
-        if (opener && !opener.matches('html, body, a, button')) openers.add(opener);
+        const menu = hovered && CSS.supports(`selector(${selector})`) && element.closest(selector);
+        const opener = menu && menu.parentElement?.closest(hovered);
+        if (opener && !opener.matches('html, body, a, button') && !menus.get(opener)?.contains(menu)) menus.set(opener, menu);
       }
     }
-    const nearest = lineOf(element).find((each) => openers.has(each));
+    const nearest = lineOf(element).find((each) => menus.has(each));
     if (!nearest) return null;
     const { width, height } = nearest.getBoundingClientRect();
-    return { element: nearest, offset: [width / 2, height / 2] };
+    return { element: nearest, offset: [width / 2, height / 2], menu: menus.get(nearest) };
   }
 
   return {
-    /** The elements that open the way to `element`, the outermost first, each with a point on it. */
+    /** The elements that open the way to `element`, the outermost first, each with a point on it and its menu. */
     openersOf(element) {
       noteWhatAppeared();
-      const points = new Map();
-      for (let opener; (opener = sheetsOpenerOf(element) ?? scriptsOpenerOf(element)) && !points.has(opener.element); ) {
+      const found = new Map();
+      for (let opener; (opener = sheetsOpenerOf(element) ?? scriptsOpenerOf(element)) && !found.has(opener.element); ) {
         element = opener.element;
         const { left, top } = element.getBoundingClientRect();
-        points.set(element, [left + opener.offset[0], top + opener.offset[1]]);
+        found.set(element, { opener: element, point: [left + opener.offset[0], top + opener.offset[1]], menu: opener.menu });
       }
-      return [...points].reverse();
+      return [...found.values()].reverse();
     },
     /** After a step: a replay has the same menus open by then, and what comes next may be that step's doing. */
     forget() {

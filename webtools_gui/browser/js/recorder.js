@@ -53,7 +53,7 @@
   function reportHovers(element) {
     const openers = menus.openersOf(element);
     if (openers.length) endTyping();
-    for (const [opener, point] of openers) send(messageOf('Hover', opener, null, { points: [point] }));
+    for (const { opener, point, menu } of openers) send(messageOf('Hover', opener, null, { points: [point], menu: menu.innerText ?? '' }));
     menus.forget();
   }
 
