@@ -74,7 +74,8 @@ class Tap {
     const { guid, method, params } = message;
     const headers = method === 'setExtraHTTPHeaders' ? params.headers : params?.extraHTTPHeaders;
     if (method !== 'newRequest') { // That makes no page.
-      Object.assign(this.#given, headers && { headers }, params?.httpCredentials && { logins: [params.httpCredentials].flat() });
+      if (headers) (this.#given.headers ??= []).push(...headers);
+      if (params?.httpCredentials) (this.#given.logins ??= []).push(...[params.httpCredentials].flat());
     }
     if (GETS_A_BROWSER.includes(method)) {
       this.#launches = this.#launches.then(() => this.#launch(message));

@@ -312,3 +312,24 @@ async def test_a_programs_own_login_is_masked_and_goes_into_its_export(programs,
     assert re.search(rf'let_in\(\s*page,\s*"{site.url}",\s*login=f"ines:', script)
     assert re.findall(r'setting\(\s*"WEBTOOLS_SECRET_HTTP[\d_]+(\w+)', script) == ["X_TOKEN", "PASSWORD"]
     assert '"x-access-level": "admin"' in script.lower() and "referer" not in script.lower()
+
+
+async def test_headers_that_a_program_gives_in_several_calls_are_all_masked(programs, site):
+    given = """browser.new_page(extra_http_headers={"X-Api-Key": "k3y-of-the-context"})
+    page.set_extra_http_headers({"X-Token": "t0k3n-replaced"})
+    page.set_extra_http_headers({"x-token": "t0k3n-of-the-page", "X-Env": "staging"})
+    page.goto(os.environ["URL"])
+    page.set_extra_http_headers({"X-Session": "s3ss10n-after-the-last-navigation"})
+    page.click("button")"""
+    source = f"""import os
+from playwright.sync_api import sync_playwright
+with sync_playwright() as playwright:
+    browser = playwright.chromium.launch(executable_path=os.environ["BROWSER"], args=["--no-sandbox"])
+    page = {given}
+    browser.close()
+"""
+    ended = await programs.run(programs.python(source), URL=site.page("<button>On staging</button>"))
+    assert ended.status == 0
+    stored = await ended.stored_text()
+    assert "On staging" in stored and not re.search("k3y-|t0k3n-|s3ss10n-", stored)
+    assert list(ended.view.run.access.extra_headers[site.url]) == ["X-Api-Key", "x-token", "X-Env"]

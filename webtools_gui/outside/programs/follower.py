@@ -262,6 +262,8 @@ class Follower:
             self.guest.amend(access=more.access.masked(spelled))
             for name, value in spelled.items():
                 self._unseeing.secrets.add(name, value)
+        for name, value in more.secrets:
+            self._unseeing.secrets.add(name, value)
         earlier = self._backlog
         output = bounded(earlier.output + more.output)
         self._backlog = Backlog(

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Any
 
+from pydantic import Field
+
 from webtools_gui.model.access import Access
 from webtools_gui.model.base import Value
 from webtools_gui.model.errors import Failure
@@ -36,6 +38,8 @@ class Backlog(Value):
     notices: tuple[str, ...] = ()
     access: Access = Access()
     """The program's own HTTP credentials and headers, spelled out."""
+    secrets: tuple[tuple[str, str], ...] = Field((), repr=False)
+    """The name and value of each further secret among them, which no origin has."""
 
 
 class Ruling(StrEnum):

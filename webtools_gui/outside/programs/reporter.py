@@ -126,6 +126,7 @@ class Reporter:
             output=self._take_output(),
             notices=notices,
             access=self.logins.access,
+            secrets=self.logins.take_unbound(),
         )
 
     async def _ask(self, request: Request[R]) -> R:

@@ -60,8 +60,8 @@ class DriverTap:
         call, clearance = message.get("call"), Clearance()
         for login in message.get("logins", ()):
             self._reporter.logins.give_login(login)
-        if "headers" in message:
-            self._reporter.logins.give_headers({each["name"]: each["value"] for each in message["headers"]})
+        for header in message.get("headers", ()):
+            self._reporter.logins.give_headers({header["name"]: header["value"]})
         if call is None:  # The client has left, and the driver is about to close its browsers.
             await self._reporter.finish()
         elif "log" not in message:
