@@ -4,6 +4,7 @@ import asyncio
 import functools
 import inspect
 import json
+import re
 
 import pytest
 
@@ -133,13 +134,14 @@ async def test_a_step_that_was_answered_early_is_stored_whole_when_the_block_end
     assert steps[1].outcome.ok and steps[1].after.screenshot
 
 
-async def test_an_export_says_that_it_lacks_the_sessions_headers(cdp_url, site):
+async def test_an_export_sends_the_sessions_headers_or_says_that_it_cannot(cdp_url, site):
     options = w.BrowserSessionOptions(extra_headers={site.url: {"X-Key": "tulip-9"}})
     async with w.attach(options=options, cdp_url=cdp_url) as session:
         await session.start(site.page("Hello"))
-        script = await session.export()
-    (problem,) = script.problems
-    assert site.url in problem.message and "tulip-9" not in script.text + problem.message
+        script, csharp = await session.export(), await session.export("webtools-csharp")
+    assert not script.problems and re.search(rf'let_in\(\s*page,\s*"{site.url}",[^)]*"X-Key"', script.text)
+    (problem,) = csharp.problems
+    assert site.url in problem.message and "tulip-9" not in script.text + csharp.text + problem.message
 
 
 async def test_a_step_is_answered_before_its_picture_but_the_next_waits_until_it_is_stored(

@@ -122,7 +122,7 @@ async def test_the_disk_is_full(window, site, tmp_path):
             await person.go(site.page("<p>Unsaved", "/unsaved"))
             assert "Cannot write to the store" in person.shell.banner.text
             person.pick("View/Theme", "Light")
-            assert "could not be saved" in person.shell.settings_banner.text
+            await until(lambda: "could not be saved" in person.shell.settings_banner.text)
             person.pick("File/Export the Shown Run", "Recording")
             await person.name_file(tmp_path / "run.webtools")
             assert "run.webtools" in person.shell.banner.text and "Saved" not in person.shell.banner.text
