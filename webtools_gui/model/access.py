@@ -120,11 +120,15 @@ def checked_headers(given: Headers, secrets: dict[str, str]) -> Headers:
                 raise ValueError(f"A header for {origin} must be one line, written as Name: value")
             if _BROWSERS_OWN.fullmatch(name):
                 raise ValueError(f"Only the browser may set the header {name}")
-            scheme, token = _SCHEME_OF_TOKEN.findall(value.strip())[0]
-            if not is_setting(name, scheme + token):
-                token = _kept_in(secrets, origin, name, token)
-            checked.setdefault(origin, {})[name] = scheme + token
+            checked.setdefault(origin, {})[name] = masked_header(origin, name, value, secrets)
     return checked
+
+
+def masked_header(origin: str, name: str, value: str, secrets: dict[str, str]) -> str:
+    """The value with a placeholder for what is secret in it. That moves into `secrets`."""
+    scheme, token = _SCHEME_OF_TOKEN.findall(value.strip())[0]
+    is_plain = is_setting(name, value.strip())
+    return f"{scheme}{token if is_plain else _kept_in(secrets, origin, name, token)}"
 
 
 def bound_secrets(credentials: Credentials, headers: Headers) -> dict[str, str]:

@@ -316,6 +316,7 @@ async def test_a_programs_own_login_is_masked_and_goes_into_its_export(programs,
 
 async def test_headers_that_a_program_gives_in_several_calls_are_all_masked(programs, site):
     given = """browser.new_page(extra_http_headers={"X-Api-Key": "k3y-of-the-context"})
+    page.set_extra_http_headers({"Cookie": "id=s3ss10n-cookie", "Proxy-Authorization": "Basic k3y-of-proxy"})
     page.set_extra_http_headers({"X-Token": "t0k3n-replaced"})
     page.set_extra_http_headers({"x-token": "t0k3n-of-the-page", "X-Env": "staging"})
     page.goto(os.environ["URL"])

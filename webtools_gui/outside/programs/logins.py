@@ -6,9 +6,16 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
-from webtools_gui.model.access import Access, checked_credentials, checked_headers, is_setting, origin_of
+from webtools_gui.model.access import (
+    Access,
+    checked_credentials,
+    checked_headers,
+    is_setting,
+    masked_header,
+    origin_of,
+)
 
-_LETS_IN = re.compile(r"auth|token|key|secret|pass|access|session", re.I)
+_LETS_IN = re.compile(r"auth|token|key|secret|pass|access|session|cookie", re.I)
 """Other headers, such as `Referer`, are no secrets, and would be masked all over a run."""
 _NO_ORIGIN = "https://program"
 """A secret is named after its origin, so one without is called `PROGRAM_PASSWORD`, say."""
@@ -41,10 +48,11 @@ class Logins:
         for name, value in headers.items():
             if _LETS_IN.search(name) or is_setting(name, value):
                 secrets: dict[str, str] = {}
-                with suppress(ValueError):  # One that an export cannot send must not cost it the others.
-                    checked_headers({_NO_ORIGIN: {name: value}}, secrets)
-                    self._headers = _joined(self._headers, {name: value})
+                masked_header(_NO_ORIGIN, name, value, secrets)
                 self._secrets += secrets.items()
+                with suppress(ValueError):  # One that an export cannot send must not cost it the others.
+                    checked_headers({_NO_ORIGIN: {name: value}}, {})
+                    self._headers = _joined(self._headers, {name: value})
 
     def take_unbound(self) -> tuple[tuple[str, str], ...]:
         """The new secrets that `access` lacks: they were replaced, or no navigation has followed them."""
