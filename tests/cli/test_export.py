@@ -1,3 +1,4 @@
+import asyncio
 import json
 import shutil
 import subprocess
@@ -6,9 +7,12 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
+import webtools_gui as w
 from tests.support.files import SAMPLES
+from tests.support.scripted import Scripted, click
 from webtools_gui.cli import app
 from webtools_gui.exchange.exporters import FORMATS
+from webtools_gui.exchange.recording import save_recording
 
 
 def export(*arguments):
@@ -32,6 +36,18 @@ def test_each_kind_of_file_exports_to_each_format(tmp_path, sample, words, name)
     assert (printed.exit_code, written.exit_code, written.stdout) == (0, 0, "")
     assert words in printed.stdout
     assert (tmp_path / "out").read_text(encoding="utf-8") == printed.stdout
+
+
+async def test_a_stored_run_exports_as_its_recording_does(cdp_url, site, tmp_path):
+    store, recording = f"sqlite:///{tmp_path / 'runs.db'}", tmp_path / "run.webtools"
+    async with w.Workbench(store=store, cdp_url=cdp_url) as bench:
+        await bench.start_agent("buy", Scripted(click("Buy")), url=site.page("<button>Buy</button>"))
+        await bench.run()
+        await save_recording(bench.view.reader, run_id := bench.view.run.id, recording)
+    for name in FORMATS:
+        stored = await asyncio.to_thread(export, run_id, "--store", store, "--to", name)
+        recorded = await asyncio.to_thread(export, recording, "--to", name)
+        assert (stored.exit_code, stored.stdout) == (0, recorded.stdout) and "Buy" in stored.stdout
 
 
 def test_what_a_script_cannot_repeat_is_told_beside_it():
@@ -60,6 +76,7 @@ def test_output_is_utf8_whatever_the_locale(monkeypatch):
     [
         ("good.json", "cypress", "out.py", "Choose one of playwright-python"),
         ("missing.json", "pytest", "out.py", "Cannot read missing.json"),
+        ("no-such-run", "pytest", "out.py", "neither a file nor a run in the store"),
         ("indexes.json", "pytest", "out.py", "webtools run FILE --record"),
         ("good.json", "pytest", "good.json", "the file that is being exported"),
         ("run.webtools", "json", "run.webtools", "the file that is being exported"),

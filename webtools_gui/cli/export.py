@@ -1,36 +1,52 @@
-"""`webtools export`: a file as a script, a sequence or a report."""
+"""`webtools export`: a file or a run as a script, a sequence or a report."""
 
+import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from webtools_gui.cli.common import WRONG_CALL, fail, run_command, tell
+from webtools_gui.cli.common import WRONG_CALL, StoreOption, fail, opened_run, run_command, tell
+
+if TYPE_CHECKING:
+    from webtools_gui.exchange.exporters import Export
 
 _FORMATS = "playwright-python, pytest, playwright-ts, webtools-python, webtools-csharp, json or html"
+_FILE_ENDINGS = (".json", ".webtools", ".zip")
 
 
 def export(
     file: Annotated[
-        Path, typer.Argument(help="A sequence, a recording, Chrome Recorder's JSON or a browser-use history.")
+        Path, typer.Argument(help="A run's id, a sequence, a recording, or another tool's trace or history.")
     ],
     to: Annotated[str, typer.Option("--to", metavar="FORMAT", help=f"One of {_FORMATS}.")],
     out: Annotated[
         Path | None, typer.Option("--out", "--output", "-o", help="Write here, not to standard output.")
     ] = None,
+    store: StoreOption = None,
 ) -> None:
-    """Turn a file into a script, a sequence or a report. Nothing is run, and the script needs no model."""
+    """Turn a file or a run into a script, a sequence or a report. Nothing is run, and no model is needed."""
     from webtools_gui.exchange.exporting import export_file
 
-    result = run_command(export_file(file, to))
+    is_file = os.path.exists(file) or file.suffix.lower() in _FILE_ENDINGS  # noqa: PTH110 (as in opened_run)
+    result = run_command(export_file(file, to) if is_file else _export_stored(file.as_posix(), to, store))
     if unrecorded := [problem for problem in result.problems if problem.lacks_target]:
         fail(unrecorded[0].message, WRONG_CALL)
-    if out and out.exists() and out.samefile(file):
+    if is_file and out and out.exists() and out.samefile(file):
         fail(f"{out} is the file that is being exported. Choose another name", WRONG_CALL)
     run_command(_write(result.text, out))
     for problem in result.problems:
         tell(f"Warning: {problem}")
+
+
+async def _export_stored(run_id: str, to: str, store: str | None) -> "Export":
+    from webtools_gui.exchange.exporting import export_run
+
+    async with opened_run(run_id, store) as view:
+        if view.run.tasks:
+            fail(f"{run_id!r} is a batch. Export one of its attempts.", WRONG_CALL)
+        return await export_run(view.reader, run_id, to)
 
 
 async def _write(text: str, out: Path | None) -> None:
