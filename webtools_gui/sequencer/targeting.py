@@ -99,7 +99,8 @@ async def try_target(target: Target, session: BrowserSession, defaults: Mapping[
     count = await session.count_of(target.model_copy(update={"locators": target.locators[:1]}))
     sighting = (await look_for([target], session))[target]
     if isinstance(sighting, Lost):
-        return Trial(count, None, False, f"A replay would stop here: {sighting.problem or sighting.message}.")
+        why = sighting.problem or sighting.message
+        return Trial(count, None, False, f"On this page, a replay would stop: {why}.")
     if isinstance(sighting, Found) and (element := session.snapshot.element(sighting.index)):
         how = "heal to" if sighting.healing else "use"
         return Trial(count, element.index, True, f"A replay would {how} {shorten(element.describe(), 160)}.")

@@ -48,7 +48,7 @@ async def test_a_search_is_changed_and_the_button_is_told_to_follow_it(window, s
 
         dialog = await edit_row(person, 1)
         matches = person.find("Matches", within=dialog)
-        await until(lambda: matches.text().startswith("1 match on the live page. A replay would stop here"))
+        await until(lambda: "1 match on the live page. On this page, a replay would stop" in matches.text())
         assert person.find("Locator", within=dialog).currentText() == 'button "Add to cart"'
         assert person.find("Inside", within=dialog).text() == "Fern"
         person.type("Inside", "maple", dialog)
