@@ -19,7 +19,7 @@ async def differing_lines(a: RunView, b: RunView, row: DiffRow) -> list[str]:
         return []
     x, y = row.compared
     if row.cause is Cause.PAGE and x and y:
-        began_alike = not await PageComparer(a, b).differ(x.before, y.before)
+        began_alike = await parts_after_the_step(a, b, row)
         texts = [await _page(view, step, began_alike) for view, step in ((a, x), (b, y))]
         lines = await asyncio.to_thread(_compare, texts, without_ids_and_times)
         if action_of_step(x) != action_of_step(y):  # What came of it, before the many lines of the pages.
@@ -33,6 +33,14 @@ async def differing_lines(a: RunView, b: RunView, row: DiffRow) -> list[str]:
     else:
         texts = [_decision(x), _decision(y)]
     return await asyncio.to_thread(_compare, texts)
+
+
+async def parts_after_the_step(a: RunView, b: RunView, row: DiffRow) -> bool:
+    """Whether the pages that differ are those that the row's steps led to."""
+    x, y = row.compared
+    return bool(
+        row.cause is Cause.PAGE and x and y and not await PageComparer(a, b).differ(x.before, y.before)
+    )
 
 
 async def _page(view: RunView, step: Step, after: bool) -> str:

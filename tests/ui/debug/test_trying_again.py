@@ -79,10 +79,22 @@ async def test_a_recording_is_compared_with_a_stored_run_and_an_extra_step_is_on
 
         assert [row[0] for row in cells(screen.table)] == ["only B", "same", "same", "same"]
         assert screen.lines.toPlainText().splitlines() == ['-Click "Buy"', '+Click "Idle"']
+        assert not screen.after.isChecked()
 
         await person.choose("Run A", bench.view.run.id)
         await person.settle()
         assert screen.verdict.text.startswith("No difference")
+
+
+async def test_runs_that_part_after_a_step_open_on_the_pages_after_it(window, site):
+    async with window(site.page("Open")) as person:
+        await person.context.workbench.new_run()
+        await person.go(site.page("Closed"))
+        person.pick("Debug", "Compare Runs")
+        await person.settle()
+        screen = person.context.part(DiffScreen)
+        assert screen.verdict.text == "First difference at step 1: the page differed."
+        assert screen.after.isChecked() and all(side.canvas.has_picture for side in screen.sides)
 
 
 async def test_a_resumed_page_that_differs_is_said_once(window, site):

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QSplitter
 
 from webtools_gui.analysis.diff import Cause, DiffRow, diff_runs
-from webtools_gui.analysis.differences import differing_lines
+from webtools_gui.analysis.differences import differing_lines, parts_after_the_step
 from webtools_gui.analysis.outcomes import compare_outcomes
 from webtools_gui.matching.actions import action_of_step
 from webtools_gui.model.decision import describe_with_values
@@ -150,7 +150,9 @@ class DiffScreen(QFrame):
                 "No difference. Durations, ids, times and a local server's port do not count.", "info"
             )
         wanted = (place for place, each in enumerate(found.rows) if each.b and each.b.number == step)
-        self.table.selectRow(next(wanted, (found.first_difference or 1) - 1))
+        place = next(wanted, (found.first_difference or 1) - 1)
+        self.after.setChecked(bool(found.rows) and await parts_after_the_step(a, b, found.rows[place]))
+        self.table.selectRow(place)
         self.table.setFocus()
 
     def _go_to_difference(self, direction: int) -> None:
