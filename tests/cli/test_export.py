@@ -13,6 +13,7 @@ from tests.support.scripted import Scripted, click
 from webtools_gui.cli import app
 from webtools_gui.exchange.exporters import FORMATS
 from webtools_gui.exchange.recording import save_recording
+from webtools_gui.model.decision import Act
 
 
 def export(*arguments):
@@ -48,6 +49,38 @@ async def test_a_stored_run_exports_as_its_recording_does(cdp_url, site, tmp_pat
         stored = await asyncio.to_thread(export, run_id, "--store", store, "--to", name)
         recorded = await asyncio.to_thread(export, recording, "--to", name)
         assert (stored.exit_code, stored.stdout) == (0, recorded.stdout) and "Buy" in stored.stdout
+
+
+async def test_a_folder_does_not_hide_the_run_of_its_name(cdp_url, site, tmp_path, monkeypatch):
+    store = f"sqlite:///{tmp_path / 'runs.db'}"
+    async with w.Workbench(store=store, cdp_url=cdp_url) as bench:
+        await bench.start_agent("buy", Scripted(click("Buy")), url=site.page("<button>Buy</button>"))
+        await bench.run()
+        (tmp_path / (run_id := bench.view.run.id)).mkdir()
+    monkeypatch.chdir(tmp_path)
+    result = await asyncio.to_thread(export, run_id, "--store", store, "--to", "pytest")
+    assert (result.exit_code, result.stderr) == (0, "") and "Buy" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("indexes", "warning"),
+    [
+        ((), "Warning: The run has no step that an export can repeat."),
+        ((1, 9), "Warning: Step 2 failed and was the run's last action. The export ends before it."),
+        ((9, 1), ""),
+    ],
+)
+async def test_a_run_whose_test_would_pass_for_nothing_gets_a_warning(
+    cdp_url, site, tmp_path, indexes, warning
+):
+    store, url = f"sqlite:///{tmp_path / 'runs.db'}", site.page("<button>Buy</button>") if indexes else None
+    clicks = [Act(operation=w.BrowserOperation(type="Click", element_index=index)) for index in indexes]
+    async with w.Workbench(store=store, cdp_url=cdp_url) as bench:
+        await bench.start_agent("buy", Scripted(*clicks), url=url)
+        await bench.run()
+        run_id = bench.view.run.id
+    result = await asyncio.to_thread(export, run_id, "--store", store, "--to", "pytest")
+    assert (result.exit_code, " ".join(result.stderr.split())) == (0, warning)
 
 
 def test_what_a_script_cannot_repeat_is_told_beside_it():

@@ -29,7 +29,9 @@ def export(
     """Turn a file or a run into a script, a sequence or a report. Nothing is run, and no model is needed."""
     from webtools_gui.exchange.exporting import export_file
 
-    is_file = os.path.exists(file) or file.suffix.lower() in _FILE_ENDINGS  # noqa: PTH110 (as in opened_run)
+    # A run may be named like a folder beside it. A pipe, such as /dev/stdin, counts as a file.
+    is_there = os.path.exists(file) and not file.is_dir()  # noqa: PTH110 (as in opened_run)
+    is_file = is_there or file.suffix.lower() in _FILE_ENDINGS
     result = run_command(export_file(file, to) if is_file else _export_stored(file.as_posix(), to, store))
     if unrecorded := [problem for problem in result.problems if problem.lacks_target]:
         fail(unrecorded[0].message, WRONG_CALL)
@@ -45,7 +47,8 @@ async def _export_stored(run_id: str, to: str, store: str | None) -> "Export":
 
     async with opened_run(run_id, store) as view:
         if view.run.tasks:
-            fail(f"{run_id!r} is a batch. Export one of its attempts.", WRONG_CALL)
+            first = view.run.tasks[0].run_id(run_id, 1)
+            fail(f"{run_id!r} is a batch. Export one of its attempts, such as {first!r}.", WRONG_CALL)
         return await export_run(view.reader, run_id, to)
 
 
