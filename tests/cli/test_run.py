@@ -68,6 +68,7 @@ async def test_rows_run_in_turn_and_a_failed_one_is_recorded_and_ends_it(run, si
     result = run(SEND, "--base-url", site.url, "--csv", "rows.csv", "--record", "out.webtools")
     assert (result.returncode, names()) == (1, ["Ada", "bad"])
     assert "step 3 failed: HTTP 500" in result.stderr and "rows failed: 2" in result.stderr
+    assert "The rows after row 2 did not run" in result.stderr
     with await open_file(tmp_path / "out-2.webtools") as opened:
         assert (await opened.reader.load_steps(opened.run_id))[-1].outcome.error == "HTTP 500"
 

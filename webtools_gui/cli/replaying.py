@@ -57,6 +57,8 @@ class Job:
         failed = [str(row) for row, replay in enumerate(replays, 1) if replay.failures]
         if self.csv and failed:
             tell(f"Error: these rows failed: {', '.join(failed)}")
+        if row < len(replays):
+            tell(f"The rows after row {row} did not run. --keep-going runs every row.")
         return all(replay.succeeded for replay in replays)
 
     def _options(self, sequence: Sequence) -> BrowserSessionOptions:

@@ -10,7 +10,7 @@ from tests.support.sequence_panel import (
     report,
     rows,
 )
-from tests.support.window import LEFT
+from tests.support.window import LEFT, until
 
 PLAY = "Debug/Sequence"
 FORM = "<form action=/sent><input name=q aria-label=Word><button>Send</button></form>"
@@ -76,6 +76,17 @@ async def test_a_value_becomes_a_parameter_and_runs_for_each_row(window, site, t
         await fill_dialog(person, "Go on", {"Secret tree": "yew tree"})
         await person.settle()
         assert (report(person), sent(site)) == ("2 of 2 rows passed.", ["oak", "ash", "yew tree"])
+
+
+async def test_the_rows_after_a_failed_one_are_said_not_to_have_run(window, site, tmp_path):
+    site.route("/down", lambda request: (500, {}, "Down"))
+    (tmp_path / "pages.csv").write_text("\n".join(["page", site.page("Up"), f"{site.url}/down", "a", "b"]))
+    async with window() as person:
+        await open_operations(person, tmp_path / "visit.json", {"Type": "Navigate", "Value": "{{page}}"})
+        person.pick(PLAY, "Run for Each Row")
+        await person.name_file(tmp_path / "pages.csv")
+        await until(lambda: "passed" in report(person))
+        assert report(person) == "1 of 4 rows passed. 2 rows did not run."
 
 
 async def test_nothing_runs_without_its_secret(window, site, tmp_path):

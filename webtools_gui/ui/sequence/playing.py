@@ -93,6 +93,8 @@ class Player(QObject):
         if len(playback.rows) > 1:
             passed = sum(replay.succeeded for replay in playback.replays)
             summary = f"{passed:,} of {counted(len(playback.rows), 'row')} passed."
+            if left := len(playback.rows) - len(playback.replays):  # Or they would seem to have failed.
+                summary += f" {counted(left, 'row')} did not run."
         elif failures:
             summary = (
                 f"Step {playback.number_of(min(last.failures))} failed."
