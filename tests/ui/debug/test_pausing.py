@@ -1,7 +1,7 @@
 import pytest
 from platformdirs import user_config_path
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QInputDialog, QSpinBox
 
 import webtools_gui as w
 from tests.support.scripted import Scripted, click, fill
@@ -127,6 +127,7 @@ async def test_a_sequence_runs_to_a_chosen_step_and_has_the_same_controls(window
         )
         person.pick("Debug", "Run to")
         dialog = await person.dialog(QInputDialog)
+        assert dialog.findChild(QSpinBox).buttonSymbols() == QSpinBox.ButtonSymbols.NoButtons
         dialog.setIntValue(3)
         await person.click("OK", dialog)
         person.find_label("by sequence")

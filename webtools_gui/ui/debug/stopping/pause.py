@@ -1,6 +1,6 @@
 """The bar that shows while a brain is at work: what it is about to do, and what the person can do instead."""
 
-from PySide6.QtWidgets import QFrame, QInputDialog
+from PySide6.QtWidgets import QFrame, QInputDialog, QSpinBox
 
 from webtools_gui.engine.events import Status
 from webtools_gui.engine.pending import Pending, aim_at
@@ -152,6 +152,8 @@ class PauseBar(QFrame):
         dialog.setLabelText("Run, and pause before step")
         dialog.setIntRange(least, 1_000_000)
         dialog.setIntValue(least)
+        for box in dialog.findChildren(QSpinBox):  # The theme draws no arrows, so no number box has buttons.
+            box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         if await dialogs.answer(dialog):
             self._editing.go_on(dialog.intValue())
 
