@@ -86,6 +86,19 @@ async def test_a_recording_is_compared_with_a_stored_run_and_an_extra_step_is_on
         assert screen.verdict.text.startswith("No difference")
 
 
+async def test_a_run_is_compared_with_the_latest_one_that_had_its_goal(window, site):
+    stall, ids = open_stall(site), []
+    async with window(stall) as person:
+        bench = person.context.workbench
+        for goal in ("order", "order", "look around", "order"):
+            await bench.start_agent(goal, Scripted(), url=stall)
+            await bench.run()
+            ids.append(bench.view.run.id)
+        person.pick("Debug", "Compare Runs")
+        await person.settle()
+        assert [chooser.view.run.id for chooser in person.context.part(DiffScreen).choosers] == ids[1::2]
+
+
 async def test_runs_that_part_after_a_step_open_on_the_pages_after_it(window, site):
     async with window(site.page("Open")) as person:
         await person.context.workbench.new_run()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QSplitter
 from webtools_gui.analysis.diff import Cause, DiffRow, diff_runs
 from webtools_gui.analysis.differences import differing_lines, parts_after_the_step
 from webtools_gui.analysis.outcomes import compare_outcomes
+from webtools_gui.engine.breakpoints import subject_of
 from webtools_gui.matching.actions import action_of_step
 from webtools_gui.model.decision import describe_with_values
 from webtools_gui.runs.listing import FIRST_SCREEN
@@ -48,7 +49,7 @@ def install(context: WindowContext) -> None:
 async def show_diff(
     context: WindowContext, a: RunView | None = None, b: RunView | None = None, *, step: int = 0
 ) -> None:
-    """By default the shown run is B, and A is its parent or else the latest other run.
+    """By default the shown run is B, and A is its parent, the latest run of its task, or the latest.
 
     It opens at that `step` of B, or else at the first difference.
     """
@@ -58,10 +59,10 @@ async def show_diff(
     runs = [run for run in await store.list_runs(FIRST_SCREEN) if not run.tasks]
     if b is None:
         b = context.view or (await RunView.open(store, runs[0].id) if runs else None)
-    if a is None and b and (others := [run.id for run in runs if run.id != b.run.id]):
-        a = await RunView.open(
-            store, b.run.parent_id if b.run.parent_id and await store.load_run(b.run.parent_id) else others[0]
-        )
+    if a is None and b and (others := [run for run in runs if run.id != b.run.id]):
+        parent = await store.load_run(b.run.parent_id) if b.run.parent_id else None
+        alike = next((run for run in others if subject_of(run) == subject_of(b.run)), others[0])
+        a = await RunView.open(store, (parent or alike).id)
     for chooser, view in zip(screen.choosers, (a, b), strict=True):
         chooser.offer(runs, view)
     screen.start_comparing(step=step)
