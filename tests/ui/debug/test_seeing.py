@@ -137,6 +137,23 @@ async def test_the_prompt_is_exact_its_cuts_are_marked_and_asking_again_leaves_t
             assert person.context.step.number == 3
 
 
+async def test_asking_again_counts_the_edited_prompt_and_keeps_the_runs_answer_in_sight(window, site):
+    async with window(open_stall(site)) as person:
+        await person.open_tab("Prompt")
+        person.press("Try another prompt or model")
+        dialog = await person.dialog(AskDialog)
+        dialog.parts.text.selectAll()
+        dialog.parts.text.insertPlainText("word" * 500)
+        assert ["goal", "≈500"] in [row[:2] for row in cells(dialog.parts.table)]
+
+        person.type(dialog.times, "8")
+        person.press("Ask", dialog)
+        await until(lambda: len(dialog.cards) == 9 and all(card.figures.text() for card in dialog.cards[1:]))
+        await until(lambda: not dialog.cards[-1].visibleRegion().isEmpty())
+        assert dialog.cards[0].visibleRegion().boundingRect().width() == dialog.cards[0].width()
+        await person.click("Close", dialog)
+
+
 async def test_the_palette_lists_every_action_with_its_key_and_runs_one(window, site):
     async with window(open_stall(site)) as person:
         person.qtbot.keyClick(person.shell, Qt.Key.Key_P, CONTROL_SHIFT)

@@ -27,6 +27,7 @@ from webtools_gui.ui.widgets.basics import (
 )
 
 _MOST_AT_ONCE = 8
+_CARD_WIDTH = 256
 
 
 class AskDialog(QDialog):
@@ -43,7 +44,7 @@ class AskDialog(QDialog):
         self.problem = label(tone="error", wrap=True)
         self.cards = [AnswerCard("In the run")]
         self.cards[0].show_answer(original, state.snapshot)
-        self._answers = row(self.cards[0], STRETCH)
+        self._answers = row(STRETCH)
         self._shelf = scrolling(self._answers)
         self._lay_out(prompt)
         bar = self._shelf.horizontalScrollBar()
@@ -63,7 +64,11 @@ class AskDialog(QDialog):
         about = label("Edit any part, choose who answers, and ask. Nothing here touches the run.", "muted")
         prompt_frame = framed(column(self.parts, margin=1), "card")
         upper = column(row(about, STRETCH, undo), prompt_frame, commands, self.problem, grow=prompt_frame)
-        split = splitter(framed(upper), self._shelf, 66, stacked=True)
+        # The run's own answer stays in sight while the others scroll past it.
+        pinned = scrolling(row(self.cards[0]))
+        pinned.setFixedWidth(_CARD_WIDTH)
+        self.cards[0].setMinimumWidth(_CARD_WIDTH // 2)  # It gives way to a scroll bar.
+        split = splitter(framed(upper), framed(row(pinned, self._shelf)), 66, stacked=True)
         split.setHandleWidth(0)
         self.setLayout(
             column(split, row(STRETCH, button("Close", self.reject)), margin=theme.WIDE, grow=split)
@@ -79,7 +84,7 @@ class AskDialog(QDialog):
 
         for _ in range(self.times.value()):
             card = AnswerCard(f"Answer {len(self.cards)}", is_edited=self.parts.is_edited)
-            self._answers.insertWidget(len(self.cards), card)
+            self._answers.insertWidget(len(self.cards) - 1, card)
             self.cards.append(card)
             self._context.tasks.start(fill(card), key=card, report=card.show_failure)
 
@@ -93,7 +98,7 @@ class AnswerCard(QFrame):
         super().__init__()
         self.setProperty("tone", "card")
         self.setAccessibleName(title)
-        self.setFixedWidth(256)
+        self.setFixedWidth(_CARD_WIDTH)
         self._title, self._is_edited = title, is_edited
         self.heading, self.figures = label(title, "muted", wrap=True), label(tone="muted", wrap=True)
         self.decision = label("Asking…", "strong", wrap=True, selectable=True)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSplitter
 
 from webtools_gui.brains.asking import with_texts
 from webtools_gui.model.model_call import ModelCall, Prompt, PromptPart
+from webtools_gui.model.text import estimate_tokens
 from webtools_gui.ui import theme
 from webtools_gui.ui.widgets.code import CodeView
 from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
@@ -35,6 +36,12 @@ def describe_omissions(prompt: Prompt) -> str:
 
 class _Rows(RowsModel[PromptPart]):
     total = 1
+
+    def put(self, place: int, part: PromptPart) -> None:
+        """Replace one row, and keep the selection."""
+        self.rows = [part if at == place else each for at, each in enumerate(self.rows)]
+        self.total = sum(each.tokens for each in self.rows) or 1
+        self.dataChanged.emit(self.index(0, 1), self.index(len(self.rows) - 1, 2))
 
     def text(self, row: PromptPart, column: int) -> str:
         return (row.name, f"≈{row.tokens:,}", f"{row.tokens / self.total:.0%}")[column]
@@ -93,4 +100,8 @@ class PromptParts(QSplitter):
 
     def _keep_edit(self) -> None:
         if self.text.document().isModified() and (chosen := self.table.selectedIndexes()):
-            self._edits[chosen[0].row()] = self.text.toPlainText()
+            place = chosen[0].row()
+            part, text = self._prompt.parts[place], self.text.toPlainText()
+            self._edits[place] = text
+            tokens = part.tokens if text == part.text else estimate_tokens(text)
+            self._rows.put(place, part.model_copy(update={"tokens": tokens}))
