@@ -142,6 +142,7 @@ async def test_asking_again_counts_the_edited_prompt_and_keeps_the_runs_answer_i
         await person.open_tab("Prompt")
         person.press("Try another prompt or model")
         dialog = await person.dialog(AskDialog)
+        assert person.find_label("The rules do not read the prompt").isVisibleTo(dialog)
         dialog.parts.text.selectAll()
         dialog.parts.text.insertPlainText("word" * 500)
         assert ["goal", "≈500"] in [row[:2] for row in cells(dialog.parts.table)]

@@ -65,9 +65,9 @@ class BrainPicker(QWidget):
         self.answer_limit.setToolTip("The most tokens in one answer of the model, with its thinking")
         self.test = button("Test connection", self._start_test)
         self.verdict = label(wrap=True)
-        self._about_rules = label("Follows the goal's words. It needs no key.", "muted", wrap=True)
+        self.about_rules = label("Follows the goal's words. It needs no key.", "muted", wrap=True)
         self._connection = framed(row(self.url, self.key, self.answer_limit))
-        first = row(self.provider, self.model, self.test, self._about_rules, grow=self._about_rules)
+        first = row(self.provider, self.model, self.test, self.about_rules, grow=self.about_rules)
         self.setLayout(column(first, self._connection, self.verdict, gap=theme.GAP))
         choice = context.settings.value(setting, BrainChoice())
         self.provider.setCurrentIndex(max(self.provider.findData(choice.provider), 0))
@@ -104,7 +104,7 @@ class BrainPicker(QWidget):
         provider = self._provider()
         self._context.tasks.cancel(self)
         self._say("")
-        self._about_rules.setVisible(provider is None)
+        self.about_rules.setVisible(provider is None)
         for part in (self.model, self.test, self._connection):
             part.setVisible(provider is not None)
         for field in (self.model, self.url, self.key):

@@ -40,6 +40,7 @@ class AskDialog(QDialog):
         self.parts = PromptParts(context.theme, editable=True)
         self.parts.show_prompt(prompt)
         self.brains = BrainPicker(context)
+        self.brains.about_rules.setText("The rules do not read the prompt. Choose a model to try it.")
         self.times = number_box("Times to ask", _MOST_AT_ONCE, suffix=" ×")
         self.problem = label(tone="error", wrap=True)
         self.cards = [AnswerCard("In the run")]
