@@ -7,6 +7,7 @@ from pathlib import Path
 from playwright.async_api import Error, Frame
 
 from webtools_gui.browser.session import BrowserSession
+from webtools_gui.model.errors import BrowserError
 
 _SCRIPT = Path(__file__).parent / "js" / "pointed.js"
 _ANSWER_SECONDS = 10
@@ -14,7 +15,7 @@ _ANSWER_SECONDS = 10
 
 async def texts_at(session: BrowserSession, x: float, y: float) -> list[str]:
     """The sentence and the run of text under a point of the viewport, masked. A page that hangs has none."""
-    with suppress(Error, TimeoutError):
+    with suppress(BrowserError, Error, TimeoutError):
         async with session.borrow_page() as page, asyncio.timeout(_ANSWER_SECONDS):
             return [session.secrets.mask(text) for text in await _texts_in(page.main_frame, [x, y])]
     return []

@@ -10,10 +10,12 @@ from typing import Any
 from playwright.async_api import BrowserContext, Error, Frame, Page, Request
 from pydantic import ConfigDict, ValidationError
 
+from webtools_gui.browser.failures import cause_of
 from webtools_gui.browser.live.hand import Moved, send_motion
 from webtools_gui.browser.observe.world import script
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.base import Value
+from webtools_gui.model.errors import BrowserError
 from webtools_gui.model.operation import BrowserOperation, Button, Modifier, OperationType, Point
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.strokes import drag_along
@@ -92,8 +94,12 @@ class Recorder:
         source = f"({script('recorder')})({json.dumps(self._binding)}, {script('hover_menus')})"
         async with self._session.borrow_page() as page:
             self._context = context = page.context
-        await self._installed.enter_async_context(await context.expose_binding(self._binding, self._receive))
-        await self._installed.enter_async_context(await context.add_init_script(source))
+            install = self._installed.enter_async_context
+            try:
+                await install(await context.expose_binding(self._binding, self._receive))
+                await install(await context.add_init_script(source))
+            except Error as error:
+                raise BrowserError(f"Recording could not begin: {cause_of(error)}") from error
         context.on("request", self._note_redirect)
         self._installed.callback(context.remove_listener, "request", self._note_redirect)
         context.on("page", self._note_tab)

@@ -243,7 +243,11 @@ class BrowserSession:
     async def borrow_page(self) -> AsyncIterator[Page]:
         """Playwright's page, under the lock. It is for the other modules of this package."""
         async with self._lock:
-            yield (await steering.active_or_new((await self._open()).tabs)).page
+            try:
+                tab = await steering.active_or_new((await self._open()).tabs)
+            except PlaywrightError as error:
+                raise BrowserError(f"The browser could not open a page: {cause_of(error)}") from error
+            yield tab.page
 
     async def reset(self) -> None:
         """Start afresh: a blank page, no history, full limits. Only a storage state file carries over."""

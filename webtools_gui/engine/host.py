@@ -33,6 +33,8 @@ class BrowserHost:
         self._session: BrowserSession | None = None
         self._session_browser: Browser | None = None
         self._context = AsyncExitStack()
+        self._changing = asyncio.Lock()
+        """A session is asked for outside commands too, and must not open twice or on a closing browser."""
 
     async def browser(self) -> Browser:
         if self._shared:
@@ -48,17 +50,18 @@ class BrowserHost:
         """The same session for as long as it lives. A new one is blank, but knows the secrets of the last."""
         if self.borrowed:
             return self.borrowed
-        browser = await self.browser()
-        if self._session is None or browser is not self._session_browser:
-            await self.close_session()
-            options = self.options
-            if options.allowed_hosts is None:
-                options = options.model_copy(update={"allowed_hosts": self.run_hosts})
-            session = await self._context.enter_async_context(BrowserSession(browser, options))
-            if self._session:
-                session.secrets.update(self._session.secrets)
-            self._session, self._session_browser = session, browser
-        return self._session
+        async with self._changing:
+            browser = await self.browser()
+            if self._session is None or browser is not self._session_browser:
+                await self._close_session()
+                options = self.options
+                if options.allowed_hosts is None:
+                    options = options.model_copy(update={"allowed_hosts": self.run_hosts})
+                session = await self._context.enter_async_context(BrowserSession(browser, options))
+                if self._session:
+                    session.secrets.update(self._session.secrets)
+                self._session, self._session_browser = session, browser
+            return self._session
 
     @property
     def open_session(self) -> BrowserSession | None:
@@ -70,12 +73,17 @@ class BrowserHost:
         await (self.close() if needs_another_browser else self.close_session())
 
     async def close_session(self) -> None:
-        self._session_browser = None
-        await self._context.aclose()
+        async with self._changing:
+            await self._close_session()
 
     async def close(self) -> None:
-        try:
-            await self.close_session()
-        finally:
-            self._browser = None
-            await self._launch.aclose()
+        async with self._changing:
+            try:
+                await self._close_session()
+            finally:
+                self._browser = None
+                await self._launch.aclose()
+
+    async def _close_session(self) -> None:
+        self._session_browser = None
+        await self._context.aclose()
