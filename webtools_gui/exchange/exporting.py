@@ -5,6 +5,7 @@ from pathlib import Path
 from webtools_gui.exchange.exporters import Export, Problem, export, export_report, format_named
 from webtools_gui.exchange.opening import FileKind, Opened, open_file
 from webtools_gui.exchange.sequences import sequence_step_of
+from webtools_gui.model.sequence import Sequence
 from webtools_gui.stores.protocol import RunReader
 
 
@@ -24,12 +25,13 @@ async def export_run(reader: RunReader, run_id: str, format_name: str) -> Export
 async def _export(opened: Opened, name: str) -> Export:
     if name == "html" and opened.reader and opened.run_id is not None:
         return Export(await export_report(opened.reader, opened.run_id))
-    result = export(await opened.numbered_sequence(), name)
-    lost = tuple(Problem(warning) for warning in (*opened.warnings, *await _shortfalls(opened)))
+    sequence = await opened.numbered_sequence()
+    result = export(sequence, name)
+    lost = tuple(Problem(warning) for warning in (*opened.warnings, *await _shortfalls(opened, sequence)))
     return Export(result.text, lost + result.problems)
 
 
-async def _shortfalls(opened: Opened) -> list[str]:
+async def _shortfalls(opened: Opened, sequence: Sequence) -> list[str]:
     """Why a test of this run would pass without doing what the run set out to do."""
     if opened.kind is not FileKind.RECORDING or not opened.reader or opened.run_id is None:
         return []
@@ -37,4 +39,4 @@ async def _shortfalls(opened: Opened) -> list[str]:
     # A failure that other steps follow is a mistake that the agent got over.
     if steps and (outcome := steps[-1].outcome) and outcome.error:
         return [f"Step {steps[-1].number} failed and was the run's last action. The export ends before it."]
-    return [] if (await opened.sequence()).steps else ["The run has no step that an export can repeat."]
+    return [] if sequence.steps else ["The run has no step that an export can repeat."]
