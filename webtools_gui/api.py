@@ -1,5 +1,7 @@
 """The public names. Importing them loads no Qt, model SDK or database client."""
 
+from webtools_gui.agent.breakpoints import Breakpoint
+from webtools_gui.agent.builder import AgentEngine, AgentEngineBuilder, run_agent, run_llm_agent
 from webtools_gui.analysis.diagnosis import diagnose, diagnose_pending
 from webtools_gui.analysis.diff import diff_runs
 from webtools_gui.analysis.outcomes import compare_outcomes
@@ -14,8 +16,7 @@ from webtools_gui.brains.rules import RuleBrain
 from webtools_gui.browser.extraction import apply_recipe
 from webtools_gui.browser.launch.factory import Browser, BrowserSessionFactory
 from webtools_gui.browser.session import BrowserSession
-from webtools_gui.engine.breakpoints import Breakpoint
-from webtools_gui.engine.builder import AgentEngine, AgentEngineBuilder, run_agent, run_llm_agent
+from webtools_gui.link.attach import AttachedSession, attach
 from webtools_gui.matching.changes import changes_between
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
 from webtools_gui.model.errors import (
@@ -43,7 +44,6 @@ from webtools_gui.model.prompting.contract import OPERATION_PROMPT, ReplyError, 
 from webtools_gui.model.run import Outcome, Run, Step, StopReason
 from webtools_gui.model.snapshot import ContentFormat, Element, Snapshot
 from webtools_gui.model.target import Target
-from webtools_gui.outside.session import AttachedSession, attach
 from webtools_gui.pictures.drawing import numbered_screenshot
 from webtools_gui.records.sinks import CsvSink, JsonLinesSink, Sink
 from webtools_gui.runs.journal import AgentResult

@@ -3,7 +3,7 @@ from tests.support.scripted import Scripted, act, click
 from tests.support.site import Site
 from tests.support.stall import open_stall
 from webtools_gui.analysis.diff import diff_runs
-from webtools_gui.analysis.differences import differing_lines
+from webtools_gui.analysis.diff_lines import differing_lines
 
 
 def route(*start, **settings):

@@ -95,4 +95,4 @@ async def test_runs_are_grouped_by_cause_and_not_by_message_or_noise(site, cdp_u
         "declined": (2, 4, "page", 'The page showed "Your card was declined"'),
         "timeout": (2, 4, "page", 'The page showed "The bank did not answer"'),
     }
-    assert sorted(leg.partings for leg in report.routes.legs.values() if leg.partings) == [2, 2, 4, 4]
+    assert sorted(leg.divergences for leg in report.routes.legs.values() if leg.divergences) == [2, 2, 4, 4]

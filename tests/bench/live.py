@@ -60,7 +60,7 @@ async def measure():
                 print(f"{name}: a step, {on:.0f} ms live over {off:.0f} ms: {on / off:.2f} (target 1.1)")
                 print(f"  pictures a second during the run  {statistics.median(rates):5.1f}")
                 print(f"  with no step under way            {await pictures_a_second(live):5.1f}")
-            context.shell.desk.docks["Screenshot"].hide()
+            context.shell.dock_area.docks["Screenshot"].hide()
             print(f"  with the panel closed             {await pictures_a_second(live):5.1f}")
 
 

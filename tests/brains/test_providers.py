@@ -11,7 +11,7 @@ import webtools_gui as w
 from tests.support.asking import CLICK, HOSTED, PAGE, brain_for
 from tests.support.model_server import Failure, Refusal, act, extract, stop
 from tests.support.schema_rules import objections_to
-from webtools_gui.brains.llm.portable import portable_schema
+from webtools_gui.brains.llm.portable_schema import portable_schema
 from webtools_gui.records.schema import read_schema
 
 pytestmark = pytest.mark.usefixtures("keys")

@@ -4,10 +4,10 @@ import asyncio
 
 import webtools_gui as w
 from webtools_gui.browser import session as sessions
-from webtools_gui.browser.launch import steering
+from webtools_gui.browser.launch import tab_control
 from webtools_gui.browser.observe import targets
+from webtools_gui.link.attach import _joined
 from webtools_gui.model.activity import Activity, ConsoleEntry
-from webtools_gui.outside.session import _joined
 
 
 async def test_an_error_outlives_a_flood_and_the_count_is_true(user):
@@ -76,8 +76,8 @@ async def test_a_text_far_past_the_limit_is_cut_before_it_is_laid_out(user, site
 
 
 async def test_a_long_layout_is_not_blamed_on_a_script(user, site, monkeypatch):
-    monkeypatch.setattr(steering, "_ANSWER_SECONDS", 0.1)
-    monkeypatch.setattr(steering, "_LAYOUT_SECONDS", 60)
+    monkeypatch.setattr(tab_control, "_ANSWER_SECONDS", 0.1)
+    monkeypatch.setattr(tab_control, "_LAYOUT_SECONDS", 60)
     await user.open("")
     context = user.session._context
     laying_out = context.tabs.active.page.evaluate(
@@ -85,5 +85,5 @@ async def test_a_long_layout_is_not_blamed_on_a_script(user, site, monkeypatch):
     )
     task = asyncio.ensure_future(laying_out)
     await asyncio.to_thread(site.wait_for, "/began")
-    await steering.revive(context.tabs)
-    assert await task and context.news.notices == [steering._TOO_LARGE]
+    await tab_control.revive(context.tabs)
+    assert await task and context.news.notices == [tab_control._TOO_LARGE]

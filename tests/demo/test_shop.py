@@ -37,29 +37,29 @@ def shop():
 
 
 @pytest.fixture
-def visitor(shop):
+def agent_info(shop):
     return Visitor(shop.url)
 
 
-def test_every_link_leads_to_a_page_of_the_shop(visitor):
+def test_every_link_leads_to_a_page_of_the_shop(agent_info):
     seen, waiting = set(), ["/"]
     while waiting:
         if (path := waiting.pop()) not in seen:
             seen.add(path)
-            page = visitor.open(path)
+            page = agent_info.open(path)
             assert not page.select("[src]")
             waiting += [link["href"] for link in page.select("a")]
     assert all(path.startswith("/") for path in seen)
     assert {"/products?page=3", "/products/parlour-palm", "/pricing/estate"} <= seen
 
 
-def test_checkout_needs_a_login_and_comes_back_after_it(shop, visitor):
-    visitor.open("/cart/add", product="fern")
-    visitor.open("/checkout", **ADDRESS)
-    assert (visitor.path, shop.orders) == ("/login?next=checkout", [])
-    visitor.open("/login", email=EMAIL, password=PASSWORD, next="checkout")
-    assert visitor.path == "/checkout"
-    visitor.open("/checkout", **ADDRESS, gift="on")
+def test_checkout_needs_a_login_and_comes_back_after_it(shop, agent_info):
+    agent_info.open("/cart/add", product="fern")
+    agent_info.open("/checkout", **ADDRESS)
+    assert (agent_info.path, shop.orders) == ("/login?next=checkout", [])
+    agent_info.open("/login", email=EMAIL, password=PASSWORD, next="checkout")
+    assert agent_info.path == "/checkout"
+    agent_info.open("/checkout", **ADDRESS, gift="on")
     assert shop.orders == [{**ADDRESS, "notes": "", "gift": True, "items": ["Fern"], "total": 18}]
 
 
@@ -72,37 +72,37 @@ def test_checkout_needs_a_login_and_comes_back_after_it(shop, visitor):
         ("/products/oak", {}, 404),
     ],
 )
-def test_a_wrong_request_is_refused(shop, visitor, path, form, status):
-    visitor.prepare_order()
+def test_a_wrong_request_is_refused(shop, agent_info, path, form, status):
+    agent_info.prepare_order()
     with pytest.raises(HTTPError) as refusal:
-        visitor.open(path, **form)
+        agent_info.open(path, **form)
     assert (refusal.value.code, shop.orders) == (status, [])
 
 
-def test_search_finds_plants_and_shows_the_query_as_text(visitor):
-    assert [link.text for link in visitor.open("/search?q=HERBS").select("h3 a")] == ["Basil", "Mint"]
-    assert visitor.open("/search?q=%3Cb%3E").h1.text == "Results for “<b>”"
+def test_search_finds_plants_and_shows_the_query_as_text(agent_info):
+    assert [link.text for link in agent_info.open("/search?q=HERBS").select("h3 a")] == ["Basil", "Mint"]
+    assert agent_info.open("/search?q=%3Cb%3E").h1.text == "Results for “<b>”"
 
 
-def test_a_held_order_is_counted_before_it_is_answered(shop, visitor):
-    visitor.prepare_order()
+def test_a_held_order_is_counted_before_it_is_answered(shop, agent_info):
+    agent_info.prepare_order()
     with ThreadPoolExecutor() as pool:
         with shop.holding_orders() as arrived:
-            reply = pool.submit(visitor.open, "/checkout", **ADDRESS)
+            reply = pool.submit(agent_info.open, "/checkout", **ADDRESS)
             assert arrived.wait(30)
             assert len(shop.orders) == 1 and not reply.done()
         assert "Thank you" in reply.result().h1.text
 
 
-def test_shuffling_is_seeded_and_keeps_labels_with_their_fields(shop, visitor):
-    original = visitor.open("/login")
+def test_shuffling_is_seeded_and_keeps_labels_with_their_fields(shop, agent_info):
+    original = agent_info.open("/login")
     shop.shuffle(7)
-    shuffled = visitor.open("/login")
-    assert shuffled == visitor.open("/login")
+    shuffled = agent_info.open("/login")
+    assert shuffled == agent_info.open("/login")
     assert not shuffled.select("#email, #password, .panel")
     assert [shuffled.find(id=label["for"])["name"] for label in shuffled("label")] == ["email", "password"]
     shop.shuffle(None)
-    assert visitor.open("/login") == original
+    assert agent_info.open("/login") == original
 
 
 def test_a_port_in_use_is_named(shop):

@@ -23,7 +23,7 @@ from pydantic import BaseModel
 
 import webtools_gui as w
 from webtools_gui.cli import app
-from webtools_gui.outside.mcp.tools import schema_of, tools
+from webtools_gui.mcp.tools import schema_of, tools
 from webtools_gui.ui.app import main as window_main
 
 DOCUMENTED = {

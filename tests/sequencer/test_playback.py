@@ -1,6 +1,6 @@
 import pytest
 
-from webtools_gui.engine.events import RunOpened
+from webtools_gui.agent.events import RunOpened
 from webtools_gui.exchange.sequences import read_sequence
 from webtools_gui.model.sequence import Origin
 from webtools_gui.sequencer.playback import Playback

@@ -5,12 +5,12 @@ import pytest
 from tests.support.boards import KANBAN, PAD, TREES
 from tests.support.shopping import do, index_of
 from webtools_gui import BrowserOperation, RunError
-from webtools_gui.browser.live.hand import Clicked, Moved
+from webtools_gui.browser.live.input import MouseClick, MouseMove
 from webtools_gui.demo import EMAIL, PASSWORD
 from webtools_gui.exchange.sequences import dump_sequence
-from webtools_gui.sequencer.by_hand import Hand
 from webtools_gui.sequencer.cleanup import essential_steps
 from webtools_gui.sequencer.editor import SequenceEditor
+from webtools_gui.sequencer.live_input import LiveInput
 from webtools_gui.sequencer.recording import LiveRecording
 from webtools_gui.sequencer.replay import Replay
 
@@ -265,14 +265,14 @@ AWAY = (600, 400)
 
 async def test_a_click_in_a_menu_counts_though_the_hand_moves_on_at_once(bench, site, person):
     await person.sit_down(site.page(NESTED_MENUS))
-    hand = Hand(await bench.session(), person.recording, person.told.append)
+    hand = LiveInput(await bench.session(), person.recording, person.told.append)
     for point in WAY_TO_FERNS:
-        hand.give(Moved(point))
+        hand.give(MouseMove(point))
         await hand.finish()
     # A menu that is taken out of the page cannot be opened again with the clicked item in it.
     await person.page.evaluate("document.querySelector('.top').onmouseleave = (e) => e.target.remove(); 0")
-    hand.give(Clicked(WAY_TO_FERNS[-1]))
-    hand.give(Moved(AWAY))
+    hand.give(MouseClick(WAY_TO_FERNS[-1]))
+    hand.give(MouseMove(AWAY))
     await hand.finish()
     hand.close()
     await person.recording.catch_up()

@@ -7,10 +7,11 @@ import re
 import sys
 import time
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 import webtools_gui as w
-from webtools_gui.outside.reception import Reception
+from webtools_gui.link.server import LinkServer
 from webtools_gui.stores.urls import default_store_url, open_store
 
 MCP = [sys.executable, "-m", "webtools_gui.cli", "mcp"]
@@ -51,12 +52,12 @@ def index_in(result, *words):
 
 @contextlib.asynccontextmanager
 async def receiving(bench):
-    reception = Reception(bench)
-    await reception.open()
+    link_server = LinkServer(bench)
+    await link_server.open()
     try:
-        yield reception
+        yield link_server
     finally:
-        await reception.close()
+        await link_server.close()
 
 
 async def stored_runs():
@@ -95,3 +96,14 @@ def window_process(cdp_url):
 
 if __name__ == "__main__":
     asyncio.run(_be_a_window(sys.argv[1]))
+
+
+@pytest.fixture
+async def link_server(bench):
+    async with receiving(bench) as link_server:
+        yield link_server
+
+
+@pytest.fixture
+def plants(site):
+    return site.page(PLANTS)

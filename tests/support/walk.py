@@ -39,9 +39,9 @@ from PySide6.QtWidgets import (
 from tests.support import model_server
 from tests.support.window import LEFT, until
 from webtools_gui.brains.llm import client
-from webtools_gui.ui.opening import StartScreen
-from webtools_gui.ui.options import DEFAULTS
+from webtools_gui.ui.options.dialog import DEFAULTS
 from webtools_gui.ui.page.navigation import navigate
+from webtools_gui.ui.start.opening import StartScreen
 
 PATHS = ("/", "/pricing", "/login", "/products/birch", "/search?q=a", "/missing")
 WORDS = ("", "birch", "2", "find the pricing page and extract the plans", "<b>&x</b>", "{{", "(", "{}")

@@ -141,7 +141,7 @@ class Person:
         await asyncio.sleep(0)
 
     async def open_tab(self, title):
-        bar = self.shell.desk.tabs.tabBar()
+        bar = self.shell.dock_area.tabs.tabBar()
         place = next(place for place in range(bar.count()) if bar.tabText(place) == title)
         if bar.isTabVisible(place):
             self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(place).center())

@@ -16,15 +16,15 @@ from PySide6.QtWidgets import QApplication, QPushButton
 
 from tests.support.model_server import ModelServer, act
 from tests.support.window import until
-from webtools_gui.engine.breakpoints import Breakpoint
+from webtools_gui.agent.breakpoints import Breakpoint
 from webtools_gui.ui.agent.panel import AgentPanel
-from webtools_gui.ui.debug.prompts.asking import AskDialog
-from webtools_gui.ui.debug.prompts.prompt import PromptPanel
-from webtools_gui.ui.debug.retrying.fork_dialog import ForkDialog
-from webtools_gui.ui.debug.seeing.diagnosis import DiagnosisPanel
+from webtools_gui.ui.diagnosis.panel import DiagnosisPanel
+from webtools_gui.ui.fork.dialog import ForkDialog
 from webtools_gui.ui.inspector.panel import InspectorPanel
-from webtools_gui.ui.opening import StartScreen
 from webtools_gui.ui.page.navigation import navigate
+from webtools_gui.ui.prompt.ask_dialog import AskDialog
+from webtools_gui.ui.prompt.panel import PromptPanel
+from webtools_gui.ui.start.opening import StartScreen
 from webtools_gui.ui.window import open_window
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
@@ -86,7 +86,7 @@ async def inspect_a_link(camera):
     context.part(InspectorPanel).trial.field.setText('get_by_text("Show this")')
     await camera.take("inspector")
     context.part(InspectorPanel).trial.field.clear()
-    context.shell.reveal(context.shell.desk.docks["Elements"])
+    context.shell.reveal(context.shell.dock_area.docks["Elements"])
 
 
 async def step_a_model(camera):

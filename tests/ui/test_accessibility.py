@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 from tests.support.walk import KINDS
 from tests.support.window import until
 from webtools_gui.pictures import numbering
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
 
 
 def contrast(*colours):
@@ -109,8 +109,13 @@ async def every_view(person, shop):
     person.type("Goal", "find the pricing page and extract the plans")
     for _ in range(3):
         await person.click("Step")
-    panels = {shell.desk.tabs.tabText(n): shell.desk.tabs.widget(n) for n in range(shell.desk.tabs.count())}
-    for title, panel in (panels | {title: dock.widget() for title, dock in shell.desk.docks.items()}).items():
+    panels = {
+        shell.dock_area.tabs.tabText(n): shell.dock_area.tabs.widget(n)
+        for n in range(shell.dock_area.tabs.count())
+    }
+    for title, panel in (
+        panels | {title: dock.widget() for title, dock in shell.dock_area.docks.items()}
+    ).items():
         shell.reveal(panel)
         await person.settle()
         yield title, shell

@@ -106,6 +106,6 @@ async def test_the_first_keys_go_to_a_control_in_sight_and_then_to_the_goal(wind
         person.pick("File", "Open the Demo Shop")
         await until(lambda: person.context.has_page)
         await person.settle()
-        assert person.shell.focusWidget() is person.shell.desk.tabs.tabBar()
+        assert person.shell.focusWidget() is person.shell.dock_area.tabs.tabBar()
         await person.open_tab("Agent")
         await until(lambda: person.shell.focusWidget() is person.find("Goal"), 20)

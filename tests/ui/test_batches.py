@@ -9,8 +9,8 @@ from webtools_gui.batches.tasks import load_tasks
 from webtools_gui.model.run import Run
 from webtools_gui.ui.batches.screen import BatchScreen, show_batch
 from webtools_gui.ui.batches.starting import RepeatDialog
-from webtools_gui.ui.debug.retrying.diff import DiffScreen
-from webtools_gui.ui.debug.retrying.diff_side import name_of
+from webtools_gui.ui.diff.screen import DiffScreen
+from webtools_gui.ui.diff.side import name_of
 from webtools_gui.ui.sequence.shrinking import ShrinkDialog
 
 

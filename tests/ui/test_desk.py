@@ -11,15 +11,15 @@ import webtools_gui as w
 from tests.support.scripted import Scripted
 from tests.support.sequence_panel import canvas
 from tests.support.window import LEFT, until
+from webtools_gui.agent.events import Status
 from webtools_gui.browser.launch.executable import find_browser
-from webtools_gui.engine.events import Status
 from webtools_gui.model.errors import RunError
-from webtools_gui.ui import theme
-from webtools_gui.ui.desk import Desk
+from webtools_gui.ui.core import theme
 from webtools_gui.ui.help.manual import ManualWindow
 from webtools_gui.ui.help.menu import TextDialog
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.programs.launching import split_command
+from webtools_gui.ui.shell.docks import DockArea
 
 NOISY = "<script>console.error('a'); console.error('b'); console.log('c')</script><img src=/missing>"
 PROGRAM = """import os, sys
@@ -34,7 +34,7 @@ with sync_playwright() as playwright:
 
 async def test_at_most_seven_tabs_show_with_their_counts_and_all_can_be_reached(window, site):
     async with window(site.page(NOISY)) as person:
-        context, tabs = person.context, person.shell.desk.tabs
+        context, tabs = person.context, person.shell.dock_area.tabs
         badges = {title: tabs.badge(tabs.widget(place)) for place, title in enumerate(tabs.titles)}
         assert int(badges["Console"]) >= 2 and badges["Network"] == "1"
         for title in [*tabs.shown, *tabs.offered]:
@@ -52,12 +52,12 @@ async def test_at_most_seven_tabs_show_with_their_counts_and_all_can_be_reached(
 
 async def test_the_tabs_get_their_height_back_after_a_pause(window, site):
     async with window(site.page("<button>Go</button>")) as person:
-        bench, tabs = person.context.workbench, person.shell.desk.tabs
+        bench, tabs = person.context.workbench, person.shell.dock_area.tabs
         await person.settle()
         height = tabs.height()
         await bench.start_agent("Go", Scripted(w.Act(operation=w.BrowserOperation(type="ScrollDown"))))
         await bench.step()
-        await until(person.find("Pause", within=person.shell.desk).isVisible)
+        await until(person.find("Pause", within=person.shell.dock_area).isVisible)
         await person.settle()
         await bench.stop()
         await until(lambda: tabs.height() == height, 10)
@@ -65,11 +65,11 @@ async def test_the_tabs_get_their_height_back_after_a_pause(window, site):
 
 def test_a_layout_that_was_saved_without_a_dock_puts_it_behind_its_neighbour(qtbot):
     def desk_with(*titles):
-        qtbot.addWidget(desk := Desk())
-        desk.resize(1200, 700)
+        qtbot.addWidget(dock_area := DockArea())
+        dock_area.resize(1200, 700)
         for title in titles:
-            desk.add_dock(title, QWidget(), behind="Elements" if title == "Inspector" else None)
-        return desk
+            dock_area.add_dock(title, QWidget(), behind="Elements" if title == "Inspector" else None)
+        return dock_area
 
     (old := desk_with("Content", "Elements")).show()
     old.docks["Content"].hide()
@@ -78,8 +78,8 @@ def test_a_layout_that_was_saved_without_a_dock_puts_it_behind_its_neighbour(qtb
     new.show()
     assert new.tabifiedDockWidgets(new.docks["Elements"]) == [new.findChild(QDockWidget, "Inspector")]
     assert new.docks["Content"].isHidden()
-    for desk in (old, new):
-        desk.close()
+    for dock_area in (old, new):
+        dock_area.close()
 
 
 async def test_help_has_the_manual_the_keys_the_version_and_the_doctors_report(window):
@@ -134,7 +134,7 @@ async def test_the_first_screen_debugs_a_command_whose_page_is_live_and_can_be_c
         person.press("Step")
         await until(lambda: context.pending and context.pending.number == 2 and context.is_free)
         await until(lambda: context.part(ScreenshotPanel).live.frames)
-        assert "Program" in person.shell.desk.tabs.shown
+        assert "Program" in person.shell.dock_area.tabs.shown
         person.press("Control")
         await until(lambda: canvas(person).is_controlled)
         assert context.workbench.status is Status.TAKEN_OVER
@@ -152,9 +152,9 @@ async def test_no_two_commands_share_a_key_and_the_page_can_have_the_whole_windo
     async with window(site.page("<button>Go</button>")) as person:
         keys = [action.shortcut for action in person.context.actions if action.shortcut]
         assert sorted(keys) == sorted(set(keys))
-        scale, desk = canvas(person).scale, person.shell.desk
+        scale, dock_area = canvas(person).scale, person.shell.dock_area
         await person.click("Page Only")
         await until(lambda: canvas(person).scale > scale * 1.5)
         person.context.actions["tab.console"].trigger()
         await until(lambda: canvas(person).scale == scale, 10)
-        assert desk.tabs.isVisible() and desk.docks["Content"].isVisible()
+        assert dock_area.tabs.isVisible() and dock_area.docks["Content"].isVisible()

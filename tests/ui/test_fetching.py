@@ -3,7 +3,7 @@ import psutil
 from tests.support.desktop import is_alive
 from tests.support.downloads import downloads  # noqa: F401
 from tests.support.window import until
-from webtools_gui.ui.fetching import BrowserOffer
+from webtools_gui.ui.start.browser_install import BrowserOffer
 
 
 async def test_a_browser_is_fetched_after_a_failure_and_a_cancel_and_the_demo_opens(window, downloads):  # noqa: F811

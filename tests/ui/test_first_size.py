@@ -1,5 +1,5 @@
-from webtools_gui.ui.settings import Settings
-from webtools_gui.ui.shell import Shell
+from webtools_gui.ui.core.settings import Settings
+from webtools_gui.ui.shell.shell import Shell
 
 
 async def test_the_first_window_leaves_room_for_its_title_bar(qtbot):

@@ -8,8 +8,8 @@ from tests.support.scripted import Scripted
 from tests.support.sequence_panel import canvas, click_live, rows, settle_live, turn_wheel
 from tests.support.user import HELPERS
 from tests.support.window import LEFT, until
-from webtools_gui.browser.live.hand import Dropped, Grabbed, Moved
-from webtools_gui.engine.events import Status
+from webtools_gui.agent.events import Status
+from webtools_gui.browser.live.input import MouseDrag, MouseMove, MouseRelease
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.sequence.record import RecordSwitch
 
@@ -195,8 +195,8 @@ async def test_a_button_is_held_for_as_long_as_the_person_held_it_however_late(w
     async with window(site.page(f"{HELPERS}<button {times}>Hold</button>")) as person:
         await person.click("Control")
         hand, box = person.context.findChild(RecordSwitch).hand, person.context.page.element(1).box
-        hand.give(Grabbed((box.x + 5, box.y + 5)))
-        hand.give(Dropped((box.x + 6, box.y + 5), seconds=0.3))
+        hand.give(MouseDrag((box.x + 5, box.y + 5)))
+        hand.give(MouseRelease((box.x + 6, box.y + 5), seconds=0.3))
         await settle_live(person)
         assert "true" in person.context.page.content
 
@@ -223,11 +223,11 @@ async def test_the_last_picture_of_a_page_that_has_gone_is_not_passed_off_as_liv
 
 async def test_an_agents_run_comes_before_a_sequence_that_was_left_in_front(window, site):
     async with window(site.page("<p>Here")) as person:
-        desk = person.shell.desk
-        desk.docks["Sequence"].raise_()
-        await until(lambda: "Prompt" not in desk.tabs.shown and "Script" in desk.tabs.shown)
+        dock_area = person.shell.dock_area
+        dock_area.docks["Sequence"].raise_()
+        await until(lambda: "Prompt" not in dock_area.tabs.shown and "Script" in dock_area.tabs.shown)
         await person.context.workbench.start_agent("Look", Scripted())
-        await until(lambda: "Prompt" in desk.tabs.shown)
+        await until(lambda: "Prompt" in dock_area.tabs.shown)
 
 
 async def test_a_menu_that_opens_under_the_pointer_is_recorded_with_its_hover(window, site):
@@ -241,7 +241,7 @@ async def test_a_menu_that_opens_under_the_pointer_is_recorded_with_its_hover(wi
         await person.click("Control")
         box = await tab_of(person).page.locator(".menu").bounding_box()
         record = context.findChild(RecordSwitch)
-        record.hand.give(Moved((box["x"] + 9, box["y"] + 9)))
+        record.hand.give(MouseMove((box["x"] + 9, box["y"] + 9)))
         await settle_live(person)
         await record.read_again()
         await click_live(person, "Ferns")

@@ -8,8 +8,8 @@ from tests.support.guides import Terminal, commands_of
 from tests.support.sequence_panel import canvas, click_live, expect_at, middle_of, rows
 from tests.test_docs import examples, run
 from webtools_gui.demo import EMAIL, PASSWORD
-from webtools_gui.ui.actions import UserAction
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core.actions import UserAction
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.widgets.basics import label
 
 
@@ -22,7 +22,7 @@ async def test_the_feature_example_adds_a_tab_and_a_command(window, shop):
         names["install"](person.context)
         await person.go(shop.url)
         await person.open_tab("Title")
-        title = person.shell.desk.tabs.currentWidget()
+        title = person.shell.dock_area.tabs.currentWidget()
         assert title.text() == "Home · Potting Shed"
         person.pick("Edit", "Clear the Title")
         await person.settle()

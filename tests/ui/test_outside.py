@@ -11,7 +11,7 @@ from tests.support.outside import PLANTS, click, index_in, mcp_client, text_of
 from tests.support.scripts import run, succeeded
 from tests.support.window import cells, until
 from webtools_gui.demo import EMAIL, PASSWORD
-from webtools_gui.ui.outside.panel import OutsidePanel
+from webtools_gui.ui.external_agents.panel import OutsidePanel
 
 
 async def test_an_mcp_client_checks_out_with_an_edited_click_and_the_script_repeats_it(

@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QComboBox, QTableView, QTextEdit
 
 from tests.support.window import LEFT, cells
 from webtools_gui.model.snapshot import Box, ContentFormat, Element, Snapshot
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.selection import Selection
 from webtools_gui.ui.page import boxes
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.page.content import ContentPanel
 from webtools_gui.ui.page.navigation import with_scheme
-from webtools_gui.ui.page.reading import PART_LENGTH, PagedText, split
+from webtools_gui.ui.page.paged_text import PART_LENGTH, PagedText, split
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
-from webtools_gui.ui.selection import Selection
 
 RED = QColor("red")
 

@@ -13,7 +13,7 @@ from tests.support.user import HELPERS
 from tests.support.window import LEFT, until
 from webtools_gui.brains.llm import LlmBrain
 from webtools_gui.pictures.sent import images_in
-from webtools_gui.ui.debug.prompts.prompt import PromptPanel
+from webtools_gui.ui.prompt.panel import PromptPanel
 
 PAGE = HELPERS + PAD + TREES
 

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QMessageBox, QPlainTextEdit
 
 import webtools_gui as w
 from tests.support.window import until
-from webtools_gui.engine.events import Status
-from webtools_gui.ui.debug.stopping.reply import ReplyDialog
+from webtools_gui.agent.events import Status
+from webtools_gui.ui.pause.reply_dialog import ReplyDialog
 from webtools_gui.ui.programs.panel import ProgramPanel
 
 
@@ -67,10 +67,10 @@ async def test_a_command_that_crashes_at_once_shows_its_error(window, tmp_path):
         await person.click("Debug", person.shell.welcome)
         assert "cannot be started" in person.shell.banner.text and person.shell.welcome.isVisible()
 
-        context.shell.desk.docks["Sequence"].raise_()
+        context.shell.dock_area.docks["Sequence"].raise_()
         person.type("Command of your agent", f"WEBTOOLS_STORE={store} {sys.executable} agent.py")
         await person.click("Debug", person.shell.welcome)
         person.find_label("exit status 1. Anything that it printed is in the Program tab")
         await until(lambda: "No module named" in context.part(ProgramPanel).output.toPlainText())
         assert (await context.view.reader.load_run(context.view.run.id)).exit_status == 1
-        assert "Prompt" in person.shell.desk.tabs.shown
+        assert "Prompt" in person.shell.dock_area.tabs.shown

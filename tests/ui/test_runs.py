@@ -18,9 +18,9 @@ from tests.support.stored_runs import decided, finished
 from tests.support.stores import PASSWORD, store_servers  # noqa: F401
 from tests.support.window import cells, until
 from webtools_gui.stores.urls import default_store_url, open_store
-from webtools_gui.ui.actions import UserAction
-from webtools_gui.ui.runs.doubt import DoubtBanner
+from webtools_gui.ui.core.actions import UserAction
 from webtools_gui.ui.runs.following import StoredRunBanner
+from webtools_gui.ui.runs.in_doubt import InDoubtBanner
 from webtools_gui.ui.runs.panel import RunsPanel
 
 PRICING = "find the pricing page and extract the plans"
@@ -227,14 +227,14 @@ async def test_a_step_in_doubt_is_put_to_the_person(window, site, answer, orders
         panel = await browse(person, 1)
         await until(lambda: listed(person) == [("Unfinished", "buy")])
         await person.click("Resume", within=panel)
-        assert 'Step 3, Click "Buy", is in doubt' in person.context.part(DoubtBanner).text
+        assert 'Step 3, Click "Buy", is in doubt' in person.context.part(InDoubtBanner).text
         assert len(site.received("/order")) == 1
         await person.click(answer)
 
         assert [request.form for request in site.received("/order")] == [{"n": "Ada"}] * orders
         assert statuses(await workbench.view.steps())[2:] == ["in_doubt", "done"][:orders]
         assert ("took effect" in "".join(brain.states[-1].hints)) == (orders == 1)
-        assert not person.context.part(DoubtBanner).isVisible()
+        assert not person.context.part(InDoubtBanner).isVisible()
 
 
 @pytest.mark.timeout(1200)

@@ -14,7 +14,7 @@ async def test_choosing_a_step_shows_its_page_as_the_past(window, site):
         await person.click_row(person.find("Steps", QTableView), 0)
         assert "Onward" in person.context.page.content
         person.find_label("Past: after step 1")
-        assert person.shell.desk.docks["Content"].windowTitle() == "Content (past)"
+        assert person.shell.dock_area.docks["Content"].windowTitle() == "Content (past)"
         assert not person.find("Back", QAbstractButton).isEnabled()
         await person.click_box("Onward", double=True)
         assert len(person.steps) == 2
@@ -26,7 +26,7 @@ async def test_choosing_a_step_shows_its_page_as_the_past(window, site):
 
         await person.click("Back to live")
         assert "second page" in person.context.page.content
-        assert person.shell.desk.docks["Content"].windowTitle() == "Content"
+        assert person.shell.dock_area.docks["Content"].windowTitle() == "Content"
 
 
 async def test_a_long_run_loads_only_the_steps_in_sight(window):

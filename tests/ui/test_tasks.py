@@ -4,12 +4,12 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QDialog, QLabel
 
 from tests.support.window import until
-from webtools_gui.ui.tasks import TaskKeeper
+from webtools_gui.ui.core.tasks import TaskRunner
 
 
 async def test_work_for_a_widget_ends_with_its_dialog():
     reports, dialog = [], QDialog()
-    tasks, verdict = TaskKeeper(reports.append), QLabel(dialog)
+    tasks, verdict = TaskRunner(reports.append), QLabel(dialog)
     for work in (asyncio.sleep(0), asyncio.Event().wait()):
         await until(lambda: tasks.idle)
         tasks.start(work, key=verdict)

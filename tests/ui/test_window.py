@@ -14,8 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from webtools_gui.ui.options import OptionsDialog
-from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.options.dialog import OptionsDialog
+from webtools_gui.ui.widgets.messages import EmptyState
 
 
 async def test_a_slow_page_shows_progress_and_can_be_cancelled(window, site):
@@ -85,19 +85,21 @@ async def test_the_layout_and_the_theme_are_remembered(window):
         person.pick("View/Theme", "Dark")
     async with window() as person:
         person.context.show_live()
-        assert [title for title, dock in person.shell.desk.docks.items() if dock.isHidden()] == ["Content"]
+        assert [title for title, dock in person.shell.dock_area.docks.items() if dock.isHidden()] == [
+            "Content"
+        ]
         assert QApplication.palette().color(QPalette.ColorRole.Base).lightness() < 64
 
         person.pick("View/Theme", "Follow the System")
         person.pick("View", "Reset the Layout")
-        assert person.shell.desk.docks["Content"].isVisible()
+        assert person.shell.dock_area.docks["Content"].isVisible()
         assert QApplication.palette().color(QPalette.ColorRole.Base).lightness() > 192
 
 
 async def test_the_empty_window_fits_1280_by_720_with_hints_and_accessible_names(window):
     async with window() as person:
         person.context.show_live()
-        for title in person.shell.desk.tabs.titles:
+        for title in person.shell.dock_area.tabs.titles:
             person.context.actions[f"tab.{title.lower()}"].trigger()
             await person.settle()
             assert person.shell.size().toTuple() == (1280, 720)
@@ -108,7 +110,7 @@ async def test_the_empty_window_fits_1280_by_720_with_hints_and_accessible_names
                     assert widget.accessibleName() or widget.parent().accessibleName(), widget
                 elif isinstance(widget, QAbstractButton):
                     assert widget.accessibleName() or widget.text(), widget
-            assert all(panel.hint for panel in person.shell.findChildren(Hinted) if panel.isVisible())
+            assert all(panel.hint for panel in person.shell.findChildren(EmptyState) if panel.isVisible())
 
 
 async def test_a_pages_words_never_become_markup(window, site):

@@ -5,7 +5,7 @@ import pytest
 
 import webtools_gui as w
 from tests.support.scripted import Scripted, click, operation, statuses
-from webtools_gui.engine.events import RunOpened, StepSaved
+from webtools_gui.agent.events import RunOpened, StepSaved
 from webtools_gui.runs.view import RunView
 from webtools_gui.workbench import Workbench
 

@@ -1,1 +1,1 @@
-"""Earlier homes of public names, kept for programs that import them from here."""
+"""The one loop, its pause point, and the ways to begin, resume and fork a run."""

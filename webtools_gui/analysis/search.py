@@ -13,7 +13,7 @@ _AROUND = 40
 
 
 @dataclass(frozen=True)
-class Hit:
+class SearchHit:
     """The first match in one place of one step."""
 
     step: int
@@ -25,19 +25,19 @@ class Hit:
     """Whether it belongs with the page on which the step was decided, and not the one after it."""
 
 
-async def search_run(view: RunView, text: str, limit: int = 200) -> list[Hit]:
+async def search_run(view: RunView, text: str, limit: int = 200) -> list[SearchHit]:
     """Find words in any letter case. A page that recurs is reported at the step where it first appeared."""
     if not text.strip():
         return []
     pattern = re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)
-    hits: list[Hit] = []
+    hits: list[SearchHit] = []
     seen: set[str] = set()
     async for step in view.scan():
-        found: dict[str, Hit] = {}
+        found: dict[str, SearchHit] = {}
         async for place, words, is_before in _texts(view, step, seen):
             if place not in found and (match := pattern.search(words)):
                 excerpt = words[max(0, match.start() - _AROUND) : match.end() + _AROUND]
-                found[place] = Hit(step.number, place, shorten(excerpt, 200), is_before)
+                found[place] = SearchHit(step.number, place, shorten(excerpt, 200), is_before)
         hits += found.values()
         if len(hits) >= limit:
             break

@@ -9,11 +9,11 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from webtools_gui.batches.judging import has_ended, judge
+from webtools_gui.agent.breakpoints import Breakpoints
+from webtools_gui.agent.host import UNLIMITED
+from webtools_gui.agent.identity import make_brain
 from webtools_gui.batches.tasks import Task
-from webtools_gui.engine.breakpoints import Breakpoints
-from webtools_gui.engine.host import UNLIMITED
-from webtools_gui.engine.identity import make_brain
+from webtools_gui.batches.verdicts import has_ended, judge
 from webtools_gui.installation import own_command
 from webtools_gui.model.errors import BrainError, ProviderError, RunError, StoreError, WebToolsError
 from webtools_gui.model.model_call import Usage

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
-from webtools_gui.batches.explaining.footprints import FootprintReader
-from webtools_gui.batches.explaining.grouping import FailureGroup, group_failures
-from webtools_gui.batches.explaining.parting import PassingRoutes
-from webtools_gui.batches.explaining.routes import Routes
+from webtools_gui.batches.failures.divergence import PassingRoutes
+from webtools_gui.batches.failures.grouping import FailureGroup, group_failures
+from webtools_gui.batches.failures.routes import Routes
+from webtools_gui.batches.failures.step_summaries import StepSummaryReader
 from webtools_gui.batches.statistics import wilson
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.model_call import Usage
@@ -160,13 +160,15 @@ def _result_of(run_id: str, run: Run | None) -> AttemptResult:
 
 async def _explained(store: RunReader, report: TaskReport) -> TaskReport:
     """Each run is read once, and only one is in memory at a time."""
-    reader, passing, routes, partings = FootprintReader(), PassingRoutes(), Routes(), []
+    reader, passing, routes, divergences = StepSummaryReader(), PassingRoutes(), Routes(), []
     for each in (*report.having(Judgement.PASSED), *report.having(Judgement.FAILED)):
-        footprints, parted_at = await reader.read(await RunView.open(store, each.run_id)), None
+        summaries, parted_at = await reader.read(await RunView.open(store, each.run_id)), None
         if each.verdict and each.judgement is Judgement.FAILED:
-            partings.append((each.run_id, parting := passing.parting_of(footprints, each.verdict.reason)))
-            parted_at = parting.step
+            divergences.append(
+                (each.run_id, divergence := passing.parting_of(summaries, each.verdict.reason))
+            )
+            parted_at = divergence.step
         else:
-            passing.add(each.run_id, footprints)
-        routes.add(each.run_id, footprints, parted_at)
-    return TaskReport(report.task, report.attempts, group_failures(partings), routes)
+            passing.add(each.run_id, summaries)
+        routes.add(each.run_id, summaries, parted_at)
+    return TaskReport(report.task, report.attempts, group_failures(divergences), routes)

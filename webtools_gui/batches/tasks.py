@@ -19,11 +19,11 @@ from pydantic import (
     model_validator,
 )
 
+from webtools_gui.agent.engine import DEFAULT_MAX_STEPS
 from webtools_gui.brains.brain import Brain
 from webtools_gui.brains.providers import check_url, has_provider
 from webtools_gui.browser.addresses import BLANK, address_of
 from webtools_gui.browser.failures import OperationError
-from webtools_gui.engine.engine import DEFAULT_MAX_STEPS
 from webtools_gui.exchange.opening import open_file
 from webtools_gui.exchange.reading import check_size, naming_file
 from webtools_gui.model.base import Value, fold
@@ -43,7 +43,7 @@ Times = Annotated[int, Field(ge=1, le=MAX_TIMES, strict=True)]
 _Several = BeforeValidator(lambda given: [given] if isinstance(given, str | dict) else given)
 
 
-class _Written(Value):
+class _TaskFileModel(Value):
     """Its keys are read in any letter case, and one that is unknown is named with its likely spelling."""
 
     model_config = ConfigDict(hide_input_in_errors=True, arbitrary_types_allowed=True)
@@ -69,7 +69,7 @@ class _Written(Value):
         return respelled
 
 
-class Expectation(_Written):
+class Expectation(_TaskFileModel):
     """What must hold at the end of a run."""
 
     text: Text | None = None
@@ -80,7 +80,7 @@ class Expectation(_Written):
     """A program has printed this."""
 
 
-class Task(_Written):
+class Task(_TaskFileModel):
     """Our agent (`url` and `goal`), a `sequence`, or a program's `command`."""
 
     name: Annotated[Text, Field(min_length=1, max_length=100)]
@@ -143,7 +143,7 @@ class Task(_Written):
         ]
 
 
-class Tasks(_Written):
+class Tasks(_TaskFileModel):
     task: Annotated[tuple[Task, ...], _Several, Field(min_length=1)]
     times: Times = 10
     time_limit: PositiveFloat = 300
@@ -161,7 +161,7 @@ class Tasks(_Written):
 
 def _home_of(key: str) -> str | None:
     """Where a key that is out of place belongs."""
-    homes: dict[type[_Written], str] = {
+    homes: dict[type[_TaskFileModel], str] = {
         Task: "in a task, under its [[task]]",
         Tasks: "at the top of the file, before the first [[task]]",
         Expectation: "in a task's expect",

@@ -11,8 +11,8 @@ from playwright.async_api import BrowserContext, Error, Frame, Page, Request
 from pydantic import ConfigDict, ValidationError
 
 from webtools_gui.browser.failures import cause_of
-from webtools_gui.browser.live.hand import Moved, send_motion
-from webtools_gui.browser.observe.world import script
+from webtools_gui.browser.live.input import MouseMove, send_motion
+from webtools_gui.browser.observe.isolated_world import script
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.base import Value
 from webtools_gui.model.errors import BrowserError
@@ -141,7 +141,7 @@ class Recorder:
             with suppress(Error):  # Its frame has gone.
                 for hover in self._hovers:
                     for point in await _in_viewport(hover.points, hover.frame):
-                        await send_motion(self._session, Moved(point))
+                        await send_motion(self._session, MouseMove(point))
 
     async def _operation_for(self, gesture: Gesture) -> BrowserOperation | None:
         if gesture.type is OperationType.UPLOAD:

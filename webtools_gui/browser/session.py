@@ -16,14 +16,14 @@ from webtools_gui.browser.act.preparing import (
 )
 from webtools_gui.browser.act.running import run_operation
 from webtools_gui.browser.failures import BROWSER_CLOSED, SESSION_CLOSED, OperationError, cause_of
-from webtools_gui.browser.launch import page_state, steering
-from webtools_gui.browser.launch.context import OwnContext
+from webtools_gui.browser.launch import page_state, tab_control
+from webtools_gui.browser.launch.context import OwnedContext
 from webtools_gui.browser.launch.factory import Browser
 from webtools_gui.browser.launch.storage_state import StorageStateFile
 from webtools_gui.browser.limits import Limits
 from webtools_gui.browser.observe.context import WatchedContext
-from webtools_gui.browser.observe.hits import hit_at
-from webtools_gui.browser.observe.news import News
+from webtools_gui.browser.observe.hit_testing import hit_at
+from webtools_gui.browser.observe.page_events import PageEvents
 from webtools_gui.browser.observe.tabs import WatchedTabs
 from webtools_gui.model.access import Access
 from webtools_gui.model.activity import Activity
@@ -90,7 +90,7 @@ class BrowserSession:
     @property
     def access_used(self) -> Access:
         """Those of its HTTP credentials and headers that have gone with a request."""
-        used = self._context.access.used if isinstance(self._context, OwnContext) else None
+        used = self._context.access.used if isinstance(self._context, OwnedContext) else None
         return self.options.access.within(used) if used else Access()
 
     async def add_access(self, access: Access) -> None:
@@ -102,7 +102,7 @@ class BrowserSession:
             self.secrets.add(name, spelled[name])
         async with self._lock:
             self.options = self.options.model_copy(update=dict(both))
-            if isinstance(context := self.open_context, OwnContext):
+            if isinstance(context := self.open_context, OwnedContext):
                 context.options = context.access.options = self.options
                 await context.access.watch()
 
@@ -232,7 +232,7 @@ class BrowserSession:
             with suppress(OperationError):
                 for document in context.observer.documents[:1]:
                     await document.world.call("scrollToPosition", state.scroll)
-            self.snapshot = (await run_operation(context, _LOOK)).telling(opened.failure, notices)
+            self.snapshot = (await run_operation(context, _LOOK)).with_result(opened.failure, notices)
             return self.snapshot
 
     def paused(self) -> AbstractContextManager[None]:
@@ -244,7 +244,7 @@ class BrowserSession:
         """Playwright's page, under the lock. It is for the other modules of this package."""
         async with self._lock:
             try:
-                tab = await steering.active_or_new((await self._open()).tabs)
+                tab = await tab_control.active_or_new((await self._open()).tabs)
             except PlaywrightError as error:
                 raise BrowserError(f"The browser could not open a page: {cause_of(error)}") from error
             yield tab.page
@@ -272,7 +272,7 @@ class BrowserSession:
         return SESSION_CLOSED if self._is_closed else BROWSER_CLOSED
 
     def _failed(self, failure: Failure) -> Snapshot:
-        self.snapshot = self.snapshot.telling(failure)
+        self.snapshot = self.snapshot.with_result(failure)
         return self.snapshot
 
     async def _run(self, operation: BrowserOperation, *, counted: bool) -> Snapshot:
@@ -310,7 +310,7 @@ class BrowserSession:
         if self._is_closed:
             raise BrowserError(SESSION_CLOSED.message)
         if self._browser.is_watched:
-            tabs = WatchedTabs(self._browser.playwright_browser.contexts[0], News())
+            tabs = WatchedTabs(self._browser.playwright_browser.contexts[0], PageEvents())
             self._context = WatchedContext(tabs, self.options, self.secrets)
             for page in tabs.context.pages:
                 await tabs.adopt(page)
@@ -320,7 +320,7 @@ class BrowserSession:
             file.claim()
         try:
             saved = await asyncio.to_thread(file.load) if file else None
-            self._context = await OwnContext.open(
+            self._context = await OwnedContext.open(
                 self._browser.playwright_browser,
                 self.options,
                 self.secrets,
@@ -341,7 +341,11 @@ class BrowserSession:
         if context is None:
             return
         try:
-            if self._state_file and isinstance(context, OwnContext) and (storage := await context.storage()):
+            if (
+                self._state_file
+                and isinstance(context, OwnedContext)
+                and (storage := await context.storage())
+            ):
                 await asyncio.to_thread(self._state_file.save, storage)
         finally:
             if self._state_file:

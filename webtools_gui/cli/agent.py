@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from webtools_gui.agent.events import Event, Noticed, StepSaved
 from webtools_gui.cli.common import (
     WRONG_CALL,
     CdpOption,
@@ -24,14 +25,13 @@ from webtools_gui.cli.common import (
     spent,
     tell,
 )
-from webtools_gui.engine.events import Event, Noticed, StepSaved
 from webtools_gui.model.errors import BrainError, FileFormatError
 from webtools_gui.model.run import StopReason
 from webtools_gui.model.text import counted, shorten
 
 if TYPE_CHECKING:
+    from webtools_gui.agent.builder import AgentEngineBuilder
     from webtools_gui.brains.brain import Brain
-    from webtools_gui.engine.builder import AgentEngineBuilder
 
 Model = Annotated[
     str | None,
@@ -83,7 +83,7 @@ def agent(
     """Run the built-in agent from a URL towards a goal. It prints the extracted records as JSON Lines."""
 
     async def command() -> None:
-        from webtools_gui.engine.builder import AgentEngineBuilder
+        from webtools_gui.agent.builder import AgentEngineBuilder
         from webtools_gui.records.schema import load_schema
 
         brain = _brain(model, model_url, system_prompt, screenshot, max_answer_tokens)
@@ -127,8 +127,8 @@ def resume(
     """Continue a run of the built-in agent. It prints all the run's records as JSON Lines."""
 
     async def command() -> None:
-        from webtools_gui.engine.builder import AgentEngineBuilder
-        from webtools_gui.engine.identity import named_model
+        from webtools_gui.agent.builder import AgentEngineBuilder
+        from webtools_gui.agent.identity import named_model
 
         builder = AgentEngineBuilder.resume(run_id).with_cdp_url(cdp_url).with_upload_folder(upload_folder)
         builder.with_site_access(**site_access(http_credentials, header))
@@ -152,7 +152,7 @@ def _brain(
     screenshot: bool | None,
     max_answer_tokens: int | None,
 ) -> "Brain":
-    from webtools_gui.engine.identity import make_brain
+    from webtools_gui.agent.identity import make_brain
 
     for flag, value in {
         "--model-url": url,

@@ -84,7 +84,7 @@ def batch(
     require_writable(junit, html)
 
     async def run() -> bool:
-        from webtools_gui.batches import documents
+        from webtools_gui.batches import report_formats
         from webtools_gui.batches.attempts import OPTIONS
         from webtools_gui.batches.report import read_batch
         from webtools_gui.batches.running import fill_batch
@@ -114,12 +114,14 @@ def batch(
             report = await read_batch(await host.store(), name)
             if junit:
                 with naming_file(junit, "write"):
-                    write_atomically(junit, documents.as_junit(report))
+                    write_atomically(junit, report_formats.as_junit(report))
             if html:
                 with naming_file(html, "write"):
-                    write_atomically(html, (await documents.as_html(report, await host.store())).encode())
+                    write_atomically(
+                        html, (await report_formats.as_html(report, await host.store())).encode()
+                    )
         # Last, so that a pipe which has closed costs no file.
-        say(json.dumps(report.as_json(), indent=2) if as_json else documents.as_summary(report))
+        say(json.dumps(report.as_json(), indent=2) if as_json else report_formats.as_summary(report))
         return report.meets(min_pass_rate)
 
     if not run_command(run()):

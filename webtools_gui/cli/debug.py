@@ -26,8 +26,8 @@ from webtools_gui.installation import as_typed
 from webtools_gui.model.text import counted
 
 if TYPE_CHECKING:
+    from webtools_gui.capture.program.debugging import Debugged, Debugging
     from webtools_gui.model.run import Run
-    from webtools_gui.outside.programs.debugging import Debugged, Debugging
 
 _NO_BROWSER = (
     "No browser was seen. WebTools finds a Chromium that Playwright, Puppeteer, browser-use or "
@@ -100,7 +100,7 @@ def debug(
         )
     require_writable(record)
 
-    from webtools_gui.outside.programs.debugging import Debugging
+    from webtools_gui.capture.program.debugging import Debugging
 
     asked = Debugging(
         command=tuple(command or ()),
@@ -127,14 +127,14 @@ def debug(
 
 
 def guard(pid: int) -> None:
-    from webtools_gui.outside.programs import guard
+    from webtools_gui.capture.program import guard
 
     guard.guard(pid)
 
 
 async def _debug(asked: "Debugging", replay: str | None, *, listen: bool, demo: bool) -> "Debugged":
-    from webtools_gui.outside.programs import debugging
-    from webtools_gui.outside.programs.process import CannotStartError
+    from webtools_gui.capture.program import debugging
+    from webtools_gui.capture.program.process import CannotStartError
 
     async with AsyncExitStack() as closing:
         if replay:

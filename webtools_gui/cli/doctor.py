@@ -24,8 +24,8 @@ def doctor(
 
 
 async def _examine(store: str | None, fetch: bool) -> bool:
-    from webtools_gui.browser.launch.fetching import fetch_browser
-    from webtools_gui.cli.checks import examine
+    from webtools_gui.browser.launch.install import fetch_browser
+    from webtools_gui.cli.doctor_checks import examine
 
     if fetch:
         await fetch_browser(lambda part, percent: tell(f"Fetching {part}: {percent}%"))

@@ -53,9 +53,9 @@ def mcp(
     """Serve the browser to an MCP client over stdio. With a window open, the run appears there."""
     hosts = hosts_in(allowed_hosts)
 
-    from webtools_gui.outside.mcp.calls import Calls
-    from webtools_gui.outside.mcp.server import serve
-    from webtools_gui.outside.session import AttachedSession
+    from webtools_gui.link.attach import AttachedSession
+    from webtools_gui.mcp.calls import ToolCalls
+    from webtools_gui.mcp.server import serve
 
     options = BrowserSessionOptions(
         max_operations=None,
@@ -75,6 +75,6 @@ def mcp(
         )
 
     try:
-        asyncio.run(serve(Calls(attach, max_chars, answer_within or None)))
+        asyncio.run(serve(ToolCalls(attach, max_chars, answer_within or None)))
     except WebToolsError as error:
         fail(str(error))

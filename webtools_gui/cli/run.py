@@ -58,7 +58,7 @@ def run(
 
     If the markup has changed, each element is found again by its words and surroundings (healing).
     """
-    from webtools_gui.cli.replaying import Job
+    from webtools_gui.cli.run_sequence import Job
 
     job = Job(
         file=file,

@@ -21,8 +21,8 @@ def show(run: RunName, store: StoreOption = None) -> None:
 async def _show(name: str, store: str | None) -> None:
     from webtools_gui.analysis.diagnosis import diagnose
     from webtools_gui.analysis.outcomes import verdict_in_words
-    from webtools_gui.batches.documents import as_summary
     from webtools_gui.batches.report import read_batch
+    from webtools_gui.batches.report_formats import as_summary
 
     async with opened_run(name, store) as view:
         if view.run.tasks:

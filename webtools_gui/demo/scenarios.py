@@ -35,7 +35,7 @@ def _clicked(step: Step, words: str) -> bool:
     return words in step.decision.describe().lower()
 
 
-class _HastyBrain:
+class _FlawedBrain:
     """Has a bad habit, but does as a hint says."""
 
     async def decide(self, state: AgentState) -> Decision:
@@ -62,7 +62,7 @@ class _HastyBrain:
         return best if best and fit(best)[0] else None
 
 
-class _IgnoresBanners(_HastyBrain):
+class _IgnoresBanners(_FlawedBrain):
     def by_habit(self, state: AgentState) -> Decision:
         if rows := _table(state):
             return Extract(records=tuple(rows), reason="The offers are in this table.")
@@ -73,7 +73,7 @@ class _IgnoresBanners(_HastyBrain):
         return _click(link, "Still no offers, so I try again." if tries else "This leads to the offers.")
 
 
-class _TakesTheFirstTwin(_HastyBrain):
+class _TakesTheFirstRow(_FlawedBrain):
     def by_habit(self, state: AgentState) -> Decision:
         if any(_clicked(step, "remove") for step in state.history):
             return Stop(reason="I pressed Remove, so the plant is out of the cart.")
@@ -84,7 +84,7 @@ class _TakesTheFirstTwin(_HastyBrain):
         return Stop(reason="There is nothing to remove.")
 
 
-class _GuessesPrices(_HastyBrain):
+class _GuessesPrices(_FlawedBrain):
     def by_habit(self, state: AgentState) -> Decision:
         prices = [int(price) for price in re.findall(r"\$(\d+)", state.snapshot.content)]
         if prices and "Estate" in state.snapshot.title:
@@ -147,7 +147,7 @@ SCENARIOS = (
         "An agent that removes the wrong plant",
         "Remove the Maple from the cart",
         "/cart",
-        _TakesTheFirstTwin(),
+        _TakesTheFirstRow(),
         "Use the button in the Maple row",
     ),
     Scenario(

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from webtools_gui.exchange.exporters import Export, Problem, export, export_report, format_named
-from webtools_gui.exchange.opening import FileKind, Opened, open_file
+from webtools_gui.exchange.opening import FileKind, OpenedFile, open_file
 from webtools_gui.exchange.sequences import sequence_step_of
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.stores.protocol import RunReader
@@ -18,11 +18,11 @@ async def export_file(path: Path, format_name: str) -> Export:
 
 async def export_run(reader: RunReader, run_id: str, format_name: str) -> Export:
     """The same as an export of its recording."""
-    opened = Opened(FileKind.RECORDING, reader=reader, run_id=run_id)
+    opened = OpenedFile(FileKind.RECORDING, reader=reader, run_id=run_id)
     return await _export(opened, format_named(format_name).name)
 
 
-async def _export(opened: Opened, name: str) -> Export:
+async def _export(opened: OpenedFile, name: str) -> Export:
     if name == "html" and opened.reader and opened.run_id is not None:
         return Export(await export_report(opened.reader, opened.run_id))
     sequence = await opened.numbered_sequence()
@@ -31,7 +31,7 @@ async def _export(opened: Opened, name: str) -> Export:
     return Export(result.text, lost + result.problems)
 
 
-async def _shortfalls(opened: Opened, sequence: Sequence) -> list[str]:
+async def _shortfalls(opened: OpenedFile, sequence: Sequence) -> list[str]:
     """Why a test of this run would pass without doing what the run set out to do."""
     if opened.kind is not FileKind.RECORDING or not opened.reader or opened.run_id is None:
         return []

@@ -11,7 +11,7 @@ from typing import Any, Self
 from webtools_gui.exchange.archive import Archive
 from webtools_gui.exchange.importers.browser_use import read_browser_use_history
 from webtools_gui.exchange.importers.chrome_recorder import read_numbered_recording
-from webtools_gui.exchange.importers.foreign import ImportedRun
+from webtools_gui.exchange.importers.common import ImportedRun
 from webtools_gui.exchange.playwright.trace import is_trace, read_trace
 from webtools_gui.exchange.reading import MAX_JSON_BYTES, check_size, naming_file, parse_json, require_run
 from webtools_gui.exchange.recording import Recording
@@ -30,7 +30,7 @@ class FileKind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenedFile:
     """What a file holds: a sequence, and for a recording, a trace or a history also a run to inspect."""
 
     kind: FileKind
@@ -76,12 +76,12 @@ class Opened:
         self.close()
 
 
-async def open_file(path: Path | str) -> Opened:
+async def open_file(path: Path | str) -> OpenedFile:
     """Open a sequence, a recording, a Playwright trace, Chrome Recorder's JSON or a browser-use history."""
     return await asyncio.to_thread(_open, Path(path))
 
 
-def _open(path: Path) -> Opened:
+def _open(path: Path) -> OpenedFile:
     with naming_file(path), path.open("rb") as file:
         start = file.read(2)
         if start != b"PK":
@@ -96,13 +96,13 @@ def _open(path: Path) -> Opened:
         closing.callback((archive := Archive(path)).close)
         if is_trace(archive):
             imported, sequence = read_trace(archive)
-            return Opened(FileKind.TRACE, sequence, imported, imported.run.id)
+            return OpenedFile(FileKind.TRACE, sequence, imported, imported.run.id)
         recording = Recording(archive)
         closing.pop_all()
-    return Opened(FileKind.RECORDING, reader=recording, run_id=recording.run_id)
+    return OpenedFile(FileKind.RECORDING, reader=recording, run_id=recording.run_id)
 
 
-def _open_json(data: Any, name: str, saved_at: datetime) -> Opened:
+def _open_json(data: Any, name: str, saved_at: datetime) -> OpenedFile:
     if isinstance(data, list) and data and _keys_of(data[0]) & {"modeloutput"}:
         data = {"history": data}
     keys = _keys_of(data)
@@ -110,11 +110,13 @@ def _open_json(data: Any, name: str, saved_at: datetime) -> Opened:
         keys = set()
     if "history" in keys:
         imported, sequence, warnings = read_browser_use_history(data, name, saved_at)
-        return Opened(FileKind.BROWSER_USE, sequence, imported, imported.run.id, tuple(warnings))
+        return OpenedFile(FileKind.BROWSER_USE, sequence, imported, imported.run.id, tuple(warnings))
     if "steps" in keys:
         sequence, warnings, numbers = read_numbered_recording(data)
-        return Opened(FileKind.CHROME_RECORDER, sequence, warnings=tuple(warnings), _numbers=tuple(numbers))
-    return Opened(FileKind.SEQUENCE, read_sequence(data))
+        return OpenedFile(
+            FileKind.CHROME_RECORDER, sequence, warnings=tuple(warnings), _numbers=tuple(numbers)
+        )
+    return OpenedFile(FileKind.SEQUENCE, read_sequence(data))
 
 
 def _keys_of(data: Any) -> set[str]:

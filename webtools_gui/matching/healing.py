@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from heapq import nlargest
 
-from webtools_gui.matching.labels import Likeness, compare, conflict, is_irreversible
+from webtools_gui.matching.labels import Similarity, compare, conflict, is_irreversible
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.target import Fingerprint, Locator, LocatorKind, Target
 from webtools_gui.model.text import quote, shorten
@@ -171,41 +171,41 @@ def _rank(wanted: Fingerprint, mark: Fingerprint) -> tuple[int, ...] | None:
     if not place and not _may_have_moved(wanted, mark):
         return None
     # Another name or address is an alteration only while none of its twins has gone.
-    if _differences(wanted, mark) and (likeness < Likeness.REWORDED or mark.twins < wanted.twins):
+    if _differences(wanted, mark) and (likeness < Similarity.REWORDED or mark.twins < wanted.twins):
         return None
     return (
-        likeness >= Likeness.REWORDED,
+        likeness >= Similarity.REWORDED,
         place if wanted.context else 0,
         len(_anchors(wanted, mark)),
         likeness,
     )
 
 
-def _label_likeness(wanted: Fingerprint, mark: Fingerprint) -> Likeness:
+def _label_likeness(wanted: Fingerprint, mark: Fingerprint) -> Similarity:
     old, new, anchors = _label(wanted), _label(mark), _anchors(wanted, mark)
     if not old:
         named = wanted.name or wanted.test_id or _destination(wanted)
         if anchors or (wanted.id and wanted.id == mark.id) or not (named or wanted.id):
-            return Likeness.SAME
-        return Likeness.DIFFERENT
+            return Similarity.SAME
+        return Similarity.DIFFERENT
     if old != new and new in wanted.lookalikes:
-        return Likeness.DIFFERENT
+        return Similarity.DIFFERENT
     likeness = compare(old, new)
-    if likeness >= Likeness.REWORDED:
+    if likeness >= Similarity.REWORDED:
         return likeness
     if is_irreversible(old) and "address" not in anchors:
-        return Likeness.DIFFERENT
+        return Similarity.DIFFERENT
     # Words before a button's label are a new verb; before a field's, they only describe it.
     if (
         anchors
         and _kind(wanted) != "button"
         and (not conflict(old, new) or ("address" in anchors and _count_changed(old, new)))
     ):
-        return Likeness.EXTENDED
+        return Similarity.EXTENDED
     return likeness
 
 
-def _place_likeness(wanted: Fingerprint, mark: Fingerprint) -> Likeness:
+def _place_likeness(wanted: Fingerprint, mark: Fingerprint) -> Similarity:
     """Whether it is in the same row, card or section. Prices and states there may have changed."""
     if likeness := _same_words(wanted.context, mark.context):
         return likeness
@@ -213,8 +213,8 @@ def _place_likeness(wanted: Fingerprint, mark: Fingerprint) -> Likeness:
     named = next((count for count, part in enumerate(parts, 1) if any(map(str.isalpha, part))), len(parts))
     count = max(named, wanted.telling or (len(parts) if wanted.twins else 0))
     if wanted.context and _same_words(" ".join(parts[:count]), " ".join(mark.context.split(_PARTS)[:count])):
-        return Likeness.EXTENDED
-    return Likeness.DIFFERENT
+        return Similarity.EXTENDED
+    return Similarity.DIFFERENT
 
 
 def _may_have_moved(wanted: Fingerprint, mark: Fingerprint) -> bool:
@@ -226,9 +226,9 @@ def _may_have_moved(wanted: Fingerprint, mark: Fingerprint) -> bool:
     return not wanted.twins and not (wanted.context and mark.context)
 
 
-def _same_words(one: str, other: str) -> Likeness:
+def _same_words(one: str, other: str) -> Similarity:
     likeness = compare(one, other)
-    return likeness if likeness >= Likeness.REWORDED else Likeness.DIFFERENT
+    return likeness if likeness >= Similarity.REWORDED else Similarity.DIFFERENT
 
 
 def _has_digit(text: str) -> bool:
@@ -268,7 +268,7 @@ def _is_copy(wanted: Fingerprint, mark: Fingerprint) -> bool:
     is_same_place = _same_words(old[0], new[0]) and all(
         any(compare(was, part) for was in old) for part in new
     )
-    return bool(is_same_place) and _label_likeness(wanted, mark) >= Likeness.REWORDED
+    return bool(is_same_place) and _label_likeness(wanted, mark) >= Similarity.REWORDED
 
 
 def _choose_copy(

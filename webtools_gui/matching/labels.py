@@ -11,7 +11,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 
-class Likeness(IntEnum):
+class Similarity(IntEnum):
     """How close two labels are."""
 
     DIFFERENT = 0
@@ -64,16 +64,16 @@ def words_of(label: str) -> tuple[str, ...]:
     return tuple(kept or words or text.split())
 
 
-def compare(one: str, other: str) -> Likeness:
+def compare(one: str, other: str) -> Similarity:
     if one == other:
-        return Likeness.SAME
+        return Similarity.SAME
     short, long = sorted((words_of(one), words_of(other)), key=len)
     if short == long:
-        return Likeness.REWORDED
+        return Similarity.REWORDED
     added = long[len(short) :]
     if short and long[: len(short)] == short and len(added) <= 2 and not any(map(_is_weighty, added)):
-        return Likeness.EXTENDED
-    return Likeness.DIFFERENT
+        return Similarity.EXTENDED
+    return Similarity.DIFFERENT
 
 
 def conflict(one: str, other: str) -> bool:

@@ -9,7 +9,7 @@ _UNCAUGHT = re.compile(r"(?:^Traceback .*\n(?:[ \t].*\n)+|^[ \t]*\^+\n\n)(\S.*)"
 """The first line of an error as Python or Node prints it. A call log or a stack may follow."""
 
 
-class Aim(Value):
+class ActionTarget(Value):
     """Where a program is about to act: the tab and then, in one of four ways, the element."""
 
     browser: str = ""

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from webtools_gui.model.base import LenientEnum, Value
 from webtools_gui.model.errors import Failure, FailureKind
-from webtools_gui.model.text import LeanText, quote, shorten
+from webtools_gui.model.text import StrippedText, quote, shorten
 
 _OPTIONS_IN_A_LINE = 25
 _LINK = re.compile(r"(?<!!)\[((?:[^\[\]\\]|\\.|\[[^\[\]]*\])*+)\]\(([^()\[\s]+)\)")
@@ -237,7 +237,7 @@ class Snapshot(Value):
     def failure(self) -> Failure | None:
         return None if self.error is None else Failure(self.error, self.error_kind or FailureKind.OTHER)
 
-    def telling(
+    def with_result(
         self, failure: Failure | None = None, notices: Iterable[str] = (), effects: Iterable[Effect] = ()
     ) -> Self:
         """The same page, with this in place of what it told of an operation."""
@@ -262,9 +262,9 @@ class Snapshot(Value):
         elements = "\n".join(element.describe() for element in self.elements) or "(none)"
         return f"{self.headline()}\n\nContent:\n{self.lean_content().text}\n\nElements:\n{elements}"
 
-    def lean_content(self) -> LeanText:
+    def lean_content(self) -> StrippedText:
         """The content with each listed link as its words alone."""
         listed = {element.href.translate(URL_ESCAPES) for element in self.elements if element.href}
         links = (link for link in _LINK.finditer(self.content) if link[2] in listed)
         cuts = [cut for link in links for cut in ((link.start(), link.start(1)), (link.end(1), link.end()))]
-        return LeanText(self.content, cuts)
+        return StrippedText(self.content, cuts)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:  # The first screen uses this module before pydantic is loaded
     from pydantic import ValidationError
 
 
-class LeanText:
+class StrippedText:
     """A text with spans cut out of it, which knows where the rest stood."""
 
     def __init__(self, whole: str, cuts: list[tuple[int, int]]) -> None:

@@ -26,7 +26,7 @@ class Deletion:
 
 
 @dataclass
-class _Family:
+class _RunGroup:
     """A run, or a batch with its attempts. It is kept or deleted whole, so that a pass rate stays true."""
 
     head: Run
@@ -53,7 +53,7 @@ async def delete_runs(store: RunStore | str, run_ids: Iterable[str], *, dry_run:
                     "change without it. Delete the whole batch instead."
                 )
             if run_id not in batches and run_id not in families:
-                families[run_id] = _Family(await _unlisted(runs, run_id))
+                families[run_id] = _RunGroup(await _unlisted(runs, run_id))
         return await _delete(runs, [families[each] for each in wanted if each in families], dry_run)
 
 
@@ -91,8 +91,8 @@ async def _opened(store: RunStore | str) -> AsyncIterator[RunStore]:
         yield store
 
 
-def _families_of(runs: list[Run]) -> list[_Family]:
-    families = {run.id: _Family(run) for run in runs}
+def _families_of(runs: list[Run]) -> list[_RunGroup]:
+    families = {run.id: _RunGroup(run) for run in runs}
     planned = {attempt: run.id for run in runs for attempt in run.attempt_ids}
     batch_ids = sorted((run.id for run in runs if run.tasks), key=len, reverse=True)
     for run in runs:
@@ -115,7 +115,7 @@ async def _unlisted(store: RunStore, run_id: str) -> Run:
     return run
 
 
-async def _delete(store: RunStore, families: list[_Family], dry_run: bool) -> Deletion:
+async def _delete(store: RunStore, families: list[_RunGroup], dry_run: bool) -> Deletion:
     deletion = Deletion()
     for family in families:
         try:
@@ -133,7 +133,7 @@ async def _delete(store: RunStore, families: list[_Family], dry_run: bool) -> De
     return deletion
 
 
-async def _is_in_use(store: RunStore, family: _Family) -> bool:
+async def _is_in_use(store: RunStore, family: _RunGroup) -> bool:
     """Whether it has a driver now, or has had one since it was listed."""
     for run in (family.head, *(each for each in family.attempts if not each.verdict)):
         if await store.is_leased(run.id):
@@ -143,7 +143,7 @@ async def _is_in_use(store: RunStore, family: _Family) -> bool:
     return False
 
 
-async def _delete_family(store: RunStore, family: _Family, deletion: Deletion) -> None:
+async def _delete_family(store: RunStore, family: _RunGroup, deletion: Deletion) -> None:
     """The batch goes last, so that a crash leaves no attempt for a later batch with that id to count."""
     if family.attempts:
         async with AsyncExitStack() as holding:

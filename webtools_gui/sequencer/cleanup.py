@@ -3,8 +3,8 @@
 from collections.abc import Sequence as Steps
 from dataclasses import dataclass
 
-from webtools_gui.engine.breakpoints import Breakpoints
-from webtools_gui.engine.fork import Confirm
+from webtools_gui.agent.breakpoints import Breakpoints
+from webtools_gui.agent.fork import Confirm
 from webtools_gui.exchange.sequences import sequence_of
 from webtools_gui.model.decision import Extract, Record, Stop
 from webtools_gui.model.doings import operation_of, sent_data

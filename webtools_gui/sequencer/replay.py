@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
+from webtools_gui.agent.events import Event, RunOpened, StepSaved
 from webtools_gui.brains.locating import PATIENCE_MS
 from webtools_gui.brains.sequence import SequenceBrain, went_wrong
-from webtools_gui.engine.events import Event, RunOpened, StepSaved
 from webtools_gui.model.doings import operation_of
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.operation import Holder

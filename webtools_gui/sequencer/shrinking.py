@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
+from webtools_gui.agent.breakpoints import Breakpoints
 from webtools_gui.browser.withholding import withhold_data
-from webtools_gui.engine.breakpoints import Breakpoints
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.sequence import Sequence, SequenceStep
@@ -19,7 +19,7 @@ _OPENING = (OperationType.NAVIGATE, OperationType.NEW_TAB)
 
 
 @dataclass(frozen=True)
-class Shrunk:
+class ShrinkResult:
     sequence: Sequence
     kept: tuple[int, ...]
     """The numbers that its steps had, from 1."""
@@ -35,7 +35,7 @@ async def shrink(
     values: Mapping[str, str] | None = None,
     base_url: str | None = None,
     on_trial: Callable[[int, int], None] = lambda trials, steps: None,
-) -> Shrunk:
+) -> ShrinkResult:
     """No single step of the result can be dropped. Each trial has a blank session beside that of `bench`.
 
     Without `resend`, a step that sent data is left out, and no trial sends any.
@@ -68,7 +68,7 @@ async def shrink(
         )
         raise RunError(f"There is nothing to shrink: {problems[0] if problems else 'no step is left.'}{why}")
     kept = await _minimise(numbers, holds)
-    return Shrunk(part(kept), kept, len(tried))
+    return ShrinkResult(part(kept), kept, len(tried))
 
 
 def _sends(step: SequenceStep) -> bool:

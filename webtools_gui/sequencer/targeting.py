@@ -12,7 +12,7 @@ from webtools_gui.model.target import ANY_ROW, Fingerprint, Locator, LocatorKind
 from webtools_gui.model.text import shorten
 
 
-class Wording(NamedTuple):
+class LocatorText(NamedTuple):
     """What a person may change of a locator. The words are templates."""
 
     words: str
@@ -23,7 +23,7 @@ class Wording(NamedTuple):
     loose_inside: bool
 
 
-class Trial(NamedTuple):
+class TargetCheck(NamedTuple):
     """What a target comes to on the live page."""
 
     matches: int
@@ -35,7 +35,7 @@ class Trial(NamedTuple):
     """What a replay would match, or why it would stop."""
 
 
-def wording_of(target: Target, locator: Locator) -> Wording:
+def wording_of(target: Target, locator: Locator) -> LocatorText:
     """A recorded element is held to the row or card of its fingerprint, which is shown as its place."""
     escape = str if target.edited else template.escape
     scope, mark = _worded_scope(locator), target.fingerprint or Fingerprint()
@@ -45,10 +45,10 @@ def wording_of(target: Target, locator: Locator) -> Wording:
         is_held = not (locator.within or locator.place or mark.href or _is_selector(locator))
         inside = mark.place.rpartition(" · ")[2] * is_held
     words = locator.value if _is_selector(locator) else escape(locator.words or "")
-    return Wording(words, locator.loose, escape(inside), bool(scope and scope.loose))
+    return LocatorText(words, locator.loose, escape(inside), bool(scope and scope.loose))
 
 
-def reworded(target: Target, locator: Locator, wording: Wording) -> Target:
+def reworded(target: Target, locator: Locator, wording: LocatorText) -> Target:
     """The target that goes by `locator` alone, with these words. Raises `RunError` if they cannot work."""
     words, inside = wording.words.strip(), wording.inside.strip()
     if any(isinstance(part, template.Secret) for part in template.parse(f"{words} {inside}")):
@@ -80,7 +80,7 @@ def can_loosen(locator: Locator) -> bool:
     return not _is_selector(locator) and locator.kind is not LocatorKind.TEST_ID
 
 
-def implied_defaults(earlier: Wording, wording: Wording) -> dict[str, str]:
+def implied_defaults(earlier: LocatorText, wording: LocatorText) -> dict[str, str]:
     """A parameter that takes the place of recorded words has them as its default."""
     defaults = {}
     for old, new in ((earlier.words, wording.words), (earlier.inside, wording.inside)):
@@ -90,7 +90,7 @@ def implied_defaults(earlier: Wording, wording: Wording) -> dict[str, str]:
     return defaults
 
 
-async def try_target(target: Target, session: BrowserSession, defaults: Mapping[str, str]) -> Trial:
+async def try_target(target: Target, session: BrowserSession, defaults: Mapping[str, str]) -> TargetCheck:
     """Look for it as a replay does, but once. Raises `RunError` if a parameter has no default."""
     names = [name for words in target.templates for name in _parameters(words)]
     if unset := [name for name in names if name not in defaults]:
@@ -100,11 +100,15 @@ async def try_target(target: Target, session: BrowserSession, defaults: Mapping[
     sighting = (await look_for([target], session))[target]
     if isinstance(sighting, Lost):
         why = sighting.problem or sighting.message
-        return Trial(count, None, False, f"On this page, a replay would stop: {why}.")
+        return TargetCheck(count, None, False, f"On this page, a replay would stop: {why}.")
     if isinstance(sighting, Found) and (element := session.snapshot.element(sighting.index)):
         how = "heal to" if sighting.healing else "use"
-        return Trial(count, element.index, True, f"A replay would {how} {shorten(element.describe(), 160)}.")
-    return Trial(count, None, True, "A replay would use it, though it is not among the page's elements.")
+        return TargetCheck(
+            count, element.index, True, f"A replay would {how} {shorten(element.describe(), 160)}."
+        )
+    return TargetCheck(
+        count, None, True, "A replay would use it, though it is not among the page's elements."
+    )
 
 
 def _parameters(words: str) -> list[str]:

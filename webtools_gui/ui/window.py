@@ -17,11 +17,11 @@ import qasync
 from PySide6.QtCore import QEvent, Signal
 from PySide6.QtWidgets import QApplication
 
-from webtools_gui.ui.settings import Settings
-from webtools_gui.ui.shell import Shell
+from webtools_gui.ui.core.settings import Settings
+from webtools_gui.ui.shell.shell import Shell
 
 if TYPE_CHECKING:
-    from webtools_gui.ui.context import WindowContext
+    from webtools_gui.ui.core.context import WindowContext
 
 
 @asynccontextmanager
@@ -46,14 +46,14 @@ async def open_window(
 
 
 def _fill(shell: Shell, store: str | None, cdp_url: str | None) -> "WindowContext":
-    from webtools_gui.ui import options
-    from webtools_gui.ui.actions import UserAction
-    from webtools_gui.ui.context import WindowContext
+    from webtools_gui.ui.core.actions import UserAction
+    from webtools_gui.ui.core.context import WindowContext
     from webtools_gui.ui.features import FEATURES
-    from webtools_gui.ui.opening import StartScreen
+    from webtools_gui.ui.options import dialog
+    from webtools_gui.ui.start.opening import StartScreen
     from webtools_gui.workbench import Workbench
 
-    chosen = shell.settings.value(options.SETTING, options.DEFAULTS)
+    chosen = shell.settings.value(dialog.SETTING, dialog.DEFAULTS)
     context = WindowContext(Workbench(chosen, store=store, cdp_url=cdp_url), shell)
     for install in FEATURES:
         install(context)
@@ -107,7 +107,7 @@ async def _serve(app: _Application, target: Path | str | None, demo: bool) -> No
     elif demo:
         shell.welcome.ask_for_demo()
     async with open_window(shell=shell) as context:
-        from webtools_gui.ui.opening import open_path
+        from webtools_gui.ui.start.opening import open_path
 
         _show_failures(context)
         if isinstance(target, Path):

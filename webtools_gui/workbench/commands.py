@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-class Commands:
+class CommandQueue:
     """A queue of awaited calls. After each, `settle` runs, and is told whether the call was cancelled."""
 
     def __init__(self, settle: Callable[[bool], Awaitable[None]]) -> None:

@@ -9,10 +9,10 @@ from webtools_gui.stores.protocol import RunStore
 from webtools_gui.stores.urls import absolute_url, default_store_url, open_store
 
 
-class Stores:
+class OpenStores:
     """Opens each store once. One that it was handed is not its to close."""
 
-    def __init__(self, main: str | RunStore | None, lender: "Stores | None" = None) -> None:
+    def __init__(self, main: str | RunStore | None, lender: "OpenStores | None" = None) -> None:
         """A `lender` opens and closes them in its place, so that a run can be read after this has closed."""
         self._main = main
         self._lender = lender

@@ -1,6 +1,6 @@
 import pytest
 
-from webtools_gui.browser.act.masks import is_reformatted
+from webtools_gui.browser.act.input_masks import is_reformatted
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from webtools_gui.browser.observe.world import World
+from webtools_gui.browser.observe.isolated_world import IsolatedWorld
 
 PICTURE = """width=300 height=200 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>\""""
 OPERABLE = {
@@ -226,7 +226,7 @@ async def test_unchanged_frames_stay_alike_when_their_page_changes(user, site):
 async def test_a_change_is_shown_although_the_look_that_met_it_was_cut_short(user, monkeypatch):
     await user.open("<button id=shown>Before</button>")
     await user.script("shown.textContent = 'After'")
-    call = World.call
+    call = IsolatedWorld.call
 
     async def cut_short(world, command, *arguments):
         answer = await call(world, command, *arguments)
@@ -236,7 +236,7 @@ async def test_a_change_is_shown_although_the_look_that_met_it_was_cut_short(use
         return answer
 
     with monkeypatch.context() as patch, pytest.raises(asyncio.CancelledError):
-        patch.setattr(World, "call", cut_short)
+        patch.setattr(IsolatedWorld, "call", cut_short)
         await (looking := asyncio.create_task(user.do("Snapshot")))
     assert (await user.do("Snapshot")).content == "After"
     assert user.names == ["After"]

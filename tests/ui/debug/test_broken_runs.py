@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 
 from tests.support.window import cells, until
 from webtools_gui.ui.agent.records import RecordsPanel
-from webtools_gui.ui.debug.retrying.diff import DiffScreen
-from webtools_gui.ui.debug.retrying.fork_dialog import ForkDialog
-from webtools_gui.ui.debug.seeing.diagnosis import DiagnosisPanel
+from webtools_gui.ui.diagnosis.panel import DiagnosisPanel
+from webtools_gui.ui.diff.screen import DiffScreen
+from webtools_gui.ui.fork.dialog import ForkDialog
 
 
 async def go_wrong(person, title):
@@ -68,7 +68,7 @@ async def test_the_wrong_twin_is_mended_by_picking_the_right_one_and_the_diff_sa
         removed, added = screen.lines.toPlainText().splitlines()
         assert "Birch" in removed and "Maple" in added
         await person.click("Close", screen)
-        assert person.shell.desk.isVisible()
+        assert person.shell.dock_area.isVisible()
 
 
 async def test_the_invented_price_is_named_and_the_offered_hint_finds_the_real_one(window):
@@ -76,12 +76,12 @@ async def test_the_invented_price_is_named_and_the_offered_hint_finds_the_real_o
         await go_wrong(person, "An agent that makes up a price")
         person.find_label('not on the page: price "$78"')
         panel = person.context.part(DiagnosisPanel)
-        assert person.shell.desk.badge(panel) == "1"
+        assert person.shell.dock_area.badge(panel) == "1"
 
         dialog = await open_fork(person, panel.findings[0].steps[0])
         await person.click("Fork and pause", dialog)
         person.find_label("Paused before step")
         await person.click("Run")
 
-        await until(lambda: person.shell.desk.badge(panel) == "")
+        await until(lambda: person.shell.dock_area.badge(panel) == "")
         assert await records(person) == [["Estate", "$145"]]

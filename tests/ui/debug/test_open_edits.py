@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QMessageBox
 
 from tests.support.sequence_panel import return_to_window
-from webtools_gui.engine.breakpoints import Breakpoint
+from webtools_gui.agent.breakpoints import Breakpoint
 from webtools_gui.ui.steps.panel import StepsPanel
 
 TWIN, MAPLE = "An agent that removes the wrong plant", '"Remove" in row "Maple'

@@ -7,11 +7,11 @@ import webtools_gui as w
 from tests.support.scripted import Scripted, click, fill
 from tests.support.stall import open_stall
 from tests.support.window import LEFT, cells
+from webtools_gui.agent.breakpoints import BreakOn, Breakpoint, Breakpoints
 from webtools_gui.brains.sequence import SequenceBrain
-from webtools_gui.engine.breakpoints import BreakOn, Breakpoint, Breakpoints
 from webtools_gui.model.sequence import SequenceStep
-from webtools_gui.ui.debug.stopping.breakpoints import BreakpointsPanel
-from webtools_gui.ui.debug.stopping.editing import EditPanel
+from webtools_gui.ui.pause.breakpoints import BreakpointsPanel
+from webtools_gui.ui.pause.edit_panel import EditPanel
 from webtools_gui.ui.steps.panel import StepsPanel
 
 

@@ -12,16 +12,16 @@ from webtools_gui.brains.llm import LlmBrain
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.snapshot import ContentFormat
 from webtools_gui.stores.blobs import Blobs
-from webtools_gui.ui.debug.prompts.asking import AskDialog
-from webtools_gui.ui.debug.prompts.prompt import PromptPanel
-from webtools_gui.ui.debug.seeing.changes import ChangesPanel
-from webtools_gui.ui.debug.seeing.chart import ChartPanel
-from webtools_gui.ui.debug.seeing.filmstrip import FilmStrip
-from webtools_gui.ui.debug.seeing.search import SearchPanel
+from webtools_gui.ui.chart.panel import ChartPanel
+from webtools_gui.ui.page.changes import ChangesPanel
 from webtools_gui.ui.page.content import ContentPanel
 from webtools_gui.ui.page.elements import ElementsPanel
-from webtools_gui.ui.page.reading import PagedText, Span
-from webtools_gui.ui.palette import Palette
+from webtools_gui.ui.page.paged_text import PagedText, Span
+from webtools_gui.ui.prompt.ask_dialog import AskDialog
+from webtools_gui.ui.prompt.panel import PromptPanel
+from webtools_gui.ui.search.panel import SearchPanel
+from webtools_gui.ui.shell.command_palette import CommandPalette
+from webtools_gui.ui.steps.filmstrip import FilmStrip
 from webtools_gui.ui.widgets.tables import Table
 
 NOISY = """<p>Nothing yet</p><button onclick="console.warn('<b>careful</b>'); fetch('/gone?token=hunter2');
@@ -67,7 +67,7 @@ async def test_every_panel_goes_back_with_the_film_strip(window, site):
 
         assert "Fresh words" not in person.context.part(ContentPanel).view.toPlainText()
         assert len(cells(elements)) == 1
-        assert "careful" not in str(cells(person.context.shell.desk.tabs.currentWidget().table))
+        assert "careful" not in str(cells(person.context.shell.dock_area.tabs.currentWidget().table))
 
         person.qtbot.keyClick(person.shell, Qt.Key.Key_F, CONTROL_SHIFT)
         await person.enter("Search the run", "FRESH words")
@@ -158,7 +158,7 @@ async def test_asking_again_counts_the_edited_prompt_and_keeps_the_runs_answer_i
 async def test_the_palette_lists_every_action_with_its_key_and_runs_one(window, site):
     async with window(open_stall(site)) as person:
         person.qtbot.keyClick(person.shell, Qt.Key.Key_P, CONTROL_SHIFT)
-        palette = await person.dialog(Palette)
+        palette = await person.dialog(CommandPalette)
         rows = cells(palette.table)
         keys = [row[2] for row in rows if row[2]]
         assert len(rows) == len(list(person.context.actions)) - 1

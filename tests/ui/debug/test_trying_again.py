@@ -10,8 +10,8 @@ from tests.support.stall import open_stall
 from tests.support.window import cells, until
 from webtools_gui.brains.llm import LlmBrain
 from webtools_gui.exchange.recording import save_recording
-from webtools_gui.ui.debug.retrying.diff import DiffScreen
-from webtools_gui.ui.debug.retrying.fork_dialog import ForkDialog
+from webtools_gui.ui.diff.screen import DiffScreen
+from webtools_gui.ui.fork.dialog import ForkDialog
 from webtools_gui.ui.runs.commands import resume_run
 from webtools_gui.ui.runs.panel import RunsPanel
 from webtools_gui.ui.widgets import dialogs

@@ -4,10 +4,10 @@ from PySide6.QtWidgets import QDialog
 
 from tests.support.sequence_panel import return_to_window
 from tests.support.window import cells, until
-from webtools_gui.engine.breakpoints import Breakpoint
-from webtools_gui.ui.debug.retrying.diff import DiffScreen
-from webtools_gui.ui.debug.retrying.fork_dialog import ForkDialog
-from webtools_gui.ui.debug.seeing.diagnosis import DiagnosisPanel
+from webtools_gui.agent.breakpoints import Breakpoint
+from webtools_gui.ui.diagnosis.panel import DiagnosisPanel
+from webtools_gui.ui.diff.screen import DiffScreen
+from webtools_gui.ui.fork.dialog import ForkDialog
 from webtools_gui.ui.runs.panel import RunsPanel
 
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from webtools_gui.analysis.diagnosis import action_rules, model_rules, page_rules, program_rules
+from webtools_gui.analysis.diagnosis.cache import remembered
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
-from webtools_gui.analysis.diagnosis.memory import remembered
 from webtools_gui.analysis.diagnosis.pending_rules import diagnose_pending
 from webtools_gui.model.run import Step
 from webtools_gui.runs.view import RunView

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator, Sequence
 from functools import partial
 from urllib.parse import urlsplit
 
+from webtools_gui.analysis.diagnosis.cache import remembered
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
-from webtools_gui.analysis.diagnosis.memory import remembered
 from webtools_gui.model.doings import operation_of, resolve
 from webtools_gui.model.operation import OperationType
 from webtools_gui.model.placeholders import secret_names

@@ -16,7 +16,7 @@ class OutputMode(StrEnum):
     TEXT = "text"
 
 
-class Fault(Enum):
+class Recovery(Enum):
     """What can be done about a request that failed."""
 
     PASSING = auto()
@@ -43,7 +43,7 @@ class Fault(Enum):
 
 
 @dataclass(frozen=True)
-class Question:
+class ModelQuery:
     prompt: Prompt
     output: OutputMode = OutputMode.TEXT
     schema: dict[str, Any] | None = None
@@ -60,7 +60,7 @@ class Question:
 @dataclass(frozen=True)
 class Attempt:
     call: ModelCall
-    fault: Fault | None = None
+    fault: Recovery | None = None
     retry_after: float | None = None
     """The seconds that the server asked us to wait."""
     is_cut_off: bool = False

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from webtools_gui.brains.brain import AgentState, BudgetSpentError
 from webtools_gui.brains.llm.answer_limit import LEAST_ANSWER_TOKENS, AnswerLimit
-from webtools_gui.brains.llm.attempt import Attempt, Fault, OutputMode, Question
+from webtools_gui.brains.llm.attempt import Attempt, ModelQuery, OutputMode, Recovery
 from webtools_gui.brains.llm.prompt import MIN_PROMPT_TOKENS, SYSTEM_PROMPT, build_prompt
 from webtools_gui.brains.llm.replies import exact_schema, flat_schema, read_decision, read_tool_calls
 from webtools_gui.brains.llm.uploads import check_upload
@@ -124,7 +124,7 @@ class LlmBrain:
         return brain
 
     async def decide(self, state: AgentState) -> Decision:
-        faults: Counter[Fault] = Counter()
+        faults: Counter[Recovery] = Counter()
         tokens_left, rejected = state.tokens_left, None
         async with await self._client() as client:
             while tokens_left is None or tokens_left > 0:
@@ -138,16 +138,16 @@ class LlmBrain:
                     scale=self._scale(state),
                 )
                 decision, attempt = await self._attempt(client, prompt, state, tokens_left)
-                if attempt.fault is Fault.IMAGE_REFUSED:
+                if attempt.fault is Recovery.IMAGE_REFUSED:
                     attempt = _failed(attempt, f"{attempt.call.error}. The run goes on without screenshots")
                 state.report_call(attempt.call)
                 if decision:
                     return decision
-                fault = attempt.fault or Fault.FATAL
+                fault = attempt.fault or Recovery.FATAL
                 faults[fault] += 1
                 if tokens_left is not None and (tokens_left := tokens_left - attempt.call.usage.tokens) <= 0:
                     break
-                rejected = attempt.call if fault in (Fault.BAD_ANSWER, Fault.BAD_SHAPE) else rejected
+                rejected = attempt.call if fault in (Recovery.BAD_ANSWER, Recovery.BAD_SHAPE) else rejected
                 await self._recover(client, attempt, faults[fault])
         raise BudgetSpentError("The token budget ran out before the model gave a decision")
 
@@ -163,17 +163,17 @@ class LlmBrain:
 
     async def converse(self, prompt: Prompt, images: Sequence[bytes] = ()) -> ModelCall:
         """Send another program's prompt, with its tools and images. The answer is no decision."""
-        return await self._send_as_it_is(Question(prompt, is_foreign=True, images=images))
+        return await self._send_as_it_is(ModelQuery(prompt, is_foreign=True, images=images))
 
     async def check_connection(self) -> str:
         """Make one small request, and say how it went or raise `BrainError`."""
         prompt = Prompt(parts=(PromptPart(name="goal", text="Reply with the word OK.", tokens=6),))
-        call = await self._send_as_it_is(Question(prompt), LEAST_ANSWER_TOKENS)
+        call = await self._send_as_it_is(ModelQuery(prompt), LEAST_ANSWER_TOKENS)
         if call.error:
             raise BrainError(call.error)
         return f"{self.model_name} answered in {call.usage.duration_ms / 1000:.1f} s"
 
-    async def _send_as_it_is(self, question: Question, tokens_left: int | None = None) -> ModelCall:
+    async def _send_as_it_is(self, question: ModelQuery, tokens_left: int | None = None) -> ModelCall:
         async with await self._client() as client:
             while self._mend_limit(
                 attempt := await client.send(self._limited(client, question, tokens_left))
@@ -201,12 +201,12 @@ class LlmBrain:
         if prompt.with_screenshot and state.snapshot.screenshot:
             scale = self._scale(state)
             screenshot = await asyncio.to_thread(numbered_screenshot, state.snapshot, scale=scale)
-        question = self._limited(client, Question(prompt, output, schema, screenshot), tokens_left)
+        question = self._limited(client, ModelQuery(prompt, output, schema, screenshot), tokens_left)
         attempt = await client.send(question)
         if attempt.fault:
             return None, attempt
         if _has_only_thoughts(attempt):
-            return None, self._cut_off(attempt, Fault.ONLY_THOUGHTS)
+            return None, self._cut_off(attempt, Recovery.ONLY_THOUGHTS)
         try:
             if attempt.tool_calls:
                 decision = read_tool_calls(attempt.tool_calls, state, scale)
@@ -218,16 +218,16 @@ class LlmBrain:
         except ReplyError as error:
             attempt = replace(attempt, call=attempt.call.model_copy(update={"error_kind": error.kind}))
             if attempt.is_cut_off:
-                return None, self._cut_off(attempt, Fault.BAD_ANSWER)
-            return None, _failed(attempt, str(error), Fault.BAD_ANSWER)
+                return None, self._cut_off(attempt, Recovery.BAD_ANSWER)
+            return None, _failed(attempt, str(error), Recovery.BAD_ANSWER)
 
-    def _cut_off(self, attempt: Attempt, fault: Fault) -> Attempt:
+    def _cut_off(self, attempt: Attempt, fault: Recovery) -> Attempt:
         if self._limit.is_refused and self.max_prompt_tokens > MIN_PROMPT_TOKENS:
             cause = f"The prompt left too little of the context of {self.model_name} for an answer"
-            return _failed(attempt, cause, Fault.TOO_LONG)
+            return _failed(attempt, cause, Recovery.TOO_LONG)
         used = attempt.call.usage.output_tokens
         thinking = f"{self.model_name} was cut off after {used:,} tokens, while it was still thinking"
-        return _failed(attempt, thinking if fault is Fault.ONLY_THOUGHTS else _CUT_OFF, fault)
+        return _failed(attempt, thinking if fault is Recovery.ONLY_THOUGHTS else _CUT_OFF, fault)
 
     def _scale(self, state: AgentState) -> float:
         pixels = math.prod(state.snapshot.viewport)
@@ -235,7 +235,7 @@ class LlmBrain:
             math.sqrt(min(self.max_picture_pixels / pixels, 1)) if self.max_picture_pixels and pixels else 1
         )
 
-    def _limited(self, client: "ModelClient", question: Question, tokens_left: int | None) -> Question:
+    def _limited(self, client: "ModelClient", question: ModelQuery, tokens_left: int | None) -> ModelQuery:
         most = self._limit.tokens(tokens_left)
         if most and not self.max_answer_tokens:
             most = min(most, client.own_limit or most)
@@ -251,18 +251,20 @@ class LlmBrain:
 
     def _mend_limit(self, attempt: Attempt) -> bool:
         """Whether the server refused the answer's limit, which the next request then sends otherwise."""
-        if attempt.fault is Fault.LIMIT_MISNAMED:
+        if attempt.fault is Recovery.LIMIT_MISNAMED:
             self._limit.rename(attempt.call.request)
-        elif attempt.fault is Fault.LIMIT_REFUSED:
+        elif attempt.fault is Recovery.LIMIT_REFUSED:
             self._limit.is_refused = True
-        return attempt.fault in (Fault.LIMIT_MISNAMED, Fault.LIMIT_REFUSED)
+        return attempt.fault in (Recovery.LIMIT_MISNAMED, Recovery.LIMIT_REFUSED)
 
     def _mend_output(self, client: "ModelClient", attempt: Attempt) -> bool:
         """Whether the server refused the way of asking, and another is left."""
-        if attempt.fault is Fault.UNION_REFUSED and self._sends_union:
+        if attempt.fault is Recovery.UNION_REFUSED and self._sends_union:
             self._sends_union = False
             return True
-        return attempt.fault in (Fault.OUTPUT_REFUSED, Fault.UNION_REFUSED) and self._drop_output(client)
+        return attempt.fault in (Recovery.OUTPUT_REFUSED, Recovery.UNION_REFUSED) and self._drop_output(
+            client
+        )
 
     def _drop_output(self, client: "ModelClient") -> bool:
         """Go on to the next way of asking, if there is one."""
@@ -276,38 +278,38 @@ class LlmBrain:
         if self._mend_limit(attempt) or self._mend_output(client, attempt):
             return
         match attempt.fault:
-            case Fault.BAD_SHAPE if count > 1 and self._drop_output(client):
+            case Recovery.BAD_SHAPE if count > 1 and self._drop_output(client):
                 pass
-            case Fault.BAD_ANSWER | Fault.BAD_SHAPE if count > self._max_corrections:
+            case Recovery.BAD_ANSWER | Recovery.BAD_SHAPE if count > self._max_corrections:
                 advice = f". {_MORE_ROOM}" * attempt.is_cut_off
                 raise BrainError(
                     f"The model gave no usable decision in {count} answers. The last: {cause}{advice}"
                 )
-            case Fault.BAD_ANSWER | Fault.BAD_SHAPE:
+            case Recovery.BAD_ANSWER | Recovery.BAD_SHAPE:
                 pass
-            case Fault.ONLY_THOUGHTS:
+            case Recovery.ONLY_THOUGHTS:
                 if not self._limit.make_room():
                     advice = "Give it a larger context." if self._limit.is_refused else _MORE_ROOM
                     raise BrainError(f"{cause}. {advice}")
-            case Fault.IMAGE_REFUSED if self._takes_images:
+            case Recovery.IMAGE_REFUSED if self._takes_images:
                 self._takes_images = False
-            case Fault.PASSING if count > self._max_retries:
+            case Recovery.PASSING if count > self._max_retries:
                 raise ProviderError(f"{cause}. Gave up after {count} attempts.")
-            case Fault.PASSING if (attempt.retry_after or 0) > _LONGEST_WAIT_S:
+            case Recovery.PASSING if (attempt.retry_after or 0) > _LONGEST_WAIT_S:
                 raise ProviderError(f"{cause}. It asks to wait {attempt.retry_after:.0f} s, so resume later.")
-            case Fault.PASSING:
+            case Recovery.PASSING:
                 # The jitter keeps workers that share a rate limit from coming back together.
                 wait = min(self._backoff * 2 ** (count - 1), _LONGEST_BACKOFF_S) * random.uniform(1, 1.25)
                 await asyncio.sleep(max(wait, attempt.retry_after or 0))
-            case Fault.TOO_LONG if self.max_prompt_tokens > MIN_PROMPT_TOKENS:
+            case Recovery.TOO_LONG if self.max_prompt_tokens > MIN_PROMPT_TOKENS:
                 sent = min(self.max_prompt_tokens, sum(part.tokens for part in attempt.call.prompt.parts))
                 self.max_prompt_tokens = max(sent // 2, MIN_PROMPT_TOKENS)
                 self._limit.is_refused &= attempt.is_cut_off  # The prompt alone may have been the cause.
             case _:
-                raise (BrainError if attempt.fault is Fault.TOO_LONG else ProviderError)(cause)
+                raise (BrainError if attempt.fault is Recovery.TOO_LONG else ProviderError)(cause)
 
 
-def _failed(attempt: Attempt, cause: str, fault: Fault | None = None) -> Attempt:
+def _failed(attempt: Attempt, cause: str, fault: Recovery | None = None) -> Attempt:
     return replace(
         attempt, call=attempt.call.model_copy(update={"error": cause}), fault=fault or attempt.fault
     )

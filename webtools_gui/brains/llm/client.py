@@ -13,10 +13,10 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from webtools_gui.brains.llm import conversing
-from webtools_gui.brains.llm.attempt import Attempt, Fault, OutputMode, Question
-from webtools_gui.brains.llm.connecting import Wire, connect, current_wire
-from webtools_gui.brains.llm.faults import explain_fault, failed_answer_in
+from webtools_gui.brains.llm import external_prompts
+from webtools_gui.brains.llm.attempt import Attempt, ModelQuery, OutputMode, Recovery
+from webtools_gui.brains.llm.connecting import CapturedBodies, connect, current_wire
+from webtools_gui.brains.llm.errors import explain_fault, failed_answer_in
 from webtools_gui.brains.llm.prompt import messages_of
 from webtools_gui.brains.providers import split_name
 from webtools_gui.model.model_call import ModelCall, Usage
@@ -48,10 +48,12 @@ class ModelClient:
         """The most tokens of an answer, if the model's own settings say."""
         return (self._model.settings or {}).get("max_tokens")
 
-    async def send(self, question: Question) -> Attempt:
+    async def send(self, question: ModelQuery) -> Attempt:
         if question.is_foreign:
-            history = conversing.history_of(question.prompt, question.images)
-            shape = conversing.parameters_of(question.prompt, takes_schema=self.offers(OutputMode.SCHEMA))
+            history = external_prompts.history_of(question.prompt, question.images)
+            shape = external_prompts.parameters_of(
+                question.prompt, takes_schema=self.offers(OutputMode.SCHEMA)
+            )
         else:
             history, shape = [_request_of(question)], _shape_of(question)
         settings = ModelSettings(max_retries=0)
@@ -59,7 +61,7 @@ class ModelClient:
             settings["extra_body"] = {question.max_tokens_key: question.max_tokens}
         elif question.max_tokens:
             settings["max_tokens"] = question.max_tokens
-        wire = Wire()
+        wire = CapturedBodies()
         token = current_wire.set(wire)
         started = time.perf_counter()
         reply, fault, cause, retry_after, answer = None, None, None, None, ""
@@ -78,12 +80,15 @@ class ModelClient:
         finally:
             current_wire.reset(token)
         if reply and reply.finish_reason == "content_filter":
-            fault, cause = Fault.FATAL, f"The content filter of {self._name} refused the prompt or the answer"
+            fault, cause = (
+                Recovery.FATAL,
+                f"The content filter of {self._name} refused the prompt or the answer",
+            )
         duration = Usage(duration_ms=1000 * (time.perf_counter() - started))
         tool_calls = tuple(map(_arguments_of, reply.tool_calls)) if reply else ()
         if reply:
             answer = (
-                conversing.said_in(reply)
+                external_prompts.said_in(reply)
                 if question.is_foreign
                 else "\n".join(tool_calls) or reply.text or ""
             )
@@ -112,7 +117,7 @@ async def open_client(
         yield ModelClient(connected, name, provider.key_variable if provider else None, timeout)
 
 
-def _request_of(question: Question) -> messages.ModelRequest:
+def _request_of(question: ModelQuery) -> messages.ModelRequest:
     system, user = messages_of(question.prompt)
     content: str | list[messages.UserContent] = user
     if question.screenshot:
@@ -124,7 +129,7 @@ def _request_of(question: Question) -> messages.ModelRequest:
     return messages.ModelRequest(parts=[*head, messages.UserPromptPart(content)])
 
 
-def _shape_of(question: Question) -> ModelRequestParameters:
+def _shape_of(question: ModelQuery) -> ModelRequestParameters:
     if question.schema is None or question.output is OutputMode.TEXT:
         return ModelRequestParameters()
     if question.output is OutputMode.SCHEMA:
@@ -150,7 +155,7 @@ def _arguments_of(call: messages.ToolCallPart) -> str:
     return arguments.encode(errors="replace").decode()
 
 
-def _usage_of(reply: messages.ModelResponse, question: Question, answer: str) -> Usage:
+def _usage_of(reply: messages.ModelResponse, question: ModelQuery, answer: str) -> Usage:
     """A server that counts no tokens gets an estimate, or a budget would never run out."""
     used = reply.usage
     if not used.input_tokens and not used.output_tokens:

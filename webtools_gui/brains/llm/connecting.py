@@ -21,7 +21,7 @@ _SHORTEST_KEY = 8
 
 
 @dataclass
-class Wire:
+class CapturedBodies:
     """The bodies of the latest request and its reply."""
 
     request: str = ""
@@ -33,7 +33,7 @@ class Wire:
         return Masker(dict.fromkeys(self.keys, "[key]"), shortest=_SHORTEST_KEY).mask(text)
 
 
-current_wire: ContextVar[Wire | None] = ContextVar("current_wire", default=None)
+current_wire: ContextVar[CapturedBodies | None] = ContextVar("current_wire", default=None)
 
 
 async def _note_request(request: httpx2.Request) -> None:

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from pydantic.alias_generators import to_pascal
 
 from webtools_gui.brains.brain import AgentState
-from webtools_gui.brains.llm.portable import JsonSchema, portable_schema
+from webtools_gui.brains.llm.portable_schema import JsonSchema, portable_schema
 from webtools_gui.model.base import fold
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
 from webtools_gui.model.errors import FailureKind

@@ -6,12 +6,19 @@ from dataclasses import replace
 from functools import cached_property
 
 from webtools_gui.brains.brain import AgentState
-from webtools_gui.brains.rules import chores, ranking
-from webtools_gui.brains.rules.chores import act
+from webtools_gui.brains.rules import page_setup, ranking
 from webtools_gui.brains.rules.goal import read_goal
 from webtools_gui.brains.rules.groups import Group, PageStructure
+from webtools_gui.brains.rules.history import (
+    VisitHistory,
+    element_text,
+    intended_address,
+    page_of,
+    succeeded,
+    type_of,
+)
+from webtools_gui.brains.rules.page_setup import act
 from webtools_gui.brains.rules.records import fit, is_menu, mentions, relevance, worth
-from webtools_gui.brains.rules.trail import Trail, element_text, intended_address, page_of, succeeded, type_of
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
 from webtools_gui.model.operation import OperationType
 from webtools_gui.model.prompting.words import share_of, split_words, terms_of
@@ -42,7 +49,7 @@ class _Turn:
     def __init__(self, state: AgentState) -> None:
         self.state = state
         self.goal = read_goal(state.goal)
-        self.trail = Trail(state.history)
+        self.trail = VisitHistory(state.history)
         refused = [terms_of(words) - _HINT_VERBS for h in state.hints for words in _REFUSAL.findall(h)]
         allowed = [
             element
@@ -57,7 +64,7 @@ class _Turn:
             self.heed_hint,
             self.carry_on,
             self.finish,
-            lambda: chores.refuse_cookies(self.page, self.trail),
+            lambda: page_setup.refuse_cookies(self.page, self.trail),
             self.search_as_asked,
             self.take_or_follow,
             self.look_elsewhere,
@@ -134,7 +141,7 @@ class _Turn:
         link_score, link = ranking.best_link(page, self.trail, goal)
         is_result = self.trail.is_search_result(page.url)
         if is_result and (goal.asks_to_search or link_score < _NAMES_IT_EXACTLY):
-            if wait := chores.await_results(
+            if wait := page_setup.await_results(
                 self.trail, goal, has_some=bool(self.group), is_busy=page.is_busy
             ):
                 return wait
@@ -150,7 +157,7 @@ class _Turn:
             if self.group and self.may_extract and not self.trail.has_extracted(page.url):
                 is_prose = self.group.kind == "page" and "price" not in self.group.records[0]
                 if not is_prose or link_score < _NAMES_IT:
-                    return chores.grow_list(page, self.trail) or self.extract(self.group, why)
+                    return page_setup.grow_list(page, self.trail) or self.extract(self.group, why)
         if link and link_score >= _NAMES_IT - 0.051:
             return act(OperationType.CLICK, f"{_name(link)} matches {self.wanted} best.", link)
         return None

@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote, urlsplit
 
 from webtools_gui.brains.rules.goal import Goal
-from webtools_gui.brains.rules.trail import Trail, page_of
+from webtools_gui.brains.rules.history import VisitHistory, page_of
 from webtools_gui.model.prompting.words import share_of, terms_of
 from webtools_gui.model.snapshot import Element, Snapshot
 
@@ -38,7 +38,7 @@ def score_place(names: list[str], url: str, goal: Goal) -> float:
     return max(by_name, 0.5 * by_things, 0.55 * by_address)
 
 
-def fresh_links(snapshot: Snapshot, trail: Trail) -> list[Element]:
+def fresh_links(snapshot: Snapshot, trail: VisitHistory) -> list[Element]:
     """Links to pages of this site that the run has not seen, and that only read."""
     seen = trail.seen | {page_of(snapshot.url)}
     site = _site_of(snapshot.url)
@@ -55,7 +55,7 @@ def fresh_links(snapshot: Snapshot, trail: Trail) -> list[Element]:
     ]
 
 
-def best_link(snapshot: Snapshot, trail: Trail, goal: Goal) -> tuple[float, Element | None]:
+def best_link(snapshot: Snapshot, trail: VisitHistory, goal: Goal) -> tuple[float, Element | None]:
     """The best fresh link or closed tab. Of equals, one to a whole page wins, and then the first."""
     folded = [e for e in snapshot.elements if (e.role == "tab" and not e.selected) or e.expanded is False]
     openers = [e for e in folded if not e.submits and not trail.has_clicked(snapshot.url, e)]
@@ -84,7 +84,7 @@ def search_box(snapshot: Snapshot, goal: Goal) -> Element | None:
     return best if best and score(best) else None
 
 
-def next_page(snapshot: Snapshot, trail: Trail) -> Element | None:
+def next_page(snapshot: Snapshot, trail: VisitHistory) -> Element | None:
     """The link to more of the same list, which a manual's link to its next chapter is not."""
     here = _PAGE_NUMBER.sub("", urlsplit(snapshot.url).path)
     pages = [

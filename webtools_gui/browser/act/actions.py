@@ -5,7 +5,7 @@ from contextlib import suppress
 from playwright.async_api import Error as PlaywrightError
 from pydantic.alias_generators import to_snake
 
-from webtools_gui.browser.act import answers, checks, keys, pointer, uploads
+from webtools_gui.browser.act import checks, keys, pointer, reactions, uploads
 from webtools_gui.browser.act.dragging import Drag
 from webtools_gui.browser.act.fields import FieldSetter
 from webtools_gui.browser.act.finding import Finder
@@ -18,11 +18,11 @@ from webtools_gui.browser.failures import (
     could_not_open,
     failure_of,
 )
-from webtools_gui.browser.launch import steering
-from webtools_gui.browser.launch.context import OwnContext
+from webtools_gui.browser.launch import tab_control
+from webtools_gui.browser.launch.context import OwnedContext
 from webtools_gui.browser.observe import settling
 from webtools_gui.browser.observe.context import WatchedContext
-from webtools_gui.browser.observe.hits import focus_in
+from webtools_gui.browser.observe.hit_testing import focus_in
 from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.model.access import bound_secrets
@@ -58,7 +58,7 @@ class Execution:
         kind = self._operation.type
         self._value = await self._filled(self._operation.value or "")
         if kind is OperationType.NAVIGATE:
-            await steering.active_or_new(self._context.tabs)
+            await tab_control.active_or_new(self._context.tabs)
         elif kind is OperationType.NEW_TAB and self._context.tabs.active is None:
             await self._context.until_dialog(self.new_tab())
             await self._context.until_dialog(self._settle())
@@ -89,7 +89,7 @@ class Execution:
         if kind is OperationType.CLOSE_TAB:
             await self.close_tab()
         elif kind is OperationType.NAVIGATE and was_asking:
-            steering.give_up(
+            tab_control.give_up(
                 self._context.tabs, tab, "The page asked again instead of leaving, and was closed"
             )
             await self.run()
@@ -147,11 +147,11 @@ class Execution:
 
     async def _go_to(self, url: str) -> None:
         tab = self._tab
-        if isinstance(self._context, OwnContext):
+        if isinstance(self._context, OwnedContext):
             url = await self._context.access.without_login(url)
         self.finder.waiting_for = f"{url} to load"
         try:
-            await steering.go_to(tab, self._news, url)
+            await tab_control.go_to(tab, self._news, url)
         except PlaywrightError as error:
             if failure_of(error).kind is FailureKind.CLOSED:
                 raise
@@ -162,27 +162,29 @@ class Execution:
                 self._news.fail(could_not_open(url, cause))
 
     async def back(self) -> None:
-        await steering.go_back(self._tab, self._news)
+        await tab_control.go_back(self._tab, self._news)
 
     async def forward(self) -> None:
-        await steering.go_forward(self._tab, self._news)
+        await tab_control.go_forward(self._tab, self._news)
 
     async def reload(self) -> None:
-        await steering.reload(self._tab, self._news)
+        await tab_control.reload(self._tab, self._news)
 
     async def new_tab(self) -> None:
         tabs = self._context.tabs
         base = tabs.active.page.url if tabs.active else ""
         url = self._value and address_of(self._value, base, self._context.options.allowed_hosts)
-        tab = await steering.open_tab(tabs)
+        tab = await tab_control.open_tab(tabs)
         if url:
             await self._go_to(url)
             if self._news.failure and tab.page.url == BLANK and len(tabs.open) > 1:
-                await steering.close_tab(tabs, tab)
+                await tab_control.close_tab(tabs, tab)
 
     async def close_tab(self) -> None:
         tabs = self._context.tabs
-        await steering.close_tab(tabs, steering.tab_named(tabs, self._value) if self._value else self._tab)
+        await tab_control.close_tab(
+            tabs, tab_control.tab_named(tabs, self._value) if self._value else self._tab
+        )
 
     async def snapshot(self) -> None:
         """The look that ends every operation is all there is to do."""
@@ -196,7 +198,7 @@ class Execution:
         return await self._context.secrets.fill_known(value)
 
     async def switch_tab(self) -> None:
-        await steering.switch(self._context.tabs, self._value)
+        await tab_control.switch(self._context.tabs, self._value)
 
     async def click(self) -> None:
         operation = self._operation
@@ -234,10 +236,10 @@ class Execution:
         start, *spots = await self.finder.spots([operation, *named])
         found = dict(zip(named, spots, strict=True))
         documents = self._observer.documents
-        await answers.watch(documents)
+        await reactions.watch(documents)
         await Drag(self._tab, self.finder, operation).run(start, [(stop, found.get(stop)) for stop in stops])
         await self._settle()
-        signs = await answers.seen(documents)
+        signs = await reactions.seen(documents)
         if "carried" in signs and not signs & {"dropped", "moved"}:
             raise RefusalError("was not dropped: nothing there takes it")
         if not signs & {"changed", "dropped"}:
@@ -250,13 +252,13 @@ class Execution:
             handle = (focus := await focus_in(self._observer.documents)) and focus.handle
         readiness = await self._ready_to_type(handle, is_named=is_named) if handle else None
         documents, tab = self._observer.documents, self._tab
-        await answers.watch(documents)
+        await reactions.watch(documents)
         is_secret = readiness == "field" and self._context.secrets.mask(self._value) != self._value
         await keys.type_text(tab.page.keyboard, self._value, at_once=is_secret)
         await self._settle()
         if self._context.tabs.active is not tab:
             return
-        signs = await answers.seen(documents)
+        signs = await reactions.seen(documents)
         if "changed" not in signs:
             cause = "what has the focus takes no such text" if handle else "nothing has the focus"
             raise OperationError(f"The page did not take the keys: {cause}", FailureKind.REFUSED)
@@ -320,7 +322,7 @@ class Execution:
 
     async def upload(self) -> None:
         path = await uploads.file_named(self._value, self._context.options.upload_folder)
-        is_remote = not isinstance(self._context, OwnContext) or self._context.is_remote
+        is_remote = not isinstance(self._context, OwnedContext) or self._context.is_remote
         await uploads.give(self._tab, await self._handle(), path, is_remote=is_remote)
 
     async def scroll_down(self) -> None:

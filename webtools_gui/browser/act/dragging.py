@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from webtools_gui.browser.act import pointer
-from webtools_gui.browser.act.finding import Finder, Spot
+from webtools_gui.browser.act.finding import Finder, LiveTarget
 from webtools_gui.browser.failures import DocumentGoneError, RefusalError
 from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.browser.observe.tab import LiveTab
@@ -25,7 +25,7 @@ class Drag:
         self._operation = operation
         self._at: Point = (0, 0)
 
-    async def run(self, start: Spot, stops: Sequence[tuple[Placed, Spot | None]]) -> None:
+    async def run(self, start: LiveTarget, stops: Sequence[tuple[Placed, LiveTarget | None]]) -> None:
         """A stop with no spot is a bare point, or an offset on the element that is dragged."""
         for place, spot in stops:  # All that can be refused is refused before the button goes down.
             if spot and not place.point and spot.handle != start.handle:
@@ -49,7 +49,9 @@ class Drag:
             if missed := (await handle.document.world.call("pressResult"))["missed"]:
                 raise RefusalError(f"is covered by {missed}")
 
-    async def _follow(self, stops: Sequence[tuple[Placed, Spot | None]], points: list[Point | None]) -> None:
+    async def _follow(
+        self, stops: Sequence[tuple[Placed, LiveTarget | None]], points: list[Point | None]
+    ) -> None:
         has_scrolled = False
         for (place, spot), planned in zip(stops, points, strict=True):
             point = planned
@@ -68,7 +70,7 @@ class Drag:
         await self._mouse.move(*point, steps=max(steps, 1 if self._operation.via else 2))
         self._at = point
 
-    async def _point_of(self, place: Placed, spot: Spot | None, start: Spot) -> Point | None:
+    async def _point_of(self, place: Placed, spot: LiveTarget | None, start: LiveTarget) -> Point | None:
         if spot:
             return await _in_page(spot, may_scroll=False)
         if place.offset and start.offset:
@@ -81,7 +83,7 @@ class Drag:
         return await _carried_out(start.handle, await start.handle.call("spotOfOffset", place.offset))
 
 
-async def _in_page(spot: Spot, *, may_scroll: bool) -> Point | None:
+async def _in_page(spot: LiveTarget, *, may_scroll: bool) -> Point | None:
     found = await spot.handle.call("dropSpot", spot.offset, may_scroll)
     try:
         return await _carried_out(spot.handle, found, checked=not may_scroll) if found else None

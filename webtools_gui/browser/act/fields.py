@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from webtools_gui.browser.act import pointer
-from webtools_gui.browser.act.masks import is_reformatted
+from webtools_gui.browser.act.input_masks import is_reformatted
 from webtools_gui.browser.failures import DocumentGoneError, RefusalError
 from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.reading import Handle

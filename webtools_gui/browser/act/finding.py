@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from webtools_gui.browser.failures import DocumentGoneError, OperationError, RefusalError
 from webtools_gui.browser.observe.context import WatchedContext
-from webtools_gui.browser.observe.hits import hit_at
+from webtools_gui.browser.observe.hit_testing import hit_at
 from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.operation import FormField, Holder, Placed, Point
@@ -17,7 +17,7 @@ T = TypeVar("T")
 POLL_SECONDS = 0.1  # for a change that no mutation announces, such as a field's value
 
 
-class Spot(NamedTuple):
+class LiveTarget(NamedTuple):
     """A place on the live page. With no offset, any part of the element will do."""
 
     handle: Handle
@@ -51,19 +51,19 @@ class Finder:
             lambda: self._context.targets().find(target), f"{target.describe()} to appear"
         )
 
-    async def spots(self, places: Sequence[Placed]) -> list[Spot]:
+    async def spots(self, places: Sequence[Placed]) -> list[LiveTarget]:
         handles = await self.handles(places)
         return [
-            await self._under(point) if (point := _bare_point(place)) else Spot(handle, place.offset)
+            await self._under(point) if (point := _bare_point(place)) else LiveTarget(handle, place.offset)
             for place, handle in zip(places, handles, strict=True)
         ]
 
-    async def _under(self, point: Point) -> Spot:
+    async def _under(self, point: Point) -> LiveTarget:
         tab, documents = self._context.tabs.require_active(), self._observer.documents
         if not documents or documents[0].world not in tab.live_worlds():
             raise OperationError("The page has been replaced since the snapshot", FailureKind.REFUSED)
         if hit := await hit_at(documents, point):
-            return Spot(*hit)
+            return LiveTarget(*hit)
         width, height = self._observer.snapshot.viewport
         raise OperationError(
             f"The point ({point[0]:g}, {point[1]:g}) is outside the viewport, which is {width} by {height}",

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from webtools_gui.browser.failures import OperationError
 from webtools_gui.browser.observe.context import WatchedContext
-from webtools_gui.browser.observe.hits import UnderPoint, focus_in, hit_at
+from webtools_gui.browser.observe.hit_testing import HitResult, focus_in, hit_at
 from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.model.operation import BrowserOperation, Holder, OperationType
 from webtools_gui.model.snapshot import Element
@@ -38,7 +38,7 @@ async def with_targets(context: WatchedContext, operation: BrowserOperation) -> 
         with suppress(OperationError):  # running it will say what is wrong
             if (index := holder.element_index) is not None:
                 changes[holder] = {"target": await target_of(observer.handle(index))}
-    start: UnderPoint | None = None
+    start: HitResult | None = None
     for place in operation.places:
         if not place.point or place.element_index is not None:
             continue

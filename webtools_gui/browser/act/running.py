@@ -10,8 +10,8 @@ from playwright.async_api import Error as PlaywrightError
 from webtools_gui.browser.act.actions import Execution
 from webtools_gui.browser.addresses import BLANK, objection_to
 from webtools_gui.browser.failures import PAGE_CLOSED, OperationError, failure_of
-from webtools_gui.browser.launch import steering
-from webtools_gui.browser.launch.context import OwnContext
+from webtools_gui.browser.launch import tab_control
+from webtools_gui.browser.launch.context import OwnedContext
 from webtools_gui.browser.limits import Limits
 from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.tab import LiveTab
@@ -24,21 +24,21 @@ _EXPECT_TIMEOUT_MS = 5000
 _LAST_LOOK_SECONDS = 10
 
 
-class Outset(NamedTuple):
+class StartState(NamedTuple):
     document: tuple[str, float] | None
     tab: LiveTab | None
 
 
-def mark_outset(context: WatchedContext) -> Outset:
+def mark_outset(context: WatchedContext) -> StartState:
     context.news.begin()
-    return Outset(context.observer.identity, context.tabs.active)
+    return StartState(context.observer.identity, context.tabs.active)
 
 
 async def run_operation(
     context: WatchedContext,
     operation: BrowserOperation,
     limits: Limits | None = None,
-    since: Outset | None = None,
+    since: StartState | None = None,
 ) -> Snapshot:
     """With `since`, all that has happened from then on counts as the operation's doing."""
     news, observer = context.news, context.observer
@@ -46,8 +46,8 @@ async def run_operation(
     try:
         failure = await _attempt(context, operation, limits)
     except asyncio.CancelledError:
-        if isinstance(context, OwnContext) and (tab := context.tabs.active):
-            news.spawn(steering.stop_loading(tab))
+        if isinstance(context, OwnedContext) and (tab := context.tabs.active):
+            news.spawn(tab_control.stop_loading(tab))
         raise
     failure = await _leave_forbidden_page(context) or failure
     snapshot = observer.snapshot
@@ -64,7 +64,7 @@ async def run_operation(
         news.note(_about_logging_in(context, snapshot.url))
     notices, effects = news.take()
     mask = context.secrets.mask
-    page = snapshot.telling(
+    page = snapshot.with_result(
         failure and Failure(mask(failure.message), failure.kind),
         map(mask, (*notices, *observer.notices)),
         effects,
@@ -130,13 +130,13 @@ async def _attempt(
 
 async def _revive(context: WatchedContext) -> None:
     """Another program's page is left as it is, even if it hangs."""
-    if isinstance(context, OwnContext):
-        await steering.revive(context.tabs)
+    if isinstance(context, OwnedContext):
+        await tab_control.revive(context.tabs)
 
 
 async def _leave_forbidden_page(context: WatchedContext) -> Failure | None:
     """A page can be shown with no request for the guard to stop, as a prefetched one is."""
-    if not isinstance(context, OwnContext):
+    if not isinstance(context, OwnedContext):
         return None
     observer, tab = context.observer, context.tabs.active
     objection = observer.identity and objection_to(observer.identity[0], context.options.allowed_hosts)

@@ -10,10 +10,10 @@ from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.act import pointer
 from webtools_gui.browser.failures import OperationError, RefusalError
-from webtools_gui.browser.launch import steering
+from webtools_gui.browser.launch import tab_control
+from webtools_gui.browser.observe.isolated_world import IsolatedWorld
 from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.browser.observe.tab import LiveTab
-from webtools_gui.browser.observe.world import World
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.text import quote
 
@@ -55,7 +55,7 @@ async def give(tab: LiveTab, handle: Handle, path: Path, *, is_remote: bool) -> 
         await _require_sendable(path)
     try:
         async with tab.page.expect_file_chooser(timeout=_CHOOSER_MS) as opening:
-            await steering.answers(tab)  # a round trip, in which the interception begins
+            await tab_control.answers(tab)  # a round trip, in which the interception begins
             await pointer.click(tab, handle)
         chooser = await opening.value
     except PlaywrightError:
@@ -63,7 +63,7 @@ async def give(tab: LiveTab, handle: Handle, path: Path, *, is_remote: bool) -> 
     await chooser.set_files(path)  # Playwright itself sends the bytes over CDP.
 
 
-async def _is_readable_in(world: World, path: Path) -> bool:
+async def _is_readable_in(world: IsolatedWorld, path: Path) -> bool:
     """Whether the browser finds this very file at the path."""
 
     def facts() -> list[object] | None:

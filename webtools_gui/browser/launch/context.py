@@ -7,21 +7,21 @@ from typing import Any, Self, cast
 from playwright.async_api import Browser, CDPSession
 from playwright.async_api import Error as PlaywrightError
 
-from webtools_gui.browser.launch import steering
+from webtools_gui.browser.launch import tab_control
 from webtools_gui.browser.launch.host_guard import HostGuard
 from webtools_gui.browser.launch.remote import RemoteDownloads
 from webtools_gui.browser.launch.site_access import SiteAccess
-from webtools_gui.browser.launch.tabs import OwnTabs
+from webtools_gui.browser.launch.tabs import OwnedTabs
 from webtools_gui.browser.observe.context import WatchedContext
-from webtools_gui.browser.observe.news import News
-from webtools_gui.browser.observe.world import script
+from webtools_gui.browser.observe.isolated_world import script
+from webtools_gui.browser.observe.page_events import PageEvents
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.redaction.secrets import Secrets
 
 _STORAGE_SECONDS = 10
 
 
-class OwnContext(WatchedContext):
+class OwnedContext(WatchedContext):
     access: SiteAccess
     is_remote = False
     _downloads: RemoteDownloads | None = None
@@ -41,7 +41,7 @@ class OwnContext(WatchedContext):
         created = await browser.new_context(
             viewport={"width": width, "height": height}, storage_state=cast(Any, storage)
         )
-        context = cls(tabs := OwnTabs(created, News(), options.download_folder), options, secrets)
+        context = cls(tabs := OwnedTabs(created, PageEvents(), options.download_folder), options, secrets)
         context.is_remote = is_remote
         context.access = SiteAccess(browser, context.tabs, options, secrets)
         try:
@@ -51,7 +51,7 @@ class OwnContext(WatchedContext):
                 context._guard = await HostGuard(options.allowed_hosts, context.tabs, context.news).watch(
                     browser
                 )
-            tab = await steering.active_or_new(context.tabs)
+            tab = await tab_control.active_or_new(context.tabs)
             if is_remote and options.download_folder:
                 context._downloads = await RemoteDownloads.begin(browser, tab.context_id)
                 tabs.save_download = context._downloads.save
@@ -79,6 +79,6 @@ class OwnContext(WatchedContext):
                 if tab.dialog:
                     await tab.dialog.dismiss()
                     tab.dialog = None
-            await steering.revive(self.tabs)
+            await tab_control.revive(self.tabs)
             return dict(await asyncio.wait_for(self.tabs.context.storage_state(), _STORAGE_SECONDS))
         return None

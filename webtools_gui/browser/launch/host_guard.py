@@ -7,7 +7,7 @@ from playwright.async_api import Browser, CDPSession
 
 from webtools_gui.browser.addresses import objection_to
 from webtools_gui.browser.launch.interception import is_from, target_info
-from webtools_gui.browser.observe.news import News
+from webtools_gui.browser.observe.page_events import PageEvents
 from webtools_gui.browser.observe.tabs import Tabs
 from webtools_gui.model.errors import Failure
 
@@ -19,7 +19,7 @@ class HostGuard:
     first request of a pop-up.
     """
 
-    def __init__(self, allowed_hosts: Sequence[str], tabs: Tabs, news: News) -> None:
+    def __init__(self, allowed_hosts: Sequence[str], tabs: Tabs, news: PageEvents) -> None:
         self._allowed_hosts = allowed_hosts
         self._tabs = tabs
         self._news = news

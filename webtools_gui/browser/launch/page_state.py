@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
-from webtools_gui.browser.launch.context import OwnContext
+from webtools_gui.browser.launch.context import OwnedContext
 from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.browser.observe.tab import LiveTab
@@ -19,7 +19,7 @@ async def capture(context: WatchedContext) -> BrowserState:
     """The state as of the latest snapshot, with placeholders for its secrets."""
     secrets, documents = context.secrets, context.observer.documents
     storage: dict[str, Any] = {"cookies": [], "origins": []}
-    if isinstance(context, OwnContext):  # Playwright opens a page of its own to read the storage.
+    if isinstance(context, OwnedContext):  # Playwright opens a page of its own to read the storage.
         storage = dict(await context.tabs.context.storage_state())
     state = BrowserState(url=context.observer.snapshot.url, storage=storage)
     if documents:

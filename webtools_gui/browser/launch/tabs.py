@@ -11,7 +11,7 @@ from playwright.async_api import BrowserContext, Dialog, Download, Page
 from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.failures import NAMED_NETWORK_FAILURES, cause_of, could_not_open
-from webtools_gui.browser.observe.news import News
+from webtools_gui.browser.observe.page_events import PageEvents
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.observe.tabs import Tabs
 from webtools_gui.model.snapshot import Effect
@@ -21,8 +21,8 @@ _DOCUMENTS_BETWEEN_COLLECTIONS = 50  # left to itself, Chromium keeps a gigabyte
 _BINARY_TYPES = ("application/octet-stream", "application/zip", "text/csv")
 
 
-class OwnTabs(Tabs):
-    def __init__(self, context: BrowserContext, news: News, download_folder: Path | None) -> None:
+class OwnedTabs(Tabs):
+    def __init__(self, context: BrowserContext, news: PageEvents, download_folder: Path | None) -> None:
         super().__init__(context, news)
         self._download_folder = download_folder
         self.save_download: Callable[[Download, Path], Awaitable[None]] = Download.save_as

@@ -15,7 +15,7 @@ from webtools_gui.browser.act.pointer import through_frames
 from webtools_gui.browser.failures import OperationError, cause_of
 from webtools_gui.browser.live.locator_text import LocatorTextError, locator_from
 from webtools_gui.browser.observe.context import WatchedContext
-from webtools_gui.browser.observe.hits import frame_of
+from webtools_gui.browser.observe.hit_testing import frame_of
 from webtools_gui.browser.observe.reading import Document, Handle
 from webtools_gui.browser.observe.targets import frames_around, root_within, to_playwright
 from webtools_gui.browser.session import BrowserSession

@@ -23,7 +23,7 @@ _Source = TypeVar("_Source")
 _Made = TypeVar("_Made")
 
 
-class _Latest(Generic[_Source, _Made]):
+class _Cached(Generic[_Source, _Made]):
     """Makes a part of a snapshot again only if the page's facts, or the secrets to mask, have changed."""
 
     def __init__(self, make: Callable[[_Source], _Made]) -> None:
@@ -55,8 +55,8 @@ class Observer:
         self._secrets = secrets
         self._handles: list[Handle] = []
         self._serials = itertools.count(1)
-        self._content = _Latest(self._content_of)
-        self._elements = _Latest(self._elements_of)
+        self._content = _Cached(self._content_of)
+        self._elements = _Cached(self._elements_of)
 
     def handle(self, index: int) -> Handle:
         if not 0 < index <= len(self._handles):

@@ -7,7 +7,7 @@ import io
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from webtools_gui.browser.observe.world import World
+from webtools_gui.browser.observe.isolated_world import IsolatedWorld
 
 MAX_MEGABYTES = 20
 MAX_PAGES = 200
@@ -20,10 +20,10 @@ class PdfText(NamedTuple):
     notice: str
 
 
-_read: WeakKeyDictionary[World, PdfText] = WeakKeyDictionary()
+_read: WeakKeyDictionary[IsolatedWorld, PdfText] = WeakKeyDictionary()
 
 
-async def read_pdf(world: World) -> PdfText:
+async def read_pdf(world: IsolatedWorld) -> PdfText:
     """A document is read once, however often it is looked at."""
     if world not in _read:
         file = await world.call("ownFile", MAX_MEGABYTES * 2**20)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from webtools_gui.browser.failures import DocumentGoneError
 from webtools_gui.browser.observe import pdf, settling
+from webtools_gui.browser.observe.isolated_world import IsolatedWorld
 from webtools_gui.browser.observe.tab import LiveTab
-from webtools_gui.browser.observe.world import World
 from webtools_gui.model.text import quote
 
 MAX_FRAME_DEPTH = 8
@@ -23,7 +23,7 @@ Facts = dict[str, Any]
 class Document(NamedTuple):
     """One reading of one document."""
 
-    world: World
+    world: IsolatedWorld
     serial: int
     parent: "Document | None" = None
     number: int = 0
@@ -45,7 +45,7 @@ class Handle(NamedTuple):
 
 
 @dataclass
-class Reading:
+class PageReading:
     """A document with its frames' content and elements in their places."""
 
     page: Facts
@@ -57,7 +57,7 @@ class Reading:
     """Where each document's viewport begins in the page's."""
 
 
-async def read_tab(tab: LiveTab, serial: int, held_serial: int) -> Reading:
+async def read_tab(tab: LiveTab, serial: int, held_serial: int) -> PageReading:
     """Read the tab. The elements of the reading `held_serial` stay usable, in case this one is cut short."""
     while True:
         try:
@@ -66,13 +66,13 @@ async def read_tab(tab: LiveTab, serial: int, held_serial: int) -> Reading:
             continue
 
 
-async def _read(tab: LiveTab, document: Document, held_serial: int, depth: int) -> Reading:
+async def _read(tab: LiveTab, document: Document, held_serial: int, depth: int) -> PageReading:
     world = document.world
     page = await world.read(document.serial, held_serial)
     if page["is_pdf"]:
         text = await pdf.read_pdf(world)
         page |= {"html": text.markup, "elements": [], "frames": []}
-        return Reading(page, [document], notices=[text.notice], origins={document: (0, 0)})
+        return PageReading(page, [document], notices=[text.notice], origins={document: (0, 0)})
     for _ in range(_PROBE_ROUNDS):
         if not page["to_probe"]:
             break
@@ -81,7 +81,7 @@ async def _read(tab: LiveTab, document: Document, held_serial: int, depth: int) 
             break
         page = await world.read(document.serial, held_serial)
     handles = [Handle(document, position) for position in range(len(page["elements"]))]
-    reading = Reading(page, [document], handles, origins={document: (0, 0)})
+    reading = PageReading(page, [document], handles, origins={document: (0, 0)})
     if page["frames"]:
         reads = (
             _read_frame(tab, document, *frame, held_serial, depth) for frame in enumerate(page["frames"])
@@ -92,7 +92,7 @@ async def _read(tab: LiveTab, document: Document, held_serial: int, depth: int) 
 
 async def _read_frame(
     tab: LiveTab, parent: Document, number: int, frame: Facts, held_serial: int, depth: int
-) -> Reading | None:
+) -> PageReading | None:
     if "id" not in frame or depth >= MAX_FRAME_DEPTH:
         return None
     try:
@@ -113,7 +113,7 @@ async def _read_frame(
     return None
 
 
-def _join(reading: Reading, children: list[Reading | None]) -> None:
+def _join(reading: PageReading, children: list[PageReading | None]) -> None:
     page = reading.page
     own = list(zip(page["elements"], reading.handles, strict=True))
     joined: list[tuple[Facts, Handle]] = []

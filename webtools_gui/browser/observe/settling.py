@@ -6,10 +6,10 @@ from contextlib import suppress
 from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.failures import DocumentGoneError
-from webtools_gui.browser.observe.news import News
+from webtools_gui.browser.observe.isolated_world import IsolatedWorld
+from webtools_gui.browser.observe.page_events import PageEvents
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.observe.tabs import Tabs
-from webtools_gui.browser.observe.world import World
 from webtools_gui.model.snapshot import Effect
 
 ACTION_CAP_SECONDS = 5.0
@@ -22,14 +22,14 @@ async def begin(tab: LiveTab) -> None:
     tab.loading.clear()
     main = await tab.main_world()
 
-    async def mark(world: World) -> None:
+    async def mark(world: IsolatedWorld) -> None:
         with suppress(DocumentGoneError, TimeoutError):
             await asyncio.wait_for(world.call("begin"), None if world is main else FRAME_ANSWER_SECONDS)
 
     await asyncio.gather(*map(mark, tab.live_worlds()))
 
 
-async def settle(tabs: Tabs, news: News) -> None:
+async def settle(tabs: Tabs, news: PageEvents) -> None:
     """Follow the operation through navigations and tabs, until the page that it ends on has answered."""
     while tab := tabs.active:
         commits = tab.commits
@@ -54,7 +54,7 @@ async def settle(tabs: Tabs, news: News) -> None:
             return
 
 
-async def _settle_document(tab: LiveTab, world: World, news: News, cap: float) -> bool:
+async def _settle_document(tab: LiveTab, world: IsolatedWorld, news: PageEvents, cap: float) -> bool:
     if not world.has_settled:
         world.nodes = await world.call("parsed")
     world.has_settled = True
@@ -74,7 +74,7 @@ async def _settle_document(tab: LiveTab, world: World, news: News, cap: float) -
             return False
 
 
-async def settle_frame(world: World, deadline: float) -> bool:
+async def settle_frame(world: IsolatedWorld, deadline: float) -> bool:
     """A frame that hangs or goes must not hold up its page."""
     world.has_settled = True
     try:

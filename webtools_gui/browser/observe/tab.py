@@ -10,8 +10,8 @@ from webtools_gui.browser.failures import (
     DocumentGoneError,
     could_not_open,
 )
-from webtools_gui.browser.observe.news import News
-from webtools_gui.browser.observe.world import World
+from webtools_gui.browser.observe.isolated_world import IsolatedWorld
+from webtools_gui.browser.observe.page_events import PageEvents
 from webtools_gui.model.snapshot import Effect
 
 _SCREENSHOT = {"format": "jpeg", "quality": 80}
@@ -19,7 +19,7 @@ _SCREENSHOT_ATTEMPTS = 3
 
 
 class LiveTab:
-    def __init__(self, page: Page, cdp: CDPSession, target: dict[str, Any], news: News) -> None:
+    def __init__(self, page: Page, cdp: CDPSession, target: dict[str, Any], news: PageEvents) -> None:
         self.page = page
         self.cdp = cdp
         self.frame_id: str = target["targetId"]
@@ -33,11 +33,11 @@ class LiveTab:
         self.navigation: Request | None = None
         self.dialog: Dialog | None = None
         self._news = news
-        self._worlds: dict[str, World] = {}
+        self._worlds: dict[str, IsolatedWorld] = {}
         self._remote_frames: dict[Frame, tuple[str, CDPSession]] = {}
 
     @classmethod
-    async def attach(cls, page: Page, news: News) -> Self:
+    async def attach(cls, page: Page, news: PageEvents) -> Self:
         cdp = await page.context.new_cdp_session(page)
         tab = cls(page, cdp, (await cdp.send("Target.getTargetInfo"))["targetInfo"], news)
         page.on("request", tab._on_request)
@@ -48,7 +48,7 @@ class LiveTab:
         tab._listen(cdp)
         return tab
 
-    async def main_world(self) -> World:
+    async def main_world(self) -> IsolatedWorld:
         while True:
             try:
                 return await self.world(self.frame_id)
@@ -56,12 +56,12 @@ class LiveTab:
                 # Either a navigation replaced the document just now, or this fails too.
                 await self.cdp.send("Page.getFrameTree")
 
-    async def world(self, frame_id: str) -> World:
+    async def world(self, frame_id: str) -> IsolatedWorld:
         """The world of the document that a frame now holds."""
         if (world := self._worlds.get(frame_id)) and not world.is_gone:
             return world
         try:
-            world = await World.create(self.cdp, frame_id)
+            world = await IsolatedWorld.create(self.cdp, frame_id)
         except DocumentGoneError:
             if frame_id == self.frame_id:
                 raise
@@ -69,11 +69,11 @@ class LiveTab:
         self._worlds[frame_id] = world
         return world
 
-    def live_worlds(self) -> list[World]:
+    def live_worlds(self) -> list[IsolatedWorld]:
         self._worlds = {frame: world for frame, world in self._worlds.items() if not world.is_gone}
         return list(self._worlds.values())
 
-    async def _remote_world(self, frame_id: str) -> World:
+    async def _remote_world(self, frame_id: str) -> IsolatedWorld:
         """A frame of another site lives in another process, which has a DevTools session of its own."""
         self._remote_frames = {f: remote for f, remote in self._remote_frames.items() if not f.is_detached()}
         for frame in self.page.frames[1:]:
@@ -82,7 +82,7 @@ class LiveTab:
                     await self._attach_remote(frame)
         for _, cdp in sorted(self._remote_frames.values(), key=lambda remote: remote[0] != frame_id):
             with suppress(DocumentGoneError):
-                return await World.create(cdp, frame_id)
+                return await IsolatedWorld.create(cdp, frame_id)
         raise DocumentGoneError
 
     async def _attach_remote(self, frame: Frame) -> None:

@@ -8,7 +8,7 @@ from playwright.async_api import BrowserContext, Dialog, Download, Page, Request
 from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.failures import PAGE_CLOSED, OperationError
-from webtools_gui.browser.observe.news import News
+from webtools_gui.browser.observe.page_events import PageEvents
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.model import snapshot
 from webtools_gui.model.errors import Failure, FailureKind
@@ -20,7 +20,7 @@ READING_METHODS = ("GET", "HEAD", "OPTIONS")
 class Tabs:
     """A new tab becomes the active one, and when that closes, the one before it is active again."""
 
-    def __init__(self, context: BrowserContext, news: News) -> None:
+    def __init__(self, context: BrowserContext, news: PageEvents) -> None:
         self.context = context
         self.news = news
         self.open: list[LiveTab] = []

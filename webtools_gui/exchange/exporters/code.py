@@ -9,7 +9,7 @@ class Name:
 
 
 @dataclass(frozen=True)
-class Spliced:
+class Interpolated:
     """Literal text with variables in it."""
 
     parts: tuple[str | Name, ...]
@@ -33,7 +33,7 @@ class Call:
     options: dict[str, "Expression"] = field(default_factory=dict)
 
 
-Expression = str | float | Name | Spliced | Member | Call | list["Expression"] | dict[str, "Expression"]
+Expression = str | float | Name | Interpolated | Member | Call | list["Expression"] | dict[str, "Expression"]
 
 
 def call(on: Expression | None, name: str, /, *args: Expression, **options: Expression | None) -> Call:

@@ -10,9 +10,9 @@ from webtools_gui.exchange.exporters.code import (
     Call,
     Comment,
     Expression,
+    Interpolated,
     Member,
     Name,
-    Spliced,
     Statement,
 )
 
@@ -104,7 +104,7 @@ class Language(ABC):
                 return str(expression).removesuffix(".0")
             case str():
                 return self.text((expression,))
-            case Spliced(parts):
+            case Interpolated(parts):
                 return self.text(parts)
             case Name(name):
                 return self.spell(name)

@@ -43,7 +43,7 @@ _CHANGES_TAB = {
 
 
 @dataclass
-class _Turn:
+class _StepWithDialogs:
     """A step, with the steps that answer its dialogs: Playwright needs the answers before the action."""
 
     number: int
@@ -68,13 +68,13 @@ def playwright_script(sequence: Sequence, language: Language) -> Script:
     return writer.script
 
 
-def _turns_of(sequence: Sequence) -> list[_Turn]:
-    turns: list[_Turn] = []
-    cause: _Turn | None = None
+def _turns_of(sequence: Sequence) -> list[_StepWithDialogs]:
+    turns: list[_StepWithDialogs] = []
+    cause: _StepWithDialogs | None = None
     for number, step in sequence.enabled:
         if cause and _dialog_controls(step):
             cause.answers.append(step)
-        elif (turn := _Turn(number, step)).kind is not OperationType.SNAPSHOT:
+        elif (turn := _StepWithDialogs(number, step)).kind is not OperationType.SNAPSHOT:
             turns.append(turn)
             cause = turn if turn.kind else cause
     return turns
@@ -99,7 +99,7 @@ class _Writer:
                 given = login and self.script.words(login)
                 self.script.add(Do(helper("let_in", PAGE, origin, login=given, headers=headers)))
 
-    def write(self, turn: _Turn, following: _Turn | None) -> None:
+    def write(self, turn: _StepWithDialogs, following: _StepWithDialogs | None) -> None:
         if turn.kind is OperationType.NAVIGATE:
             self.script.new_paragraph()
         with self.script.writing(turn.number, turn.step):
@@ -114,7 +114,9 @@ class _Writer:
             else:
                 self.script.leave_out(NO_RECIPE)
 
-    def _write_operation(self, turn: _Turn, operation: BrowserOperation, following: _Turn | None) -> None:
+    def _write_operation(
+        self, turn: _StepWithDialogs, operation: BrowserOperation, following: _StepWithDialogs | None
+    ) -> None:
         if operation.type is not OperationType.EXPECT:
             self._set_timeout(operation.timeout_ms or TIMEOUT_MS)
         if name := _CHANGES_TAB.get(operation.type):
@@ -236,7 +238,7 @@ class _Writer:
             return action(locator)
         return action(named(locator, target, self.script, self._language))
 
-    def _waits_of(self, turn: _Turn) -> tuple[Call, ...]:
+    def _waits_of(self, turn: _StepWithDialogs) -> tuple[Call, ...]:
         effects, waits = turn.effects, []
         if Effect.OPENED_TAB in effects:
             waits.append(call(_CONTEXT, "expect_event", "page"))
@@ -250,7 +252,7 @@ class _Writer:
             waits.append(helper("answering", PAGE, *answers))
         return tuple(waits)
 
-    def _answers_of(self, turn: _Turn) -> list[Expression]:
+    def _answers_of(self, turn: _StepWithDialogs) -> list[Expression]:
         answers: list[Expression] = []
         typed: str | None = None
         for part, value in (control for step in turn.answers for control in _dialog_controls(step)):
@@ -274,7 +276,7 @@ def _uses_value(operation: BrowserOperation) -> bool:
     )
 
 
-def _must_finish_requests(turn: _Turn, following: _Turn | None) -> bool:
+def _must_finish_requests(turn: _StepWithDialogs, following: _StepWithDialogs | None) -> bool:
     """Playwright waits for an element, but nothing holds back a step that names none."""
     effects, after = turn.effects, following.step.operation if following else None
     if turn.kind in (*_LOADS_A_PAGE, OperationType.EXPECT, OperationType.WAIT_FOR):

@@ -15,10 +15,10 @@ from webtools_gui.exchange.exporters.code import (
     Comment,
     Do,
     Expression,
+    Interpolated,
     Let,
     Name,
     Refuse,
-    Spliced,
     Statement,
     helper,
 )
@@ -164,7 +164,7 @@ class Script:
                 pieces.append(part if isinstance(part, str) else self._input(part, keep_secrets))
         if all(isinstance(piece, str) for piece in pieces):
             return "".join(map(str, pieces))
-        return pieces[0] if len(pieces) == 1 else Spliced(tuple(pieces))
+        return pieces[0] if len(pieces) == 1 else Interpolated(tuple(pieces))
 
     def address(self, value: str | None, resolve: Callable[[Expression], Expression]) -> Expression:
         """A Navigate's value as the session reads it: `example.com` is a host, and `/cart` is relative."""

@@ -16,7 +16,12 @@ from webtools_gui.exchange.importers.browser_use_actions import (
     respell_secrets,
     split_action,
 )
-from webtools_gui.exchange.importers.foreign import Foreign, ImportedRun, NoCounterpartError, is_internal_page
+from webtools_gui.exchange.importers.common import (
+    ImportedModel,
+    ImportedRun,
+    UnsupportedStepError,
+    is_internal_page,
+)
 from webtools_gui.exchange.reading import check_count
 from webtools_gui.exchange.sequences import sequence_of
 from webtools_gui.model.base import fold
@@ -37,7 +42,7 @@ _PLACEHOLDER = BrowserOperation(type=OperationType.SNAPSHOT)
 _Time = Annotated[float, Field(ge=0, le=1e11)]
 
 
-class _Thoughts(Foreign):
+class _Thoughts(ImportedModel):
     next_goal: str = ""
     memory: str = ""
     evaluation_previous_goal: str = ""
@@ -49,12 +54,12 @@ class _Output(_Thoughts):
     action: list[dict[str, Any]] = Field(default_factory=list)
 
 
-class _Result(Foreign):
+class _Result(ImportedModel):
     error: str = ""
     extracted_content: str = ""
 
 
-class _State(Foreign):
+class _State(ImportedModel):
     url: str = ""
     title: str = ""
     tabs: list[ListedTab] = Field(default_factory=list)
@@ -62,20 +67,20 @@ class _State(Foreign):
     interacted_element: list[InteractedElement | None] = Field(default_factory=list)
 
 
-class _Metadata(Foreign):
+class _Metadata(ImportedModel):
     step_start_time: _Time = 0
     step_end_time: _Time = 0
     input_tokens: int = 0
 
 
-class _Item(Foreign):
+class _Item(ImportedModel):
     model_output: _Output = _Output()
     result: list[_Result] = Field(default_factory=list)
     state: _State = _State()
     metadata: _Metadata = _Metadata()
 
 
-class _History(Foreign):
+class _History(ImportedModel):
     history: list[Any]
 
 
@@ -172,7 +177,7 @@ class _Importer:
                 decisions = self._decisions_of(
                     name, ActionArguments.read(given, where), item, position, reason
                 )
-            except NoCounterpartError as error:
+            except UnsupportedStepError as error:
                 outcome = Outcome(status=StepStatus.SKIPPED, error=str(error))
                 decisions = [Act(operation=_PLACEHOLDER, reason=reason, stands_for=shorten(name, 40))]
             except ValidationError as error:

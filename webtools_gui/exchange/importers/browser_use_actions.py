@@ -8,7 +8,7 @@ from urllib.parse import quote_plus
 
 from pydantic import Field
 
-from webtools_gui.exchange.importers.foreign import Foreign, NoCounterpartError, is_internal_page
+from webtools_gui.exchange.importers.common import ImportedModel, UnsupportedStepError, is_internal_page
 from webtools_gui.exchange.reading import check_count
 from webtools_gui.model.base import fold
 from webtools_gui.model.keys import respell_chord
@@ -28,7 +28,7 @@ _UNNUMBERED = re.compile(r"(?!(html|body)$)[A-Za-z][\w:-]*")
 _MOST_SCREENS = 10
 
 
-class InteractedElement(Foreign):
+class InteractedElement(ImportedModel):
     node_name: str = ""
     tag_name: str = ""
     attributes: dict[str, str | None] = Field(default_factory=dict)
@@ -38,19 +38,19 @@ class InteractedElement(Foreign):
     ax_name: str = ""
 
 
-class ListedTab(Foreign):
+class ListedTab(ImportedModel):
     url: str = ""
     page_id: str = ""
     target_id: str = ""
     tab_id: str = ""
 
 
-class _Position(Foreign):
+class _Position(ImportedModel):
     x: float = 0
     y: float = 0
 
 
-class ActionArguments(Foreign):
+class ActionArguments(ImportedModel):
     url: str | None = None
     text: str | None = None
     keys: str = ""
@@ -118,9 +118,9 @@ def operations_of(
         case "switch" | "switchtab":
             return [_operation(OperationType.SWITCH_TAB, _tab(given.tab_id or given.page_id, tabs))]
         case "wait":
-            raise NoCounterpartError("a replay waits for each element, not for a fixed time")
+            raise UnsupportedStepError("a replay waits for each element, not for a fixed time")
         case _:
-            raise NoCounterpartError("no operation does this")
+            raise UnsupportedStepError("no operation does this")
 
 
 def respell_secrets(text: str) -> str:
@@ -169,12 +169,12 @@ def _tab(wanted: str, tabs: list[ListedTab]) -> str:
     for tab in tabs:
         if wanted and (wanted == tab.page_id or (tab.target_id or tab.tab_id).endswith(wanted)):
             return tab.url
-    raise NoCounterpartError("the file does not list that tab")
+    raise UnsupportedStepError("the file does not list that tab")
 
 
 def _target(element: InteractedElement | None) -> Target:
     if element is None:
-        raise NoCounterpartError("the file does not say which element it used")
+        raise UnsupportedStepError("the file does not say which element it used")
     given = {name.lower(): value or "" for name, value in element.attributes.items()}
     tag, kind = (element.node_name or element.tag_name).strip().lower(), given.get("type", "")
     mark = Fingerprint(

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field, NonNegativeInt, ValidationError
 
 from webtools_gui.exchange.importers.chrome_selectors import Selectors, is_surface, target_of
-from webtools_gui.exchange.importers.foreign import Foreign, NoCounterpartError, is_internal_page
+from webtools_gui.exchange.importers.common import ImportedModel, UnsupportedStepError, is_internal_page
 from webtools_gui.exchange.reading import check_count
 from webtools_gui.model.base import fold
 from webtools_gui.model.errors import FileFormatError
@@ -25,11 +25,11 @@ _FIRST_TAB = "1"
 _Side = Annotated[int, Field(gt=0, le=20_000)]
 
 
-class _Event(Foreign):
+class _Event(ImportedModel):
     type: str = ""
 
 
-class _Step(Foreign):
+class _Step(ImportedModel):
     type: str
     timeout: int | None = None
     asserted_events: list[_Event] = Field(default_factory=list)
@@ -53,7 +53,7 @@ class _Step(Foreign):
     attributes: Any = None
 
 
-class _Flow(Foreign):
+class _Flow(ImportedModel):
     title: str = ""
     timeout: int | None = None
     steps: list[Any]
@@ -96,7 +96,7 @@ class _Importer:
     def add(self, step: _Step, place: str) -> None:
         try:
             self._translate(step, place)
-        except NoCounterpartError as error:
+        except UnsupportedStepError as error:
             self.warnings.append(f"{place} was left out: {error}")
         except ValidationError as error:
             raise FileFormatError(f"{place}: {explain(error)}") from None
@@ -135,9 +135,9 @@ class _Importer:
             case "waitforelement":
                 self._wait(step, place)
             case "waitforexpression":
-                raise NoCounterpartError("it is code, which is never run")
+                raise UnsupportedStepError("it is code, which is never run")
             case _:
-                raise NoCounterpartError("no operation does this")
+                raise UnsupportedStepError("no operation does this")
 
     def _append(
         self,
@@ -159,7 +159,7 @@ class _Importer:
 
     def _click(self, step: _Step) -> None:
         if (button := _BUTTONS.get(fold(step.button))) is None:
-            raise NoCounterpartError("no operation uses that button")
+            raise UnsupportedStepError("no operation uses that button")
         has_offset = step.offset_x is not None and step.offset_y is not None and is_surface(step.selectors)
         self._append(
             step,
@@ -173,7 +173,7 @@ class _Importer:
 
     def _close(self, step: _Step) -> None:
         if self._open_tabs <= {_tab_of(step)}:
-            raise NoCounterpartError("a replay keeps its last tab open")
+            raise UnsupportedStepError("a replay keeps its last tab open")
         self._append(step, OperationType.CLOSE_TAB)
         self._open_tabs.discard(_tab_of(step))
         self._tab = next(iter(self._open_tabs)) if len(self._open_tabs) == 1 else None
@@ -181,7 +181,7 @@ class _Importer:
     def _set_viewport(self, step: _Step) -> None:
         size = (step.width, step.height) if step.width and step.height else None
         if size is None or (self.steps and size != self.viewport):
-            raise NoCounterpartError("a sequence has one viewport, set before its first step")
+            raise UnsupportedStepError("a sequence has one viewport, set before its first step")
         self.viewport = size
 
     def _scroll(self, step: _Step, place: str) -> None:
@@ -189,7 +189,7 @@ class _Importer:
         wanted = min(max(-int(-step.y // height), 0), _MOST_SCREENS)
         screens = wanted - self._screens_down.get(pane, 0)
         if not screens:
-            raise NoCounterpartError("operations scroll up or down by whole screens")
+            raise UnsupportedStepError("operations scroll up or down by whole screens")
         kind = OperationType.SCROLL_DOWN if screens > 0 else OperationType.SCROLL_UP
         for _ in range(abs(screens)):
             self._append(step, kind, target=_target(step) if step.selectors else None)
@@ -199,7 +199,7 @@ class _Importer:
 
     def _wait(self, step: _Step, place: str) -> None:
         if not step.visible or step.count < 1 or step.operator == "<=":
-            raise NoCounterpartError("no operation waits for an element to be absent")
+            raise UnsupportedStepError("no operation waits for an element to be absent")
         target = _target(step)
         plain = [way.value for way in target.locators if way.kind is LocatorKind.CSS and not way.within]
         if plain and not target.frames:

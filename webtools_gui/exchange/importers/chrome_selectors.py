@@ -2,7 +2,7 @@
 
 import re
 
-from webtools_gui.exchange.importers.foreign import NoCounterpartError
+from webtools_gui.exchange.importers.common import UnsupportedStepError
 from webtools_gui.model.target import Fingerprint, Locator, LocatorKind, Target
 
 Selectors = list[str | list[str]]
@@ -25,7 +25,7 @@ def target_of(selectors: Selectors, frames: list[int], *, is_field: bool) -> Tar
     if name and not is_field:
         locators.append(Locator(kind=LocatorKind.TEXT, value=name))
     if not locators:
-        raise NoCounterpartError("it has no selector that can be used")
+        raise UnsupportedStepError("it has no selector that can be used")
     return Target(
         locators=tuple(dict.fromkeys(locators)),
         frames=tuple(f":nth-match(iframe, {index + 1})" for index in frames),

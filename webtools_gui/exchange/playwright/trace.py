@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from webtools_gui.browser.observe.markdown import render
 from webtools_gui.exchange.archive import Archive
-from webtools_gui.exchange.importers.foreign import ImportedRun
+from webtools_gui.exchange.importers.common import ImportedRun
 from webtools_gui.exchange.playwright.calls import (
     code_around,
     failed_read_keys,

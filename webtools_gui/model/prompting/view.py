@@ -10,7 +10,7 @@ from itertools import accumulate, groupby
 
 from webtools_gui.model.prompting.words import terms_of
 from webtools_gui.model.snapshot import Snapshot
-from webtools_gui.model.text import LeanText, quote, shorten
+from webtools_gui.model.text import StrippedText, quote, shorten
 
 Size = Callable[[str], int]
 
@@ -69,8 +69,8 @@ def view_of(
     passages = re.findall(
         rf"[^\n]{{0,{longest}}}\n{{1,3}}|[^\n]{{1,{longest}}} |[^\n]{{1,{longest}}}", lean.text
     )
-    content = _Pile(passages, size, _GAP)
-    elements = _Pile([clip(line, room // 4, size) + "\n" for line in lines], size, "")
+    content = _TextPieces(passages, size, _GAP)
+    elements = _TextPieces([clip(line, room // 4, size) + "\n" for line in lines], size, "")
     if search:
         content.narrow(search, around=2)
         elements.narrow(search, around=0)
@@ -116,7 +116,7 @@ def clip(text: str, limit: int, size: Size = len) -> str:
     return text
 
 
-class _Pile:
+class _TextPieces:
     """Pieces of text in page order, from which some are chosen."""
 
     def __init__(self, pieces: list[str], size: Size, gap: str) -> None:
@@ -201,7 +201,7 @@ def _is_in_view(snapshot: Snapshot, at: int) -> bool:
     return box is not None and not snapshot.elements[at].clipped and 0 <= box.y < snapshot.viewport[1]
 
 
-def _passage_scores(passages: list[str], lean: LeanText, snapshot: Snapshot, goal: str) -> list[float]:
+def _passage_scores(passages: list[str], lean: StrippedText, snapshot: Snapshot, goal: str) -> list[float]:
     """A match lends weight to what follows it and to its heading, and so does the part on the screen."""
     scores = _relevance(passages, goal)
     on_screen = [e.text for at, e in enumerate(snapshot.elements) if e.text and _is_in_view(snapshot, at)]

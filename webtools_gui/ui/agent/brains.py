@@ -7,14 +7,14 @@ from contextlib import suppress
 from pydantic import NonNegativeInt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from webtools_gui.agent.identity import make_brain
 from webtools_gui.brains.brain import Brain
 from webtools_gui.brains.providers import PROVIDERS, Provider, save_key
-from webtools_gui.engine.identity import make_brain
 from webtools_gui.model.base import Value
 from webtools_gui.model.errors import BrainError
 from webtools_gui.model.text import shorten
-from webtools_gui.ui import theme
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.widgets.basics import (
     button,
     column,

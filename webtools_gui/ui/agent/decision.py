@@ -1,20 +1,20 @@
 """The card that says what the agent will do next, and why."""
 
+from webtools_gui.agent.events import Status
+from webtools_gui.agent.pending import PendingDecision
 from webtools_gui.analysis.outcomes import ENDINGS
-from webtools_gui.engine.events import Status
-from webtools_gui.engine.pending import Pending
 from webtools_gui.model.run import Source, Step
 from webtools_gui.model.text import shorten
-from webtools_gui.ui import theme
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.core.formatting import SOURCES, outcome_of, totals
 from webtools_gui.ui.widgets.basics import STRETCH, column, label, scrolling, set_tone, show_text
-from webtools_gui.ui.widgets.messages import Hinted
-from webtools_gui.ui.wording import SOURCES, outcome_of, totals
+from webtools_gui.ui.widgets.messages import EmptyState
 
 _NO_DECISION = "Type a goal and press Step. The agent's decision shows here, with its reason, before it runs."
 
 
-class DecisionCard(Hinted):
+class DecisionCard(EmptyState):
     """Shows the pending decision or, with none, the shown step."""
 
     def __init__(self, context: WindowContext) -> None:
@@ -45,7 +45,7 @@ class DecisionCard(Hinted):
         else:
             self.show_hint(_NO_DECISION)
 
-    def _show_pending(self, pending: Pending) -> None:
+    def _show_pending(self, pending: PendingDecision) -> None:
         heading = f"Next: step {pending.number}, by {SOURCES[pending.source]}. Step carries it out."
         remark, tone = pending.warning or pending.known.error or "", "warning"
         if not remark and (last := self._context.step) and last.outcome and not last.outcome.ok:
@@ -60,7 +60,7 @@ class DecisionCard(Hinted):
         self._show(heading, step.decision.describe(), step.decision.reason, outcome_of(step), tone)
         self._show_history(step)
 
-    def _show_history(self, entry: Step | Pending) -> None:
+    def _show_history(self, entry: Step | PendingDecision) -> None:
         lines = [f"Hint: {shorten(hint, 300)}" for hint in entry.hints]
         if entry.proposed:
             lines.insert(0, f"Proposed: {entry.proposed.describe()}. {shorten(entry.proposed.reason, 300)}")

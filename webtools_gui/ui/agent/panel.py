@@ -7,17 +7,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSplitter
 
-from webtools_gui.engine.engine import DEFAULT_MAX_STEPS
-from webtools_gui.engine.events import Status
+from webtools_gui.agent.engine import DEFAULT_MAX_STEPS
+from webtools_gui.agent.events import Status
 from webtools_gui.model.base import Value
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.run import Run
-from webtools_gui.ui import theme
 from webtools_gui.ui.agent.brains import BrainPicker
 from webtools_gui.ui.agent.decision import DecisionCard
 from webtools_gui.ui.agent.schema import SchemaField
-from webtools_gui.ui.context import WindowContext
-from webtools_gui.ui.debug.stopping.editing import go_on
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.pause.edit_panel import go_on
 from webtools_gui.ui.widgets.basics import (
     STRETCH,
     action_button,
@@ -42,7 +42,7 @@ class Budgets(Value):
 
 
 def install(context: WindowContext) -> None:
-    context.shell.desk.add_tab("Agent", AgentPanel(context))
+    context.shell.dock_area.add_tab("Agent", AgentPanel(context))
 
 
 class AgentPanel(QSplitter):
@@ -78,7 +78,9 @@ class AgentPanel(QSplitter):
         context.changed.connect(self._follow)
         context.page_changed.connect(self.problem.clear)
         # Queued, since the click is reported before its tab is shown.
-        context.shell.desk.tabs.tabBarClicked.connect(self._invite_goal, Qt.ConnectionType.QueuedConnection)
+        context.shell.dock_area.tabs.tabBarClicked.connect(
+            self._invite_goal, Qt.ConnectionType.QueuedConnection
+        )
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.problem.clear()

@@ -11,29 +11,29 @@ from webtools_gui.model.extraction import Evidence
 from webtools_gui.model.run import Step
 from webtools_gui.records.sinks.saving import save_records
 from webtools_gui.runs.view import RunView
-from webtools_gui.ui import theme
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.core.formatting import counted
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import bar, button, column, flat_button, framed, label, set_tone
 from webtools_gui.ui.widgets.lazy import WhenVisible
-from webtools_gui.ui.widgets.lines import Line
-from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.widgets.lines import ElidedLabel
+from webtools_gui.ui.widgets.messages import EmptyState
 from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
-from webtools_gui.ui.wording import counted
 
 _NO_RECORDS = "Records that an agent extracts appear here. Give it a goal in the Agent tab."
 _WIDEST_COLUMN = 420
 
 
 def install(context: WindowContext) -> None:
-    panel, desk = RecordsPanel(context), context.shell.desk
-    desk.add_tab("Records", panel)
+    panel, dock_area = RecordsPanel(context), context.shell.dock_area
+    dock_area.add_tab("Records", panel)
     context.changed.connect(
-        lambda: desk.set_badge(panel, str((context.view and context.view.run.records) or ""))
+        lambda: dock_area.set_badge(panel, str((context.view and context.view.run.records) or ""))
     )
 
 
-class Extracted(NamedTuple):
+class ExtractedRecord(NamedTuple):
     step: int
     record: Record
     evidence: dict[str, Evidence]
@@ -44,9 +44,9 @@ class Extracted(NamedTuple):
         return sum(not evidence.found for evidence in self.evidence.values())
 
 
-def extracted_in(step: Step) -> list[Extracted]:
+def extracted_in(step: Step) -> list[ExtractedRecord]:
     url, records = step.before.url if step.before else "", step.outcome.records if step.outcome else ()
-    rows = [Extracted(step.number, record, {}, url) for record in records]
+    rows = [ExtractedRecord(step.number, record, {}, url) for record in records]
     for evidence in step.outcome.evidence if step.outcome else ():
         known = rows[evidence.record].evidence if 0 <= evidence.record < len(rows) else {}
         if evidence.field not in known or not evidence.found:
@@ -54,20 +54,20 @@ def extracted_in(step: Step) -> list[Extracted]:
     return rows
 
 
-class RecordsModel(RowsModel[Extracted]):
+class RecordsModel(RowsModel[ExtractedRecord]):
     """The step's number, then a column for each key of any record."""
 
-    def text(self, row: Extracted, column: int) -> str:
+    def text(self, row: ExtractedRecord, column: int) -> str:
         value = row.record.get(self.headers[column]) if column else row.step
         if value is None or isinstance(value, str):
             return value or ""
         return json.dumps(value, ensure_ascii=False, default=str)
 
-    def tip(self, row: Extracted, column: int) -> str:
+    def tip(self, row: ExtractedRecord, column: int) -> str:
         evidence = self.evidence(row, column)
         return f"{self.text(row, column)}\n\n{whereabouts(evidence)}" if evidence else self.text(row, column)
 
-    def decorate(self, row: Extracted, column: int, role: int) -> object:
+    def decorate(self, row: ExtractedRecord, column: int, role: int) -> object:
         evidence = self.evidence(row, column)
         if evidence and not evidence.found:
             flags: dict[int, object] = {
@@ -78,7 +78,7 @@ class RecordsModel(RowsModel[Extracted]):
             return flags.get(role)
         return theme.colour("muted") if role == Role.ForegroundRole and not column else None
 
-    def evidence(self, row: Extracted, column: int) -> Evidence | None:
+    def evidence(self, row: ExtractedRecord, column: int) -> Evidence | None:
         return row.evidence.get(self.headers[column]) if column else None
 
 
@@ -86,13 +86,13 @@ def whereabouts(evidence: Evidence) -> str:
     return f"On the page: {evidence.passage}" if evidence.found else "This value is not on the page."
 
 
-class RecordsPanel(Hinted):
+class RecordsPanel(EmptyState):
     """The line above the table says where the chosen value stood. A double click shows that page."""
 
     def __init__(self, context: WindowContext) -> None:
         self.records = RecordsModel()
         self.table = Table("Records", self.records)
-        self.total, self.source = label(tone="strong"), Line()
+        self.total, self.source = label(tone="strong"), ElidedLabel()
         self.source.setContentsMargins(theme.GAP, 0, 0, 0)
         tip, flag = "Show only those records", theme.icon("warning", "warning")
         self.flagged = flat_button("Only flagged records", tip=tip, checkable=True, icon=flag)
@@ -102,9 +102,9 @@ class RecordsPanel(Hinted):
         super().__init__(framed(column(controls, self.table, gap=0)), "table", _NO_RECORDS)
         self._context = context
         self._view: RunView | None = None
-        self._rows: list[Extracted] = []
+        self._rows: list[ExtractedRecord] = []
         self._read_to = 0
-        self._due: list[Extracted] = []
+        self._due: list[ExtractedRecord] = []
         """The rows that the run had at the shown moment."""
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.table.horizontalHeader().setResizeContentsPrecision(20)
@@ -122,7 +122,7 @@ class RecordsPanel(Hinted):
             self._view, self._rows, self._read_to = view, [], 0
             self.flagged.setChecked(False)
             self._fill()
-        added: list[Extracted] = []
+        added: list[ExtractedRecord] = []
         read_to = self._read_to
         if view and view.run.records > len(self._rows):
             async for step in view.scan(read_to + 1):
@@ -133,7 +133,7 @@ class RecordsPanel(Hinted):
         if added or len(self._rows_by_then()) != len(self._due):
             self._fill()
 
-    def _rows_by_then(self) -> list[Extracted]:
+    def _rows_by_then(self) -> list[ExtractedRecord]:
         context = self._context
         if not (context.is_past and context.step):
             return list(self._rows)

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.records.schema import load_schema, read_schema
-from webtools_gui.ui import theme
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import column, icon_button, label, line_edit, row, show_text
 

@@ -6,10 +6,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView
 
-from webtools_gui.batches.explaining.routes import Leg, Routes
-from webtools_gui.ui import theme
+from webtools_gui.batches.failures.routes import ActionEdge, Routes
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.formatting import counted
 from webtools_gui.ui.widgets.basics import tooltip
-from webtools_gui.ui.wording import counted
 
 _PAGE_WIDTH, _PAGE_HEIGHT, _LEG_WIDTH, _ROW = 110, 28, 210, 46
 _THICKEST = 9
@@ -27,7 +27,7 @@ class RouteMap(QGraphicsView):
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.setFrameShape(QGraphicsView.Shape.NoFrame)
         self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
-        self.legs: dict[QGraphicsItem, Leg] = {}
+        self.legs: dict[QGraphicsItem, ActionEdge] = {}
         self._routes = Routes()
         look.changed.connect(self._draw)
 
@@ -70,7 +70,7 @@ class RouteMap(QGraphicsView):
             station.place or "blank", at + QPointF(theme.GAP, -8), _PAGE_WIDTH - 2 * theme.GAP, "text"
         )
 
-    def _draw_leg(self, leg: Leg, start: QPointF, end: QPointF, lane: float, most: int) -> None:
+    def _draw_leg(self, leg: ActionEdge, start: QPointF, end: QPointF, lane: float, most: int) -> None:
         left, right = start.x() + _PAGE_WIDTH, end.x()
         path = QPainterPath(QPointF(left, start.y()))
         path.cubicTo(left + 12, start.y(), left + 10, lane, left + 24, lane)
@@ -78,17 +78,17 @@ class RouteMap(QGraphicsView):
         path.cubicTo(right - 10, lane, right - 12, end.y(), right, end.y())
         # The red is as thick as the failures that leave here, not as all who came.
         colour = "accent" if leg.passed else "disabled"
-        line = self._draw_line(path, colour if leg.partings < leg.runs else "error", leg.runs / most)
-        if 0 < leg.partings < leg.runs:
-            self._draw_line(path, "error", leg.partings / most)
-        share = f"{leg.partings} of " * (0 < leg.partings < leg.runs)
+        line = self._draw_line(path, colour if leg.divergences < leg.runs else "error", leg.runs / most)
+        if 0 < leg.divergences < leg.runs:
+            self._draw_line(path, "error", leg.divergences / most)
+        share = f"{leg.divergences} of " * (0 < leg.divergences < leg.runs)
         words = self._write(
             f"{share}{leg.runs} × {leg.described}",
             QPointF(left + 24, lane - 22),
             _LEG_WIDTH - 36,
-            "error" if leg.partings else "text",
+            "error" if leg.divergences else "text",
         )
-        parted = f", {leg.partings} parted from the passing runs here" * bool(leg.partings)
+        parted = f", {leg.divergences} parted from the passing runs here" * bool(leg.divergences)
         for item in (line, words):
             item.setToolTip(
                 tooltip(f"{leg.described}\n{counted(leg.runs, 'run')}, {leg.passed} passed{parted}")

@@ -3,20 +3,20 @@
 from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtWidgets import QAbstractItemView, QFrame
 
-from webtools_gui.batches.explaining.grouping import FailureGroup
+from webtools_gui.batches.failures.grouping import FailureGroup
 from webtools_gui.batches.report import AttemptResult, BatchReport, TaskReport, read_batch
 from webtools_gui.model.verdict import Judgement
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
-from webtools_gui.ui import theme
 from webtools_gui.ui.batches.route_map import RouteMap
-from webtools_gui.ui.context import WindowContext
-from webtools_gui.ui.debug.retrying.diff import show_diff
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.core.formatting import counted
+from webtools_gui.ui.diff.screen import show_diff
 from webtools_gui.ui.widgets.basics import bar, button, column, framed, label, row, splitter
-from webtools_gui.ui.widgets.lines import Line
-from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.widgets.lines import ElidedLabel
+from webtools_gui.ui.widgets.messages import EmptyState
 from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
-from webtools_gui.ui.wording import counted
 
 _REST_MS = 1000
 _FIRST_ATTEMPT = 2
@@ -99,7 +99,7 @@ class BatchScreen(QFrame):
         self._own: set[str] = set()
         self._is_reading = False
         self.report: BatchReport | None = None
-        self.heading, self.figures = Line("strong"), Line("muted")
+        self.heading, self.figures = ElidedLabel("strong"), ElidedLabel("muted")
         self._attempts, self._groups = (
             _Attempts("Task", "Result"),
             _Groups("Runs", "Cause", "Step", "Differed"),
@@ -110,8 +110,8 @@ class BatchScreen(QFrame):
         self.groups.stretch(1)
         self.map = RouteMap(context.theme)
         self._causes, self._routes = (
-            Hinted(self.groups, "pass", _NO_FAILURE),
-            Hinted(self.map, "type-hierarchy", _NO_ROUTE),
+            EmptyState(self.groups, "pass", _NO_FAILURE),
+            EmptyState(self.map, "type-hierarchy", _NO_ROUTE),
         )
         self._stop = button("Stop", lambda: context.tasks.cancel(self._id))
         self._show_run = button("Open a run", self._open_group)
@@ -240,8 +240,10 @@ class BatchScreen(QFrame):
     def _open_attempt(self, cell: QModelIndex) -> None:
         task = self._attempts.rows[cell.row()]
         if (attempt := self._attempts.attempt(task, cell.column())) and attempt.has_begun:
-            partings = ((each.step, each.is_before) for each in task.groups if attempt.run_id in each.run_ids)
-            self._open(attempt.run_id, *next(partings, (attempt.steps, False)))
+            divergences = (
+                (each.step, each.is_before) for each in task.groups if attempt.run_id in each.run_ids
+            )
+            self._open(attempt.run_id, *next(divergences, (attempt.steps, False)))
 
     def _open_group(self) -> None:
         if group := self._group:

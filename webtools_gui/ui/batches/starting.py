@@ -5,21 +5,21 @@ from functools import partial
 from pydantic import ValidationError
 from PySide6.QtWidgets import QDialog
 
+from webtools_gui.agent.engine import DEFAULT_MAX_STEPS
 from webtools_gui.batches.running import fill_batch
 from webtools_gui.batches.tasks import MAX_TIMES, Expectation, Task, Tasks, load_tasks
 from webtools_gui.demo.scenarios import FLAKY_ANSWER, FLAKY_GOAL, flaky_brain, scenario_for
-from webtools_gui.engine.engine import DEFAULT_MAX_STEPS
 from webtools_gui.exchange.sequences import load_sequence
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.run import Source
 from webtools_gui.model.text import explain, shorten
 from webtools_gui.runs.journal import new_run_id
 from webtools_gui.runs.view import RunView
-from webtools_gui.ui import theme
 from webtools_gui.ui.batches.screen import show_batch
-from webtools_gui.ui.context import WindowContext
-from webtools_gui.ui.opening import StartScreen
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.programs.launching import describe_command
+from webtools_gui.ui.start.opening import StartScreen
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, form, label, line_edit, number_box, row
 

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from webtools_gui.files import manual_folder
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
 from webtools_gui.ui.widgets.basics import column, framed, line_edit, splitter
 
 _PICTURE_WIDTH = 680

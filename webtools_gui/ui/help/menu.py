@@ -11,8 +11,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QDialog
 
 from webtools_gui.installation import own_command
-from webtools_gui.ui import theme
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.help.manual import ManualWindow
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, row

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QWidget
 from webtools_gui.browser.live.inspector import Node
 from webtools_gui.exchange.exporters.script import CannotExportError
 from webtools_gui.exchange.exporters.snippets import LANGUAGES, snippets_of
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
 from webtools_gui.ui.inspector.reports import ElementReport
 from webtools_gui.ui.widgets.basics import (
     column,
@@ -23,8 +23,8 @@ from webtools_gui.ui.widgets.basics import (
     set_tone,
     show_text,
 )
-from webtools_gui.ui.widgets.lines import LineButton
-from webtools_gui.ui.widgets.wrapping import Wrapped
+from webtools_gui.ui.widgets.lines import ElidedLink
+from webtools_gui.ui.widgets.wrapping import WrappedLabel
 
 
 class Details(QFrame):
@@ -65,7 +65,7 @@ class Details(QFrame):
         self.prompt.setText(prompt)
         self._show_locators()
         empty_layout(self._rest)
-        facts = form({key: Wrapped(key, value) for key, value in report.facts.items() if value})
+        facts = form({key: WrappedLabel(key, value) for key, value in report.facts.items() if value})
         facts.setVerticalSpacing(theme.TIGHT)
         self._rest.addWidget(framed(facts))
         empty_layout(self._beneath)
@@ -79,7 +79,7 @@ class Details(QFrame):
                 place.addWidget(framed(column(label(title, "strong"), *map(self.link_to, nodes), gap=0)))
 
     def link_to(self, node: Node) -> QWidget:
-        link = LineButton(f"[{node.index}] {node.label}" if node.index else node.label)
+        link = ElidedLink(f"[{node.index}] {node.label}" if node.index else node.label)
         link.clicked.connect(lambda: self.node_chosen.emit(node))
         link.hovered.connect(lambda is_over: self.node_hovered.emit(node if is_over else None))
         return link
@@ -98,7 +98,9 @@ class Details(QFrame):
             copy = icon_button(
                 f"Copy locator {place}", "copy", partial(QApplication.clipboard().setText, code)
             )
-            line = row(text := Wrapped(f"Locator {place}", code, code=True), copy, gap=theme.TIGHT, grow=text)
+            line = row(
+                text := WrappedLabel(f"Locator {place}", code, code=True), copy, gap=theme.TIGHT, grow=text
+            )
             line.setAlignment(copy, Qt.AlignmentFlag.AlignTop)
             self._locators.addWidget(framed(line))
         if not self.snippets:

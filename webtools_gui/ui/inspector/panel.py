@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from webtools_gui.browser.live.inspector import Node, inspect, nodes_at
 from webtools_gui.model.operation import Point
-from webtools_gui.ui import theme
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.inspector.details import Details
+from webtools_gui.ui.inspector.locator_box import LocatorBox
 from webtools_gui.ui.inspector.picking import Picker
 from webtools_gui.ui.inspector.reports import (
     ElementReport,
@@ -15,7 +16,6 @@ from webtools_gui.ui.inspector.reports import (
     recorded_report,
     step_decided_here,
 )
-from webtools_gui.ui.inspector.trying import LocatorTrial
 from webtools_gui.ui.page.boxes import Outline
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.widgets.basics import STRETCH, action_button, bar, column, label, scrolling, show_text
@@ -33,7 +33,7 @@ _GONE = "The page has been replaced since it was read, or does not answer. Use P
 
 def install(context: WindowContext) -> None:
     panel = InspectorPanel(context)
-    dock = context.shell.desk.add_dock("Inspector", panel, behind="Elements")
+    dock = context.shell.dock_area.add_dock("Inspector", panel, behind="Elements")
     dock.visibilityChanged.connect(panel.set_in_sight)
 
 
@@ -48,7 +48,7 @@ class InspectorPanel(Panel):
         self._is_in_sight = self._is_selecting = False
         self.picker = Picker(context, self._canvas)
         self.details = Details()
-        self.trial = LocatorTrial(context, self._canvas, self.details.link_to)
+        self.trial = LocatorBox(context, self._canvas, self.details.link_to)
         self.hint = label(tone="muted", wrap=True)
         self.past = Banner("Recorded", closable=False)
         add = context.actions.family("inspect", "Page", when=lambda: context.has_page)

@@ -6,8 +6,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from webtools_gui.browser.live.inspector import Node, nodes_at
 from webtools_gui.model.operation import Point
 from webtools_gui.model.text import shorten
-from webtools_gui.ui import theme
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.page.boxes import Outline
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.page.pointing import page_point

@@ -10,7 +10,7 @@ from webtools_gui.model.run import Step
 from webtools_gui.model.snapshot import Box, Element
 from webtools_gui.model.target import Target
 from webtools_gui.model.text import quote, shorten
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core.context import WindowContext
 
 
 @dataclass(frozen=True)

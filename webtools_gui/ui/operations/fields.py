@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
 
 from webtools_gui.matching.elements import is_same
 from webtools_gui.model.snapshot import Element
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.selection import Selection
 from webtools_gui.ui.operations.drafting import HIDDEN, is_password
 from webtools_gui.ui.page.elements import row_of
-from webtools_gui.ui.selection import Selection
 from webtools_gui.ui.widgets.basics import combo_box, line_edit
 from webtools_gui.ui.widgets.tables import Index, Role, RowsModel, Table
 

@@ -8,16 +8,16 @@ from PySide6.QtWidgets import QAbstractItemView, QLayout, QLineEdit, QListWidget
 from webtools_gui.matching.elements import is_same
 from webtools_gui.model.operation import SPECS, BrowserOperation, Check, OperationType
 from webtools_gui.model.snapshot import Element, Snapshot
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.selection import Selection
+from webtools_gui.ui.core.tasks import TaskRunner
 from webtools_gui.ui.operations.drafting import Draft, fitting, is_password, parts_of
 from webtools_gui.ui.operations.fields import FieldsTable
 from webtools_gui.ui.operations.picker import ElementPicker
 from webtools_gui.ui.operations.pointer_rows import PointerRows
-from webtools_gui.ui.selection import Selection
-from webtools_gui.ui.tasks import TaskKeeper
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import button, column, combo_box, form, line_edit, number_box, row
-from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.widgets.messages import EmptyState
 
 _CHECKS: dict[str, str] = {
     Check.TEXT: "The page or the element shows the text",
@@ -34,7 +34,7 @@ class OperationForm(QWidget):
     changed = Signal()
     submitted = Signal()
 
-    def __init__(self, selection: Selection, tasks: TaskKeeper) -> None:
+    def __init__(self, selection: Selection, tasks: TaskRunner) -> None:
         super().__init__()
         self.kind = OperationType.NAVIGATE
         self._snapshot = Snapshot()
@@ -46,7 +46,7 @@ class OperationForm(QWidget):
         self.option.setSizeAdjustPolicy(self.picker.sizeAdjustPolicy())
         self.table = FieldsTable(selection)
         self.timeout = number_box("Timeout", 86_400_000, zero="default", suffix=" ms")
-        self._fields = Hinted(self.table, "edit", _NO_FIELDS)
+        self._fields = EmptyState(self.table, "edit", _NO_FIELDS)
         self._browse = button("Browse…", lambda: tasks.start(self._choose_file()))
         self._value_row = row(self.value, self._browse, grow=self.value)
         self.options = QListWidget()

@@ -10,9 +10,9 @@ from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.operation import SPECS, BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.text import shorten
-from webtools_gui.ui import theme
-from webtools_gui.ui.context import WindowContext
-from webtools_gui.ui.icons import operation_icon
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.core.icons import operation_icon
 from webtools_gui.ui.operations.drafting import is_password, natural_kind
 from webtools_gui.ui.operations.form import OperationForm
 from webtools_gui.ui.widgets.basics import (
@@ -34,7 +34,7 @@ _KINDS_IN_A_COLUMN = 6
 
 def install(context: WindowContext) -> None:
     panel = OperationPanel(context)
-    context.shell.desk.add_tab("Operation", panel)
+    context.shell.dock_area.add_tab("Operation", panel)
     context.selection.activated.connect(panel.operate)
     context.actions.family("operation", "Page")("run", "Run Operation", panel.run_button.click, "Ctrl+Return")
 

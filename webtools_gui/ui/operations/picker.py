@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QComboBox
 
 from webtools_gui.matching.elements import is_same
 from webtools_gui.model.snapshot import Element
+from webtools_gui.ui.core.selection import Selection
 from webtools_gui.ui.page.elements import row_of
-from webtools_gui.ui.selection import Selection
 from webtools_gui.ui.widgets.rows import ElementLines
 from webtools_gui.ui.widgets.tables import RowsModel, Table
 

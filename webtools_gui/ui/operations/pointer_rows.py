@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QWidget
 
 from webtools_gui.model.operation import BrowserOperation, Button, Modifier, Placed, Point
 from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.ui.core.selection import Selection
 from webtools_gui.ui.operations.drafting import read_point
 from webtools_gui.ui.operations.picker import ElementPicker
-from webtools_gui.ui.selection import Selection
 from webtools_gui.ui.widgets.basics import STRETCH, combo_box, line_edit, row
 
 _POINT_WIDTH = 104

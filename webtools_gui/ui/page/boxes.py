@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
 
 from webtools_gui.model.snapshot import Box, Element
 from webtools_gui.pictures import numbering
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
 
 _RING = 7
 

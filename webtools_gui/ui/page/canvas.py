@@ -20,9 +20,9 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication
 from webtools_gui.browser.live.screencast import LiveFrame
 from webtools_gui.model.snapshot import Box, Snapshot
 from webtools_gui.pictures.numbering import visible_boxes
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.selection import Selection
 from webtools_gui.ui.page import boxes
-from webtools_gui.ui.selection import Selection
 from webtools_gui.ui.widgets.basics import tooltip
 
 _ZOOM_STEP, _LEAST_ZOOM, _MOST_ZOOM = 1.25, 0.1, 4.0

@@ -7,9 +7,9 @@ from PySide6.QtGui import QGuiApplication, QTextCursor, QTextDocument, QTextOpti
 from PySide6.QtWidgets import QTextEdit
 
 from webtools_gui.model.snapshot import ContentFormat, Snapshot
-from webtools_gui.ui import theme
-from webtools_gui.ui.context import WindowContext
-from webtools_gui.ui.page.reading import Match, PagedText, Span
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.page.paged_text import Match, PagedText, Span
 from webtools_gui.ui.widgets.basics import (
     STRETCH,
     bar,
@@ -19,7 +19,7 @@ from webtools_gui.ui.widgets.basics import (
     label,
     line_edit,
 )
-from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.widgets.messages import EmptyState
 from webtools_gui.ui.widgets.panels import Panel
 
 FORMAT_NAMES: dict[str, str] = {
@@ -32,7 +32,7 @@ _NO_PAGE = "Open a page to read its content as an agent would."
 
 def install(context: WindowContext) -> None:
     panel = ContentPanel(context)
-    context.shell.desk.add_dock("Content", panel)
+    context.shell.dock_area.add_dock("Content", panel)
     add = context.actions.family("content", "Edit")
     add("find", "Find in Content", lambda: context.shell.start_typing(panel.finder), "Ctrl+F")
     add("copy", "Copy Content", panel.copy, when=lambda: bool(context.page.content))
@@ -58,7 +58,7 @@ class ContentPanel(Panel):
         self.view.setAccessibleName("Content")
         self.view.document().setDocumentMargin(theme.GAP)
         self.view.document().setIndentWidth(theme.WIDE + theme.TIGHT)
-        self.body = Hinted(self.view, "book", _NO_PAGE)
+        self.body = EmptyState(self.view, "book", _NO_PAGE)
         self._earlier = icon_button("Previous part", "chevron-left", lambda: self._show(self.part - 1))
         self._later = icon_button("Next part", "chevron-right", lambda: self._show(self.part + 1))
         self._pager = bar(self._earlier, STRETCH, self.place, STRETCH, self._later)

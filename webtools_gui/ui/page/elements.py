@@ -8,11 +8,11 @@ from PySide6.QtCore import QEvent, QModelIndex, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from webtools_gui.model.snapshot import Element
-from webtools_gui.ui import theme
-from webtools_gui.ui.context import WindowContext
-from webtools_gui.ui.selection import Selection
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.core.selection import Selection
 from webtools_gui.ui.widgets.basics import bar, label, line_edit
-from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.widgets.messages import EmptyState
 from webtools_gui.ui.widgets.panels import Panel
 from webtools_gui.ui.widgets.rows import ElementLines
 from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
@@ -22,7 +22,7 @@ _NO_PAGE = "Open a page to list its links, buttons and fields."
 
 def install(context: WindowContext) -> None:
     panel = ElementsPanel(context)
-    context.shell.desk.add_dock("Elements", panel)
+    context.shell.dock_area.add_dock("Elements", panel)
     add = context.actions.family("content", "Edit")
     add("filter", "Filter Elements", lambda: context.shell.start_typing(panel.filter), "Ctrl+E")
 
@@ -127,7 +127,7 @@ class ElementsPanel(Panel):
         self.filter = line_edit("Filter elements", "Filter", icon="filter")
         self.count = label(tone="muted")
         self.table = ElementsTable(context.selection)
-        self.body = Hinted(self.table, "inspect", _NO_PAGE)
+        self.body = EmptyState(self.table, "inspect", _NO_PAGE)
         controls = bar(self.filter, self.count, grow=self.filter)
         self.arrange(controls, self.body)
         self.filter.textChanged.connect(self._refilter)

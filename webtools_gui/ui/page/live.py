@@ -5,9 +5,9 @@ import asyncio
 from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from webtools_gui.agent.events import Status
 from webtools_gui.browser.live.screencast import LiveFrame, Screencast
-from webtools_gui.engine.events import Status
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.page.canvas import Canvas
 
 

@@ -4,8 +4,8 @@ import re
 from functools import partial
 
 from webtools_gui.model.operation import BrowserOperation, OperationType
-from webtools_gui.ui.actions import UserAction
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core.actions import UserAction
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.widgets.basics import line_edit
 
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))|[/?#.]|\{\{", re.IGNORECASE)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 from webtools_gui.model.operation import BrowserOperation, Button, Modifier, OperationType, Point
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.strokes import drag_along
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.widgets.basics import passing_menu
 

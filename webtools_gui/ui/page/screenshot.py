@@ -4,16 +4,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from webtools_gui.ui import theme
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.core.formatting import remarks_on
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.page.live import LivePicture
 from webtools_gui.ui.page.pointing import LivePointer
 from webtools_gui.ui.widgets.basics import action_button, bar, flat_button, row
-from webtools_gui.ui.widgets.lines import Line
-from webtools_gui.ui.widgets.messages import Banner, Hinted
+from webtools_gui.ui.widgets.lines import ElidedLabel
+from webtools_gui.ui.widgets.messages import Banner, EmptyState
 from webtools_gui.ui.widgets.panels import Panel
-from webtools_gui.ui.wording import remarks_on
 
 _NO_PAGE = "Type an address above and press Enter.\nEach link, button and field gets a numbered box here."
 _LOST = "The page or its browser has closed, and this is its last picture. Open an address to go on."
@@ -24,7 +24,7 @@ _CHANGED = "The page has changed since it was read, so Content and Elements may 
 def install(context: WindowContext) -> None:
     panel = ScreenshotPanel(context)
     # A dock behind another one is still shown, as far as its widgets know.
-    context.shell.desk.add_dock("Screenshot", panel).visibilityChanged.connect(panel.live.set_in_sight)
+    context.shell.dock_area.add_dock("Screenshot", panel).visibilityChanged.connect(panel.live.set_in_sight)
 
 
 class ScreenshotPanel(Panel):
@@ -34,9 +34,9 @@ class ScreenshotPanel(Panel):
         self.canvas = Canvas(context.selection)
         LivePointer(context, self.canvas)
         self.live = LivePicture(context, self.canvas, self)
-        self.body = Hinted(self.canvas, "browser", _NO_PAGE)
+        self.body = EmptyState(self.canvas, "browser", _NO_PAGE)
         self.remarks = Banner("What the step says")
-        self._title = Line("muted")
+        self._title = ElidedLabel("muted")
         self._title.setContentsMargins(theme.TIGHT, 0, 0, 0)
         self._zoom = flat_button("Zoom", tip="Switch between fitting the panel and the actual size")
         self._zoom.setFixedWidth(52)
@@ -90,9 +90,9 @@ class ScreenshotPanel(Panel):
         add("out", "Zoom Out", lambda: canvas.zoom_by(-1), "Ctrl+-", "zoom-out")
         add("fit", "Fit the Screenshot", lambda: canvas.set_zoom(None), "Ctrl+0", "screen-normal")
         add("boxes", "Numbered Boxes", toggle_boxes, "Ctrl+B", "symbol-numeric", checked=shows_boxes)
-        desk = context.shell.desk
-        alone = partial(desk.toggle_alone, "Screenshot")
-        add("alone", "Page Only", alone, "F11", "screen-full", lambda: True, lambda: desk.has_one_alone)
+        dock_area = context.shell.dock_area
+        alone = partial(dock_area.toggle_alone, "Screenshot")
+        add("alone", "Page Only", alone, "F11", "screen-full", lambda: True, lambda: dock_area.has_one_alone)
         add = context.actions.family(
             "live", "View", when=lambda: not (context.is_past or canvas.is_controlled)
         )

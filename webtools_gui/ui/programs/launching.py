@@ -10,16 +10,16 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 
+from webtools_gui.capture.program.process import describe_ending
 from webtools_gui.exchange.recording import save_recording
 from webtools_gui.installation import as_typed, own_command
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.placeholders import SECRET
 from webtools_gui.model.text import shorten
-from webtools_gui.outside.programs.process import describe_ending
 from webtools_gui.runs.view import RunView
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.widgets import dialogs
-from webtools_gui.workbench.guest import STOPPED
+from webtools_gui.workbench.external_agent import STOPPED
 
 _LOOK_SECONDS = 0.1
 _SETTING = re.compile(r"[A-Za-z_]\w*=")

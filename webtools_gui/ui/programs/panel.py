@@ -6,13 +6,13 @@ from PySide6.QtGui import QTextCursor, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from webtools_gui.model.program import ProgramCall
-from webtools_gui.ui import theme
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.widgets.basics import column, framed, label, row, splitter
 from webtools_gui.ui.widgets.code import CodeView
 from webtools_gui.ui.widgets.lazy import WhenVisible
-from webtools_gui.ui.widgets.lines import Line
-from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.widgets.lines import ElidedLabel
+from webtools_gui.ui.widgets.messages import EmptyState
 
 _NO_CALL = (
     "Choose a step of a program that ran under webtools debug, to see its line of code and what it printed."
@@ -25,12 +25,12 @@ _LANGUAGES = {".py": "python", ".java": "java", ".cs": "csharp"}
 
 
 def install(context: WindowContext) -> None:
-    context.shell.desk.add_tab("Program", ProgramPanel(context), on_demand=True)
+    context.shell.dock_area.add_tab("Program", ProgramPanel(context), on_demand=True)
 
 
-class ProgramPanel(Hinted):
+class ProgramPanel(EmptyState):
     def __init__(self, context: WindowContext) -> None:
-        self.summary = Line()
+        self.summary = ElidedLabel()
         self.code = CodeView("Code", "text", context.theme)
         self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.output = CodeView("Output", "text", context.theme)
@@ -50,17 +50,17 @@ class ProgramPanel(Hinted):
         context.theme.changed.connect(self._lazy.invalidate)
 
     def _follow(self) -> None:
-        context, desk = self._context, self._context.shell.desk
+        context, dock_area = self._context, self._context.shell.dock_area
         pending = None if context.is_past else context.pending
         shown = (context.view, context.step and context.step.program, pending and pending.program)
         if shown != self._seen:
             is_other_run, self._seen = self._seen[:1] != shown[:1], shown
             if any(shown[1:]) and (is_other_run or not self._is_offered):
                 self._is_offered = True
-                desk.bring_forward(self.code)
+                dock_area.bring_forward(self.code)
             elif is_other_run:
                 self._is_offered = False
-                desk.hide_tab(self)
+                dock_area.hide_tab(self)
             self._lazy.invalidate()
 
     async def _read(self) -> None:

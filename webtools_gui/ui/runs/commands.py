@@ -9,11 +9,11 @@ from webtools_gui.runs import pruning
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
 from webtools_gui.ui.batches.screen import show_batch
-from webtools_gui.ui.context import WindowContext
-from webtools_gui.ui.opening import StartScreen
-from webtools_gui.ui.runs.doubt import DoubtBanner
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.core.formatting import counted
+from webtools_gui.ui.runs.in_doubt import InDoubtBanner
+from webtools_gui.ui.start.opening import StartScreen
 from webtools_gui.ui.widgets import dialogs
-from webtools_gui.ui.wording import counted
 
 _NO_BRAIN = "The run's page is restored, but its agent can be resumed only by the program that started it."
 
@@ -88,7 +88,7 @@ async def _resume(context: WindowContext, view: RunView, limits: dict[str, int])
     if (live := workbench.view) is None or live.run.id != view.run.id:
         return  # It was cancelled.
     context.show_live()
-    if len(live) and context.part(DoubtBanner).ask_about(await live.step(len(live))):
+    if len(live) and context.part(InDoubtBanner).ask_about(await live.step(len(live))):
         return
     if workbench.brain:
         words, tone = f"Resumed after {counted(len(live), 'step')}. Step or Run goes on.", "info"

@@ -9,9 +9,9 @@ from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.run import Run
 from webtools_gui.runs.listing import ListedRun
 from webtools_gui.runs.view import RunView
-from webtools_gui.ui.debug.seeing.findings import MOST_STEPS_UNASKED
-from webtools_gui.ui.runs.watch import Watch
-from webtools_gui.ui.tasks import TaskKeeper
+from webtools_gui.ui.core.tasks import TaskRunner
+from webtools_gui.ui.diagnosis.findings import MOST_STEPS_UNASKED
+from webtools_gui.ui.runs.polling import RunListPoller
 
 _MOST_WAITING = 50
 
@@ -21,7 +21,7 @@ class Diagnoses(QObject):
 
     changed = Signal()
 
-    def __init__(self, watch: Watch, tasks: TaskKeeper) -> None:
+    def __init__(self, watch: RunListPoller, tasks: TaskRunner) -> None:
         super().__init__(watch)
         self._watch, self._tasks = watch, tasks
         self._known: dict[str, tuple[datetime, list[Finding] | None]] = {}

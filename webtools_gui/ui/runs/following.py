@@ -7,7 +7,7 @@ from webtools_gui.runs.listing import ListedRun
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
 from webtools_gui.stores.store import Store
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.runs.commands import resume_run
 from webtools_gui.ui.runs.model import look_of
 from webtools_gui.ui.widgets.basics import button
@@ -26,7 +26,7 @@ class StoredRunBanner(Banner):
         self._timer = QTimer(self, interval=_EVERY_MS)
         self._timer.timeout.connect(self._poll)
         context.run_swapped.connect(self._swap)
-        context.shell.desk.installEventFilter(self)
+        context.shell.dock_area.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """It speaks of the panels, so it goes while another screen stands in their place."""
@@ -36,7 +36,7 @@ class StoredRunBanner(Banner):
 
     def _shown(self) -> tuple[RunStore, RunView] | None:
         view = self._context.view
-        is_other = view and not self._context.shows_live_run and not self._context.shell.desk.isHidden()
+        is_other = view and not self._context.shows_live_run and not self._context.shell.dock_area.isHidden()
         return (view.reader, view) if view and is_other and isinstance(view.reader, Store) else None
 
     def _swap(self) -> None:

@@ -5,7 +5,7 @@ from webtools_gui.model.errors import RunError
 from webtools_gui.runs.labels import NO_VERDICT, label_changes
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.store import Store
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.sequence.forms import FormDialog
 from webtools_gui.ui.widgets.basics import column, combo_box, form, label, line_edit
 

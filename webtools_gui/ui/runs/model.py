@@ -7,10 +7,10 @@ from webtools_gui.analysis.outcomes import ENDINGS, verdict_in_words
 from webtools_gui.brains.providers import split_name
 from webtools_gui.model.run import Source, StopReason, now
 from webtools_gui.runs.listing import ListedRun
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.formatting import SOURCES
 from webtools_gui.ui.runs.diagnoses import Diagnoses
 from webtools_gui.ui.widgets.tables import Role, RowsModel
-from webtools_gui.ui.wording import SOURCES
 
 _STATES = {
     # state: (words, icon, colour)

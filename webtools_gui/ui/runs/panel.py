@@ -12,17 +12,17 @@ from webtools_gui.redaction.credentials import mask_url
 from webtools_gui.runs.listing import ListedRun
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
-from webtools_gui.ui.context import WindowContext
-from webtools_gui.ui.debug.retrying.diff import show_diff
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.diff.screen import show_diff
 from webtools_gui.ui.runs import commands
 from webtools_gui.ui.runs.diagnoses import Diagnoses
-from webtools_gui.ui.runs.doubt import DoubtBanner
 from webtools_gui.ui.runs.following import StoredRunBanner
+from webtools_gui.ui.runs.in_doubt import InDoubtBanner
 from webtools_gui.ui.runs.labelling import ask_for_label
 from webtools_gui.ui.runs.model import RunsModel, by_start, matches
-from webtools_gui.ui.runs.watch import Watch
+from webtools_gui.ui.runs.polling import RunListPoller
 from webtools_gui.ui.widgets.basics import bar, button, column, combo_box, line_edit
-from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.widgets.messages import EmptyState
 from webtools_gui.ui.widgets.tables import Table
 
 _COLUMNS = {"State": 125, "Name": 0, "Findings": 150, "Brain": 120, "Steps": 55, "Records": 70}
@@ -39,9 +39,9 @@ class KnownStores(Value):
 
 def install(context: WindowContext) -> None:
     shell, panel = context.shell, RunsPanel(context)
-    shell.add_banner(DoubtBanner(context))
+    shell.add_banner(InDoubtBanner(context))
     shell.add_banner(StoredRunBanner(context))
-    shell.desk.add_tab("Runs", panel)
+    shell.dock_area.add_tab("Runs", panel)
     add = context.actions.family("open", "File")
     add("runs", "Browse Runs", lambda: shell.start_typing(panel.search), "Ctrl+Shift+O", "database")
 
@@ -50,12 +50,12 @@ class RunsPanel(QWidget):
     def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
-        self.watch = Watch(context, self)
+        self.watch = RunListPoller(context, self)
         self.runs = RunsModel(Diagnoses(self.watch, context.tasks), *_COLUMNS)
         self.table = Table("Runs", self.runs, *_COLUMNS.values())
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.table.stretch(1)
-        self.content = Hinted(self.table, "database", _NO_RUNS)
+        self.content = EmptyState(self.table, "database", _NO_RUNS)
         self.search = line_edit("Search runs", "Search names, goals, ids, models and states", icon="search")
         self.address = line_edit("Store's URL", "Another store, such as redis://host", icon="database")
         known = context.settings.value(_SETTING, KnownStores()).urls

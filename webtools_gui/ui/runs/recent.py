@@ -4,16 +4,16 @@ from PySide6.QtCore import QModelIndex, Qt
 
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.runs.listing import ListedRun
-from webtools_gui.ui import theme
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.core.formatting import counted
 from webtools_gui.ui.runs.commands import open_run, resume_run
 from webtools_gui.ui.runs.diagnoses import Diagnoses
 from webtools_gui.ui.runs.model import RunsModel
-from webtools_gui.ui.runs.watch import Watch
-from webtools_gui.ui.welcome import Welcome
+from webtools_gui.ui.runs.polling import RunListPoller
+from webtools_gui.ui.start.welcome import Welcome
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, row, show_text
 from webtools_gui.ui.widgets.tables import Table
-from webtools_gui.ui.wording import counted
 
 _SHOWN = 5
 _SETTING = "run at work"
@@ -25,7 +25,7 @@ def install(context: WindowContext) -> None:
 
 class RecentRuns(RunsModel):
     def __init__(self, context: WindowContext, screen: Welcome) -> None:
-        watch = Watch(context, context.shell.welcome, only_latest=True)
+        watch = RunListPoller(context, context.shell.welcome, only_latest=True)
         super().__init__(Diagnoses(watch, context.tasks), "State", "Name", "Updated")
         self.setParent(screen)
         self._context = context

@@ -5,7 +5,7 @@ from functools import partial
 
 from webtools_gui.exchange.exporters import FORMATS
 from webtools_gui.model.sequence import Sequence
-from webtools_gui.ui.export import export_script
+from webtools_gui.ui.export.panel import export_script
 from webtools_gui.ui.sequence import files
 from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.sequence.editing import edit_step, make_parameter

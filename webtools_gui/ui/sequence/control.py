@@ -4,11 +4,11 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from webtools_gui.browser.live.hand import Clicked, Motion
+from webtools_gui.browser.live.input import Motion, MouseClick
 from webtools_gui.model.operation import BrowserOperation, Button, OperationType, Point
 from webtools_gui.model.snapshot import Element
-from webtools_gui.ui.context import WindowContext
-from webtools_gui.ui.page.motions import Motions
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.page.input_events import InputTranslator
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.sequence.gestures import Gestures
 from webtools_gui.ui.sequence.record import RecordSwitch
@@ -38,7 +38,7 @@ class PageControl(QObject):
         super().__init__(panel)
         self._context, self._record, self._gestures, self._panel = context, record, gestures, panel
         self._canvas = canvas = panel.canvas
-        self._motions = Motions(context, canvas, self._give)
+        self._motions = InputTranslator(context, canvas, self._give)
         self._answer = line_edit("Answer to the page", "Your answer")
         self._answers = [
             button("OK", lambda: self._close_dialog(0)),
@@ -85,7 +85,7 @@ class PageControl(QObject):
         return is_function_key or any(self._context.actions[name].shortcut() == keys for name in _WINDOWS_OWN)
 
     def _give(self, motion: Motion) -> None:
-        if isinstance(motion, Clicked) and motion.button is Button.LEFT and self._chooser_at(motion.point):
+        if isinstance(motion, MouseClick) and motion.button is Button.LEFT and self._chooser_at(motion.point):
             self._context.tasks.start(self._offer_choices(motion.point))
         elif self._record.hand:
             self._record.hand.give(motion)

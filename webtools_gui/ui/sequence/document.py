@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from webtools_gui.model.run import Step
 from webtools_gui.sequencer.editor import SequenceEditor
 from webtools_gui.sequencer.playback import Playback
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core.context import WindowContext
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from webtools_gui.model.sequence import SequenceStep
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.redaction.sequences import mask_sequence
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
 from webtools_gui.ui.operations.drafting import fitting, parts_of
 from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.sequence.forms import FormDialog
@@ -25,7 +25,7 @@ _TEMPLATES = (
 )
 
 
-class _HolderRows:
+class _ElementRows:
     """The element and the value of an operation, or of one field of a FillForm."""
 
     def __init__(
@@ -91,7 +91,7 @@ async def edit_step(document: OpenSequence, position: int) -> None:
     if operation := shown.operation:
         elements = fitting(page, operation.type, operation.checks)
         takes_value = "value" in parts_of(operation.type, operation.checks) and not operation.chooses_several
-        rows_of = partial(_HolderRows, document, elements)
+        rows_of = partial(_ElementRows, document, elements)
         holders = [rows_of(operation, "", takes_value=takes_value)]
         holders += [rows_of(f, f" {n}", takes_value=True) for n, f in enumerate(operation.fields, 1)]
         holders += [rows_of(operation.to, " to drop on", takes_value=False)] if operation.to else []

@@ -4,7 +4,7 @@ from collections.abc import Sequence as Steps
 from functools import partial
 from pathlib import Path
 
-from webtools_gui.exchange.opening import FileKind, Opened
+from webtools_gui.exchange.opening import FileKind, OpenedFile
 from webtools_gui.exchange.sequences import sequence_of
 from webtools_gui.model.run import Step
 from webtools_gui.model.sequence import Sequence
@@ -12,10 +12,10 @@ from webtools_gui.runs.view import RunView
 from webtools_gui.sequencer.cleanup import clean_up, essential_steps
 from webtools_gui.sequencer.drafts import Autosave
 from webtools_gui.sequencer.shrinking import shrink
+from webtools_gui.ui.core.formatting import counted
 from webtools_gui.ui.sequence.document import OpenSequence, Report
 from webtools_gui.ui.sequence.values import ask_for_secrets
 from webtools_gui.ui.widgets import dialogs
-from webtools_gui.ui.wording import counted
 
 
 async def keep_drafts(document: OpenSequence) -> None:
@@ -61,7 +61,7 @@ async def replace(document: OpenSequence, sequence: Sequence, path: Path | None 
     return True
 
 
-async def take_file(document: OpenSequence, opened: Opened, path: Path) -> None:
+async def take_file(document: OpenSequence, opened: OpenedFile, path: Path) -> None:
     """Edit what was opened. Save never writes over another tool's file, and a recording is only shown."""
     if opened.kind in (FileKind.RECORDING, FileKind.TRACE):
         return

@@ -7,8 +7,8 @@ from pydantic import ValidationError
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
 from webtools_gui.model.errors import WebToolsError
-from webtools_gui.ui import theme
-from webtools_gui.ui.tasks import describe_failure
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.tasks import describe_failure
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, row, scrolling
 

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
-from webtools_gui.browser.pointed import texts_at
+from webtools_gui.browser.text_at_point import texts_at
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Element
 from webtools_gui.sequencer.expectations import expectations

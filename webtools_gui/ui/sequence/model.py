@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from webtools_gui.engine.breakpoints import subject_of
+from webtools_gui.agent.breakpoints import subject_of
 from webtools_gui.model.run import Run, Source
 from webtools_gui.model.sequence import SequenceStep
 from webtools_gui.model.text import quote
 from webtools_gui.redaction.sequences import mask_sequence
-from webtools_gui.ui.icons import STATUS_ICONS
+from webtools_gui.ui.core.formatting import outcome_of
+from webtools_gui.ui.core.icons import STATUS_ICONS
 from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.widgets.tables import RowsModel
-from webtools_gui.ui.wording import outcome_of
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from webtools_gui.ui import theme
 from webtools_gui.ui.agent.panel import AgentPanel
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.core.formatting import counted
 from webtools_gui.ui.operations.panel import OperationPanel
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.sequence import commands, files
@@ -25,8 +26,7 @@ from webtools_gui.ui.widgets.basics import (
     passing_menu,
     tooltip,
 )
-from webtools_gui.ui.widgets.messages import Hinted
-from webtools_gui.ui.wording import counted
+from webtools_gui.ui.widgets.messages import EmptyState
 
 _EMPTY = "Press Record and use the page, add operations from their forms, or open a file."
 _STEP_MENU = (
@@ -57,7 +57,7 @@ def install(context: WindowContext) -> None:
     commands.add_record_commands(document, record, gestures := Gestures(document, record, canvas))
     PageControl(context, record, gestures, context.part(ScreenshotPanel))
     commands.add_play_commands(document, player := Player(document, record))
-    context.shell.desk.add_dock("Sequence", panel := SequencePanel(document, record), behind="Steps")
+    context.shell.dock_area.add_dock("Sequence", panel := SequencePanel(document, record), behind="Steps")
 
     def play_if_in_front(pauses: bool) -> bool:
         enabled = document.editor.sequence.enabled
@@ -88,7 +88,7 @@ class SequencePanel(QWidget):
         self._record = record
         self.document = document
         self.table = SequenceTable(document)
-        self.body = Hinted(self.table, "list-ordered", _EMPTY)
+        self.body = EmptyState(self.table, "list-ordered", _EMPTY)
         self.name = label(tone="muted")
         self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.name.setContentsMargins(theme.TIGHT, 0, 0, 0)

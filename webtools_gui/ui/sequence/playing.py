@@ -9,12 +9,12 @@ from PySide6.QtCore import QObject
 
 from webtools_gui.sequencer.parameters import defaults_in_use, read_rows
 from webtools_gui.sequencer.playback import Playback
+from webtools_gui.ui.core.formatting import counted
 from webtools_gui.ui.sequence.document import OpenSequence, Report
 from webtools_gui.ui.sequence.files import save
 from webtools_gui.ui.sequence.record import RecordSwitch
 from webtools_gui.ui.sequence.values import ask_for_secrets, edit_values
 from webtools_gui.ui.widgets import dialogs
-from webtools_gui.ui.wording import counted
 
 
 class Player(QObject):

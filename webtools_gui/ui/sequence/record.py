@@ -10,7 +10,7 @@ from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.run import Step
 from webtools_gui.model.sequence import SequenceStep
 from webtools_gui.model.snapshot import Snapshot
-from webtools_gui.sequencer.by_hand import Hand
+from webtools_gui.sequencer.live_input import LiveInput
 from webtools_gui.sequencer.recording import LiveRecording
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.sequence.document import OpenSequence, Report
@@ -34,7 +34,7 @@ class RecordSwitch(QObject):
         context = self._context = document.context
         self.typing = TypingBox(context, canvas)
         self.is_on = False
-        self.hand: Hand | None = None
+        self.hand: LiveInput | None = None
         """What takes the mouse and the keys to the page, while the person controls it."""
         self._document = document
         self._switching = asyncio.Lock()
@@ -127,7 +127,7 @@ class RecordSwitch(QObject):
         self._announce()
         await recording.start(watch_browser=controls or None)
         if controls:
-            self.hand = Hand(await bench.session(), recording, self._warn)
+            self.hand = LiveInput(await bench.session(), recording, self._warn)
             self._announce()
 
     def _new_recording(self, *, adds: bool = True) -> LiveRecording:

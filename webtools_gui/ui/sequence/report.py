@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QSizePolicy
 
 from webtools_gui.model.text import shorten
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
 from webtools_gui.ui.sequence.document import OpenSequence, Report
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, icon_button, label, row, set_tone

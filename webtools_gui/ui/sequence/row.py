@@ -4,8 +4,8 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QIcon, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from webtools_gui.ui import theme
-from webtools_gui.ui.icons import operation_icon
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.icons import operation_icon
 from webtools_gui.ui.sequence.model import SequenceModel, two_lines
 from webtools_gui.ui.widgets.rows import ICON, paint_ground, paint_line
 from webtools_gui.ui.widgets.tables import Index

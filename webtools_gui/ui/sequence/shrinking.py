@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QCheckBox, QDialog
 
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.sequencer.shrinking import shrink
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.formatting import counted
 from webtools_gui.ui.sequence.document import OpenSequence, Report
 from webtools_gui.ui.sequence.values import ask_for_secrets
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, form, label, line_edit, row
-from webtools_gui.ui.wording import counted
 
 
 class ShrinkDialog(QDialog):

@@ -4,7 +4,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, QRect, Q
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication
 
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
 from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.sequence.model import SequenceModel
 from webtools_gui.ui.sequence.row import GUTTER, HEIGHT, SequenceRow

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from webtools_gui.model.target import Locator, LocatorKind, Target
 from webtools_gui.sequencer.targeting import (
-    Wording,
+    LocatorText,
     can_loosen,
     implied_defaults,
     reworded,
     try_target,
     wording_of,
 )
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.widgets.basics import column, combo_box, form, label, line_edit, row, set_tone, tooltip
 
 _NO_PAGE = "No page is open to count the matches on. Debug › Sequence › Run to Here opens this step's page."
@@ -71,12 +71,12 @@ class TargetEditor(QWidget):
         return self._target.locators[self.locator.currentIndex()]
 
     @property
-    def _first_wording(self) -> Wording:
+    def _first_wording(self) -> LocatorText:
         return wording_of(self._target, self._chosen)
 
     @property
-    def _wording(self) -> Wording:
-        return Wording(
+    def _wording(self) -> LocatorText:
+        return LocatorText(
             self.words.text(), self.loose.isChecked(), self.inside.text(), self.loose_inside.isChecked()
         )
 

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLineEdit
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Element
 from webtools_gui.sequencer.recording import same_element
-from webtools_gui.ui import theme
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.operations.drafting import fitting
 from webtools_gui.ui.page.canvas import Canvas
 

@@ -8,7 +8,7 @@ from webtools_gui.model.errors import RunError
 from webtools_gui.model.placeholders import secret_names
 from webtools_gui.redaction.sequences import mask_sequence
 from webtools_gui.sequencer.parameters import password_parameters
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.sequence.forms import FormDialog
 from webtools_gui.ui.widgets.basics import column, form, label, line_edit

@@ -4,15 +4,15 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel
 
+from webtools_gui.agent.pending import PendingDecision
 from webtools_gui.analysis.diagnosis import FindingKind
-from webtools_gui.engine.pending import Pending
 from webtools_gui.model.run import Source, Step
 from webtools_gui.runs.view import RunView
-from webtools_gui.ui.context import WindowContext
-from webtools_gui.ui.debug.seeing.findings import Findings
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.core.formatting import SOURCES, duration, outcome_of
+from webtools_gui.ui.diagnosis.findings import Findings
 from webtools_gui.ui.widgets.basics import tooltip
 from webtools_gui.ui.widgets.tables import ROOT, Index, Role
-from webtools_gui.ui.wording import SOURCES, duration, outcome_of
 
 
 class StepsModel(QAbstractListModel):
@@ -32,7 +32,7 @@ class StepsModel(QAbstractListModel):
     def has_agent(self) -> bool:
         return self._context.view is not None and self._context.view.run.source is not Source.PERSON
 
-    def entry(self, row: int) -> Step | Pending | None:
+    def entry(self, row: int) -> Step | PendingDecision | None:
         """None while the step is loading."""
         view = self._context.view
         if view is None or row >= len(view):
@@ -53,7 +53,7 @@ class StepsModel(QAbstractListModel):
         if entry is None:
             return None
         lines = [f"{entry.number} {entry.decision.describe()}"]
-        if isinstance(entry, Pending):
+        if isinstance(entry, PendingDecision):
             lines.append("Next: it has not run yet")
         else:
             time = f" ({duration(entry.outcome.duration_ms)})" if entry.outcome else ""
@@ -68,7 +68,7 @@ class StepsModel(QAbstractListModel):
             return tooltip("\n".join([*lines, f"By {SOURCES[entry.source]}. {entry.decision.reason}"]))
         return ". ".join([*lines, *[f"Finding: {self.finding_at(entry)}"] * bool(self.finding_at(entry))])
 
-    def finding_at(self, entry: Step | Pending) -> str:
+    def finding_at(self, entry: Step | PendingDecision) -> str:
         """The kinds of a step's findings, less those that its failure already says."""
         kinds = dict.fromkeys(each.kind for each in self.findings.at(entry.number))
         has_failed = isinstance(entry, Step) and entry.outcome and entry.outcome.error

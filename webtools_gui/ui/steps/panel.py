@@ -3,12 +3,12 @@
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtWidgets import QWidget
 
-from webtools_gui.ui import theme
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.steps.model import StepsModel
 from webtools_gui.ui.steps.row import HEIGHT, StepRow
 from webtools_gui.ui.widgets.basics import STRETCH, action_button, bar, row
-from webtools_gui.ui.widgets.messages import Hinted
+from webtools_gui.ui.widgets.messages import EmptyState
 from webtools_gui.ui.widgets.panels import Panel
 from webtools_gui.ui.widgets.tables import Table
 
@@ -29,7 +29,7 @@ def install(context: WindowContext) -> None:
     add("previous", "Previous Step", lambda: move(-1), "Ctrl+[", "chevron-up", has_previous)
     add("next", "Next Step", lambda: move(1), "Ctrl+]", "chevron-down", has_next)
     add("live", "Live Page", context.show_live, "Ctrl+.", "broadcast", checked=lambda: not context.is_past)
-    context.shell.desk.add_dock("Steps", StepsPanel(context))
+    context.shell.dock_area.add_dock("Steps", StepsPanel(context))
 
 
 class StepsPanel(Panel):
@@ -44,7 +44,7 @@ class StepsPanel(Panel):
         self.table = Table("Steps", self.steps, header=False)
         self.table.setItemDelegate(self.rows)
         self.table.verticalHeader().setDefaultSectionSize(HEIGHT)
-        self.body = Hinted(self.table, "list-ordered", _NO_STEPS)
+        self.body = EmptyState(self.table, "list-ordered", _NO_STEPS)
         previous, following = (action_button(context.actions[f"steps.{n}"]) for n in ("previous", "next"))
         live = action_button(context.actions["steps.live"], text=True)
         context.actions["steps.live"].setIconText("Live")

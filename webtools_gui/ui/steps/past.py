@@ -1,6 +1,6 @@
 """Marks the page's panels while they show the past."""
 
-from webtools_gui.ui.context import WindowContext
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.widgets.basics import button, flat_button
 from webtools_gui.ui.widgets.messages import Banner
@@ -36,4 +36,6 @@ class PastBanner(Banner):
         self.before.setChecked(context.is_before)
         self.after.setChecked(not context.is_before)
         for title in ("Screenshot", "Content", "Elements"):
-            context.shell.desk.docks[title].setWindowTitle(f"{title} (past)" if context.is_past else title)
+            context.shell.dock_area.docks[title].setWindowTitle(
+                f"{title} (past)" if context.is_past else title
+            )

@@ -6,14 +6,14 @@ from PySide6.QtCore import QAbstractItemModel, QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QIcon, QMouseEvent, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from webtools_gui.engine.pending import Pending
+from webtools_gui.agent.pending import PendingDecision
 from webtools_gui.model.run import Source, Step
-from webtools_gui.ui import theme
-from webtools_gui.ui.icons import STATUS_ICONS, decision_icon
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.formatting import SOURCES, duration, outcome_of
+from webtools_gui.ui.core.icons import STATUS_ICONS, decision_icon
 from webtools_gui.ui.steps.model import StepsModel
 from webtools_gui.ui.widgets.rows import ICON, paint_ground, paint_line
 from webtools_gui.ui.widgets.tables import Index
-from webtools_gui.ui.wording import SOURCES, duration, outcome_of
 
 HEIGHT = 44
 _LINE = 18
@@ -34,7 +34,7 @@ class StepRow(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         entry, rect = self._steps.entry(index.row()), option.rect
         painter.save()
-        if isinstance(entry, Pending):
+        if isinstance(entry, PendingDecision):
             painter.fillRect(rect, theme.colour("warning_fill"))
         gutter = self._gutter(rect)
         paint_ground(painter, option, index.row() + 1, gutter)
@@ -63,9 +63,9 @@ class StepRow(QStyledItemDelegate):
         digits = QFontMetrics(theme.font(theme.SMALL)).horizontalAdvance(str(self._steps.rowCount()))
         return QRect(row.left() + theme.TIGHT, row.top() + theme.TIGHT, max(digits, ICON) + 2, _LINE)
 
-    def _paint_outcome(self, painter: QPainter, line: QRect, entry: Step | Pending) -> None:
+    def _paint_outcome(self, painter: QPainter, line: QRect, entry: Step | PendingDecision) -> None:
         who = SOURCES[entry.source] + ", changed" * bool(entry.proposed)
-        if isinstance(entry, Pending):
+        if isinstance(entry, PendingDecision):
             icon, role, words = "debug-stackframe", "warning", f"Next · {who}"
         elif entry.outcome is None:
             icon, role, words = "ellipsis", "muted", f"{outcome_of(entry)} · {who}"
@@ -78,7 +78,7 @@ class StepRow(QStyledItemDelegate):
             painter.drawText(line, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, time)
             line = line.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(time) - theme.TIGHT, 0)
         if finding := self._steps.finding_at(entry):
-            if isinstance(entry, Pending):
+            if isinstance(entry, PendingDecision):
                 icon, words = "warning", f"Next · {finding}"
             elif role == "good":
                 icon, role, words = "warning", "warning", finding.capitalize()

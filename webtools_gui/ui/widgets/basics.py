@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
 
 STRETCH = None
 """In a row or a column, the space that is left over."""

@@ -7,7 +7,7 @@ from pygments.token import Token, is_token_subtype
 from PySide6.QtGui import QSyntaxHighlighter, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextEdit
 
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
 
 _ROLES = (
     (Token.Comment, "muted"),

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QMargins, QPoint, QRect, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QToolButton, QTreeView, QWidget
 
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
 
 _FRAME = QMargins(8, 40, 8, 8)
 """What a window manager may add. It tells only once the dialog is shown."""

@@ -5,13 +5,13 @@ from collections.abc import Awaitable, Callable
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
-from webtools_gui.ui.tasks import TaskKeeper
+from webtools_gui.ui.core.tasks import TaskRunner
 
 
 class WhenVisible(QObject):
     """Runs `load` after `invalidate`, but only once `widget` is visible, and never twice at a time."""
 
-    def __init__(self, widget: QWidget, tasks: TaskKeeper, load: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, widget: QWidget, tasks: TaskRunner, load: Callable[[], Awaitable[None]]) -> None:
         super().__init__(widget)
         self._widget, self._tasks, self._load = widget, tasks, load
         self._is_stale = self._is_loading = False

@@ -5,11 +5,11 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QLabel, QSizePolicy
 
 from webtools_gui.model.text import shorten
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
 from webtools_gui.ui.widgets.basics import tooltip
 
 
-class Line(QLabel):
+class ElidedLabel(QLabel):
     """Ends in an ellipsis where there is no more room, and has the whole text as its tooltip."""
 
     def __init__(self, tone: str = "") -> None:
@@ -29,7 +29,7 @@ class Line(QLabel):
             painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, fitted)
 
 
-class LineButton(QAbstractButton):
+class ElidedLink(QAbstractButton):
     """A link of one line, which ends in an ellipsis where there is no more room."""
 
     hovered = Signal(bool)

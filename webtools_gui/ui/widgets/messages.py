@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QStackedWidget, QToolButton, QWidget
 
 from webtools_gui.model.text import shorten
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
 from webtools_gui.ui.widgets.basics import STRETCH, column, flat_button, framed, label, row, set_tone, tooltip
 
 _ICONS = {
@@ -63,7 +63,7 @@ class Banner(QFrame):
         self.say("")
 
 
-class Hinted(QStackedWidget):
+class EmptyState(QStackedWidget):
     """Shows `content`, or a hint while there is nothing in it."""
 
     def __init__(self, content: QWidget, icon: str, hint: str) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QModelIndex,
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from webtools_gui.model.text import shorten
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
 from webtools_gui.ui.widgets.basics import tooltip
 
 Index = QModelIndex | QPersistentModelIndex

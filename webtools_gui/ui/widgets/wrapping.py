@@ -6,10 +6,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent, QTextOption
 from PySide6.QtWidgets import QSizePolicy, QTextEdit
 
-from webtools_gui.ui import theme
+from webtools_gui.ui.core import theme
 
 
-class Wrapped(QTextEdit):
+class WrappedLabel(QTextEdit):
     """It can be selected, and is as high as its lines."""
 
     def __init__(self, name: str, text: str, *, code: bool = False) -> None:

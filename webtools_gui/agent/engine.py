@@ -1,0 +1,362 @@
+"""The one loop: observe, decide, pause point, persist, execute, record."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from webtools_gui.agent.breakpoints import BreakContext, BreakOn, Breakpoints, subject_of
+from webtools_gui.agent.events import Listener, Noticed, Status, StatusChanged, notify
+from webtools_gui.agent.executors import Executor, already_done, by_session
+from webtools_gui.agent.goal import hide_secrets
+from webtools_gui.agent.pending import PendingDecision, recheck
+from webtools_gui.agent.stepper import Stepper
+from webtools_gui.brains.brain import AgentState, Brain, BudgetSpentError, source_of
+from webtools_gui.browser.session import BrowserSession
+from webtools_gui.matching.actions import action_of
+from webtools_gui.matching.elements import LostElementError, carry_decision_over
+from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
+from webtools_gui.model.errors import BrainError, FailureKind, RunError, StoreError, WebToolsError
+from webtools_gui.model.model_call import ModelCall
+from webtools_gui.model.program import ProgramCall
+from webtools_gui.model.run import Outcome, Source, Step, StepStatus, StopReason
+from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.records.output import Output
+from webtools_gui.runs.journal import AgentResult, Journal
+
+DEFAULT_MAX_STEPS = 50
+
+_SCRIPTED = (Source.SEQUENCE, Source.OUTSIDE)
+"""Their Stop only says that there is no further operation, so it is not a step."""
+
+
+class _Retry(NamedTuple):
+    """What the next decision inherits when the person has asked again."""
+
+    hints: tuple[str, ...]
+    first: Decision | None
+
+
+class Engine:
+    """Drives one run. To pause is to return with `pending` set, so no task waits in the background.
+
+    Its commands are awaited one at a time.
+    """
+
+    def __init__(
+        self,
+        journal: Journal,
+        sessions: Callable[[], Awaitable[BrowserSession]],
+        *,
+        breakpoints: Breakpoints | None = None,
+        listener: Listener = lambda event: None,
+    ) -> None:
+        """`sessions` gives the session to use. One that the engine has not seen gets the run's state."""
+        self.journal = journal
+        self.brain: Brain | None = None
+        self.output = Output(journal.run.record_schema)
+        self.breakpoints = Breakpoints() if breakpoints is None else breakpoints
+        self.pending: PendingDecision | None = None
+        self.calls: list[ModelCall] = []
+        """The calls that no step holds yet: those of the pending decision, or of one that failed."""
+        self.ask_before: dict[tuple[str, ...], str] = {}
+        """Actions that pause once with a warning, since they have sent data before."""
+        self.given_goal = ""
+        """A resumed run's goal with its passwords, which the header holds only as placeholders."""
+        self.pause_wanted = False
+        """Set it to have `run()` return at its next decision."""
+        self.halt_wanted = False
+        """Set it to have `run()` return before it asks for another."""
+        self._sessions = sessions
+        self._emit = partial(notify, listener)
+        self._stepper: Stepper | None = None
+        self._until: int | None = None
+        self._second_try: _Retry | None = None
+        self._paused = ExitStack()
+        self._held: set[tuple[BreakOn, str]] = set()
+
+    async def take(
+        self,
+        decision: Decision,
+        source: Source,
+        executor: Executor = by_session,
+        known: Outcome | None = None,
+        program: ProgramCall | None = None,
+    ) -> Step | None:
+        """The one way in for a decision. It gives the finished step, or None if that is now `pending`.
+
+        Nothing holds a step of the person's, or one that is `already_done`.
+        `known` is what its source already knows of the outcome.
+        """
+        again, self._second_try = None if source is Source.PERSON else self._second_try, None
+        self.drop()
+        stepper = await self.open_page()
+        decision = await stepper.prepare(decision)
+        pending = PendingDecision(
+            self.next_number, source, decision, stepper.snapshot, executor=executor, program=program
+        )
+        pending = replace(pending, known=known or Outcome())
+        if source is Source.PERSON:
+            await stepper.persist(pending, ())
+            return await stepper.execute(decision, pending.known, executor)
+        if again:
+            pending = replace(
+                pending, hints=again.hints, proposed=again.first if again.first != decision else None
+            )
+        self.pending = pending
+        if again or (executor is not already_done and self._holds()):
+            await self._hold()
+            return None
+        return await self._carry_out()
+
+    async def perform(self, decision: Decision, *, happened: bool = False) -> Step:
+        """`take` for the person. With `happened`, they have done it in a visible browser."""
+        step = await self.take(decision, Source.PERSON, already_done if happened else by_session)
+        assert step is not None
+        return step
+
+    async def run(self, *, until: int | None = None) -> AgentResult:
+        """Go on to the end, to a breakpoint, or until the decision of step `until` is pending.
+
+        With no brain to ask, it carries out what is pending, and `until` holds for what `take` gets later.
+        """
+        self._until = until
+        try:
+            if self.pending:
+                await self._release()
+            while not self.halt_wanted and await self._ask_brain():
+                pass
+        except Exception as error:
+            await self.note(error)
+            raise
+        finally:
+            self.halt_wanted = False
+        return self.journal.result
+
+    async def step(self) -> AgentResult:
+        """Carry out the pending decision, if there is one, and pause at the next."""
+        return await self.run(until=0)
+
+    async def edit(self, decision: Decision) -> None:
+        """Put another decision in the pending one's place. The step keeps both, and the brain is told."""
+        pending, stepper = self._require_pending(), await self.open_page()
+        decision, proposed = await stepper.prepare(decision), pending.proposed or pending.decision
+        notice = f"The person changed your decision, {proposed.describe()}, to {decision.describe()}."
+        edited = replace(
+            pending, decision=decision, snapshot=stepper.snapshot, proposed=proposed, known=Outcome()
+        )
+        self.pending = replace(edited.noting(notice), warning=self._warning(edited))
+
+    async def propose(self, decision: Decision, instead_of: Step, recorded: Snapshot) -> None:
+        """Begin a fork: pause at a decision for the `recorded` page, as an edit of the parent's step."""
+        live = (await self.open_page()).snapshot
+        source = source_of(self.brain) if self.brain else Source.PERSON
+        self.pending = PendingDecision(self.next_number, source, instead_of.decision, live)
+        try:
+            await self.edit(carry_decision_over(decision, recorded, live))
+        except LostElementError as lost:
+            self.pending = replace(self.pending, decision=decision, proposed=instead_of.decision)
+            self.pending = self.pending.losing(f"The restored page has no {lost}")
+        await self._hold()
+
+    async def skip(self) -> AgentResult:
+        """Record the pending decision as skipped, and pause at the next."""
+        pending = self._require_pending().ending(StepStatus.SKIPPED)
+        self.pending = pending.noting("The person skipped this step, so it did not run.")
+        return await self.step()
+
+    async def ask_again(self, hint: str = "") -> None:
+        """Have this step decided anew, on the page as it is now, and pause at it."""
+        earlier = self.pending
+        hint = (await self._sessions()).secrets.mask_prose(hint.strip())
+        hints = (*(earlier.hints if earlier else ()), *filter(None, [hint]))
+        self.drop()
+        await self.refresh()
+        self._second_try = _Retry(hints, (earlier.proposed or earlier.decision) if earlier else None)
+        await self._ask_brain()
+
+    @property
+    def hints(self) -> tuple[str, ...] | None:
+        """What the person said, if they have asked again and no decision has come since."""
+        return self._second_try.hints if self._second_try else None
+
+    def drop(self) -> None:
+        """Forget the pending decision. Its tokens stay counted, and its calls go with the next one."""
+        self.pending = None
+        self._paused.close()
+
+    async def refresh(self, *, user_has_control: bool = False) -> None:
+        """Read the page again, after time in which it may have changed."""
+        known = self._stepper
+        stepper = await self.open_page()
+        # An outside agent holds the indexes of the snapshot that it was last given.
+        if stepper is known and (user_has_control or self.journal.run.source is not Source.OUTSIDE):
+            await stepper.observe()
+
+    async def revise(self, decision: Decision | None = None, program: ProgramCall | None = None) -> None:
+        assert self._stepper is not None
+        await self._stepper.revise(decision, program)
+
+    async def abandon(self) -> None:
+        """After a cancellation, close the step that it cut short, which would else count as a crash."""
+        if self._stepper:
+            await self._stepper.abandon()
+
+    def adopt(self, session: BrowserSession) -> Stepper:
+        """Go on in a session that already shows the run's page."""
+        self._stepper = Stepper(self.journal, session, self.output, self._emit)
+        self._stepper.catch_up()
+        return self._stepper
+
+    async def open_page(self) -> Stepper:
+        """Make sure of a session that shows the run's page, and of a last step that has an outcome."""
+        session, stepper = await self._sessions(), self._stepper
+        if stepper is None or stepper.session is not session:
+            self._emit(StatusChanged(Status.OPENING))
+            await hide_secrets(self.journal, session, self.given_goal)
+            stepper = Stepper(self.journal, session, self.output, self._emit)
+            await stepper.restore()
+            self._stepper = stepper
+        await stepper.settle()
+        return stepper
+
+    @property
+    def next_number(self) -> int:
+        return len(self.journal.steps) + 1
+
+    @property
+    def _last_outcome(self) -> Outcome | None:
+        return self.journal.steps[-1].outcome if self.journal.steps else None
+
+    def _require_pending(self) -> PendingDecision:
+        if self.pending is None:
+            raise RunError("No decision is waiting")
+        return self.pending
+
+    async def _ask_brain(self) -> bool:
+        """Take the brain's next decision, or end the run. True if there may be another at once."""
+        journal, brain = self.journal, self.brain
+        if journal.unfinished:
+            await self.open_page()
+        if reason := journal.reason_to_stop():
+            return await self._end(reason)
+        if brain is None:
+            return False
+        stepper = await self.open_page()
+        if not journal.is_stored or journal.run.error or journal.run.stop_reason:
+            await journal.save(error=None, stop_reason=None)
+        known = [Outcome()]
+        state = AgentState(
+            goal=journal.run.goal,
+            step=self.next_number,
+            snapshot=stepper.snapshot,
+            history=tuple(journal.steps),
+            records=list(journal.records),
+            last_outcome=self._last_outcome,
+            hints=self.hints or (),
+            schema=journal.run.record_schema,
+            tokens_left=journal.tokens_left,
+            report_call=self.count,
+            report_outcome=known.append,
+            session=stepper.session,
+        )
+        self._emit(StatusChanged(Status.DECIDING))
+        try:
+            decision = await brain.decide(state)
+        except BaseException as error:
+            self._second_try = None
+            if isinstance(error, BudgetSpentError):
+                return await self._end(StopReason.MAX_BUDGET_TOKENS)
+            raise
+        finally:
+            stepper.catch_up()
+        if not isinstance(decision, Extract | Follow | Act | Stop):
+            raise BrainError(
+                f"A brain must return Extract, Follow, Act or Stop, not {type(decision).__name__}"
+            )
+        source = source_of(brain)
+        if isinstance(decision, Stop) and source in _SCRIPTED:
+            return await self._end(StopReason.STOPPED)
+        return await self.take(decision, source, known=known[-1]) is not None
+
+    def count(self, call: ModelCall) -> None:
+        """Count a model call, which the next step keeps."""
+        self.calls.append(call)
+        self.journal.amend(usage=self.journal.run.usage + call.usage)
+        if call.error:  # Retries can take minutes, which must not look like a hang.
+            self._emit(
+                Noticed(f"Step {self.next_number}, model call {len(self.calls)}: {self.mask(call.error)}")
+            )
+
+    def mask(self, text: str) -> str:
+        """Take the run's secrets out of `text`, even when the browser has gone."""
+        return self._stepper.session.secrets.mask(text) if self._stepper else text
+
+    @property
+    def may_hold_replies(self) -> bool:
+        return self._is_pause_due or any(
+            each.enabled and each.on is BreakOn.REPLY for each in self.breakpoints
+        )
+
+    def holds_reply(self, answer: str) -> bool:
+        """The pause point for what a model has said to another program, which has yet to act on it."""
+        moment = BreakContext(self.next_number, Stop(), Snapshot(), reply=answer)
+        is_held, self.pause_wanted = bool(self.breakpoints.hit(moment, set()) or self._is_pause_due), False
+        return is_held
+
+    @property
+    def _is_pause_due(self) -> bool:
+        return self.pause_wanted or (self._until is not None and self.next_number >= self._until)
+
+    def _holds(self) -> bool:
+        pending = self._require_pending()
+        run, last = self.journal.run, self._last_outcome
+        moment = BreakContext(
+            pending.number, pending.decision, pending.snapshot, last, run.usage, subject=subject_of(run)
+        )
+        hits = self.breakpoints.hit(moment, self._held)
+        self.pending = replace(pending, hits=hits)
+        return bool(hits or self._is_pause_due or self._warning(pending))
+
+    def _warning(self, pending: PendingDecision) -> str | None:
+        return self.ask_before.get(action_of(pending.decision, pending.snapshot.url))
+
+    async def _hold(self) -> None:
+        pending = self._require_pending()
+        self.pending, self.pause_wanted = replace(pending, warning=self._warning(pending)), False
+        self._paused.enter_context((await self.open_page()).session.paused())
+        await self.journal.save()
+
+    async def _release(self) -> None:
+        """End a pause, during which the page may have changed."""
+        self._paused.close()
+        stepper, pending = await self.open_page(), self._require_pending()
+        self.ask_before.pop(action_of(pending.decision, pending.snapshot.url), None)
+        self.pending = await recheck(pending, stepper.session, await stepper.observe())
+        await self._carry_out()
+
+    async def _carry_out(self) -> Step:
+        pending, stepper = self._require_pending(), self._stepper
+        assert stepper is not None
+        await stepper.persist(pending, self.calls)
+        self.pending, self.calls = None, []
+        step = await stepper.execute(pending.decision, pending.known, pending.executor)
+        if (
+            step.outcome
+            and step.outcome.error_kind is FailureKind.LIMIT
+            and step.source is not Source.OUTSIDE
+        ):
+            raise RunError(f"The session can do no more. {step.outcome.error}")
+        return step
+
+    async def _end(self, reason: StopReason) -> bool:
+        await self.journal.save(stop_reason=reason, error=None)
+        return False
+
+    async def note(self, error: Exception) -> None:
+        """Keep what interrupted the run, with the tokens spent so far."""
+        if self.journal.is_stored and self._stepper:
+            cause = str(error) if isinstance(error, WebToolsError) else f"{type(error).__name__}: {error}"
+            with suppress(StoreError, RunError):  # The first failure is the one to report.
+                await self.journal.save(error=self.mask(cause))

@@ -1,0 +1,243 @@
+"""The second half of the loop, where a decision meets the page: persist, execute, record."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+
+from webtools_gui.agent.events import Listener, Noticed, PageObserved, Status, StatusChanged, StepSaved
+from webtools_gui.agent.executors import Executor, by_session
+from webtools_gui.agent.pending import PendingDecision
+from webtools_gui.brains.locating import PATIENCE_MS, locate
+from webtools_gui.browser.session import BrowserSession
+from webtools_gui.matching.pages import signature_of
+from webtools_gui.model.browser_state import BrowserState
+from webtools_gui.model.decision import Act, Decision, Extract
+from webtools_gui.model.doings import can_run_twice, operation_of
+from webtools_gui.model.errors import Failure, FailureKind, RunError
+from webtools_gui.model.model_call import ModelCall, Usage
+from webtools_gui.model.operation import OperationType
+from webtools_gui.model.program import ProgramCall
+from webtools_gui.model.run import Outcome, PageRef, Step, StepStatus
+from webtools_gui.model.snapshot import Effect, Snapshot
+from webtools_gui.records.extraction import carry_out
+from webtools_gui.records.output import Output
+from webtools_gui.runs.journal import Journal
+from webtools_gui.runs.loops import notice_loop
+from webtools_gui.runs.scrubbing import mask_page, scrub
+from webtools_gui.stores.blobs import Blobs, load_value
+
+IN_DOUBT = (
+    "This step was interrupted, so its outcome is unknown and it is in doubt: it may already have reached "
+    "the server. It was not repeated. Check whether it took effect before you do it again."
+)
+
+_NO_TARGET = (
+    "The page did not answer in time when its element was to be described, so this step has only an index. "
+    "A replay uses that index, and an export needs a target for it."
+)
+
+
+class Stepper:
+    """Takes the steps of one run in one session."""
+
+    def __init__(self, journal: Journal, session: BrowserSession, output: Output, emit: Listener) -> None:
+        self.session = session
+        self.snapshot = Snapshot()
+        """The page to which indexes refer."""
+        self._journal = journal
+        self._output = output
+        self._emit = emit
+        self._latest: Snapshot | None = None
+        self._masker = session.secrets.masker
+        """What the stored steps are masked by."""
+        self._packed: tuple[Snapshot, PageRef] | None = None
+        self._unsaved: tuple[Step, Blobs] | None = None
+        """A finished step that the store has not taken yet. Its outcome is known, so it is not in doubt."""
+
+    async def observe(self) -> Snapshot:
+        return self.show(await self.session.observe())
+
+    def show(self, snapshot: Snapshot) -> Snapshot:
+        self.snapshot, self._latest = snapshot, self.session.snapshot
+        self._emit(PageObserved(snapshot))
+        return snapshot
+
+    def catch_up(self) -> None:
+        """Follow the session, if a brain or a recipe has read the page again."""
+        if self.session.snapshot is not self._latest:
+            self.show(self.session.snapshot)
+
+    async def restore(self) -> None:
+        """Put a blank session where the run is, and say so if the page is not as it was."""
+        run, steps = self._journal.run, self._journal.steps
+        if self.session.is_watching:
+            self.show(self.session.snapshot)
+            return
+        await self.session.add_access(run.access)
+        if digest := self._last_state():
+            state = await load_value(self._journal.store, run.id, digest, BrowserState)
+            snapshot = await self.session.restore_state(state)
+        elif run.start_url:
+            snapshot = await self.session.start(run.start_url)
+        else:
+            snapshot = await self.session.observe()
+        recorded = (steps[-1].after or steps[-1].before) if steps else None
+        if snapshot.error and snapshot.status_code is None and (recorded is None or recorded.status_code):
+            raise RunError(f"The run's page cannot be opened: {snapshot.error}")
+        if steps:
+            self.session.take_activity()
+            if recorded and recorded.signature != await asyncio.to_thread(signature_of, snapshot):
+                notice = "The restored page differs from the recorded one."
+                self.show(snapshot.model_copy(update={"notices": (*snapshot.notices, notice)}))
+                self._emit(Noticed(notice))
+                return
+        self.show(snapshot)
+
+    async def prepare(self, decision: Decision) -> Decision:
+        """Give a decision its targets, and take its passwords out."""
+        if not isinstance(decision, Act):
+            return decision
+        return decision.model_copy(update={"operation": await self.session.prepare(decision.operation)})
+
+    async def persist(self, pending: PendingDecision, calls: Sequence[ModelCall]) -> None:
+        """Store a decision as the run's unfinished step."""
+        self._emit(StatusChanged(Status.EXECUTING))
+        secrets, blobs = self.session.secrets, Blobs()
+        self._journal.amend(goal=secrets.mask(self._journal.run.goal))
+        # A password that this step is to type leaves the store first, since the step may be the last.
+        page, masked = pending.snapshot, tuple[Step, ...]()
+        if secrets.masker is not self._masker:
+            is_shown, masked = page is self.snapshot, await self._mask_anew()
+            page = self.snapshot if is_shown else await asyncio.to_thread(mask_page, page, self._masker)
+        step = Step(
+            number=pending.number,
+            source=pending.source,
+            decision=secrets.mask_value(pending.decision),
+            proposed=pending.proposed and secrets.mask_value(pending.proposed),
+            hints=secrets.mask_value(pending.hints),
+            before=await self._pack(page, blobs),
+            usage=sum((call.usage for call in calls), Usage()),
+            calls=tuple(blobs.add_value(secrets.mask_value(call)) for call in calls),
+            program=pending.program and blobs.add_value(secrets.mask_value(pending.program)),
+        )
+        await self._write(step, blobs, masked)
+
+    async def revise(self, decision: Decision | None = None, program: ProgramCall | None = None) -> None:
+        """Add to the last step what is learnt only after it began, such as the rest of a typed word."""
+        step, blobs, secrets = self._journal.steps[-1], Blobs(), self.session.secrets
+        changes = {
+            "decision": secrets.mask_value(decision) or step.decision,
+            "program": blobs.add_value(secrets.mask_value(program)) if program else step.program,
+        }
+        await self._journal.replace(step.model_copy(update=changes), blobs)
+        masked = await self._mask_anew()
+        self._emit(StepSaved(self._journal.run, self._journal.steps[-1], masked))
+
+    async def execute(self, decision: Decision, known: Outcome, executor: Executor = by_session) -> Step:
+        """Have the unfinished step carried out, and record its outcome."""
+        if not known.ok:
+            return await self._record(known)
+        started = time.perf_counter()
+        operation = operation_of(decision, self.snapshot.url)
+        if operation:
+            page = self.show(await executor(self.session, operation))
+            outcome = Outcome(notices=page.notices, effects=page.effects)
+            if page.failure:
+                outcome = outcome.failing(page.failure)
+                if Effect.SENT_DATA in page.effects:
+                    outcome = outcome.noting("Data was sent all the same, so it may have taken effect.")
+            elif not self.session.is_watching and any(
+                each.element_index is not None and not each.target for each in operation.holders
+            ):
+                outcome = outcome.noting(_NO_TARGET)
+        elif isinstance(decision, Extract):
+            outcome = await carry_out(decision, self.session, self.snapshot, self._output.schema)
+            self.catch_up()
+            await self._output.write(self._journal.run, len(self._journal.steps), outcome.records)
+        else:
+            outcome = Outcome()
+        additions = {
+            "notices": (*known.notices, *outcome.notices),
+            "healed": known.healed,
+            "duration_ms": known.duration_ms + (time.perf_counter() - started) * 1000,
+        }
+        return await self._record(outcome.model_copy(update=additions), moved=operation is not None)
+
+    async def settle(self) -> None:
+        """Finish a step that was cut short: run it again if that is safe, and else leave it in doubt."""
+        if (step := self._journal.unfinished) is None:
+            return
+        if self._unsaved:
+            await self._write(*self._unsaved)
+            return
+        decision, known = step.decision, Outcome()
+        if not can_run_twice(decision):
+            self._emit(Noticed(f"Step {step.number}, {decision.describe()}: {IN_DOUBT}"))
+            await self._record(Outcome().failing(Failure(IN_DOUBT), StepStatus.IN_DOUBT))
+            return
+        if isinstance(decision, Act):
+            operation, known = await locate(decision.operation.by_target(), self.session, PATIENCE_MS / 1000)
+            decision = Act(operation=operation)
+        await self.execute(decision, known)
+
+    async def abandon(self) -> None:
+        """Finish a step that the person cancelled."""
+        if (step := self._journal.unfinished) is None:
+            return
+        if self._unsaved:
+            await self._write(*self._unsaved)
+            return
+        operation = operation_of(step.decision)
+        if can_run_twice(step.decision) or (operation and operation.type is OperationType.NAVIGATE):
+            await self._record(Outcome().failing(Failure("Cancelled", FailureKind.CANCELLED)))
+        else:
+            failure = Failure("Cancelled, but it may already have reached the server", FailureKind.CANCELLED)
+            await self._record(Outcome().failing(failure, StepStatus.IN_DOUBT))
+
+    async def _record(self, outcome: Outcome, *, moved: bool = False) -> Step:
+        step, blobs, secrets = self._journal.steps[-1], Blobs(), self.session.secrets
+        if not moved and (self.snapshot.error or self.snapshot.effects):  # Those were of an earlier step.
+            self.show(self.snapshot.with_result())
+        activity = self.session.take_activity()
+        if used := self.session.access_used:
+            self._journal.amend(access=self._journal.run.access | used)
+        state = self._last_state()
+        if not self.session.is_watching and (moved or (state is None and outcome.ok)):
+            state = blobs.add_value(await self.session.capture_state())
+        changes = {
+            "after": await self._pack(self.snapshot, blobs),
+            "outcome": secrets.mask_value(outcome),
+            "activity": blobs.add_value(activity) if activity.console or activity.requests else None,
+            "state": state,
+        }
+        step = step.model_copy(update=changes)
+        if step.outcome and (loop := notice_loop(self._journal.steps, step)):
+            step = step.model_copy(update={"outcome": step.outcome.noting(*loop)})
+        self._unsaved = step, blobs
+        await self._write(step, blobs)
+        return self._journal.steps[-1]
+
+    async def _write(self, step: Step, blobs: Blobs, masked: tuple[Step, ...] = ()) -> None:
+        packed, self._packed = self._packed, None  # Its blobs are in the store only if this write succeeds.
+        await self._journal.write(step, blobs)
+        self._packed, self._unsaved = packed, None
+        masked += await self._mask_anew()
+        self._emit(StepSaved(self._journal.run, self._journal.steps[-1], masked))
+
+    async def _mask_anew(self) -> tuple[Step, ...]:
+        """Take the secrets that were learnt since out of the run, and give the steps that this changed."""
+        if (masker := self.session.secrets.masker) is self._masker:
+            return ()
+        masked = await scrub(self._journal, masker)
+        self._masker, self._packed = masker, None
+        self.snapshot = await asyncio.to_thread(mask_page, self.snapshot, masker)
+        return masked
+
+    async def _pack(self, snapshot: Snapshot, blobs: Blobs) -> PageRef:
+        """A step's `before` is mostly the last one's `after`, which is not worked out again."""
+        if self._packed is None or self._packed[0] is not snapshot:
+            self._packed = snapshot, await asyncio.to_thread(blobs.add_page, snapshot)
+        return self._packed[1]
+
+    def _last_state(self) -> str | None:
+        return next((step.state for step in reversed(self._journal.steps) if step.state), None)

@@ -1,0 +1,119 @@
+"""One connection to a browser, shared by a program and our watcher. No port is opened on the browser."""
+
+import asyncio
+import itertools
+import json
+import re
+from collections.abc import AsyncIterator
+from typing import Any
+
+from webtools_gui.capture.sources.peers import Peer
+
+FIRST_OWN_ID = 2_100_000_000
+"""Our commands are numbered from here, where no client's reach."""
+
+# Chromium writes a message's id or method first and its session last, so a long one need not be parsed.
+_SESSION = re.compile(r',"sessionId":"(\w+)"\}$')
+_ID = re.compile(r'\{"id":(\d+)')
+_ATTACHED = '{"method":"Target.attachedToTarget"'
+_ALTERING = re.compile(
+    r"Emulation\.|Browser\.set|Page\.(setFontFamilies|setInterceptFileChooser|setBypassCSP)"
+)
+
+
+def session_of(message: str) -> str | None:
+    found = _SESSION.search(message[-80:])
+    return found[1] if found else None
+
+
+def id_of(message: str) -> int | None:
+    found = _ID.match(message)
+    return int(found[1]) if found else None
+
+
+def attachment_in(message: str) -> dict[str, Any] | None:
+    """The parameters of an event that tells of a new session."""
+    return dict(json.loads(message)["params"]) if message.startswith(_ATTACHED) else None
+
+
+class CdpSession:
+    """A peer that stands for the whole browser: on the connection itself, or in a session of its own."""
+
+    def __init__(self, browser: Peer, session: str | None, *, only_looks: bool = False) -> None:
+        self.session = session
+        self.inbox: asyncio.Queue[str | None] = asyncio.Queue()
+        self._browser = browser
+        self._only_looks = only_looks
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        while (message := await self.inbox.get()) is not None:
+            yield message
+
+    async def send(self, message: str) -> None:
+        if self.session:
+            command = json.loads(message)
+            if self._only_looks and _ALTERING.match(command["method"]):
+                done = {key: command[key] for key in ("id", "sessionId") if key in command}
+                self.inbox.put_nowait(json.dumps(done | {"result": {}}))
+                return
+            message = json.dumps({"sessionId": self.session} | command)
+        await self._browser.send(message)
+
+    async def close(self) -> None:
+        self.inbox.put_nowait(None)
+        if self.session:
+            leaving = {"method": "Target.detachFromTarget", "params": {"sessionId": self.session}}
+            await self._browser.send(json.dumps({"id": FIRST_OWN_ID, **leaving}))
+
+
+class SharedBrowser:
+    def __init__(self, browser: Peer) -> None:
+        self.first_seat = CdpSession(browser, None)
+        """For the program whose connection it is."""
+        self._browser = browser
+        self._seats: dict[str, CdpSession] = {}
+        self._ids = itertools.count(FIRST_OWN_ID + 1)
+        self._asked: dict[int, asyncio.Future[str | None]] = {}
+        self._has_ended = False
+
+    async def another_seat(self, *, only_looks: bool) -> CdpSession:
+        """Raises `ConnectionError` if the browser has gone."""
+        number = next(self._ids)
+        self._asked[number] = answer = asyncio.get_running_loop().create_future()
+        await self._browser.send(json.dumps({"id": number, "method": "Target.attachToBrowserTarget"}))
+        if self._has_ended or (session := await answer) is None:
+            raise ConnectionError("The browser gives no second session")
+        self._seats[session] = CdpSession(self._browser, session, only_looks=only_looks)
+        return self._seats[session]
+
+    async def run(self) -> None:
+        """Give each message to the seat that it is for, until the browser has gone."""
+        try:
+            async for message in self._browser:
+                self._route(message)
+        finally:
+            self._has_ended = True
+            for seat in (self.first_seat, *self._seats.values()):
+                seat.inbox.put_nowait(None)
+            for answer in self._asked.values():
+                answer.set_result(None)
+
+    def _route(self, message: str) -> None:
+        session = session_of(message)
+        if seat := self._seats.get(session or ""):
+            if attached := attachment_in(message):
+                self._seats[attached["sessionId"]] = seat
+            seat.inbox.put_nowait(_SESSION.sub("}", message) if session == seat.session else message)
+        elif session or not self._is_ours(message):
+            self.first_seat.inbox.put_nowait(message)
+
+    def _is_ours(self, message: str) -> bool:
+        if (number := id_of(message)) is not None:
+            if answer := self._asked.pop(number, None):
+                answer.set_result(json.loads(message).get("result", {}).get("sessionId"))
+            return number >= FIRST_OWN_ID
+        if not message.startswith('{"method":"Target.'):
+            return False
+        told = json.loads(message)["params"]
+        is_new_seat = bool(self._asked) and told.get("targetInfo", {}).get("type") == "browser"
+        return is_new_seat or told.get("sessionId") in self._seats

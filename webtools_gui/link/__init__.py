@@ -1,0 +1,1 @@
+"""How another process reaches a window, and `attach`, which uses that."""

@@ -1,1 +1,0 @@
-"""Outside agents: `attach`, and the link by which their runs reach an open window."""

@@ -1,0 +1,1 @@
+"""The Console and Network tabs."""

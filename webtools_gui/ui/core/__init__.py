@@ -1,0 +1,1 @@
+"""What every feature shares: the context, actions, selection, settings, tasks and theme."""

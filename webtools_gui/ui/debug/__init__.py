@@ -1,1 +1,0 @@
-"""The debugger: stopping a run, seeing why it went as it did, and trying again."""

@@ -1,1 +1,0 @@
-"""Forking a run, and comparing two."""

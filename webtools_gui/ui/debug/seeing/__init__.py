@@ -1,1 +1,0 @@
-"""Seeing why a run went as it did."""

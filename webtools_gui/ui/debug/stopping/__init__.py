@@ -1,1 +1,0 @@
-"""Stopping a run, and changing what it is about to do."""

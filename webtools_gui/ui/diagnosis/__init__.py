@@ -1,0 +1,1 @@
+"""The Diagnosis tab, and the findings that other panels mark."""

@@ -1,0 +1,87 @@
+"""The findings of the shown run and of its pending decision, for every panel that marks them."""
+
+from PySide6.QtCore import QObject, Signal
+
+from webtools_gui.agent.pending import PendingDecision
+from webtools_gui.analysis.diagnosis import Finding, diagnose, diagnose_pending
+from webtools_gui.model.run import Source
+from webtools_gui.runs.view import RunView
+from webtools_gui.ui.core.context import WindowContext
+
+MOST_STEPS_UNASKED = 200
+"""The rules read a whole run, so a longer one is diagnosed only when Diagnosis is open or its agent ends."""
+
+
+def install(context: WindowContext) -> None:
+    Findings(context)
+
+
+class Findings(QObject):
+    """Worked out whenever the run rests, and never while an agent is under way."""
+
+    changed = Signal()
+
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context.shell)
+        self.of_run: list[Finding] | None = None
+        """None until the run has been read."""
+        self.of_pending: list[Finding] = []
+        self.problem = ""
+        """Why the run could not be read."""
+        self._context = context
+        self._by_step: dict[int, list[Finding]] = {}
+        self._is_wanted = False
+        self._judged: object = None
+        self._pending: PendingDecision | None = None
+        context.run_swapped.connect(self._forget)
+        context.changed.connect(self._follow)
+
+    def at(self, number: int) -> list[Finding]:
+        """Those that a step shows, or the pending decision with that number."""
+        is_pending = self._pending and self._pending.number == number
+        return self.of_pending if is_pending else self._by_step.get(number, [])
+
+    def want(self, is_wanted: bool) -> None:
+        """Say whether the person is looking at them, for a run that is too long to diagnose unasked."""
+        self._is_wanted = is_wanted
+        self._follow()
+
+    def _forget(self) -> None:
+        self._context.tasks.cancel(self)
+        self._judged = None
+        self._take(None)
+
+    def _follow(self) -> None:
+        context, view = self._context, self._context.view
+        if (pending := context.pending) is not self._pending:
+            context.tasks.cancel(diagnose_pending)
+            self._pending, self.of_pending = pending, []
+            self.changed.emit()
+            if view and pending:
+                context.tasks.start(self._read_pending(view, pending), key=diagnose_pending)
+        if view is None or (context.shows_live_run and not context.is_free):
+            return
+        run, last = view.run, view.cached(len(view))
+        has_just_ended = context.shows_live_run and run.stop_reason and run.source is not Source.PERSON
+        state = (run.updated_at, run.steps, run.exit_status, last is not None and last.outcome is None)
+        if state != self._judged and (self._is_wanted or has_just_ended or len(view) <= MOST_STEPS_UNASKED):
+            self._judged = state
+            context.tasks.start(self._read_run(view), key=self, report=self._fail)
+
+    async def _read_run(self, view: RunView) -> None:
+        self._take(await diagnose(view))
+
+    async def _read_pending(self, view: RunView, pending: PendingDecision) -> None:
+        calls = () if pending.proposed else self._context.workbench.pending_calls
+        self.of_pending = await diagnose_pending(view, pending, calls)
+        self.changed.emit()
+
+    def _fail(self, cause: str) -> None:
+        self._take(None, cause)
+
+    def _take(self, findings: list[Finding] | None, problem: str = "") -> None:
+        self.of_run, self.problem, self._by_step = findings, problem, {}
+        for finding in findings or ():
+            for number in finding.steps:
+                self._by_step.setdefault(number, []).append(finding)
+        self.changed.emit()

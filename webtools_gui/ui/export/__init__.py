@@ -1,0 +1,1 @@
+"""The Export menu and the Script tab."""

@@ -1,0 +1,113 @@
+"""The Export menu and the Script tab."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from webtools_gui.exchange.exporters import FORMATS, export, export_report
+from webtools_gui.exchange.reading import naming_file
+from webtools_gui.exchange.recording import save_recording
+from webtools_gui.exchange.sequences import load_sequence
+from webtools_gui.files import write_atomically
+from webtools_gui.model.sequence import Sequence
+from webtools_gui.ui.core.actions import UserAction
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.widgets import dialogs
+from webtools_gui.ui.widgets.basics import STRETCH, bar, button, column, combo_box, menu_button
+from webtools_gui.ui.widgets.code import CodeView
+from webtools_gui.ui.widgets.lazy import WhenVisible
+from webtools_gui.ui.widgets.messages import Banner, EmptyState
+
+_MENU = "File/Export the Shown Run"
+_REPORT = "html"
+_NO_SCRIPT = "The script that repeats this run grows here, step by step. Open a page to begin."
+
+
+def install(context: WindowContext) -> None:
+    def has_steps() -> bool:
+        return len(context.view or ()) > 0
+
+    for name, kind in FORMATS.items():
+        run = partial(export_run, context, name)
+        context.actions.add(UserAction(f"export.{name}", f"{kind.title}…", run, _MENU, enabled=has_steps))
+    add = context.actions.family("recording", _MENU, when=has_steps)
+    add("save", "Recording (.webtools)…", partial(export_recording, context), "Ctrl+Shift+S")
+    shortcut = menu_button("Export", "export", context.shell.menu(_MENU))
+    shortcut.setToolTip("Export the shown run: the steps that really ran")
+    context.shell.add_to_toolbar("export", shortcut)
+    context.shell.dock_area.add_tab("Script", ScriptPanel(context))
+
+
+async def export_run(context: WindowContext, name: str) -> None:
+    """Ask where, and write the shown run in the format `name`."""
+    if (view := context.view) is None:
+        return
+    if name != _REPORT:
+        await export_script(context, await load_sequence(view.reader, view.run.id), name)
+    elif path := await _ask_where(context, name):  # First, since a long run's report takes a while.
+        await _save_text(context, path, await export_report(view.reader, view.run.id))
+
+
+async def export_script(context: WindowContext, sequence: Sequence, name: str) -> None:
+    """Ask where, and write `sequence` in the format `name`."""
+    script, problems = await _script(sequence, name)
+    if path := await _ask_where(context, name):
+        await _save_text(context, path, script, problems)
+
+
+async def export_recording(context: WindowContext) -> None:
+    view = context.view
+    if view and (path := await dialogs.file_to_save(context.shell, "Save the recording", "run.webtools")):
+        await save_recording(view.reader, view.run.id, path)
+        context.shell.banner.say(f"Saved {path}", "info")
+
+
+async def _ask_where(context: WindowContext, name: str) -> Path | None:
+    offered = f"{'test_' * (name == 'pytest')}run{FORMATS[name].suffix}"
+    return await dialogs.file_to_save(context.shell, f"Export as {FORMATS[name].title}", offered)
+
+
+async def _save_text(context: WindowContext, path: Path, text: str, problems: str = "") -> None:
+    with naming_file(path, "write"):
+        await asyncio.to_thread(write_atomically, path, text.encode())
+    context.shell.banner.say(f"Saved {path} {problems}", "warning" if problems else "info")
+
+
+async def _script(sequence: Sequence, name: str) -> tuple[str, str]:
+    """The script, and what it cannot repeat."""
+    script = await asyncio.to_thread(export, sequence, name)
+    return script.text, " ".join(problem.message for problem in script.problems)
+
+
+class ScriptPanel(QWidget):
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__()
+        self._context = context
+        self.format = combo_box("Script format", {n: f.title for n, f in FORMATS.items() if n != _REPORT})
+        self.code = CodeView("Script", "python", context.theme)
+        self.problems = Banner("What the script cannot repeat", closable=False)
+        self.body = EmptyState(self.code, "code", _NO_SCRIPT)
+        self._buttons = (
+            button("Copy", lambda: QGuiApplication.clipboard().setText(self.code.toPlainText())),
+            button("Save…", lambda: context.actions[f"export.{self.format.currentData()}"].trigger()),
+        )
+        controls = bar(self.format, *self._buttons, STRETCH)
+        self.setLayout(column(controls, self.problems, self.body, gap=0, grow=self.body))
+        lazy = WhenVisible(self, context.tasks, self._write)
+        for cause in (self.format.currentIndexChanged, context.run_swapped, context.step_saved):
+            cause.connect(lazy.invalidate)
+        lazy.invalidate()
+
+    async def _write(self) -> None:
+        view, name, script, problems = self._context.view, self.format.currentData(), "", ""
+        if view and len(view):
+            sequence = await load_sequence(view.reader, view.run.id)
+            script, problems = await _script(sequence, name)
+        self.body.show_hint(None if script else _NO_SCRIPT)
+        self.code.show_code(script, FORMATS[name].lexer, follow=True)
+        self.problems.say(problems, "warning")
+        for each in self._buttons:
+            each.setEnabled(bool(script))

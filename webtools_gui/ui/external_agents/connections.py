@@ -1,0 +1,123 @@
+"""Which outside run the window shows, and when it moves to another by itself."""
+
+from PySide6.QtCore import QObject, Signal
+
+from webtools_gui.agent.events import Status
+from webtools_gui.link.server import AgentConnection, LinkServer
+from webtools_gui.model.text import shorten
+from webtools_gui.runs.view import RunView
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.core.formatting import counted
+
+
+class Connections(QObject):
+    """A run that connects is shown if the person is looking at nothing else. Otherwise it is only listed."""
+
+    changed = Signal()
+    arrived = Signal(AgentConnection)
+    held_unseen = Signal(AgentConnection)
+    """It has paused while something else is shown."""
+
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context)
+        self._context = context
+        self._announced: set[AgentConnection] = set()
+        self._paused: set[AgentConnection] = set()
+        self._left_at: tuple[RunView, int] | None = None
+        self.link_server = LinkServer(context.own_workbench, self._follow)
+
+    @property
+    def listed(self) -> list[AgentConnection]:
+        return [connection for connection in self.link_server.connections if connection.view]
+
+    def is_shown(self, connection: AgentConnection | None) -> bool:
+        """None stands for the person's own session."""
+        context = self._context
+        if connection is None:
+            return context.workbench is context.own_workbench and context.shows_live_run
+        return context.view is connection.view
+
+    def show(self, connection: AgentConnection | None) -> None:
+        context = self._context
+        context.show_workbench(connection.bench if connection and connection.bench else context.own_workbench)
+        if connection and connection.view and not connection.bench:
+            context.show_run(connection.view)
+
+    async def clear(self) -> None:
+        """Take the agents that have left off the list."""
+        for connection in [
+            connection for connection in self.link_server.connections if not connection.is_connected
+        ]:
+            self._announced.discard(connection)
+            await self.link_server.forget(connection)
+
+    def _follow(self, connection: AgentConnection) -> None:
+        context = self._context
+        benches = (context.own_workbench, *(each.bench for each in self.link_server.connections))
+        if context.workbench not in benches:
+            self._leave_closed_bench()
+        if connection.view and connection.is_connected and connection not in self._announced:
+            self._announced.add(connection)
+            # Whoever starts a program under the debugger means to look at it.
+            if self._is_unoccupied() or (
+                connection.agent_session.follower and not context.workbench.has_agent
+            ):
+                self.show(connection)
+            if connection.caveat:
+                context.shell.banner.say(_greeting_of(connection), "info")
+            self.arrived.emit(connection)
+        if not connection.is_connected and context.shell.banner.text == _greeting_of(connection):
+            context.shell.banner.clear()
+        if connection.bench is None or connection.bench.status is not Status.PAUSED:
+            self._paused.discard(connection)
+        elif connection not in self._paused:
+            self._paused.add(connection)
+            if not self.is_shown(connection):
+                self.held_unseen.emit(connection)
+        self.changed.emit()
+
+    def _leave_closed_bench(self) -> None:
+        """Its run stays on show, as a stored one."""
+        context = self._context
+        view, step = context.view, context.step if context.is_past else None
+        context.show_workbench(context.own_workbench)
+        if view and len(view):
+            context.show_run(view, step.number if step else None)
+            self._left_at = None if step else (view, len(view))
+
+    def _is_unoccupied(self) -> bool:
+        context = self._context
+        if context.view is None:
+            return context.workbench is context.own_workbench and context.is_free
+        return self._left_at == (context.view, context.step.number if context.step else len(context.view))
+
+
+def _greeting_of(connection: AgentConnection) -> str:
+    return f"{shorten(connection.name, 60)} is running. {connection.caveat}"
+
+
+def state_of(connection: AgentConnection) -> str:
+    if connection.is_connected and (bench := connection.bench):
+        if not bench.external_agent:
+            return "Stopped"
+        return {Status.PAUSED: "Paused", Status.TAKEN_OVER: "Taken over"}.get(bench.status, "Running")
+    run = connection.view.run if connection.view else None
+    return "Finished" if run and run.stop_reason else "Interrupted" if run and run.error else "Stopped"
+
+
+def latest_of(connection: AgentConnection) -> str:
+    """What it is about to do, or last did, and why."""
+    bench, view = connection.bench, connection.view
+    if view and view.run.error:
+        return view.run.error
+    if bench and connection.agent_session.remark and not bench.pending:
+        return connection.agent_session.remark
+    latest = (bench and bench.pending) or connection.latest
+    return " · ".join(filter(None, [latest.decision.describe(), latest.decision.reason])) if latest else ""
+
+
+def summary_of(connections: list[AgentConnection]) -> str:
+    """Such as `2 outside agents, 1 paused`. It is empty if none is connected."""
+    states = [state_of(connection) for connection in connections if connection.is_connected]
+    paused = states.count("Paused")
+    return counted(len(states), "outside agent") * bool(states) + f", {paused} paused" * bool(paused)

@@ -1,0 +1,90 @@
+"""Forking the shown run, and the line in Steps that names a fork's parent."""
+
+from collections.abc import Sequence
+
+from webtools_gui.model.run import Source, Step
+from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.model.text import shorten
+from webtools_gui.runs.view import RunView
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.fork.dialog import ForkChoice, ForkDialog
+from webtools_gui.ui.programs.launching import replay_until
+from webtools_gui.ui.steps.panel import StepsPanel
+from webtools_gui.ui.widgets import dialogs
+from webtools_gui.ui.widgets.basics import action_button, bar
+from webtools_gui.ui.widgets.lines import ElidedLabel
+
+_NAMED = 8
+
+
+def install(context: WindowContext) -> None:
+    """Comes after the diff, whose action it shows."""
+
+    def fork_here() -> object:
+        return context.step and fork(context, context.step.number)
+
+    add = context.actions.family("again", "Debug", when=lambda: context.step is not None)
+    action = add("fork", "Fork from This Step…", fork_here, "Ctrl+Shift+K", "repo-forked", brief="Fork")
+    steps = context.part(StepsPanel)
+    steps.add_button(action_button(action, text=True))
+    steps.table.addAction(action)
+    parent = ElidedLabel("muted")
+    parent.setContentsMargins(theme.TIGHT, 0, 0, 0)
+    lineage = bar(parent, action_button(context.actions["again.parent"], text=True), grow=parent)
+    lineage.hide()
+    steps.add_under_controls(lineage)
+
+    def follow() -> None:
+        run = context.view.run if context.view else None
+        lineage.setVisible(bool(run and run.parent_id))
+        how = f"Fork at step {run.forked_at}" if run and run.forked_at else "Replay"
+        parent.say(f"{how} of {run.parent_id}" if run else "")
+
+    context.run_swapped.connect(follow)
+
+
+async def fork(context: WindowContext, number: int) -> None:
+    """Ask what should be different at a step of the shown run, and begin that run."""
+    from webtools_gui.demo.scenarios import scenario_for
+
+    if (view := context.view) is None:
+        return
+    if view.run.command:
+        await replay_until(context, view, number)
+        return
+    step = await view.step(number)
+    page = await view.snapshot(step.before) if step.before else Snapshot()
+    scenario = scenario_for(view.run.goal) if view.run.source is Source.CUSTOM else None
+    dialog = ForkDialog(context, view.run, step, page, scenario.hint if scenario else "")
+    if await dialogs.answer(dialog) and (choice := dialog.choice):
+        if scenario and not choice.brain:
+            choice = choice._replace(brain=scenario.brain)
+        context.show_workbench(context.own_workbench)
+        context.command(_begin(context, view, number, choice))
+
+
+async def _begin(context: WindowContext, view: RunView, number: int, choice: ForkChoice) -> None:
+    async def confirm(steps: Sequence[Step]) -> bool:
+        lines = [f"{step.number}  {shorten(step.decision.describe(), 80)}" for step in steps[:_NAMED]]
+        lines += [f"and {len(steps) - _NAMED} more"] * (len(steps) > _NAMED)
+        question = "To restore the page, these steps must run again. They sent data, and would send it again:"
+        return await dialogs.confirm(context.shell, "\n".join([question, "", *lines]), "Repeat them")
+
+    workbench = context.own_workbench
+    is_same = await workbench.fork(
+        view,
+        number,
+        decision=choice.decision,
+        hint=choice.hint,
+        goal=choice.goal,
+        brain=choice.brain,
+        confirm=confirm,
+    )
+    if is_same is None:
+        return
+    if workbench.pending is None and workbench.brain is None and is_same:
+        context.shell.banner.say(f"The page is as it was before step {number}. Go on by hand.", "info")
+    # A page that came back otherwise, or a decision that would send data again, is for the person to judge.
+    if choice.runs and is_same and workbench.pending and not workbench.pending.warning:
+        await workbench.run()

@@ -1,0 +1,84 @@
+"""The box in which to try a locator on the live page."""
+
+import asyncio
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from webtools_gui.browser.live.inspector import MOST_MATCHES, Matches, Node, try_locator
+from webtools_gui.browser.live.locator_text import LocatorTextError
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.page.boxes import Outline
+from webtools_gui.ui.page.canvas import Canvas
+from webtools_gui.ui.widgets.basics import column, empty_layout, framed, label, line_edit, set_tone, show_text
+
+_TYPING_SECONDS = 0.12
+_MOST_LINKS = 8
+_PAST = "Locators can be tried only on the live page."
+_NO_ANSWER = "The page does not answer. It may have a dialog open, or need to be read again."
+
+
+class LocatorBox(QObject):
+    matched_one = Signal(Node)
+
+    def __init__(self, context: WindowContext, canvas: Canvas, link_to: Callable[[Node], QWidget]) -> None:
+        super().__init__(canvas)
+        self._context, self._canvas, self._link_to = context, canvas, link_to
+        self.field = line_edit("Try a locator", "Try a locator, CSS or XPath")
+        self.field.setToolTip('Such as get_by_role("button", name="Add"), .price or //h2')
+        self.count = label(wrap=True)
+        self._links = column(gap=0)
+        self.results = framed(column(self.count, self._links, gap=theme.TIGHT))
+        self.results.hide()
+        self.field.textChanged.connect(lambda: self.retry(inspects=True))
+        self._is_in_sight = True
+
+    def set_in_sight(self, is_in_sight: bool) -> None:
+        self._is_in_sight = is_in_sight
+        self.retry()
+
+    def retry(self, *, inspects: bool = False) -> None:
+        context, text = self._context, self.field.text().strip()
+        context.tasks.cancel(self)
+        if not (text and self._is_in_sight):
+            self._show(None, "", "")
+        elif context.is_past or not context.has_page:
+            self._show(None, _PAST if context.is_past else "Open a page first.", "muted")
+        else:
+            context.tasks.start(self._try(text, inspects), key=self)
+
+    async def _try(self, text: str, inspects: bool) -> None:
+        await asyncio.sleep(_TYPING_SECONDS)
+        session = self._context.workbench.open_session
+        try:
+            found = await try_locator(session, text) if session else None
+        except LocatorTextError as error:
+            self._show(None, str(error), "error")
+            return
+        if found is None:
+            self._show(None, _NO_ANSWER, "warning")
+            return
+        words = {0: "No match", 1: "1 match"}.get(found.count, f"{found.count:,} matches")
+        hidden = sum(node.box is None for node in found.nodes)
+        words += f", {hidden} hidden" * bool(hidden) + f". The first {MOST_MATCHES} are marked" * (
+            found.count > MOST_MATCHES
+        )
+        if found.in_frames:
+            words += f". It matches {found.in_frames:,} inside a frame: put frame_locator(…) before it."
+        self._show(found, words, "good" if found.count == 1 else "warning")
+        if inspects and len(found.nodes) == 1:
+            self.matched_one.emit(found.nodes[0])
+
+    def _show(self, found: Matches | None, words: str, tone: str) -> None:
+        nodes = found.nodes if found else ()
+        show_text(self.count, words)
+        set_tone(self.count, tone)
+        self.results.setVisible(bool(words))
+        empty_layout(self._links)
+        for node in nodes[:_MOST_LINKS]:
+            self._links.addWidget(self._link_to(node))
+        self._canvas.show_outlines(
+            "matches", [Outline(node.box, theme.BOX_MATCHED) for node in nodes if node.box]
+        )

@@ -1,0 +1,1 @@
+"""Pausing a run, and changing what it is about to do."""

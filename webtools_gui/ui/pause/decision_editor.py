@@ -1,0 +1,100 @@
+"""A form for any decision: an operation's own form, an address, records, or Stop."""
+
+import json
+
+from pydantic import ValidationError
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from webtools_gui.agent.pending import BY_THE_PERSON
+from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
+from webtools_gui.model.operation import SPECS, OperationType
+from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.model.text import explain
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.core.selection import Selection
+from webtools_gui.ui.operations.drafting import DraftError
+from webtools_gui.ui.operations.form import OperationForm
+from webtools_gui.ui.widgets.basics import STRETCH, column, combo_box, line_edit, row
+from webtools_gui.ui.widgets.code import CodeView
+
+_OTHERS = {"follow": "Follow an address", "extract": "Extract records", "stop": "Stop"}
+
+
+class DecisionEditor(QWidget):
+    """Its element follows `selection`, so a click on a screenshot picks it."""
+
+    changed = Signal()
+
+    def __init__(self, context: WindowContext, selection: Selection) -> None:
+        super().__init__()
+        self._selection = selection
+        self._loaded: Decision = Stop()
+        self.kind = combo_box("Decision", {kind.value: kind.value for kind in SPECS} | _OTHERS)
+        self.form = OperationForm(selection, context.tasks)
+        self.form.timeout.setParent(self)
+        self.form.timeout.hide()
+        self.url = line_edit("Address to follow", "An address, which may be relative")
+        self.records = CodeView("Records as JSON", "json", context.theme, editable=True)
+        self.records.setPlaceholderText('[{"name": "Birch", "price": "$9"}]')
+        self.setLayout(
+            column(
+                row(self.kind, self.url, STRETCH, grow=self.url), self.form, self.records, grow=self.records
+            )
+        )
+        for edited in (self.form.changed, self.url.textChanged, self.records.textChanged):
+            edited.connect(self.changed)
+        self.kind.currentIndexChanged.connect(self._follow_kind)
+        self._follow_kind()
+
+    def load(self, decision: Decision, page: Snapshot) -> None:
+        self._loaded = decision
+        self.form.show_page(page)
+        self.url.setText(decision.url if isinstance(decision, Follow) else "")
+        records = decision.records if isinstance(decision, Extract) else ()
+        lines = ",\n".join(f"  {json.dumps(each, ensure_ascii=False, default=str)}" for each in records)
+        self.records.setPlainText(f"[\n{lines}\n]" if records else "")
+        kind = decision.operation.type.value if isinstance(decision, Act) else decision.kind
+        self.kind.setCurrentIndex(self.kind.findData(kind))
+        self._selection.select(decision.operation.element_index if isinstance(decision, Act) else None)
+        if isinstance(decision, Act):
+            self.form.load(decision.operation)
+
+    def contents(self) -> object:
+        """Equal for two states of the form that say the same, whether or not they are complete."""
+        kind = self.kind.currentData()
+        typed = {"follow": self.url.text(), "extract": self.records.toPlainText(), "stop": ""}
+        return kind, typed[kind] if kind in typed else self.form.draft().data()
+
+    def decision(self) -> Decision:
+        """Raises `DraftError` while it is incomplete."""
+        try:
+            match self.kind.currentData():
+                case "follow":
+                    return Follow(url=self.url.text().strip(), reason=BY_THE_PERSON)
+                case "extract":
+                    return self._extract()
+                case "stop":
+                    return Stop(reason=BY_THE_PERSON)
+        except ValidationError as error:
+            raise DraftError(explain(error)) from None
+        return Act(operation=self.form.draft().operation(), reason=BY_THE_PERSON)
+
+    def _extract(self) -> Extract:
+        text = self.records.toPlainText().strip()
+        if not text and isinstance(self._loaded, Extract) and self._loaded.recipe:
+            return Extract(recipe=self._loaded.recipe, reason=BY_THE_PERSON)
+        try:
+            records = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise DraftError(f"The records must be a JSON list of objects: {error}") from None
+        return Extract(records=[records] if isinstance(records, dict) else records, reason=BY_THE_PERSON)
+
+    def _follow_kind(self) -> None:
+        kind = self.kind.currentData()
+        if kind not in _OTHERS:
+            self.form.set_kind(OperationType(kind))
+        self.form.setVisible(kind not in _OTHERS)
+        self.url.setVisible(kind == "follow")
+        self.records.setVisible(kind == "extract")
+        self.changed.emit()

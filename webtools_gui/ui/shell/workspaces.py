@@ -1,0 +1,94 @@
+"""Which job the person is at, and so which tabs are in the bar. The others are under More."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QMenu
+
+from webtools_gui.model.run import Source
+from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.widgets.basics import framed, menu_button, row
+
+_TITLES = {"run": "Debugging a Run", "sequence": "Building a Sequence", "batch": "Reading a Batch"}
+_TABS = {
+    "sequence": ("Operation", "Script", "Diagnosis", "Changes", "Console", "Network", "Breakpoints"),
+    "batch": ("Runs", "Diagnosis", "Prompt", "Changes", "Console", "Network", "Chart"),
+}
+_OF_AN_AGENT = ("Diagnosis", "Prompt", "Console", "Network", "Changes")
+_BY_HAND = ("Operation", "Agent", "Diagnosis", "Console", "Network", "Changes", "Script")
+
+
+def install(context: WindowContext) -> None:
+    """Comes after every feature that adds a tab."""
+    Workspaces(context)
+
+
+class Workspaces(QObject):
+    """The job follows what is shown. The person's own choice holds until that changes."""
+
+    def __init__(self, context: WindowContext) -> None:
+        super().__init__(context.shell)
+        self.job = self._evident = "run"
+        self._context, self._tabs = context, context.shell.dock_area.tabs
+        self._is_building = False
+        self._agents_run: str | None = None
+        self._titles: tuple[str, ...] = ()
+        add = context.actions.family("job", "View/Tabs For")
+        for job, title in _TITLES.items():
+            add(job, title, partial(self._choose, job), checked=partial(self._is_at, job))
+        self._hidden = QMenu(self._tabs)
+        self._hidden.setAccessibleName("More tabs")
+        self._more = menu_button("More", "ellipsis", self._hidden)
+        self._name = menu_button("Tabs for", "layout-panel", context.shell.menu("View/Tabs For"))
+        self._name.setToolTip("The job whose tabs are shown")
+        corner = framed(row(self._more, self._name, gap=theme.TIGHT))
+        self._tabs.setCornerWidget(corner, Qt.Corner.TopRightCorner)
+        self._hidden.aboutToShow.connect(self._list_hidden)
+        context.shell.dock_area.docks["Sequence"].visibilityChanged.connect(self._follow_sequence)
+        context.changed.connect(self._follow)
+        self._follow()
+
+    def _is_at(self, job: str) -> bool:
+        return self.job == job
+
+    def _choose(self, job: str) -> None:
+        self.job = job
+        self._follow()
+
+    def _follow_sequence(self, is_in_front: bool) -> None:
+        if self._context.shell.dock_area.isVisible():  # All docks go when the first screen comes.
+            self._is_building = is_in_front
+            self._follow()
+
+    def _follow(self) -> None:
+        view = self._context.view
+        agents_run = view.run.id if view and view.run.source not in (Source.PERSON, Source.SEQUENCE) else None
+        is_new, self._agents_run = agents_run != self._agents_run, agents_run
+        if agents_run and is_new:  # A sequence that was left in front would hide the agent's steps.
+            self._context.shell.dock_area.docks["Steps"].raise_()
+        evident = "sequence" if self._is_building else "batch" if view and view.run.verdict else "run"
+        if evident != self._evident:
+            self.job = self._evident = evident
+        titles = _TABS.get(self.job) or self._tabs_of_run()
+        self._name.setText(_TITLES[self.job].capitalize())
+        if titles != self._titles:
+            self._titles = titles
+            self._tabs.set_job(titles)
+            self._context.actions.refresh()
+
+    def _tabs_of_run(self) -> tuple[str, ...]:
+        run = self._context.view.run if self._context.view else None
+        if run is None or run.source is Source.PERSON:
+            return _BY_HAND
+        if run.command or self._context.workbench.is_watching:
+            return "Program", *_OF_AN_AGENT, "Breakpoints"
+        if run.source is Source.OUTSIDE:
+            return "Outside", *_OF_AN_AGENT, "Breakpoints"
+        return "Agent", *_OF_AN_AGENT, "Records"
+
+    def _list_hidden(self) -> None:
+        self._hidden.clear()
+        for title in self._tabs.offered:
+            count = self._tabs.badge(self._tabs.widget(self._tabs.titles.index(title)))
+            self._hidden.addAction(f"{title} ({count})" if count else title, partial(self._tabs.open, title))

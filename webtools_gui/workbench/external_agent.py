@@ -1,0 +1,245 @@
+"""An agent that runs elsewhere. A brain is asked for its decisions; a guest hands them in."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+from webtools_gui.agent.engine import Engine
+from webtools_gui.agent.executors import Executor, by_session
+from webtools_gui.agent.stepper import Stepper
+from webtools_gui.browser.session import BrowserSession
+from webtools_gui.model.decision import Decision
+from webtools_gui.model.errors import RunError
+from webtools_gui.model.model_call import ModelCall, Usage
+from webtools_gui.model.program import ProgramCall
+from webtools_gui.model.run import Outcome, Run, Source, Step, StopReason
+from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.workbench.commands import CommandQueue
+from webtools_gui.workbench.event_buffer import EventBuffer
+
+T = TypeVar("T")
+
+STOPPED = "The person stopped this run in the WebTools window"
+
+
+class TakenStep(NamedTuple):
+    step: Step
+    page: Snapshot
+
+
+class AskedAgainError(Exception):
+    """The person has turned the decision down. The message says so, with their hint."""
+
+
+class ExternalAgent:
+    """Makes one call at a time. The person's commands are those of any workbench."""
+
+    def __init__(
+        self, engine: Engine, commands: CommandQueue, event_buffer: EventBuffer, rest: Callable[[], None]
+    ) -> None:
+        """`rest` has the workbench say where the loop now is."""
+        self.user_has_control = False
+        """Whether the person has taken over or stopped it, and so has the page."""
+        self.is_asked_again = False
+        self.held_reply: ModelCall | None = None
+        """The model call whose reply waits at the pause point."""
+        self._engine = engine
+        self._commands = commands
+        self._event_buffer = event_buffer
+        self._rest = rest
+        self._close_reason: str | None = None
+        self._changed = asyncio.Event()
+        self._is_reply_held = False
+        self._number: int | None = None
+        self._taken: TakenStep | None = None
+
+    @property
+    def is_connected(self) -> bool:
+        return self._close_reason is None
+
+    @property
+    def run(self) -> Run:
+        return self._engine.journal.run
+
+    @property
+    def may_hold_replies(self) -> bool:
+        return self._engine.may_hold_replies
+
+    @property
+    def steps(self) -> Sequence[Step]:
+        return self._engine.journal.steps
+
+    @property
+    def waiting(self) -> str | None:
+        """Why its call is held, if it is."""
+        if (pending := self._engine.pending) and not self._commands.busy:
+            return f"Paused in the WebTools window before step {pending.number}"
+        if self.is_at_reply:
+            return "Paused in the WebTools window at the model's reply"
+        return "The person has taken over in the WebTools window" if self.user_has_control else None
+
+    async def take(
+        self,
+        decide: Callable[[BrowserSession], Awaitable[Decision]],
+        executor: Executor = by_session,
+        calls: Sequence[ModelCall] = (),
+        known: Outcome | None = None,
+        program: ProgramCall | None = None,
+    ) -> TakenStep:
+        """Take a step, however long the person holds it. If this is cancelled, the step never runs later.
+
+        `decide` is called when the page is the guest's, and again after the person has taken over.
+        """
+        engine = self._engine
+
+        async def offer(stepper: Stepper) -> None:
+            if self._taken:  # Its outcome has only now reached the store.
+                return
+            if self.is_asked_again:
+                self.is_asked_again, hints = False, (engine.hints or ())[-1:]
+                raise AskedAgainError(", and says: ".join(["the person asks you to decide again", *hints]))
+            decision = await decide(stepper.session)
+            stepper.catch_up()
+            self._number = engine.next_number
+            try:
+                await engine.take(decision, Source.OUTSIDE, executor, known, program)
+            except BaseException as error:
+                engine.drop()
+                if isinstance(error, Exception):
+                    await engine.note(error)
+                raise
+
+        self._number = self._taken = None
+        for call in calls:
+            engine.count(call)
+        self._event_buffer.call_began()
+        try:
+            while not self._taken:
+                await self._in_turn(offer)
+                await self._until(lambda: self._taken or not (engine.pending or self._commands.busy))
+            return self._taken
+        except asyncio.CancelledError:
+            self._withdraw()
+            raise
+        finally:
+            self._number = None
+            self._event_buffer.call_ended()
+
+    async def hold_reply(self, call: ModelCall) -> ModelCall:
+        """Wait while the person holds a model's reply, and give the call as they have left it."""
+        if self._engine.holds_reply(call.answer):
+            self.held_reply, self._is_reply_held = call, True
+            self._rest()
+            try:
+                await self._until(lambda: not self._is_reply_held)
+            finally:
+                call, self.held_reply = self.held_reply or call, None
+                self._rest()
+        if self._close_reason:
+            raise RunError(self._close_reason)
+        return call
+
+    def amend(self, **header: object) -> None:
+        self._engine.journal.amend(**header)
+
+    async def revise(self, decision: Decision | None = None, program: ProgramCall | None = None) -> None:
+        """Add to the last step: from its executor, or after it."""
+        if self._engine.journal.unfinished:
+            await self._engine.revise(decision, program)
+        else:
+            await self._commands.run(lambda: self._engine.revise(decision, program))
+
+    async def look(self, errand: Callable[[BrowserSession], Awaitable[Snapshot]]) -> Snapshot:
+        """Do something that reads the page anew and is not a step."""
+
+        async def command(stepper: Stepper) -> Snapshot:
+            page = await errand(stepper.session)
+            stepper.show(page.with_result())
+            return page
+
+        self._event_buffer.call_began()
+        try:
+            while (page := await self._in_turn(command)) is None:
+                pass
+            return page
+        finally:
+            self._event_buffer.call_ended()
+
+    async def close(self, error: str | None = None, unspent: Usage | None = None) -> None:
+        """End its run, after any operation under way. `unspent` is what no step has counted."""
+
+        async def command() -> None:
+            if self.is_connected:
+                self._engine.drop()
+                self._close_reason, journal = "The session is closed", self._engine.journal
+                await journal.save(
+                    stop_reason=None if error else StopReason.STOPPED,
+                    error=error and self.mask(error),
+                    usage=journal.run.usage + (unspent or Usage()),
+                )
+
+        if self.is_connected:
+            await self._commands.run(command)
+
+    def mask(self, text: str) -> str:
+        return self._engine.mask(text)
+
+    def release_reply(self) -> None:
+        self._is_reply_held = False
+
+    @property
+    def is_at_reply(self) -> bool:
+        return self._is_reply_held and self.held_reply is not None and not self.user_has_control
+
+    def dismiss(self) -> None:
+        if self.is_connected:
+            self._close_reason, self.user_has_control = STOPPED, True
+        self.wake()
+
+    def hear(self, step: Step, page: Snapshot) -> None:
+        if step.outcome and step.source is Source.OUTSIDE and step.number == self._number:
+            self._taken = TakenStep(step, page)
+            self.wake()
+
+    def wake(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    async def until_held(self) -> None:
+        """Return when it is paused, taken over or gone."""
+        await self._until(lambda: self.waiting)
+
+    async def until_handed_back(self) -> None:
+        """Return when the page is not the person's, or the guest is gone."""
+        await self._until(lambda: not self.user_has_control)
+
+    async def until_changed(self) -> None:
+        await self._changed.wait()
+
+    async def _until(self, condition: Callable[[], object]) -> None:
+        while self.is_connected and not condition():
+            await self._changed.wait()
+
+    async def _in_turn(self, work: Callable[[Stepper], Awaitable[T]]) -> T | None:
+        """None if the person came in between."""
+
+        async def command() -> T | None:
+            return (
+                None
+                if self.user_has_control or not self.is_connected
+                else await work(await self._engine.open_page())
+            )
+
+        await self.until_handed_back()
+        if self._close_reason:
+            raise RunError(self._close_reason)
+        return await self._commands.run(command)
+
+    def _withdraw(self) -> None:
+        """If the cancelled call was held, the next one is held too."""
+        if self._number and not (self._taken or self.user_has_control):
+            self._commands.interrupt()
+            if self._engine.pending:
+                self._engine.drop()
+                self._engine.pause_wanted = True
+                self._rest()
