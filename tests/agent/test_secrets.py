@@ -7,7 +7,7 @@ import webtools_gui as w
 from tests.support.scripted import Scripted, click, fill
 from webtools_gui.agent.goal import is_same_goal
 from webtools_gui.model.model_call import ModelCall
-from webtools_gui.redaction.secrets import passwords_in
+from webtools_gui.redaction.finding import secrets_in_prose
 
 PASSWORD = "tr0ub4dor&3"
 
@@ -75,7 +75,7 @@ async def test_a_secret_with_no_value_stops_the_run_before_its_first_step(builde
     ],
 )
 def test_passwords_are_found_in_goals(goal, passwords):
-    assert passwords_in(goal) == passwords
+    assert [value for _, value in secrets_in_prose(goal)] == passwords
 
 
 def test_goals_are_compared_around_their_secrets():

@@ -27,7 +27,7 @@ from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.model.target import Fingerprint, Target
 from webtools_gui.pictures.drawing import numbered_screenshot
-from webtools_gui.redaction.secrets import VARIABLE_PREFIX
+from webtools_gui.redaction.environment import named_secrets
 
 R = TypeVar("R")
 
@@ -255,9 +255,7 @@ attach = AttachedSession
 def _visitor(name: str, options: BrowserSessionOptions) -> requests.AgentInfo:
     """A window has neither the agent's working folder nor its environment."""
     paths = {key: value.absolute() for key, value in options if isinstance(value, Path)}
-    secrets = {
-        k.removeprefix(VARIABLE_PREFIX): v for k, v in os.environ.items() if k.startswith(VARIABLE_PREFIX)
-    }
+    secrets = named_secrets(os.environ)
     return requests.AgentInfo(
         name=name, options=options.model_copy(update=paths), secrets=secrets | options.secrets
     )

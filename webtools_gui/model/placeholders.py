@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container
 
 SECRET = re.compile(r"\{\{\s*secret:\s*([A-Za-z0-9_]+)\s*\}\}", re.IGNORECASE)
 
@@ -16,7 +16,7 @@ def placeholder(name: str) -> str:
     return f"{{{{secret:{name}}}}}"
 
 
-def password_names(taken: Container[str]) -> Iterator[str]:
-    """Names for passwords that nobody named: PASSWORD, PASSWORD_2 and so on."""
-    names = (f"PASSWORD_{number}".removesuffix("_1") for number in itertools.count(1))
-    return (name for name in names if name not in taken)
+def unused_name(stem: str, taken: Container[str]) -> str:
+    """The first of PASSWORD, PASSWORD_2 and so on that is free."""
+    names = itertools.chain([str(stem)], (f"{stem}_{number}" for number in itertools.count(2)))
+    return next(name for name in names if name not in taken)

@@ -1,6 +1,5 @@
 """Where a program's SDKs would send their calls, and the variables that send them to the relay instead."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -59,9 +58,3 @@ def stand_in_keys(settings: Mapping[str, str]) -> dict[str, str]:
     """An SDK does not start without a key, though a replay needs none."""
     wanted = (upstream.key_variable for upstream in UPSTREAMS.values())
     return {name: "replayed" for name in wanted if name and name not in settings}
-
-
-def keys_in(settings: Mapping[str, str]) -> dict[str, str]:
-    """What must never be written, even if the program prints it."""
-    is_key = re.compile(r"(API_KEY|AUTH_TOKEN|ACCESS_TOKEN)$").search
-    return {name: value for name, value in settings.items() if is_key(name) and len(value) >= 8}

@@ -1,6 +1,7 @@
 """The one piece of code that takes secrets out of a text or a value."""
 
 import dataclasses
+import itertools
 import re
 from collections.abc import Callable, Collection, Mapping
 from enum import Enum
@@ -11,8 +12,9 @@ from pydantic import BaseModel
 
 from webtools_gui.model.base import Value
 from webtools_gui.model.placeholders import SECRET
-from webtools_gui.redaction import base64_text
-from webtools_gui.redaction.spellings import constant_part, pattern_of
+from webtools_gui.redaction import base64_text, short_numbers
+from webtools_gui.redaction.shapes import card_digits
+from webtools_gui.redaction.spellings import any_spelling, constant_parts, pattern_of
 
 V = TypeVar("V")
 
@@ -22,6 +24,7 @@ _NEVER_TEXT = {"kind", "screenshot", "tag", "type", "role"}
 _SHORTEST_IN_BYTES = 6  # A shorter secret stands by chance in what random letters decode to.
 _SHORTEST_RUN = 6
 _LAYERS_OF_BASE64 = 2
+_CARD_GROUPS = (0, 4, 8, 10, 12, None)  # 4-4-4-4 and 4-6-5
 _KEPT = rf"\{{\{{secret:[\w.-]+\}}\}}|(?i:{SECRET.pattern})|{base64_text.OPENING}|{base64_text.IMAGE}"
 _MARKUP = r'</?\w+| (?:href|src|alt|value)="'
 
@@ -30,17 +33,39 @@ _MARKUP = r'</?\w+| (?:href|src|alt|value)="'
 class _Hidden:
     value: str
     stand_in: str
-    clue: str
+
+    @cached_property
+    def constants(self) -> list[str]:
+        """The parts that all its spellings share, longest first. They rule out most texts with no pattern."""
+        return [digits[:4]] if (digits := card_digits(self.value)) else constant_parts(self.value)
+
+    def may_be_in(self, text: str) -> bool:
+        return all(part in text for part in self.constants)
+
+    @cached_property
+    def is_short_number(self) -> bool:
+        return self.value.isascii() and self.value.isdigit() and len(self.value) <= short_numbers.LONGEST
 
     @cached_property
     def pattern(self) -> str:
-        pattern = pattern_of(self.value)
-        return rf"\b{pattern}\b" if len(self.value) <= _LONGEST_WORD and self.value.isalnum() else pattern
+        if digits := card_digits(self.value):  # A page groups them in its own way.
+            gap = f"(?:{any_spelling(' ')}|{any_spelling(chr(0xA0))}|-)?"
+            return gap.join(digits[start:end] for start, end in itertools.pairwise(_CARD_GROUPS))
+        is_word = len(self.value) <= _LONGEST_WORD and self.value.isalnum() and not self.is_short_number
+        return rf"\b{pattern_of(self.value)}\b" if is_word else pattern_of(self.value)
+
+    @property
+    def pattern_on_page(self) -> str:
+        return rf"(?<!\d){self.pattern}(?!\d)" if self.is_short_number else self.pattern
+
+    def replacing(self, found: re.Match[str]) -> str:
+        is_ordinary = self.is_short_number and short_numbers.is_ordinary_number(found.string, *found.span())
+        return found[0] if is_ordinary else self.stand_in
 
     @cached_property
     def base64_clues(self) -> list[list[str]]:
         """For one layer of base64, and for each further one."""
-        layers = [base64_text.clues_of(self.clue)]
+        layers = [base64_text.clues_of(self.constants[0])]
         while len(layers) < _LAYERS_OF_BASE64:
             layers.append([outer for inner in layers[-1] for outer in base64_text.clues_of(inner)])
         return layers
@@ -49,13 +74,19 @@ class _Hidden:
 class Masker:
     """Replaces each secret by its stand-in, however it is encoded. It never changes, so threads share it."""
 
-    def __init__(self, stand_ins: Mapping[str, str], *, shortest: int = 3) -> None:
-        """`stand_ins` are by secret. One below `shortest` is left, as it would stand all over any page."""
+    def __init__(
+        self, stand_ins: Mapping[str, str], *, shortest: int = 3, then: Callable[[str], str] = str
+    ) -> None:
+        """`stand_ins` are by secret. One below `shortest` is left, as it would stand all over any page.
+
+        `then` is applied to each masked text.
+        """
+        self._then = then
         # Longest first, so that a secret inside another leaves nothing of the longer one.
         values = sorted(
             (value for value in stand_ins if len(value.strip()) >= shortest), key=len, reverse=True
         )
-        self._hidden = {value: _Hidden(value, stand_ins[value], constant_part(value)) for value in values}
+        self._hidden = {value: _Hidden(value, stand_ins[value]) for value in values}
 
     def __bool__(self) -> bool:
         return bool(self._hidden)
@@ -65,7 +96,7 @@ class Masker:
         """Matches any of the secrets, in Python or JavaScript. In base64 it finds those written plainly."""
         long = (value.encode(errors="replace") for value in self._hidden if len(value) >= _SHORTEST_IN_BYTES)
         cores = (re.sub("[+/]", "[+/_-]", core) for value in long for core in base64_text.cores_of(value))
-        return "|".join([*(each.pattern for each in self._hidden.values()), *cores])
+        return "|".join([*(each.pattern_on_page for each in self._hidden.values()), *cores])
 
     def mask(self, text: str) -> str:
         return self._mask_outside(_KEPT, text)
@@ -82,15 +113,17 @@ class Masker:
         return text if _DIGEST.fullmatch(text) and text not in self._hidden else self.mask(text)
 
     def _mask_outside(self, kept: str, text: str) -> str:
-        return _masked(text, self._hidden.values(), kept, _LAYERS_OF_BASE64)
+        return self._then(_masked(text, self._hidden.values(), kept, _LAYERS_OF_BASE64))
 
 
 def _masked(text: str, secrets: Collection[_Hidden], kept: str, layers: int) -> str:
     """`kept` matches what stays as it is."""
-    if likely := {f"_{at}": each for at, each in enumerate(secrets) if each.clue in text}:
+    if likely := {f"_{at}": each for at, each in enumerate(secrets) if each.may_be_in(text)}:
         pattern = "|".join([kept, *(f"(?P<{name}>{each.pattern})" for name, each in likely.items())])
         text = re.sub(
-            pattern, lambda found: likely[found.lastgroup].stand_in if found.lastgroup else found[0], text
+            pattern,
+            lambda found: likely[found.lastgroup].replacing(found) if found.lastgroup else found[0],
+            text,
         )
     return _masked_in_base64(text, secrets, kept, layers) if layers and len(text) >= _SHORTEST_RUN else text
 

@@ -3,36 +3,32 @@
 import asyncio
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
+from urllib.parse import unquote
 
 from webtools_gui.model.access import LOGIN_IN_ADDRESS, origin_of
-from webtools_gui.model.placeholders import SECRET, password_names, placeholder, secret_names
+from webtools_gui.model.browser_state import BrowserState
+from webtools_gui.model.placeholders import SECRET, placeholder, secret_names, unused_name
 from webtools_gui.redaction.base64_text import fill_stand_ins
+from webtools_gui.redaction.credentials import mask_credentials
+from webtools_gui.redaction.environment import VARIABLE_PREFIX, named_secrets, secrets_in
+from webtools_gui.redaction.finding import Found, secrets_in_address, secrets_in_text
 from webtools_gui.redaction.masker import Masker, map_text
+from webtools_gui.redaction.names import Kind
+from webtools_gui.redaction.shapes import card_digits, shaped_secrets
 
 V = TypeVar("V")
 
-VARIABLE_PREFIX = "WEBTOOLS_SECRET_"
 _KEYRING_SERVICE = "webtools"
-_PASSWORD_IN_PROSE = re.compile(
-    r"""\b(?:password|passphrase|passcode)(?:\s+is\b)?
-        (?: \s*[:=]?\s* (?:"([^"]+)" | “([^”]+)” | `([^`]+)`)
-          | [\s:=]+ '([^']+)'
-          | \s*[:=]\s* (\S+?) (?=[.,;]?(?:\s|$))
-          | \s+ (?=\S*[\d_@#$%&*+-])(\S+?) (?=[.,;]?(?:\s|$)) )""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_MOST_FOUND = 100
+"""Each new secret has a run's steps masked again, and a site may put a new token into every address."""
+_SHORTEST_PART = 8
+"""A shorter secret of the environment counts only where it is all that is typed."""
 
 
 def variable_of(name: str) -> str:
     return VARIABLE_PREFIX + name.upper()
-
-
-def passwords_in(prose: str) -> list[str]:
-    """What follows the word "password": in quotes, after a colon, or holding a digit or a sign."""
-    found = (match[match.lastindex or 0] for match in _PASSWORD_IN_PROSE.finditer(prose))
-    return list(dict.fromkeys(text for text in found if "{{" not in text))
 
 
 def _from_keyring(name: str) -> str | None:
@@ -45,7 +41,7 @@ def _from_keyring(name: str) -> str | None:
 
 
 class Secrets:
-    """The secrets that were given, those of the environment and the passwords that were typed."""
+    """The secrets that were given, those of the environment, and those that were typed or found."""
 
     def __init__(self, given: Mapping[str, str] | None = None) -> None:
         self.masker = Masker({})
@@ -54,10 +50,10 @@ class Secrets:
         """The `user:password` as an address spelled it, by its origin."""
         self._named: dict[str, tuple[str, str]] = {}  # the name as written and its value, by upper-case name
         self._placeholders: dict[str, str] = {}  # by value; a value that was replaced stays masked
-        for variable, value in os.environ.items():
-            if variable.startswith(VARIABLE_PREFIX):
-                self.add(variable.removeprefix(VARIABLE_PREFIX), value)
-        for name, value in (given or {}).items():
+        self._issued: set[str] = set()  # the values that were found in the address of a page
+        self._found = 0
+        self._unused = secrets_in(os.environ)  # Not named until they are used, or a model could type any.
+        for name, value in (*named_secrets(os.environ).items(), *(given or {}).items()):
             self.add(name, value)
 
     def add(self, name: str, value: str) -> None:
@@ -69,16 +65,44 @@ class Secrets:
         """Learn all that another knew."""
         self._named |= other._named
         self.logins |= other.logins
+        self._issued |= other._issued
         self._mask_too(other._placeholders)
 
-    def placeholder_for(self, password: str) -> str:
-        """What to record in place of text that is typed into a password field."""
-        if not password or SECRET.fullmatch(password):
-            return password
-        password = self._fill(password)
-        if all(value != password for _, value in self._named.values()):
-            self.add(next(password_names(taken=self._named)), password)
-        return self._placeholders[password]
+    def placeholder_for(self, typed: str, kind: Kind = Kind.PASSWORD) -> str:
+        """What to record in place of text that is typed into a secret field."""
+        if not typed or SECRET.fullmatch(typed):
+            return typed
+        self._learn_variables_in(typed := self._fill(typed))
+        if card_digits(typed):
+            if SECRET.fullmatch(masked := self.mask(typed)):  # The field may have regrouped its digits.
+                return masked
+            kind = Kind.CARD_NUMBER
+        if all(value != typed for _, value in self._named.values()):
+            self.add(unused_name(kind, self._named), typed)
+        return self._placeholders[typed]
+
+    def learn(self, found: Iterable[Found]) -> list[str]:
+        """Mask these too, each under a free name. Return the values that were new, in each spelling."""
+        new: list[str] = []
+        for name, value in found:
+            if self._found >= _MOST_FOUND:
+                break
+            if "{{" not in value and not self._is_known(value):
+                self._found += 1
+                name = unused_name(name, self._named)
+                self._named[name] = name, value
+                new += (spellings := [value, unquote(value)])
+                self._mask_too(dict.fromkeys(spellings, placeholder(name)))
+        return new
+
+    def learn_typed(self, text: str) -> None:
+        """Learn the keys and card numbers in what is typed into any field, and the environment's secrets."""
+        self._learn_variables_in(text)
+        self.learn(shaped_secrets(text))
+
+    def learn_address(self, address: str) -> None:
+        self._learn_variables_in(address)
+        self._issued.update(self.learn(secrets_in_address(self.mask(address))))
 
     def mask_login(self, text: str) -> str:
         """Learn the login of each `user:password@` address, and put a placeholder for its password."""
@@ -92,13 +116,22 @@ class Secrets:
         return LOGIN_IN_ADDRESS.sub(masked, text)
 
     def mask_prose(self, text: str) -> str:
-        """Learn each password that a goal or a hint spells out, and mask the text."""
-        for password in passwords_in(text):
-            self.placeholder_for(password)
-        return self.mask(self.mask_login(text))
+        """Learn each secret that a goal or a hint spells out, and mask the text."""
+        self._learn_variables_in(text)
+        masked = self.mask_login(text)
+        self.learn(secrets_in_text(masked, is_instruction=True))
+        return self.mask(masked)
 
     def mask(self, text: str) -> str:
         return self.masker.mask(text)
+
+    def mask_state(self, state: BrowserState) -> BrowserState:
+        """A token that the site issued stays in cookies and storage: nobody could give it for a resume."""
+        if not self._issued:
+            return self.mask_value(state)
+        own = Masker({value: name for value, name in self._placeholders.items() if value not in self._issued})
+        kept = own.mask_value({"storage": state.storage, "session_storage": state.session_storage})
+        return self.mask_value(state).model_copy(update=kept)
 
     def mask_value(self, value: V) -> V:
         return self.masker.mask_value(value)
@@ -121,7 +154,18 @@ class Secrets:
         text = fill_stand_ins(text, self._fill)
         return SECRET.sub(lambda found: self._named.get(found[1].upper(), ("", found[0]))[1], text)
 
+    def _is_known(self, value: str) -> bool:
+        return value in self._placeholders or bool(SECRET.fullmatch(self.mask(value)))
+
+    def _learn_variables_in(self, text: str) -> None:
+        for name, value in list(self._unused.items()):
+            if value == text or (len(value) >= _SHORTEST_PART and value in text):
+                del self._unused[name]
+                if value not in self._placeholders:
+                    self.add(unused_name(name, self._named), value)
+
     def _mask_too(self, placeholders: dict[str, str]) -> None:
         current = {value: placeholder(name) for name, value in reversed(self._named.values())}
         if (wanted := placeholders | self._placeholders | current) != self._placeholders:
-            self._placeholders, self.masker = wanted, Masker(wanted)
+            self._placeholders = wanted
+            self.masker = Masker(wanted, then=mask_credentials if self._found >= _MOST_FOUND else str)

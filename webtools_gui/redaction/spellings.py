@@ -76,6 +76,6 @@ def pattern_of(text: str) -> str:
     return start + "".join(map(_pattern_of_piece, _PIECES.findall(text)))
 
 
-def constant_part(text: str) -> str:
-    """The longest part that all spellings share, by which most texts are ruled out with no pattern."""
-    return max(re.split("[^A-Za-z0-9]", text), key=len)
+def constant_parts(text: str) -> list[str]:
+    """The parts that all spellings share, longest first."""
+    return sorted(dict.fromkeys(re.split("[^A-Za-z0-9]", text)), key=len, reverse=True)

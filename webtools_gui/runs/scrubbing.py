@@ -6,17 +6,13 @@ from collections.abc import Mapping
 from pydantic import BaseModel
 
 from webtools_gui.browser.observe.markdown import render
-from webtools_gui.model.activity import Activity
-from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.decision import Act, Decision
-from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.operation import Holder
-from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import PageRef, Step
 from webtools_gui.model.snapshot import ContentFormat, Snapshot
 from webtools_gui.redaction.masker import Masker
 from webtools_gui.runs.journal import Journal
-from webtools_gui.stores.blobs import Blobs, digests_of, load_page, load_value
+from webtools_gui.stores.blobs import PAGE_FIELDS, VALUE_FIELDS, Blobs, digests_of, load_page, load_value
 
 _NO_SCREENSHOT = "The screenshot was removed, because it showed a secret"
 
@@ -74,18 +70,19 @@ class _Scrubber:
         outcome = self._masker.mask_value(step.outcome)
         if outcome and step.outcome and outcome.recipe != step.outcome.recipe:
             outcome = outcome.model_copy(update={"recipe": None})
-        changes = {
+        changes: dict[str, object] = {
             "decision": self._decision(step.decision),
             "proposed": step.proposed and self._decision(step.proposed),
             "hints": self._masker.mask_value(step.hints),
             "outcome": outcome,
-            "before": step.before and await self._page(step.before, blobs),
-            "after": step.after and await self._page(step.after, blobs),
-            "calls": tuple([await self._blob(digest, ModelCall, blobs) for digest in step.calls]),
-            "activity": step.activity and await self._blob(step.activity, Activity, blobs),
-            "program": step.program and await self._blob(step.program, ProgramCall, blobs),
-            "state": step.state and await self._blob(step.state, BrowserState, blobs),
         }
+        for name in PAGE_FIELDS:
+            changes[name] = (page := getattr(step, name)) and await self._page(page, blobs)
+        for name, kind in VALUE_FIELDS.items():
+            if isinstance(held := getattr(step, name), tuple):
+                changes[name] = tuple([await self._blob(digest, kind, blobs) for digest in held])
+            elif held:
+                changes[name] = await self._blob(held, kind, blobs)
         return step.model_copy(update=changes)
 
     def _decision(self, decision: Decision) -> Decision:

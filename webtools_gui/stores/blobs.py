@@ -8,13 +8,28 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from webtools_gui.matching.pages import signature_of
+from webtools_gui.model.activity import Activity
+from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.model_call import ModelCall
+from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import PageRef, Step
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.stores.migrations import with_failure_kind
 from webtools_gui.stores.protocol import RunReader
 
 V = TypeVar("V", bound=BaseModel)
+
+PAGE_FIELDS = ("before", "after")
+VALUE_FIELDS: dict[str, type[BaseModel]] = {
+    "calls": ModelCall,
+    "activity": Activity,
+    "state": BrowserState,
+    "program": ProgramCall,
+}
+"""The fields of a step that hold one hash or several, with what those name.
+
+Recordings, forks and scrubbing all go by these two lists, so a blob that is kept is also masked.
+"""
 
 
 def digest_of(data: bytes) -> str:
@@ -23,9 +38,11 @@ def digest_of(data: bytes) -> str:
 
 def digests_of(step: Step) -> set[str]:
     """Every blob to which a step refers."""
-    pages = [page for page in (step.before, step.after) if page]
+    pages = [page for name in PAGE_FIELDS if (page := getattr(step, name))]
     of_pages = [digest for page in pages for digest in (page.content, page.snapshot, page.screenshot)]
-    return {digest for digest in (*of_pages, *step.calls, step.activity, step.state, step.program) if digest}
+    held = [getattr(step, name) for name in VALUE_FIELDS]
+    of_values = [digest for each in held for digest in (each if isinstance(each, tuple) else [each])]
+    return {digest for digest in (*of_pages, *of_values) if digest}
 
 
 class Blobs(dict[str, bytes]):

@@ -27,7 +27,7 @@ from webtools_gui.model.errors import RunError, WebToolsError
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model_calls import upstreams
 from webtools_gui.model_calls.replaying import Replayer
-from webtools_gui.redaction.secrets import VARIABLE_PREFIX
+from webtools_gui.redaction.environment import secrets_in
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.urls import absolute_url
 from webtools_gui.waiting import first_of
@@ -175,11 +175,10 @@ async def _listen(asked: Debugging, gateway: Gateway, reporter: Reporter) -> Non
 
 
 async def _open_link(asked: Debugging, settings: Mapping[str, str]) -> Link:
-    named = {k.removeprefix(VARIABLE_PREFIX): v for k, v in settings.items() if k.startswith(VARIABLE_PREFIX)}
     agent_info = AgentInfo(
         name=" ".join(Path(word).name for word in asked.command[:2]) or "A program",
         options=BrowserSessionOptions(),
-        secrets=upstreams.keys_in(settings) | named,
+        secrets=secrets_in(settings),
         caveat=_HELD_CLOCKS if asked.command else _OWN_CLOCKS,
     )
     if asked.window and not open_windows() and has_display():

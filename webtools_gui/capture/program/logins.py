@@ -1,6 +1,5 @@
 """The HTTP credentials and headers that a program gives its browser, which an export of its run needs."""
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -14,9 +13,8 @@ from webtools_gui.model.access import (
     masked_header,
     origin_of,
 )
+from webtools_gui.redaction.names import is_secret_header
 
-_LETS_IN = re.compile(r"auth|token|key|secret|pass|access|session|cookie", re.I)
-"""Other headers, such as `Referer`, are no secrets, and would be masked all over a run."""
 _NO_ORIGIN = "https://program"
 """A secret is named after its origin, so one without is called `PROGRAM_PASSWORD`, say."""
 
@@ -46,7 +44,8 @@ class Logins:
     def give_headers(self, headers: Mapping[str, str]) -> None:
         """They add to the earlier ones, as a page's do to its context's."""
         for name, value in headers.items():
-            if _LETS_IN.search(name) or is_setting(name, value):
+            # Other headers, such as `Referer`, would be masked all over a run.
+            if is_secret_header(name) or is_setting(name, value):
                 secrets: dict[str, str] = {}
                 masked_header(_NO_ORIGIN, name, value, secrets)
                 self._secrets += secrets.items()
