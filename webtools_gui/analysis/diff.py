@@ -9,7 +9,8 @@ from itertools import takewhile, zip_longest
 from operator import eq
 
 from webtools_gui.matching.actions import action_of_step
-from webtools_gui.matching.pages import steady_signature_of, without_ids_and_times, without_local_ports
+from webtools_gui.matching.pages import steady_signature_of
+from webtools_gui.matching.volatile import without_ids_and_times, without_local_ports
 from webtools_gui.model.decision import Act
 from webtools_gui.model.run import PageRef, Source, Step, StepStatus
 from webtools_gui.runs.view import RunView

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from webtools_gui.analysis.diff import Cause, DiffRow, PageComparer, prompt_of
 from webtools_gui.matching.actions import action_of_step
-from webtools_gui.matching.pages import without_ids_and_times, without_local_ports
+from webtools_gui.matching.volatile import without_ids_and_times, without_local_ports
 from webtools_gui.model.run import PageRef, Step
 from webtools_gui.runs.view import RunView
 

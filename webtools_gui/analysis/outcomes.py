@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from webtools_gui.analysis.diagnosis import diagnose
-from webtools_gui.matching.pages import without_local_ports
+from webtools_gui.matching.volatile import without_local_ports
 from webtools_gui.model.decision import Record
 from webtools_gui.model.run import Run, StopReason
 from webtools_gui.model.text import shorten

@@ -1,7 +1,7 @@
 """Whether two decisions do the same."""
 
 from webtools_gui.matching.elements import identity_of, looks_of
-from webtools_gui.matching.pages import without_local_ports
+from webtools_gui.matching.volatile import without_local_ports
 from webtools_gui.model.decision import Decision, Extract
 from webtools_gui.model.doings import operation_of
 from webtools_gui.model.operation import Holder

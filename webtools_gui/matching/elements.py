@@ -7,7 +7,8 @@ moment ago; `healing.py` allows for one that has been redesigned since.
 import re
 from collections.abc import Callable, Sequence
 
-from webtools_gui.matching.pages import signature_of, without_local_ports
+from webtools_gui.matching.pages import signature_of
+from webtools_gui.matching.volatile import without_local_ports
 from webtools_gui.model.decision import Act, Decision
 from webtools_gui.model.operation import BrowserOperation, Holder
 from webtools_gui.model.snapshot import Element, Snapshot

@@ -1,27 +1,9 @@
 """Whether two pages say the same."""
 
 import hashlib
-import re
 
+from webtools_gui.matching.volatile import without_ids_and_times, without_local_ports
 from webtools_gui.model.snapshot import Snapshot
-
-_LOCAL_PORT = re.compile(r"(?:localhost|127(?:\.\d+){3}|\[::1\]):\d+")
-UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_ID_OR_TIME = re.compile(
-    rf"{UUID}|\d{{4}}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*Z?)?|\b\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?"
-    r"|(?<![$€£¥.,])\b\d{9,}\b|\b(?=[a-z]{0,64}\d)(?=\d{0,64}[a-z])[a-z\d]{8,}\b",
-    re.IGNORECASE,
-)
-
-
-def without_ids_and_times(text: str) -> str:
-    """Take out what varies between two visits for no reason. Prices and counts stay, as they are results."""
-    return _ID_OR_TIME.sub("#", without_local_ports(text))
-
-
-def without_local_ports(text: str) -> str:
-    """Make text from two starts of one local server comparable."""
-    return _LOCAL_PORT.sub("localhost", text)
 
 
 def signature_of(snapshot: Snapshot) -> str:

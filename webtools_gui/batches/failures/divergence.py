@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 from webtools_gui.analysis.diff import Cause
-from webtools_gui.batches.failures.step_summaries import Facts, StepSummary, steady
+from webtools_gui.batches.failures.step_summaries import Facts, StepSummary
+from webtools_gui.matching.volatile import without_numbers
 from webtools_gui.model.text import quote, shorten
 
 _MOST_SIGNS = 60
@@ -139,13 +140,13 @@ class PassingRoutes:
                 return late or Divergence(
                     each.number,
                     Cause.PAGE,
-                    f"{each.action} {steady(each.error)[:80]}",
+                    f"{each.action} {without_numbers(each.error)[:80]}",
                     {},
                     title,
                     fork.run_id,
                 )
             fork = way.leads_to
-        return Divergence(summaries[-1].number, Cause.PAGE, steady(reason), {}, reason, fork.run_id)
+        return Divergence(summaries[-1].number, Cause.PAGE, without_numbers(reason), {}, reason, fork.run_id)
 
     def _signs_on(self, fork: _RouteNode, summary: StepSummary) -> Facts:
         usual = fork.pages.get(summary.page.place) or _Baseline()
@@ -200,7 +201,9 @@ def _by_decision(fork: _RouteNode, summary: StepSummary) -> Divergence:
 
 def _by_crash(summary: StepSummary, peer: str | None) -> Divergence:
     crash = summary.crash or ""
-    return Divergence(summary.number, Cause.DECISION, steady(crash), {}, f"It crashed with {crash}", peer)
+    return Divergence(
+        summary.number, Cause.DECISION, without_numbers(crash), {}, f"It crashed with {crash}", peer
+    )
 
 
 def _alone(summaries: list[StepSummary], reason: str) -> Divergence:
@@ -212,5 +215,7 @@ def _alone(summaries: list[StepSummary], reason: str) -> Divergence:
         iter((at.troubles or {}).values()),
         f"{at.described} failed: {shorten(at.error, 160)}" if at.error else reason,
     )
-    kind = repr((at.page.place, at.action, sorted(at.troubles or ()), steady(at.error or reason)[:80]))
+    kind = repr(
+        (at.page.place, at.action, sorted(at.troubles or ()), without_numbers(at.error or reason)[:80])
+    )
     return Divergence(at.number, Cause.PAGE, kind, dict([*at.page.facts.items()][:_MOST_SIGNS]), title)

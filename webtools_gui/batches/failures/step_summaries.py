@@ -8,25 +8,14 @@ from urllib.parse import urlsplit
 
 from webtools_gui.analysis.diff import prompt_of
 from webtools_gui.matching.actions import action_of_step
-from webtools_gui.matching.pages import UUID
+from webtools_gui.matching.volatile import without_numbers
 from webtools_gui.model.decision import Stop, describe_with_values
 from webtools_gui.model.run import PageRef, Step
 from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
 
-_VARYING = re.compile(
-    UUID + r"|\b(?=[\w-]*\d)[\w-]{5,}|\b[a-f]{8,}\b|\d+(?:[.,:/]\d+)*"
-    r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|\b[ap]m\b"
-    r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?(?=,? \d)",
-    re.IGNORECASE,
-)
-_COUNTED = re.compile(r"(# \w{2,}?)s\b")
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 _PAGES_KEPT = 200
-
-
-def steady(text: str) -> str:
-    return _COUNTED.sub(r"\1", " ".join(_VARYING.sub("#", text).split()))
 
 
 Facts = dict[str, str]
@@ -80,17 +69,17 @@ class StepSummaryReader:
                     f"HTTP {request.status}" if request.status else request.failure,
                     urlsplit(request.url).path,
                 )
-                troubles[f"{request.method} {steady(path)} {result}"] = (
+                troubles[f"{request.method} {without_numbers(path)} {result}"] = (
                     f"{request.method} {shorten(path, 100)} gave {result}"
                 )
         for entry in activity.console:
             if entry.level == "pageerror":
                 line = shorten(entry.text.partition("\n")[0], 160)
-                troubles[steady(line)] = f"The page threw {line}"
+                troubles[without_numbers(line)] = f"The page threw {line}"
         return StepSummary(
             number=step.number,
             page=await self._page(view, step.before),
-            action=steady(action),
+            action=without_numbers(action),
             exact_action=action,
             described=describe_with_values(step.decision),
             error=step.outcome.error if step.outcome else "It never ended",
@@ -111,7 +100,7 @@ class StepSummaryReader:
                 " ".join([*each.states(), each.type or each.tag, each.text or each.placeholder or ""])
                 for each in page.elements
             ]
-            place = steady(urlsplit(page.url).path) if "://" in page.url else ""
+            place = without_numbers(urlsplit(page.url).path) if "://" in page.url else ""
             status = (
                 {f"HTTP {page.status_code}": f"HTTP {page.status_code}"}
                 if (page.status_code or 0) >= 400
@@ -124,4 +113,4 @@ class StepSummaryReader:
 
 
 def _facts(lines: list[str]) -> Facts:
-    return {steady(line): shorten(line, 160) for line in lines if any(map(str.isalpha, line))}
+    return {without_numbers(line): shorten(line, 160) for line in lines if any(map(str.isalpha, line))}

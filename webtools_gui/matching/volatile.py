@@ -1,0 +1,42 @@
+"""The parts of a text that vary between two runs for no reason.
+
+The patterns have no groups and carry their own flags, so a caller can join those that it wants.
+"""
+
+import re
+
+LOCAL_PORT = r"(?:localhost|127(?:\.\d+){3}|\[::1\]):\d+"
+UUID = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
+ID = rf"{UUID}|(?i:\b(?=[a-z]{{0,64}}\d)(?=\d{{0,64}}[a-z])[a-z\d]{{8,}}\b)"
+"""A UUID, or a word of eight or more mixed letters and digits."""
+DATE = r"\d{4}-\d\d-\d\d"
+TIME = (
+    rf"(?i:{DATE}[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?"
+    r"|\b\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?|(?<![$€£¥.,])\b\d{9,}\b)"
+)
+"""A timestamp, a time of day, or nine or more digits, as Unix time has. A `DATE` alone is none."""
+
+_NUMBER_OR_DAY = (
+    r"(?i:\b(?=[\w-]*\d)[\w-]{5,}|\b[a-f]{8,}\b|\d+(?:[.,:/]\d+)*"
+    r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|\b[ap]m\b"
+    r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?(?=,? \d))"
+)
+_LOCAL_PORTS = re.compile(LOCAL_PORT)
+_IDS_AND_TIMES = re.compile(f"{ID}|{TIME}|{DATE}")
+_ALL_NUMBERS = re.compile(f"{ID}|{TIME}|{_NUMBER_OR_DAY}")
+_PLURAL_AFTER_NUMBER = re.compile(r"(# \w{2,}?)s\b")
+
+
+def without_local_ports(text: str) -> str:
+    """Return `text` as it compares between two starts of one local server."""
+    return _LOCAL_PORTS.sub("localhost", text)
+
+
+def without_ids_and_times(text: str) -> str:
+    """Return `text` with `#` for its ids, times and dates. Prices and counts stay, as they are results."""
+    return _IDS_AND_TIMES.sub("#", without_local_ports(text))
+
+
+def without_numbers(text: str) -> str:
+    """Return `text` with `#` for prices, counts and weekdays too, so that only its wording is left."""
+    return _PLURAL_AFTER_NUMBER.sub(r"\1", " ".join(_ALL_NUMBERS.sub("#", text).split()))
