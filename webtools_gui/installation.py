@@ -23,7 +23,7 @@ def command_line() -> str:
 
 
 def own_command(*arguments: str) -> list[str]:
-    """`webtools` with these arguments, in this very installation."""
+    """Return `webtools` with these arguments, in this very installation."""
     is_frozen = getattr(sys, "frozen", False)
     return [
         *([command_line()] if is_frozen else [sys.executable, "-P", "-m", "webtools_gui.cli"]),

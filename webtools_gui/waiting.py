@@ -5,7 +5,10 @@ from collections.abc import Awaitable
 
 
 async def first_of(*waits: Awaitable[object]) -> None:
-    """The others are cancelled, and have ended when it returns. It raises what the first one raised."""
+    """Wait for the first of these to end.
+
+    The others are cancelled, and have ended when it returns. It raises what the first one raised.
+    """
     tasks = [asyncio.ensure_future(each) for each in waits]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

@@ -47,7 +47,7 @@ def plant(site):
             request,
             f"<h2>Payment failed</h2><p>{why}<p>Try again later"
             if why
-            else "<p>Thank you" * (cause(request) != "api"),
+            else ("<p>Thank you" if cause(request) != "api" else ""),
         )
 
     site.route("/home", home)
@@ -95,4 +95,9 @@ async def test_runs_are_grouped_by_cause_and_not_by_message_or_noise(site, cdp_u
         "declined": (2, 4, "page", 'The page showed "Your card was declined"'),
         "timeout": (2, 4, "page", 'The page showed "The bank did not answer"'),
     }
-    assert sorted(leg.divergences for leg in report.routes.legs.values() if leg.divergences) == [2, 2, 4, 4]
+    assert sorted(edge.divergences for edge in report.routes.edges.values() if edge.divergences) == [
+        2,
+        2,
+        4,
+        4,
+    ]

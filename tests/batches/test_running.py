@@ -197,7 +197,7 @@ async def test_a_browser_that_is_killed_is_no_failure_of_the_agents(site, monkey
         name="a",
         url=site.page("Hi"),
         goal="go",
-        brain=lambda n: Scripted(*[kill] * (n == 1)),
+        brain=lambda n: Scripted(*([kill] if n == 1 else [])),
         expect={"text": "Bye"},
     )
     (report,) = (await w.run_batch(w.Tasks(task=[task], times=2), store="memory:")).tasks

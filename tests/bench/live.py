@@ -55,7 +55,7 @@ async def measure():
                         live.toggle()
                     before = live.frames
                     times[is_live].append(ms := await step_ms(context, f"{site}/{name}"))
-                    rates += [(live.frames - before) * 1000 / ms / STEPS] * is_live
+                    rates += [(live.frames - before) * 1000 / ms / STEPS] if is_live else []
                 on, off = (statistics.median(times[each]) for each in (True, False))
                 print(f"{name}: a step, {on:.0f} ms live over {off:.0f} ms: {on / off:.2f} (target 1.1)")
                 print(f"  pictures a second during the run  {statistics.median(rates):5.1f}")

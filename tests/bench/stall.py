@@ -11,7 +11,7 @@ from tests.support.serving import served
 
 MANUAL = "/usr/share/doc/python3.11/html"
 ROUNDS = 3
-PATIENCE_MS = 300_000
+LOCATE_TIMEOUT_MS = 300_000
 THREE_FRAMES_MS = 50
 
 
@@ -38,7 +38,7 @@ async def measure_round(context, manual):
     """From a blank session, so that nothing converted is at hand: open the page, scroll twice and stop."""
     operations = [{"type": "Navigate", "value": f"{manual}/genindex-all.html"}, *[{"type": "ScrollDown"}] * 2]
     brain = Scripted(
-        *(w.Act(operation=w.BrowserOperation(**each, timeout_ms=PATIENCE_MS)) for each in operations)
+        *(w.Act(operation=w.BrowserOperation(**each, timeout_ms=LOCATE_TIMEOUT_MS)) for each in operations)
     )
     await context.workbench.start_agent("Read the index", brain, url=f"{manual}/about.html")
     await drawn(context)

@@ -44,8 +44,8 @@ WEBTOOLS = """
 from webtools_gui.ui import app, shell, welcome
 
 shell.Shell.show = show
-grant = welcome.Welcome.grant_with
-welcome.Welcome.grant_with = lambda self, ways: (grant(self, ways), mark())
+grant = welcome.Welcome.set_actions
+welcome.Welcome.set_actions = lambda self, ways: (grant(self, ways), mark())
 app.main()
 """
 

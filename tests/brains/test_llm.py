@@ -35,7 +35,7 @@ def waits(monkeypatch):
     waits, sleep = [], asyncio.sleep
 
     async def note(seconds):
-        waits.extend([seconds] * (seconds > 0))
+        waits.extend([seconds] if seconds > 0 else [])
         await sleep(0)
 
     monkeypatch.setattr(asyncio, "sleep", note)

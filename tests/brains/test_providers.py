@@ -101,7 +101,9 @@ async def test_every_schema_keeps_the_providers_rules_and_allows_what_the_users_
             Draft202012Validator(sent).validate(extract(record))
             # With an address, `openai:` is one's own server, which is sent a union until it refuses that.
             is_union = model.startswith("openai") and output == "schema"
-            assert objections_to(sent, anthropic=is_anthropic) == ["anyOf at the top level"] * is_union
+            assert objections_to(sent, anthropic=is_anthropic) == (
+                ["anyOf at the top level"] if is_union else []
+            )
 
 
 def test_definitions_that_multiply_are_cut_short():

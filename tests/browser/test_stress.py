@@ -86,4 +86,4 @@ async def test_a_long_layout_is_not_blamed_on_a_script(user, site, monkeypatch):
     task = asyncio.ensure_future(laying_out)
     await asyncio.to_thread(site.wait_for, "/began")
     await tab_control.revive(context.tabs)
-    assert await task and context.news.notices == [tab_control._TOO_LARGE]
+    assert await task and context.events.notices == [tab_control._TOO_LARGE]

@@ -309,7 +309,7 @@ async def test_a_programs_own_login_is_masked_and_goes_into_its_export(programs,
     stored = await ended.stored_text()
     assert "In as admin" in stored and not re.search(f"{PASSWORD}|t0k3n", stored)
     script = export(await load_sequence(ended.view.reader, ended.view.run.id), "playwright-python").text
-    assert re.search(rf'let_in\(\s*page,\s*"{site.url}",\s*login=f"ines:', script)
+    assert re.search(rf'add_access\(\s*page,\s*"{site.url}",\s*login=f"ines:', script)
     assert re.findall(r'setting\(\s*"WEBTOOLS_SECRET_HTTP[\d_]+(\w+)', script) == ["X_TOKEN", "PASSWORD"]
     assert '"x-access-level": "admin"' in script.lower() and "referer" not in script.lower()
 

@@ -16,6 +16,7 @@ from tests.support.stores import store_servers  # noqa: F401
 from webtools_gui.cli import app
 from webtools_gui.cli.common import opened_store, run_command
 from webtools_gui.demo import EMAIL, PASSWORD, DemoShop
+from webtools_gui.model.batch import BatchHeader
 from webtools_gui.model.run import Run
 
 COMMAND = [sys.executable, "-m", "webtools_gui.cli"]
@@ -64,7 +65,7 @@ def test_a_batch_is_shown_as_its_report_and_is_not_diffed(tmp_path):
 
     async def save():
         async with opened_store(url, create=True) as store:
-            await store.save_run(Run(id="b", tasks=[{"name": "buy", "times": 1}]))
+            await store.save_run(BatchHeader(id="b", tasks=[{"name": "buy", "times": 1}]))
             await store.save_run(Run(id="b/buy/1", verdict={"judgement": "failed"}))
 
     run_command(save())

@@ -71,7 +71,7 @@ async def test_the_window_last_used_is_chosen(link_server, cdp_url):
         for expected in (link_server, second):
             for file in addresses.folder().iterdir():
                 os.utime(file, (1, 1))
-            expected.come_first()
+            expected.make_preferred()
             async with w.attach():
                 assert len(expected.connections) == 1
     async with w.attach():

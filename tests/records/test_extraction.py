@@ -3,7 +3,7 @@ from pydantic import BaseModel
 
 import webtools_gui as w
 from webtools_gui.model.extraction import FieldRule, Recipe
-from webtools_gui.records.extraction import carry_out, json_schema_of
+from webtools_gui.records.extraction import json_schema_of, run_extract
 
 PLANS = [("Solo", "9.50", "1"), ("Team", "1,200", "10"), ("Firm", "2,400", "10")]
 OTHER_PLANS = [("Tiny", "3", "2"), ("Huge", "7,000.25", "500")]
@@ -42,7 +42,7 @@ class Plan(BaseModel):
 
 
 async def extract(session, *records, schema=None, recipe=None):
-    return await carry_out(w.Extract(records=records, recipe=recipe), session, session.snapshot, schema)
+    return await run_extract(w.Extract(records=records, recipe=recipe), session, session.snapshot, schema)
 
 
 @pytest.mark.parametrize(

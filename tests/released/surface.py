@@ -146,20 +146,20 @@ def _signature(function):
         for each in inspect.signature(function).parameters.values()
         if each.name != "self"
     ]
-    return "async " * inspect.iscoroutinefunction(function) + str(inspect.Signature(parameters))
+    return ("async " if inspect.iscoroutinefunction(function) else "") + str(inspect.Signature(parameters))
 
 
 def _keywords(defaults, positional=()):
     """A signature, for what is not a function. A name whose default is None is required."""
     keywords = [name if default is None else f"{name}={default}" for name, default in defaults.items()]
-    return f"({', '.join([*positional, *['*'] * bool(keywords), *keywords])})"
+    return f"({', '.join([*positional, *(['*'] if keywords else []), *keywords])})"
 
 
 def _commands():
     for name, command in typer.main.get_command(app).commands.items():
         arguments = [each for each in command.params if each.param_type_name == "argument"]
         options = [each for each in command.params if each.param_type_name == "option"]
-        positional = [each.name + "=..." * (not each.required) for each in arguments]
+        positional = [each.name + ("" if each.required else "=...") for each in arguments]
         yield (
             f"webtools {name}",
             _keywords({each.name: None for each in options if each.required}, positional),

@@ -62,10 +62,10 @@ async def test_a_removed_row_stops_the_replay_before_it_clicks(bench, site):
     site.requests.clear()
     site.page(table("Item 11", "Item 2"))
 
-    replay = await play(bench, sequence, patience_ms=100)
+    replay = await play(bench, sequence, wait_ms=100)
     assert list(replay.played) == [0, 1] and "Item 11" in errors_of(replay)[0]
     assert not site.received("/end")
-    replay = await play(bench, sequence, patience_ms=100, keep_going=True)
+    replay = await play(bench, sequence, wait_ms=100, keep_going=True)
     assert site.received("/end") and not replay.succeeded
     assert not site.received("/remove")
 

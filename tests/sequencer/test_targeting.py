@@ -73,7 +73,7 @@ async def test_a_replay_follows_the_edited_words_and_stops_when_they_fit_none_or
     assert parse_sequence(dump_sequence(buying)) == buying and buying.parameters == ["plant"]
     errors = []
     for plant in ("MAPLE", ODD, "Oak", "e"):
-        replay = Replay(bench, buying, values={"plant": plant}, patience_ms=1)
+        replay = Replay(bench, buying, values={"plant": plant}, wait_ms=1)
         await replay.start()
         await replay.run()
         errors += [step.outcome.error for step in replay.failures.values()]

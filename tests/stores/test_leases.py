@@ -51,7 +51,7 @@ async def test_another_machine_loses_its_lease_by_expiry_and_can_write_no_more(p
     monkeypatch.setattr(leases, "LEASE_S", 6000)  # So that it is not renewed during the test.
     async with contextlib.AsyncExitStack() as far_lease:
         with monkeypatch.context() as elsewhere:
-            elsewhere.setattr(leases, "process_space", lambda: "another machine")
+            elsewhere.setattr(leases, "pid_namespace", lambda: "another machine")
             elsewhere.setattr(leases, "os", SimpleNamespace(getpid=lambda: 2**30))
             await far_lease.enter_async_context(far.lease(RUN.id))
         clock.now += 5999

@@ -14,8 +14,9 @@ from typer.testing import CliRunner
 import webtools_gui as w
 from tests.support.stored_runs import blobs_of, decided
 from webtools_gui.cli import app
+from webtools_gui.model.batch import BatchHeader, PlannedTask
 from webtools_gui.model.run import now
-from webtools_gui.model.verdict import PlannedTask, Verdict
+from webtools_gui.model.verdict import Verdict
 from webtools_gui.stores import sqlite
 from webtools_gui.stores.blobs import digest_of
 
@@ -24,7 +25,9 @@ PASSED = Verdict(judgement="passed")
 
 
 async def save(store, run_id, days_ago, size=0, **more):
-    run = w.Run(id=run_id, updated_at=now() - timedelta(days=days_ago), **more)
+    run = (BatchHeader if "tasks" in more else w.Run)(
+        id=run_id, updated_at=now() - timedelta(days=days_ago), **more
+    )
     await store.save_step(run, decided(1), blobs_of(SHARED, random.Random(run_id).randbytes(size)))
 
 

@@ -35,7 +35,7 @@ def publisher(site):
             "<button>Add to basket</button></div></div>"
             for name, price in BOOKS[3 * number - 3 : 3 * number]
         )
-        onward = f'<a href="page-{number + 1}.html">Next »</a>' * (number < 3)
+        onward = f'<a href="page-{number + 1}.html">Next »</a>' if number < 3 else ""
         page(f"/catalogue/page-{number}.html", "All books", f"<div>{cards}</div>{onward}")
 
     def news(request):

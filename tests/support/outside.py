@@ -11,6 +11,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 import webtools_gui as w
+from webtools_gui.capture.recording import requests as _program_requests  # noqa: F401 (they list themselves)
 from webtools_gui.link.server import LinkServer
 from webtools_gui.stores.urls import default_store_url, open_store
 

@@ -26,12 +26,12 @@ def on_qt_loop(work):
         from PySide6.QtCore import qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
 
-        from webtools_gui.ui.window import favour_the_event_loop
+        from webtools_gui.ui.window import prioritise_event_loop
 
         qInstallMessageHandler(lambda *_: None)  # The offscreen platform lists what it cannot do.
         app = QApplication([])
         app.setQuitOnLastWindowClosed(False)
-        favour_the_event_loop()
+        prioritise_event_loop()
         with qasync.QEventLoop(app) as loop:
             asyncio.set_event_loop(loop)
             loop.run_until_complete(work())

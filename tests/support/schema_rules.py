@@ -6,7 +6,7 @@ import re
 def objections_to(schema, *, anthropic=True):
     """`anthropic` adds its rule for the names of keys."""
     found = [f"{key} at the top level" for key in ("oneOf", "anyOf", "allOf", "enum", "not") if key in schema]
-    found += ["the top level is no object"] * (schema.get("type") != "object")
+    found += ["the top level is no object"] if schema.get("type") != "object" else []
     return found + list(_within(schema, anthropic))
 
 

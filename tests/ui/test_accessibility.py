@@ -143,14 +143,16 @@ async def test_every_view_has_names_keys_and_contrast_and_fits_1280_by_720(windo
             views.append(title)
             view.activateWindow()
             await until(view.isActiveWindow)
-            too_large = ["the window outgrows the screen"] * (view.width() > 1280 or view.height() > 720)
+            too_large = (
+                ["the window outgrows the screen"] if view.width() > 1280 or view.height() > 720 else []
+            )
             is_squeezed = (
                 view is not person.shell
                 and view.height() < view.layout().totalMinimumHeightForWidth(view.width())
             )
             for fault in (
                 *too_large,
-                *[f"{title} is squeezed"] * is_squeezed,
+                *([f"{title} is squeezed"] if is_squeezed else []),
                 *faults_of_contrast(view),
                 *faults_of_use(view),
             ):

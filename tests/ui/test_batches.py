@@ -26,7 +26,9 @@ async def test_the_flaky_demo_fills_in_and_leads_to_its_runs(window):
             ("4", "It chose Extract 1 record (Est", ["2", "decision"]),
             ("2", 'It chose Click "Botanist", whe', ["2", "decision"]),
         ]
-        words = next(item for item, leg in reversed(screen.map.legs.items()) if "Botanist" in leg.described)
+        words = next(
+            item for item, edge in reversed(screen.map.edges.items()) if "Botanist" in edge.described
+        )
         screen.map.ensureVisible(words)
         person.qtbot.mouseClick(
             screen.map.viewport(), LEFT, pos=screen.map.mapFromScene(words.sceneBoundingRect().center())
@@ -51,7 +53,7 @@ async def test_long_labels_fit_and_a_route_says_how_many_fail_on_it(window, site
         screen = show_batch(person.context, await host.store(), "b")
         await until(lambda: screen.report)
         assert screen.grid.columnWidth(0) > screen.grid.fontMetrics().horizontalAdvance(name)
-        assert [item.text()[:8] for item in screen.map.legs if hasattr(item, "text")] == ["1 of 2 ×"]
+        assert [item.text()[:8] for item in screen.map.edges if hasattr(item, "text")] == ["1 of 2 ×"]
 
 
 def test_diff_does_not_call_a_replayed_attempt_made_by_hand():

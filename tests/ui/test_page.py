@@ -136,7 +136,7 @@ async def test_content_has_three_formats_source_and_tokens_and_elements_have_a_f
 
 
 async def test_find_goes_through_every_part_of_a_long_page(window, site):
-    lines = [f"<p>Line {n} of the list{' with a Needle' * (n in (5, 2500))}</p>" for n in range(3000)]
+    lines = [f"<p>Line {n} of the list{' with a Needle' if n in (5, 2500) else ''}</p>" for n in range(3000)]
     async with window(site.page("".join(lines))) as person:
         panel = person.context.part(ContentPanel)
         person.type("Find in content", "needle")

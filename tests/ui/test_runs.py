@@ -17,6 +17,7 @@ from tests.support.scripted import Scripted, click, fill, statuses
 from tests.support.stored_runs import decided, finished
 from tests.support.stores import PASSWORD, store_servers  # noqa: F401
 from tests.support.window import cells, until
+from webtools_gui.model.batch import BatchHeader
 from webtools_gui.stores.urls import default_store_url, open_store
 from webtools_gui.ui.core.actions import UserAction
 from webtools_gui.ui.runs.following import StoredRunBanner
@@ -77,7 +78,7 @@ async def test_runs_are_listed_searched_opened_and_deleted(window, store):
 
 async def test_a_batch_stands_above_its_attempts_and_is_deleted_with_them(window, store):
     await store.save_run(w.Run(id="other"))
-    await store.save_run(w.Run(id="b", goal="buy", tasks=[{"name": "buy", "times": 3}]))
+    await store.save_run(BatchHeader(id="b", goal="buy", tasks=[{"name": "buy", "times": 3}]))
     for number in (1, 2):
         await store.save_run(w.Run(id=f"b/buy/{number}", verdict={"judgement": "passed"}))
     async with window() as person:
@@ -90,7 +91,7 @@ async def test_a_batch_stands_above_its_attempts_and_is_deleted_with_them(window
 
 
 async def test_the_first_screen_lists_a_batch_by_its_id_and_without_its_attempts(window, store):
-    await store.save_run(w.Run(id="before", goal="buy", tasks=[{"name": "buy", "times": 6}]))
+    await store.save_run(BatchHeader(id="before", goal="buy", tasks=[{"name": "buy", "times": 6}]))
     for number in range(1, 7):
         await store.save_run(w.Run(id=f"before/buy/{number}", goal="buy", verdict={"judgement": "passed"}))
     async with window() as person:
@@ -100,7 +101,7 @@ async def test_the_first_screen_lists_a_batch_by_its_id_and_without_its_attempts
 
 
 async def test_one_attempt_of_a_batch_is_not_deleted(window, store):
-    await store.save_run(w.Run(id="b", goal="buy", tasks=[{"name": "buy", "times": 1}]))
+    await store.save_run(BatchHeader(id="b", goal="buy", tasks=[{"name": "buy", "times": 1}]))
     await store.save_run(w.Run(id="b/buy/1", verdict={"judgement": "failed"}))
     async with window() as person:
         panel = await browse(person, 2)

@@ -10,8 +10,8 @@ async def test_a_call_s_latest_page_is_told_after_its_reply():
     heard = []
     event_buffer = EventBuffer(heard.append)
     event_buffer.call_began()
-    event_buffer.tell(EARLIER)
-    event_buffer.tell(LATER)
+    event_buffer.emit(EARLIER)
+    event_buffer.emit(LATER)
     event_buffer.call_ended()
     assert heard == []
     assert await until(lambda: heard) == [LATER]
@@ -21,9 +21,9 @@ async def test_a_pause_is_told_at_once_and_a_slow_call_before_it_ends():
     heard = []
     event_buffer = EventBuffer(heard.append)
     event_buffer.call_began()
-    event_buffer.tell(EARLIER)
-    event_buffer.tell(StatusChanged(Status.PAUSED))
+    event_buffer.emit(EARLIER)
+    event_buffer.emit(StatusChanged(Status.PAUSED))
     assert heard == [EARLIER, StatusChanged(Status.PAUSED)]
     event_buffer.call_began()
-    event_buffer.tell(LATER)
+    event_buffer.emit(LATER)
     await until(lambda: heard[-1] == LATER)

@@ -28,7 +28,7 @@ async def prompt_for(state: AgentState) -> Prompt:
 
 
 def with_texts(prompt: Prompt, texts: Mapping[int, str]) -> Prompt:
-    """`prompt` with other words in the parts at these places. A part that is emptied is left out."""
+    """Return `prompt` with other words in the parts at these places. A part that is emptied is left out."""
     parts = (
         part.model_copy(update={"text": texts.get(at, part.text)}) for at, part in enumerate(prompt.parts)
     )
@@ -38,7 +38,9 @@ def with_texts(prompt: Prompt, texts: Mapping[int, str]) -> Prompt:
 async def ask_aside(
     brain: Brain, state: AgentState, prompt: Prompt | None = None, *, original: ModelCall | None = None
 ) -> Answer:
-    """A model gets `prompt` exactly as it is. Any other brain gets the state, as it would in a run.
+    """Ask a brain about a state, outside any run.
+
+    A model gets `prompt` exactly as it is. Any other brain gets the state, as it would in a run.
 
     If `original`, the call that `prompt` comes from, is another program's, its images are sent too, and the
     answer is in the call, with no decision.
@@ -48,7 +50,7 @@ async def ask_aside(
 
     if isinstance(brain, LlmBrain) and prompt and original and original.api:
         images = await asyncio.to_thread(images_in, original.request)
-        return Answer(brain.model_name, None, await brain.converse(prompt, images))
+        return Answer(brain.model_name, None, await brain.send_external_prompt(prompt, images))
     if isinstance(brain, LlmBrain):
         return Answer(brain.model_name, *await brain.ask(prompt or await prompt_for(state), state))
     return Answer(source_of(brain).value, await brain.decide(replace(state, session=None)))

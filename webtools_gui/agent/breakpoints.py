@@ -114,12 +114,12 @@ class Breakpoint(Value):
     @property
     def key(self) -> tuple[BreakOn, str]:
         """The condition: what stays the same when it is switched or hit."""
-        return self.on, _plain(self.value) + f"\n{self.subject}" * bool(self.subject)
+        return self.on, _plain(self.value) + (f"\n{self.subject}" if self.subject else "")
 
     def describe(self) -> str:
         quoted = quote(self.value) if self.value else ""
         said = _DESCRIPTIONS[self.on].format(value=self.value, quoted=quoted).strip()
-        return said + f" of {quote(shorten(self.subject, 60))}" * bool(self.subject)
+        return said + (f" of {quote(shorten(self.subject, 60))}" if self.subject else "")
 
     def holds(self, moment: BreakContext) -> bool:
         words, decision, snapshot = _plain(self.value), moment.decision, moment.snapshot
@@ -236,7 +236,7 @@ class Breakpoints:
         (self.remove if breakpoint.key in self._by_key else self.put)(breakpoint)
 
     def at_step(self, number: int, subject: str) -> list[Breakpoint]:
-        """Those that are set on this step of a run with this subject."""
+        """Return the breakpoints set on this step of a run with this subject."""
         moment = BreakContext(number, Stop(), Snapshot(), subject=subject)
         return [each for each in self if each.on is BreakOn.STEP and each.holds(moment)]
 

@@ -88,7 +88,10 @@ class AgentEngineBuilder:
 
     @classmethod
     def start(cls, url: str | None, goal: str) -> Self:
-        """With no URL, the run begins on a blank page, or wherever the caller's session is."""
+        """Begin building a new run.
+
+        With no URL, the run begins on a blank page, or wherever the caller's session is.
+        """
         return cls(url, goal)
 
     @classmethod
@@ -103,7 +106,10 @@ class AgentEngineBuilder:
         return self
 
     def with_llm_brain(self, model: "str | Model", **settings: Any) -> Self:
-        """`settings` are those of `LlmBrain`, such as `model_url` and `system_prompt`."""
+        """Have a model decide.
+
+        `settings` are those of `LlmBrain`, such as `model_url` and `system_prompt`.
+        """
         return self.with_brain(LlmBrain(model, **settings))
 
     def with_run_store(self, store: str | RunStore) -> Self:
@@ -174,7 +180,7 @@ class AgentEngineBuilder:
         return self
 
     def with_breakpoints(self, *breakpoints: Breakpoint) -> Self:
-        """At one of these, `run()` returns with `engine.pending` set."""
+        """Add breakpoints. At one of these, `run()` returns with `engine.pending` set."""
         for each in breakpoints:
             self._breakpoints.put(each)
         return self

@@ -11,7 +11,7 @@ from webtools_gui.agent.events import Listener, Noticed, Status, StatusChanged, 
 from webtools_gui.agent.executors import Executor, already_done, by_session
 from webtools_gui.agent.goal import hide_secrets
 from webtools_gui.agent.pending import PendingDecision, recheck
-from webtools_gui.agent.stepper import Stepper
+from webtools_gui.agent.stepper import Stepper, stepper_for
 from webtools_gui.brains.brain import AgentState, Brain, BudgetSpentError, source_of
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.matching.actions import action_of
@@ -52,7 +52,7 @@ class Engine:
         breakpoints: Breakpoints | None = None,
         listener: Listener = lambda event: None,
     ) -> None:
-        """`sessions` gives the session to use. One that the engine has not seen gets the run's state."""
+        """`sessions` returns the session to use. One that the engine has not seen gets the run's state."""
         self.journal = journal
         self.brain: Brain | None = None
         self.output = Output(journal.run.record_schema)
@@ -64,15 +64,15 @@ class Engine:
         """Actions that pause once with a warning, since they have sent data before."""
         self.given_goal = ""
         """A resumed run's goal with its passwords, which the header holds only as placeholders."""
-        self.pause_wanted = False
+        self.pause_requested = False
         """Set it to have `run()` return at its next decision."""
-        self.halt_wanted = False
+        self.halt_requested = False
         """Set it to have `run()` return before it asks for another."""
         self._sessions = sessions
         self._emit = partial(notify, listener)
         self._stepper: Stepper | None = None
         self._until: int | None = None
-        self._second_try: _Retry | None = None
+        self._retry: _Retry | None = None
         self._paused = ExitStack()
         self._held: set[tuple[BreakOn, str]] = set()
 
@@ -84,12 +84,12 @@ class Engine:
         known: Outcome | None = None,
         program: ProgramCall | None = None,
     ) -> Step | None:
-        """The one way in for a decision. It gives the finished step, or None if that is now `pending`.
+        """Take a decision; all go this way. Return the finished step, or None if that is now `pending`.
 
         Nothing holds a step of the person's, or one that is `already_done`.
         `known` is what its source already knows of the outcome.
         """
-        again, self._second_try = None if source is Source.PERSON else self._second_try, None
+        again, self._retry = None if source is Source.PERSON else self._retry, None
         self.drop()
         stepper = await self.open_page()
         decision = await stepper.prepare(decision)
@@ -108,7 +108,7 @@ class Engine:
         if again or (executor is not already_done and self._holds()):
             await self._hold()
             return None
-        return await self._carry_out()
+        return await self._execute_pending()
 
     async def perform(self, decision: Decision, *, happened: bool = False) -> Step:
         """`take` for the person. With `happened`, they have done it in a visible browser."""
@@ -125,13 +125,13 @@ class Engine:
         try:
             if self.pending:
                 await self._release()
-            while not self.halt_wanted and await self._ask_brain():
+            while not self.halt_requested and await self._ask_brain():
                 pass
         except Exception as error:
             await self.note(error)
             raise
         finally:
-            self.halt_wanted = False
+            self.halt_requested = False
         return self.journal.result
 
     async def step(self) -> AgentResult:
@@ -146,7 +146,7 @@ class Engine:
         edited = replace(
             pending, decision=decision, snapshot=stepper.snapshot, proposed=proposed, known=Outcome()
         )
-        self.pending = replace(edited.noting(notice), warning=self._warning(edited))
+        self.pending = replace(edited.with_notices(notice), warning=self._warning(edited))
 
     async def propose(self, decision: Decision, instead_of: Step, recorded: Snapshot) -> None:
         """Begin a fork: pause at a decision for the `recorded` page, as an edit of the parent's step."""
@@ -157,29 +157,29 @@ class Engine:
             await self.edit(carry_decision_over(decision, recorded, live))
         except LostElementError as lost:
             self.pending = replace(self.pending, decision=decision, proposed=instead_of.decision)
-            self.pending = self.pending.losing(f"The restored page has no {lost}")
+            self.pending = self.pending.with_lost_element(f"The restored page has no {lost}")
         await self._hold()
 
     async def skip(self) -> AgentResult:
         """Record the pending decision as skipped, and pause at the next."""
-        pending = self._require_pending().ending(StepStatus.SKIPPED)
-        self.pending = pending.noting("The person skipped this step, so it did not run.")
+        pending = self._require_pending().with_status(StepStatus.SKIPPED)
+        self.pending = pending.with_notices("The person skipped this step, so it did not run.")
         return await self.step()
 
     async def ask_again(self, hint: str = "") -> None:
-        """Have this step decided anew, on the page as it is now, and pause at it."""
+        """Have this step decided again, on the page as it is now, and pause at it."""
         earlier = self.pending
         hint = (await self._sessions()).secrets.mask_prose(hint.strip())
         hints = (*(earlier.hints if earlier else ()), *filter(None, [hint]))
         self.drop()
         await self.refresh()
-        self._second_try = _Retry(hints, (earlier.proposed or earlier.decision) if earlier else None)
+        self._retry = _Retry(hints, (earlier.proposed or earlier.decision) if earlier else None)
         await self._ask_brain()
 
     @property
     def hints(self) -> tuple[str, ...] | None:
         """What the person said, if they have asked again and no decision has come since."""
-        return self._second_try.hints if self._second_try else None
+        return self._retry.hints if self._retry else None
 
     def drop(self) -> None:
         """Forget the pending decision. Its tokens stay counted, and its calls go with the next one."""
@@ -205,7 +205,7 @@ class Engine:
 
     def adopt(self, session: BrowserSession) -> Stepper:
         """Go on in a session that already shows the run's page."""
-        self._stepper = Stepper(self.journal, session, self.output, self._emit)
+        self._stepper = stepper_for(self.journal, session, self.output, self._emit)
         self._stepper.catch_up()
         return self._stepper
 
@@ -215,7 +215,7 @@ class Engine:
         if stepper is None or stepper.session is not session:
             self._emit(StatusChanged(Status.OPENING))
             await hide_secrets(self.journal, session, self.given_goal)
-            stepper = Stepper(self.journal, session, self.output, self._emit)
+            stepper = stepper_for(self.journal, session, self.output, self._emit)
             await stepper.restore()
             self._stepper = stepper
         await stepper.settle()
@@ -265,7 +265,7 @@ class Engine:
         try:
             decision = await brain.decide(state)
         except BaseException as error:
-            self._second_try = None
+            self._retry = None
             if isinstance(error, BudgetSpentError):
                 return await self._end(StopReason.MAX_BUDGET_TOKENS)
             raise
@@ -302,12 +302,12 @@ class Engine:
     def holds_reply(self, answer: str) -> bool:
         """The pause point for what a model has said to another program, which has yet to act on it."""
         moment = BreakContext(self.next_number, Stop(), Snapshot(), reply=answer)
-        is_held, self.pause_wanted = bool(self.breakpoints.hit(moment, set()) or self._is_pause_due), False
+        is_held, self.pause_requested = bool(self.breakpoints.hit(moment, set()) or self._is_pause_due), False
         return is_held
 
     @property
     def _is_pause_due(self) -> bool:
-        return self.pause_wanted or (self._until is not None and self.next_number >= self._until)
+        return self.pause_requested or (self._until is not None and self.next_number >= self._until)
 
     def _holds(self) -> bool:
         pending = self._require_pending()
@@ -324,7 +324,7 @@ class Engine:
 
     async def _hold(self) -> None:
         pending = self._require_pending()
-        self.pending, self.pause_wanted = replace(pending, warning=self._warning(pending)), False
+        self.pending, self.pause_requested = replace(pending, warning=self._warning(pending)), False
         self._paused.enter_context((await self.open_page()).session.paused())
         await self.journal.save()
 
@@ -334,9 +334,9 @@ class Engine:
         stepper, pending = await self.open_page(), self._require_pending()
         self.ask_before.pop(action_of(pending.decision, pending.snapshot.url), None)
         self.pending = await recheck(pending, stepper.session, await stepper.observe())
-        await self._carry_out()
+        await self._execute_pending()
 
-    async def _carry_out(self) -> Step:
+    async def _execute_pending(self) -> Step:
         pending, stepper = self._require_pending(), self._stepper
         assert stepper is not None
         await stepper.persist(pending, self.calls)

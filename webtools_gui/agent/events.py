@@ -13,7 +13,7 @@ class Status(StrEnum):
     """Where the loop is."""
 
     IDLE = "idle"
-    """No brain is at work: none was started, or it has ended."""
+    """No brain is running: none was started, or it has ended."""
     OPENING = "opening"
     """The browser is starting, or a run's page is being opened."""
     DECIDING = "deciding"
@@ -26,7 +26,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class StatusChanged:
-    """Also sent when the pending decision changes."""
+    """The loop's status has changed. Also sent when the pending decision changes."""
 
     status: Status
 

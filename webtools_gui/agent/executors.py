@@ -7,7 +7,7 @@ from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.model.snapshot import Snapshot
 
 Executor = Callable[[BrowserSession, BrowserOperation], Awaitable[Snapshot]]
-"""Called once the step is stored. It gives the page afterwards, with any failure as its `error`."""
+"""Called once the step is stored. It returns the page afterwards, with any failure as its `error`."""
 
 
 async def by_session(session: BrowserSession, operation: BrowserOperation) -> Snapshot:

@@ -20,11 +20,11 @@ from webtools_gui.stores.blobs import digests_of, load_page, load_value
 Confirm = Callable[[Sequence[Step]], Awaitable[bool]]
 """Asks the person whether these steps, which sent data, may be repeated."""
 
-_PATIENCE_SECONDS = 5
+_WAIT_SECONDS = 5
 
 
 def fork_header(parent: Run, number: int) -> Run:
-    """The fork counts only the tokens that it spends itself."""
+    """Return the header of a fork. The fork counts only the tokens that it spends itself."""
     fresh = {"steps": 0, "records": 0, "usage": Usage(), "stop_reason": None, "error": None}
     fresh |= {"name": "", "verdict": None, "review": None}
     lineage = {"id": new_run_id(), "parent_id": parent.id, "forked_at": number, "created_at": now()}
@@ -103,7 +103,7 @@ async def _replay(session: BrowserSession, journal: Journal, steps: Sequence[Ste
                 operation = carry_over(operation, recorded, session.snapshot)
             except LostElementError as lost:
                 return session.snapshot.with_result(Failure(f"The page has no {lost}", FailureKind.NOT_FOUND))
-        operation, known = await locate(operation, session, _PATIENCE_SECONDS)
+        operation, known = await locate(operation, session, _WAIT_SECONDS)
         if known.error:
             return session.snapshot.with_result(Failure(known.error, FailureKind.NOT_FOUND))
         if (await session.execute(operation)).error:

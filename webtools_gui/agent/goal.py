@@ -23,6 +23,6 @@ async def hide_secrets(journal: Journal, session: BrowserSession, given_goal: st
 
 
 def is_same_goal(stored: str, given: str) -> bool:
-    """Whether two goals are equal, but for the secrets that were taken out of the stored one."""
+    """Return whether two goals are equal, but for the secrets that were taken out of the stored one."""
     between_secrets = SECRET.sub("\0", stored).split("\0")
     return re.fullmatch(".+".join(map(re.escape, between_secrets)), given, re.DOTALL) is not None

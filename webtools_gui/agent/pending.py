@@ -15,7 +15,7 @@ from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import Outcome, Source, StepStatus
 from webtools_gui.model.snapshot import Element, Snapshot
 
-BY_THE_PERSON = "The person chose this."
+USER_CHOICE_REASON = "The person chose this."
 """The reason of a decision that was edited."""
 _CHANGED = "The page changed during the pause"
 
@@ -49,23 +49,23 @@ class PendingDecision:
         holders = self.decision.operation.holders if isinstance(self.decision, Act) else []
         return [element for holder in holders if (element := self.snapshot.element(holder.element_index))]
 
-    def noting(self, notice: str) -> "PendingDecision":
-        return replace(self, known=self.known.noting(notice))
+    def with_notices(self, notice: str) -> "PendingDecision":
+        return replace(self, known=self.known.with_notices(notice))
 
-    def ending(self, status: StepStatus, error: str | None = None) -> "PendingDecision":
+    def with_status(self, status: StepStatus, error: str | None = None) -> "PendingDecision":
         return replace(self, known=self.known.model_copy(update={"status": status, "error": error}))
 
-    def losing(self, message: str) -> "PendingDecision":
-        """Its element is gone, so it fails without running."""
-        return replace(self, known=self.known.failing(Failure(message, FailureKind.NOT_FOUND)))
+    def with_lost_element(self, message: str) -> "PendingDecision":
+        """Return it as failed. Its element is gone, so it fails without running."""
+        return replace(self, known=self.known.with_failure(Failure(message, FailureKind.NOT_FOUND)))
 
 
-def aim_at(decision: Decision, element: Element) -> Act:
+def retarget(decision: Decision, element: Element) -> Act:
     """The same operation on another element if that can take it, and else a click on it."""
     operation = BrowserOperation(type=OperationType.CLICK, element_index=element.index)
     if isinstance(decision, Act) and decision.operation.has_element and decision.operation.spec.fits(element):
         operation = decision.operation.model_copy(update=naming(element.index))
-    return Act(operation=operation, reason=BY_THE_PERSON)
+    return Act(operation=operation, reason=USER_CHOICE_REASON)
 
 
 async def recheck(pending: PendingDecision, session: BrowserSession, snapshot: Snapshot) -> PendingDecision:
@@ -80,6 +80,8 @@ async def recheck(pending: PendingDecision, session: BrowserSession, snapshot: S
         try:
             operation = by_fingerprints(decision.operation, await session.fingerprints())
         except LostElementError as lost:
-            return pending.losing(f"{_CHANGED}, and {lost} is no longer there")
+            return pending.with_lost_element(f"{_CHANGED}, and {lost} is no longer there")
         decision = decision.model_copy(update={"operation": operation})
-    return replace(pending, decision=decision).noting(f"{_CHANGED}; the decision was checked against it.")
+    return replace(pending, decision=decision).with_notices(
+        f"{_CHANGED}; the decision was checked against it."
+    )

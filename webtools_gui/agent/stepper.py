@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from webtools_gui.agent.events import Listener, Noticed, PageObserved, Status, StatusChanged, StepSaved
 from webtools_gui.agent.executors import Executor, by_session
 from webtools_gui.agent.pending import PendingDecision
-from webtools_gui.brains.locating import PATIENCE_MS, locate
+from webtools_gui.brains.locating import LOCATE_TIMEOUT_MS, locate
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.matching.pages import signature_of
 from webtools_gui.model.browser_state import BrowserState
@@ -15,11 +15,11 @@ from webtools_gui.model.decision import Act, Decision, Extract
 from webtools_gui.model.doings import can_run_twice, operation_of
 from webtools_gui.model.errors import Failure, FailureKind, RunError
 from webtools_gui.model.model_call import ModelCall, Usage
-from webtools_gui.model.operation import OperationType
+from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import Outcome, PageRef, Step, StepStatus
 from webtools_gui.model.snapshot import Effect, Snapshot
-from webtools_gui.records.extraction import carry_out
+from webtools_gui.records.extraction import run_extract
 from webtools_gui.records.output import Output
 from webtools_gui.runs.journal import Journal
 from webtools_gui.runs.loops import notice_loop
@@ -70,9 +70,6 @@ class Stepper:
     async def restore(self) -> None:
         """Put a blank session where the run is, and say so if the page is not as it was."""
         run, steps = self._journal.run, self._journal.steps
-        if self.session.is_watching:
-            self.show(self.session.snapshot)
-            return
         await self.session.add_access(run.access)
         if digest := self._last_state():
             state = await load_value(self._journal.store, run.id, digest, BrowserState)
@@ -143,15 +140,13 @@ class Stepper:
             page = self.show(await executor(self.session, operation))
             outcome = Outcome(notices=page.notices, effects=page.effects)
             if page.failure:
-                outcome = outcome.failing(page.failure)
+                outcome = outcome.with_failure(page.failure)
                 if Effect.SENT_DATA in page.effects:
-                    outcome = outcome.noting("Data was sent all the same, so it may have taken effect.")
-            elif not self.session.is_watching and any(
-                each.element_index is not None and not each.target for each in operation.holders
-            ):
-                outcome = outcome.noting(_NO_TARGET)
+                    outcome = outcome.with_notices("Data was sent all the same, so it may have taken effect.")
+            elif self._lacks_target(operation):
+                outcome = outcome.with_notices(_NO_TARGET)
         elif isinstance(decision, Extract):
-            outcome = await carry_out(decision, self.session, self.snapshot, self._output.schema)
+            outcome = await run_extract(decision, self.session, self.snapshot, self._output.schema)
             self.catch_up()
             await self._output.write(self._journal.run, len(self._journal.steps), outcome.records)
         else:
@@ -173,10 +168,12 @@ class Stepper:
         decision, known = step.decision, Outcome()
         if not can_run_twice(decision):
             self._emit(Noticed(f"Step {step.number}, {decision.describe()}: {IN_DOUBT}"))
-            await self._record(Outcome().failing(Failure(IN_DOUBT), StepStatus.IN_DOUBT))
+            await self._record(Outcome().with_failure(Failure(IN_DOUBT), StepStatus.IN_DOUBT))
             return
         if isinstance(decision, Act):
-            operation, known = await locate(decision.operation.by_target(), self.session, PATIENCE_MS / 1000)
+            operation, known = await locate(
+                decision.operation.by_target(), self.session, LOCATE_TIMEOUT_MS / 1000
+            )
             decision = Act(operation=operation)
         await self.execute(decision, known)
 
@@ -189,10 +186,10 @@ class Stepper:
             return
         operation = operation_of(step.decision)
         if can_run_twice(step.decision) or (operation and operation.type is OperationType.NAVIGATE):
-            await self._record(Outcome().failing(Failure("Cancelled", FailureKind.CANCELLED)))
+            await self._record(Outcome().with_failure(Failure("Cancelled", FailureKind.CANCELLED)))
         else:
             failure = Failure("Cancelled, but it may already have reached the server", FailureKind.CANCELLED)
-            await self._record(Outcome().failing(failure, StepStatus.IN_DOUBT))
+            await self._record(Outcome().with_failure(failure, StepStatus.IN_DOUBT))
 
     async def _record(self, outcome: Outcome, *, moved: bool = False) -> Step:
         step, blobs, secrets = self._journal.steps[-1], Blobs(), self.session.secrets
@@ -202,8 +199,8 @@ class Stepper:
         if used := self.session.access_used:
             self._journal.amend(access=self._journal.run.access | used)
         state = self._last_state()
-        if not self.session.is_watching and (moved or (state is None and outcome.ok)):
-            state = blobs.add_value(await self.session.capture_state())
+        if moved or (state is None and outcome.ok):
+            state = await self._capture_state(blobs)
         changes = {
             "after": await self._pack(self.snapshot, blobs),
             "outcome": secrets.mask_value(outcome),
@@ -212,7 +209,7 @@ class Stepper:
         }
         step = step.model_copy(update=changes)
         if step.outcome and (loop := notice_loop(self._journal.steps, step)):
-            step = step.model_copy(update={"outcome": step.outcome.noting(*loop)})
+            step = step.model_copy(update={"outcome": step.outcome.with_notices(*loop)})
         self._unsaved = step, blobs
         await self._write(step, blobs)
         return self._journal.steps[-1]
@@ -225,7 +222,7 @@ class Stepper:
         self._emit(StepSaved(self._journal.run, self._journal.steps[-1], masked))
 
     async def _mask_anew(self) -> tuple[Step, ...]:
-        """Take the secrets that were learnt since out of the run, and give the steps that this changed."""
+        """Take the secrets that were learnt since out of the run, and return the steps that this changed."""
         if (masker := self.session.secrets.masker) is self._masker:
             return ()
         masked = await scrub(self._journal, masker)
@@ -234,10 +231,36 @@ class Stepper:
         return masked
 
     async def _pack(self, snapshot: Snapshot, blobs: Blobs) -> PageRef:
-        """A step's `before` is mostly the last one's `after`, which is not worked out again."""
+        """Store a page's blobs, and return its reference.
+
+        A step's `before` is mostly the last one's `after`, which is not worked out again.
+        """
         if self._packed is None or self._packed[0] is not snapshot:
             self._packed = snapshot, await asyncio.to_thread(blobs.add_page, snapshot)
         return self._packed[1]
 
+    def _lacks_target(self, operation: BrowserOperation) -> bool:
+        return any(each.element_index is not None and not each.target for each in operation.holders)
+
+    async def _capture_state(self, blobs: Blobs) -> str | None:
+        return blobs.add_value(await self.session.capture_state())
+
     def _last_state(self) -> str | None:
         return next((step.state for step in reversed(self._journal.steps) if step.state), None)
+
+
+class _WatchingStepper(Stepper):
+    """Records the steps of a page that another program drives, so it neither saves nor restores its state."""
+
+    async def restore(self) -> None:
+        self.show(self.session.snapshot)
+
+    def _lacks_target(self, operation: BrowserOperation) -> bool:
+        return False
+
+    async def _capture_state(self, blobs: Blobs) -> str | None:
+        return self._last_state()
+
+
+def stepper_for(journal: Journal, session: BrowserSession, output: Output, emit: Listener) -> Stepper:
+    return (_WatchingStepper if session.is_watching else Stepper)(journal, session, output, emit)

@@ -9,7 +9,7 @@ from itertools import takewhile, zip_longest
 from operator import eq
 
 from webtools_gui.matching.actions import action_of_step
-from webtools_gui.matching.pages import steady_signature_of
+from webtools_gui.matching.pages import stable_signature_of
 from webtools_gui.matching.volatile import without_ids_and_times, without_local_ports
 from webtools_gui.model.decision import Act
 from webtools_gui.model.run import PageRef, Source, Step, StepStatus
@@ -40,7 +40,7 @@ class DiffRow:
     a: Step | None
     b: Step | None
     cause: Cause | None
-    """None if they are the same."""
+    """The first row that differs, or None."""
     instead: Step | None = None
     """Where the runs part with an extra step: the step that the other run took at that point."""
 
@@ -75,7 +75,7 @@ class PageComparer:
     async def _signature(self, view: RunView, page: PageRef) -> str:
         if page.signature not in self._steady:
             snapshot = await view.snapshot(page)
-            self._steady[page.signature] = await asyncio.to_thread(steady_signature_of, snapshot)
+            self._steady[page.signature] = await asyncio.to_thread(stable_signature_of, snapshot)
         return self._steady[page.signature]
 
 
@@ -133,15 +133,15 @@ async def _prompts_differ(a: RunView, x: Step, b: RunView, y: Step) -> bool:
         prompts = await prompt_of(a, x), await prompt_of(b, y)
         # An id or a time in a goal or a hint was put there on purpose.
         return len(set(map(without_ids_and_times, prompts))) > 1 or (
-            prompts[0] != prompts[1] and _brief_of(a, x) != _brief_of(b, y)
+            prompts[0] != prompts[1] and _instructions_of(a, x) != _instructions_of(b, y)
         )
     if {x.source, y.source} & {Source.PERSON, Source.SEQUENCE}:
         return False
     # A brain with no model is prompted by its goal and hints.
-    return _brief_of(a, x) != _brief_of(b, y)
+    return _instructions_of(a, x) != _instructions_of(b, y)
 
 
-def _brief_of(view: RunView, step: Step) -> tuple[str, ...]:
+def _instructions_of(view: RunView, step: Step) -> tuple[str, ...]:
     return without_local_ports(view.run.goal), *step.hints
 
 
@@ -157,13 +157,13 @@ def _align(a: list[Step], b: list[Step]) -> list[_Pair]:
     start = sum(1 for _ in takewhile(bool, map(eq, map(action_of_step, a), map(action_of_step, b))))
     pairs: list[_Pair] = list(zip(a[:start], b[:start], strict=True))
     # Between the steps that did the same, those of one kind meet: an Extract is set against an Extract.
-    for some_a, some_b in _stretches(a[start:], b[start:], action_of_step):
-        for alike_a, alike_b in _stretches(some_a, some_b, _kind_of):
+    for some_a, some_b in _matching_blocks(a[start:], b[start:], action_of_step):
+        for alike_a, alike_b in _matching_blocks(some_a, some_b, _kind_of):
             pairs += zip_longest(alike_a, alike_b)
     return pairs
 
 
-def _stretches(
+def _matching_blocks(
     a: list[Step], b: list[Step], key: Callable[[Step], Hashable]
 ) -> Iterator[tuple[list[Step], list[Step]]]:
     matcher = SequenceMatcher(None, list(map(key, a)), list(map(key, b)), autojunk=False)

@@ -14,7 +14,10 @@ _MOST_LINES = 400
 
 
 async def differing_lines(a: RunView, b: RunView, row: DiffRow) -> list[str]:
-    """Of whatever the row's cause names. A line begins with `-` if only `a` has it, and `+` if only `b`."""
+    """Return the lines that differ in a row.
+
+    Of whatever the row's cause names. A line begins with `-` if only `a` has it, and `+` if only `b`.
+    """
     if row.cause is None:
         return []
     x, y = row.compared
@@ -36,7 +39,7 @@ async def differing_lines(a: RunView, b: RunView, row: DiffRow) -> list[str]:
 
 
 async def parts_after_the_step(a: RunView, b: RunView, row: DiffRow) -> bool:
-    """Whether the pages that differ are those that the row's steps led to."""
+    """Return whether the pages that differ are those that the row's steps led to."""
     x, y = row.compared
     return bool(
         row.cause is Cause.PAGE and x and y and not await PageComparer(a, b).differ(x.before, y.before)
@@ -66,7 +69,7 @@ def _compare(texts: list[str], key: Callable[[str], str] = without_local_ports) 
     old, new = (without_local_ports(text).splitlines() for text in texts)
     lines: list[str] = []
     for group in SequenceMatcher(None, list(map(key, old)), list(map(key, new))).get_grouped_opcodes(1):
-        lines += ["…"] * bool(lines)
+        lines += ["…"] if lines else []
         for change, old_from, old_to, new_from, new_to in group:
             lines += [(" " if change == "equal" else "-") + line for line in old[old_from:old_to]]
             lines += [] if change == "equal" else [f"+{line}" for line in new[new_from:new_to]]

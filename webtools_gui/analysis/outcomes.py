@@ -43,14 +43,16 @@ async def compare_outcomes(a: RunView, b: RunView) -> list[OutcomeRow]:
 def verdict_in_words(run: Run) -> str:
     if verdict := run.standing_verdict:
         whose = "by your word" if run.review else "by its batch"
-        return f"{verdict.judgement.capitalize()}, {whose}" + f": {verdict.reason}" * bool(verdict.reason)
+        return f"{verdict.judgement.capitalize()}, {whose}" + (
+            f": {verdict.reason}" if verdict.reason else ""
+        )
     if run.error:
         return f"Failed: {run.error}"
     return f"{ENDINGS[run.stop_reason]}, not judged" if run.stop_reason else "Not judged"
 
 
 def _records(own: Sequence[Record], other: Sequence[Record]) -> str:
-    """Those that the other run lacks are the ones to show."""
+    """Summarise a run's records. Those that the other run lacks are the ones to show."""
     if not own:
         return "None"
     unmatched, only_here = Counter(map(_key_of, other)), []
@@ -62,13 +64,13 @@ def _records(own: Sequence[Record], other: Sequence[Record]) -> str:
     if not only_here:
         note = ", all in the other run too"
     else:
-        note = f", of which {len(only_here):,} only here" * (len(only_here) < len(own))
+        note = f", of which {len(only_here):,} only here" if len(only_here) < len(own) else ""
     shown = only_here or own
     lines = [
         shorten(", ".join(f"{name} {value}" for name, value in record.items()), 120)
         for record in shown[:_NAMED]
     ]
-    return f"{len(own):,}{note}: " + "; ".join(lines + ["…"] * (len(shown) > _NAMED))
+    return f"{len(own):,}{note}: " + "; ".join(lines + (["…"] if len(shown) > _NAMED else []))
 
 
 def _key_of(record: Record) -> str:
@@ -77,17 +79,19 @@ def _key_of(record: Record) -> str:
 
 async def _findings(view: RunView) -> str:
     findings = await diagnose(view)
-    messages = [each.without_indexes for each in findings[:_NAMED]] + ["…"] * (len(findings) > _NAMED)
+    messages = [each.without_indexes for each in findings[:_NAMED]] + (
+        ["…"] if len(findings) > _NAMED else []
+    )
     return f"{len(findings):,}: {' '.join(messages)}" if findings else "None"
 
 
 async def _steps(view: RunView) -> str:
     failed = sum([bool(step.outcome and step.outcome.error) async for step in view.scan()])
-    return f"{len(view):,}" + f", of which {failed:,} failed" * bool(failed)
+    return f"{len(view):,}" + (f", of which {failed:,} failed" if failed else "")
 
 
 def _cost(run: Run) -> str:
     if not run.usage.tokens:
         return "No tokens"
     money = "" if run.usage.cost is None else f", ${run.usage.cost:.4f}"
-    return f"{run.usage.tokens:,} tokens{money}" + f" from step {run.forked_at} on" * bool(run.forked_at)
+    return f"{run.usage.tokens:,} tokens{money}" + (f" from step {run.forked_at} on" if run.forked_at else "")

@@ -42,12 +42,15 @@ class TaskAttempt:
 
 
 def is_settled(run: Run | None) -> bool:
-    """One that broke is tried again when its batch goes on, since it said nothing of the agent."""
+    """Return whether an attempt needs no further try.
+
+    One that broke is tried again when its batch goes on, since it said nothing of the agent.
+    """
     return bool(run and run.verdict and run.verdict.judgement is not Judgement.BROKEN)
 
 
 async def make_attempt(attempt: TaskAttempt, host: Workbench) -> Run:
-    """Run it in a context of its own in the browser of `host`, and give its header, with the verdict."""
+    """Run it in a context of its own in the browser of `host`, and return its header, with the verdict."""
     store, run_id = await host.store(), attempt.run_id
     while await store.is_leased(run_id):  # noqa: ASYNC110 (a program outlives a batch that was killed)
         await asyncio.sleep(_LOOK_SECONDS * 5)
@@ -61,7 +64,9 @@ async def make_attempt(attempt: TaskAttempt, host: Workbench) -> Run:
             wasted = run.usage + (run.verdict.wasted if run.verdict else Usage())
             await store.delete_run(run_id)
         began = time.monotonic()
-        ending = await (_run_program(attempt, store) if attempt.task.command else _run_own(attempt, host))
+        ending = await (
+            _run_program(attempt, store) if attempt.task.command else _run_built_in(attempt, host)
+        )
         seconds = time.monotonic() - began
     async with store.lease(run_id):
         run = await store.load_run(run_id) or Run(id=run_id, goal=attempt.task.name)
@@ -71,8 +76,8 @@ async def make_attempt(attempt: TaskAttempt, host: Workbench) -> Run:
     return run
 
 
-async def _run_own(attempt: TaskAttempt, host: Workbench) -> _Ending | None:
-    """Gives a verdict only if the stored run cannot tell how it ended."""
+async def _run_built_in(attempt: TaskAttempt, host: Workbench) -> _Ending | None:
+    """Return a verdict only if the stored run cannot tell how it ended."""
     task = attempt.task
     viewport = (task.sequence and task.sequence.viewport) or OPTIONS.viewport
     async with await host.sibling(OPTIONS.model_copy(update={"viewport": viewport})) as bench:
@@ -119,7 +124,10 @@ async def _start(attempt: TaskAttempt, bench: Workbench) -> None:
 
 
 async def _run_program(attempt: TaskAttempt, store: RunStore) -> _Ending | None:
-    """`webtools debug` keeps the time limit itself, so that it holds even if we are killed."""
+    """Run a program's attempt.
+
+    `webtools debug` keeps the time limit itself, so that it holds even if we are killed.
+    """
     task, quiet = attempt.task, subprocess.DEVNULL
     flags = [
         "--no-window",

@@ -38,7 +38,7 @@ async def on_cluster(address: str) -> AsyncIterator[Callable[[TaskAttempt], Awai
 
 
 def _on_worker(attempt: TaskAttempt) -> Run:
-    """With the worker's own browser, and the keys of its own environment."""
+    """Make an attempt on a worker. With the worker's own browser, and the keys of its own environment."""
 
     async def make() -> Run:
         async with Workbench(OPTIONS, store=attempt.store_url) as host:

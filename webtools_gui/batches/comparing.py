@@ -57,7 +57,10 @@ def model_pairs(batch: BatchReport) -> list[tuple[TaskReport, TaskReport]]:
 
 
 def _counterpart(task: TaskReport, own: BatchReport, other: BatchReport) -> TaskReport | None:
-    """With its model or, where each batch has the task once, with whichever it has there."""
+    """Return the same task in the other batch.
+
+    With its model or, where each batch has the task once, with whichever it has there.
+    """
     here, there = (
         [each for each in batch.tasks if each.task.name == task.task.name] for batch in (own, other)
     )

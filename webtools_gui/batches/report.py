@@ -10,10 +10,11 @@ from webtools_gui.batches.failures.grouping import FailureGroup, group_failures
 from webtools_gui.batches.failures.routes import Routes
 from webtools_gui.batches.failures.step_summaries import StepSummaryReader
 from webtools_gui.batches.statistics import wilson
+from webtools_gui.model.batch import BatchHeader, PlannedTask
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.model_call import Usage
 from webtools_gui.model.run import Run
-from webtools_gui.model.verdict import Judgement, PlannedTask, Verdict
+from webtools_gui.model.verdict import Judgement, Verdict
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunReader
 
@@ -48,7 +49,7 @@ class TaskReport:
 
     @property
     def runs(self) -> int:
-        """Those that passed or failed. One that broke says nothing of the agent."""
+        """How many attempts passed or failed. One that broke says nothing of the agent."""
         return len(self.having(Judgement.PASSED, Judgement.FAILED))
 
     @property
@@ -65,7 +66,7 @@ class TaskReport:
 
     @property
     def usage(self) -> Usage:
-        """Of all its attempts."""
+        """The usage of all its attempts."""
         return sum((each.usage for each in self.attempts), Usage())
 
     @property
@@ -84,7 +85,7 @@ class TaskReport:
 
     def figures(self) -> str:
         cost = "" if self.usage.cost is None else f", ${self.usage.cost:.4f}"
-        spent = f"; {self.usage.tokens:,} tokens{cost} in all" * bool(self.usage.tokens)
+        spent = f"; {self.usage.tokens:,} tokens{cost} in all" if self.usage.tokens else ""
         return f"{self.steps:.1f} steps and {self.seconds:.1f} s a run{spent}"
 
     def as_json(self) -> dict[str, Any]:
@@ -130,7 +131,7 @@ async def read_batch(
 ) -> BatchReport:
     """A task that has no new verdict since the `earlier` report is not explained again."""
     header = await store.load_run(batch_id)
-    if header is None or not header.tasks:
+    if not isinstance(header, BatchHeader):
         raise RunError(f"There is no batch {batch_id!r}")
     known, tasks = {each.task: each for each in earlier.tasks} if earlier else {}, []
     for task in header.tasks:
@@ -159,16 +160,19 @@ def _result_of(run_id: str, run: Run | None) -> AttemptResult:
 
 
 async def _explained(store: RunReader, report: TaskReport) -> TaskReport:
-    """Each run is read once, and only one is in memory at a time."""
+    """Return the report with its failure groups and routes.
+
+    Each run is read once, and only one is in memory at a time.
+    """
     reader, passing, routes, divergences = StepSummaryReader(), PassingRoutes(), Routes(), []
     for each in (*report.having(Judgement.PASSED), *report.having(Judgement.FAILED)):
-        summaries, parted_at = await reader.read(await RunView.open(store, each.run_id)), None
+        summaries, diverged_at = await reader.read(await RunView.open(store, each.run_id)), None
         if each.verdict and each.judgement is Judgement.FAILED:
             divergences.append(
-                (each.run_id, divergence := passing.parting_of(summaries, each.verdict.reason))
+                (each.run_id, divergence := passing.divergence_of(summaries, each.verdict.reason))
             )
-            parted_at = divergence.step
+            diverged_at = divergence.step
         else:
             passing.add(each.run_id, summaries)
-        routes.add(each.run_id, summaries, parted_at)
+        routes.add(each.run_id, summaries, diverged_at)
     return TaskReport(report.task, report.attempts, group_failures(divergences), routes)

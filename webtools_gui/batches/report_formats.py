@@ -26,12 +26,16 @@ _MOST_PICTURES = 40
 def as_summary(report: BatchReport) -> str:
     lines = [f"Batch {report.id}", *filter(None, [report.stopped_by])]
     for task in report.tasks:
-        lines += ["", f"{task.task.label}: {task.describe()}", *[f"  {task.figures()}"] * bool(task.runs)]
+        lines += [
+            "",
+            f"{task.task.label}: {task.describe()}",
+            *([f"  {task.figures()}"] if task.runs else []),
+        ]
         for group in task.groups:
             lines.append(f"  {group.count} × {group.title}{_where(group)}")
             lines += [f"      {as_typed('webtools', 'diff', *group.pair)}"] if group.pair else []
-        lines += [f"  {count} broke (not counted): {why}" for why, count in _breakages(task)]
-    return "\n".join([*lines, *[""] * bool(model_pairs(report)), *_comparisons(report)])
+        lines += [f"  {count} broke (not counted): {why}" for why, count in _broken_reasons(task)]
+    return "\n".join([*lines, *([""] if model_pairs(report) else []), *_comparisons(report)])
 
 
 def as_junit(report: BatchReport) -> bytes:
@@ -67,13 +71,13 @@ def as_junit(report: BatchReport) -> bytes:
 
 
 async def as_html(report: BatchReport, store: RunReader) -> str:
-    """One file, with the page at which each group parts from the runs that passed."""
+    """Return one file, with the page at which each group diverges from the runs that passed."""
     groups = [group for task in report.tasks for group in task.groups]
     pictures = {group.run_ids[0]: await _pictures_of(group, store) for group in groups[:_MOST_PICTURES]}
     template = Path(__file__).with_name("report.html.jinja").read_text("utf-8")
     page = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True).from_string(template)
     return page.render(
-        report=report, pictures=pictures, breakages=_breakages, comparisons=_comparisons(report)
+        report=report, pictures=pictures, breakages=_broken_reasons, comparisons=_comparisons(report)
     )
 
 
@@ -94,13 +98,16 @@ async def _pictures_of(group: FailureGroup, store: RunReader) -> dict[str, str]:
 
 
 def _where(group: FailureGroup) -> str:
-    """With no passing run to hold it against, nothing can be said to differ."""
+    """Describe where a group failed.
+
+    With no passing run to hold it against, nothing can be said to differ.
+    """
     if group.pair:
         return f" (step {group.step}, the {group.differed})"
     return f" (step {group.step})" if group.step else ""
 
 
-def _breakages(task: TaskReport) -> list[tuple[str, int]]:
+def _broken_reasons(task: TaskReport) -> list[tuple[str, int]]:
     return Counter(
         shorten(each.verdict.reason, 200) for each in task.having(Judgement.BROKEN) if each.verdict
     ).most_common(5)

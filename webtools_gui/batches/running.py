@@ -10,11 +10,12 @@ from webtools_gui.batches.attempts import OPTIONS, TaskAttempt, is_settled, make
 from webtools_gui.batches.cluster import on_cluster
 from webtools_gui.batches.report import BatchReport, read_batch
 from webtools_gui.batches.tasks import Task, Tasks
+from webtools_gui.model.batch import BatchHeader, PlannedTask
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.model_call import Usage
 from webtools_gui.model.run import Run, StopReason, now
 from webtools_gui.model.text import quote
-from webtools_gui.model.verdict import Judgement, PlannedTask
+from webtools_gui.model.verdict import Judgement
 from webtools_gui.runs.journal import new_run_id
 from webtools_gui.stores.urls import absolute_url, default_store_url
 from webtools_gui.workbench import Workbench
@@ -88,6 +89,8 @@ async def fill_batch(
     async with AsyncExitStack() as closing:
         await closing.enter_async_context(store.lease(batch_id))
         earlier = await store.load_run(batch_id)
+        if not isinstance(earlier, BatchHeader | None):
+            raise RunError(f"{batch_id!r} is the id of a run. Choose another")
         plan = _plan(tasks, times, earlier)
         header = _header_for(batch_id, earlier, [each for _, each in plan])
         make: Callable[[TaskAttempt], Awaitable[Run]] = partial(make_attempt, host=host)
@@ -120,8 +123,11 @@ async def fill_batch(
         )
 
 
-def _plan(tasks: Tasks, times: int | None, earlier: Run | None) -> list[tuple[Task, PlannedTask]]:
-    """Unless it is given `times`, a batch that goes on has no fewer attempts than it had."""
+def _plan(tasks: Tasks, times: int | None, earlier: BatchHeader | None) -> list[tuple[Task, PlannedTask]]:
+    """Return the planned tasks.
+
+    Unless it is given `times`, a batch that goes on has no fewer attempts than it had.
+    """
     had = {each.name: each.times for each in earlier.tasks} if earlier else {}
     return [
         (task, each)
@@ -130,16 +136,16 @@ def _plan(tasks: Tasks, times: int | None, earlier: Run | None) -> list[tuple[Ta
     ]
 
 
-def _header_for(batch_id: str, earlier: Run | None, plan: list[PlannedTask]) -> Run:
-    if earlier and not earlier.tasks:
-        raise RunError(f"{batch_id!r} is the id of a run. Choose another")
+def _header_for(batch_id: str, earlier: BatchHeader | None, plan: list[PlannedTask]) -> BatchHeader:
     digests = {each.name: each.digest for each in earlier.tasks} if earlier else {}
     if changed := next((each for each in plan if digests.get(each.name, each.digest) != each.digest), None):
         raise RunError(
             f"The task {quote(changed.name)} has changed since the batch {batch_id!r} began. Choose a new id"
         )
     goal = ", ".join(dict.fromkeys(each.name for each in plan))
-    return Run(id=batch_id, goal=goal, tasks=tuple(plan), created_at=earlier.created_at if earlier else now())
+    return BatchHeader(
+        id=batch_id, goal=goal, tasks=tuple(plan), created_at=earlier.created_at if earlier else now()
+    )
 
 
 def _attempts(

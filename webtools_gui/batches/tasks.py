@@ -27,12 +27,12 @@ from webtools_gui.browser.failures import OperationError
 from webtools_gui.exchange.opening import open_file
 from webtools_gui.exchange.reading import check_size, naming_file
 from webtools_gui.model.base import Value, fold
+from webtools_gui.model.batch import PlannedTask
 from webtools_gui.model.decision import Record
 from webtools_gui.model.errors import FileFormatError, WebToolsError
 from webtools_gui.model.operation import Text
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.text import explain, quote, shorten
-from webtools_gui.model.verdict import PlannedTask
 from webtools_gui.sequencer.parameters import read_assignments
 from webtools_gui.sequencer.rebasing import rebase
 
@@ -44,7 +44,10 @@ _Several = BeforeValidator(lambda given: [given] if isinstance(given, str | dict
 
 
 class _TaskFileModel(Value):
-    """Its keys are read in any letter case, and one that is unknown is named with its likely spelling."""
+    """A part of a tasks file.
+
+    Its keys are read in any letter case, and one that is unknown is named with its likely spelling.
+    """
 
     model_config = ConfigDict(hide_input_in_errors=True, arbitrary_types_allowed=True)
 
@@ -58,7 +61,7 @@ class _TaskFileModel(Value):
         names = {fold(name): name for name in cls.model_fields}
         for key in given:
             if fold(key) not in names:
-                if home := _home_of(key):
+                if home := _section_of(key):
                     raise ValueError(f"{key}: it goes {home}")
                 near = difflib.get_close_matches(key.lower(), names.values(), 1)
                 raise ValueError(
@@ -104,7 +107,7 @@ class Task(_TaskFileModel):
     times: Times | None = None
     time_limit: PositiveFloat | None = None
     brain: Callable[[int], Brain] | None = Field(None, exclude=True)
-    """For the library: gives the brain for an attempt, by its number, in place of `models`."""
+    """For the library: returns the brain for an attempt, by its number, in place of `models`."""
 
     @field_validator("name")
     @classmethod
@@ -132,7 +135,7 @@ class Task(_TaskFileModel):
         return self
 
     def planned(self, times: int) -> list[PlannedTask]:
-        """One for each model."""
+        """Return one for each model."""
         digest = hashlib.sha256(
             self.model_dump_json(exclude={"times", "time_limit", "models", "folder"}).encode()
         )
@@ -159,8 +162,8 @@ class Tasks(_TaskFileModel):
         return self
 
 
-def _home_of(key: str) -> str | None:
-    """Where a key that is out of place belongs."""
+def _section_of(key: str) -> str | None:
+    """Return where a key that is out of place belongs."""
     homes: dict[type[_TaskFileModel], str] = {
         Task: "in a task, under its [[task]]",
         Tasks: "at the top of the file, before the first [[task]]",

@@ -20,16 +20,16 @@ def has_ended(run: Run) -> bool:
 
 async def judge(view: RunView, expect: Expectation) -> tuple[Judgement, str]:
     steps = await view.steps()
-    failure = _failure_of(view.run, steps) or await _unmet(view, steps, expect)
+    failure = _failure_of(view.run, steps) or await _unmet_expectation(view, steps, expect)
     if failure is None:
         return Judgement.PASSED, ""
-    if excuse := await _excuse(view, steps):
+    if excuse := await _infrastructure_failure(view, steps):
         return Judgement.BROKEN, excuse
     return Judgement.FAILED, failure
 
 
 def shows(page: Snapshot, text: str) -> bool:
-    """In any letter case and spacing, as an Expect has it."""
+    """Return whether the page shows `text`. In any letter case and spacing, as an Expect has it."""
     shown = [render(page.html, ContentFormat.PLAIN_TEXT), *(each.text for each in page.elements)]
     return _plain(text) in _plain(" ".join(shown))
 
@@ -46,7 +46,7 @@ def _failure_of(run: Run, steps: list[Step]) -> str | None:
     return None
 
 
-async def _unmet(view: RunView, steps: list[Step], expect: Expectation) -> str | None:
+async def _unmet_expectation(view: RunView, steps: list[Step], expect: Expectation) -> str | None:
     last = next(
         (step.after for step in reversed(steps) if step.after and step.after.url != "about:blank"), None
     )
@@ -65,7 +65,7 @@ async def _unmet(view: RunView, steps: list[Step], expect: Expectation) -> str |
     return None
 
 
-async def _excuse(view: RunView, steps: list[Step]) -> str | None:
+async def _infrastructure_failure(view: RunView, steps: list[Step]) -> str | None:
     """Why a failure is not the agent's: its browser went, or its provider had the last word."""
     for step in steps:
         if step.outcome and step.outcome.error_kind is FailureKind.BROWSER_GONE:

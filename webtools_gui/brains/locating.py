@@ -13,7 +13,7 @@ from webtools_gui.model.target import Target
 Sighting = Found | Lost | Target
 """A target as a sighting is for the session to find, since snapshots do not list its element."""
 
-PATIENCE_MS = 10_000
+LOCATE_TIMEOUT_MS = 10_000
 """How long a target is waited for, unless its operation has a `TimeoutMs`."""
 _GRACE_SECONDS = 1.0
 """How long the recorded label may still turn up while a reworded one is already there."""
@@ -33,14 +33,14 @@ async def locate(
     started = time.monotonic()
     while True:
         answers = await look_for(targets, session)
-        answers |= {target: await _as_it_is(target, session) for target in as_they_are}
+        answers |= {target: await _check_visible(target, session) for target in as_they_are}
         wait = max(_worth_waiting(answer, operation, session, patience) for answer in answers.values())
         if (left := started + wait - time.monotonic()) <= 0:
             break
         await session.wait_for_change(min(left, 1.0))
         await session.observe()
     if problems := _problems(answers):
-        return operation, Outcome().failing(
+        return operation, Outcome().with_failure(
             Failure(" ".join(each.message for each in problems), problems[0].kind)
         )
     healings = {old: new.healing for old, new in answers.items() if isinstance(new, Found) and new.healing}
@@ -74,14 +74,14 @@ def _was_unlisted(target: Target) -> bool:
     return not (target.fingerprint or target.imported or target.edited)
 
 
-async def _as_it_is(target: Target, session: BrowserSession) -> Sighting:
+async def _check_visible(target: Target, session: BrowserSession) -> Sighting:
     return target if await session.is_visible(target) else Lost(f"{target.describe()} is not on the page", ())
 
 
 def _worth_waiting(
     answer: Sighting, operation: BrowserOperation, session: BrowserSession, patience: float
 ) -> float:
-    """For how many seconds in all a better answer is worth waiting."""
+    """Return for how many seconds in all a better answer is worth waiting."""
     if not isinstance(answer, Found):
         return patience if isinstance(answer, Lost) else 0
     element = session.snapshot.element(answer.index)

@@ -11,7 +11,7 @@ _KEYRING_SERVICE = "webtools-gui"
 
 @dataclass(frozen=True)
 class Provider:
-    """A model is named `id:name`, such as `openai:gpt-6.1-sol`."""
+    """A provider of models. A model is named `id:name`, such as `openai:gpt-6.1-sol`."""
 
     id: str
     title: str
@@ -56,7 +56,7 @@ def split_name(model: str, url: str | None) -> tuple[Provider | None, str]:
 
 
 def has_provider(model: str, url: str | None) -> bool:
-    """Whether we or pydantic-ai can tell from these who serves the model."""
+    """Return whether we or pydantic-ai can tell from these who serves the model."""
     if split_name(model, url)[0] or model == "test":
         return True
     from pydantic_ai.providers import infer_provider_class  # slow to import, and seldom needed
@@ -84,7 +84,7 @@ def check_url(url: str) -> None:
 
 
 def find_key(provider: Provider) -> str | None:
-    """From the environment, else from the keyring, which may block."""
+    """Return the provider's key. From the environment, else from the keyring, which may block."""
     import keyring
 
     key = os.environ.get(provider.key_variable) or os.environ.get(provider.other_key_variable)

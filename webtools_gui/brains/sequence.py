@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from webtools_gui.brains.brain import AgentState
-from webtools_gui.brains.locating import PATIENCE_MS, locate
+from webtools_gui.brains.locating import LOCATE_TIMEOUT_MS, locate
 from webtools_gui.model.decision import Act, Decision, Extract, Stop
 from webtools_gui.model.run import Outcome, Source, Step, StepStatus
 from webtools_gui.model.sequence import SequenceStep
 
 
-def went_wrong(step: Step) -> bool:
+def failed_or_in_doubt(step: Step) -> bool:
     return step.outcome is not None and step.outcome.status in (StepStatus.FAILED, StepStatus.IN_DOUBT)
 
 
@@ -19,11 +19,11 @@ class SequenceBrain:
     source = Source.SEQUENCE
 
     def __init__(
-        self, steps: Iterable[SequenceStep], *, keep_going: bool = False, patience_ms: int = PATIENCE_MS
+        self, steps: Iterable[SequenceStep], *, keep_going: bool = False, wait_ms: int = LOCATE_TIMEOUT_MS
     ) -> None:
         self._steps = [step for step in steps if not step.disabled]
         self._keep_going = keep_going
-        self._patience_ms = patience_ms
+        self._wait_ms = wait_ms
         self._first: int | None = None
 
     def own_steps(self, history: Sequence[Step]) -> list[Step]:
@@ -33,7 +33,7 @@ class SequenceBrain:
     async def decide(self, state: AgentState) -> Decision:
         self._first = min(self._first or state.step, state.step)
         done = self.own_steps(state.history)
-        if len(done) >= len(self._steps) or (done and went_wrong(done[-1]) and not self._keep_going):
+        if len(done) >= len(self._steps) or (done and failed_or_in_doubt(done[-1]) and not self._keep_going):
             return Stop()
         step = self._steps[len(done)]
         if step.operation is None:
@@ -42,7 +42,7 @@ class SequenceBrain:
                 state.report_outcome(Outcome(status=StepStatus.SKIPPED, notices=(notice,)))
             return Extract(recipe=step.recipe, reason=step.reason)
         assert state.session is not None
-        patience_ms = step.operation.timeout_ms or self._patience_ms
-        operation, outcome = await locate(step.operation.by_target(), state.session, patience_ms / 1000)
+        wait_ms = step.operation.timeout_ms or self._wait_ms
+        operation, outcome = await locate(step.operation.by_target(), state.session, wait_ms / 1000)
         state.report_outcome(outcome)
         return Act(operation=operation, reason=step.reason)

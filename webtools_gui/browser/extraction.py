@@ -92,7 +92,7 @@ def _refine(rule: FieldRule, text: str) -> str | int | float | None:
 
 
 def _is_readable(value: Any) -> bool:
-    """Whether a rule could give this value: text, a number, or a list of them."""
+    """Return whether a rule could give this value: text, a number, or a list of them."""
     values = value if isinstance(value, list) else [value]
     return all(one is None or type(one) in (str, int, float) for one in values)
 

@@ -11,7 +11,7 @@ from playwright.async_api import BrowserContext, Error, Frame, Page, Request
 from pydantic import ConfigDict, ValidationError
 
 from webtools_gui.browser.failures import cause_of
-from webtools_gui.browser.live.input import MouseMove, send_motion
+from webtools_gui.browser.live.input import MouseMove, send_input
 from webtools_gui.browser.observe.isolated_world import script
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.base import Value
@@ -71,7 +71,10 @@ class Gesture(Value):
 
     @property
     def happened(self) -> bool:
-        """False if it was held back from the page, and is yet to be carried out."""
+        """Whether the page has had it.
+
+        False if it was held back from the page, and is yet to be carried out.
+        """
         return self.type not in _HELD_BACK
 
 
@@ -122,7 +125,7 @@ class Recorder:
         await self._control("endClicking")
 
     async def operation_for(self, gesture: Gesture) -> BrowserOperation | None:
-        """Its operation on the session's latest snapshot, or None if its element has gone."""
+        """Return its operation on the session's latest snapshot, or None if its element has gone."""
         operation = await self._operation_for(gesture)
         if gesture.type is not OperationType.HOVER:
             self._hovers.clear()
@@ -133,7 +136,10 @@ class Recorder:
         return operation
 
     async def reopen_menus(self, gesture: Gesture) -> None:
-        """The person's pointer may have left a menu, and closed it, while their click in it was held back."""
+        """Hover again over the menus that lead to the element.
+
+        The person's pointer may have left a menu, and closed it, while their click in it was held back.
+        """
         if gesture.type is OperationType.HOVER:
             self._hovers.append(gesture)
         target = await self._target_of(gesture) if self._hovers else None
@@ -141,7 +147,7 @@ class Recorder:
             with suppress(Error):  # Its frame has gone.
                 for hover in self._hovers:
                     for point in await _in_viewport(hover.points, hover.frame):
-                        await send_motion(self._session, MouseMove(point))
+                        await send_input(self._session, MouseMove(point))
 
     async def _operation_for(self, gesture: Gesture) -> BrowserOperation | None:
         if gesture.type is OperationType.UPLOAD:

@@ -21,6 +21,7 @@ from webtools_gui.browser.launch.context import OwnedContext
 from webtools_gui.browser.launch.factory import Browser
 from webtools_gui.browser.launch.storage_state import StorageStateFile
 from webtools_gui.browser.limits import Limits
+from webtools_gui.browser.network.interceptor import Interceptor
 from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.hit_testing import hit_at
 from webtools_gui.browser.observe.page_events import PageEvents
@@ -79,7 +80,10 @@ class BrowserSession:
 
     @property
     def open_context(self) -> WatchedContext | None:
-        """Without the lock. It is for the live page, which no operation may wait for."""
+        """The open context, if any.
+
+        Without the lock. It is for the live page, which no operation may wait for.
+        """
         return self._context if self._is_usable else None
 
     @property
@@ -89,7 +93,7 @@ class BrowserSession:
 
     @property
     def access_used(self) -> Access:
-        """Those of its HTTP credentials and headers that have gone with a request."""
+        """The HTTP credentials and headers that have gone with a request."""
         used = self._context.access.used if isinstance(self._context, OwnedContext) else None
         return self.options.access.within(used) if used else Access()
 
@@ -104,7 +108,14 @@ class BrowserSession:
             self.options = self.options.model_copy(update=dict(both))
             if isinstance(context := self.open_context, OwnedContext):
                 context.options = context.access.options = self.options
-                await context.access.watch()
+                await context.interceptors.update_patterns()
+
+    async def add_interceptor(self, interceptor: Interceptor) -> None:
+        """Pass the session's requests through `interceptor` too, until it is reset or restored."""
+        async with self._lock:
+            if not isinstance(context := await self._open(), OwnedContext):
+                raise BrowserError("The requests of another program's browser cannot be intercepted")
+            await context.interceptors.add(interceptor)
 
     async def start(self, url: str) -> Snapshot:
         """Open the first page. It does not count as an operation."""
@@ -129,7 +140,7 @@ class BrowserSession:
                 page = await self._run(operation, counted=True)
             finally:
                 context.observer.takes_screenshots = self.options.include_screenshot
-            answer(page, context.activity.set_aside())
+            answer(page, context.activity.freeze())
         if self.options.include_screenshot:
             picture = await self._query(lambda it: it.observer.screenshot(it.tabs.require_active()), None)
             if self.snapshot is page:
@@ -156,7 +167,7 @@ class BrowserSession:
         return await self._query(lambda context: with_targets(context, operation), operation)
 
     async def fingerprints(self) -> list[Fingerprint]:
-        """One for each element of the latest snapshot."""
+        """Return one for each element of the latest snapshot."""
         plain = [Fingerprint(tag=e.tag, type=e.type or "", text=e.text) for e in self.snapshot.elements]
         return await self._query(lambda context: context.targets().fingerprints(), plain)
 
@@ -174,7 +185,7 @@ class BrowserSession:
         return await self._query(lambda context: context.targets().count(target), 0)
 
     async def is_visible(self, target: Target) -> bool:
-        """Whether the target shows now, even if it is no listed element, as a heading is not."""
+        """Return whether the target shows now, even if it is no listed element, as a heading is not."""
 
         async def shows(context: WatchedContext) -> bool:
             handle = await context.targets().find(target)
@@ -192,7 +203,10 @@ class BrowserSession:
         return await self._query(reached, None)
 
     async def ask(self, question: Callable[[WatchedContext], Awaitable[T]]) -> T | None:
-        """For the other modules of this package. None if the page is gone, hung or behind a dialog."""
+        """Ask the page a question.
+
+        For the other modules of this package. None if the page is gone, hung or behind a dialog.
+        """
         return await self._query(question, None)
 
     async def wait_for_change(self, timeout_seconds: float) -> None:
@@ -250,7 +264,7 @@ class BrowserSession:
             yield tab.page
 
     async def reset(self) -> None:
-        """Start afresh: a blank page, no history, full limits. Only a storage state file carries over."""
+        """Start again: a blank page, no history, full limits. Only a storage state file carries over."""
         async with self._lock:
             await self._close_context()
             self._history.clear()
@@ -297,7 +311,7 @@ class BrowserSession:
         return self.snapshot
 
     async def _query(self, ask: Callable[[WatchedContext], Awaitable[T]], default: T) -> T:
-        """Ask the page something. One that is gone, hung or behind a dialog gives `default`."""
+        """Ask the page something. One that is gone, hung or behind a dialog returns `default`."""
         async with self._lock:
             if (context := self._context) and self._is_usable and not context.tabs.dialog:
                 with suppress(OperationError, PlaywrightError, TimeoutError):

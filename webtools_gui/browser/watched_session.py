@@ -57,9 +57,9 @@ class WatchedSession(BrowserSession):
         found = None
         with suppress(TimeoutError):
             async with asyncio.timeout(_LAG_SECONDS):
-                await context.news.until(wanted)
+                await context.events.until(wanted)
                 found = wanted()
-                await context.news.until(lambda: not (aim.dialog and found) or found.dialog)
+                await context.events.until(lambda: not (aim.dialog and found) or found.dialog)
         return found
 
     def is_away_from(self, tab: LiveTab | None) -> bool:
@@ -138,7 +138,7 @@ class WatchedSession(BrowserSession):
     async def observe_after(self, doing: Callable[[], Awaitable[None]], hurry: asyncio.Event) -> Snapshot:
         """The page after the program's `doing`: once it has answered that, or sooner if we must `hurry`."""
         context = await self._open()
-        outset = running.mark_outset(context)
+        start_state = running.capture_start_state(context)
         if tab := context.tabs.active:
             tab.loading.clear()
         await doing()
@@ -147,7 +147,7 @@ class WatchedSession(BrowserSession):
             await asyncio.wait_for(context.until_dialog(_arrival(context)), _LOAD_SECONDS)
         async with self._lock:
             if self._is_usable:
-                self.snapshot = await running.run_operation(context, _LOOK, since=outset)
+                self.snapshot = await running.run_operation(context, _LOOK, since=start_state)
             return self.snapshot
 
     async def scripted(self, ran: Callable[[], Awaitable[None]]) -> list[BrowserOperation]:
@@ -162,7 +162,7 @@ class WatchedSession(BrowserSession):
                 )
             await ran()
             for document in documents:
-                context.news.spawn(_stop_listening(document))
+                context.events.spawn(_stop_listening(document))
             done = (await asyncio.wait(heard, timeout=_LAG_SECONDS))[0] if heard else ()
         finally:
             for each in heard:
@@ -205,7 +205,7 @@ async def _stop_listening(document: Document) -> None:
 async def _answer(context: WatchedContext) -> None:
     """No script of ours is in the page to tell of its timers, so this goes by its requests."""
     with suppress(*_TROUBLE):
-        await context.until_dialog(settling.settle(context.tabs, context.news))
+        await context.until_dialog(settling.settle(context.tabs, context.events))
         await asyncio.wait_for(context.activity.until_quiet(), _LOAD_SECONDS)
 
 
@@ -214,5 +214,5 @@ async def _arrival(context: WatchedContext) -> None:
     if tab := context.tabs.active:
         with suppress(OperationError):  # A form is sent only in the task after the click.
             await (await tab.main_world()).call("settle", 0)
-        await context.news.until(lambda: not tab.navigation or tab is not context.tabs.active)
+        await context.events.until(lambda: not tab.navigation or tab is not context.tabs.active)
         await (await context.tabs.require_active().main_world()).call("parsed")

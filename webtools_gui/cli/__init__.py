@@ -23,7 +23,7 @@ from webtools_gui.cli import (
     shrink,
     snapshot,
 )
-from webtools_gui.cli.common import say
+from webtools_gui.cli.common import print_result
 
 app = typer.Typer(
     name="webtools",
@@ -39,7 +39,7 @@ def _print_version(is_asked: bool) -> None:
     if is_asked:
         from importlib import metadata
 
-        say(f"WebTools {metadata.version('webtools-gui')}")
+        print_result(f"WebTools {metadata.version('webtools-gui')}")
         raise typer.Exit
 
 

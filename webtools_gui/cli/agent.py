@@ -19,11 +19,11 @@ from webtools_gui.cli.common import (
     fail,
     hosts_in,
     opened_store,
+    print_result,
+    print_status,
     run_command,
-    say,
     site_access,
     spent,
-    tell,
 )
 from webtools_gui.model.errors import BrainError, FileFormatError
 from webtools_gui.model.run import StopReason
@@ -200,30 +200,32 @@ async def _drive(
     ):
         journal = engine.journal
         progress = f", resumed after step {len(journal.steps)}" if engine.brain else ", already finished"
-        tell(f"Run {journal.run.id}{progress * journal.is_stored}")
+        print_status(f"Run {journal.run.id}{progress if journal.is_stored else ''}")
         for step in journal.steps:  # The file may be new to this run, and it takes no record twice.
             await engine.output.write(journal.run, step.number, step.outcome.records if step.outcome else ())
         try:
             result = await engine.run()
         except BaseException:
             if journal.is_stored:
-                where = " --store ..." * bool(store)
-                tell(f"Used {spent(journal.run.usage)}.")
-                tell(f"To go on: webtools resume {shlex.quote(journal.run.id)}{where}")
+                where = " --store ..." if store else ""
+                print_status(f"Used {spent(journal.run.usage)}.")
+                print_status(f"To go on: webtools resume {shlex.quote(journal.run.id)}{where}")
             raise
     for record in result.records:
-        say(json.dumps(record, ensure_ascii=False))
+        print_result(json.dumps(record, ensure_ascii=False))
     ending = "Finished" if result.stop_reason is StopReason.STOPPED else "Reached its limit"
     counts = f"{counted(result.steps, 'step')}, {counted(len(result.records), 'record')}"
-    tell(f"{ending} ({result.stop_reason}): {counts}, {spent(journal.run.usage)}")
+    print_status(f"{ending} ({result.stop_reason}): {counts}, {spent(journal.run.usage)}")
 
 
 def _show_progress(event: Event) -> None:
     match event:
         case Noticed(message):
-            tell(message)
+            print_status(message)
         case StepSaved(run, step) if step.outcome is None:
             reason = f" ({shorten(step.decision.reason, 120)})" if step.decision.reason else ""
-            tell(f"{step.number:>3}  {step.decision.describe()}{reason}")
+            print_status(f"{step.number:>3}  {step.decision.describe()}{reason}")
         case StepSaved(run, step):
-            tell(f"     {step.outcome}" + f" · {spent(run.usage)} so far" * bool(run.usage.tokens))
+            print_status(
+                f"     {step.outcome}" + (f" · {spent(run.usage)} so far" if run.usage.tokens else "")
+            )

@@ -17,11 +17,11 @@ from webtools_gui.cli.common import (
     StoreOption,
     fail,
     opened_store,
+    print_result,
+    print_status,
     require_writable,
     run_command,
-    say,
     spent,
-    tell,
 )
 from webtools_gui.model.errors import RunError
 
@@ -98,7 +98,7 @@ def batch(
         caps = {"max_tokens": max_tokens, "max_cost": max_cost}
         tasks = (await load_tasks(file)).model_copy(update={name: cap for name, cap in caps.items() if cap})
         url, name = absolute_url(store or default_store_url()), batch_id or new_run_id()
-        tell(f"Batch {name}. If it is interrupted, run the command again with --id {name}")
+        print_status(f"Batch {name}. If it is interrupted, run the command again with --id {name}")
         async with Workbench(OPTIONS, store=url, cdp_url=cdp_url) as host:
             with _progress_bar() as show:
                 await fill_batch(
@@ -121,7 +121,7 @@ def batch(
                         html, (await report_formats.as_html(report, await host.store())).encode()
                     )
         # Last, so that a pipe which has closed costs no file.
-        say(json.dumps(report.as_json(), indent=2) if as_json else report_formats.as_summary(report))
+        print_result(json.dumps(report.as_json(), indent=2) if as_json else report_formats.as_summary(report))
         return report.meets(min_pass_rate)
 
     if not run_command(run()):
@@ -149,7 +149,7 @@ def compare(
                 )
             except RunError as error:  # Status 1 would say that a task got worse.
                 fail(str(error), WRONG_CALL)
-        say(
+        print_result(
             json.dumps([each.as_json() for each in found], indent=2)
             if as_json
             else "\n".join(each.describe() for each in found)
@@ -176,14 +176,14 @@ def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
         row = bar.add_task("")
 
         def show(state: "Progress") -> None:
-            counts = f"{state.passed} passed, {state.failed} failed" + f", {state.broken} broke" * bool(
-                state.broken
+            counts = f"{state.passed} passed, {state.failed} failed" + (
+                f", {state.broken} broke" if state.broken else ""
             )
-            words = f"{state.done} of {state.total}: {counts}" + f", {spent(state.usage)}" * bool(
-                state.usage.tokens
+            words = f"{state.done} of {state.total}: {counts}" + (
+                f", {spent(state.usage)}" if state.usage.tokens else ""
             )
             bar.update(row, completed=state.done, total=state.total, description=words)
             if bar.disable:
-                tell(words)
+                print_status(words)
 
         yield show

@@ -68,18 +68,18 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def say(text: str) -> None:
+def print_result(text: str) -> None:
     """Print a result. A page's text cannot steer the terminal through it."""
     print(_CONTROLS.sub("", text), flush=True)
 
 
-def tell(text: str) -> None:
+def print_status(text: str) -> None:
     """Print progress or an error."""
     print(_CONTROLS.sub("", text), file=sys.stderr, flush=True)
 
 
 def fail(message: str, status: int = FAILED) -> NoReturn:
-    tell(f"Error: {message}")
+    print_status(f"Error: {message}")
     raise typer.Exit(status)
 
 
@@ -104,7 +104,7 @@ def hosts_in(given: list[str] | None) -> tuple[str, ...]:
 
 
 def require_writable(*paths: Path | None) -> None:
-    """Before the run, since it may do what cannot be done twice."""
+    """Fail unless the path can be written. Before the run, since it may do what cannot be done twice."""
     for path in filter(None, paths):
         if path.is_dir() or not path.parent.is_dir():
             fail(f"Cannot write {path}: it must be a file in a folder that exists", WRONG_CALL)

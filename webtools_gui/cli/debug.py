@@ -17,10 +17,10 @@ from webtools_gui.cli.common import (
     StoreOption,
     fail,
     opened_run,
+    print_result,
+    print_status,
     require_writable,
     run_command,
-    say,
-    tell,
 )
 from webtools_gui.installation import as_typed
 from webtools_gui.model.text import counted
@@ -114,11 +114,11 @@ def debug(
         time_limit=time_limit,
         cdp_url=cdp_url,
         headed=headed,
-        tell=lambda line: tell(f"WebTools: {line}"),
-        say=say,
+        tell=lambda line: print_status(f"WebTools: {line}"),
+        say=print_result,
     )
     result = run_command(_debug(asked, replay, listen=listen, demo=demo))
-    _sum_up(result)
+    _print_summary(result)
     if result.status < 0:
         with suppress(OSError):
             signal.signal(-result.status, signal.SIG_DFL)
@@ -156,14 +156,17 @@ async def _debug(asked: "Debugging", replay: str | None, *, listen: bool, demo: 
 
 
 def _confirmed(run: "Run") -> tuple[str, ...]:
-    """A file or a store may come from anybody, so its command runs only if the person agrees."""
+    """Return a stored command, once the user agrees to it.
+
+    A file or a store may come from anybody, so its command runs only if the person agrees.
+    """
     from webtools_gui.model.placeholders import SECRET
     from webtools_gui.model.text import quote
 
     if not run.command or any(map(SECRET.search, run.command)):
-        fail(f"The run keeps no {'whole ' * bool(run.command)}command. Give one after --", WRONG_CALL)
+        fail(f"The run keeps no {'whole ' if run.command else ''}command. Give one after --", WRONG_CALL)
     typed = as_typed(*run.command)
-    tell(
+    print_status(
         f"The run was made in {quote(run.folder)} by:\n\n    "
         f"{typed if typed.isprintable() else ascii(run.command)}\n"
     )
@@ -174,10 +177,10 @@ def _confirmed(run: "Run") -> tuple[str, ...]:
     return run.command
 
 
-def _sum_up(result: "Debugged") -> None:
+def _print_summary(result: "Debugged") -> None:
     counts = [counted(n, noun) for n, noun in ((result.steps, "step"), (result.calls, "model call"))]
     lines = [f"run {result.run_id}: {', '.join(counts)}."]
     if not result.actions:
-        lines += [_NO_ACTION if result.browsers else _NO_BROWSER, *[_NO_CALL] * (not result.calls)]
+        lines += [_NO_ACTION if result.browsers else _NO_BROWSER, *([] if result.calls else [_NO_CALL])]
     with suppress(OSError):  # Whoever read the program's output may have gone.
-        tell("\n".join(f"WebTools: {line}" for line in lines))
+        print_status("\n".join(f"WebTools: {line}" for line in lines))

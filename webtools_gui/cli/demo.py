@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from webtools_gui.cli.common import fail, say, tell
+from webtools_gui.cli.common import fail, print_result, print_status
 from webtools_gui.model.errors import WebToolsError
 
 
@@ -34,9 +34,11 @@ def demo(
     for signal_number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(signal_number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), shop:
-        say(shop.url)
+        print_result(shop.url)
         if port is None and not shop.url.endswith(f":{server.USUAL_PORT}"):
-            tell(f"Port {server.USUAL_PORT} is in use, so use this address in place of the manual's.")
-        tell(f"The demo shop is open. Its sign-in page shows the password for {EMAIL}. Ctrl+C closes it.")
+            print_status(f"Port {server.USUAL_PORT} is in use, so use this address in place of the manual's.")
+        print_status(
+            f"The demo shop is open. Its sign-in page shows the password for {EMAIL}. Ctrl+C closes it."
+        )
         while True:
             time.sleep(1)

@@ -13,9 +13,10 @@ from webtools_gui.cli.common import (
     StoreOption,
     fail,
     opened_run,
+    print_result,
     run_command,
-    say,
 )
+from webtools_gui.model.batch import BatchHeader
 from webtools_gui.model.decision import describe_with_values
 from webtools_gui.model.errors import StoreError
 from webtools_gui.model.run import Step
@@ -37,18 +38,18 @@ def diff(a: RunName, b: RunName, store: StoreOption = None, as_json: JsonOption 
         rows = [{"a": _brief(row.a), "b": _brief(row.b), "cause": row.cause} for row in found.rows]
         results = {row.aspect.lower(): {"a": row.a, "b": row.b} for row in outcomes}
         first = {"first_difference": found.first_difference, "cause": found.cause}
-        say(json.dumps(first | {"rows": rows, "outcomes": results}, indent=2))
+        print_result(json.dumps(first | {"rows": rows, "outcomes": results}, indent=2))
     else:
         for aspect, *sides in outcomes:
             left, right = (shorten(side, _COLUMN) for side in sides)
-            say(f"{aspect:<8}  {left:<{_COLUMN}}  {right}")
-        say("")
+            print_result(f"{aspect:<8}  {left:<{_COLUMN}}  {right}")
+        print_result("")
         for row in found.rows:
-            say(f"{row.cause or '':<8}  {_cell(row.a):<{_COLUMN}}  {_cell(row.b)}".rstrip())
+            print_result(f"{row.cause or '':<8}  {_cell(row.a):<{_COLUMN}}  {_cell(row.b)}".rstrip())
         summary = (
             found.cause and f"First difference at step {found.first_difference}: {found.cause.describe()}."
         )
-        say(summary or "No difference.")
+        print_result(summary or "No difference.")
     if found.cause:
         raise typer.Exit(FAILED)
 
@@ -60,7 +61,7 @@ async def _compare(a: str, b: str, store: str | None) -> "tuple[RunDiff, list[Ou
     try:
         async with AsyncExitStack() as opened:
             views = [await opened.enter_async_context(opened_run(each, store)) for each in (a, b)]
-            if batch := next((view.run.id for view in views if view.run.tasks), None):
+            if batch := next((view.run.id for view in views if isinstance(view.run, BatchHeader)), None):
                 fail(f"{batch!r} is a batch. To compare batches, use `webtools compare`.", WRONG_CALL)
             return await diff_runs(*views), await compare_outcomes(*views)
     except StoreError as error:  # Status 1 would say that the runs differ.

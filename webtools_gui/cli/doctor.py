@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from webtools_gui.cli.common import FAILED, StoreOption, run_command, say, tell
+from webtools_gui.cli.common import FAILED, StoreOption, print_result, print_status, run_command
 
 
 def doctor(
@@ -18,21 +18,21 @@ def doctor(
     It checks the browser, Qt, the folders, the store and the model keys.
     """
     if not run_command(_examine(store, fetch)):
-        tell("WebTools cannot run until what failed is mended.")
+        print_status("WebTools cannot run until what failed is fixed.")
         raise typer.Exit(FAILED)
-    say("WebTools is ready.")
+    print_result("WebTools is ready.")
 
 
 async def _examine(store: str | None, fetch: bool) -> bool:
-    from webtools_gui.browser.launch.install import fetch_browser
+    from webtools_gui.browser.launch.install import install_browser
     from webtools_gui.cli.doctor_checks import examine
 
     if fetch:
-        await fetch_browser(lambda part, percent: tell(f"Fetching {part}: {percent}%"))
+        await install_browser(lambda part, percent: print_status(f"Fetching {part}: {percent}%"))
     is_ready = True
     async for subject, finding in examine(store):
-        say(f"{finding.verdict:<8}{subject:<17}{finding.text}")
+        print_result(f"{finding.verdict:<8}{subject:<17}{finding.text}")
         if finding.remedy:
-            say(f"{'':<25}{finding.remedy}")
+            print_result(f"{'':<25}{finding.remedy}")
         is_ready = is_ready and finding.verdict != "FAILED"
     return is_ready

@@ -1,4 +1,4 @@
-"""What `webtools doctor` checks. Each check does the real thing, and says how to mend a failure."""
+"""What `webtools doctor` checks. Each check does the real thing, and says how to fix a failure."""
 
 import asyncio
 import ctypes
@@ -17,6 +17,7 @@ from webtools_gui.browser.session import BrowserSession
 from webtools_gui.cli.common import opened_store
 from webtools_gui.installation import as_typed, command_line, has_display, how_to_add
 from webtools_gui.model.errors import NoBrowserError, WebToolsError
+from webtools_gui.model.text import counted
 from webtools_gui.redaction.credentials import mask_url
 from webtools_gui.stores.addresses import make_private_folder
 from webtools_gui.stores.urls import default_store_url
@@ -83,7 +84,10 @@ def _qt() -> CheckResult:
 
 
 def _folder(folder: Path) -> CheckResult:
-    """Only a note: the store has a check of its own, and the window runs without saved settings."""
+    """Check the data folder.
+
+    Only a note: the store has a check of its own, and the window runs without saved settings.
+    """
     try:
         make_private_folder(folder)
         with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
@@ -99,8 +103,8 @@ async def _store(url: str) -> CheckResult:
         async with opened_store(url, create=True) as store:
             count = len(await store.list_runs())
     except WebToolsError as error:
-        return CheckResult("FAILED", str(error), "Mend it, or name another store in WEBTOOLS_STORE.")
-    return CheckResult("ok", f"{mask_url(url)} holds {count:,} run{'s' * (count != 1)}")
+        return CheckResult("FAILED", str(error), "Fix it, or name another store in WEBTOOLS_STORE.")
+    return CheckResult("ok", f"{mask_url(url)} holds {counted(count, 'run')}")
 
 
 def _key(provider: Provider) -> CheckResult:

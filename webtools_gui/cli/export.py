@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from webtools_gui.cli.common import WRONG_CALL, StoreOption, fail, opened_run, run_command, tell
+from webtools_gui.cli.common import WRONG_CALL, StoreOption, fail, opened_run, print_status, run_command
+from webtools_gui.model.batch import BatchHeader
 
 if TYPE_CHECKING:
     from webtools_gui.exchange.exporters import Export
@@ -39,14 +40,14 @@ def export(
         fail(f"{out} is the file that is being exported. Choose another name", WRONG_CALL)
     run_command(_write(result.text, out))
     for problem in result.problems:
-        tell(f"Warning: {problem}")
+        print_status(f"Warning: {problem}")
 
 
 async def _export_stored(run_id: str, to: str, store: str | None) -> "Export":
     from webtools_gui.exchange.exporting import export_run
 
     async with opened_run(run_id, store) as view:
-        if view.run.tasks:
+        if isinstance(view.run, BatchHeader):
             first = view.run.tasks[0].run_id(run_id, 1)
             fail(f"{run_id!r} is a batch. Export one of its attempts, such as {first!r}.", WRONG_CALL)
         return await export_run(view.reader, run_id, to)

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from webtools_gui.cli.common import WRONG_CALL, StoreOption, fail, opened_store, run_command, say
+from webtools_gui.cli.common import WRONG_CALL, StoreOption, fail, opened_store, print_result, run_command
 from webtools_gui.model.errors import RunError
 
 
@@ -33,4 +33,4 @@ async def _label(url: str | None, run_id: str, changes: dict[str, Any]) -> None:
 
     async with opened_store(url) as store:
         run = await label_stored(store, run_id, changes)
-    say(f"{run.title}: {verdict_in_words(run)}")
+    print_result(f"{run.title}: {verdict_in_words(run)}")

@@ -14,9 +14,9 @@ from webtools_gui.cli.common import (
     StoreOption,
     fail,
     opened_store,
+    print_result,
+    print_status,
     run_command,
-    say,
-    tell,
 )
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.text import counted, shorten
@@ -42,7 +42,9 @@ def delete(
     """Delete runs or batches, and free their space. A batch's attempts are deleted with it."""
     from webtools_gui.runs.pruning import delete_runs
 
-    deletion = _carry_out(lambda runs: delete_runs(runs, run_ids, dry_run=dry_run), store, dry_run, as_json)
+    deletion = _execute_pending(
+        lambda runs: delete_runs(runs, run_ids, dry_run=dry_run), store, dry_run, as_json
+    )
     if deletion.in_use:
         fail("A run that is being written cannot be deleted. Stop it, or wait for it to end.")
 
@@ -71,7 +73,7 @@ def prune(
     if older_than is None and keep is None:
         fail("Say which runs to delete: give --older-than, --keep or both", WRONG_CALL)
     age = None if older_than is None else _age_of(older_than)
-    _carry_out(
+    _execute_pending(
         lambda runs: prune_runs(runs, older_than=age, keep=keep, dry_run=dry_run), store, dry_run, as_json
     )
 
@@ -82,7 +84,7 @@ def _age_of(text: str) -> timedelta:
     return timedelta(**{_UNITS[found[2]]: float(found[1])})
 
 
-def _carry_out(
+def _execute_pending(
     deleting: Callable[[RunStore], Coroutine[Any, Any, "Deletion"]],
     url: str | None,
     dry_run: bool,
@@ -98,14 +100,18 @@ def _carry_out(
     deletion = run_command(command())
     if as_json:
         ids = {"deleted": [run.id for run in deletion.deleted], "in_use": [run.id for run in deletion.in_use]}
-        say(json.dumps(ids | {"dry_run": dry_run}, indent=2))
+        print_result(json.dumps(ids | {"dry_run": dry_run}, indent=2))
     else:
         width = max((len(run.id) for run in deletion.deleted), default=0)
         for run in deletion.deleted:
-            say(f"{run.id:<{width}}  {run.updated_at.astimezone():%Y-%m-%d %H:%M}  {shorten(run.title, 80)}")
+            print_result(
+                f"{run.id:<{width}}  {run.updated_at.astimezone():%Y-%m-%d %H:%M}  {shorten(run.title, 80)}"
+            )
     for run in deletion.in_use:
-        tell(f"Kept {run.id}, because a process is still writing to it.")
-    tell(f"{'Would delete' if dry_run else 'Deleted'} {counted(len(deletion.deleted), 'run')}.")
+        print_status(f"Kept {run.id}, because a process is still writing to it.")
+    print_status(f"{'Would delete' if dry_run else 'Deleted'} {counted(len(deletion.deleted), 'run')}.")
     if not deletion.is_space_returned:
-        tell("The store's file has not shrunk yet. It will when you prune while no run is being written.")
+        print_status(
+            "The store's file has not shrunk yet. It will when you prune while no run is being written."
+        )
     return deletion

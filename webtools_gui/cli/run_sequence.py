@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from webtools_gui.agent.events import Event, StepSaved
-from webtools_gui.cli.common import WRONG_CALL, fail, require_writable, say, tell
+from webtools_gui.cli.common import WRONG_CALL, fail, print_result, print_status, require_writable
 from webtools_gui.exchange.opening import open_file
 from webtools_gui.exchange.recording import save_recording
 from webtools_gui.exchange.sequences import save_sequence
@@ -39,26 +39,26 @@ class Job:
     access: dict[str, Any]
 
     async def run(self) -> bool:
-        """Whether every step of every row worked."""
+        """Return whether every step of every row worked."""
         require_writable(self.record, self.save_healed)
         with await open_file(self.file) as opened:
             sequence = await opened.numbered_sequence()
         for warning in opened.warnings:
-            tell(f"Warning: {warning}")
+            print_status(f"Warning: {warning}")
         async with Workbench(self._options(sequence), store=self.store, cdp_url=self.cdp_url) as bench:
             replays = await self._plan(bench, sequence)
             for row, replay in enumerate(replays, 1):
                 if self.csv:
-                    tell(f"Row {row} of {len(replays)}")
+                    print_status(f"Row {row} of {len(replays)}")
                 await self._play(bench, replay, row)
                 if not (replay.succeeded or self.keep_going):
                     break
             await self._offer_healed(bench, replays)
         failed = [str(row) for row, replay in enumerate(replays, 1) if replay.failures]
         if self.csv and failed:
-            tell(f"Error: these rows failed: {', '.join(failed)}")
+            print_status(f"Error: these rows failed: {', '.join(failed)}")
         if row < len(replays):
-            tell(f"The rows after row {row} did not run. --keep-going runs every row.")
+            print_status(f"The rows after row {row} did not run. --keep-going runs every row.")
         return all(replay.succeeded for replay in replays)
 
     def _options(self, sequence: Sequence) -> BrowserSessionOptions:
@@ -85,7 +85,7 @@ class Job:
                     values=row | given,
                     base_url=self.base_url,
                     keep_going=self.keep_going,
-                    patience_ms=round(self.wait * 1000),
+                    wait_ms=round(self.wait * 1000),
                 )
                 for row in rows
             ]
@@ -94,7 +94,7 @@ class Job:
         except RunError as error:
             fail(str(error), WRONG_CALL)
         if self.csv and (warning := defaults_in_use(rows[0] | given, sequence.parameters)):
-            tell(f"Warning: {warning}")
+            print_status(f"Warning: {warning}")
         return replays
 
     async def _play(self, bench: Workbench, replay: Replay, row: int) -> None:
@@ -112,7 +112,7 @@ class Job:
             if self.record and bench.view:
                 path = self.record.with_stem(f"{self.record.stem}-{row}") if self.csv else self.record
                 await save_recording(bench.view.reader, bench.view.run.id, path)
-                tell(f"Recorded in {path}")
+                print_status(f"Recorded in {path}")
         self._print_result(bench, replay)
 
     def _print_result(self, bench: Workbench, replay: Replay) -> None:
@@ -121,17 +121,19 @@ class Job:
         page = bench.snapshot.model_copy(update={"error": outcomes[-1].error if outcomes else None})
         if self.as_json:
             result = page.model_dump(mode="json", exclude={"html", "screenshot"}) | {"records": records}
-            say(json.dumps(result, ensure_ascii=False))
+            print_result(json.dumps(result, ensure_ascii=False))
             return
-        say(page.describe())
+        print_result(page.describe())
         if records:
-            say("\n".join(["\nRecords:", *(json.dumps(record, ensure_ascii=False) for record in records)]))
+            print_result(
+                "\n".join(["\nRecords:", *(json.dumps(record, ensure_ascii=False) for record in records)])
+            )
 
     async def _offer_healed(self, bench: Workbench, replays: list[Replay]) -> None:
         healed = [replay for replay in replays if replay.healings]
         if self.save_healed is None:
             if healed:
-                tell("To keep the new targets, run again with --save-healed FILE")
+                print_status("To keep the new targets, run again with --save-healed FILE")
             return
         sequence = replays[0].sequence
         for replay in healed:
@@ -140,14 +142,14 @@ class Job:
             save_sequence((await bench.session()).secrets.mask_value(sequence), self.save_healed)
         except OSError as error:
             raise WebToolsError(f"Cannot write {self.save_healed}: {error.strerror}") from error
-        tell(f"Saved the sequence in {self.save_healed}")
+        print_status(f"Saved the sequence in {self.save_healed}")
 
 
 def _report(origin: Origin, step: Step) -> None:
     assert step.outcome is not None
     in_file = f" (step {origin.in_file} of the file)" if origin.in_file else ""
-    tell(f"{origin.number}. {step.decision.describe()}{in_file}")
+    print_status(f"{origin.number}. {step.decision.describe()}{in_file}")
     for notice in step.outcome.notices:
-        tell(f"   {notice}")
+        print_status(f"   {notice}")
     if step.outcome.error:
-        tell(f"Error: step {origin.number} failed: {step.outcome.error}")
+        print_status(f"Error: step {origin.number} failed: {step.outcome.error}")

@@ -5,7 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
-from webtools_gui.cli.common import JsonOption, StoreOption, opened_store, run_command, say, tell
+from webtools_gui.cli.common import (
+    JsonOption,
+    StoreOption,
+    opened_store,
+    print_result,
+    print_status,
+    run_command,
+)
 from webtools_gui.model.run import Run
 from webtools_gui.model.text import shorten
 from webtools_gui.stores.protocol import RunStore
@@ -36,18 +43,22 @@ async def _list(url: str | None, limit: int | None, as_json: bool, with_findings
         return *figures, ",".join(kinds) or "-", title
 
     async def entry_of(listed: ListedRun) -> dict[str, Any]:
-        entry = {"name": "", "review": None} | listed.run.model_dump(mode="json") | {"state": listed.state}
+        entry: dict[str, Any] = (
+            {"name": "", "review": None, "tasks": []}
+            | listed.run.model_dump(mode="json")
+            | {"state": listed.state}
+        )
         return entry | ({"findings": await _findings(store, listed.run)} if with_findings else {})
 
     async with opened_store(url, create=True) as store:
         listed = await list_runs(store, limit=limit if as_json or limit else FIRST_SCREEN)
         if as_json:
-            say(json.dumps([await entry_of(each) for each in listed], indent=2))
+            print_result(json.dumps([await entry_of(each) for each in listed], indent=2))
         elif not listed:
-            tell("The store has no runs.")
+            print_status("The store has no runs.")
         else:
             # The first screen is out before the rest is read, and sets the widths.
-            headings = (*_HEADINGS, *["FINDINGS"] * with_findings, "GOAL")
+            headings = (*_HEADINGS, *(["FINDINGS"] if with_findings else []), "GOAL")
             rows = [headings, *[await row_of(each) for each in listed]]
             widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
             _print(rows, widths)
@@ -66,7 +77,7 @@ async def _findings(store: RunStore, run: Run) -> list[dict[str, Any]]:
 
 def _print(rows: list[tuple[str, ...]], widths: list[int]) -> None:
     if rows:
-        say("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+        print_result("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
 
 
 def _row(run: Run, state: str) -> tuple[str, ...]:

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from webtools_gui.cli.common import StoreOption, opened_run, run_command, say
+from webtools_gui.cli.common import StoreOption, opened_run, print_result, run_command
 from webtools_gui.cli.diff import RunName
+from webtools_gui.model.batch import BatchHeader
 from webtools_gui.model.decision import describe_with_values
 from webtools_gui.model.text import shorten
 
@@ -25,16 +26,16 @@ async def _show(name: str, store: str | None) -> None:
     from webtools_gui.batches.report_formats import as_summary
 
     async with opened_run(name, store) as view:
-        if view.run.tasks:
-            say(as_summary(await read_batch(view.reader, view.run.id)))
+        if isinstance(view.run, BatchHeader):
+            print_result(as_summary(await read_batch(view.reader, view.run.id)))
             return
-        say(shorten(f"{view.run.title} ({verdict_in_words(view.run)})", _LONGEST))
+        print_result(shorten(f"{view.run.title} ({verdict_in_words(view.run)})", _LONGEST))
         async for step in view.scan():
-            say(_line_of(step))
+            print_result(_line_of(step))
         findings = await diagnose(view)
-    say("\nDiagnosis" if findings else "\nDiagnosis finds nothing wrong.")
+    print_result("\nDiagnosis" if findings else "\nDiagnosis finds nothing wrong.")
     for finding in findings:
-        say(f"  Step {finding.steps[0]}: {shorten(finding.message, 2 * _LONGEST)}")
+        print_result(f"  Step {finding.steps[0]}: {shorten(finding.message, 2 * _LONGEST)}")
 
 
 def _line_of(step: "Step") -> str:

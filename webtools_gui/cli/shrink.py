@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from webtools_gui.cli.common import WRONG_CALL, CdpOption, fail, require_writable, run_command, say, tell
+from webtools_gui.cli.common import (
+    WRONG_CALL,
+    CdpOption,
+    fail,
+    print_result,
+    print_status,
+    require_writable,
+    run_command,
+)
 
 
 def shrink(
@@ -46,7 +54,7 @@ def shrink(
         def report(trials: int, steps: int) -> None:
             if steps != least[-1]:
                 least.append(steps)
-                tell(f"Trial {trials}: {steps} steps")
+                print_status(f"Trial {trials}: {steps} steps")
 
         async with Workbench(store="memory:", cdp_url=cdp_url) as bench:
             result = await shrinking.shrink(
@@ -55,11 +63,11 @@ def shrink(
         if out:
             save_sequence(result.sequence, out)
         else:
-            say(dump_sequence(result.sequence).rstrip())
-        tell(
+            print_result(dump_sequence(result.sequence).rstrip())
+        print_status(
             f"{len(result.kept)} of {len(sequence.steps)} steps are needed, as {result.trials} trials showed:"
         )
         for number, step in zip(result.kept, result.sequence.steps, strict=True):
-            tell(f"{number:>4}  {step.describe()}")
+            print_status(f"{number:>4}  {step.describe()}")
 
     run_command(run())

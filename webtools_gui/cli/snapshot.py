@@ -11,8 +11,8 @@ from webtools_gui.cli.common import (
     HeaderOption,
     JsonOption,
     fail,
+    print_result,
     run_command,
-    say,
     site_access,
 )
 from webtools_gui.model.options import BrowserSessionOptions
@@ -34,7 +34,7 @@ def snapshot(
         fail(f"{format!r} is not a format. Use {', '.join(ContentFormat)}.", WRONG_CALL)
     options = BrowserSessionOptions(default_format=content_format, **site_access(http_credentials, header))
     page = run_command(_take(url, options, cdp_url))
-    say(page.model_dump_json(indent=2, exclude={"html"}) if as_json else page.describe())
+    print_result(page.model_dump_json(indent=2, exclude={"html"}) if as_json else page.describe())
     if page.error:
         fail(page.error)
 

@@ -28,7 +28,7 @@ _SECOND_TRY = 3
 
 @asynccontextmanager
 async def demo_variables() -> AsyncIterator[dict[str, str]]:
-    """Those that the agent needs, to find its shop and its model."""
+    """Yield the variables that the agent needs, to find its shop and its model."""
     if getattr(sys, "frozen", False):
         raise RunError(
             "The demo agent needs a Python, which the desktop bundle lacks. Debug a program of your own"
@@ -53,7 +53,7 @@ async def _answer(request: web.Request) -> web.Response:
     messages = (await request.json())["messages"]
     turn = sum(message["role"] == "assistant" for message in messages)
     if turn == _SECOND_TRY and not messages[-1]["content"].startswith("That failed"):
-        turn += 1  # The person has mended the mistake.
+        turn += 1  # The person has fixed the mistake.
     message = {"role": "assistant", "content": json.dumps(_ANSWERS[min(turn, len(_ANSWERS) - 1)])}
     choice = {"index": 0, "message": message, "finish_reason": "stop"}
     return web.json_response(

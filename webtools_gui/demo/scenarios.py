@@ -41,9 +41,9 @@ class _FlawedBrain:
     async def decide(self, state: AgentState) -> Decision:
         if state.hints and (element := self._hinted(state)):
             return _click(element, f"The hint points to this: {state.hints[-1]}")
-        return Stop(reason="I have what was asked for.") if state.records else self.by_habit(state)
+        return Stop(reason="I have what was asked for.") if state.records else self.flawed_decision(state)
 
-    def by_habit(self, state: AgentState) -> Decision:
+    def flawed_decision(self, state: AgentState) -> Decision:
         raise NotImplementedError
 
     def _hinted(self, state: AgentState) -> Element | None:
@@ -63,7 +63,7 @@ class _FlawedBrain:
 
 
 class _IgnoresBanners(_FlawedBrain):
-    def by_habit(self, state: AgentState) -> Decision:
+    def flawed_decision(self, state: AgentState) -> Decision:
         if rows := _table(state):
             return Extract(records=tuple(rows), reason="The offers are in this table.")
         tries = len(list(takewhile(lambda step: _clicked(step, "show"), reversed(state.history))))
@@ -74,7 +74,7 @@ class _IgnoresBanners(_FlawedBrain):
 
 
 class _TakesTheFirstRow(_FlawedBrain):
-    def by_habit(self, state: AgentState) -> Decision:
+    def flawed_decision(self, state: AgentState) -> Decision:
         if any(_clicked(step, "remove") for step in state.history):
             return Stop(reason="I pressed Remove, so the plant is out of the cart.")
         if button := _named(state, "remove"):
@@ -85,7 +85,7 @@ class _TakesTheFirstRow(_FlawedBrain):
 
 
 class _GuessesPrices(_FlawedBrain):
-    def by_habit(self, state: AgentState) -> Decision:
+    def flawed_decision(self, state: AgentState) -> Decision:
         prices = [int(price) for price in re.findall(r"\$(\d+)", state.snapshot.content)]
         if prices and "Estate" in state.snapshot.title:
             price, reason = prices[0], "The plan's own page gives its price."
@@ -102,12 +102,16 @@ class _OpensAPlan(_GuessesPrices):
     def __init__(self, plan: str) -> None:
         self._plan = plan
 
-    def by_habit(self, state: AgentState) -> Decision:
+    def flawed_decision(self, state: AgentState) -> Decision:
         if self._plan in state.snapshot.title.lower():
             price = re.findall(r"\$\d+", state.snapshot.content)[0]
             return Extract(records=({"plan": "Estate", "price": price},), reason="This page gives the price.")
         link = _named(state, self._plan)
-        return _click(link, "The plan's own page should give its price.") if link else super().by_habit(state)
+        return (
+            _click(link, "The plan's own page should give its price.")
+            if link
+            else super().flawed_decision(state)
+        )
 
 
 FLAKY_GOAL = "Find out what the Estate plan costs"
@@ -130,7 +134,7 @@ class Scenario:
     path: str
     brain: Brain
     hint: str
-    """One that mends it, in a fork from the step where it first went wrong."""
+    """One that fixes it, in a fork from the step where it first went wrong."""
 
 
 SCENARIOS = (

@@ -10,7 +10,10 @@ from webtools_gui.stores.protocol import RunReader
 
 
 async def export_file(path: Path, format_name: str) -> Export:
-    """Its problems begin with the steps that were lost when another tool's file was read."""
+    """Export what a file holds.
+
+    Its problems begin with the steps that were lost when another tool's file was read.
+    """
     chosen = format_named(format_name)
     with await open_file(path) as opened:
         return await _export(opened, chosen.name)
@@ -27,11 +30,13 @@ async def _export(opened: OpenedFile, name: str) -> Export:
         return Export(await export_report(opened.reader, opened.run_id))
     sequence = await opened.numbered_sequence()
     result = export(sequence, name)
-    lost = tuple(Problem(warning) for warning in (*opened.warnings, *await _shortfalls(opened, sequence)))
+    lost = tuple(
+        Problem(warning) for warning in (*opened.warnings, *await _export_warnings(opened, sequence))
+    )
     return Export(result.text, lost + result.problems)
 
 
-async def _shortfalls(opened: OpenedFile, sequence: Sequence) -> list[str]:
+async def _export_warnings(opened: OpenedFile, sequence: Sequence) -> list[str]:
     """Why a test of this run would pass without doing what the run set out to do."""
     if opened.kind is not FileKind.RECORDING or not opened.reader or opened.run_id is None:
         return []

@@ -32,7 +32,7 @@ def parse_json(source: str | bytes) -> Any:
         raise FileFormatError("It is not text in UTF-8. If it is a sequence, save it as UTF-8") from None
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
-        raise FileFormatError(f"It is not valid JSON: {_slip_in(error)} at {place}") from None
+        raise FileFormatError(f"It is not valid JSON: {_common_mistake_in(error)} at {place}") from None
     except RecursionError:
         raise FileFormatError("Its JSON is nested too deeply") from None
     except FileFormatError:
@@ -84,7 +84,7 @@ async def require_run(reader: RunReader, run_id: str) -> Run:
     raise RunError(f"There is no run {run_id}")
 
 
-def _slip_in(error: json.JSONDecodeError) -> str:
+def _common_mistake_in(error: json.JSONDecodeError) -> str:
     """Name the slips that people make, for which the parser only says what it expected."""
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if before.endswith(",") and rest.startswith(("]", "}")):

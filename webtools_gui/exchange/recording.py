@@ -16,6 +16,7 @@ from webtools_gui.exchange.reading import (
     require_run,
 )
 from webtools_gui.files import replacing
+from webtools_gui.model.batch import parse_header
 from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.run import Run, Step
 from webtools_gui.model.text import explain
@@ -80,7 +81,7 @@ class Recording:
             raise FileFormatError(f"This zip is not a recording: its {_MANIFEST} is another program's")
         self._version = check_version(manifest.get("version"), VERSION, "recording")
         try:
-            return Run.model_validate(manifest.get("run"))
+            return parse_header(manifest.get("run"))
         except ValidationError as error:
             raise FileFormatError(f"Its {_MANIFEST} is damaged: {explain(error)}") from None
 

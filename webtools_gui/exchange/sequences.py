@@ -159,7 +159,7 @@ def read_sequence(data: Any) -> Sequence:
 
 
 def entry_of(step: SequenceStep) -> dict[str, Any]:
-    """One step as the file holds it."""
+    """Return one step as the file holds it."""
     operation = step.operation.model_dump(mode="json") if step.operation else {"Type": _EXTRACT}
     extras = _Extras(recipe=step.recipe, reason=step.reason, disabled=step.disabled, effects=step.effects)
     return operation | extras.model_dump(mode="json")
@@ -184,7 +184,10 @@ def read_entry(entry: Any, number: int) -> SequenceStep:
 
 
 def _repeatable(steps: Iterable[Step]) -> Iterator[Step]:
-    """A failed step may still have opened a page, such as a 404. The Back that leaves it goes with it."""
+    """Yield the steps that a sequence repeats.
+
+    A failed step may still have opened a page, such as a 404. The Back that leaves it goes with it.
+    """
     visits_kept: list[bool] = []
     for step in steps:
         if not (outcome := step.outcome):
@@ -216,6 +219,9 @@ def _navigates(step: SequenceStep) -> bool:
 
 
 def _absolute(url: str, step: Step) -> str:
-    """A Follow may be relative in any way; a Navigate only by a mark that no host name starts with."""
+    """Return an absolute address.
+
+    A Follow may be relative in any way; a Navigate only by a mark that no host name starts with.
+    """
     relative = isinstance(step.decision, Follow) or url.startswith(_RELATIVE_URL_STARTS)
     return urljoin(step.before.url, url) if relative and step.before and "://" not in url[:8] else url

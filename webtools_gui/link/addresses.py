@@ -16,7 +16,10 @@ HOST = "127.0.0.1"
 
 
 class WindowAddress(Value):
-    """Each side shows a token, so that an agent tells nothing to a stranger on a dead window's port."""
+    """A window's port and tokens.
+
+    Each side shows a token, so that an agent tells nothing to a stranger on a dead window's port.
+    """
 
     port: int = Field(gt=0, lt=2**16)
     pid: int = Field(default_factory=os.getpid, gt=0, lt=2**31)
@@ -37,7 +40,10 @@ def publish(address: WindowAddress) -> Path:
 
 
 def open_windows() -> list[WindowAddress]:
-    """The one last used comes first. The file of a window that died is removed."""
+    """Return the addresses of the open windows.
+
+    The one last used comes first. The file of a window that died is removed.
+    """
     found = []
     for path in folder().glob("*.json"):
         with suppress(OSError, ValueError):

@@ -2,11 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from webtools_gui.agent.executors import by_session
 from webtools_gui.browser.session import BrowserSession
-from webtools_gui.capture.recording.follower import Follower
 from webtools_gui.matching.elements import LostElementError, carry_decision_over
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.decision import Act, Decision
@@ -19,7 +18,7 @@ from webtools_gui.runs.loops import notice_loop
 from webtools_gui.workbench import Workbench
 from webtools_gui.workbench.external_agent import STOPPED, AskedAgainError, ExternalAgent, TakenStep
 
-_STEPS_TOLD = 10
+_MAX_REPORTED_STEPS = 10
 
 
 class _TakenOverError(Exception):
@@ -35,13 +34,19 @@ class CallResult(NamedTuple):
     """Given if the answer has come before the step's outcome is stored."""
 
 
+class ProgramFollower(Protocol):
+    """What makes steps of the actions of a program under `webtools debug`."""
+
+    async def close(self) -> None: ...
+
+
 class AgentSession:
     """One agent's runs on one workbench."""
 
     def __init__(self, bench: Workbench, on_remark: Callable[[], None] = lambda: None) -> None:
         self.bench = bench
         self.external_agent: ExternalAgent | None = None
-        self.follower: Follower | None = None
+        self.follower: ProgramFollower | None = None
         """Set if the agent is a program that acts for itself."""
         self.remark = ""
         """The agent's reason for its latest call, if that was not a step."""
@@ -80,28 +85,34 @@ class AgentSession:
         self._on_remark()
 
     async def look(
-        self, errand: Callable[[BrowserSession], Awaitable[Snapshot]], *, shown: bool = True
+        self, action: Callable[[BrowserSession], Awaitable[Snapshot]], *, shown: bool = True
     ) -> Snapshot:
-        """Unless the page is `shown`, the agent's indexes stay those of the one before."""
+        """Read the page outside a step.
+
+        Unless the page is `shown`, the agent's indexes stay those of the one before.
+        """
         await self.catch_up()
-        page = await self._connected.look(errand)
+        page = await self._connected.look(action)
         return self._show(page) if shown else page
 
-    async def execute(self, wish: Act, calls: Sequence[ModelCall], *, early: bool = False) -> CallResult:
-        """With `early`, a step that went as asked is answered before its picture and outcome are stored."""
+    async def execute(self, requested: Act, calls: Sequence[ModelCall], *, early: bool = False) -> CallResult:
+        """Take the agent's step, and return what it is told.
+
+        With `early`, a step that went as asked is answered before its picture and outcome are stored.
+        """
         await self.catch_up()
         answered: asyncio.Future[CallResult] = asyncio.get_running_loop().create_future()
-        kind, was_offered, self.remark = wish.operation.type, False, ""
+        kind, was_offered, self.remark = requested.operation.type, False, ""
 
         async def decide(session: BrowserSession) -> Decision:
             nonlocal was_offered
             holds_anywhere = kind is OperationType.SNAPSHOT or (
                 kind is OperationType.NAVIGATE and not was_offered
             )
-            if self._untold() and not holds_anywhere:
+            if self._unreported_steps() and not holds_anywhere:
                 raise _TakenOverError("the person took over. Decide again from the page as it is now")
             was_offered = True
-            return carry_decision_over(wish, self._seen, session.snapshot)
+            return carry_decision_over(requested, self._seen, session.snapshot)
 
         def answer(page: Snapshot, activity: Activity) -> None:
             step = self._connected.steps[-1]
@@ -155,14 +166,15 @@ class AgentSession:
             failure, (each for each in outcome.notices if each not in advice), page.effects
         )
 
-    def _untold(self) -> list[Step]:
+    def _unreported_steps(self) -> list[Step]:
         return [step for step in self._connected.steps[self._steps_seen :] if step.source is Source.PERSON]
 
     def _show(self, page: Snapshot) -> Snapshot:
         told = [
-            f"The person took over and did: {s.decision.describe()} ({s.outcome})" for s in self._untold()
+            f"The person took over and did: {s.decision.describe()} ({s.outcome})"
+            for s in self._unreported_steps()
         ]
-        if (earlier := len(told) - _STEPS_TOLD) > 0:
+        if (earlier := len(told) - _MAX_REPORTED_STEPS) > 0:
             told[:earlier] = [f"The person took {earlier} more steps before these"]
         self._seen = page.model_copy(update={"notices": (*told, *page.notices)})
         self._steps_seen = len(self._connected.steps)

@@ -4,13 +4,14 @@ import asyncio
 import base64
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from webtools_gui.browser.failures import SESSION_CLOSED
 from webtools_gui.browser.limits import Limits
+from webtools_gui.browser.session import BrowserSession
 from webtools_gui.exchange.exporters import Export
 from webtools_gui.link import requests
 from webtools_gui.link.annotation import as_text, model_call_of
@@ -112,7 +113,7 @@ class AttachedSession:
         return await self._run(BrowserOperation(type=OperationType.NAVIGATE, value=url), counted=False)
 
     async def execute(self, operation: BrowserOperation) -> Snapshot:
-        """Take a step. At a breakpoint this waits, and the snapshot tells of what the person did."""
+        """Take a step. At a breakpoint this waits, and the snapshot reports what the person did."""
         return await self._run(operation, counted=True)
 
     async def observe(self) -> Snapshot:
@@ -141,28 +142,28 @@ class AttachedSession:
         await self._send(requests.Remark(text=as_text(text)))
 
     async def prepare(self, operation: BrowserOperation) -> BrowserOperation:
-        return await self._send(requests.Prepare(operation=operation))
+        return await self._query(BrowserSession.prepare, operation=operation)
 
     async def fingerprints(self) -> list[Fingerprint]:
-        return await self._send(requests.Fingerprints())
+        return await self._query(BrowserSession.fingerprints)
 
     async def index_of(self, target: Target) -> list[int | None]:
-        return await self._send(requests.IndexOf(target=target))
+        return await self._query(BrowserSession.index_of, target=target)
 
     async def is_visible(self, target: Target) -> bool:
-        return await self._send(requests.IsVisible(target=target))
+        return await self._query(BrowserSession.is_visible, target=target)
 
     async def count_of(self, target: Target) -> int:
-        return await self._send(requests.CountOf(target=target))
+        return await self._query(BrowserSession.count_of, target=target)
 
     async def element_at(self, x: float, y: float) -> Element | None:
-        return await self._send(requests.ElementAt(x=x, y=y))
+        return await self._query(BrowserSession.element_at, x=x, y=y)
 
     async def wait_for_change(self, timeout_seconds: float) -> None:
-        await self._send(requests.WaitForChange(seconds=timeout_seconds))
+        await self._query(BrowserSession.wait_for_change, timeout_seconds=timeout_seconds)
 
     async def capture_state(self) -> BrowserState:
-        return await self._send(requests.CaptureState())
+        return await self._query(BrowserSession.capture_state)
 
     async def restore_state(self, state: BrowserState) -> Snapshot:
         return self._take(await self._send(requests.RestoreState(state=state)))
@@ -207,12 +208,17 @@ class AttachedSession:
         async with self._lock:
             return await (await self._open()).send(request)
 
+    async def _query(self, method: Callable[..., Awaitable[R]], **arguments: Any) -> R:
+        request = requests.QuerySession.model_validate({"method": method.__name__, "arguments": arguments})
+        result: R = await self._send(request)
+        return result
+
     async def _open(self) -> Link:
         if self._is_closed:
             raise BrowserError(SESSION_CLOSED.message)
         if self._link is None:
-            agent_info = _visitor(self._name, self.options)
-            window = await WindowLink.find(agent_info, self._hear_beat) if self._wants_window else None
+            agent_info = _agent_info(self._name, self.options)
+            window = await WindowLink.find(agent_info, self._on_heartbeat) if self._wants_window else None
             link = window or LocalLink(agent_info, self._store, self._cdp_url)
             try:
                 self.run_id = await link.send(requests.Begin(goal=self._goal))
@@ -233,7 +239,7 @@ class AttachedSession:
                 finally:
                     await link.close()
 
-    def _hear_beat(self, waiting: str | None) -> None:
+    def _on_heartbeat(self, waiting: str | None) -> None:
         self.waiting = waiting
         self._held.close()
         if waiting:
@@ -252,8 +258,11 @@ class AttachedSession:
 attach = AttachedSession
 
 
-def _visitor(name: str, options: BrowserSessionOptions) -> requests.AgentInfo:
-    """A window has neither the agent's working folder nor its environment."""
+def _agent_info(name: str, options: BrowserSessionOptions) -> requests.AgentInfo:
+    """Return what the window needs to know of the agent.
+
+    A window has neither the agent's working folder nor its environment.
+    """
     paths = {key: value.absolute() for key, value in options if isinstance(value, Path)}
     secrets = named_secrets(os.environ)
     return requests.AgentInfo(

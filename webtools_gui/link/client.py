@@ -9,7 +9,7 @@ from typing import Any, Protocol, Self, TypeVar
 from webtools_gui.link import wire
 from webtools_gui.link.addresses import HOST, WindowAddress, is_token, open_windows
 from webtools_gui.link.agent_session import AgentSession
-from webtools_gui.link.requests import AgentInfo, Request, result_type
+from webtools_gui.link.requests import AgentInfo, Request
 from webtools_gui.link.wire import LinkError, Message
 from webtools_gui.workbench import Workbench
 
@@ -28,39 +28,42 @@ class Link(Protocol):
 
 class LocalLink:
     def __init__(self, agent_info: AgentInfo, store: str | None, cdp_url: str | None) -> None:
-        self._talk = AgentSession(Workbench(agent_info.bench_options, store=store, cdp_url=cdp_url))
+        self._agent_session = AgentSession(Workbench(agent_info.bench_options, store=store, cdp_url=cdp_url))
 
     async def send(self, request: Request[R]) -> R:
-        return await request.on(self._talk)
+        return await request.on(self._agent_session)
 
     async def close(self) -> None:
-        if self._talk.follower:
-            await self._talk.follower.close()
-        await self._talk.bench.close()
+        if self._agent_session.follower:
+            await self._agent_session.follower.close()
+        await self._agent_session.bench.close()
 
 
 class WindowLink:
-    """Raises `LinkError` as soon as the window has gone, or when it has been silent for too long."""
+    """A link to an open window.
+
+    Raises `LinkError` as soon as the window has gone, or when it has been silent for too long.
+    """
 
     def __init__(
         self,
         reader: asyncio.StreamReader,
         writer: asyncio.StreamWriter,
-        on_beat: Callable[[str | None], None],
+        on_heartbeat: Callable[[str | None], None],
     ) -> None:
         self._writer = writer
-        self._on_beat = on_beat
+        self._on_heartbeat = on_heartbeat
         self._ids = itertools.count(1)
         self._inboxes: dict[int, asyncio.Queue[Message]] = {}
         self._close_reason: Message | None = None
         self._reading = asyncio.ensure_future(self._read(reader))
 
     @classmethod
-    async def find(cls, agent_info: AgentInfo, on_beat: Callable[[str | None], None]) -> Self | None:
-        """Link to the first window that answers. `on_beat` hears why a request is held, if it is."""
+    async def find(cls, agent_info: AgentInfo, on_heartbeat: Callable[[str | None], None]) -> Self | None:
+        """Link to the first window that answers. `on_heartbeat` is told why a request is held, if it is."""
         for address in open_windows():
             with suppress(OSError, EOFError, ValueError):
-                link = cls(*await _greet(address), on_beat)
+                link = cls(*await _greet(address), on_heartbeat)
                 wire.write(link._writer, Message(kind="connect", body=agent_info))
                 return link
         return None
@@ -78,10 +81,10 @@ class WindowLink:
             raise
         finally:
             del self._inboxes[number]
-            self._on_beat(None)
+            self._on_heartbeat(None)
         if answer.kind == "error":
             raise answer.as_error()
-        result: R = result_type(name).validate_python(answer.body)
+        result: R = request.result_type.validate_python(answer.body)
         return result
 
     async def close(self) -> None:
@@ -101,7 +104,7 @@ class WindowLink:
                     self._break(f"The WebTools window has not answered for {wire.SILENCE_SECONDS:g} s")
                 continue
             if message.kind == "beat":
-                self._on_beat(message.body)
+                self._on_heartbeat(message.body)
             else:
                 return message
 

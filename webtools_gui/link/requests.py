@@ -1,7 +1,8 @@
 """All that an agent can ask of its workbench, in this process or in a window's."""
 
+from collections.abc import Callable
 from functools import cache
-from typing import Any, ClassVar, Generic, TypeVar, get_type_hints
+from typing import Any, ClassVar, Generic, Literal, TypeVar, get_type_hints
 
 from pydantic import ConfigDict, Field, TypeAdapter
 
@@ -17,8 +18,7 @@ from webtools_gui.model.errors import RunError
 from webtools_gui.model.model_call import ModelCall, Usage
 from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.model.options import BrowserSessionOptions
-from webtools_gui.model.snapshot import Element, Snapshot
-from webtools_gui.model.target import Fingerprint, Target
+from webtools_gui.model.snapshot import Snapshot
 
 R = TypeVar("R")
 
@@ -43,7 +43,7 @@ REQUESTS: dict[str, type["Request[Any]"]] = {}
 
 
 class Request(Value, Generic[R]):
-    takes_turn: ClassVar[bool] = True
+    is_serialised: ClassVar[bool] = True
     """Whether it waits for the requests before it to end."""
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -57,9 +57,14 @@ class Request(Value, Generic[R]):
     async def on(self, agent_session: AgentSession) -> R:
         raise NotImplementedError
 
+    @property
+    def result_type(self) -> TypeAdapter[Any]:
+        """What reads and writes its result."""
+        return _adapter(type(self).on, "return")
+
 
 class Begin(Request[str]):
-    """Begin a run, and end the one before it. Gives the run's id."""
+    """Begin a run, and end the one before it. Its result is the run's id."""
 
     goal: str
 
@@ -105,7 +110,7 @@ class Execute(Request[Executed]):
 
 
 def _as_asked(operation: BrowserOperation) -> BrowserOperation:
-    """Less the targets that were worked out for its indexes."""
+    """Return an operation as the agent gave it. Less the targets that were worked out for its indexes."""
     return operation.amended(lambda holder: None if holder.element_index is None else {"target": None})
 
 
@@ -123,57 +128,25 @@ class RestoreState(Request[Snapshot]):
         return await agent_session.look(lambda session: session.restore_state(self.state))
 
 
-class CaptureState(Request[BrowserState]):
-    async def on(self, agent_session: AgentSession) -> BrowserState:
-        return await (await agent_session.bench.session()).capture_state()
+class QuerySession(Request[Any]):
+    """Call one of the session's methods that only read."""
 
+    method: Literal[
+        "capture_state", "count_of", "element_at", "fingerprints", "index_of", "is_visible", "prepare",
+        "wait_for_change",
+    ]  # fmt: skip
+    arguments: dict[str, Any]
 
-class Prepare(Request[BrowserOperation]):
-    operation: BrowserOperation
+    async def on(self, agent_session: AgentSession) -> Any:
+        method = getattr(BrowserSession, self.method)
+        arguments = {
+            name: _adapter(method, name).validate_python(each) for name, each in self.arguments.items()
+        }
+        return await method(await agent_session.bench.session(), **arguments)
 
-    async def on(self, agent_session: AgentSession) -> BrowserOperation:
-        return await (await agent_session.bench.session()).prepare(self.operation)
-
-
-class Fingerprints(Request[list[Fingerprint]]):
-    async def on(self, agent_session: AgentSession) -> list[Fingerprint]:
-        return await (await agent_session.bench.session()).fingerprints()
-
-
-class IndexOf(Request[list[int | None]]):
-    target: Target
-
-    async def on(self, agent_session: AgentSession) -> list[int | None]:
-        return await (await agent_session.bench.session()).index_of(self.target)
-
-
-class IsVisible(Request[bool]):
-    target: Target
-
-    async def on(self, agent_session: AgentSession) -> bool:
-        return await (await agent_session.bench.session()).is_visible(self.target)
-
-
-class CountOf(Request[int]):
-    target: Target
-
-    async def on(self, agent_session: AgentSession) -> int:
-        return await (await agent_session.bench.session()).count_of(self.target)
-
-
-class ElementAt(Request[Element | None]):
-    x: float
-    y: float
-
-    async def on(self, agent_session: AgentSession) -> Element | None:
-        return await (await agent_session.bench.session()).element_at(self.x, self.y)
-
-
-class WaitForChange(Request[None]):
-    seconds: float
-
-    async def on(self, agent_session: AgentSession) -> None:
-        await (await agent_session.bench.session()).wait_for_change(self.seconds)
+    @property
+    def result_type(self) -> TypeAdapter[Any]:
+        return _adapter(getattr(BrowserSession, self.method), "return")
 
 
 class Remark(Request[None]):
@@ -197,6 +170,6 @@ class ExportScript(Request[Export]):
 
 
 @cache
-def result_type(kind: str) -> TypeAdapter[Any]:
-    """Reads and writes what the request of this name gives."""
-    return TypeAdapter(get_type_hints(REQUESTS[kind].on)["return"])
+def _adapter(function: Callable[..., object], name: str) -> TypeAdapter[Any]:
+    """Return the adapter for the annotation of a function's parameter, or of its `return`."""
+    return TypeAdapter(get_type_hints(function)[name])

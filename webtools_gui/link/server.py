@@ -9,11 +9,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from webtools_gui.capture.recording import requests as _program_requests  # noqa: F401 (they list themselves)
 from webtools_gui.link import wire
 from webtools_gui.link.addresses import HOST, WindowAddress, is_token, publish
 from webtools_gui.link.agent_session import AgentSession
-from webtools_gui.link.requests import REQUESTS, AgentInfo, End, result_type
+from webtools_gui.link.requests import REQUESTS, AgentInfo, End
 from webtools_gui.link.wire import Message
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.run import Step
@@ -41,7 +40,10 @@ class AgentConnection:
 
 
 class LinkServer:
-    """Each agent runs beside `host`, in its browser and with its store and its breakpoints."""
+    """Accepts the connections of external agents.
+
+    Each agent runs beside `host`, in its browser and with its store and its breakpoints.
+    """
 
     def __init__(
         self, host: Workbench, on_change: Callable[[AgentConnection], None] = lambda connection: None
@@ -64,7 +66,7 @@ class LinkServer:
         await self._server.start_serving()
         self._file = publish(address)
 
-    def come_first(self) -> None:
+    def make_preferred(self) -> None:
         """Be the window that the next agent chooses."""
         if self._file:
             with suppress(OSError):
@@ -95,7 +97,9 @@ class LinkServer:
                 hello = await wire.read(reader, wire.MAX_GREETING_BYTES)
             if is_token(hello.body, at.agent_token):
                 wire.write(writer, Message(kind="hello", id=wire.VERSION, body=at.window_token))
-                await self._attend(AgentInfo.model_validate((await wire.read(reader)).body), reader, writer)
+                await self._serve_agent(
+                    AgentInfo.model_validate((await wire.read(reader)).body), reader, writer
+                )
         except WebToolsError as error:
             if not isinstance(error, wire.TooLargeError):
                 wire.write(writer, _error(0, error))
@@ -104,7 +108,7 @@ class LinkServer:
         finally:
             writer.close()
 
-    async def _attend(
+    async def _serve_agent(
         self, who: AgentInfo, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
         bench = await self._host.sibling(who.bench_options)
@@ -143,7 +147,7 @@ class LinkServer:
     ) -> None:
         async def beat() -> None:
             while True:
-                await asyncio.sleep(wire.BEAT_SECONDS)
+                await asyncio.sleep(wire.HEARTBEAT_SECONDS)
                 external_agent = connection.agent_session.external_agent
                 wire.write(
                     writer, Message(kind="beat", id=asked.id, body=external_agent and external_agent.waiting)
@@ -152,11 +156,11 @@ class LinkServer:
         beating = asyncio.ensure_future(beat())
         try:
             request = REQUESTS[asked.name].model_validate(asked.body)
-            async with turn if request.takes_turn else nullcontext():
+            async with turn if request.is_serialised else nullcontext():
                 result = await request.on(connection.agent_session)
                 if isinstance(request, End):  # The agent may go on to read its storage state.
                     await self._release(connection)
-            body = result_type(asked.name).dump_python(result, mode="json")
+            body = request.result_type.dump_python(result, mode="json")
             wire.write(writer, Message(kind="result", id=asked.id, body=body))
         except Exception as error:
             wire.write(writer, _error(asked.id, error))

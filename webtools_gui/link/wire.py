@@ -8,14 +8,14 @@ from pydantic_core import to_json
 from webtools_gui.model import errors
 from webtools_gui.model.base import Value
 
-VERSION = 2
+VERSION = 3
 """It rises in any release whose messages gain a key, since a reader refuses one that it does not know."""
 MAX_MESSAGE_BYTES = 64 * 2**20
 MAX_GREETING_BYTES = 1024
 """All that is read from a peer that has not yet shown its token."""
 GREETING_SECONDS = 10.0
-BEAT_SECONDS = 0.25
-"""A window says this often that it is still at work on a request."""
+HEARTBEAT_SECONDS = 0.25
+"""A window says this often that it is still working on a request."""
 SILENCE_SECONDS = 30.0
 
 
@@ -28,7 +28,10 @@ class TooLargeError(errors.WebToolsError, ValueError):
 
 
 class Message(Value):
-    """`hello` carries a token each way, `connect` an `AgentInfo`, and `request` the `Request` of `name`."""
+    """One message of the link.
+
+    `hello` carries a token each way, `connect` an `AgentInfo`, and `request` the `Request` of `name`.
+    """
 
     kind: Literal["hello", "connect", "request", "cancel", "beat", "result", "error"]
     id: int = 0
@@ -43,7 +46,7 @@ class Message(Value):
 
 
 def write(writer: asyncio.StreamWriter, message: Message) -> None:
-    """It does not wait, so that a cancellation never leaves half of a message."""
+    """Send a message. It does not wait, so that a cancellation never leaves half of a message."""
     data = to_json(message)
     _check_size(len(data), MAX_MESSAGE_BYTES)
     if not writer.is_closing():
@@ -51,7 +54,10 @@ def write(writer: asyncio.StreamWriter, message: Message) -> None:
 
 
 async def read(reader: asyncio.StreamReader, limit: int = MAX_MESSAGE_BYTES) -> Message:
-    """Raises `EOFError` or `OSError` when the peer has gone, and `ValueError` for what is no message."""
+    """Return the next message.
+
+    Raises `EOFError` or `OSError` when the peer has gone, and `ValueError` for what is no message.
+    """
     size = int.from_bytes(await reader.readexactly(4))
     _check_size(size, limit)
     return Message.model_validate_json(await reader.readexactly(size))

@@ -1,6 +1,6 @@
 """Whether two decisions do the same."""
 
-from webtools_gui.matching.elements import identity_of, looks_of
+from webtools_gui.matching.elements import appearance_of, identity_of
 from webtools_gui.matching.volatile import without_local_ports
 from webtools_gui.model.decision import Decision, Extract
 from webtools_gui.model.doings import operation_of
@@ -9,7 +9,10 @@ from webtools_gui.model.run import Step
 
 
 def action_of(decision: Decision, base: str = "") -> tuple[str, ...]:
-    """Equal for two decisions that do the same, whatever their reasons, indexes and local port."""
+    """Return a key for what a decision does.
+
+    Equal for two decisions that do the same, whatever their reasons, indexes and local port.
+    """
     if isinstance(decision, Extract):
         records = [sorted(record.items()) for record in decision.records]
         return decision.kind, without_local_ports(repr(records or decision.recipe))
@@ -34,4 +37,4 @@ def _name(holder: Holder) -> str:
     mark = holder.target.fingerprint
     if mark is None or not (mark.text or mark.placeholder or mark.name or mark.href):
         return holder.target.describe()
-    return repr(identity_of(mark) if mark.twins else looks_of(mark))
+    return repr(identity_of(mark) if mark.twins else appearance_of(mark))

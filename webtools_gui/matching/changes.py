@@ -5,8 +5,9 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from webtools_gui.matching.elements import identity_of, looks_of
+from webtools_gui.matching.elements import appearance_of, identity_of
 from webtools_gui.model.snapshot import Element, Snapshot
+from webtools_gui.model.text import counted
 
 T = TypeVar("T")
 
@@ -36,8 +37,8 @@ class Changes:
             (len(self.removed), "element", "removed"),
             (len(self.changed), "element", "changed"),
         )
-        words = [f"{count} {noun}{'s' * (count != 1)} {verb}" for count, noun, verb in counts if count]
-        return ", ".join(["another address"] * self.navigated + words) or "no change"
+        words = [f"{counted(count, noun)} {verb}" for count, noun, verb in counts if count]
+        return ", ".join((["another address"] if self.navigated else []) + words) or "no change"
 
 
 def changes_between(before: Snapshot, after: Snapshot) -> Changes:
@@ -45,10 +46,10 @@ def changes_between(before: Snapshot, after: Snapshot) -> Changes:
     pairs, removed, added = _pair(before.elements, after.elements, identity_of)
     # An element gains or loses its context with its twins. It is the twin whose words are on both pages.
     lasting = (
-        [each for each in removed if _lasts(each, after)],
-        [each for each in added if _lasts(each, before)],
+        [each for each in removed if _row_remains(each, after)],
+        [each for each in added if _row_remains(each, before)],
     )
-    more, _, _ = _pair(*lasting, looks_of)
+    more, _, _ = _pair(*lasting, appearance_of)
     old_indexes, new_indexes = {old.index for old, _ in more}, {new.index for _, new in more}
     removed = [each for each in removed if each.index not in old_indexes]
     added = [each for each in added if each.index not in new_indexes]
@@ -64,7 +65,7 @@ def _state(element: Element) -> Hashable:
     return element.value, element.options, tuple(element.states())
 
 
-def _lasts(element: Element, other: Snapshot) -> bool:
+def _row_remains(element: Element, other: Snapshot) -> bool:
     return element.context is None or element.context.partition('"')[2].rstrip('"…') in other.content
 
 

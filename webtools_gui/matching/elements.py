@@ -1,7 +1,7 @@
 """When two elements are the same one.
 
-All goes by `looks_of` and by the words around an element. `find_again` is strict, for a page that was seen a
-moment ago; `healing.py` allows for one that has been redesigned since.
+All goes by `appearance_of` and by the words around an element. `find_again` is strict, for a page that was
+seen a moment ago; `healing.py` allows for one that has been redesigned since.
 """
 
 import re
@@ -22,8 +22,11 @@ class LostElementError(LookupError):
     """An element is gone, or cannot be told from a twin. The message names it."""
 
 
-def looks_of(one: Seen) -> tuple[str, ...]:
-    """Equal for an element and its twins, whatever their state, value and place."""
+def appearance_of(one: Seen) -> tuple[str, ...]:
+    """Return a key for how an element looks.
+
+    Equal for an element and its twins, whatever their state, value and place.
+    """
     test_id = one.test_id if isinstance(one, Fingerprint) else ""
     href = one.href and without_local_ports(one.href)
     return tuple(
@@ -33,25 +36,31 @@ def looks_of(one: Seen) -> tuple[str, ...]:
 
 
 def identity_of(one: Seen) -> tuple[str, ...]:
-    """Equal for one element in two readings, and for copies that nothing tells apart."""
-    return *looks_of(one), one.context or ""
+    """Return a key for which element it is.
+
+    Equal for one element in two readings, and for copies that nothing tells apart.
+    """
+    return *appearance_of(one), one.context or ""
 
 
 def is_same(one: Element | None, other: Element | None) -> bool:
-    """Whether elements of two snapshots are one control, under one index."""
+    """Return whether elements of two snapshots are one control, under one index."""
     marks = [each and (each.index, identity_of(each)) for each in (one, other)]
     return marks[0] == marks[1]
 
 
 def place_among_copies(page: Sequence[Seen], index: int) -> tuple[int, int] | None:
-    """Such as (1, 2) if the element at `index` is the first of two that nothing tells apart."""
+    """Return an element's position among its copies.
+
+    Such as (1, 2) if the element at `index` is the first of two that nothing tells apart.
+    """
     wanted = identity_of(page[index - 1])
     copies = [at for at, other in enumerate(page, 1) if identity_of(other) == wanted]
     return (copies.index(index) + 1, len(copies)) if len(copies) > 1 else None
 
 
 def find_again(wanted: Fingerprint, page: Sequence[Fingerprint]) -> int | None:
-    """Its index in `page`, unless it is gone or in doubt."""
+    """Return its index in `page`, unless it is gone or in doubt."""
     return _find(wanted, wanted.twins, wanted.among_copies, page)
 
 
@@ -59,7 +68,7 @@ def follow(index: int, earlier: Snapshot, page: Snapshot) -> int | None:
     """The same for an element of which only a snapshot tells."""
     if (wanted := earlier.element(index)) is None:
         return None
-    twins = sum(looks_of(each) == looks_of(wanted) for each in earlier.elements) - 1
+    twins = sum(appearance_of(each) == appearance_of(wanted) for each in earlier.elements) - 1
     return _find(wanted, twins, place_among_copies(earlier.elements, index), page.elements)
 
 
@@ -117,8 +126,8 @@ def _renumber(
 
 
 def _find(wanted: Seen, twins: int, place: tuple[int, int] | None, page: Sequence[Seen]) -> int | None:
-    looks = looks_of(wanted)
-    alike = {index: one for index, one in enumerate(page, 1) if looks_of(one) == looks}
+    looks = appearance_of(wanted)
+    alike = {index: one for index, one in enumerate(page, 1) if appearance_of(one) == looks}
     same = [index for index, one in alike.items() if one.context == wanted.context]
     if place:  # A place means something only while no twin has come or gone.
         return same[place[0] - 1] if len(same) == place[1] and len(alike) == twins + 1 else None

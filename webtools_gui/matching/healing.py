@@ -90,7 +90,7 @@ def find(target: Target, page: Sequence[Fingerprint], hits: Sequence[int | None]
     )
     if index is None:
         return _lost(
-            f"{target.describe()} is in doubt: nothing tells it from its twins",
+            f"{target.describe()} is in doubt: nothing tells it from identical elements",
             page,
             tied[:_NEAREST],
             FailureKind.AMBIGUOUS,
@@ -110,7 +110,7 @@ def unlisted(target: Target, hits: Sequence[int | None]) -> Target | None:
     wanted = target.fingerprint or Fingerprint()
     if _kind(wanted) or any(hits):
         return None
-    by_words = tuple(locator for locator in target.locators if locator.goes_by_words)
+    by_words = tuple(locator for locator in target.locators if locator.matches_by_text)
     locators = by_words or (() if wanted.twins else target.locators)
     return target.model_copy(update={"locators": locators}) if locators else None
 
@@ -129,7 +129,10 @@ def _absence(target: Target, wanted: Fingerprint, page: Sequence[Fingerprint]) -
 
 
 def _container(target: Target, wanted: Fingerprint, alike: Sequence[Fingerprint]) -> str:
-    """Such as `row`. A locator's scope tells it, or else what holds the element's like on this page."""
+    """Name the kind of an element's container.
+
+    Such as `row`. A locator's scope tells it, or else what holds the element's like on this page.
+    """
     live = next((mark.container for mark in alike if mark.container in ("row", "item", "card")), "")
     scope = next((each.within for each in target.locators if each.within), None)
     if scope is None:  # One with no twins has a context only in a row, an item or a card.
@@ -154,7 +157,7 @@ def _is_scoped(target: Target) -> bool:
 
 
 def _needs_locator(target: Target, wanted: Fingerprint) -> bool:
-    """Whether the fingerprint is too thin to name an element by itself."""
+    """Return whether the fingerprint is too thin to name an element by itself."""
     if _is_scoped(target) and not target.fingerprint:
         return True
     return not (_label(wanted) or wanted.name or wanted.test_id or _destination(wanted) or wanted.id)
@@ -170,7 +173,7 @@ def _rank(wanted: Fingerprint, mark: Fingerprint) -> tuple[int, ...] | None:
     place = _place_likeness(wanted, mark)
     if not place and not _may_have_moved(wanted, mark):
         return None
-    # Another name or address is an alteration only while none of its twins has gone.
+    # Another name or address is an alteration only while none of its duplicates has gone.
     if _differences(wanted, mark) and (likeness < Similarity.REWORDED or mark.twins < wanted.twins):
         return None
     return (
@@ -206,7 +209,7 @@ def _label_likeness(wanted: Fingerprint, mark: Fingerprint) -> Similarity:
 
 
 def _place_likeness(wanted: Fingerprint, mark: Fingerprint) -> Similarity:
-    """Whether it is in the same row, card or section. Prices and states there may have changed."""
+    """Return whether it is in the same row, card or section. Prices and states there may have changed."""
     if likeness := _same_words(wanted.context, mark.context):
         return likeness
     parts = wanted.context.split(_PARTS)
@@ -218,7 +221,7 @@ def _place_likeness(wanted: Fingerprint, mark: Fingerprint) -> Similarity:
 
 
 def _may_have_moved(wanted: Fingerprint, mark: Fingerprint) -> bool:
-    """Whether it can be the one although the words around it are others."""
+    """Return whether it can be the one although the words around it are others."""
     anchors = _anchors(wanted, mark)
     # An address with a digit may name a position, as `/remove?row=2` does.
     if "id" in anchors or ("address" in anchors and not (wanted.twins and _has_digit(wanted.href))):
@@ -242,18 +245,18 @@ def _choose(
     tied: list[int],
     matched: list[tuple[Locator, int]],
 ) -> int | None:
-    """One of the best candidates, if there is a ground for it."""
+    """Return one of the best candidates, if there is a ground for it."""
     first = page[tied[0] - 1]
     hits = [(locator, hit) for locator, hit in matched if hit in tied]
     if _destination(wanted) and all(page[index - 1].href == wanted.href for index in tied):
         return hits[0][1] if hits else tied[0]
-    had_words = any(locator.goes_by_words for locator in target.locators)
+    had_words = any(locator.matches_by_text for locator in target.locators)
     told_apart = (
         not wanted.twins or _anchors(wanted, first) or (wanted.context and (had_words or not target.locators))
     )
     if len(tied) == 1 and (told_apart or (wanted.context and first.twins >= wanted.twins)):
         return tied[0]
-    if by_words := [hit for locator, hit in hits if locator.goes_by_words]:
+    if by_words := [hit for locator, hit in hits if locator.matches_by_text]:
         return by_words[0]
     # A position means something only while the twins are as many as they were, or were never counted.
     same_twins = first.twins == wanted.twins or target.imported or not (wanted.twins or had_words)
@@ -274,9 +277,12 @@ def _is_copy(wanted: Fingerprint, mark: Fingerprint) -> bool:
 def _choose_copy(
     wanted: Fingerprint, page: Sequence[Fingerprint], copies: list[int], matched: list[tuple[Locator, int]]
 ) -> int | None:
-    """Their words never told copies apart, so that one of them now reads better is no ground."""
+    """Choose among identical elements.
+
+    Their words never told copies apart, so that one of them now reads better is no ground.
+    """
     named = [index for index in copies if "id" in _anchors(wanted, page[index - 1])]
-    named += [hit for locator, hit in matched if hit in copies and locator.goes_by_words]
+    named += [hit for locator, hit in matched if hit in copies and locator.matches_by_text]
     if named:
         return named[0]
     place, count = wanted.among_copies or (0, 0)
@@ -301,7 +307,7 @@ def _differences(wanted: Fingerprint, mark: Fingerprint) -> bool:
 
 
 def _count_changed(old: str, new: str) -> bool:
-    """As from "Cart (1)" to "Cart (2)"."""
+    """Return whether only a count has changed. As from "Cart (1)" to "Cart (2)"."""
     return old.rstrip("0123456789() ") == new.rstrip("0123456789() ") and "(" in old + new
 
 

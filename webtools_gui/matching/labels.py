@@ -28,7 +28,7 @@ def _set_of(words: str) -> frozenset[str]:
 
 _MAX_LOOKALIKES = 20
 _SMALL = _set_of("a an the my your our this now please here item required optional")
-_WEIGHTY = _set_of(
+_SIGNIFICANT = _set_of(
     "all every everything everyone any none other others only selected more less again and or as but except "
     "no not never without don cannot anyway later instead permanently forever on off in out up down back "
     "first last next previous new old copy draft confirm confirmation repeat retype cancel undo "
@@ -71,27 +71,30 @@ def compare(one: str, other: str) -> Similarity:
     if short == long:
         return Similarity.REWORDED
     added = long[len(short) :]
-    if short and long[: len(short)] == short and len(added) <= 2 and not any(map(_is_weighty, added)):
+    if short and long[: len(short)] == short and len(added) <= 2 and not any(map(_is_significant, added)):
         return Similarity.EXTENDED
     return Similarity.DIFFERENT
 
 
 def conflict(one: str, other: str) -> bool:
-    """Whether two labels cannot be one thing's, even when its attributes say so: "Show" and "Hide", say."""
+    """Return whether two labels cannot be one thing's, even when its attributes say so.
+
+    "Show" and "Hide", say.
+    """
     short, long = sorted((set(words_of(one)), set(words_of(other))), key=len)
-    return not short <= long or any(map(_is_weighty, long - short))
+    return not short <= long or any(map(_is_significant, long - short))
 
 
 def lookalikes(label: str, others: Iterable[str]) -> tuple[str, ...]:
-    """Those of a page's other labels that could later be taken for `label`, reworded."""
+    """Return those of a page's other labels that could later be taken for `label`, reworded."""
     near = (other for other in others if other != label and compare(label, other))
     return tuple(dict.fromkeys(near))[:_MAX_LOOKALIKES]
 
 
 def is_irreversible(label: str) -> bool:
-    """Whether it starts with a verb for which the object matters too much to guess."""
+    """Return whether it starts with a verb for which the object matters too much to guess."""
     return not _IRREVERSIBLE.isdisjoint(words_of(label)[:1])
 
 
-def _is_weighty(word: str) -> bool:
-    return word in _WEIGHTY or len(word) == 1 or not word.isalpha()
+def _is_significant(word: str) -> bool:
+    return word in _SIGNIFICANT or len(word) == 1 or not word.isalpha()

@@ -11,7 +11,7 @@ def signature_of(snapshot: Snapshot) -> str:
     return _hash(without_local_ports(_words_of(snapshot)))
 
 
-def steady_signature_of(snapshot: Snapshot) -> str:
+def stable_signature_of(snapshot: Snapshot) -> str:
     """The same, whatever ids and times it shows."""
     return _hash(without_ids_and_times(_words_of(snapshot)))
 

@@ -46,8 +46,11 @@ class _Call:
     given: dict[str, object]
     work: asyncio.Task[CallToolResult]
 
-    def is_picked_up_by(self, name: str, given: dict[str, object]) -> bool:
-        return (name, _telling(given)) in ((self.name, _telling(self.given)), ("snapshot", {}))
+    def is_resumed_by(self, name: str, given: dict[str, object]) -> bool:
+        return (name, _identifying_arguments(given)) in (
+            (self.name, _identifying_arguments(self.given)),
+            ("snapshot", {}),
+        )
 
 
 class ToolCalls:
@@ -92,7 +95,7 @@ class ToolCalls:
         return task
 
     async def _answer_in_time(self, name: str, given: dict[str, object]) -> CallToolResult:
-        """Some clients give up after 60 s, whatever progress they hear of, and a pause may last for hours."""
+        """Some clients give up after 60 s, whatever the progress, and a pause may last for hours."""
         if name not in tools():
             return _failure(f"There is no tool {quote(shorten(name, 60))}. Use {', '.join(tools())}")
         began, told_of = time.monotonic(), self._unfinished
@@ -112,12 +115,14 @@ class ToolCalls:
             result = call.work.result() if call.work.done() else self._not_yet(call)
         if earlier is None:
             return result
-        if earlier is told_of and earlier.is_picked_up_by(name, given):
-            return result if self._unfinished else _prefaced(f"Your earlier {call.name} has ended.", result)
+        if earlier is told_of and earlier.is_resumed_by(name, given):
+            return (
+                result if self._unfinished else _with_prefix(f"Your earlier {call.name} has ended.", result)
+            )
         why = (
             f"Error: This {name} did not run, as you had not yet seen the result of your earlier {call.name}."
         )
-        return _prefaced(why, result).model_copy(update={"is_error": True})
+        return _with_prefix(why, result).model_copy(update={"is_error": True})
 
     def _not_yet(self, call: _Call) -> CallToolResult:
         text = (
@@ -131,7 +136,7 @@ class ToolCalls:
         try:
             arguments = tools()[name].model_validate(given)
             self._session = self._session or self._attach(self._client)
-            return await self._carry_out(self._session, name, arguments)
+            return await self._execute_pending(self._session, name, arguments)
         except ValidationError as error:
             problem = explain(error)
             problem = in_arguments_words(problem, name) if error.title == "BrowserOperation" else problem
@@ -143,7 +148,9 @@ class ToolCalls:
                 await self._end_session()
             return _failure(f"{error}. Another call would begin a new run, on a blank page.")
 
-    async def _carry_out(self, session: AttachedSession, name: str, arguments: Arguments) -> CallToolResult:
+    async def _execute_pending(
+        self, session: AttachedSession, name: str, arguments: Arguments
+    ) -> CallToolResult:
         page, search = (
             (arguments.page, arguments.search) if isinstance(arguments, SnapshotArguments) else (None, None)
         )
@@ -180,7 +187,7 @@ class ToolCalls:
         limit = self._limit or (_VS_CODE_BYTES if is_vs_code else _USUAL_CHARACTERS)
         if snapshot.error is None:
             view = view_of(snapshot, limit - _PREFACE_ROOM, page=page, search=search, size=size)
-            text = view.describe() + _MORE * bool(view.note)
+            text = view.describe() + (_MORE if view.note else "")
         else:  # Its pages would not be those of `snapshot`, so it shows what is in view or is named.
             limit = min(limit, _ERROR_CHARACTERS) - _PREFACE_ROOM
             view = view_of(snapshot, limit, goal=snapshot.error, size=size)
@@ -199,14 +206,14 @@ def _failure(cause: str) -> CallToolResult:
     )
 
 
-def _prefaced(words: str, result: CallToolResult) -> CallToolResult:
+def _with_prefix(words: str, result: CallToolResult) -> CallToolResult:
     first, *others = result.content
     if isinstance(first, TextContent):
         return result.model_copy(update={"content": [TextContent(text=f"{words}\n\n{first.text}"), *others]})
     return result.model_copy(update={"content": [TextContent(text=words), first, *others]})
 
 
-def _telling(given: dict[str, object]) -> dict[str, object]:
+def _identifying_arguments(given: dict[str, object]) -> dict[str, object]:
     """The arguments that tell one call from another."""
     return {key: value for key, value in given.items() if key != "reason" and value is not None}
 

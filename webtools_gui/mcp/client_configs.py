@@ -18,7 +18,7 @@ _PASSED_ON = (
     "PLAYWRIGHT_BROWSERS_PATH",
 )
 """A client starts its servers with few variables. These locate the window, the store and the browser."""
-_PATIENCE_SECONDS = 3600
+_WAIT_SECONDS = 3600
 
 
 class Client(NamedTuple):
@@ -41,7 +41,7 @@ def _environment() -> dict[str, str]:
 
 
 def holds_password() -> bool:
-    """Whether the configurations have the store's password in them."""
+    """Return whether the configurations have the store's password in them."""
     store = os.environ.get("WEBTOOLS_STORE", "")
     return mask_url(store) != store
 
@@ -60,7 +60,7 @@ def _claude_code() -> str:
 
 
 def _codex() -> str:
-    values = {"command": command_line(), "args": ["mcp"], "tool_timeout_sec": _PATIENCE_SECONDS}
+    values = {"command": command_line(), "args": ["mcp"], "tool_timeout_sec": _WAIT_SECONDS}
     values |= {f"env.{name}": value for name, value in _environment().items()}
     lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in values.items())
     return "\n".join(["[mcp_servers.webtools]", *lines])

@@ -53,7 +53,7 @@ def _field(model: type[BaseModel], name: str, *, required: bool, alias: str | No
 
 
 def _arguments_of(kind: OperationType, spec: Spec) -> type[Arguments]:
-    keys = (*spec.keys, *["timeout_ms"] * (kind is OperationType.WAIT_FOR))
+    keys = (*spec.keys, *(["timeout_ms"] if kind is OperationType.WAIT_FOR else []))
     fields = {name: _field(BrowserOperation, name, required=spec.requires(name)) for name in keys}
     summary = spec.summary
     if spec.value == "URL":

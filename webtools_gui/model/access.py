@@ -50,7 +50,7 @@ class Access(Value):
         return bool(self.origins)
 
     def __or__(self, other: "Access") -> "Access":
-        """For an origin that both have, the other's credentials or headers count."""
+        """Merge the two. For an origin that both have, the other's credentials or headers count."""
         return Access.model_construct(
             http_credentials=self.http_credentials | other.http_credentials,
             extra_headers=self.extra_headers | other.extra_headers,
@@ -66,7 +66,7 @@ class Access(Value):
         return [*self.http_credentials.values(), *headers]
 
     def masked(self, secrets: dict[str, str] | None = None) -> "Access":
-        """With a placeholder for each value that is spelled out. Those move into `secrets`."""
+        """Return it with a placeholder for each value that is spelled out. Those move into `secrets`."""
         secrets = {} if secrets is None else secrets
         return Access.model_construct(
             http_credentials=checked_credentials(self.http_credentials, secrets),
@@ -79,7 +79,10 @@ class Access(Value):
 
 
 def origin_of(url: str) -> str | None:
-    """As a browser writes it: `https://example.com`, with the port unless it is the usual one."""
+    """Return a URL's origin.
+
+    As a browser writes it: `https://example.com`, with the port unless it is the usual one.
+    """
     try:
         address = urlsplit(url.strip())
         host, port = (address.hostname or "").encode("idna").decode(), address.port
@@ -92,26 +95,35 @@ def origin_of(url: str) -> str | None:
 
 
 def checked_credentials(given: Credentials, secrets: dict[str, str]) -> Credentials:
-    """Each password that is spelled out moves into `secrets`, and leaves a placeholder."""
+    """Return validated credentials.
+
+    Each password that is spelled out moves into `secrets`, and leaves a placeholder.
+    """
     checked = {}
     for written, login in given.items():
         origin = _required_origin(written)
         if not (found := _LOGIN.fullmatch(login)):
             raise ValueError(f"The credentials for {origin} must be written as user:password")
         user, password = found.groups()
-        checked[origin] = f"{user}:{_kept_in(secrets, origin, 'password', password)}"
+        checked[origin] = f"{user}:{_store_secret(secrets, origin, 'password', password)}"
     return checked
 
 
 def is_setting(name: str, value: str) -> bool:
-    """Whether a header is plainly no secret. As one, its `true` or `admin` would be masked on every page."""
+    """Return whether a header is plainly no secret.
+
+    As one, its `true` or `admin` would be masked on every page.
+    """
     return bool(
         _FLAG.fullmatch(value) or (_NAMES_A_SETTING.fullmatch(name) and _PLAIN_WORDS.fullmatch(value))
     )
 
 
 def checked_headers(given: Headers, secrets: dict[str, str]) -> Headers:
-    """Each value that is spelled out, but a setting's, moves into `secrets` and leaves a placeholder."""
+    """Return validated headers.
+
+    Each value that is spelled out, but a setting's, moves into `secrets` and leaves a placeholder.
+    """
     checked: Headers = {}
     for written, headers in given.items():
         origin = _required_origin(written)
@@ -128,7 +140,7 @@ def masked_header(origin: str, name: str, value: str, secrets: dict[str, str]) -
     """The value with a placeholder for what is secret in it. That moves into `secrets`."""
     scheme, token = _SCHEME_OF_TOKEN.findall(value.strip())[0]
     is_plain = is_setting(name, value.strip())
-    return f"{scheme}{token if is_plain else _kept_in(secrets, origin, name, token)}"
+    return f"{scheme}{token if is_plain else _store_secret(secrets, origin, name, token)}"
 
 
 def bound_secrets(credentials: Credentials, headers: Headers) -> dict[str, str]:
@@ -139,12 +151,12 @@ def bound_secrets(credentials: Credentials, headers: Headers) -> dict[str, str]:
 
 
 def read_credentials(lines: Iterable[str]) -> Credentials:
-    """From lines of `ORIGIN=USER:PASSWORD`."""
+    """Parse credentials. From lines of `ORIGIN=USER:PASSWORD`."""
     return dict(_by_origin(lines, "USER:PASSWORD"))
 
 
 def read_headers(lines: Iterable[str]) -> Headers:
-    """From lines of `ORIGIN=NAME: VALUE`."""
+    """Parse headers. From lines of `ORIGIN=NAME: VALUE`."""
     headers: Headers = {}
     for origin, header in _by_origin(lines, "NAME: VALUE"):
         name, _, value = header.partition(":")
@@ -166,7 +178,7 @@ def _required_origin(written: str) -> str:
     raise ValueError("An origin is a scheme, a host and any port, such as https://staging.example.com")
 
 
-def _kept_in(secrets: dict[str, str], origin: str, what: str, value: str) -> str:
+def _store_secret(secrets: dict[str, str], origin: str, what: str, value: str) -> str:
     if not value or secret_names(value):
         return value
     secrets[name := _secret_name(origin, what)] = value
@@ -174,6 +186,9 @@ def _kept_in(secrets: dict[str, str], origin: str, what: str, value: str) -> str
 
 
 def _secret_name(origin: str, what: str) -> str:
-    """It is the same at every start, so that a variable can give the value next time."""
+    """Return the name of an origin's secret.
+
+    It is the same at every start, so that a variable can give the value next time.
+    """
     site = origin.removeprefix("https://").replace("://", "_").replace("-", "__")
     return re.sub(r"\W", "_", f"{site}_{what}").upper()

@@ -9,7 +9,10 @@ from webtools_gui.model.operation import FormField
 
 
 class BrowserState(Value):
-    """It holds cookies, so it goes into a store and never into a recording."""
+    """A page's cookies, storage and form values.
+
+    It holds cookies, so it goes into a store and never into a recording.
+    """
 
     url: str
     storage: dict[str, Any]

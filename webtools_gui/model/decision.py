@@ -8,7 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 from webtools_gui.model.base import Value
 from webtools_gui.model.extraction import Recipe
 from webtools_gui.model.operation import BrowserOperation
-from webtools_gui.model.text import shorten
+from webtools_gui.model.text import counted, shorten
 
 Record = dict[str, Any]
 
@@ -24,7 +24,7 @@ class Extract(Value):
 
     def describe(self) -> str:
         count = len(self.records)
-        return f"Extract {count} record{'s' * (count != 1)}" if count or not self.recipe else "Extract"
+        return f"Extract {counted(count, 'record')}" if count or not self.recipe else "Extract"
 
 
 class Follow(Value):
@@ -65,7 +65,10 @@ Decision = Annotated[Extract | Follow | Act | Stop, Field(discriminator="kind")]
 
 
 def describe_with_values(decision: Decision) -> str:
-    """Such as `Extract 1 record (Estate, $78)`: an Extract's first record tells it from another."""
+    """Describe a decision with what it extracts.
+
+    Such as `Extract 1 record (Estate, $78)`: an Extract's first record tells it from another.
+    """
     records = decision.records[:1] if isinstance(decision, Extract) else ()
     values = ", ".join(str(value) for record in records for value in record.values())
-    return decision.describe() + f" ({shorten(values, 80)})" * bool(values)
+    return decision.describe() + (f" ({shorten(values, 80)})" if values else "")

@@ -98,10 +98,10 @@ class Spec(NamedTuple):
     @property
     def keys(self) -> tuple[str, ...]:
         """The names of all the fields that it takes."""
-        return (*self.needs, *_POINT * self.points, *self.may_take)
+        return (*self.needs, *(_POINT if self.points else ()), *self.may_take)
 
     def requires(self, key: str) -> bool:
-        """Whether it needs this field, and no other can stand in for it."""
+        """Return whether it needs this field, and no other can stand in for it."""
         return key in self.needs and _STAND_INS.get(key) not in self.keys
 
 
@@ -297,7 +297,9 @@ class BrowserOperation(_Placed, _Typed):
         }
         needs = _CHECK_NEEDS[self.checks] if self.type is OperationType.EXPECT else self.spec.needs
         if missing := [to_pascal(name) for name in needs if not given[name]]:
-            hint = " (X and Y may stand in for it)" * (self.spec.points and missing == ["ElementIndex"])
+            hint = (
+                " (X and Y may stand in for it)" if self.spec.points and missing == ["ElementIndex"] else ""
+            )
             raise ValueError(f"{self.type} needs {' and '.join(missing)}{hint}")
         return self
 
@@ -347,7 +349,7 @@ class BrowserOperation(_Placed, _Typed):
 
         def dropped(holder: Holder) -> dict[str, None]:
             has_offset = isinstance(holder, _Placed) and holder.offset and (holder.target or self.target)
-            return dict.fromkeys([_ELEMENT] * bool(holder.target) + [*_POINT] * bool(has_offset))
+            return dict.fromkeys(([_ELEMENT] if holder.target else []) + ([*_POINT] if has_offset else []))
 
         return self.amended(dropped)
 
@@ -359,7 +361,7 @@ class BrowserOperation(_Placed, _Typed):
             yield "to", (self.to,)
 
     def describe(self) -> str:
-        """One line, such as `Fill "Email" with "ada@example.com"`."""
+        """Return one line, such as `Fill "Email" with "ada@example.com"`."""
         words = [self.type.value]
         if self.fields:
             words.append(", ".join(_name_place(field) for field in self.fields))
@@ -372,7 +374,7 @@ class BrowserOperation(_Placed, _Typed):
         elif self.chooses_several:
             words += ["with", shorten(", ".join(map(quote, self.values or ())), 80) or "nothing"]
         elif self.value is not None:
-            words += ["with"] * self.has_element + [quote(shorten(self.value, 80))]
+            words += (["with"] if self.has_element else []) + [quote(shorten(self.value, 80))]
         if manner := self.manner:
             words.append(f"({', '.join(manner)})")
         return " ".join(words)
@@ -380,8 +382,8 @@ class BrowserOperation(_Placed, _Typed):
     @property
     def manner(self) -> list[str]:
         """How it differs from one plain click, such as `right button` and `Shift`."""
-        button = [f"{self.button} button"] * (self.button is not Button.LEFT)
-        return [*button, *[f"{self.clicks} clicks"] * (self.clicks > 1), *map(str, self.modifiers)]
+        button = [f"{self.button} button"] if self.button is not Button.LEFT else []
+        return [*button, *([f"{self.clicks} clicks"] if self.clicks > 1 else []), *map(str, self.modifiers)]
 
 
 Placed = BrowserOperation | Place
@@ -400,5 +402,5 @@ def _name_place(holder: Holder) -> str:
     if not words and holder.element_index is not None:
         words.append(f"[{holder.element_index}]")
     if isinstance(holder, _Placed) and (point := holder.point):
-        words.append(f"{'at ' * bool(words)}({point[0]:.0f}, {point[1]:.0f})")
+        words.append(f"{'at ' if words else ''}({point[0]:.0f}, {point[1]:.0f})")
     return " ".join(words) or "another place on it"

@@ -14,7 +14,7 @@ from webtools_gui.model.extraction import Evidence, Recipe
 from webtools_gui.model.model_call import Usage
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import Target
-from webtools_gui.model.verdict import PlannedTask, Verdict
+from webtools_gui.model.verdict import Verdict
 
 
 def now() -> datetime:
@@ -78,12 +78,12 @@ class Outcome(Value):
     def ok(self) -> bool:
         return self.status is StepStatus.DONE
 
-    def failing(self, failure: Failure, status: StepStatus = StepStatus.FAILED) -> Self:
+    def with_failure(self, failure: Failure, status: StepStatus = StepStatus.FAILED) -> Self:
         return self.model_copy(
             update={"status": status, "error": failure.message, "error_kind": failure.kind}
         )
 
-    def noting(self, *notices: str) -> Self:
+    def with_notices(self, *notices: str) -> Self:
         return self.model_copy(update={"notices": (*self.notices, *notices)})
 
     def __str__(self) -> str:
@@ -171,13 +171,6 @@ class Run(Value):
     """What its batch made of it."""
     review: Verdict | None = Field(None, exclude_if=lambda review: review is None)
     """What the person made of it."""
-    tasks: tuple[PlannedTask, ...] = ()
-    """Set in the header of a batch, which has no steps: each of its attempts is a run of its own."""
-
-    @property
-    def attempt_ids(self) -> list[str]:
-        """Of a batch: the ids of its runs, whether or not they have begun."""
-        return [task.run_id(self.id, number) for task in self.tasks for number in range(1, task.times + 1)]
 
     @property
     def title(self) -> str:
@@ -186,5 +179,5 @@ class Run(Value):
 
     @property
     def standing_verdict(self) -> Verdict | None:
-        """The person's word goes before the batch's."""
+        """The verdict that counts. The person's word goes before the batch's."""
         return self.review or self.verdict

@@ -22,11 +22,11 @@ class Origin(NamedTuple):
     """That of the other tool's step that holds it, if that counts differently."""
 
     def name(self, action: str = "") -> str:
-        """Such as `Step 5 (wait; step 3 of the file)`."""
+        """Name a step for a message. Such as `Step 5 (wait; step 3 of the file)`."""
         details = "; ".join(
-            [action] * bool(action) + [f"step {self.in_file} of the file"] * bool(self.in_file)
+            ([action] if action else []) + ([f"step {self.in_file} of the file"] if self.in_file else [])
         )
-        return f"Step {self.number}" + f" ({details})" * bool(details)
+        return f"Step {self.number}" + (f" ({details})" if details else "")
 
 
 class SequenceStep(Value):
@@ -121,7 +121,7 @@ class Sequence(Value):
         return list(dict.fromkeys(p.name for p in self._parts() if isinstance(p, template.Secret)))
 
     def bind(self, values: Mapping[str, str] | None = None) -> tuple[SequenceStep, ...]:
-        """Its steps as they are to run, with parameters filled in. Disabled ones keep their place."""
+        """Return its steps as they are to run, with parameters filled in. Disabled ones keep their place."""
         known = {**self.defaults, **(values or {})}
         if missing := [name for name in self.parameters if name not in known]:
             raise RunError(f"No value for {', '.join(missing)}. Give one with --set {missing[0]}=VALUE")

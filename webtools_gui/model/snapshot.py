@@ -134,7 +134,7 @@ class Element(Value):
         return self.takes_text or self.takes_option or self.checked is not None
 
     def describe(self) -> str:
-        """One line that identifies it without the page's content."""
+        """Return one line that identifies it without the page's content."""
         kind = f"{self.tag}[{self.type}]" if self.tag == "input" else self.tag
         words = [f"[{self.index}] {kind}:"]
         if self.text:
@@ -240,7 +240,7 @@ class Snapshot(Value):
     def with_result(
         self, failure: Failure | None = None, notices: Iterable[str] = (), effects: Iterable[Effect] = ()
     ) -> Self:
-        """The same page, with this in place of what it told of an operation."""
+        """The same page, with this in place of what it reported of an operation."""
         error, kind = failure or (None, None)
         told = {"error": error, "error_kind": kind, "notices": tuple(notices), "effects": tuple(effects)}
         return self.model_copy(update=told)
@@ -252,7 +252,10 @@ class Snapshot(Value):
             lines.append(f"Error: {self.error}")
         lines += [f"Notice: {notice}" for notice in self.notices]
         if len(self.tabs) > 1:
-            lines += [f"Tab {t.number}{' (active)' * t.active}: {quote(t.title)} {t.url}" for t in self.tabs]
+            lines += [
+                f"Tab {t.number}{' (active)' if t.active else ''}: {quote(t.title)} {t.url}"
+                for t in self.tabs
+            ]
         if self.has_more_content:
             lines.append("There is more page below the viewport.")
         return "\n".join(lines)

@@ -59,7 +59,7 @@ class Locator(WireValue):
         return self
 
     @property
-    def goes_by_words(self) -> bool:
+    def matches_by_text(self) -> bool:
         """Whether what it matches is named by the page's words, and not by its markup or its order."""
         return self.kind not in (LocatorKind.CSS, LocatorKind.XPATH) and not self.place
 
@@ -82,13 +82,13 @@ class Locator(WireValue):
         return own.model_copy(update={"has": has, "within": within})
 
     def describe(self) -> str:
-        """Such as `button "Remove" in row with text "Birch"`."""
+        """Describe the locator. Such as `button "Remove" in row with text "Birch"`."""
         if self.words is None:
             selector = f"{'CSS' if self.kind is LocatorKind.CSS else 'XPath'} {shorten(self.value, 200)}"
             is_role = self.kind is LocatorKind.ROLE
             said = self.value if is_role else "row or card" if self.value == ANY_ROW else selector
         else:
-            like = "containing " * self.loose
+            like = "containing " if self.loose else ""
             said = f"{_NOUNS.get(self.kind, self.value)} {like}{quote(shorten(self.words, 80))}"
         said += f" with {self.has.describe()}" if self.has else ""
         said += f" in {self.within.describe()}" if self.within else ""

@@ -57,7 +57,7 @@ def fill(template: str, values: Mapping[str, str]) -> str:
 
 
 def _between(pattern: re.Pattern[str], text: str) -> list[tuple[str, re.Match[str] | None]]:
-    """Each match with the text before it, and then the rest with None."""
+    """Return each match with the text before it, and then the rest with None."""
     pairs: list[tuple[str, re.Match[str] | None]] = []
     start = 0
     for match in pattern.finditer(text):

@@ -21,7 +21,7 @@ _MAX_PLACES = 2_000
 
 
 def find_evidence(records: Sequence[Record], snapshot: Snapshot) -> tuple[Evidence, ...]:
-    """One entry for each text and number. `true`, `false` and blanks are not words of the page."""
+    """Return one entry for each text and number. `true`, `false` and blanks are not words of the page."""
     page = _Page(snapshot)
     evidence = []
     near = 0
@@ -88,7 +88,7 @@ class _Page:
                 yield start, end
 
     def _splits_word(self, at: int) -> bool:
-        """Whether a cut here would find "$9" in "$99" or "$9.50", or "Pro" in "Product"."""
+        """Return whether a cut here would find "$9" in "$99" or "$9.50", or "Pro" in "Product"."""
         before, after = self._text[max(at - 2, 0) : at], self._text[at : at + 2]
         if not before or not after:
             return False
@@ -98,7 +98,11 @@ class _Page:
     def passage(self, places: list[tuple[int, int]], near: int) -> str:
         start, end = min(places, key=lambda place: max(place[0] - near, 2 * (near - place[0])))
         first, last = max(start - _AROUND, 0), end + _AROUND
-        return "…" * (first > 0) + shorten(self._text[first:last], 300) + "…" * (last < len(self._text))
+        return (
+            ("…" if first > 0 else "")
+            + shorten(self._text[first:last], 300)
+            + ("…" if last < len(self._text) else "")
+        )
 
     def element_with(self, value: str | float) -> str:
         """The line of a link or a field that holds `value`, which the content does not show."""
@@ -115,5 +119,5 @@ class _Page:
 
 
 def _fold(text: str) -> str:
-    """One character for each that is not white space."""
+    """Return one character for each that is not white space."""
     return "".join(text.replace("İ", "i").lower().replace("ς", "σ").translate(_PLAIN).split())

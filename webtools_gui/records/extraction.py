@@ -45,7 +45,7 @@ def json_schema_of(schema: Schema | None) -> dict[str, Any] | None:
     return schema
 
 
-async def carry_out(
+async def run_extract(
     decision: Extract, session: "BrowserSession", snapshot: Snapshot, schema: Schema | None = None
 ) -> Outcome:
     """Keep all of the decision's records, or none if one does not fit `schema`."""
@@ -78,7 +78,7 @@ class _RecordError(Exception):
 
 
 def _as_json(records: Sequence[Record]) -> list[Record]:
-    """The records as a store will give them back."""
+    """The records as a store will return them."""
     try:
         return list(to_jsonable_python(records, inf_nan_mode="null"))
     except ValueError as error:
@@ -107,4 +107,4 @@ def _checked(record: Record, number: int, schema: Schema | None) -> Record:
 
 def _some_of(names: list[str]) -> str:
     more = len(names) - _MAX_NAMED
-    return ", ".join(names[:_MAX_NAMED]) + f" and {more} more" * (more > 0)
+    return ", ".join(names[:_MAX_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -19,7 +19,10 @@ class Output:
     processors: Sequence[Processor] = ()
 
     async def write(self, run: Run, step: int, records: Sequence[Record]) -> None:
-        """A record's key is the same when its step runs again, but not in a later run with its id."""
+        """Write a step's records to the sinks.
+
+        A record's key is the same when its step runs again, but not in a later run with its id.
+        """
         for position, record in enumerate(records, 1):
             if (processed := await process(record, self.processors)) is not None:
                 for sink in self.sinks:

@@ -12,7 +12,10 @@ _TYPES = ("string", "number", "integer", "boolean", "array")
 
 
 def read_schema(text: str) -> dict[str, Any] | None:
-    """From JSON, or from names such as `name, price: number`. Blank text is no schema."""
+    """Parse a record's schema.
+
+    From JSON, or from names such as `name, price: number`. Blank text is no schema.
+    """
     if text.lstrip().startswith(("{", "[")):
         return _checked(text)
     properties: dict[str, dict[str, Any]] = {}

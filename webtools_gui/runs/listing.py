@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from webtools_gui.model.batch import BatchHeader
 from webtools_gui.model.run import Run
 from webtools_gui.stores.protocol import RunStore
 
@@ -17,13 +18,13 @@ class ListedRun(NamedTuple):
 
     @property
     def can_resume(self) -> bool:
-        """A batch goes on by its id, and a program by a fork."""
-        return not (self.is_driven or self.run.tasks or self.run.command)
+        """Whether Resume applies. A batch goes on by its id, and a program by a fork."""
+        return not (self.is_driven or isinstance(self.run, BatchHeader) or self.run.command)
 
     @property
     def state(self) -> str:
         """The verdict or the stop reason, or else `batch`, `running`, `failed` or `unfinished`."""
-        if self.run.tasks:
+        if isinstance(self.run, BatchHeader):
             return "batch"
         is_under_way = self.is_driven and not (self.run.stop_reason or self.run.verdict)
         if (verdict := self.run.standing_verdict) and not is_under_way:

@@ -11,8 +11,10 @@ WINDOW = 20
 """How many steps back a repeat is looked for."""
 
 
-def turn_of(step: Step) -> Hashable | None:
-    """Equal for two steps that did the same on the same page with the same result.
+def loop_key(step: Step) -> Hashable | None:
+    """Return a key for noticing loops.
+
+    Equal for two steps that did the same on the same page with the same result.
 
     None for a step that cannot be part of a loop, since a person wrote it down or it never ran.
     """
@@ -29,8 +31,8 @@ def turn_of(step: Step) -> Hashable | None:
 
 def notice_loop(history: Sequence[Step], step: Step) -> tuple[str, ...]:
     """What to tell the brain if `step` repeats an earlier one."""
-    turn = turn_of(step)
-    repeats = [str(earlier.number) for earlier in history[-WINDOW:] if turn and turn_of(earlier) == turn]
+    turn = loop_key(step)
+    repeats = [str(earlier.number) for earlier in history[-WINDOW:] if turn and loop_key(earlier) == turn]
     if not repeats:
         return ()
     return (

@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from webtools_gui.model.batch import BatchHeader, attempt_ids_of
 from webtools_gui.model.errors import RunError, StoreError
 from webtools_gui.model.run import Run, now
 from webtools_gui.runs.listing import list_runs
@@ -22,7 +23,7 @@ class Deletion:
     in_use: list[Run] = field(default_factory=list)
     """The runs and batches that were left because a process is writing to them."""
     is_space_returned: bool = True
-    """False if a large SQLite file has to be rewritten for that, and waits until no run is being written."""
+    """False if the space is not free yet: a large SQLite file is rewritten only when no run is written."""
 
 
 @dataclass
@@ -44,17 +45,17 @@ async def delete_runs(store: RunStore | str, run_ids: Iterable[str], *, dry_run:
     """
     wanted = dict.fromkeys([run_ids] if isinstance(run_ids, str) else run_ids)
     async with _opened(store) as runs:
-        families = {each.head.id: each for each in _families_of(await runs.list_runs())}
-        batches = {run.id: each.head.id for each in families.values() for run in each.attempts}
+        groups = {each.head.id: each for each in _groups_of(await runs.list_runs())}
+        batches = {run.id: each.head.id for each in groups.values() for run in each.attempts}
         for run_id in wanted:
             if run_id in batches and batches[run_id] not in wanted:
                 raise RunError(
                     f"{run_id!r} is an attempt of the batch {batches[run_id]!r}, whose pass rate would "
                     "change without it. Delete the whole batch instead."
                 )
-            if run_id not in batches and run_id not in families:
-                families[run_id] = _RunGroup(await _unlisted(runs, run_id))
-        return await _delete(runs, [families[each] for each in wanted if each in families], dry_run)
+            if run_id not in batches and run_id not in groups:
+                groups[run_id] = _RunGroup(await _unlisted(runs, run_id))
+        return await _delete(runs, [groups[each] for each in wanted if each in groups], dry_run)
 
 
 async def prune_runs(
@@ -73,12 +74,8 @@ async def prune_runs(
     if (keep or 0) < 0 or (older_than or timedelta()) < timedelta():
         raise RunError("Neither older_than nor keep can be negative")
     async with _opened(store) as runs:
-        families = sorted(
-            _families_of(await runs.list_runs()), key=lambda each: each.updated_at, reverse=True
-        )
-        old = [
-            each for each in families[keep or 0 :] if not older_than or now() - each.updated_at > older_than
-        ]
+        groups = sorted(_groups_of(await runs.list_runs()), key=lambda each: each.updated_at, reverse=True)
+        old = [each for each in groups[keep or 0 :] if not older_than or now() - each.updated_at > older_than]
         return await _delete(runs, old, dry_run)
 
 
@@ -91,21 +88,24 @@ async def _opened(store: RunStore | str) -> AsyncIterator[RunStore]:
         yield store
 
 
-def _families_of(runs: list[Run]) -> list[_RunGroup]:
-    families = {run.id: _RunGroup(run) for run in runs}
-    planned = {attempt: run.id for run in runs for attempt in run.attempt_ids}
-    batch_ids = sorted((run.id for run in runs if run.tasks), key=len, reverse=True)
+def _groups_of(runs: list[Run]) -> list[_RunGroup]:
+    groups = {run.id: _RunGroup(run) for run in runs}
+    planned = {attempt: run.id for run in runs for attempt in attempt_ids_of(run)}
+    batch_ids = sorted((run.id for run in runs if isinstance(run, BatchHeader)), key=len, reverse=True)
     for run in runs:
         batch_id = planned.get(run.id)
         if batch_id is None and run.verdict:  # Its batch went on with fewer attempts or tasks.
             batch_id = next((each for each in batch_ids if run.id.startswith(f"{each}/")), None)
-        if batch_id is not None and not run.tasks:
-            families[batch_id].attempts.append(families.pop(run.id).head)
-    return list(families.values())
+        if batch_id is not None and not isinstance(run, BatchHeader):
+            groups[batch_id].attempts.append(groups.pop(run.id).head)
+    return list(groups.values())
 
 
 async def _unlisted(store: RunStore, run_id: str) -> Run:
-    """A run whose header is damaged is in no list, and yet takes space."""
+    """Return the header of a run that is not listed.
+
+    A run whose header is damaged is in no list, and yet takes space.
+    """
     try:
         run = await store.load_run(run_id)
     except DamagedError:
@@ -115,42 +115,47 @@ async def _unlisted(store: RunStore, run_id: str) -> Run:
     return run
 
 
-async def _delete(store: RunStore, families: list[_RunGroup], dry_run: bool) -> Deletion:
+async def _delete(store: RunStore, groups: list[_RunGroup], dry_run: bool) -> Deletion:
     deletion = Deletion()
-    for family in families:
+    for group in groups:
         try:
-            if await _is_in_use(store, family):
-                deletion.in_use.append(family.head)
+            if await _is_in_use(store, group):
+                deletion.in_use.append(group.head)
             elif dry_run:
-                deletion.deleted += [*family.attempts, family.head]
+                deletion.deleted += [*group.attempts, group.head]
             else:
-                await _delete_family(store, family, deletion)
+                await _delete_group(store, group, deletion)
         except RunError:  # A process took it just now.
-            deletion.in_use.append(family.head)
+            deletion.in_use.append(group.head)
     if not dry_run:
         is_shared = any(each.is_driven for each in await list_runs(store))
         deletion.is_space_returned = await store.compact(is_in_use=is_shared)
     return deletion
 
 
-async def _is_in_use(store: RunStore, family: _RunGroup) -> bool:
-    """Whether it has a driver now, or has had one since it was listed."""
-    for run in (family.head, *(each for each in family.attempts if not each.verdict)):
+async def _is_in_use(store: RunStore, group: _RunGroup) -> bool:
+    """Return whether it has a driver now, or has had one since it was listed."""
+    for run in (group.head, *(each for each in group.attempts if not each.verdict)):
         if await store.is_leased(run.id):
             return True
     with suppress(DamagedError):
-        return await store.load_run(family.head.id) not in (None, family.head)
+        return await store.load_run(group.head.id) not in (None, group.head)
     return False
 
 
-async def _delete_family(store: RunStore, family: _RunGroup, deletion: Deletion) -> None:
-    """The batch goes last, so that a crash leaves no attempt for a later batch with that id to count."""
-    if family.attempts:
+async def _delete_group(store: RunStore, group: _RunGroup, deletion: Deletion) -> None:
+    """Delete a run, or a batch with its attempts.
+
+    The batch goes last, so that a crash leaves no attempt for a later batch with that id to count.
+    """
+    if group.attempts:
         async with AsyncExitStack() as holding:
-            with suppress(StoreError):  # A full store cannot grant a lease, yet deleting is how it is mended.
-                await holding.enter_async_context(store.lease(family.head.id))
-            for attempt in family.attempts:
+            with suppress(
+                StoreError
+            ):  # A full store cannot grant a lease, yet deleting is how it is repaired.
+                await holding.enter_async_context(store.lease(group.head.id))
+            for attempt in group.attempts:
                 await store.delete_run(attempt.id)
                 deletion.deleted.append(attempt)
-    await store.delete_run(family.head.id)
-    deletion.deleted.append(family.head)
+    await store.delete_run(group.head.id)
+    deletion.deleted.append(group.head)

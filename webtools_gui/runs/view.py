@@ -60,7 +60,7 @@ class RunView:
         self._keep([step] if step else [])
 
     def cached(self, number: int) -> Step | None:
-        """The step if it is in memory, for code that cannot wait, such as painting a list."""
+        """Return the step if it is in memory, for code that cannot wait, such as painting a list."""
         return self._steps.get(number)
 
     async def step(self, number: int) -> Step:
@@ -80,7 +80,7 @@ class RunView:
             start = steps[-1].number + 1
 
     async def steps(self) -> list[Step]:
-        """All the steps at once, as for an export or a chart."""
+        """Return all the steps at once, as for an export or a chart."""
         return [step async for step in self.scan()]
 
     async def records(self) -> list[Record]:
@@ -91,7 +91,7 @@ class RunView:
         return await load_page(self.reader, self.run.id, page)
 
     async def screenshot(self, page: PageRef) -> bytes | None:
-        """Only the JPEG, as for a film strip."""
+        """Return only the JPEG, as for a film strip."""
         return await self.reader.load_blob(self.run.id, page.screenshot) if page.screenshot else None
 
     async def calls(self, step: Step) -> list[ModelCall]:
@@ -104,7 +104,10 @@ class RunView:
         return await load_value(self.reader, self.run.id, step.activity, Activity)
 
     async def program_call(self, step: Step) -> ProgramCall | None:
-        """For another program's step: its locator, its source line and what the program printed."""
+        """Return a step's program call.
+
+        For another program's step: its locator, its source line and what the program printed.
+        """
         return await load_value(self.reader, self.run.id, step.program, ProgramCall) if step.program else None
 
     async def changes(

@@ -1,1 +1,1 @@
-"""Sequences at work: edited, recorded, cleaned up and played on a workbench. No Qt."""
+"""Sequences in use: edited, recorded, cleaned up and played on a workbench. No Qt."""

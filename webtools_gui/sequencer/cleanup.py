@@ -12,6 +12,7 @@ from webtools_gui.model.operation import OperationType
 from webtools_gui.model.run import Source, Step
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.snapshot import Effect
+from webtools_gui.model.text import counted
 from webtools_gui.runs.view import RunView
 from webtools_gui.sequencer.replay import Replay
 from webtools_gui.workbench import Workbench
@@ -46,7 +47,7 @@ def essential_steps(steps: Steps[Step]) -> list[Step]:
         if len(kept) > fixed and _overwrites(step, kept[-1]):
             kept.pop()
         kept.append(step)
-        if _leaves_something(step):
+        if _has_lasting_effect(step):
             fixed = len(kept)
         elif step.after:
             starts = [earlier.before and earlier.before.signature for earlier in kept[fixed:]]
@@ -71,13 +72,13 @@ async def clean_up(bench: Workbench, view: RunView, confirm: Confirm | None = No
         return CleanUp(None, "No step would be left.")
     if (sending := [step for step in kept if sent_data(step)]) and not (confirm and await confirm(sending)):
         return CleanUp(None, "The clean-up was not tried, since that would send data again.")
-    if problem := await _try_out(bench, sequence, steps):
+    if problem := await _verify_by_replay(bench, sequence, steps):
         return CleanUp(None, f"The clean-up is not offered: {problem}")
-    count = f"{len(dropped)} step{'s' * (len(dropped) > 1)}"
+    count = counted(len(dropped), "step")
     return CleanUp(sequence, f"A replay without {count} reached the same end.", dropped)
 
 
-async def _try_out(bench: Workbench, sequence: Sequence, original: Steps[Step]) -> str | None:
+async def _verify_by_replay(bench: Workbench, sequence: Sequence, original: Steps[Step]) -> str | None:
     """What kept a replay from the original's end."""
     options = bench.options.model_copy(update={"storage_state_path": None})
     async with await bench.sibling(options) as trial:
@@ -99,8 +100,8 @@ async def _try_out(bench: Workbench, sequence: Sequence, original: Steps[Step]) 
     return None
 
 
-def _leaves_something(step: Step) -> bool:
-    """Whether a step counts even if the page looks the same after it."""
+def _has_lasting_effect(step: Step) -> bool:
+    """Return whether a step counts even if the page looks the same after it."""
     operation = operation_of(step.decision)
     return (
         isinstance(step.decision, Extract)

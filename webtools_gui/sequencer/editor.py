@@ -12,7 +12,10 @@ from webtools_gui.model.sequence import Sequence, SequenceStep
 
 
 class SequenceEditor:
-    """Each call that changes the sequence is one entry for undo, and is reported to the subscribers."""
+    """Edits a sequence, with undo.
+
+    Each call that changes the sequence is one entry for undo, and is reported to the subscribers.
+    """
 
     def __init__(self, sequence: Sequence | None = None, path: Path | None = None) -> None:
         self.sequence = self._saved = sequence or Sequence()
@@ -55,10 +58,10 @@ class SequenceEditor:
         self._report()
 
     def undo(self) -> None:
-        self._travel(self._past, self._future)
+        self._move_history(self._past, self._future)
 
     def redo(self) -> None:
-        self._travel(self._future, self._past)
+        self._move_history(self._future, self._past)
 
     def change(self, sequence: Sequence) -> None:
         """Put a whole other sequence in its place, such as the cleaned-up or the healed one."""
@@ -89,7 +92,10 @@ class SequenceEditor:
             self.insert(step)
 
     def edit(self, position: int, step: SequenceStep, defaults: Mapping[str, str] | None = None) -> None:
-        """`defaults` are for the parameters that the step brings in. One that has a default keeps it."""
+        """Replace a step.
+
+        `defaults` are for the parameters that the step brings in. One that has a default keeps it.
+        """
         steps, known = list(self.sequence.steps), self.sequence.defaults
         steps[position] = step
         added = {name: value for name, value in (defaults or {}).items() if name not in known}
@@ -151,7 +157,7 @@ class SequenceEditor:
     def _set_steps(self, steps: Iterable[SequenceStep]) -> None:
         self.change(self.sequence.model_copy(update={"steps": tuple(steps)}))
 
-    def _travel(self, source: list[Sequence], destination: list[Sequence]) -> None:
+    def _move_history(self, source: list[Sequence], destination: list[Sequence]) -> None:
         if source:
             destination.append(self.sequence)
             self.sequence = source.pop()

@@ -14,7 +14,7 @@ _LONGEST = 200
 def expectations(
     page: Snapshot, element: Element | None, texts: Sequence[str]
 ) -> dict[str, BrowserOperation]:
-    """Each Expect that holds now, under the words that offer it, the likeliest first."""
+    """Return each Expect that holds now, under the words that offer it, the likeliest first."""
     offers: dict[str, BrowserOperation] = {}
 
     def offer(words: str, check: Check, value: str | None = None, index: int | None = None) -> None:

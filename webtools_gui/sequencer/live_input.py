@@ -9,15 +9,15 @@ from dataclasses import replace
 
 from webtools_gui.browser.live.input import (
     LEAST_DRAG_PIXELS,
+    InputEvent,
     KeyPress,
-    Motion,
     MouseClick,
     MouseDrag,
     MouseMove,
     MouseRelease,
     MouseWheel,
     TextInput,
-    send_motion,
+    send_input,
 )
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.errors import WebToolsError
@@ -39,11 +39,11 @@ class LiveInput:
         self.session = session
         self._recording = recording
         self._tell = tell
-        self._waiting: deque[Motion] = deque()
+        self._waiting: deque[InputEvent] = deque()
         self._arrived = asyncio.Event()
         self._idle = asyncio.Event()
         self._idle.set()
-        self._last: Motion | None = None
+        self._last: InputEvent | None = None
         self._held: MouseRelease | None = None
         """How the button that is down would be let go now."""
         self._worker = asyncio.create_task(self._work())
@@ -52,26 +52,28 @@ class LiveInput:
     def is_idle(self) -> bool:
         return self._idle.is_set()
 
-    def give(self, motion: Motion) -> None:
-        """It never waits. Motions that a slow page has not yet taken are joined where nothing is lost."""
+    def give(self, input_event: InputEvent) -> None:
+        """Queue an input event. Those that a slow page has not yet taken are joined where nothing is lost."""
         last = self._waiting[-1] if self._waiting else None
-        if isinstance(motion, MouseDrag):
-            self._held = MouseRelease(motion.point, motion.modifiers)
-        elif isinstance(motion, MouseRelease):
+        if isinstance(input_event, MouseDrag):
+            self._held = MouseRelease(input_event.point, input_event.modifiers)
+        elif isinstance(input_event, MouseRelease):
             self._held = None
-        elif isinstance(motion, MouseMove) and self._held:
-            self._held = replace(self._held, point=motion.point)
-        elif isinstance(motion, MouseMove) and isinstance(last, MouseMove):
+        elif isinstance(input_event, MouseMove) and self._held:
+            self._held = replace(self._held, point=input_event.point)
+        elif isinstance(input_event, MouseMove) and isinstance(last, MouseMove):
             self._waiting.pop()
-        elif isinstance(motion, MouseWheel) and isinstance(last, MouseWheel):
+        elif isinstance(input_event, MouseWheel) and isinstance(last, MouseWheel):
             self._waiting.pop()
-            motion = replace(motion, across=motion.across + last.across, down=motion.down + last.down)
-        self._waiting.append(motion)
+            input_event = replace(
+                input_event, across=input_event.across + last.across, down=input_event.down + last.down
+            )
+        self._waiting.append(input_event)
         self._idle.clear()
         self._arrived.set()
 
     async def finish(self) -> None:
-        """Let go of the button, and wait until the page has had every motion."""
+        """Let go of the button, and wait until the page has had every event."""
         if self._held:
             self.give(self._held)
         await self._idle.wait()
@@ -80,7 +82,7 @@ class LiveInput:
         self._worker.cancel()
         self._idle.set()
 
-    async def _next(self) -> Motion:
+    async def _next(self) -> InputEvent:
         while not self._waiting:
             self._arrived.clear()
             await self._arrived.wait()
@@ -88,27 +90,27 @@ class LiveInput:
 
     async def _work(self) -> None:
         while True:
-            motion = await self._next()
+            input_event = await self._next()
             try:
-                await self._take(motion)
+                await self._take(input_event)
             except (WebToolsError, ValueError) as error:
                 self._tell(f"That was not recorded: {error}")
             finally:
                 if not self._waiting:
                     self._idle.set()
 
-    async def _take(self, motion: Motion) -> None:
-        if isinstance(motion, MouseDrag):
-            await self._drag(motion)
+    async def _take(self, input_event: InputEvent) -> None:
+        if isinstance(input_event, MouseDrag):
+            await self._drag(input_event)
             return
-        if isinstance(self._last, MouseClick | KeyPress) and not _goes_on(self._last, motion):
+        if isinstance(self._last, MouseClick | KeyPress) and not _continues(self._last, input_event):
             # The recorder may be holding that click or key back, and even a move could close its menu.
             await self._recording.catch_up()
             self._last = None
-        if not isinstance(motion, MouseMove):
-            self._last = motion
+        if not isinstance(input_event, MouseMove):
+            self._last = input_event
         async with self._recording.between_steps():
-            await send_motion(self.session, motion)
+            await send_input(self.session, input_event)
 
     async def _drag(self, grab: MouseDrag) -> None:
         self._last = None
@@ -125,28 +127,34 @@ class LiveInput:
             drag = drag_along(await self._follow(grab), grab.modifiers)
             return await self._placed(drag, prepared, before)
 
-        await self._recording.accompany(beginning, finish)
+        await self._recording.record_manual_step(beginning, finish)
 
     async def _follow(self, grab: MouseDrag) -> list[Point]:
-        """Pass the stroke on as it is made, and give its points."""
+        """Pass the stroke on as it is made, and return its points."""
         points = [grab.point]
-        await send_motion(self.session, grab)
+        await send_input(self.session, grab)
         pressed_at = time.monotonic()
         while True:
-            motion = await self._next()
-            if isinstance(motion, MouseRelease) and math.dist(motion.point, grab.point) < LEAST_DRAG_PIXELS:
+            input_event = await self._next()
+            if (
+                isinstance(input_event, MouseRelease)
+                and math.dist(input_event.point, grab.point) < LEAST_DRAG_PIXELS
+            ):
                 # The press reached the page late, and a button that is held must get all of its time.
-                await asyncio.sleep(pressed_at + motion.seconds - time.monotonic())
-            await send_motion(self.session, motion)
-            if not isinstance(motion, TextInput | KeyPress):
-                points.append(motion.point)
-            if isinstance(motion, MouseRelease):
+                await asyncio.sleep(pressed_at + input_event.seconds - time.monotonic())
+            await send_input(self.session, input_event)
+            if not isinstance(input_event, TextInput | KeyPress):
+                points.append(input_event.point)
+            if isinstance(input_event, MouseRelease):
                 return points
 
     async def _placed(
         self, drag: BrowserOperation, start: BrowserOperation, before: Snapshot
     ) -> BrowserOperation:
-        """Its points move with the element that was grabbed, but its end with what it was dropped on."""
+        """Return a drag with its places.
+
+        Its points move with the element that was grabbed, but its end with what it was dropped on.
+        """
         if not (start.offset and start.point and drag.to and drag.to.point):
             return drag
         shift = [at - of for at, of in zip(start.offset, start.point, strict=True)]
@@ -159,7 +167,10 @@ class LiveInput:
         return start.model_copy(update={"via": tuple(map(along, drag.via)), "to": end})
 
     async def _drop_place(self, end: Place, grabbed: int | None, before: Snapshot) -> Place | None:
-        """By the boxes from before the drag, since what was dragged now lies under the pointer."""
+        """Return where a drag ends.
+
+        By the boxes from before the drag, since what was dragged now lies under the pointer.
+        """
         x, y = end.point or (0, 0)
         under = [
             (box.width * box.height, each.index, (x - box.x, y - box.y))
@@ -175,8 +186,8 @@ class LiveInput:
         return end.model_copy(update=changes) if named.target else None
 
 
-def _goes_on(last: MouseClick | KeyPress, motion: Motion) -> bool:
-    """Whether the motion may be part of a double click."""
-    if isinstance(motion, MouseMove) and isinstance(last, MouseClick):
-        return all(abs(a - b) < LEAST_DRAG_PIXELS for a, b in zip(motion.point, last.point, strict=True))
-    return isinstance(motion, MouseClick) and motion.count > 1
+def _continues(last: MouseClick | KeyPress, input_event: InputEvent) -> bool:
+    """Return whether the event may be part of a double click."""
+    if isinstance(input_event, MouseMove) and isinstance(last, MouseClick):
+        return all(abs(a - b) < LEAST_DRAG_PIXELS for a, b in zip(input_event.point, last.point, strict=True))
+    return isinstance(input_event, MouseClick) and input_event.count > 1

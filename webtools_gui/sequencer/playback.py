@@ -10,7 +10,10 @@ from webtools_gui.workbench import Workbench
 
 
 class Playback:
-    """Each row is a replay and a run of its own. A row that fails is the last, unless `keep_going`."""
+    """Plays a sequence for each row of values.
+
+    Each row is a replay and a run of its own. A row that fails is the last, unless `keep_going`.
+    """
 
     def __init__(
         self,
@@ -92,7 +95,7 @@ class Playback:
         ]
 
     def healed(self, sequence: Sequence) -> Sequence:
-        """`sequence`, which may have been edited since, with the targets that healing found."""
+        """Return `sequence`, which may have been edited since, with the targets that healing found."""
         for replay in self.replays:
             sequence = replay.healed_sequence(sequence) if replay.healings else sequence
         return sequence

@@ -20,7 +20,9 @@ _NOT_RECORDED = {
 
 
 class LiveRecording:
-    """Each action is a step of the live run, and those that work are added to the editor, if there is one.
+    """Records the user's actions.
+
+    Each action is a step of the live run, and those that work are added to the editor, if there is one.
 
     Between `start` and `stop`, every operation must go through `perform`: stop before an agent or a replay.
     """
@@ -93,19 +95,19 @@ class LiveRecording:
             await self._bench.refresh()
 
     async def is_text_at(self, point: Point) -> bool:
-        """Whether a field for text lies there, once the page has had all that came before."""
+        """Return whether a field for text lies there, once the page has had all that came before."""
         await self.catch_up()
         await self.read_again()
         element = await (await self._bench.session()).element_at(*point)
         return bool(element and element.takes_text and not element.is_surface)
 
-    async def accompany(
+    async def record_manual_step(
         self, beginning: BrowserOperation, finish: Callable[[BrowserOperation], Awaitable[BrowserOperation]]
     ) -> None:
-        """As `Workbench.accompany`, with the person's input let through to the page."""
+        """As `Workbench.record_manual_step`, with the person's input let through to the page."""
         await self.flush()
         async with self._turn, self._recorder.acting() if self._recorder else nullcontext():
-            self._keep(await self._bench.accompany(beginning, finish))
+            self._keep(await self._bench.record_manual_step(beginning, finish))
 
     async def _run(self, operation: BrowserOperation) -> Step | None:
         async with self._turn, self._recorder.acting() if self._recorder else nullcontext():

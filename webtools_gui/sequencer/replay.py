@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from webtools_gui.agent.events import Event, RunOpened, StepSaved
-from webtools_gui.brains.locating import PATIENCE_MS
-from webtools_gui.brains.sequence import SequenceBrain, went_wrong
+from webtools_gui.brains.locating import LOCATE_TIMEOUT_MS
+from webtools_gui.brains.sequence import SequenceBrain, failed_or_in_doubt
 from webtools_gui.model.doings import operation_of
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.operation import Holder
@@ -32,7 +32,7 @@ class Replay:
         values: Mapping[str, str] | None = None,
         base_url: str | None = None,
         keep_going: bool = False,
-        patience_ms: int = PATIENCE_MS,
+        wait_ms: int = LOCATE_TIMEOUT_MS,
     ) -> None:
         """Without `positions`, all of it plays in a blank session; with them, those play on the live page.
 
@@ -54,7 +54,7 @@ class Replay:
         bound = part.bind(values)
         self._steps = rebase(bound, base_url) if base_url else bound
         self._origins_to_enter = [] if base_url else sequence.access.origins
-        self._brain = SequenceBrain(self._steps, keep_going=keep_going, patience_ms=patience_ms)
+        self._brain = SequenceBrain(self._steps, keep_going=keep_going, wait_ms=wait_ms)
 
     async def check(self) -> None:
         """Raise `RunError` if a secret has no value."""
@@ -99,7 +99,7 @@ class Replay:
 
     @property
     def failures(self) -> dict[int, Step]:
-        return {position: step for position, step in self.played.items() if went_wrong(step)}
+        return {position: step for position, step in self.played.items() if failed_or_in_doubt(step)}
 
     @property
     def succeeded(self) -> bool:
@@ -147,8 +147,8 @@ class Replay:
 
 
 def _retarget(step: SequenceStep, found: Mapping[Target, Target]) -> SequenceStep:
-    def mend(holder: Holder) -> dict[str, Target | None] | None:
+    def heal(holder: Holder) -> dict[str, Target | None] | None:
         target = found.get(holder.target) if holder.target else None
         return {"target": target, "element_index": None} if target else None
 
-    return step.model_copy(update={"operation": step.operation and step.operation.amended(mend)})
+    return step.model_copy(update={"operation": step.operation and step.operation.amended(heal)})

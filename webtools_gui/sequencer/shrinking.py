@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
 from webtools_gui.agent.breakpoints import Breakpoints
-from webtools_gui.browser.withholding import withhold_data
+from webtools_gui.browser.network.read_only import ReadOnly
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.sequence import Sequence, SequenceStep
@@ -13,7 +13,7 @@ from webtools_gui.model.text import quote
 from webtools_gui.sequencer.replay import Replay
 from webtools_gui.workbench import Workbench
 
-_PATIENCE_MS = 1500
+_LOCATE_TIMEOUT_MS = 1500
 """Most trials lack a step that another needs, and each waits this long for its element."""
 _OPENING = (OperationType.NAVIGATE, OperationType.NEW_TAB)
 
@@ -36,7 +36,9 @@ async def shrink(
     base_url: str | None = None,
     on_trial: Callable[[int, int], None] = lambda trials, steps: None,
 ) -> ShrinkResult:
-    """No single step of the result can be dropped. Each trial has a blank session beside that of `bench`.
+    """Return the fewest steps that still show the text.
+
+    No single step of the result can be dropped. Each trial has a blank session beside that of `bench`.
 
     Without `resend`, a step that sent data is left out, and no trial sends any.
     """
@@ -64,7 +66,8 @@ async def shrink(
     if not (numbers and await holds(numbers)):
         why = (
             f" Step {', '.join(map(str, sending))} sent data, and was left out: allow it with --resend."
-            * bool(sending)
+            if sending
+            else ""
         )
         raise RunError(f"There is nothing to shrink: {problems[0] if problems else 'no step is left.'}{why}")
     kept = await _minimise(numbers, holds)
@@ -72,7 +75,7 @@ async def shrink(
 
 
 def _sends(step: SequenceStep) -> bool:
-    """What a page sends as it opens is withheld, and is no reason not to open it."""
+    """What a page sends as it opens is blocked, and is no reason not to open it."""
     return Effect.SENT_DATA in step.effects and not (step.operation and step.operation.type in _OPENING)
 
 
@@ -124,17 +127,20 @@ async def _trial(
         trial.breakpoints = Breakpoints()
         session = await trial.session()
         session.secrets.update((await bench.session()).secrets)
-        withheld = [] if resend else await withhold_data(session)
+        read_only = ReadOnly(session.secrets)
+        if not resend:
+            await session.add_interceptor(read_only)
         steps = range(len(sequence.steps))
-        patience = {} if is_whole else {"patience_ms": _PATIENCE_MS}
-        replay = Replay(trial, sequence, steps, values=values, base_url=base_url, **patience)  # type: ignore[arg-type]
+        wait = {} if is_whole else {"wait_ms": _LOCATE_TIMEOUT_MS}
+        replay = Replay(trial, sequence, steps, values=values, base_url=base_url, **wait)  # type: ignore[arg-type]
         await replay.start()
         await replay.run()
-        hint = f" It tried to send {withheld[0]}, which needs --resend." if withheld else ""
+        blocked = read_only.blocked
+        hint = f" It tried to send {blocked[0]}, which needs --resend." if blocked else ""
         for step in replay.failures.values():
             return f"{step.decision.describe()} {step.outcome}.{hint}"
         check = BrowserOperation(
-            type=OperationType.EXPECT, value=shows, timeout_ms=None if is_whole else _PATIENCE_MS
+            type=OperationType.EXPECT, value=shows, timeout_ms=None if is_whole else _LOCATE_TIMEOUT_MS
         )
         is_shown = (await session.execute(check)).error is None
         return None if is_shown else f"after all of its steps, the page does not show {quote(shows)}.{hint}"

@@ -36,14 +36,17 @@ class TargetCheck(NamedTuple):
 
 
 def wording_of(target: Target, locator: Locator) -> LocatorText:
-    """A recorded element is held to the row or card of its fingerprint, which is shown as its place."""
+    """Return the editable words of a target.
+
+    A recorded element is held to the row or card of its fingerprint, which is shown as its place.
+    """
     escape = str if target.edited else template.escape
-    scope, mark = _worded_scope(locator), target.fingerprint or Fingerprint()
+    scope, mark = _text_scope(locator), target.fingerprint or Fingerprint()
     if scope:
         inside = scope.words or ""
     else:
         is_held = not (locator.within or locator.place or mark.href or _is_selector(locator))
-        inside = mark.place.rpartition(" · ")[2] * is_held
+        inside = mark.place.rpartition(" · ")[2] if is_held else ""
     words = locator.value if _is_selector(locator) else escape(locator.words or "")
     return LocatorText(words, locator.loose, escape(inside), bool(scope and scope.loose))
 
@@ -65,7 +68,7 @@ def reworded(target: Target, locator: Locator, wording: LocatorText) -> Target:
         own = locator.saying(words) if words else locator.model_copy(update={"name": None})
         own = own.model_copy(update={"loose": wording.loose and bool(words) and can_loosen(locator)})
     changes = {
-        "within": _scope_saying(locator, inside, wording.loose_inside),
+        "within": _scope_with_text(locator, inside, wording.loose_inside),
         "place": locator.place if wording == earlier else None,  # It counted the matches of other words.
     }
     # Only its kind is kept of the fingerprint, as an export needs that to fill or click it.
@@ -119,14 +122,14 @@ def _is_selector(locator: Locator) -> bool:
     return locator.kind in (LocatorKind.CSS, LocatorKind.XPATH)
 
 
-def _worded_scope(locator: Locator) -> Locator | None:
+def _text_scope(locator: Locator) -> Locator | None:
     """The part of a locator that holds the words of its row, card or section."""
     scope = locator.within and (locator.within.has or locator.within)
     return scope if scope and scope.words is not None and can_loosen(scope) else None
 
 
-def _scope_saying(locator: Locator, inside: str, loose: bool) -> Locator | None:
-    within, worded = locator.within, _worded_scope(locator)
+def _scope_with_text(locator: Locator, inside: str, loose: bool) -> Locator | None:
+    within, worded = locator.within, _text_scope(locator)
     if not inside:
         return None if worded else within
     said = (

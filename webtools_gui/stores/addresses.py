@@ -8,7 +8,10 @@ from webtools_gui.redaction.credentials import URL_PASSWORD
 
 
 def require_encoded_password(url: str) -> None:
-    """A client would take part of such a password for the host, and send or show it."""
+    """Refuse a URL whose password is not percent-encoded.
+
+    A client would take part of such a password for the host, and send or show it.
+    """
     if any(re.search("[/?#@]", password) for password in URL_PASSWORD.findall(url)):
         raise ValueError("percent-encode each /, ?, # and @ in the password")
 

@@ -30,10 +30,10 @@ class Backend(Protocol):
     async def open(self) -> None: ...
 
     async def read(self, run: str, names: Sequence[str]) -> Entries:
-        """Those of the entries that exist."""
+        """Return those of the entries that exist."""
 
     async def existing(self, run: str, names: Sequence[str]) -> set[str]:
-        """Those of the names that exist, without the cost of reading them."""
+        """Return those of the names that exist, without the cost of reading them."""
 
     async def write(self, run: str, entries: Entries, holder: bytes) -> bool:
         """Write the entries in order and for good, but only while the run's `HOLDER` entry is `holder`.
@@ -66,7 +66,10 @@ class KnowsLatest(Protocol):
     """A backend that finds the runs last written without reading the others."""
 
     async def latest_headers(self, count: int) -> Entries:
-        """It may give fewer, as of runs that an earlier release wrote. All headers are then read."""
+        """Return the latest headers.
+
+        It may miss runs that an earlier release wrote. All headers are then read.
+        """
 
 
 @runtime_checkable
@@ -74,7 +77,7 @@ class Compacts(Protocol):
     """A backend whose files do not shrink by themselves when runs are dropped."""
 
     async def compact(self, is_in_use: bool) -> bool:
-        """Give the free space back, unless that would hold up the writers that `is_in_use` tells of."""
+        """Give the free space back, unless that would hold up other writers, if `is_in_use`."""
 
 
 @runtime_checkable
@@ -82,7 +85,7 @@ class OnDisk(Protocol):
     """A backend that `open` makes a file or a folder for."""
 
     async def is_there(self) -> bool:
-        """It is asked before `open`."""
+        """Return whether the store's file or folder exists. It is asked before `open`."""
 
 
 class Blocking:

@@ -72,7 +72,7 @@ class Database:
                     await self._backend.purge(run, names[start : start + MAX_ENTRIES])
 
     async def headers(self, count: int | None = None) -> Entries:
-        """At least the `count` that were written last."""
+        """Return the runs' headers. At least the `count` that were written last."""
         async with reporting(self._url, "read"):
             backend = self._backend
             if (

@@ -88,7 +88,10 @@ class FileBackend(Blocking):
         return []
 
     def _note_latest(self, run: str) -> None:
-        """Only a help for listing, so it is not worth a wait for the disk."""
+        """Note which run was written last.
+
+        Only a help for listing, so it is not worth a wait for the disk.
+        """
         if (latest := self._latest())[-1:] != [run]:
             kept = [*(other for other in latest[-_MOST_LATEST:] if other != run), run]
             (draft := self._root / f".{_LATEST}").touch(0o600)

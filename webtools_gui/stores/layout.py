@@ -34,7 +34,10 @@ def successor_name(digest: str) -> str:
 
 
 def blob_entries(digest: str, data: bytes) -> dict[str, bytes]:
-    """The last piece is the only short one. The first is written last, so it vouches for the rest."""
+    """Split a blob into entries.
+
+    The last piece is the only short one. The first is written last, so with it the rest exist.
+    """
     return {
         piece_name(digest, index): data[index * PIECE_BYTES : (index + 1) * PIECE_BYTES]
         for index in reversed(range(len(data) // PIECE_BYTES + 1))
@@ -42,7 +45,7 @@ def blob_entries(digest: str, data: bytes) -> dict[str, bytes]:
 
 
 def value_entries(name: str, value: BaseModel) -> dict[str, bytes]:
-    """One entry, which for a large value only points to a blob."""
+    """Return one entry, which for a large value only points to a blob."""
     data = wrap(value=value.model_dump(mode="json", fallback=str))
     if len(data) <= PIECE_BYTES:
         return {name: data}
@@ -55,7 +58,7 @@ def wrap(**fields: Any) -> bytes:
 
 
 def unwrap(data: bytes) -> dict[str, Any]:
-    """Raises `ValueError` for damaged data."""
+    """Decode an entry. Raises `ValueError` for damaged data."""
     fields = json.loads(data)
     if not isinstance(fields, dict) or not isinstance(version := fields.get("format"), int):
         raise ValueError("it has no format version")

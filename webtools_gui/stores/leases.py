@@ -26,8 +26,11 @@ _tokens_in_use: set[str] = set()
 
 
 @functools.cache
-def process_space() -> str:
-    """Equal for processes that see each other's ids. Containers and cloned machines share host names."""
+def pid_namespace() -> str:
+    """Return a name for this namespace of process ids.
+
+    Equal for processes that see each other's ids. Containers and cloned machines share host names.
+    """
     space = socket.gethostname()
     with contextlib.suppress(OSError):
         space += Path("/proc/sys/kernel/random/boot_id").read_text().strip()
@@ -44,10 +47,10 @@ class Leaseholder(Value):
     @classmethod
     def new(cls) -> Self:
         token = secrets.token_hex(16)
-        return cls(host=socket.gethostname(), space=process_space(), pid=os.getpid(), token=token)
+        return cls(host=socket.gethostname(), space=pid_namespace(), pid=os.getpid(), token=token)
 
     def is_known_gone(self) -> bool:
-        if self.space != process_space():
+        if self.space != pid_namespace():
             return False
         if self.pid == os.getpid():
             return self.token not in _tokens_in_use

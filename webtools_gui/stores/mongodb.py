@@ -86,7 +86,7 @@ class MongoBackend:
         return int(entry["epoch"]) if entry["data"] == holder else None
 
     async def _replace(self, run: str, entries: Entries, epoch: int) -> bool:
-        """False if another writer came first."""
+        """Return False if another writer came first."""
         writes = [
             ReplaceOne(
                 {"_id": f"{run}/{name}", "epoch": {"$lte": epoch}},

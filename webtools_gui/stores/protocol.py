@@ -22,7 +22,7 @@ class RunStore(RunReader, Protocol):
     """Runs that can be written too."""
 
     async def list_runs(self, limit: int | None = None) -> list[Run]:
-        """Every run's header, the latest first. With `limit`, only those last written, and quickly."""
+        """Return every run's header, the latest first. With `limit`, only those last written, and quickly."""
 
     async def save_run(self, run: Run) -> None: ...
 

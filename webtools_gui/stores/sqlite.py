@@ -113,7 +113,7 @@ class SqliteBackend(Blocking):
         if self._pragma("auto_vacuum"):
             for _ in range(0, free, _PAGES_AT_ONCE):
                 self._connection.executescript(f"PRAGMA incremental_vacuum({_PAGES_AT_ONCE})")
-                time.sleep(0.02 * is_in_use)  # A writer that waits only looks now and then.
+                time.sleep(0.02 if is_in_use else 0)  # A writer that waits only looks now and then.
         elif free:  # The first release's files can shrink only by a rewrite, which is needed once.
             kept_bytes = (self._pragma("page_count") - free) * self._pragma("page_size")
             if is_in_use and kept_bytes > _QUICKLY_REWRITTEN_BYTES:

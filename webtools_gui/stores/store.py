@@ -7,8 +7,9 @@ import logging
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from typing import TypeVar
+from typing import TypeVar, cast
 
+from webtools_gui.model.batch import parse_header
 from webtools_gui.model.errors import StoreError
 from webtools_gui.model.run import Run, Step
 from webtools_gui.stores import layout
@@ -19,7 +20,7 @@ from webtools_gui.stores.layout import key_of
 from webtools_gui.stores.leases import Leases
 from webtools_gui.stores.migrations import upgrade_step
 
-V = TypeVar("V", Run, Step)
+V = TypeVar("V", bound=Run | Step)
 
 _DIGEST = re.compile("[0-9a-f]{64}")
 _log = logging.getLogger(__name__)
@@ -108,7 +109,7 @@ class Store:
     async def delete_run(self, run_id: str) -> None:
         async with contextlib.AsyncExitStack() as stack:
             await self._leases.require_free(run_id)
-            # A full store cannot grant a lease, yet deleting is how it is mended.
+            # A full store cannot grant a lease, yet deleting is how it is repaired.
             with contextlib.suppress(StoreError):
                 await stack.enter_async_context(self.lease(run_id))
             await self._database.drop(key_of(run_id))
@@ -131,7 +132,9 @@ class Store:
             if "blob" in fields:
                 fields = layout.unwrap(await self._load_blob(key, str(fields["blob"]), what))
             value = fields.get("value")
-            return kind.model_validate(upgrade_step(value, fields["format"]) if kind is Step else value)
+            if kind is Step:
+                return cast(V, Step.model_validate(upgrade_step(value, fields["format"])))
+            return cast(V, parse_header(value))
         except ValueError as error:
             raise DamagedError(f"{what} is damaged in the store.") from error
 

@@ -28,7 +28,7 @@ def main() -> None:
     try:
         from webtools_gui.ui.window import run_window
     except ImportError as error:
-        parser.exit(1, f"Qt could not be loaded: {error}\n`webtools doctor` says how to mend it.\n")
+        parser.exit(1, f"Qt could not be loaded: {error}\n`webtools doctor` says how to fix it.\n")
 
     run_window(file_or_address(arguments.target) if arguments.target else None, demo=arguments.demo)
 

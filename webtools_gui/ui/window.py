@@ -58,11 +58,11 @@ def _fill(shell: Shell, store: str | None, cdp_url: str | None) -> "WindowContex
     for install in FEATURES:
         install(context)
     context.actions.add(UserAction("window.quit", "Quit", shell.close, "File", shortcut="Ctrl+Q"))
-    shell.welcome.grant_with(context.part(StartScreen))
+    shell.welcome.set_actions(context.part(StartScreen))
     return context
 
 
-def favour_the_event_loop() -> None:
+def prioritise_event_loop() -> None:
     """Keep the interpreter from holding up the window while a thread works on a large page."""
     # Painting enters Python hundreds of times, and each time waits this long for a busy thread.
     sys.setswitchinterval(0.0002)
@@ -88,7 +88,7 @@ def run_window(target: Path | str | None, *, demo: bool) -> None:
     app.setApplicationName("WebTools")
     app.setDesktopFileName("webtools")
     app.setQuitOnLastWindowClosed(False)
-    favour_the_event_loop()
+    prioritise_event_loop()
     with qasync.QEventLoop(app) as loop:
         asyncio.set_event_loop(loop)
         loop.run_until_complete(_serve(app, target, demo))

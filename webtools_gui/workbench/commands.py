@@ -22,7 +22,7 @@ class CommandQueue:
 
     async def run(self, command: Callable[[], Awaitable[T]]) -> T | None:
         """Wait for a turn and run the command. None if `cancel()` ended it."""
-        task = asyncio.ensure_future(self._in_turn(command))
+        task = asyncio.ensure_future(self._run_queued(command))
         self._queued.add(task)
         task.add_done_callback(self._queued.discard)
         try:
@@ -45,7 +45,7 @@ class CommandQueue:
                 task.cancel()
             await asyncio.wait(tasks)
 
-    async def _in_turn(self, command: Callable[[], Awaitable[T]]) -> T:
+    async def _run_queued(self, command: Callable[[], Awaitable[T]]) -> T:
         async with self._turn:
             self._current, cancelled = asyncio.current_task(), False
             try:

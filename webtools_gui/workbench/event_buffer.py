@@ -25,7 +25,7 @@ class EventBuffer:
     def call_ended(self) -> None:
         self._release_in(_REPLY_SECONDS)
 
-    def tell(self, event: Event) -> None:
+    def emit(self, event: Event) -> None:
         if self._timer and (topic := _topic_of(event)):
             self._held[topic] = event
         else:
@@ -46,7 +46,7 @@ class EventBuffer:
 
 
 def _topic_of(event: Event) -> object:
-    """What a routine event tells of. A later one with the same topic outdates it."""
+    """Return a routine event's topic. A later one with the same topic outdates it."""
     match event:
         case StatusChanged(Status.DECIDING | Status.EXECUTING) | PageObserved():
             return type(event)

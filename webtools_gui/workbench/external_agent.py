@@ -1,10 +1,11 @@
-"""An agent that runs elsewhere. A brain is asked for its decisions; a guest hands them in."""
+"""An agent that runs elsewhere. A brain is asked for its decisions; this one hands them in."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from webtools_gui.agent.engine import Engine
+from webtools_gui.agent.events import Event, PageObserved, StepSaved
 from webtools_gui.agent.executors import Executor, by_session
 from webtools_gui.agent.stepper import Stepper
 from webtools_gui.browser.session import BrowserSession
@@ -12,8 +13,10 @@ from webtools_gui.model.decision import Decision
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.model_call import ModelCall, Usage
 from webtools_gui.model.program import ProgramCall
+from webtools_gui.model.prompting.model_reply import ModelReply
 from webtools_gui.model.run import Outcome, Run, Source, Step, StopReason
 from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.workbench.agent_control import AgentControl
 from webtools_gui.workbench.commands import CommandQueue
 from webtools_gui.workbench.event_buffer import EventBuffer
 
@@ -31,13 +34,18 @@ class AskedAgainError(Exception):
     """The person has turned the decision down. The message says so, with their hint."""
 
 
-class ExternalAgent:
+class ExternalAgent(AgentControl):
     """Makes one call at a time. The person's commands are those of any workbench."""
 
     def __init__(
-        self, engine: Engine, commands: CommandQueue, event_buffer: EventBuffer, rest: Callable[[], None]
+        self,
+        engine: Engine,
+        commands: CommandQueue,
+        event_buffer: EventBuffer,
+        page: Snapshot,
+        update_status: Callable[[], None],
     ) -> None:
-        """`rest` has the workbench say where the loop now is."""
+        """`update_status` has the workbench say where the loop now is."""
         self.user_has_control = False
         """Whether the person has taken over or stopped it, and so has the page."""
         self.is_asked_again = False
@@ -46,16 +54,29 @@ class ExternalAgent:
         self._engine = engine
         self._commands = commands
         self._event_buffer = event_buffer
-        self._rest = rest
+        self._update_status = update_status
         self._close_reason: str | None = None
         self._changed = asyncio.Event()
         self._is_reply_held = False
         self._number: int | None = None
         self._taken: TakenStep | None = None
+        self._page = page
 
     @property
     def is_connected(self) -> bool:
         return self._close_reason is None
+
+    @property
+    def is_active(self) -> bool:
+        return self.is_connected
+
+    @property
+    def is_acting(self) -> bool:
+        return self.is_connected and not self.user_has_control
+
+    @property
+    def paused_reply(self) -> ModelCall | None:
+        return self.held_reply if self._is_reply_held and self.is_acting else None
 
     @property
     def run(self) -> Run:
@@ -74,7 +95,7 @@ class ExternalAgent:
         """Why its call is held, if it is."""
         if (pending := self._engine.pending) and not self._commands.busy:
             return f"Paused in the WebTools window before step {pending.number}"
-        if self.is_at_reply:
+        if self.paused_reply:
             return "Paused in the WebTools window at the model's reply"
         return "The person has taken over in the WebTools window" if self.user_has_control else None
 
@@ -88,7 +109,7 @@ class ExternalAgent:
     ) -> TakenStep:
         """Take a step, however long the person holds it. If this is cancelled, the step never runs later.
 
-        `decide` is called when the page is the guest's, and again after the person has taken over.
+        `decide` is called when the agent has the page, and again after the person has taken over.
         """
         engine = self._engine
 
@@ -115,7 +136,7 @@ class ExternalAgent:
         self._event_buffer.call_began()
         try:
             while not self._taken:
-                await self._in_turn(offer)
+                await self._run_queued(offer)
                 await self._until(lambda: self._taken or not (engine.pending or self._commands.busy))
             return self._taken
         except asyncio.CancelledError:
@@ -126,15 +147,15 @@ class ExternalAgent:
             self._event_buffer.call_ended()
 
     async def hold_reply(self, call: ModelCall) -> ModelCall:
-        """Wait while the person holds a model's reply, and give the call as they have left it."""
+        """Wait while the person holds a model's reply, and return the call as they have left it."""
         if self._engine.holds_reply(call.answer):
             self.held_reply, self._is_reply_held = call, True
-            self._rest()
+            self._update_status()
             try:
                 await self._until(lambda: not self._is_reply_held)
             finally:
                 call, self.held_reply = self.held_reply or call, None
-                self._rest()
+                self._update_status()
         if self._close_reason:
             raise RunError(self._close_reason)
         return call
@@ -149,17 +170,17 @@ class ExternalAgent:
         else:
             await self._commands.run(lambda: self._engine.revise(decision, program))
 
-    async def look(self, errand: Callable[[BrowserSession], Awaitable[Snapshot]]) -> Snapshot:
-        """Do something that reads the page anew and is not a step."""
+    async def look(self, action: Callable[[BrowserSession], Awaitable[Snapshot]]) -> Snapshot:
+        """Do something that reads the page again and is not a step."""
 
         async def command(stepper: Stepper) -> Snapshot:
-            page = await errand(stepper.session)
+            page = await action(stepper.session)
             stepper.show(page.with_result())
             return page
 
         self._event_buffer.call_began()
         try:
-            while (page := await self._in_turn(command)) is None:
+            while (page := await self._run_queued(command)) is None:
                 pass
             return page
         finally:
@@ -187,30 +208,47 @@ class ExternalAgent:
     def release_reply(self) -> None:
         self._is_reply_held = False
 
-    @property
-    def is_at_reply(self) -> bool:
-        return self._is_reply_held and self.held_reply is not None and not self.user_has_control
+    def edit_reply(self, answer: str) -> None:
+        if (call := self.paused_reply) is None:
+            raise RunError("No reply is waiting")
+        ModelReply.read(answer, call.answer)
+        first = call.answer if call.first_answer is None else call.first_answer
+        self.held_reply = call.model_copy(update={"answer": answer, "first_answer": first})
+
+    def interrupt(self) -> None:
+        if self.is_connected:
+            self.user_has_control = True
+
+    def hand_back(self) -> None:
+        if self.is_connected:
+            self.user_has_control = False
+
+    def ask_again(self) -> None:
+        self.is_asked_again = True
 
     def dismiss(self) -> None:
         if self.is_connected:
             self._close_reason, self.user_has_control = STOPPED, True
         self.wake()
 
-    def hear(self, step: Step, page: Snapshot) -> None:
-        if step.outcome and step.source is Source.OUTSIDE and step.number == self._number:
-            self._taken = TakenStep(step, page)
-            self.wake()
+    def on_event(self, event: Event) -> None:
+        match event:
+            case PageObserved(page):
+                self._page = page
+            case StepSaved(_, step) if step.outcome and step.source is Source.OUTSIDE:
+                if self.is_connected and step.number == self._number:
+                    self._taken = TakenStep(step, self._page)
+                    self.wake()
 
     def wake(self) -> None:
         self._changed.set()
         self._changed = asyncio.Event()
 
     async def until_held(self) -> None:
-        """Return when it is paused, taken over or gone."""
         await self._until(lambda: self.waiting)
 
     async def until_handed_back(self) -> None:
-        """Return when the page is not the person's, or the guest is gone."""
+        """Return when the page is not the person's, or the agent is gone."""
         await self._until(lambda: not self.user_has_control)
 
     async def until_changed(self) -> None:
@@ -220,8 +258,8 @@ class ExternalAgent:
         while self.is_connected and not condition():
             await self._changed.wait()
 
-    async def _in_turn(self, work: Callable[[Stepper], Awaitable[T]]) -> T | None:
-        """None if the person came in between."""
+    async def _run_queued(self, work: Callable[[Stepper], Awaitable[T]]) -> T | None:
+        """Run `work` in its turn. Return None if the person took over first."""
 
         async def command() -> T | None:
             return (
@@ -236,10 +274,10 @@ class ExternalAgent:
         return await self._commands.run(command)
 
     def _withdraw(self) -> None:
-        """If the cancelled call was held, the next one is held too."""
+        """Withdraw a cancelled call. If the cancelled call was held, the next one is held too."""
         if self._number and not (self._taken or self.user_has_control):
             self._commands.interrupt()
             if self._engine.pending:
                 self._engine.drop()
-                self._engine.pause_wanted = True
-                self._rest()
+                self._engine.pause_requested = True
+                self._update_status()

@@ -29,7 +29,6 @@ from webtools_gui.model.errors import RunError
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.model.options import BrowserSessionOptions
-from webtools_gui.model.prompting.model_reply import ModelReply
 from webtools_gui.model.run import Run, Source, Step, StepStatus, StopReason
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.records.extraction import Schema, json_schema_of
@@ -38,6 +37,7 @@ from webtools_gui.runs.journal import AgentResult, Journal, new_run_id
 from webtools_gui.runs.labels import label_changes, label_stored
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
+from webtools_gui.workbench.agent_control import AgentControl, BrainControl
 from webtools_gui.workbench.commands import CommandQueue
 from webtools_gui.workbench.event_buffer import EventBuffer
 from webtools_gui.workbench.external_agent import ExternalAgent
@@ -76,9 +76,8 @@ class Workbench:
         self._engine: Engine | None = None
         self._commands = CommandQueue(self._settle)
         self._listeners: list[Listener] = []
-        self._event_buffer = EventBuffer(self._tell)
-        self._external_agent: ExternalAgent | None = None
-        self._is_driving = False
+        self._event_buffer = EventBuffer(self._notify)
+        self._agent = AgentControl()
         self._brains: dict[str, Brain] = {}
         """By run id, for a resume or a fork: a header cannot name a brain of the caller's own."""
 
@@ -89,7 +88,7 @@ class Workbench:
         await self.close()
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:
-        """Hear of each event, after the attributes reflect it. Returns the way to unsubscribe."""
+        """Call `listener` with each event, once the attributes reflect it. Return a function to stop."""
         self._listeners.append(listener)
         return lambda: self._listeners.remove(listener)
 
@@ -99,7 +98,7 @@ class Workbench:
 
     @property
     def store_url(self) -> str | None:
-        """None if it was handed a store."""
+        """The store's URL, or None if it was handed an open store."""
         return self._stores.main_url
 
     @property
@@ -115,16 +114,16 @@ class Workbench:
     @property
     def external_agent(self) -> ExternalAgent | None:
         """The agent that `connect` let in, until it has left or is stopped."""
-        return self._external_agent if self._external_agent and self._external_agent.is_connected else None
+        return self._agent if isinstance(self._agent, ExternalAgent) and self._agent.is_active else None
 
     @property
-    def is_watching(self) -> bool:
-        """Whether its page is that of a program under `webtools debug`."""
-        return self._host.borrowed is not None and self._host.borrowed.is_watching
+    def owns_page(self) -> bool:
+        """Whether the page is ours. False while the page is that of a program under `webtools debug`."""
+        return self._host.borrowed is None
 
     @property
     def has_agent(self) -> bool:
-        return bool(self.brain or self.external_agent)
+        return self._agent.is_active
 
     @property
     def pending(self) -> PendingDecision | None:
@@ -134,11 +133,7 @@ class Workbench:
     @property
     def held_reply(self) -> ModelCall | None:
         """The model call of a program under `webtools debug`, whose reply waits at the pause point."""
-        return (
-            self.external_agent.held_reply
-            if self.external_agent and self.external_agent.is_at_reply
-            else None
-        )
+        return self._agent.paused_reply
 
     @property
     def pending_calls(self) -> Sequence[ModelCall]:
@@ -196,19 +191,19 @@ class Workbench:
                 journal.amend(viewport=options.viewport, allowed_hosts=options.allowed_hosts, access=access)
                 await self._engine.open_page()
 
-        self._interrupt_agent()
+        self._agent.interrupt()
         await self._do(command, Status.OPENING)
 
     async def new_run(self) -> None:
         """Leave the run, which stays in the store, and begin again with a blank page and no cookies."""
         await self._commands.cancel()
-        await self._do(self._start_afresh)
+        await self._do(self._reset_session)
 
     async def begin_run(self, run_id: str, url: str | None = None) -> None:
         """`new_run` with an id of the caller's. The next step or agent belongs to it."""
 
         async def command() -> None:
-            await self._start_afresh()
+            await self._reset_session()
             await self._enter(self._header(url).model_copy(update={"id": run_id}))
 
         await self._do(command)
@@ -224,7 +219,7 @@ class Workbench:
             decision = Act(operation=action) if isinstance(action, BrowserOperation) else action
             return await engine.perform(decision, happened=happened)
 
-        self._interrupt_agent()
+        self._agent.interrupt()
         return await self._do(command, Status.EXECUTING)
 
     async def leave_ended_run(self) -> None:
@@ -242,7 +237,7 @@ class Workbench:
 
     @property
     def _has_ended(self) -> bool:
-        return bool(self._engine and self._engine.journal.run.stop_reason and not self.is_watching)
+        return bool(self._engine and self._engine.journal.run.stop_reason and self.owns_page)
 
     async def label(
         self, view: RunView, *, name: str | None = None, verdict: str | None = None, reason: str = ""
@@ -257,10 +252,10 @@ class Workbench:
             await label_stored(store, view.run.id, changes)
         view.note(view.run.model_copy(update=changes))
 
-    async def accompany(
+    async def record_manual_step(
         self, beginning: BrowserOperation, finish: Callable[[BrowserOperation], Awaitable[BrowserOperation]]
     ) -> Step | None:
-        """Take a step that the person carries out by hand. `finish` gives it as it turned out."""
+        """Take a step that the person carries out by hand. `finish` returns it as it turned out."""
 
         async def command() -> Step | None:
             engine = self._engine or await self._enter(self._header())
@@ -271,7 +266,7 @@ class Workbench:
 
             return await engine.take(Act(operation=beginning), Source.PERSON, by_hand)
 
-        self._interrupt_agent()
+        self._agent.interrupt()
         return await self._do(command, Status.EXECUTING)
 
     async def refresh(self) -> None:
@@ -279,19 +274,17 @@ class Workbench:
 
         async def command() -> None:
             if self._engine and not self.pending:
-                await self._engine.refresh(
-                    user_has_control=not self.external_agent or self.external_agent.user_has_control
-                )
+                await self._engine.refresh(user_has_control=not self._agent.is_acting)
 
         await self._do(command)
 
     async def cancel(self) -> None:
         """Cancel what is under way. A step that is cut short is recorded as failed, or as in doubt."""
-        if self.external_agent and not (self.pending or self.held_reply):
-            self._interrupt_agent()
+        if interrupts := self._agent.is_acting and not (self.pending or self.held_reply):
+            self._agent.interrupt()
         await self._commands.cancel()
-        if self.external_agent:
-            self._rest()
+        if interrupts:
+            self._update_status()
 
     async def start_agent(
         self,
@@ -312,7 +305,7 @@ class Workbench:
 
         async def command() -> None:
             if url:
-                await self._start_afresh()
+                await self._reset_session()
             engine = self._engine
             if engine is None or engine.journal.run.source is not Source.PERSON:
                 here = self.snapshot.url if engine and self.snapshot.url != "about:blank" else None
@@ -331,21 +324,23 @@ class Workbench:
         """Begin a run, on a blank page, for an agent that hands in its own decisions."""
 
         async def command() -> ExternalAgent:
-            await self._start_afresh()
+            await self._reset_session()
             engine = await self._enter(self._header().model_copy(update=header), await self.store(store))
             if engine.journal.is_stored:
                 await self._leave_run()
                 raise RunError(f"The run {engine.journal.run.id!r} exists. Choose a new id.")
             await self._open_run(engine, goal=goal, source=Source.OUTSIDE)
-            self._external_agent = ExternalAgent(engine, self._commands, self._event_buffer, self._rest)
-            return self._external_agent
+            self._agent = agent = ExternalAgent(
+                engine, self._commands, self._event_buffer, self.snapshot, self._update_status
+            )
+            return agent
 
         await self._commands.cancel()
         if external_agent := await self._do(command, Status.OPENING):
             return external_agent
         raise RunError("The run was cancelled in the WebTools window")
 
-    def lend(self, session: BrowserSession) -> None:
+    def borrow_session(self, session: BrowserSession) -> None:
         """Go on in a session that the caller owns, such as one that watches another program."""
         self._host.borrowed = session
 
@@ -357,8 +352,7 @@ class Workbench:
         """Go on to the end, a breakpoint, `pause()` or the decision of step `until`. It also hands back."""
 
         async def command(engine: Engine) -> AgentResult:
-            if self.external_agent:
-                self.external_agent.release_reply()
+            self._agent.release_reply()
             if engine.pending is None:
                 await engine.refresh()
             return await engine.run(until=until)
@@ -368,20 +362,19 @@ class Workbench:
     def pause(self) -> None:
         """Have the `run()` under way return at its next decision."""
         if self._engine:
-            self._engine.pause_wanted = True
+            self._engine.pause_requested = True
 
     async def stop(self) -> None:
         """Cancel what is under way and dismiss the brain. The page stays, and the run can be resumed."""
 
         async def command() -> None:
             if self._engine and self.has_agent:
-                self._stop_external_agent()
+                self._agent.dismiss()
                 self._engine.drop()
-                self._engine.brain = None
                 await self._engine.journal.save()
 
-        if self.external_agent:
-            self._interrupt_agent()
+        if self._agent.is_acting:
+            self._agent.interrupt()
         await self._commands.cancel()
         await self._do(command)
 
@@ -392,25 +385,20 @@ class Workbench:
 
     async def edit_reply(self, answer: str) -> None:
         """Replace what a model has said to a program. It stays held until `step` or `run`."""
-        if not (self.external_agent and (call := self.held_reply)):
-            raise RunError("No reply is waiting")
-        ModelReply.read(answer, call.answer)
-        first = call.answer if call.first_answer is None else call.first_answer
-        self.external_agent.held_reply = call.model_copy(update={"answer": answer, "first_answer": first})
-        self._rest()
+        self._agent.edit_reply(answer)
+        self._update_status()
 
     async def skip(self) -> AgentResult | None:
         """Record the pending decision as skipped, and pause at the next."""
         return await self._drive(Engine.skip)
 
     async def ask_again(self, hint: str = "") -> None:
-        """Have the brain decide the pending step anew."""
+        """Have the brain decide the pending step again."""
 
         async def command(engine: Engine) -> None:
-            if self.is_watching:
+            if not self.owns_page:
                 raise RunError("A program cannot be asked again. Edit its action or its model's reply.")
-            if self.external_agent:
-                self.external_agent.is_asked_again = True
+            self._agent.ask_again()
             await engine.ask_again(hint)
 
         await self._drive(command)
@@ -422,7 +410,7 @@ class Workbench:
             if self._engine:
                 self._engine.drop()
 
-        self._interrupt_agent()
+        self._agent.interrupt()
         await self._do(command)
 
     async def resume(self, view: RunView, brain: Brain | None = None, **limits: int | None) -> None:
@@ -437,7 +425,7 @@ class Workbench:
             is_live = self.view is not None and self.view.run.id == view.run.id
             if not is_live and await store.is_leased(view.run.id):
                 raise RunError(f"Another process is driving the run {view.run.id!r}")
-            await self._start_afresh(view.run.allowed_hosts)
+            await self._reset_session(view.run.allowed_hosts)
             engine = await self._enter(view.run, store)
             self._open_view(engine.journal.run)
             await engine.open_page()
@@ -463,7 +451,7 @@ class Workbench:
         brain: Brain | None = None,
         confirm: Confirm | None = None,
     ) -> bool | None:
-        """Begin a run that has the steps of `view` before `number`, and decide that step anew.
+        """Begin a run that has the steps of `view` before `number`, and decide that step again.
 
         It pauses at `decision`, or at what the brain now chooses given `hint`; with neither a brain nor a
         decision, the person goes on. Returns whether the restored page is the recorded one. Earlier steps
@@ -475,7 +463,7 @@ class Workbench:
             wanted = (await view.step(number)).before
             steps = await view.steps()
             chosen = brain_of(view.run, brain or self._brains.get(view.run.id))
-            await self._start_afresh(view.run.allowed_hosts)
+            await self._reset_session(view.run.allowed_hosts)
             engine = await self._enter(fork_header(view.run, number))
             session = await self._host.session()
             await inherit(engine.journal, view, steps[: number - 1])
@@ -516,18 +504,15 @@ class Workbench:
 
         async def driving() -> T:
             if self._engine is None or not (self.has_agent or self.pending):
-                raise RunError("No agent is at work")
-            self._is_driving = True
-            self._engine.pause_wanted = self._engine.halt_wanted = False
-            if self.external_agent:
-                self.external_agent.user_has_control = False
+                raise RunError("No agent is running")
+            self._engine.pause_requested = self._engine.halt_requested = False
+            self._agent.hand_back()
             return await command(self._engine)
 
         if self.before_handing_back:
             await self.before_handing_back()
         result = await self._do(driving)
-        if self.external_agent:
-            await self.external_agent.until_held()
+        await self._agent.until_held()
         return result
 
     async def _do(self, command: Callable[[], Awaitable[T]], status: Status | None = None) -> T | None:
@@ -540,7 +525,8 @@ class Workbench:
 
     async def _settle(self, cancelled: bool) -> None:
         """After each command: close a step that it cut short, and say where the loop now is."""
-        engine, self._is_driving = self._engine, False
+        engine = self._engine
+        self._agent.on_command_end()
         try:
             if engine and cancelled:
                 await engine.abandon()
@@ -549,48 +535,31 @@ class Workbench:
                 engine.brain = None
             if engine and self.view:
                 self.view.note(engine.journal.run)
-            self._rest()
+            self._update_status()
 
-    def _rest(self) -> None:
+    def _update_status(self) -> None:
         if self.pending or self.held_reply:
             status = Status.PAUSED
-        elif self.external_agent and not self.external_agent.user_has_control:
+        elif self._agent.is_acting:
             status = Status.DECIDING
         else:
             status = Status.TAKEN_OVER if self.has_agent else Status.IDLE
         self._emit(StatusChanged(status))
-        if self._external_agent:
-            self._external_agent.wake()
-
-    def _stop_external_agent(self) -> None:
-        if self._external_agent:
-            self._external_agent.dismiss()
-
-    def _interrupt_agent(self) -> None:
-        """Have an agent at work give way: at once if it is deciding, else after its operation."""
-        if self.external_agent:
-            self.external_agent.user_has_control = True
-        elif self._engine and self._is_driving:
-            self._engine.halt_wanted = self._engine.pause_wanted = True
-            if self.status is Status.DECIDING:
-                self._commands.interrupt()
+        self._agent.wake()
 
     def _emit(self, event: Event) -> None:
         match event:
             case StatusChanged(status):
                 self.status = status
-                if status is Status.DECIDING and self._engine and self.brain and self._engine.halt_wanted:
-                    self._commands.interrupt()  # It was told to give way just before it began.
             case PageObserved(snapshot):
                 self.snapshot = snapshot
             case StepSaved(run, step, masked):
                 for each in (*masked, step):
                     self._open_view(run).note(run, each)
-                if self.external_agent:
-                    self.external_agent.hear(step, self.snapshot)
-        self._event_buffer.tell(event)
+        self._agent.on_event(event)
+        self._event_buffer.emit(event)
 
-    def _tell(self, event: Event) -> None:
+    def _notify(self, event: Event) -> None:
         for listener in list(self._listeners):
             notify(listener, event)
 
@@ -609,11 +578,12 @@ class Workbench:
         await self._leave_run()
         journal = await Journal.open(store or await self.store(), run)
         self._engine = Engine(journal, self._host.session, breakpoints=self.breakpoints, listener=self._emit)
+        self._agent = BrainControl(self._engine, self._commands)
         return self._engine
 
     async def _leave_run(self) -> None:
-        self._stop_external_agent()
-        engine, self._engine = self._engine, None
+        self._agent.dismiss()
+        engine, self._engine, self._agent = self._engine, None, AgentControl()
         if self.view:
             self.view = None
             self._emit(RunOpened(None))
@@ -621,7 +591,7 @@ class Workbench:
             engine.drop()
             await engine.journal.close()
 
-    async def _start_afresh(self, hosts: tuple[str, ...] | None = None) -> None:
+    async def _reset_session(self, hosts: tuple[str, ...] | None = None) -> None:
         await self._leave_run()
         await self._host.close_session()
         self._host.run_hosts = hosts

@@ -111,7 +111,10 @@ async def test_typing_that_a_field_cannot_take_fails(user, attribute, cause):
 async def test_keys_that_a_field_drops_are_told_of(user, field, is_lost):
     await user.open(field)
     page = await run(user, "Type", ElementIndex=1, Value="1x2")
-    assert (page.error, page.notices) == (None, ("The field does not hold all that was typed",) * is_lost)
+    assert (page.error, page.notices) == (
+        None,
+        ("The field does not hold all that was typed",) if is_lost else (),
+    )
 
 
 async def test_a_password_typed_into_the_focus_is_masked(user):

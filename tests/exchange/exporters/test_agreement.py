@@ -168,7 +168,7 @@ async def test_a_replay(steps_on_page, failure, options, cdp_url):
         await replay.start()
         await replay.run()
     errors = {position: step.outcome.error for position, step in replay.failures.items()}
-    assert list(errors) == [len(steps_on_page.steps) - 1] * bool(failure), errors
+    assert list(errors) == ([len(steps_on_page.steps) - 1] if failure else []), errors
     assert all(failure in error for error in errors.values())
 
 

@@ -108,7 +108,7 @@ class Maker:
             "Fields": [
                 {"Value": self.value(), "Target": self.target()} for _ in range(2 * (kind == "FillForm"))
             ],
-            "Check": self.chance.choice(["Text", "Url"] + ["Value", "Element"] * (not bare)),
+            "Check": self.chance.choice(["Text", "Url"] + ([] if bare else ["Value", "Element"])),
             "TimeoutMs": self.chance.choice([None, None, 500]),
             "Effects": self.chance.sample(list(Effect), self.chance.choice([0, 1, 2])),
             "Reason": self.text(),

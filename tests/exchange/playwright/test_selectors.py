@@ -1,6 +1,6 @@
 import pytest
 
-from webtools_gui.exchange.playwright.selectors import sought_by, spell_locator, target_of
+from webtools_gui.exchange.playwright.selectors import fingerprint_of_selector, spell_locator, target_of
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,10 @@ def test_a_selector_becomes_a_target_or_stays_a_selector():
     assert (
         target_of("internal:text=/a|b/ >> nth=1").locators[0].value == ":root >> internal:text=/a|b/ >> nth=1"
     )
-    assert (sought_by("form > input#q[name='term']").id, sought_by('input[name="term"]').name) == (
+    assert (
+        fingerprint_of_selector("form > input#q[name='term']").id,
+        fingerprint_of_selector('input[name="term"]').name,
+    ) == (
         "q",
         "term",
     )

@@ -47,7 +47,7 @@ async def test_the_loop_is_named_and_a_hint_gets_past_the_banner(window):
 async def test_the_wrong_twin_is_mended_by_picking_the_right_one_and_the_diff_says_why(window):
     async with window() as person:
         await go_wrong(person, "An agent that removes the wrong plant")
-        person.find_label("The wrong twin")
+        person.find_label("Wrong row")
         await person.click("Go to step 2")
         maple = person.index_of('"Remove" in row "Maple')
 

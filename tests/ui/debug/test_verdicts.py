@@ -91,7 +91,7 @@ async def test_an_element_is_shown_on_its_own_page_and_never_cited_by_a_number(w
         await demo(person, "An agent that removes the wrong plant", hold_at=2)
         assert 'this "Remove" is in row "Birch' in person.find("Finding").text()
         await person.click("Run")
-        assert "[" not in person.find_label("The wrong twin").text()
+        assert "[" not in person.find_label("Wrong row").text()
         await person.click("Show the element")
         context = person.context
         assert (context.step.number, context.is_before) == (2, True)

@@ -17,31 +17,34 @@ _Rule = Callable[[RunView, Sequence[Step]], AsyncIterator[Finding]]
 
 
 def _once_for_each_step(rule: _Rule) -> _Rule:
-    """For a rule that judges each step by itself, and loads much to do so."""
+    """Cache a rule's findings for each step.
+
+    For a rule that judges each step by itself, and loads much to do so.
+    """
 
     async def judge(view: RunView, step: Step) -> list[Finding]:
         return [finding async for finding in rule(view, [step])]
 
-    async def remembering(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    async def cached_rule(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
         for step in steps:
             key = (rule, step.number, step.decision.describe(), step.calls, step.activity)
             for finding in await remembered(view, key, partial(judge, view, step)):
                 yield finding
 
-    return remembering
+    return cached_rule
 
 
 _RULES = (
     action_rules.loops,
-    action_rules.wrong_twins,
-    page_rules.walls,
+    action_rules.wrong_rows,
+    page_rules.blocking_pages,
     model_rules.values_not_on_page,
     _once_for_each_step(action_rules.failed_requests),
     program_rules.failed_locators,
     action_rules.failures,
-    action_rules.stray_points,
-    action_rules.idle_actions,
-    _once_for_each_step(model_rules.troubled_calls),
+    action_rules.missed_clicks,
+    action_rules.actions_without_effect,
+    _once_for_each_step(model_rules.call_problems),
     program_rules.bad_ending,
 )
 

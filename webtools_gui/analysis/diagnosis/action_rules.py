@@ -15,7 +15,7 @@ from webtools_gui.model.snapshot import Effect, Element, Snapshot
 from webtools_gui.model.target import Fingerprint
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.pictures.numbering import visible_boxes
-from webtools_gui.runs.loops import turn_of
+from webtools_gui.runs.loops import loop_key
 from webtools_gui.runs.view import RunView
 
 _NEAR_PIXELS = 24
@@ -28,7 +28,7 @@ _FILLERS = frozenset({"the", "and", "for", "from", "with", "into", "that", "this
 async def loops(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
     turns: defaultdict[Hashable, list[Step]] = defaultdict(list)
     for step in steps:
-        if turn := turn_of(step):
+        if turn := loop_key(step):
             turns[turn].append(step)
     for repeats in turns.values():
         first = repeats[0]
@@ -71,22 +71,22 @@ async def failures(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Findin
         yield Finding(kind, message, (step.number,))
 
 
-async def idle_actions(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+async def actions_without_effect(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
     for step in steps:
         if (
-            (operation := _idle_operation(step))
+            (operation := _operation_without_effect(step))
             and _should_change_page(operation)
-            and not _is_stray(operation)
+            and not _missed(operation)
         ):
             message = f"{step.decision.describe()} changed nothing on the page."
             yield Finding(FindingKind.NO_CHANGE, message, (step.number,))
 
 
-async def stray_points(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+async def missed_clicks(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
     """A press at a point reached no listed element, and the page did not answer it."""
     for step in steps:
-        operation = _idle_operation(step)
-        if not (operation and _is_stray(operation) and operation.point and step.before):
+        operation = _operation_without_effect(step)
+        if not (operation and _missed(operation) and operation.point and step.before):
             continue
         (x, y), page = operation.point, await view.snapshot(step.before)
         what = f"{operation.type} at ({x:.0f}, {y:.0f})"
@@ -101,7 +101,7 @@ async def stray_points(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Fi
             yield Finding(FindingKind.CLICKED_NOTHING, message, (step.number,))
 
 
-def _idle_operation(step: Step) -> BrowserOperation | None:
+def _operation_without_effect(step: Step) -> BrowserOperation | None:
     """The operation of a step that worked, and left no trace."""
     if not (isinstance(step.decision, Act) and step.before and step.after and step.outcome):
         return None
@@ -110,7 +110,7 @@ def _idle_operation(step: Step) -> BrowserOperation | None:
     return step.decision.operation if is_same and is_quiet else None
 
 
-def _is_stray(operation: BrowserOperation) -> bool:
+def _missed(operation: BrowserOperation) -> bool:
     presses = operation.type in (OperationType.CLICK, OperationType.DRAG)
     is_listed = operation.element_index is not None or (operation.target and operation.target.fingerprint)
     return presses and bool(operation.point and operation.target) and not is_listed
@@ -142,7 +142,7 @@ async def failed_requests(view: RunView, steps: Sequence[Step]) -> AsyncIterator
                 yield Finding(FindingKind.FAILED_REQUEST, message, (step.number,))
 
 
-async def wrong_twins(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+async def wrong_rows(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
     """An element was used whose twin the goal names, and that twin never was."""
     used = used_places(steps)
     for step in steps:
@@ -151,9 +151,9 @@ async def wrong_twins(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Fin
         if mark.twins and step.source is not Source.PERSON and view.run.goal:
             page = await view.snapshot(step.before)
             chosen = page.element(step.decision.operation.element_index)
-            if chosen and (meant := meant_twin(view.run.goal, page, chosen, used)):
+            if chosen and (meant := intended_element(view.run.goal, page, chosen, used)):
                 message = (
-                    f"The wrong twin: {quote(chosen.text)} was used in {chosen.context}, "
+                    f"Wrong row: {quote(chosen.text)} was used in {chosen.context}, "
                     f"but the goal names the one in {meant.context}, element [{meant.index}]."
                 )
                 yield Finding(FindingKind.WRONG_TWIN, message, (step.number,), meant.index)
@@ -164,7 +164,7 @@ def used_places(steps: Sequence[Step]) -> set[str]:
     return {word for mark in map(_used_mark, steps) if mark for word in _words(mark.context)}
 
 
-def meant_twin(goal: str, page: Snapshot, chosen: Element, used: set[str]) -> Element | None:
+def intended_element(goal: str, page: Snapshot, chosen: Element, used: set[str]) -> Element | None:
     """The twin that the goal names, if it does not name the chosen one, and that twin was never used."""
     if _EXCLUDING.search(goal):
         return None

@@ -12,7 +12,7 @@ _known: WeakKeyDictionary[RunView, dict[Hashable, Any]] = WeakKeyDictionary()
 
 
 async def remembered(view: RunView, key: Hashable, work_out: Callable[[], Awaitable[T]]) -> T:
-    """`key` must hold the hash of each blob that `work_out` reads."""
+    """Return the cached result of `work_out`. `key` must hold the hash of each blob that it reads."""
     known = _known.setdefault(view, {})
     if key not in known:
         known[key] = await work_out()

@@ -46,5 +46,5 @@ class Finding:
 
     @property
     def without_indexes(self) -> str:
-        """The message for a reader with another page in sight, where an index means something else."""
+        """The message for a reader who sees another page, where an index means something else."""
         return _ELEMENT_NUMBER.sub("", self.message)

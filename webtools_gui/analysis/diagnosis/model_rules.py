@@ -22,24 +22,24 @@ async def values_not_on_page(view: RunView, steps: Sequence[Step]) -> AsyncItera
 
 
 def missing_values(records: Sequence[Record], evidence: Sequence[Evidence]) -> str:
-    """Such as `price "$78"`, or nothing if all were found."""
+    """Describe the values that were not found. Such as `price "$78"`, or nothing if all were found."""
     missing = [each for each in evidence if not each.found]
     values = [
         f"{each.field} {quote(shorten(str(records[each.record].get(each.field, '')), 60))}"
         for each in missing[:_NAMED]
     ]
-    return ", ".join(values) + f" and {len(missing) - _NAMED} more" * (len(missing) > _NAMED)
+    return ", ".join(values) + (f" and {len(missing) - _NAMED} more" if len(missing) > _NAMED else "")
 
 
-async def troubled_calls(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+async def call_problems(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
     for step in steps:
-        for finding in troubles_of(await view.calls(step), step.number):
+        for finding in problems_of_calls(await view.calls(step), step.number):
             yield finding
 
 
-def troubles_of(calls: Sequence[ModelCall], number: int) -> Iterator[Finding]:
+def problems_of_calls(calls: Sequence[ModelCall], number: int) -> Iterator[Finding]:
     for call in calls:
-        # A call with an error and no answer is the provider's failure, which the retry mended.
+        # A call with an error and no answer is the provider's failure, which the retry fixed.
         if call.error and call.answer and not call.api:
             is_index = call.error_kind is FailureKind.MISSING_INDEX
             kind = FindingKind.MISSING_INDEX if is_index else FindingKind.REFUSED_REPLY

@@ -28,7 +28,7 @@ _LOGIN_DEMAND = re.compile(
 )
 
 
-async def walls(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+async def blocking_pages(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
     """A CAPTCHA, or a demand to log in that no later step met."""
     last_login = max((step.number for step in steps if _types_secret(step)), default=0)
     pages = [(1, steps[0].before, view.run.start_url)] if steps else []
@@ -38,7 +38,7 @@ async def walls(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
         if page is None or (page.signature, destination) in seen:
             continue
         seen.add((page.signature, destination))
-        wall = await remembered(view, (page, destination), partial(_wall_at, view, page, destination))
+        wall = await remembered(view, (page, destination), partial(_blocker_at, view, page, destination))
         where = shorten(page.url, 200)
         if wall is FindingKind.CAPTCHA:
             message = f"A CAPTCHA stood in the way at {where}. Take over to answer it."
@@ -48,7 +48,7 @@ async def walls(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
             yield Finding(FindingKind.LOGIN_WALL, message, (number,))
 
 
-async def _wall_at(view: RunView, page: PageRef, destination: str | None) -> FindingKind | None:
+async def _blocker_at(view: RunView, page: PageRef, destination: str | None) -> FindingKind | None:
     snapshot = await view.snapshot(page)
     if _is_captcha(snapshot):
         return FindingKind.CAPTCHA

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
-from webtools_gui.analysis.diagnosis.action_rules import consent_button, meant_twin, used_places
+from webtools_gui.analysis.diagnosis.action_rules import consent_button, intended_element, used_places
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
-from webtools_gui.analysis.diagnosis.model_rules import missing_values, troubles_of
+from webtools_gui.analysis.diagnosis.model_rules import missing_values, problems_of_calls
 from webtools_gui.matching.actions import action_of, action_of_step
 from webtools_gui.matching.pages import signature_of
 from webtools_gui.model.decision import Act, Decision, Extract
@@ -16,7 +16,7 @@ from webtools_gui.model.run import Outcome, Source, Step
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.records.evidence import find_evidence
-from webtools_gui.runs.loops import turn_of
+from webtools_gui.runs.loops import loop_key
 from webtools_gui.runs.view import RunView
 
 
@@ -45,9 +45,9 @@ async def diagnose_pending(
         return [
             *_certain_failure(pending),
             *_repeat(pending, steps),
-            *_wrong_twin(pending, view.run.goal, steps),
+            *_wrong_row(pending, view.run.goal, steps),
             *_invented_values(pending),
-            *troubles_of(calls, pending.number),
+            *problems_of_calls(calls, pending.number),
         ]
 
     return await asyncio.to_thread(judge)
@@ -68,7 +68,10 @@ def _certain_failure(pending: HeldDecision) -> Iterator[Finding]:
 
 
 def _repeat(pending: HeldDecision, steps: Sequence[Step]) -> Iterator[Finding]:
-    """One earlier try is a loop in the making only if it came to nothing."""
+    """Yield a finding if the decision would begin a loop.
+
+    One earlier try is a loop in the making only if it came to nothing.
+    """
     decision, page = pending.decision, pending.snapshot
     is_scroll = isinstance(decision, Act) and decision.operation.type in SCROLLS
     if is_scroll or pending.source in (Source.PERSON, Source.SEQUENCE):
@@ -79,7 +82,7 @@ def _repeat(pending: HeldDecision, steps: Sequence[Step]) -> Iterator[Finding]:
         for step in steps
         if step.before
         and step.before.signature == signature
-        and turn_of(step)
+        and loop_key(step)
         and action_of_step(step) == action
     ]
     last = tries[-1] if tries else None
@@ -94,19 +97,20 @@ def _repeat(pending: HeldDecision, steps: Sequence[Step]) -> Iterator[Finding]:
     else:
         return
     earlier = ", ".join(str(step.number) for step in tries[-5:])
-    message = f"A loop: this repeats step{'s' * (len(tries) > 1)} {earlier} on the same page, where {result}."
+    noun = "steps" if len(tries) > 1 else "step"
+    message = f"A loop: this repeats {noun} {earlier} on the same page, where {result}."
     if banner := consent_button(page):
         message += f" A cookie banner is open, and {quote(banner.text)} would close it."
     yield Finding(FindingKind.LOOP, message, (pending.number,), banner.index if banner else None)
 
 
-def _wrong_twin(pending: HeldDecision, goal: str, steps: Sequence[Step]) -> Iterator[Finding]:
+def _wrong_row(pending: HeldDecision, goal: str, steps: Sequence[Step]) -> Iterator[Finding]:
     if not isinstance(pending.decision, Act) or pending.source is Source.PERSON:
         return
     chosen = pending.snapshot.element(pending.decision.operation.element_index)
-    if chosen and (meant := meant_twin(goal, pending.snapshot, chosen, used_places(steps))):
+    if chosen and (meant := intended_element(goal, pending.snapshot, chosen, used_places(steps))):
         message = (
-            f"The wrong twin: this {quote(chosen.text)} is in {chosen.context}, "
+            f"Wrong row: this {quote(chosen.text)} is in {chosen.context}, "
             f"but the goal names the one in {meant.context}, element [{meant.index}]."
         )
         yield Finding(FindingKind.WRONG_TWIN, message, (pending.number,), meant.index)

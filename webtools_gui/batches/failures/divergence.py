@@ -8,7 +8,7 @@ from webtools_gui.batches.failures.step_summaries import Facts, StepSummary
 from webtools_gui.matching.volatile import without_numbers
 from webtools_gui.model.text import quote, shorten
 
-_MOST_SIGNS = 60
+_MAX_EVIDENCE = 60
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Divergence:
     evidence: Facts
     """The lines that set it apart. Those of one cause are mostly the same."""
     title: str = ""
-    """Unless it is made from the signs."""
+    """Unless it is made from the evidence."""
     peer: str | None = None
     """A run that passed, and came as far by the same route."""
     is_before: bool = False
@@ -45,8 +45,9 @@ class _Baseline:
             self._samples.append(list(facts))
 
     def unusual(self, facts: Facts, known: set[str]) -> Facts:
-        """Its new lines, but for those that fill a gap in which passing runs vary too, such as an
-        advert's.
+        """Return what is unusual in a page or a prompt.
+
+        Its new lines, but for those that fill a gap in which passing runs vary too, such as an advert's.
         """
         if self._room is None:
             self._room = Counter()
@@ -99,7 +100,7 @@ class PassingRoutes:
             fork.pages[each.page.place].add(each.page.facts)
             if each.prompt is not None:
                 fork.prompts.add(each.prompt)
-            self._known.update(each.page.facts, each.troubles or (), each.prompt or ())
+            self._known.update(each.page.facts, each.errors or (), each.prompt or ())
             way = fork.ways.get(each.action) or fork.ways.setdefault(
                 each.action, _RouteEdge(each, _RouteNode(run_id))
             )
@@ -108,10 +109,10 @@ class PassingRoutes:
             way.may_fail |= each.error is not None
             fork = way.leads_to
 
-    def parting_of(self, summaries: list[StepSummary], reason: str) -> Divergence:
-        """`reason` is that of its verdict."""
+    def divergence_of(self, summaries: list[StepSummary], reason: str) -> Divergence:
+        """Return where a failed run diverges. `reason` is that of its verdict."""
         if (fork := self._start) is None:
-            return _alone(summaries, reason)
+            return _without_passing_runs(summaries, reason)
         for each, following in zip(summaries, [*summaries[1:], None], strict=True):
             way = fork.ways.get(each.action)
             if divergence := self._by_page(fork, each):
@@ -122,16 +123,14 @@ class PassingRoutes:
                 way.is_exact and way.count > 1 and each.exact_action != way.first.exact_action
             ):
                 return self._by_prompt(fork, each) or _by_decision(fork, each)
-            if troubles := {
-                key: text for key, text in (each.troubles or {}).items() if key not in self._known
-            }:
-                evidence = following and self._signs_on(way.leads_to, following)
+            if errors := {key: text for key, text in (each.errors or {}).items() if key not in self._known}:
+                evidence = following and self._evidence_at(way.leads_to, following)
                 return Divergence(
                     each.number,
                     Cause.PAGE,
-                    repr(sorted(troubles)),
+                    repr(sorted(errors)),
                     evidence or {},
-                    next(iter(troubles.values())),
+                    next(iter(errors.values())),
                     fork.run_id,
                 )
             if each.error and not way.may_fail:
@@ -148,13 +147,13 @@ class PassingRoutes:
             fork = way.leads_to
         return Divergence(summaries[-1].number, Cause.PAGE, without_numbers(reason), {}, reason, fork.run_id)
 
-    def _signs_on(self, fork: _RouteNode, summary: StepSummary) -> Facts:
+    def _evidence_at(self, fork: _RouteNode, summary: StepSummary) -> Facts:
         usual = fork.pages.get(summary.page.place) or _Baseline()
-        return dict([*usual.unusual(summary.page.facts, self._known).items()][:_MOST_SIGNS])
+        return dict([*usual.unusual(summary.page.facts, self._known).items()][:_MAX_EVIDENCE])
 
     def _by_page(self, fork: _RouteNode, summary: StepSummary) -> Divergence | None:
         page, number = summary.page, summary.number
-        if evidence := self._signs_on(fork, summary):
+        if evidence := self._evidence_at(fork, summary):
             return Divergence(number, Cause.PAGE, f"shows at {page.place}", evidence, peer=fork.run_id)
         if (usual := fork.pages.get(page.place)) is None:
             return Divergence(
@@ -206,16 +205,17 @@ def _by_crash(summary: StepSummary, peer: str | None) -> Divergence:
     )
 
 
-def _alone(summaries: list[StepSummary], reason: str) -> Divergence:
-    """With no run that passed, all that can be said is where it first went wrong, and on which page."""
-    at = next((each for each in summaries if each.error or each.troubles), summaries[-1])
+def _without_passing_runs(summaries: list[StepSummary], reason: str) -> Divergence:
+    """Return a failed run's divergence.
+
+    With no run that passed, all that can be said is where it first went wrong, and on which page.
+    """
+    at = next((each for each in summaries if each.error or each.errors), summaries[-1])
     if at.crash:
         return _by_crash(at, None)
     title = next(
-        iter((at.troubles or {}).values()),
+        iter((at.errors or {}).values()),
         f"{at.described} failed: {shorten(at.error, 160)}" if at.error else reason,
     )
-    kind = repr(
-        (at.page.place, at.action, sorted(at.troubles or ()), without_numbers(at.error or reason)[:80])
-    )
-    return Divergence(at.number, Cause.PAGE, kind, dict([*at.page.facts.items()][:_MOST_SIGNS]), title)
+    kind = repr((at.page.place, at.action, sorted(at.errors or ()), without_numbers(at.error or reason)[:80]))
+    return Divergence(at.number, Cause.PAGE, kind, dict([*at.page.facts.items()][:_MAX_EVIDENCE]), title)

@@ -19,7 +19,7 @@ class FailureGroup(Value):
     title: str
     count: int
     step: int
-    """Where its runs first part from those that passed."""
+    """Where its runs first diverge from those that passed."""
     differed: Cause
     run_ids: tuple[str, ...]
     pair: tuple[str, str] | None = None
@@ -43,7 +43,7 @@ def group_failures(divergences: Iterable[_Member]) -> list[FailureGroup]:
 
 
 def _clusters(members: list[_Member]) -> list[list[_Member]]:
-    """Those that have most of their signs in common. A sign that one run alone has is no ground for doubt."""
+    """Cluster the runs that have most of their evidence in common. What one run alone has is ignored."""
     support = Counter(key for _, divergence in members for key in divergence.evidence)
     clusters: list[tuple[set[str], list[_Member]]] = []
     for member in members:
@@ -60,7 +60,7 @@ def _clusters(members: list[_Member]) -> list[list[_Member]]:
 
 
 def _variants(members: list[_Member]) -> Iterator[list[_Member]]:
-    """Split by the signs that a part of them share, if those make only a few kinds of page."""
+    """Split by the evidence that a part of them share, if those make only a few kinds of page."""
     support = Counter(key for _, divergence in members for key in divergence.evidence)
     for least in (1, 2, len(members) // _MOST_VARIANTS + 1):
         variants: defaultdict[frozenset[str], list[_Member]] = defaultdict(list)

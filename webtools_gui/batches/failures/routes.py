@@ -23,7 +23,7 @@ class ActionEdge:
     end: tuple[int, str]
     described: str
     run_id: str
-    """One that went this way: a failed one, if any parted here."""
+    """One that went this way: a failed one, if any diverged here."""
     step: int
     runs: int = 0
     passed: int = 0
@@ -33,22 +33,25 @@ class ActionEdge:
 
 class Routes:
     def __init__(self) -> None:
-        self.stations: dict[tuple[int, str], PageNode] = {}
-        self.legs: dict[tuple[tuple[int, str], str | None, tuple[int, str]], ActionEdge] = {}
+        self.nodes: dict[tuple[int, str], PageNode] = {}
+        self.edges: dict[tuple[tuple[int, str], str | None, tuple[int, str]], ActionEdge] = {}
 
-    def add(self, run_id: str, summaries: list[StepSummary], parted_at: int | None) -> None:
-        """`parted_at` is None for a run that passed."""
+    def add(self, run_id: str, summaries: list[StepSummary], diverged_at: int | None) -> None:
+        """Add a run's route. `diverged_at` is None for a run that passed."""
         for depth, (each, following) in enumerate(pairwise(summaries)):
-            start, end = self._station(depth, each), self._station(depth + 1, following)
-            leg = self.legs.setdefault(
+            start, end = self._page_node(depth, each), self._page_node(depth + 1, following)
+            edge = self.edges.setdefault(
                 (start, each.action, end), ActionEdge(start, end, each.described, run_id, each.number)
             )
-            leg.runs += 1
-            leg.passed += parted_at is None
-            if parted_at is not None and min(parted_at, summaries[-1].number) == each.number:
-                leg.run_id, leg.divergences = leg.run_id if leg.divergences else run_id, leg.divergences + 1
+            edge.runs += 1
+            edge.passed += diverged_at is None
+            if diverged_at is not None and min(diverged_at, summaries[-1].number) == each.number:
+                edge.run_id, edge.divergences = (
+                    edge.run_id if edge.divergences else run_id,
+                    edge.divergences + 1,
+                )
 
-    def _station(self, depth: int, summary: StepSummary) -> tuple[int, str]:
+    def _page_node(self, depth: int, summary: StepSummary) -> tuple[int, str]:
         key = depth, summary.page.place
-        self.stations.setdefault(key, PageNode(depth, summary.page.place, summary.page.title))
+        self.nodes.setdefault(key, PageNode(depth, summary.page.place, summary.page.title))
         return key

@@ -39,7 +39,7 @@ class StepSummary:
     exact_action: str = ""
     described: str = ""
     error: str | None = None
-    troubles: Facts | None = None
+    errors: Facts | None = None
     """The requests that failed behind it, and the page's errors."""
     prompt: Facts | None = None
     crash: str | None = None
@@ -53,29 +53,29 @@ class StepSummaryReader:
     async def read(self, view: RunView) -> list[StepSummary]:
         steps = await view.steps()
         last = steps[-1].after or steps[-1].before if steps else None
-        summaries = [await self._footprint(view, step) for step in steps]
+        summaries = [await self._summarise(view, step) for step in steps]
         call = await view.program_call(steps[-1]) if steps and view.run.exit_status else None
         crash = shorten(call.uncaught_error, 160) if call and call.uncaught_error else None
         if crash and isinstance(steps[-1].decision, Stop):  # That step only stands for the program's end.
             summaries.pop()
         return [*summaries, StepSummary(len(steps), await self._page(view, last), crash=crash)]
 
-    async def _footprint(self, view: RunView, step: Step) -> StepSummary:
+    async def _summarise(self, view: RunView, step: Step) -> StepSummary:
         action, activity = " ".join(action_of_step(step)), await view.activity(step)
-        troubles = {}
+        errors = {}
         for request in activity.requests:
             if request.failed and request.failure != "net::ERR_ABORTED":
                 result, path = (
                     f"HTTP {request.status}" if request.status else request.failure,
                     urlsplit(request.url).path,
                 )
-                troubles[f"{request.method} {without_numbers(path)} {result}"] = (
+                errors[f"{request.method} {without_numbers(path)} {result}"] = (
                     f"{request.method} {shorten(path, 100)} gave {result}"
                 )
         for entry in activity.console:
             if entry.level == "pageerror":
                 line = shorten(entry.text.partition("\n")[0], 160)
-                troubles[without_numbers(line)] = f"The page threw {line}"
+                errors[without_numbers(line)] = f"The page threw {line}"
         return StepSummary(
             number=step.number,
             page=await self._page(view, step.before),
@@ -83,7 +83,7 @@ class StepSummaryReader:
             exact_action=action,
             described=describe_with_values(step.decision),
             error=step.outcome.error if step.outcome else "It never ended",
-            troubles=troubles,
+            errors=errors,
             prompt=_facts((await prompt_of(view, step)).splitlines()) if step.calls else None,
         )
 

@@ -28,7 +28,7 @@ class AnswerLimit:
         self.is_refused = self.key is not None
         self.key = "max_tokens" if '"max_completion_tokens":' in request else "max_completion_tokens"
 
-    def make_room(self) -> bool:
+    def raise_limit(self) -> bool:
         """Raise a limit that the user did not choose, if it can go higher."""
         if self._is_chosen or self.is_refused or not self._tokens or self._tokens >= _MOST_RAISED_TOKENS:
             return False

@@ -113,7 +113,7 @@ class LlmBrain:
         self._backoff = backoff
 
     def continuing(self, run: Run) -> Self:
-        """This brain, prompted as `run` was wherever it has no setting of its own."""
+        """Return this brain, prompted as `run` was wherever it has no setting of its own."""
         if run.system_prompt is None and not run.sends_screenshot:
             return self
         brain = copy.copy(self)  # The caller may give the same brain to other runs.
@@ -158,10 +158,10 @@ class LlmBrain:
         async with await self._client() as client:
             while True:
                 decision, attempt = await self._attempt(client, prompt, state, None)
-                if not (self._mend_limit(attempt) or self._mend_output(client, attempt)):
+                if not (self._adjust_limit(attempt) or self._adjust_output(client, attempt)):
                     return decision, attempt.call
 
-    async def converse(self, prompt: Prompt, images: Sequence[bytes] = ()) -> ModelCall:
+    async def send_external_prompt(self, prompt: Prompt, images: Sequence[bytes] = ()) -> ModelCall:
         """Send another program's prompt, with its tools and images. The answer is no decision."""
         return await self._send_as_it_is(ModelQuery(prompt, is_foreign=True, images=images))
 
@@ -175,7 +175,7 @@ class LlmBrain:
 
     async def _send_as_it_is(self, question: ModelQuery, tokens_left: int | None = None) -> ModelCall:
         async with await self._client() as client:
-            while self._mend_limit(
+            while self._adjust_limit(
                 attempt := await client.send(self._limited(client, question, tokens_left))
             ):
                 pass
@@ -249,7 +249,7 @@ class LlmBrain:
             self._outputs = [OutputMode.TEXT]
         return next(filter(client.offers, self._outputs))
 
-    def _mend_limit(self, attempt: Attempt) -> bool:
+    def _adjust_limit(self, attempt: Attempt) -> bool:
         """Whether the server refused the answer's limit, which the next request then sends otherwise."""
         if attempt.fault is Recovery.LIMIT_MISNAMED:
             self._limit.rename(attempt.call.request)
@@ -257,8 +257,8 @@ class LlmBrain:
             self._limit.is_refused = True
         return attempt.fault in (Recovery.LIMIT_MISNAMED, Recovery.LIMIT_REFUSED)
 
-    def _mend_output(self, client: "ModelClient", attempt: Attempt) -> bool:
-        """Whether the server refused the way of asking, and another is left."""
+    def _adjust_output(self, client: "ModelClient", attempt: Attempt) -> bool:
+        """Return whether the server refused the way of asking, and another is left."""
         if attempt.fault is Recovery.UNION_REFUSED and self._sends_union:
             self._sends_union = False
             return True
@@ -273,22 +273,22 @@ class LlmBrain:
         return bool(others)
 
     async def _recover(self, client: "ModelClient", attempt: Attempt, count: int) -> None:
-        """Make ready for another attempt after the `count`th fault of its kind, or raise `BrainError`."""
+        """Make ready for another attempt after the `count`th error of its kind, or raise `BrainError`."""
         cause = attempt.call.error
-        if self._mend_limit(attempt) or self._mend_output(client, attempt):
+        if self._adjust_limit(attempt) or self._adjust_output(client, attempt):
             return
         match attempt.fault:
             case Recovery.BAD_SHAPE if count > 1 and self._drop_output(client):
                 pass
             case Recovery.BAD_ANSWER | Recovery.BAD_SHAPE if count > self._max_corrections:
-                advice = f". {_MORE_ROOM}" * attempt.is_cut_off
+                advice = f". {_MORE_ROOM}" if attempt.is_cut_off else ""
                 raise BrainError(
                     f"The model gave no usable decision in {count} answers. The last: {cause}{advice}"
                 )
             case Recovery.BAD_ANSWER | Recovery.BAD_SHAPE:
                 pass
             case Recovery.ONLY_THOUGHTS:
-                if not self._limit.make_room():
+                if not self._limit.raise_limit():
                     advice = "Give it a larger context." if self._limit.is_refused else _MORE_ROOM
                     raise BrainError(f"{cause}. {advice}")
             case Recovery.IMAGE_REFUSED if self._takes_images:

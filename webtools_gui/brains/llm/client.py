@@ -16,7 +16,7 @@ from pydantic_ai.tools import ToolDefinition
 from webtools_gui.brains.llm import external_prompts
 from webtools_gui.brains.llm.attempt import Attempt, ModelQuery, OutputMode, Recovery
 from webtools_gui.brains.llm.connecting import CapturedBodies, connect, current_wire
-from webtools_gui.brains.llm.errors import explain_fault, failed_answer_in
+from webtools_gui.brains.llm.errors import explain_error, failed_answer_in
 from webtools_gui.brains.llm.prompt import messages_of
 from webtools_gui.brains.providers import split_name
 from webtools_gui.model.model_call import ModelCall, Usage
@@ -75,7 +75,7 @@ class ModelClient:
                 )
         except Exception as error:  # Each SDK has errors of its own, and so has a caller's model.
             server = wire.url or "the model's server"
-            fault, cause = explain_fault(error, question, self._name, server, self._key_variable)
+            fault, cause = explain_error(error, question, self._name, server, self._key_variable)
             retry_after, answer = getattr(error, "retry_after", None), failed_answer_in(error)
         finally:
             current_wire.reset(token)
@@ -88,7 +88,7 @@ class ModelClient:
         tool_calls = tuple(map(_arguments_of, reply.tool_calls)) if reply else ()
         if reply:
             answer = (
-                external_prompts.said_in(reply)
+                external_prompts.reply_in(reply)
                 if question.is_foreign
                 else "\n".join(tool_calls) or reply.text or ""
             )
@@ -110,7 +110,7 @@ class ModelClient:
 async def open_client(
     model: str | Model, name: str, url: str | None, timeout: float
 ) -> AsyncIterator[ModelClient]:
-    """Keys are read each time, so that one that was mended takes effect at once."""
+    """Keys are read each time, so that one that was corrected takes effect at once."""
     connected, http = await asyncio.to_thread(connect, model, url, timeout)
     provider = split_name(model, url)[0] if isinstance(model, str) else None
     async with http or contextlib.nullcontext():
@@ -169,7 +169,7 @@ def _usage_of(reply: messages.ModelResponse, question: ModelQuery, answer: str) 
 
 
 def _as_json(*sent: messages.ModelMessage) -> str:
-    """For a model that sends nothing over HTTP that we can see."""
+    """Return messages as JSON. For a model that sends nothing over HTTP that we can see."""
     try:
         return messages.ModelMessagesTypeAdapter.dump_json([*sent]).decode()
     except ValueError:

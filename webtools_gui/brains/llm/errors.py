@@ -22,7 +22,7 @@ _BAD_SHAPE_CODES = ("tool_use_failed", "json_validate_failed", "output_parse_fai
 _WRONG_KEY = re.compile(r"api key (is )?(not valid|invalid|expired)", re.I)
 
 
-def explain_fault(
+def explain_error(
     error: Exception, question: ModelQuery, model: str, server: str, key_variable: str | None
 ) -> tuple[Recovery, str]:
     if isinstance(error, TimeoutError | errors.ModelTimeoutError | errors.ModelRequestTimeout):

@@ -30,7 +30,10 @@ def history_of(prompt: Prompt, images: Sequence[bytes]) -> list[messages.ModelMe
 
 
 def _content_of(text: str, images: Sequence[bytes]) -> str | list[messages.UserContent]:
-    """Each image goes where its mark stands, so one whose mark was deleted is left out."""
+    """Return a message's text and images.
+
+    Each image goes where its mark stands, so one whose mark was deleted is left out.
+    """
     content: list[messages.UserContent] = []
     start = 0
     for mark in IMAGE_MARK.finditer(text):
@@ -75,6 +78,6 @@ def parameters_of(prompt: Prompt, *, takes_schema: bool) -> ModelRequestParamete
     )
 
 
-def said_in(reply: messages.ModelResponse) -> str:
+def reply_in(reply: messages.ModelResponse) -> str:
     calls = tuple(ToolCall.of(call.tool_name, call.args_as_json_str()) for call in reply.tool_calls)
     return ModelReply(text=reply.text or "", tool_calls=calls).write()

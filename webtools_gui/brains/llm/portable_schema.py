@@ -22,7 +22,9 @@ _OF_TYPE = {
 
 
 def portable_schema(schema: JsonSchema, *, plain_names: bool = False) -> JsonSchema:
-    """It has no references, tuples or lists of types. Each array has `items`, and each object `properties`.
+    """Return a schema that every provider takes.
+
+    It has no references, tuples or lists of types. Each array has `items`, and each object `properties`.
 
     With `plain_names`, an object leaves open those of its keys that Anthropic refuses, such as `unit price`.
     """
@@ -36,7 +38,10 @@ class _Rewriter:
         self._references_left = _MOST_REFERENCES
 
     def rewrite(self, schema: object, within: tuple[str, ...]) -> JsonSchema:
-        """`within` are the references that are being written out, so that a recursive one ends."""
+        """Return the portable form of one schema.
+
+        `within` are the references that are being written out, so that a recursive one ends.
+        """
         if not isinstance(schema, dict):
             return {}
         if isinstance(reference := schema.get("$ref"), str):

@@ -49,7 +49,10 @@ def build_prompt(
     rejected: ModelCall | None = None,
     scale: float = 1,
 ) -> Prompt:
-    """`rejected` is the call whose answer is being sent back. `scale` is that of the screenshot."""
+    """Build the prompt for a state.
+
+    `rejected` is the call whose answer is being sent back. `scale` is that of the screenshot.
+    """
     budget = 4 * max_tokens - _size(system)
     before = {
         SYSTEM: system,
@@ -133,7 +136,7 @@ def _history(state: AgentState, limit: int) -> str:
         steps += 1
     earlier = len(state.history) - steps
     return _as_data(
-        "Steps so far" + f" ({earlier} earlier ones are left out)" * (earlier > 0), "\n".join(lines)
+        "Steps so far" + (f" ({earlier} earlier ones are left out)" if earlier > 0 else ""), "\n".join(lines)
     )
 
 

@@ -91,7 +91,7 @@ def exact_schema(state: AgentState) -> JsonSchema:
     operations = [
         _operation([kind], needs, ("value",) if kind is OperationType.SNAPSHOT else may_take, index)
         for kind, spec in SPECS.items()
-        for needs, may_take in _ways_of(spec)
+        for needs, may_take in _field_variants(spec)
     ]
     variants: dict[str, JsonSchema] = {
         "act": {"operation": {"anyOf": operations}},
@@ -104,7 +104,7 @@ def exact_schema(state: AgentState) -> JsonSchema:
     return {"type": "object", "anyOf": options}
 
 
-def _ways_of(spec: Spec) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
+def _field_variants(spec: Spec) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
     """What it needs and may take, once as it is and once with each stand-in for a field."""
     may_take = tuple(key for key in spec.may_take if key != "values")
     yield spec.needs, may_take
@@ -131,7 +131,7 @@ def read_decision(answer: str, state: AgentState, scale: float = 1) -> Decision:
 
 
 def read_tool_calls(calls: Sequence[str], state: AgentState, scale: float = 1) -> Decision:
-    """One decision for all of a reply's tool calls. Only records can be joined."""
+    """Return one decision for all of a reply's tool calls. Only records can be joined."""
     first, *others = decisions = [read_decision(call, state, scale) for call in dict.fromkeys(calls)]
     if not others:
         return first

@@ -24,7 +24,7 @@ from webtools_gui.model.operation import OperationType
 from webtools_gui.model.prompting.words import share_of, split_words, terms_of
 from webtools_gui.model.run import Source, StepStatus
 from webtools_gui.model.snapshot import Element
-from webtools_gui.model.text import quote, shorten
+from webtools_gui.model.text import counted, quote, shorten
 
 _NAMES_IT = 0.6
 """The least score of a name that has all of the place's words."""
@@ -49,7 +49,7 @@ class _Turn:
     def __init__(self, state: AgentState) -> None:
         self.state = state
         self.goal = read_goal(state.goal)
-        self.trail = VisitHistory(state.history)
+        self.visited = VisitHistory(state.history)
         refused = [terms_of(words) - _HINT_VERBS for h in state.hints for words in _REFUSAL.findall(h)]
         allowed = [
             element
@@ -61,10 +61,10 @@ class _Turn:
 
     def decide(self) -> Decision:
         rules = (
-            self.heed_hint,
-            self.carry_on,
+            self.follow_hint,
+            self.finish_last_action,
             self.finish,
-            lambda: page_setup.refuse_cookies(self.page, self.trail),
+            lambda: page_setup.refuse_cookies(self.page, self.visited),
             self.search_as_asked,
             self.take_or_follow,
             self.look_elsewhere,
@@ -72,7 +72,7 @@ class _Turn:
         fallback = Stop(reason=f"Nothing that is left to try matches {self.wanted}.")
         return next((decision for rule in rules if (decision := rule())), fallback)
 
-    def heed_hint(self) -> Decision | None:
+    def follow_hint(self) -> Decision | None:
         hint = _REFUSAL.sub("", self.state.hints[-1]) if self.state.hints else ""
         words, wanted = set(split_words(hint)), terms_of(hint) - _HINT_VERBS
         said = "The hint says so."
@@ -97,9 +97,9 @@ class _Turn:
             return act(OperationType.BACK, said)
         return Stop(reason=said) if words & {"stop", "done", "enough", "finish"} else None
 
-    def carry_on(self) -> Decision | None:
+    def finish_last_action(self) -> Decision | None:
         """Send a search that was typed, and open a link that could not be clicked."""
-        last = self.trail.last
+        last = self.visited.last
         if not last or not last.outcome or last.source is Source.PERSON:
             return None
         box = ranking.search_box(self.page, self.goal) if type_of(last) is OperationType.FILL else None
@@ -114,23 +114,30 @@ class _Turn:
         return None
 
     def finish(self) -> Decision | None:
-        """Once there are records, only more pages of the same list are of interest."""
-        last, count = self.trail.last, len(self.trail.records)
-        if last and self.trail.extracts and (outcome := self.trail.extracts[-1].outcome) and outcome.error:
+        """Decide how to end. Once there are records, only more pages of the same list are of interest."""
+        last, count = self.visited.last, len(self.visited.records)
+        if (
+            last
+            and self.visited.extracts
+            and (outcome := self.visited.extracts[-1].outcome)
+            and outcome.error
+        ):
             return Stop(reason=f"The records were refused: {outcome.error}")
         if not count:
-            too_long = len(self.trail.steps) >= _MAX_FRUITLESS_STEPS
+            too_long = len(self.visited.steps) >= _MAX_FRUITLESS_STEPS
             return (
-                Stop(reason=f"{len(self.trail.steps)} steps did not find {self.wanted}.")
+                Stop(reason=f"{len(self.visited.steps)} steps did not find {self.wanted}.")
                 if too_long
                 else None
             )
-        if self.trail.has_extracted(self.page.url):
-            if link := ranking.next_page(self.page, self.trail):
+        if self.visited.has_extracted(self.page.url):
+            if link := ranking.next_page(self.page, self.visited):
                 return act(OperationType.CLICK, "The list goes on, on the next page.", link)
-        elif self.group and self.may_extract and self.group.records[0].keys() & self.trail.records[0].keys():
+        elif (
+            self.group and self.may_extract and self.group.records[0].keys() & self.visited.records[0].keys()
+        ):
             return self.extract(self.group, "it continues the list")
-        return Stop(reason=f"Extracted {count} record{'s' * (count != 1)}, and the list has no more pages.")
+        return Stop(reason=f"Extracted {counted(count, 'record')}, and the list has no more pages.")
 
     def search_as_asked(self) -> Decision | None:
         return self.search("The goal asks for a search") if self.goal.asks_to_search else None
@@ -138,11 +145,11 @@ class _Turn:
     def take_or_follow(self) -> Decision | None:
         """Extract if this is the place, unless a link names the place better than the page does."""
         goal, page = self.goal, self.page
-        link_score, link = ranking.best_link(page, self.trail, goal)
-        is_result = self.trail.is_search_result(page.url)
+        link_score, link = ranking.best_link(page, self.visited, goal)
+        is_result = self.visited.is_search_result(page.url)
         if is_result and (goal.asks_to_search or link_score < _NAMES_IT_EXACTLY):
             if wait := page_setup.await_results(
-                self.trail, goal, has_some=bool(self.group), is_busy=page.is_busy
+                self.visited, goal, has_some=bool(self.group), is_busy=page.is_busy
             ):
                 return wait
             is_place, why = True, "they are the results of the search"
@@ -150,14 +157,14 @@ class _Turn:
             score = 0 if is_result else self.score_here()
             is_place, why = score >= max(link_score, _NAMES_IT) - 0.051, f"this page is about {self.wanted}"
             if not is_place and not goal.names_place and link_score < _NAMES_IT:
-                is_place, why = self.may_be_it(), "no link promises better"
+                is_place, why = self.may_be_goal_page(), "no link promises better"
         if is_place and (page.status_code or 200) < 400:
             if not goal.wants_records:
                 return Stop(reason=f"Arrived: {why}.")
-            if self.group and self.may_extract and not self.trail.has_extracted(page.url):
+            if self.group and self.may_extract and not self.visited.has_extracted(page.url):
                 is_prose = self.group.kind == "page" and "price" not in self.group.records[0]
                 if not is_prose or link_score < _NAMES_IT:
-                    return page_setup.grow_list(page, self.trail) or self.extract(self.group, why)
+                    return page_setup.grow_list(page, self.visited) or self.extract(self.group, why)
         if link and link_score >= _NAMES_IT - 0.051:
             return act(OperationType.CLICK, f"{_name(link)} matches {self.wanted} best.", link)
         return None
@@ -165,32 +172,32 @@ class _Turn:
     def look_elsewhere(self) -> Decision | None:
         if search := self.search(f"No link is named {self.wanted}"):
             return search
-        if link := ranking.best_link(self.page, self.trail, self.goal)[1]:
+        if link := ranking.best_link(self.page, self.visited, self.goal)[1]:
             return act(OperationType.CLICK, f"{_name(link)} has a word of the goal.", link)
         # Try each link of the first page before going any deeper.
-        if earlier := self.trail.came_from(self.page.url):
+        if earlier := self.visited.came_from(self.page.url):
             return Follow(url=earlier, reason="Nothing here matches the goal, so return to the page before.")
-        if link := next((link for link in ranking.fresh_links(self.page, self.trail) if link.text), None):
+        if link := next((link for link in ranking.fresh_links(self.page, self.visited) if link.text), None):
             return act(OperationType.CLICK, f"Nothing here matches the goal, so try {_name(link)}.", link)
         return None
 
     def search(self, why: str) -> Decision | None:
-        if not self.goal.query or self.trail.of_type(OperationType.FILL):
+        if not self.goal.query or self.visited.of_type(OperationType.FILL):
             return None
         box = ranking.search_box(self.page, self.goal)
         reason = f"{why}, so use the search box."
         return act(OperationType.FILL, reason, box, self.goal.query) if box else None
 
     def extract(self, group: Group, why: str) -> Extract:
-        where = f"the {group.kind}" + f" under {quote(shorten(group.heading, 60))}" * bool(group.heading)
+        where = f"the {group.kind}" + (f" under {quote(shorten(group.heading, 60))}" if group.heading else "")
         records = fit(group.records, self.state.schema)
         return Extract(records=tuple(records), reason=f"Take the records of {where}: {why}.")
 
-    def may_be_it(self) -> bool:
-        """Whether to take records on a page without the goal's name. Not if it strayed there."""
+    def may_be_goal_page(self) -> bool:
+        """Return whether to take records on a page without the goal's name. Not if it got there by chance."""
         if not self.group or is_menu(self.group):
             return False
-        led_here = terms_of(element_text(self.trail.last) or "") if self.trail.last else self.goal.terms
+        led_here = terms_of(element_text(self.visited.last) or "") if self.visited.last else self.goal.terms
         says_so = relevance(self.group, self.goal) or mentions(self.group, self.goal) > 0.5
         return bool(says_so or led_here & self.goal.terms)
 
@@ -199,7 +206,7 @@ class _Turn:
         if not self.goal.place:
             return 1
         names = [self.outline.title, re.split(r" [-|–—·] ", self.page.title)[0]]
-        last = self.trail.last
+        last = self.visited.last
         if last and isinstance(last.decision, Act) and succeeded(last):
             mark = last.decision.operation.target and last.decision.operation.target.fingerprint
             is_link_here = page_of(intended_address(last) or self.page.url) == page_of(self.page.url)
@@ -220,7 +227,7 @@ class _Turn:
         best = max(groups, key=lambda group: worth(group, self.goal), default=None)
         lead = self.outline.lead()
         is_named = lead and ranking.match(lead.heading, self.goal.place, self.goal) >= _NAMES_IT
-        if not lead or not is_named or self.trail.is_search_result(self.page.url):
+        if not lead or not is_named or self.visited.is_search_result(self.page.url):
             return best
         # A product's page is about the product, whatever else it lists.
         is_product = "price" in lead.records[0] and not (

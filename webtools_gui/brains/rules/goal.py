@@ -27,7 +27,7 @@ class Goal:
     kind: frozenset[str]
     """Such as `module` in "the json module", which the place's own name may leave out."""
     names_place: bool
-    """Otherwise the things may well be on the page at hand."""
+    """Otherwise the things may well be on the current page."""
     asks_to_search: bool
     wants_records: bool
 

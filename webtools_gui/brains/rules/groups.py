@@ -129,7 +129,9 @@ def _rows(table: Tag) -> list[Record]:
     has_header &= rows[0][0].name == "th" or not _bold_text(rows[1][-1]) if rows[0] and rows[1] else False
     filled = sorted({at for row in rows for at, cell in enumerate(row) if _text(cell)})
     rows, width = [[row[at] for at in filled if at < len(row)] for row in rows], len(filled)
-    titles = [_text(cell) for cell in rows.pop(0)] if has_header else ["name", "value"] * (width == 2)
+    titles = (
+        [_text(cell) for cell in rows.pop(0)] if has_header else (["name", "value"] if width == 2 else [])
+    )
     columns: Record = {}
     for at in range(width):
         title = "_".join(split_words(titles[at])) if at < len(titles) else ""

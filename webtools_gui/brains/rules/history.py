@@ -11,7 +11,7 @@ from webtools_gui.model.snapshot import Element
 
 
 def page_of(url: str) -> str:
-    """One spelling for the addresses of a page."""
+    """Return one spelling for the addresses of a page."""
     try:
         parts = urlsplit(url)
     except ValueError:
@@ -92,7 +92,7 @@ def succeeded(step: Step) -> bool:
 
 
 def intended_address(step: Step) -> str | None:
-    """Where a step meant to go, which a redirect or a failure hides."""
+    """Return where a step meant to go, which a redirect or a failure hides."""
     decision = step.decision
     href = decision.url if isinstance(decision, Follow) else None
     if isinstance(decision, Act) and (target := decision.operation.target) and target.fingerprint:

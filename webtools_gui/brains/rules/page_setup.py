@@ -17,15 +17,15 @@ def act(kind: OperationType, reason: str, element: Element | None = None, value:
     return Act(operation=operation, reason=reason)
 
 
-def refuse_cookies(page: Snapshot, trail: VisitHistory) -> Act | None:
-    if (button := ranking.cookie_refusal(page)) and not trail.times_clicked(page.url, button.text):
+def refuse_cookies(page: Snapshot, visited: VisitHistory) -> Act | None:
+    if (button := ranking.cookie_refusal(page)) and not visited.times_clicked(page.url, button.text):
         return act(OperationType.CLICK, "A cookie banner is in the way, so say no to it.", button)
     return None
 
 
-def await_results(trail: VisitHistory, goal: Goal, *, has_some: bool, is_busy: bool) -> Act | None:
+def await_results(visited: VisitHistory, goal: Goal, *, has_some: bool, is_busy: bool) -> Act | None:
     """A search that runs in the page may show its results late, and a few at a time."""
-    last, looks = trail.last, trail.looks
+    last, looks = visited.last, visited.looks
     if not last or not last.outcome or len(looks) >= _MOST_LOOKS:
         return None
     if not has_some and not looks and goal.place:
@@ -41,10 +41,10 @@ def await_results(trail: VisitHistory, goal: Goal, *, has_some: bool, is_busy: b
     return None
 
 
-def grow_list(page: Snapshot, trail: VisitHistory) -> Act | None:
+def grow_list(page: Snapshot, visited: VisitHistory) -> Act | None:
     """Show the whole of a list first, so that one Extract takes each record once."""
-    button, last = ranking.more_button(page), trail.last
-    if not button or trail.times_clicked(page.url, button.text) >= _MOST_GROWTHS:
+    button, last = ranking.more_button(page), visited.last
+    if not button or visited.times_clicked(page.url, button.text) >= _MOST_GROWTHS:
         return None
     if last and element_text(last) == button.text and not changed_page(last):
         return None

@@ -21,7 +21,10 @@ _PAGE_NUMBER = re.compile(r"[/?&_-]*(page|p|offset|start)?[/=_-]?\d+|index|\.htm
 
 
 def match(text: str, wanted: frozenset[str], goal: Goal) -> float:
-    """From 0 to 1, where 1 is a text that says what is wanted and nothing but the goal's words."""
+    """Score a text against the goal's terms.
+
+    From 0 to 1, where 1 is a text that says what is wanted and nothing but the goal's words.
+    """
 
     def score(words: str) -> float:
         found = terms_of(words)
@@ -38,9 +41,9 @@ def score_place(names: list[str], url: str, goal: Goal) -> float:
     return max(by_name, 0.5 * by_things, 0.55 * by_address)
 
 
-def fresh_links(snapshot: Snapshot, trail: VisitHistory) -> list[Element]:
+def fresh_links(snapshot: Snapshot, visited: VisitHistory) -> list[Element]:
     """Links to pages of this site that the run has not seen, and that only read."""
-    seen = trail.seen | {page_of(snapshot.url)}
+    seen = visited.seen | {page_of(snapshot.url)}
     site = _site_of(snapshot.url)
     return [
         link
@@ -55,13 +58,13 @@ def fresh_links(snapshot: Snapshot, trail: VisitHistory) -> list[Element]:
     ]
 
 
-def best_link(snapshot: Snapshot, trail: VisitHistory, goal: Goal) -> tuple[float, Element | None]:
+def best_link(snapshot: Snapshot, visited: VisitHistory, goal: Goal) -> tuple[float, Element | None]:
     """The best fresh link or closed tab. Of equals, one to a whole page wins, and then the first."""
     folded = [e for e in snapshot.elements if (e.role == "tab" and not e.selected) or e.expanded is False]
-    openers = [e for e in folded if not e.submits and not trail.has_clicked(snapshot.url, e)]
+    openers = [e for e in folded if not e.submits and not visited.has_clicked(snapshot.url, e)]
     scored = [
         (score_place([element.text], element.href or "", goal), "#" not in (element.href or ""), element)
-        for element in fresh_links(snapshot, trail) + openers
+        for element in fresh_links(snapshot, visited) + openers
     ]
     score, _, element = max(scored, key=lambda entry: entry[:2], default=(0, False, None))
     return score, element if score else None
@@ -84,16 +87,16 @@ def search_box(snapshot: Snapshot, goal: Goal) -> Element | None:
     return best if best and score(best) else None
 
 
-def next_page(snapshot: Snapshot, trail: VisitHistory) -> Element | None:
+def next_page(snapshot: Snapshot, visited: VisitHistory) -> Element | None:
     """The link to more of the same list, which a manual's link to its next chapter is not."""
     here = _PAGE_NUMBER.sub("", urlsplit(snapshot.url).path)
     pages = [
         link
-        for link in fresh_links(snapshot, trail)
+        for link in fresh_links(snapshot, visited)
         if _PAGE_NUMBER.sub("", (there := urlsplit(link.href or "")).path) == here
         and (there.query or "page" in there.path)
     ]
-    numbered = (link for link in pages if link.text == str(len(trail.extracts) + 1))
+    numbered = (link for link in pages if link.text == str(len(visited.extracts) + 1))
     return next((link for link in pages if _NEXT.fullmatch(link.text)), None) or next(numbered, None)
 
 

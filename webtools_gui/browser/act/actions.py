@@ -43,7 +43,7 @@ class Execution:
         self.finder = Finder(context)
         self._context = context
         self._observer = context.observer
-        self._news = context.news
+        self._events = context.events
         self._operation = operation
         self._value = ""
         self._has_begun = self._has_ended = False
@@ -65,11 +65,11 @@ class Execution:
             return
         tab = self._tab
         was_asking, place = tab.dialog is not None, self._place_of(tab)
-        if was_asking and not await self._deal_with_dialog():
+        if was_asking and not await self._handle_dialog():
             return
         await self._context.until_dialog(self._act_and_settle())
         if self._was_cut_short(has_moved=self._place_of(tab) != place):
-            await self._go_on_past_dialog(tab, was_asking=was_asking)
+            await self._continue_after_dialog(tab, was_asking=was_asking)
         elif kind is OperationType.FILL_FORM and self._context.tabs.dialog:
             raise OperationError("FillForm was interrupted by a dialog; later fields were not filled")
 
@@ -77,19 +77,22 @@ class Execution:
         return tab.commits, tab.page.url, *self._context.tabs.open
 
     def _was_cut_short(self, *, has_moved: bool) -> bool:
-        """Whether a dialog came before the work was done. The browser may have closed it again by now."""
+        """Return whether a dialog came before the work was done.
+
+        The browser may have closed it again by now.
+        """
         if self._has_ended:
             return False
         if self._operation.spec.leaves_page:
             return not has_moved
         return not self._has_begun or self.finder.is_waiting or self._operation.type in _SENDS_NO_INPUT
 
-    async def _go_on_past_dialog(self, tab: LiveTab, *, was_asking: bool) -> None:
+    async def _continue_after_dialog(self, tab: LiveTab, *, was_asking: bool) -> None:
         kind = self._operation.type
         if kind is OperationType.CLOSE_TAB:
             await self.close_tab()
         elif kind is OperationType.NAVIGATE and was_asking:
-            tab_control.give_up(
+            tab_control.abandon_tab(
                 self._context.tabs, tab, "The page asked again instead of leaving, and was closed"
             )
             await self.run()
@@ -107,20 +110,20 @@ class Execution:
         if kind not in _SENDS_NO_INPUT:
             await self._settle()
         if self._context.tabs.active is tab:
-            await self._look_again()
+            await self._observe_again()
 
-    async def _look_again(self) -> None:
+    async def _observe_again(self) -> None:
         """A notice and no failure, since the page may mean it: a code that it sent, a box that asks first."""
         for handle, unwanted, notice in self._doubts:
             with suppress(DocumentGoneError):
                 if (held := await handle.call("heldValue")) and held["text"] == unwanted:
                     index = self._observer.index_of(handle)
-                    self._news.note(f"Element {index} {notice}" if index else f"The field {notice}")
+                    self._events.note(f"Element {index} {notice}" if index else f"The field {notice}")
 
     async def _settle(self) -> None:
-        await settling.settle(self._context.tabs, self._news)
+        await settling.settle(self._context.tabs, self._events)
 
-    async def _deal_with_dialog(self) -> bool:
+    async def _handle_dialog(self) -> bool:
         """Answer an open confirm or prompt. True if the operation is still to be done."""
         tab, operation = self._tab, self._operation
         if operation.type is OperationType.SNAPSHOT or (dialog := tab.dialog) is None:
@@ -151,24 +154,24 @@ class Execution:
             url = await self._context.access.without_login(url)
         self.finder.waiting_for = f"{url} to load"
         try:
-            await tab_control.go_to(tab, self._news, url)
+            await tab_control.go_to(tab, self._events, url)
         except PlaywrightError as error:
             if failure_of(error).kind is FailureKind.CLOSED:
                 raise
             cause = cause_of(error).partition(" at ")[0]
             if "Download is starting" in cause:
-                self._news.expect(Effect.DOWNLOAD)
+                self._events.expect(Effect.DOWNLOAD)
             elif "interrupted by another navigation" not in error.message:
-                self._news.fail(could_not_open(url, cause))
+                self._events.fail(could_not_open(url, cause))
 
     async def back(self) -> None:
-        await tab_control.go_back(self._tab, self._news)
+        await tab_control.go_back(self._tab, self._events)
 
     async def forward(self) -> None:
-        await tab_control.go_forward(self._tab, self._news)
+        await tab_control.go_forward(self._tab, self._events)
 
     async def reload(self) -> None:
-        await tab_control.reload(self._tab, self._news)
+        await tab_control.reload(self._tab, self._events)
 
     async def new_tab(self) -> None:
         tabs = self._context.tabs
@@ -177,7 +180,7 @@ class Execution:
         tab = await tab_control.open_tab(tabs)
         if url:
             await self._go_to(url)
-            if self._news.failure and tab.page.url == BLANK and len(tabs.open) > 1:
+            if self._events.failure and tab.page.url == BLANK and len(tabs.open) > 1:
                 await tab_control.close_tab(tabs, tab)
 
     async def close_tab(self) -> None:
@@ -222,7 +225,7 @@ class Execution:
         _refuse_unsent(complaint)
         with suppress(DocumentGoneError):
             if operation.manner and await handle.document.world.call("opensTab"):
-                self._news.expect(Effect.OPENED_TAB)
+                self._events.expect(Effect.OPENED_TAB)
 
     async def hover(self) -> None:
         [spot] = await self.finder.spots([self._operation])
@@ -243,7 +246,7 @@ class Execution:
         if "carried" in signs and not signs & {"dropped", "moved"}:
             raise RefusalError("was not dropped: nothing there takes it")
         if not signs & {"changed", "dropped"}:
-            self._news.note("Nothing on the page changed with the drag")
+            self._events.note("Nothing on the page changed with the drag")
 
     async def type(self) -> None:
         if is_named := self._operation.has_element:
@@ -263,7 +266,7 @@ class Execution:
             cause = "what has the focus takes no such text" if handle else "nothing has the focus"
             raise OperationError(f"The page did not take the keys: {cause}", FailureKind.REFUSED)
         if "lostKeys" in signs:
-            self._news.note("The field does not hold all that was typed")
+            self._events.note("The field does not hold all that was typed")
 
     async def _ready_to_type(self, handle: Handle, *, is_named: bool) -> str:
         if is_named:
@@ -342,7 +345,7 @@ class Execution:
                     moved = moved or await frame.world.call("scroll", direction)
         if not moved:
             end = "bottom" if direction > 0 else "top"
-            self._news.note(f"Nothing moved: this is the {end} of the page")
+            self._events.note(f"Nothing moved: this is the {end} of the page")
 
     async def wait_for(self) -> None:
         await checks.wait_for(self._context, self.finder, self._value)

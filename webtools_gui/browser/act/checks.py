@@ -30,7 +30,7 @@ async def expect(context: WatchedContext, finder: Finder, operation: BrowserOper
     }[check]
 
     async def holds() -> bool:
-        seen, is_ticked = await _seen_by(context, finder, operation)
+        seen, is_ticked = await _actual_value(context, finder, operation)
         if operation.has_element or check is Check.URL:
             finder.waiting_for = f"{expectation}, but it is {quote(shorten(seen, 200))}"
         if check is Check.TEXT:  # A style sheet may change its case, which a script does not see.
@@ -48,7 +48,9 @@ async def expect(context: WatchedContext, finder: Finder, operation: BrowserOper
         await context.wait_for_change(POLL_SECONDS)
 
 
-async def _seen_by(context: WatchedContext, finder: Finder, operation: BrowserOperation) -> tuple[str, bool]:
+async def _actual_value(
+    context: WatchedContext, finder: Finder, operation: BrowserOperation
+) -> tuple[str, bool]:
     """What the check looks at, and whether that is the state of a checkbox or its like."""
     snapshot, check = context.observer.snapshot, operation.checks
     if check is Check.URL:

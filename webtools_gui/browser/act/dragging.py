@@ -16,7 +16,10 @@ _MOST_STEPS = 10
 
 
 class Drag:
-    """It goes through Playwright's mouse, which carries an HTML drag's data from move to move."""
+    """A drag under way.
+
+    It goes through Playwright's mouse, which carries an HTML drag's data from move to move.
+    """
 
     def __init__(self, tab: LiveTab, finder: Finder, operation: BrowserOperation) -> None:
         self._tab = tab
@@ -42,7 +45,7 @@ class Drag:
                 await self._check_press(start.handle)
                 await self._follow(stops, points)
             finally:
-                await pointer.let_go(self._tab, self._mouse.up())
+                await pointer.release_safely(self._tab, self._mouse.up())
 
     async def _check_press(self, handle: Handle) -> None:
         with suppress(DocumentGoneError):
@@ -80,19 +83,19 @@ class Drag:
             )
         if place.point:
             return place.point
-        return await _carried_out(start.handle, await start.handle.call("spotOfOffset", place.offset))
+        return await _in_top_frame(start.handle, await start.handle.call("spotOfOffset", place.offset))
 
 
 async def _in_page(spot: LiveTarget, *, may_scroll: bool) -> Point | None:
     found = await spot.handle.call("dropSpot", spot.offset, may_scroll)
     try:
-        return await _carried_out(spot.handle, found, checked=not may_scroll) if found else None
+        return await _in_top_frame(spot.handle, found, checked=not may_scroll) if found else None
     except RefusalError as refusal:
         if not refusal.may_pass:
             raise
         return None
 
 
-async def _carried_out(handle: Handle, point: dict[str, float], *, checked: bool = False) -> Point:
+async def _in_top_frame(handle: Handle, point: dict[str, float], *, checked: bool = False) -> Point:
     point = await pointer.through_frames(handle.document, point, checked=checked)
     return point["x"], point["y"]

@@ -14,13 +14,16 @@ _MOST_SLIDER_STEPS = 1000
 
 
 class FieldSetter:
-    """`plan` refuses all that can be known to be wrong, and changes nothing; `set` carries the plan out."""
+    """Sets a field's value.
+
+    `plan` refuses all that can be known to be wrong, and changes nothing; `set` carries the plan out.
+    """
 
     def __init__(self, context: WatchedContext, settle: Callable[[], Awaitable[None]]) -> None:
         self._tab = context.tabs.require_active()
         self._keyboard = self._tab.page.keyboard
         self._secrets = context.secrets
-        self._note = context.news.note
+        self._note = context.events.note
         self._settle = settle
 
     async def plan(self, handle: Handle, value: str, *, as_option: bool = False) -> str:

@@ -25,7 +25,7 @@ class LiveTarget(NamedTuple):
 
 
 class Finder:
-    """It serves one operation, whose timeout ends any wait."""
+    """Finds an operation's elements. It serves one operation, whose timeout ends any wait."""
 
     def __init__(self, context: WatchedContext) -> None:
         self.waiting_for = "the page to answer"
@@ -71,7 +71,7 @@ class Finder:
         )
 
     async def handles(self, fields: Sequence[Holder]) -> list[Handle]:
-        """The elements of several fields. Indexes go first: a search for a target reads the page anew."""
+        """The elements of several fields. Indexes go first: a search for a target reads the page again."""
         found: dict[int, Handle] = {}
         by_target = [at for at, named in enumerate(fields) if named.element_index is None]
         pending = [at for at in range(len(fields)) if at not in by_target] + by_target
@@ -84,7 +84,7 @@ class Finder:
         return [found[at] for at in range(len(fields))]
 
     async def until(self, find: Callable[[], Awaitable[T | None]], what: str) -> T:
-        """Read the page, and again after each change, until `find` gives something."""
+        """Read the page, and again after each change, until `find` returns something."""
         earlier, self.waiting_for = self.waiting_for, what
         self.is_waiting = True
         while True:

@@ -1,4 +1,4 @@
-"""Telling a value that an input mask only dressed up from one that it changed."""
+"""Telling a value that an input mask only reformatted from one that it changed."""
 
 import re
 
@@ -7,7 +7,7 @@ _NUMBER = re.compile(r"(-?)(\d+)(?:\.(\d+))?")
 
 
 def is_reformatted(typed: str, held: str) -> bool:
-    """Whether `held` differs only in punctuation, letter case, a country code or trailing zeros."""
+    """Return whether `held` differs only in punctuation, letter case, a country code or trailing zeros."""
     number = _NUMBER.fullmatch(typed)
     if number and (number[1] or number[3] or _TWO_DECIMALS.fullmatch(held)):
         return _is_amount(held, *number.groups(""))

@@ -24,7 +24,10 @@ async def press(keyboard: Keyboard, chord: str) -> None:
 
 
 async def type_text(keyboard: Keyboard, text: str, *, at_once: bool) -> None:
-    """A line break is Enter, and a tab is Tab. `at_once` keeps a page from echoing a secret's start."""
+    """Type text key by key.
+
+    A line break is Enter, and a tab is Tab. `at_once` keeps a page from echoing a secret's start.
+    """
     for piece in filter(None, re.split(r"(\r\n|[\r\n\t])", text)):
         if piece in _CONTROL_KEYS:
             await press(keyboard, _CONTROL_KEYS[piece])

@@ -12,7 +12,7 @@ from webtools_gui.browser.observe.reading import Document, Handle
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.model.operation import Button, Modifier, Point
 
-_PATIENCE_SECONDS = 0.4  # for a cover that is on its way out
+_WAIT_SECONDS = 0.4  # for a cover that is on its way out
 _RELEASE_SECONDS = 2
 _BUTTON_BITS = {Button.LEFT: 1, Button.RIGHT: 2, Button.MIDDLE: 4}
 _MODIFIER_BITS = {Modifier.ALT: 1, Modifier.CONTROL: 2, Modifier.META: 4, Modifier.SHIFT: 8}
@@ -21,7 +21,7 @@ _MODIFIER_BITS = {Modifier.ALT: 1, Modifier.CONTROL: 2, Modifier.META: 4, Modifi
 async def aim(handle: Handle, offset: Point | None = None, *, will_press: bool = False) -> dict[str, float]:
     """Bring the element into view, and return an uncovered point of it in the page's viewport."""
     loop = asyncio.get_running_loop()
-    deadline = loop.time() + _PATIENCE_SECONDS
+    deadline = loop.time() + _WAIT_SECONDS
     while True:
         try:
             point = await handle.call("aim", handle.document.parent is not None, will_press, offset)
@@ -86,10 +86,10 @@ async def holding(tab: LiveTab, modifiers: Sequence[Modifier]) -> AsyncIterator[
         yield
     finally:
         for key in reversed(modifiers):
-            await let_go(tab, tab.page.keyboard.up(key))
+            await release_safely(tab, tab.page.keyboard.up(key))
 
 
-async def let_go(tab: LiveTab, release: Coroutine[Any, Any, None]) -> None:
+async def release_safely(tab: LiveTab, release: Coroutine[Any, Any, None]) -> None:
     """Release a key or a button even if the operation is cut short, but wait for no dialog or hung page."""
 
     async def releasing() -> None:

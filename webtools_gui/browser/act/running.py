@@ -29,8 +29,8 @@ class StartState(NamedTuple):
     tab: LiveTab | None
 
 
-def mark_outset(context: WatchedContext) -> StartState:
-    context.news.begin()
+def capture_start_state(context: WatchedContext) -> StartState:
+    context.events.begin()
     return StartState(context.observer.identity, context.tabs.active)
 
 
@@ -40,29 +40,32 @@ async def run_operation(
     limits: Limits | None = None,
     since: StartState | None = None,
 ) -> Snapshot:
-    """With `since`, all that has happened from then on counts as the operation's doing."""
-    news, observer = context.news, context.observer
-    earlier, earlier_tab = since or mark_outset(context)
+    """Run an operation, and return the page after it.
+
+    With `since`, all that has happened from then on counts as the operation's doing.
+    """
+    events, observer = context.events, context.observer
+    earlier, earlier_tab = since or capture_start_state(context)
     try:
         failure = await _attempt(context, operation, limits)
     except asyncio.CancelledError:
         if isinstance(context, OwnedContext) and (tab := context.tabs.active):
-            news.spawn(tab_control.stop_loading(tab))
+            events.spawn(tab_control.stop_loading(tab))
         raise
     failure = await _leave_forbidden_page(context) or failure
     snapshot = observer.snapshot
     if observer.identity != earlier and context.tabs.active is earlier_tab:
-        news.note(effect=Effect.NAVIGATED)
+        events.note(effect=Effect.NAVIGATED)
     has_moved = observer.identity != earlier or operation.type is OperationType.NAVIGATE
     has_moved &= operation.type is not OperationType.CLOSE_TAB  # The tab behind it was there already.
     status = snapshot.status_code or 0
-    if news.failure and not (news.failure.kind is FailureKind.HTTP and status):
-        failure = news.failure
+    if events.failure and not (events.failure.kind is FailureKind.HTTP and status):
+        failure = events.failure
     elif failure is None and has_moved and status >= 400:
         failure = Failure(f"HTTP {status}", FailureKind.HTTP)
     if failure and failure.kind is FailureKind.HTTP and status == HTTPStatus.UNAUTHORIZED:
-        news.note(_about_logging_in(context, snapshot.url))
-    notices, effects = news.take()
+        events.note(_about_logging_in(context, snapshot.url))
+    notices, effects = events.take()
     mask = context.secrets.mask
     page = snapshot.with_result(
         failure and Failure(mask(failure.message), failure.kind),
@@ -70,7 +73,7 @@ async def run_operation(
         effects,
     )
     return page.model_copy(
-        update={"tabs": context.secrets.mask_value(context.tabs.describe()), "is_busy": news.is_busy}
+        update={"tabs": context.secrets.mask_value(context.tabs.describe()), "is_busy": events.is_busy}
     )
 
 
@@ -104,7 +107,7 @@ async def _attempt(
             await execution.run()
             await context.look()
         if context.tabs.active is None:
-            context.news.note(PAGE_CLOSED.message)
+            context.events.note(PAGE_CLOSED.message)
         return None
     except (OperationError, PlaywrightError) as error:
         failure = failure_of(error)
@@ -135,7 +138,10 @@ async def _revive(context: WatchedContext) -> None:
 
 
 async def _leave_forbidden_page(context: WatchedContext) -> Failure | None:
-    """A page can be shown with no request for the guard to stop, as a prefetched one is."""
+    """Leave a page whose host is not allowed.
+
+    A page can be shown with no request for the guard to stop, as a prefetched one is.
+    """
     if not isinstance(context, OwnedContext):
         return None
     observer, tab = context.observer, context.tabs.active

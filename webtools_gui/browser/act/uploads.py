@@ -55,7 +55,7 @@ async def give(tab: LiveTab, handle: Handle, path: Path, *, is_remote: bool) -> 
         await _require_sendable(path)
     try:
         async with tab.page.expect_file_chooser(timeout=_CHOOSER_MS) as opening:
-            await tab_control.answers(tab)  # a round trip, in which the interception begins
+            await tab_control.responds(tab)  # a round trip, in which the interception begins
             await pointer.click(tab, handle)
         chooser = await opening.value
     except PlaywrightError:
@@ -64,7 +64,7 @@ async def give(tab: LiveTab, handle: Handle, path: Path, *, is_remote: bool) -> 
 
 
 async def _is_readable_in(world: IsolatedWorld, path: Path) -> bool:
-    """Whether the browser finds this very file at the path."""
+    """Return whether the browser finds this very file at the path."""
 
     def facts() -> list[object] | None:
         with suppress(OSError), path.open("rb") as file:

@@ -4,14 +4,16 @@ import asyncio
 from contextlib import suppress
 from typing import Any, Self, cast
 
-from playwright.async_api import Browser, CDPSession
+from playwright.async_api import Browser
 from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.launch import tab_control
-from webtools_gui.browser.launch.host_guard import HostGuard
 from webtools_gui.browser.launch.remote import RemoteDownloads
-from webtools_gui.browser.launch.site_access import SiteAccess
 from webtools_gui.browser.launch.tabs import OwnedTabs
+from webtools_gui.browser.network.chain import InterceptorChain
+from webtools_gui.browser.network.host_guard import HostGuard
+from webtools_gui.browser.network.navigations import NavigationWatcher
+from webtools_gui.browser.network.site_access import SiteAccess
 from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.isolated_world import script
 from webtools_gui.browser.observe.page_events import PageEvents
@@ -23,9 +25,9 @@ _STORAGE_SECONDS = 10
 
 class OwnedContext(WatchedContext):
     access: SiteAccess
+    interceptors: InterceptorChain
     is_remote = False
     _downloads: RemoteDownloads | None = None
-    _guard: CDPSession | None = None
 
     @classmethod
     async def open(
@@ -41,16 +43,18 @@ class OwnedContext(WatchedContext):
         created = await browser.new_context(
             viewport={"width": width, "height": height}, storage_state=cast(Any, storage)
         )
-        context = cls(tabs := OwnedTabs(created, PageEvents(), options.download_folder), options, secrets)
+        context = cls(
+            tabs := OwnedTabs(browser, created, PageEvents(), options.download_folder), options, secrets
+        )
         context.is_remote = is_remote
-        context.access = SiteAccess(browser, context.tabs, options, secrets)
+        context.interceptors = tabs.interceptors
+        context.access = SiteAccess(tabs.interceptors, tabs, options, secrets)
         try:
             await created.add_init_script(script("long_text") + script("hooks"))
-            await context.access.watch()
+            await tabs.interceptors.add(NavigationWatcher(tabs))
             if options.allowed_hosts is not None:
-                context._guard = await HostGuard(options.allowed_hosts, context.tabs, context.news).watch(
-                    browser
-                )
+                await tabs.interceptors.add(HostGuard(options.allowed_hosts, tabs))
+            await tabs.interceptors.add(context.access)
             tab = await tab_control.active_or_new(context.tabs)
             if is_remote and options.download_folder:
                 context._downloads = await RemoteDownloads.begin(browser, tab.context_id)
@@ -67,9 +71,7 @@ class OwnedContext(WatchedContext):
             if self._downloads:
                 await self._downloads.close()
         with suppress(PlaywrightError):
-            if self._guard:
-                await self._guard.detach()
-            await self.access.close()
+            await self.interceptors.close()
         await super().close()
 
     async def storage(self) -> dict[str, Any] | None:

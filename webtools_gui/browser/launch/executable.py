@@ -23,7 +23,7 @@ _INSTALLED = (
 
 
 def choose_browser(playwrights_own: str) -> str:
-    """`WEBTOOLS_BROWSER`, else Playwright's own, else a Chromium, Chrome or Edge that is installed."""
+    """Return `WEBTOOLS_BROWSER`, else Playwright's own, else a Chromium, Chrome or Edge that is installed."""
     if named := os.environ.get("WEBTOOLS_BROWSER"):
         if path := shutil.which(named):
             return path

@@ -35,7 +35,9 @@ _shared_drivers: dict[asyncio.AbstractEventLoop, Playwright] = {}
 
 @asynccontextmanager
 async def sharing_a_driver() -> AsyncIterator[None]:
-    """In this block, the browsers that this loop reaches over CDP use one driver, which is slow to start.
+    """Share one Playwright driver.
+
+    In this block, the browsers that this loop reaches over CDP use one driver, which is slow to start.
 
     A browser that is launched keeps a driver of its own, whose end is sure to end it.
     """

@@ -19,8 +19,8 @@ _PROGRESS = re.compile(r"(\d+)% of (.+)")
 _CAUSE = re.compile(r"\w*Error: (.+)")
 
 
-async def fetch_browser(report: Callable[[str, int], None]) -> None:
-    """Download the browser into Playwright's folder. `report` hears of the part and its percentage."""
+async def install_browser(report: Callable[[str, int], None]) -> None:
+    """Download the browser into Playwright's folder. `report` is called with the part and its percentage."""
     process = await asyncio.create_subprocess_exec(
         *compute_driver_executable(),
         *("install", "chromium", "--no-shell", "--no-remove"),

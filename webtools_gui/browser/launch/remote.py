@@ -91,7 +91,10 @@ class RemoteDownloads:
             await self._fetch(source, path)
 
     async def _fetch(self, source: str, path: Path) -> None:
-        """The protocol cannot read a file, but it can put one into a field, on a blank page of our own."""
+        """Copy a download from the browser's machine.
+
+        The protocol cannot read a file, but it can put one into a field, on a blank page of our own.
+        """
         async with await self._browser.new_context() as context:
             page = await context.new_page()
             await page.set_content("<input type=file>")
@@ -105,6 +108,6 @@ class RemoteDownloads:
                     await asyncio.to_thread(file.write, base64.b64decode(piece))
 
     async def close(self) -> None:
-        """The folder can be removed only if it is on this machine."""
+        """Clean up the download folder. The folder can be removed only if it is on this machine."""
         await asyncio.to_thread(shutil.rmtree, self._folder, ignore_errors=True)
         await self._cdp.detach()

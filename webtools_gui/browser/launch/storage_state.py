@@ -22,7 +22,10 @@ class _Shape(BaseModel):
 
 
 class StorageStateFile:
-    """One live session at a time may use a path, or the last to close would undo the other's login."""
+    """A session's storage state on disk.
+
+    One live session at a time may use a path, or the last to close would undo the other's login.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().resolve()

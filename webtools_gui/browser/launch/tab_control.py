@@ -61,39 +61,39 @@ def tab_named(tabs: Tabs, wanted: str) -> LiveTab:
     return found[0]
 
 
-async def go_to(tab: LiveTab, news: PageEvents, url: str) -> None:
+async def go_to(tab: LiveTab, events: PageEvents, url: str) -> None:
     tab.loading.clear()
     try:
         await tab.page.goto(url, wait_until="commit", timeout=0)
     except asyncio.CancelledError:
         # Its request may be on its way and not yet reported, so `stop_loading` would not know of it.
-        news.spawn(tab.cdp.send("Page.stopLoading"))
+        events.spawn(tab.cdp.send("Page.stopLoading"))
         raise
 
 
-async def go_back(tab: LiveTab, news: PageEvents) -> None:
+async def go_back(tab: LiveTab, events: PageEvents) -> None:
     history = await tab.cdp.send("Page.getNavigationHistory")
     earlier = history["entries"][: history["currentIndex"]]
     if not earlier or [entry["url"] for entry in earlier] == ["about:blank"]:
         raise OperationError("There is no earlier page to go back to")
-    await _arrive(tab, news, "Page.navigateToHistoryEntry", entryId=earlier[-1]["id"])
+    await _arrive(tab, events, "Page.navigateToHistoryEntry", entryId=earlier[-1]["id"])
 
 
-async def go_forward(tab: LiveTab, news: PageEvents) -> None:
+async def go_forward(tab: LiveTab, events: PageEvents) -> None:
     history = await tab.cdp.send("Page.getNavigationHistory")
     if not (later := history["entries"][history["currentIndex"] + 1 :]):
         raise OperationError("There is no later page to go forward to")
-    await _arrive(tab, news, "Page.navigateToHistoryEntry", entryId=later[0]["id"])
+    await _arrive(tab, events, "Page.navigateToHistoryEntry", entryId=later[0]["id"])
 
 
-async def reload(tab: LiveTab, news: PageEvents) -> None:
-    await _arrive(tab, news, "Page.reload")
+async def reload(tab: LiveTab, events: PageEvents) -> None:
+    await _arrive(tab, events, "Page.reload")
 
 
-async def _arrive(tab: LiveTab, news: PageEvents, command: str, **parameters: object) -> None:
+async def _arrive(tab: LiveTab, events: PageEvents, command: str, **parameters: object) -> None:
     commits = tab.commits
     await tab.cdp.send(command, parameters)
-    await news.until(lambda: tab.commits > commits or news.failure)
+    await events.until(lambda: tab.commits > commits or events.failure)
 
 
 async def stop_loading(tab: LiveTab) -> None:
@@ -109,25 +109,25 @@ async def revive(tabs: Tabs) -> None:
     if (tab := tabs.active) is None or tab.dialog:
         return
     await stop_loading(tab)
-    if await answers(tab):
+    if await responds(tab):
         return
     is_in_script = await _is_in_script(tab)
     if is_in_script:
         await _stop_script(tab)
-    if await answers(tab, _ANSWER_SECONDS if is_in_script else _LAYOUT_SECONDS):
-        is_pages_script = is_in_script and not await _was_reading(tab)
-        tabs.news.note("A script that did not end was stopped" if is_pages_script else _TOO_LARGE)
+    if await responds(tab, _ANSWER_SECONDS if is_in_script else _LAYOUT_SECONDS):
+        is_pages_script = is_in_script and not await _was_our_script(tab)
+        tabs.events.note("A script that did not end was stopped" if is_pages_script else _TOO_LARGE)
         return
-    give_up(tabs, tab, "The page did not answer, and was closed")
+    abandon_tab(tabs, tab, "The page did not answer, and was closed")
 
 
-def give_up(tabs: Tabs, tab: LiveTab, notice: str) -> None:
-    tabs.news.note(notice)
+def abandon_tab(tabs: Tabs, tab: LiveTab, notice: str) -> None:
+    tabs.events.note(notice)
     tabs.forget(tab)
-    tabs.news.spawn(tab.page.close())
+    tabs.events.spawn(tab.page.close())
 
 
-async def answers(tab: LiveTab, seconds: float = _ANSWER_SECONDS) -> bool:
+async def responds(tab: LiveTab, seconds: float = _ANSWER_SECONDS) -> bool:
     try:
         await asyncio.wait_for(tab.cdp.send("Runtime.evaluate", {"expression": "0"}), seconds)
     except (TimeoutError, PlaywrightError):
@@ -136,16 +136,19 @@ async def answers(tab: LiveTab, seconds: float = _ANSWER_SECONDS) -> bool:
 
 
 async def _is_in_script(tab: LiveTab) -> bool:
-    """This call interrupts a script, which `answers` does not. Neither interrupts a layout."""
+    """Return whether the tab is stuck in a script.
+
+    This call interrupts a script, which `responds` does not. Neither interrupts a layout.
+    """
     try:
         await asyncio.wait_for(tab.cdp.send("Performance.getMetrics"), _ANSWER_SECONDS)
     except (TimeoutError, PlaywrightError):
         return False
-    return not await answers(tab, _ANSWER_SECONDS / 3)
+    return not await responds(tab, _ANSWER_SECONDS / 3)
 
 
-async def _was_reading(tab: LiveTab) -> bool:
-    """Whether the script that was stopped was our own walk of the page."""
+async def _was_our_script(tab: LiveTab) -> bool:
+    """Return whether the script that was stopped was our own walk of the page."""
     with suppress(TimeoutError, OperationError, PlaywrightError):
         async with asyncio.timeout(_ANSWER_SECONDS):
             return bool(await (await tab.main_world()).call("wasWalking"))

@@ -7,10 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import BrowserContext, Dialog, Download, Page
+from playwright.async_api import Browser, BrowserContext, Dialog, Download, Page
 from playwright.async_api import Error as PlaywrightError
 
-from webtools_gui.browser.failures import NAMED_NETWORK_FAILURES, cause_of, could_not_open
+from webtools_gui.browser.failures import cause_of
+from webtools_gui.browser.network.chain import InterceptorChain
 from webtools_gui.browser.observe.page_events import PageEvents
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.observe.tabs import Tabs
@@ -18,12 +19,14 @@ from webtools_gui.model.snapshot import Effect
 
 MAX_TABS = 20
 _DOCUMENTS_BETWEEN_COLLECTIONS = 50  # left to itself, Chromium keeps a gigabyte of pages that it has left
-_BINARY_TYPES = ("application/octet-stream", "application/zip", "text/csv")
 
 
 class OwnedTabs(Tabs):
-    def __init__(self, context: BrowserContext, news: PageEvents, download_folder: Path | None) -> None:
-        super().__init__(context, news)
+    def __init__(
+        self, browser: Browser, context: BrowserContext, events: PageEvents, download_folder: Path | None
+    ) -> None:
+        super().__init__(context, events)
+        self.interceptors = InterceptorChain(browser, self)
         self._download_folder = download_folder
         self.save_download: Callable[[Download, Path], Awaitable[None]] = Download.save_as
         self._saving: set[Path] = set()
@@ -33,43 +36,42 @@ class OwnedTabs(Tabs):
 
         def collect(event: dict[str, Any]) -> None:
             if event["frame"]["id"] == tab.frame_id and next(documents) % _DOCUMENTS_BETWEEN_COLLECTIONS == 0:
-                self.news.spawn(tab.cdp.send("HeapProfiler.collectGarbage"))
+                self.events.spawn(tab.cdp.send("HeapProfiler.collectGarbage"))
 
         tab.cdp.on("Page.frameNavigated", collect)
-        tab.cdp.on(
-            "Fetch.requestPaused", lambda event: self.news.spawn(self._on_document_response(tab, event))
-        )
-        patterns = [{"resourceType": "Document", "requestStage": "Response"}]
-        self.news.spawn(tab.cdp.send("Fetch.enable", {"patterns": patterns}))
+        self.interceptors.attach(tab)
         return tab
 
     async def _on_popup(self, page: Page) -> None:
         if len(self.context.pages) <= MAX_TABS:
             await super()._on_popup(page)
             return
-        self.news.expected.discard(Effect.OPENED_TAB)
-        self.news.note(f"A new tab was closed, because {MAX_TABS} are open")
+        self.events.expected.discard(Effect.OPENED_TAB)
+        self.events.note(f"A new tab was closed, because {MAX_TABS} are open")
         await page.close()
 
     def _on_crash(self, tab: LiveTab) -> None:
         super()._on_crash(tab)
-        self.news.spawn(tab.page.close())
+        self.events.spawn(tab.page.close())
 
     def _on_dialog(self, dialog: Dialog) -> None:
-        self.news.spawn(self._answer(dialog))
+        self.events.spawn(self._answer(dialog))
 
     async def _answer(self, dialog: Dialog) -> None:
-        """A confirm or a prompt is left open, for an operation to answer."""
+        """Answer an alert or a `beforeunload`.
+
+        A confirm or a prompt is left open, for an operation to answer.
+        """
         if dialog.type == "alert":
-            self.news.note(f"Alert: {dialog.message}", Effect.ALERT)
+            self.events.note(f"Alert: {dialog.message}", Effect.ALERT)
         elif dialog.type == "beforeunload":
-            self.news.note('The page asked "Leave this page?", and was left. Unsaved changes may be lost')
+            self.events.note('The page asked "Leave this page?", and was left. Unsaved changes may be lost')
         if dialog.type in ("alert", "beforeunload"):
             await dialog.accept()
             return
         # A pop-up can ask before it has been adopted.
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.news.until(lambda: self.holding(dialog.page)), 5)
+            await asyncio.wait_for(self.events.until(lambda: self.holding(dialog.page)), 5)
         if self.holding(dialog.page):
             super()._on_dialog(dialog)
         else:
@@ -92,20 +94,6 @@ class OwnedTabs(Tabs):
                 with suppress(OSError):
                     path.unlink()
         return f"{notice}, saved as {path}"
-
-    async def _on_document_response(self, tab: LiveTab, event: dict[str, Any]) -> None:
-        """Abort a navigation that cannot connect, so that no error page takes the page's place."""
-        request = {"requestId": event["requestId"]}
-        reason = event.get("responseErrorReason")
-        if reason in NAMED_NETWORK_FAILURES and event["frameId"] == tab.frame_id:
-            self.news.fail(could_not_open(event["request"]["url"], reason))
-            await tab.cdp.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
-            return
-        headers = {header["name"].lower(): header["value"] for header in event.get("responseHeaders", ())}
-        is_attachment = headers.get("content-disposition", "").startswith("attachment")
-        if is_attachment or headers.get("content-type", "").startswith(_BINARY_TYPES):
-            self.news.expect(Effect.DOWNLOAD)
-        await tab.cdp.send("Fetch.continueRequest", request)
 
 
 def _unused_path(path: Path, taken: set[Path]) -> Path:

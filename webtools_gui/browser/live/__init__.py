@@ -1,1 +1,1 @@
-"""The live page: its picture as it moves, the person's hand on it, and the inspector."""
+"""The live page: its picture as it moves, the person's input to it, and the inspector."""

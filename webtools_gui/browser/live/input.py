@@ -66,21 +66,21 @@ class KeyPress:
     chord: str
 
 
-Motion = MouseMove | MouseClick | MouseDrag | MouseRelease | MouseWheel | TextInput | KeyPress
+InputEvent = MouseMove | MouseClick | MouseDrag | MouseRelease | MouseWheel | TextInput | KeyPress
 
 
-async def send_motion(session: BrowserSession, motion: Motion) -> None:
+async def send_input(session: BrowserSession, input_event: InputEvent) -> None:
     """A tab that is gone, or behind a dialog, gets nothing."""
     if (context := session.open_context) and (tab := context.tabs.active) and not tab.dialog:
         with suppress(PlaywrightError, OperationError):
-            await context.until_dialog(_send(tab, motion))
+            await context.until_dialog(_send(tab, input_event))
 
 
-async def _send(tab: LiveTab, motion: Motion) -> None:
+async def _send(tab: LiveTab, input_event: InputEvent) -> None:
     mouse, keyboard = tab.page.mouse, tab.page.keyboard
-    if not isinstance(motion, TextInput | KeyPress):
-        await mouse.move(*motion.point)
-    match motion:
+    if not isinstance(input_event, TextInput | KeyPress):
+        await mouse.move(*input_event.point)
+    match input_event:
         case MouseClick(_, button, count, modifiers):
             async with pointer.holding(tab, modifiers):
                 await mouse.down(button=cast(Any, button.value), click_count=count)

@@ -13,6 +13,7 @@ from playwright.async_api import Locator as PlaywrightLocator
 
 from webtools_gui.browser.act.pointer import through_frames
 from webtools_gui.browser.failures import OperationError, cause_of
+from webtools_gui.browser.launch.context import OwnedContext
 from webtools_gui.browser.live.locator_text import LocatorTextError, locator_from
 from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.hit_testing import frame_of
@@ -32,7 +33,7 @@ _MARK = """(nodes, most) => (
 
 @dataclass(frozen=True)
 class Node:
-    """It is good for as long as the snapshot is the latest."""
+    """A DOM node of the live page. It is good for as long as the snapshot is the latest."""
 
     handle: Handle
     label: str
@@ -93,7 +94,7 @@ async def inspect(session: BrowserSession, which: Node | int) -> Inspection | No
     async def examine(context: WatchedContext) -> Inspection:
         handle = context.observer.handle(which) if isinstance(which, int) else which.handle
         document = handle.document
-        facts = await handle.call("examine", not session.is_watching)
+        facts = await handle.call("examine", isinstance(context, OwnedContext))
         [node] = await _nodes_of(context, document, [facts])
         told = session.secrets.mask_value(
             {key: facts[key] for key in ("name", "text", "attributes", "obstacles")}
@@ -124,7 +125,10 @@ async def inspect(session: BrowserSession, which: Node | int) -> Inspection | No
 
 
 async def try_locator(session: BrowserSession, text: str) -> Matches | None:
-    """Raises `LocatorTextError` for text that is no locator. None if the page cannot answer."""
+    """Return what a typed locator matches.
+
+    Raises `LocatorTextError` for text that is no locator. None if the page cannot answer.
+    """
 
     async def match(context: WatchedContext) -> Matches:
         page = context.tabs.require_active().page
@@ -163,7 +167,7 @@ async def _target_of(context: WatchedContext, node: Node, proposed: list[dict[st
         with suppress(PlaywrightError):
             found = await _matches_of(context, to_playwright(locator, root))
             is_it = [each.handle for each in found.nodes] == [node.handle]
-            kept += [locator] * (is_it and context.secrets.mask_value(locator) == locator)
+            kept += [locator] if is_it and context.secrets.mask_value(locator) == locator else []
     return Target(locators=tuple(kept), frames=frames)
 
 

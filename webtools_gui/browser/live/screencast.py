@@ -22,7 +22,7 @@ _QUALITY = 75
 _TRACKING_SECONDS = 0.5
 _LEAST_REST_SECONDS = 0.01
 _WORKING_REST_SECONDS = 0.1
-"""The least time between two pictures while an agent is at work."""
+"""The least time between two pictures while an agent is running."""
 _AFTER_A_STEP_SECONDS = 0.5
 """Steps that follow each other sooner show their own screenshots, and need no other picture."""
 _WORKING_SHARE = 0.07
@@ -58,7 +58,7 @@ class Screencast:
         is_working: Callable[[], bool],
         on_loss: Callable[[], None] = lambda: None,
     ) -> None:
-        """`on_loss` hears that the tab of the last picture has gone, and that no other is left."""
+        """`on_loss` is called when the tab of the last picture has gone, and that no other is left."""
         self.session = session
         self.most_pixels = (1280, 800)
         """The browser scales a picture down to fit."""
@@ -73,7 +73,7 @@ class Screencast:
         self._renewed.set()
 
     async def run(self) -> None:
-        """Until it is cancelled. It takes no lock, so no step waits for it."""
+        """Deliver frames. Until it is cancelled. It takes no lock, so no step waits for it."""
         while True:
             context = self.session.open_context
             if self._renewed.is_set():
@@ -99,7 +99,7 @@ class Screencast:
 
         def receive(picture: dict[str, Any]) -> None:
             if picture["data"] == self._shown:
-                context.news.spawn(
+                context.events.spawn(
                     tab.cdp.send("Page.screencastFrameAck", {"sessionId": picture["sessionId"]})
                 )
             elif not arrived.done():
@@ -114,12 +114,12 @@ class Screencast:
         tab.cdp.on("Page.screencastFrame", receive)
         try:
             await first_of(
-                arrival(), self._renewed.wait(), context.news.until(lambda: context.tabs.active is not tab)
+                arrival(), self._renewed.wait(), context.events.until(lambda: context.tabs.active is not tab)
             )
         finally:
             tab.cdp.remove_listener("Page.screencastFrame", receive)
             # Not awaited: a page that hangs answers nothing, and the next start is sent after it anyway.
-            context.news.spawn(tab.cdp.send("Page.stopScreencast"))
+            context.events.spawn(tab.cdp.send("Page.stopScreencast"))
         return arrived.result() if arrived.done() and not arrived.cancelled() else None
 
     async def _present(self, context: WatchedContext, picture: dict[str, Any]) -> None:

@@ -14,7 +14,7 @@ MAX_ENTRIES = 200
 MAX_LENGTH = 2000
 _QUIET_SECONDS = 0.15
 _LEFT_OUT = re.compile(r"WebTools left out ([0-9]{1,12}) messages of this page, which floods the console")
-"""How js/hooks.js tells of the messages that never left the page."""
+"""How js/hooks.js reports the messages that never left the page."""
 
 
 class ActivityLog:
@@ -46,8 +46,8 @@ class ActivityLog:
             if not is_open and count == len(self._requests):
                 return
 
-    def set_aside(self) -> Activity:
-        """What the next `take` gives. All that comes in between waits for the one after."""
+    def freeze(self) -> Activity:
+        """Return what the next `take` will. All that comes in between waits for the one after."""
         self._aside = self.take()
         return self._aside
 

@@ -24,7 +24,7 @@ _SHORTEST_WAIT_SECONDS = 0.03  # a page that changes all the time must not make 
 class WatchedContext:
     def __init__(self, tabs: Tabs, options: BrowserSessionOptions, secrets: Secrets) -> None:
         self.tabs = tabs
-        self.news = tabs.news
+        self.events = tabs.events
         self.options = options
         self.secrets = secrets
         self.observer = Observer(options, secrets)
@@ -32,7 +32,7 @@ class WatchedContext:
         self.activity.watch(tabs.context)
 
     async def close(self) -> None:
-        await self.news.close()
+        await self.events.close()
 
     def targets(self) -> Targets:
         return Targets(self.tabs.require_active().page, self.observer, self.secrets)
@@ -45,7 +45,7 @@ class WatchedContext:
 
     async def until_dialog(self, work: Coroutine[Any, Any, object]) -> None:
         """Do `work`, unless a confirm or a prompt opens: the page answers nothing while it is open."""
-        await first_of(work, self.news.until(lambda: self.tabs.dialog))
+        await first_of(work, self.events.until(lambda: self.tabs.dialog))
 
     async def look(self) -> None:
         while tab := self.tabs.active:

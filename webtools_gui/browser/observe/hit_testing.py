@@ -18,7 +18,7 @@ class Focus(NamedTuple):
 
 
 async def hit_at(documents: list[Document], point: Point) -> HitResult | None:
-    """None outside the viewport."""
+    """Return what is under a point, or None outside the viewport."""
     document, spot, hit = next(iter(documents), None), {"x": point[0], "y": point[1]}, None
     while document and (found := await document.world.call("hitAt", document.serial, spot)):
         hit = HitResult(Handle(document, found["position"]), tuple(found["offset"]))

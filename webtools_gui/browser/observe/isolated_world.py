@@ -32,7 +32,10 @@ def _bundle() -> str:
 
 
 class IsolatedWorld:
-    """It is reached through an object id: after a navigation, a context id can mean another document."""
+    """Our JavaScript world in one document.
+
+    It is reached through an object id: after a navigation, a context id can mean another document.
+    """
 
     def __init__(self, cdp: CDPSession, context_id: int, object_id: str) -> None:
         self.cdp = cdp
@@ -61,7 +64,7 @@ class IsolatedWorld:
         text = result["value"]
         if len(text) < _LONG_ANSWER:
             answer = json.loads(text)
-        else:  # the hook is Python, in which the thread gives way to the event loop
+        else:  # the hook is Python, in which the thread yields to the event loop
             answer = await asyncio.to_thread(json.loads, text, object_hook=lambda facts: facts)
         if "refusal" in answer:
             raise RefusalError(answer["refusal"], may_pass=answer.get("may_pass", False))
@@ -80,7 +83,10 @@ class IsolatedWorld:
         return dict(self._last_read)
 
     async def _count_passes(self) -> str:
-        """No event tells of each change of a style, but the browser counts the passes that they cause."""
+        """Return the browser's counts of style and layout passes.
+
+        No event reports each change of a style, but the browser counts the passes that they cause.
+        """
         answers: tuple[Any, Any, Any] = await asyncio.gather(
             self._send("Performance.enable", {}),
             self._invoke("layOut"),
@@ -89,7 +95,10 @@ class IsolatedWorld:
         return str([each["value"] for each in answers[2]["metrics"] if each["name"] in _PASSES])
 
     async def probe(self) -> bool:
-        """Hand the page code its frames' ids and its closed shadow roots. True if there was such a root."""
+        """Hand the page code its frames' ids and its closed shadow roots.
+
+        Return whether there was such a root.
+        """
         deep = {"serialization": "deep", "additionalParameters": {"includeShadowTree": "all"}}
         listing = await self._invoke("nodesToProbe", serializationOptions=deep, objectGroup=_GROUP)
         nodes = [node.get("value", {}) for node in listing["deepSerializedValue"]["value"]]
@@ -107,7 +116,10 @@ class IsolatedWorld:
         await self._invoke("adoptRoot", {"objectId": root["object"]["objectId"]})
 
     async def set_files(self, reference: tuple[int, int] | None, paths: list[str]) -> None:
-        """With no `reference`, in a field of our own that the page cannot see."""
+        """Put files into a file field.
+
+        With no `reference`, in a field of our own that the page cannot see.
+        """
         field = await self._invoke(
             "nodeOf" if reference else "trialField", {"value": reference}, objectGroup=_GROUP
         )

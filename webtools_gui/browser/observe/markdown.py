@@ -64,7 +64,7 @@ _CONVERTER = _Converter(
 
 
 def _as_link(text: str, address: str) -> str:
-    before, after, text = " " * text.startswith(" "), " " * text.endswith(" "), text.strip()
+    before, after, text = " " if text.startswith(" ") else "", " " if text.endswith(" ") else "", text.strip()
     if text.count("[") != text.count("]") or text.startswith("]"):
         text = re.sub(r"[\[\]]", r"\\\g<0>", text)
     label = " ".join(text.split())
@@ -113,7 +113,7 @@ def _text_of(block: str) -> str:
 
 
 def _converted(line: str, as_markdown: bool) -> str | None:
-    """None for a line that only opens or closes a container."""
+    """Convert one line of the outline. None for a line that only opens or closes a container."""
     convert = _markdown_of if as_markdown else _text_of
     if _CONTAINER.fullmatch(line):
         return None
@@ -129,7 +129,7 @@ _cached = lru_cache(_CACHED_BLOCKS)(_converted)
 
 
 def _blocks(markup: str, *, as_markdown: bool) -> Iterator[str]:
-    """Each block, after its separator: items and rows stand one to a line, the rest in paragraphs."""
+    """Return each block, after its separator: items and rows stand one to a line, the rest in paragraphs."""
     previous = ""
     for line in markup.split("\n"):
         text = (_cached if len(line) <= _LONGEST_CACHED else _converted)(line, as_markdown)

@@ -96,7 +96,10 @@ class Observer:
             self.snapshot = self.snapshot.model_copy(update={"screenshot": screenshot})
 
     def forget_elements(self) -> None:
-        """The page is gone, though its content is still the last that was seen."""
+        """Drop the elements' handles.
+
+        The page is gone, though its content is still the last that was seen.
+        """
         self.snapshot = self.snapshot.model_copy(update={"elements": ()})
         self.documents, self._handles, self.dialog_parts, self.notices = [], [], [], []
 
@@ -129,7 +132,7 @@ class Observer:
         }
 
     async def screenshot(self, tab: LiveTab) -> str | None:
-        """Of the page that was last read, with its secrets painted over."""
+        """Take a screenshot. Of the page that was last read, with its secrets painted over."""
         if (jpeg := await tab.screenshot()) is None:
             return None
         boxes = [

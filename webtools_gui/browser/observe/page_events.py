@@ -53,7 +53,7 @@ class PageEvents:
         self.wake()
 
     def begin(self) -> None:
-        """What happened before an operation is news, but is not its doing."""
+        """Start an operation. Earlier events are still reported, but not as its effects."""
         self.note(self.failure and self.failure.message)
         self.failure, self.is_busy = None, False
         self.effects.clear()

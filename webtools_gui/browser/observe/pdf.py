@@ -8,6 +8,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from webtools_gui.browser.observe.isolated_world import IsolatedWorld
+from webtools_gui.model.text import counted
 
 MAX_MEGABYTES = 20
 MAX_PAGES = 200
@@ -24,7 +25,7 @@ _read: WeakKeyDictionary[IsolatedWorld, PdfText] = WeakKeyDictionary()
 
 
 async def read_pdf(world: IsolatedWorld) -> PdfText:
-    """A document is read once, however often it is looked at."""
+    """Return a PDF's text. A document is read once, however often it is looked at."""
     if world not in _read:
         file = await world.call("ownFile", MAX_MEGABYTES * 2**20)
         _read[world] = (
@@ -45,12 +46,12 @@ def _extract(file: bytes) -> PdfText:
         return PdfText("", f"{_IS_PDF} that needs a password")
     except Exception:  # A damaged file fails in any way at all.
         return PdfText("", f"{_IS_PDF} whose text cannot be read")
-    what = f"{_IS_PDF} of {len(pages):,} page{'s' * (len(pages) != 1)}"
+    what = f"{_IS_PDF} of {counted(len(pages), 'page')}"
     if not any(map(str.strip, texts)):
         return PdfText("", f"{what} with no text, as a scan is")
     blocks = []
     for number, text in enumerate(texts, 1):
         lines = (html.escape(line.strip(), quote=False) for line in text.splitlines() if line.strip())
         blocks += [f"<h2>Page {number}</h2>", f"<p>{'<br>'.join(lines)}</p>"]
-    part = f" of the first {MAX_PAGES}" * (len(pages) > MAX_PAGES)
+    part = f" of the first {MAX_PAGES}" if len(pages) > MAX_PAGES else ""
     return PdfText("\n".join(blocks), f"{what}. The content is the text{part}")

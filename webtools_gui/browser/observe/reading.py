@@ -144,8 +144,8 @@ def _join(reading: PageReading, children: list[PageReading | None]) -> None:
             taken = frame["after"]
     joined += own[taken:]
     page["elements"], reading.handles = [facts for facts, _ in joined], [handle for _, handle in joined]
-    looks = Counter(map(_look_of, page["elements"]))
-    for facts, name in [(facts, name) for facts, name in framed if looks[_look_of(facts)] > 1]:
+    looks = Counter(map(_appearance_of, page["elements"]))
+    for facts, name in [(facts, name) for facts, name in framed if looks[_appearance_of(facts)] > 1]:
         facts["context"] = f"{facts['context']} in {name}" if "context" in facts else name
 
     def content_of(mark: re.Match[str]) -> str:
@@ -157,7 +157,7 @@ def _join(reading: PageReading, children: list[PageReading | None]) -> None:
     page["html"] = _FRAME_MARK.sub(content_of, page["html"])
 
 
-def _look_of(facts: Facts) -> tuple[Any, ...]:
+def _appearance_of(facts: Facts) -> tuple[Any, ...]:
     return tuple(facts.get(key) for key in ("tag", "text", "placeholder", "href", "context"))
 
 

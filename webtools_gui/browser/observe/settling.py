@@ -29,14 +29,14 @@ async def begin(tab: LiveTab) -> None:
     await asyncio.gather(*map(mark, tab.live_worlds()))
 
 
-async def settle(tabs: Tabs, news: PageEvents) -> None:
+async def settle(tabs: Tabs, events: PageEvents) -> None:
     """Follow the operation through navigations and tabs, until the page that it ends on has answered."""
     while tab := tabs.active:
         commits = tab.commits
         try:
             world = await tab.main_world()
             cap = ACTION_CAP_SECONDS if world.has_settled else LOAD_CAP_SECONDS
-            is_quiet = await _settle_document(tab, world, news, cap)
+            is_quiet = await _settle_document(tab, world, events, cap)
         except DocumentGoneError:
             continue
         except PlaywrightError:
@@ -44,17 +44,17 @@ async def settle(tabs: Tabs, news: PageEvents) -> None:
                 raise
             continue
         if tab.navigation and tab.commits == commits:
-            await news.until(lambda: not tab.navigation or tab.commits > commits or tab is not tabs.active)  # noqa: B023
+            await events.until(lambda: not tab.navigation or tab.commits > commits or tab is not tabs.active)  # noqa: B023
         elif tab is tabs.active and world in tab.live_worlds():
             if not is_quiet:
-                news.is_busy = True
-                news.note(
+                events.is_busy = True
+                events.note(
                     f"The page was still busy after {cap:g} s, so this snapshot may not be its last word"
                 )
             return
 
 
-async def _settle_document(tab: LiveTab, world: IsolatedWorld, news: PageEvents, cap: float) -> bool:
+async def _settle_document(tab: LiveTab, world: IsolatedWorld, events: PageEvents, cap: float) -> bool:
     if not world.has_settled:
         world.nodes = await world.call("parsed")
     world.has_settled = True
@@ -63,14 +63,14 @@ async def _settle_document(tab: LiveTab, world: IsolatedWorld, news: PageEvents,
         frames = [settle_frame(other, deadline) for other in tab.live_worlds() if other is not world]
         state, *frames_are_quiet = await asyncio.gather(world.call("settle", _ms_until(deadline)), *frames)
         if state["download"]:
-            news.expect(Effect.DOWNLOAD)
-        if not (tab.loading or news.expected) or not state["quiet"]:
+            events.expect(Effect.DOWNLOAD)
+        if not (tab.loading or events.expected) or not state["quiet"]:
             return state["quiet"] and all(frames_are_quiet)
         try:
             async with asyncio.timeout_at(deadline):
-                await news.until(lambda: not (tab.loading or news.expected) or tab.page.is_closed())
+                await events.until(lambda: not (tab.loading or events.expected) or tab.page.is_closed())
         except TimeoutError:
-            news.expected.clear()
+            events.expected.clear()
             return False
 
 

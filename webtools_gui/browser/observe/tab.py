@@ -19,7 +19,7 @@ _SCREENSHOT_ATTEMPTS = 3
 
 
 class LiveTab:
-    def __init__(self, page: Page, cdp: CDPSession, target: dict[str, Any], news: PageEvents) -> None:
+    def __init__(self, page: Page, cdp: CDPSession, target: dict[str, Any], events: PageEvents) -> None:
         self.page = page
         self.cdp = cdp
         self.frame_id: str = target["targetId"]
@@ -32,14 +32,14 @@ class LiveTab:
         """The documents, scripts and style sheets asked for since the operation began."""
         self.navigation: Request | None = None
         self.dialog: Dialog | None = None
-        self._news = news
+        self._events = events
         self._worlds: dict[str, IsolatedWorld] = {}
         self._remote_frames: dict[Frame, tuple[str, CDPSession]] = {}
 
     @classmethod
-    async def attach(cls, page: Page, news: PageEvents) -> Self:
+    async def attach(cls, page: Page, events: PageEvents) -> Self:
         cdp = await page.context.new_cdp_session(page)
-        tab = cls(page, cdp, (await cdp.send("Target.getTargetInfo"))["targetInfo"], news)
+        tab = cls(page, cdp, (await cdp.send("Target.getTargetInfo"))["targetInfo"], events)
         page.on("request", tab._on_request)
         page.on("requestfinished", tab._on_request_end)
         page.on("requestfailed", tab._on_request_end)
@@ -107,12 +107,12 @@ class LiveTab:
         return None
 
     def _listen(self, cdp: CDPSession) -> None:
-        cdp.on("Page.windowOpen", lambda _: self._news.expect(Effect.OPENED_TAB))
+        cdp.on("Page.windowOpen", lambda _: self._events.expect(Effect.OPENED_TAB))
         cdp.on("Page.frameAttached", lambda event: self.frame_ids.add(event["frameId"]))
         cdp.on("Page.frameDetached", self._on_frame_detached)
         cdp.on("Page.frameNavigated", lambda event: self._on_new_document(event["frame"]["id"]))
         # Not awaited: a pop-up that opens with a dialog answers nothing until the dialog is closed.
-        self._news.spawn(cdp.send("Page.enable"))
+        self._events.spawn(cdp.send("Page.enable"))
 
     def _on_frame_detached(self, event: dict[str, Any]) -> None:
         self._worlds.pop(event["frameId"], None)
@@ -127,7 +127,7 @@ class LiveTab:
 
     def _on_commit(self, frame_id: str) -> None:
         self.commits += frame_id == self.frame_id
-        self._news.wake()
+        self._events.wake()
 
     def _on_request(self, request: Request) -> None:
         is_browsers_own = request.url.startswith("chrome")  # as its PDF viewer's are
@@ -141,5 +141,5 @@ class LiveTab:
         if request is self.navigation:
             self.navigation = None
             if request.failure and "ERR_ABORTED" not in request.failure:
-                self._news.fail(could_not_open(request.url, request.failure))
-        self._news.wake()
+                self._events.fail(could_not_open(request.url, request.failure))
+        self._events.wake()

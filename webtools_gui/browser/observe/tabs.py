@@ -20,9 +20,9 @@ READING_METHODS = ("GET", "HEAD", "OPTIONS")
 class Tabs:
     """A new tab becomes the active one, and when that closes, the one before it is active again."""
 
-    def __init__(self, context: BrowserContext, news: PageEvents) -> None:
+    def __init__(self, context: BrowserContext, events: PageEvents) -> None:
         self.context = context
-        self.news = news
+        self.events = events
         self.open: list[LiveTab] = []
         self.is_opening_own = False
         """While it is set, a new page is no pop-up, and whoever opened it adopts it."""
@@ -52,9 +52,12 @@ class Tabs:
         )
 
     async def is_alive(self, tab: LiveTab) -> bool:
-        """After a call to a tab has failed: the news that it closed may still be on its way."""
+        """Return whether the tab is still open.
+
+        After a call to a tab has failed: its close event may still be on its way.
+        """
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.news.until(lambda: tab not in self.open), 1)
+            await asyncio.wait_for(self.events.until(lambda: tab not in self.open), 1)
         return tab in self.open
 
     def holding(self, page: Page | None) -> LiveTab | None:
@@ -64,7 +67,7 @@ class Tabs:
         self._by_recency = [*(other for other in self._by_recency if other is not tab), tab]
 
     async def adopt(self, page: Page) -> LiveTab:
-        tab = await LiveTab.attach(page, self.news)
+        tab = await LiveTab.attach(page, self.events)
         self.open.append(tab)
         self.activate(tab)
         page.on("close", lambda _: self.forget(tab))
@@ -78,47 +81,47 @@ class Tabs:
             was_active = tab is self.active
             self.open.remove(tab)
             self._by_recency.remove(tab)
-            self.news.note(f"A tab closed: {tab.page.url}", Effect.CLOSED_TAB if was_active else None)
+            self.events.note(f"A tab closed: {tab.page.url}", Effect.CLOSED_TAB if was_active else None)
 
     def _on_page(self, page: Page) -> None:
-        page.on("download", lambda download: self.news.spawn(self._on_download(download)))
+        page.on("download", lambda download: self.events.spawn(self._on_download(download)))
         if not self.is_opening_own:
-            self.news.expected.add(Effect.OPENED_TAB)
-            self.news.spawn(self._on_popup(page))
+            self.events.expected.add(Effect.OPENED_TAB)
+            self.events.spawn(self._on_popup(page))
 
     async def _on_popup(self, page: Page) -> None:
         with suppress(PlaywrightError):
             await self.adopt(page)
         if page.is_closed():
-            self.news.note(effect=Effect.OPENED_TAB)
-            self.news.note("A pop-up opened and closed itself", Effect.CLOSED_TAB)
+            self.events.note(effect=Effect.OPENED_TAB)
+            self.events.note("A pop-up opened and closed itself", Effect.CLOSED_TAB)
         else:
-            self.news.note(f"A new tab opened, and is now the active one: {page.url}", Effect.OPENED_TAB)
+            self.events.note(f"A new tab opened, and is now the active one: {page.url}", Effect.OPENED_TAB)
 
     def _on_crash(self, tab: LiveTab) -> None:
-        self.news.failure = None  # a navigation that failed just now was a mere symptom
-        self.news.fail(Failure("The page crashed. Navigate opens a new one", FailureKind.BROWSER_GONE))
+        self.events.failure = None  # a navigation that failed just now was a mere symptom
+        self.events.fail(Failure("The page crashed. Navigate opens a new one", FailureKind.BROWSER_GONE))
         self.forget(tab)
 
     def _on_request(self, request: Request) -> None:
         if request.method not in READING_METHODS and request.resource_type != "ping":
-            self.news.note(effect=Effect.SENT_DATA)
+            self.events.note(effect=Effect.SENT_DATA)
 
     def _on_dialog(self, dialog: Dialog) -> None:
         if dialog.type == "alert":
-            self.news.note(f"Alert: {dialog.message}", Effect.ALERT)
+            self.events.note(f"Alert: {dialog.message}", Effect.ALERT)
         if tab := self.holding(dialog.page):
             tab.dialog = dialog
             self.activate(tab)
-            self.news.note(effect=None if dialog.type == "alert" else Effect.DIALOG)
+            self.events.note(effect=None if dialog.type == "alert" else Effect.DIALOG)
 
     async def _on_download(self, download: Download) -> None:
-        self.news.expected.discard(Effect.OPENED_TAB)  # a tab that was opened for it never shows
-        self.news.expected.add(Effect.DOWNLOAD)
-        self.news.note(await self._receive(download), Effect.DOWNLOAD)
+        self.events.expected.discard(Effect.OPENED_TAB)  # a tab that was opened for it never shows
+        self.events.expected.add(Effect.DOWNLOAD)
+        self.events.note(await self._receive(download), Effect.DOWNLOAD)
 
     async def _receive(self, download: Download) -> str:
-        """Gives the notice."""
+        """Return the notice of a download."""
         return f"Download: {Path(download.suggested_filename).name}"
 
 
@@ -131,7 +134,7 @@ class WatchedTabs(Tabs):
         if await page.opener():
             await super()._on_popup(page)
             return
-        self.news.expected.discard(Effect.OPENED_TAB)
+        self.events.expected.discard(Effect.OPENED_TAB)
         await self.adopt(page)
         self._by_recency.insert(0, self._by_recency.pop())
-        self.news.wake()
+        self.events.wake()

@@ -51,7 +51,7 @@ def root_within(page: Page, frames: Sequence[str]) -> Page | FrameLocator:
 
 
 class Targets:
-    """It works on the observer's latest reading."""
+    """Makes targets of elements, and finds elements by targets. It works on the observer's latest reading."""
 
     def __init__(self, page: Page, observer: Observer, secrets: Secrets) -> None:
         self._page = page
@@ -59,7 +59,10 @@ class Targets:
         self._secrets = secrets
 
     async def target_of(self, handle: Handle) -> Target:
-        """Only locators that Playwright itself resolves to this element alone are kept."""
+        """Return an element's target.
+
+        Only locators that Playwright itself resolves to this element alone are kept.
+        """
         frames = await frames_around(handle.document)
         is_huge = handle.document.world.nodes > _HUGE_PAGE_NODES
         checked = await self._quick_locators(handle, frames) if is_huge else []
@@ -120,7 +123,10 @@ class Targets:
         return [locator for locator in proposed if self._secrets.mask_value(locator) == locator]
 
     async def _quick_locators(self, handle: Handle, frames: Sequence[str]) -> list[Locator]:
-        """The last goes by place alone, and is wanted only if no other reaches the element."""
+        """Return the locators that are cheap to check.
+
+        The last goes by place alone, and is wanted only if no other reaches the element.
+        """
         proposed = await self._proposed(handle, "quickLocators")
         named = await self._reaching(handle, proposed[:-1], frames)
         return named or await self._reaching(handle, proposed[-1:], frames)
@@ -144,7 +150,10 @@ class Targets:
         return checked
 
     async def _by_place(self, handle: Handle, frames: Sequence[str]) -> list[Locator]:
-        """For one of a few twins that no scope tells apart, "the first Search" reads better than a path."""
+        """Return locators by position.
+
+        For one of a few twins that no scope tells apart, "the first Search" reads better than a path.
+        """
         for words in map(Locator.model_validate, await handle.call("locatorsByWords")):
             count = await to_playwright(words, self._root(frames)).count()
             if 1 < count <= _MOST_PLACES and self._secrets.mask_value(words) == words:

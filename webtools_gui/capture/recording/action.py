@@ -18,7 +18,7 @@ from webtools_gui.capture.messages import (
     InterceptResponse,
     PendingAction,
 )
-from webtools_gui.exchange.playwright.selectors import sought_by, target_of
+from webtools_gui.exchange.playwright.selectors import fingerprint_of_selector, target_of
 from webtools_gui.matching.healing import nearest
 from webtools_gui.model.decision import Act
 from webtools_gui.model.errors import FailureKind
@@ -116,7 +116,7 @@ class ProgramAction:
 
         if intent.failure:
             await self._find_nearest(session, intent.failure.kind)
-            known = known.failing(intent.failure)
+            known = known.with_failure(intent.failure)
         if intent.has_happened:
             await external_agent.take(decide, already_done, backlog.calls, known, self.call)
             return
@@ -244,7 +244,7 @@ class ProgramAction:
         if aim := self.intent.aim if self.intent.aim.selector else None:
             is_lost = kind is FailureKind.NOT_FOUND
             found = (
-                nearest(sought_by(aim.selector), await session.fingerprints())
+                nearest(fingerprint_of_selector(aim.selector), await session.fingerprints())
                 if is_lost
                 else await session.matched_by(aim)
             )

@@ -60,7 +60,7 @@ class Follower:
         self._waiting = 0
 
     async def begin(self, goal: str, store: str | None, **header: Any) -> ExternalAgent:
-        self._bench.lend(self._placeholder_session)
+        self._bench.borrow_session(self._placeholder_session)
         self._driver = asyncio.ensure_future(start_driver(self._closing))
         secrets = self._placeholder_session.secrets
         goal = secrets.mask_prose(goal)
@@ -173,7 +173,7 @@ class Follower:
         self.external_agent.user_has_control = False
         self.external_agent.amend(exit_status=status)
         if self._backlog.calls or (self._backlog.output and not self.external_agent.steps):
-            known = Outcome().failing(Failure(error)) if error else Outcome()
+            known = Outcome().with_failure(Failure(error)) if error else Outcome()
             await self._take_done(Stop(reason="The program ended."), ProgramCall(), known)
         await self._store_output()
         await self.external_agent.close(error)
@@ -236,7 +236,7 @@ class Follower:
         False if the action closes the last page, which is no step.
         """
         await self.external_agent.until_handed_back()
-        self._bench.lend(session)
+        self._bench.borrow_session(session)
         has_switched, kind = session.turn_to(tab), action.intent.keys["Type"] if action else ""
         others = [tab for tab in session.tabs if not tab.active and tab.url != BLANK]
         if kind == "CloseTab" and not others:
@@ -262,7 +262,7 @@ class Follower:
 
         backlog, self._backlog = self._backlog, Backlog(output=self._backlog.output)
         await self.external_agent.take(
-            decide, already_done, backlog.calls, (known or Outcome()).noting(*backlog.notices), call
+            decide, already_done, backlog.calls, (known or Outcome()).with_notices(*backlog.notices), call
         )
 
     def _add(self, more: Backlog) -> None:

@@ -13,11 +13,11 @@ from webtools_gui.model.program import ActionTarget, ProgramCall
 
 
 class _Following(Request[R], Generic[R]):
-    takes_turn: ClassVar[bool] = False
+    is_serialised: ClassVar[bool] = False
 
 
 def _follower(agent_session: AgentSession) -> Follower:
-    assert agent_session.follower is not None
+    assert isinstance(agent_session.follower, Follower)
     return agent_session.follower
 
 

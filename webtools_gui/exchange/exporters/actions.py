@@ -25,7 +25,7 @@ def pointing(operation: BrowserOperation, element: Expression, mark: Fingerprint
     if operation.offset and not mark.is_plain_control:
         x, y = operation.offset
         if operation.type is OperationType.CLICK and operation.target and operation.target.imported:
-            return helper("click_within", element, x, y, **_manner_of(operation))
+            return helper("click_within", element, x, y, **_click_options(operation))
         position = {"x": x, "y": y}
     if operation.type is OperationType.HOVER:
         return call(element, "hover", position=position)
@@ -33,7 +33,7 @@ def pointing(operation: BrowserOperation, element: Expression, mark: Fingerprint
         if operation.manner:
             raise CannotExportError("Playwright gives an image map's area only a plain click")
         return call(element, "dispatch_event", "click")
-    return call(element, "click", **_manner_of(operation), position=position)
+    return call(element, "click", **_click_options(operation), position=position)
 
 
 def pointing_at(operation: BrowserOperation, x: float, y: float) -> Call:
@@ -41,8 +41,8 @@ def pointing_at(operation: BrowserOperation, x: float, y: float) -> Call:
     if operation.type is OperationType.HOVER:
         return call(_MOUSE, "move", x, y)
     if operation.modifiers:
-        return helper("click_at", PAGE, x, y, **_manner_of(operation))
-    return call(_MOUSE, "click", x, y, **_manner_of(operation))
+        return helper("click_at", PAGE, x, y, **_click_options(operation))
+    return call(_MOUSE, "click", x, y, **_click_options(operation))
 
 
 def typing(text: Expression, element: Expression | None, effects: set[Effect]) -> Call:
@@ -52,10 +52,10 @@ def typing(text: Expression, element: Expression | None, effects: set[Effect]) -
 
 
 def dragging(operation: BrowserOperation, stops: list[Expression]) -> Call:
-    return helper("drag", PAGE, stops, **_manner_of(operation))
+    return helper("drag", PAGE, stops, **_click_options(operation))
 
 
-def _manner_of(operation: BrowserOperation) -> dict[str, Expression | None]:
+def _click_options(operation: BrowserOperation) -> dict[str, Expression | None]:
     return {
         "button": None if operation.button is Button.LEFT else operation.button.value,
         "click_count": None if operation.clicks == 1 else operation.clicks,

@@ -63,7 +63,7 @@ class Do:
     action: Call
     waits: tuple[Call, ...] = ()
     opens_tab: bool = False
-    """The first wait gives the new page."""
+    """The first wait returns the new page."""
     finishing: Call | None = None
     """The helper that lets the action's requests finish."""
 

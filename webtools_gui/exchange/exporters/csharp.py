@@ -62,7 +62,7 @@ class CSharp(Language):
             case Let(name, value):
                 return self.wrap(around(f"var {self.spell(name.id)} = ", self.layout(value), ";"))
             case Do(action):
-                waits = "await " * (action.name == "Perform")
+                waits = "await " if action.name == "Perform" else ""
                 return self.wrap(around(waits, self.layout(action), ";"))
             case Refuse(message):
                 return self.lines_of(Do(helper("Unsupported", message)))

@@ -52,7 +52,10 @@ def camel_case(name: str) -> str:
 
 
 class Language(ABC):
-    """It writes statements for a body that is one level deep, and notes which functions they call."""
+    """Lays out a script in one language.
+
+    It writes statements for a body that is one level deep, and notes which functions they call.
+    """
 
     width: ClassVar[int]
     indent: ClassVar[str]
@@ -134,7 +137,7 @@ class Language(ABC):
         return len(self.indent) * (depth + 1) + columns <= self.width
 
     def wrap(self, layout: Layout, depth: int = 0) -> list[str]:
-        """One line if it fits, else a line for each item."""
+        """Return one line if it fits, else a line for each item."""
         if isinstance(layout, str) or not layout.items or self.fits(layout, depth):
             return [self.indent * depth + flat(layout)]
         commas = [","] * (len(layout.items) - 1) + [self.last_comma]

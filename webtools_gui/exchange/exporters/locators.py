@@ -40,8 +40,8 @@ def locator_of(target: Target | None, script: Script) -> Expression:
         return _chain(target.locators[0], root, script, is_template=target.edited)
     # Another tool's selectors may disagree, and the locators by name are guesses at a role.
     ways = target.locators[:_LONGEST_CHAIN]
-    by_words: list[Expression] = [_chain(way, root, script) for way in ways if way.goes_by_words]
-    by_markup: list[Expression] = [_chain(way, root, script) for way in ways if not way.goes_by_words]
+    by_words: list[Expression] = [_chain(way, root, script) for way in ways if way.matches_by_text]
+    by_markup: list[Expression] = [_chain(way, root, script) for way in ways if not way.matches_by_text]
     if by_markup and len(ways) > 1:
         return helper(AGREED, by_words, by_markup)
     either, *others = by_words or by_markup
@@ -51,7 +51,7 @@ def locator_of(target: Target | None, script: Script) -> Expression:
 
 
 def is_chosen_live(locator: Expression) -> bool:
-    """Whether it asks the page which of several ways to go, and so holds for one step only."""
+    """Return whether it asks the page which of several ways to go, and so holds for one step only."""
     return isinstance(locator, Call) and locator.name == AGREED
 
 

@@ -61,14 +61,14 @@ class _StepWithDialogs:
 
 def playwright_script(sequence: Sequence, language: Language) -> Script:
     writer = _Writer(Script(sequence), language)
-    writer.let_in(sequence.access)
-    turns = _turns_of(sequence)
+    writer.add_access(sequence.access)
+    turns = _steps_with_dialogs(sequence)
     for turn, following in zip(turns, [*turns[1:], None], strict=False):
         writer.write(turn, following)
     return writer.script
 
 
-def _turns_of(sequence: Sequence) -> list[_StepWithDialogs]:
+def _steps_with_dialogs(sequence: Sequence) -> list[_StepWithDialogs]:
     turns: list[_StepWithDialogs] = []
     cause: _StepWithDialogs | None = None
     for number, step in sequence.enabled:
@@ -91,7 +91,7 @@ class _Writer:
         self._language = language
         self._timeout = TIMEOUT_MS
 
-    def let_in(self, access: Access) -> None:
+    def add_access(self, access: Access) -> None:
         for origin in access.origins:
             login, named = access.http_credentials.get(origin), access.extra_headers.get(origin, {})
             with self.script.attempting(f"The login for {origin}"):
@@ -121,7 +121,7 @@ class _Writer:
             self._set_timeout(operation.timeout_ms or TIMEOUT_MS)
         if name := _CHANGES_TAB.get(operation.type):
             value = self._address(operation) if operation.opens_url else self.script.value(operation.value)
-            self.script.add(Assign(PAGE, helper(name, PAGE, *[value] * bool(operation.value))))
+            self.script.add(Assign(PAGE, helper(name, PAGE, *([value] if operation.value else []))))
             return
         for each in operation.fields[:-1] if operation.type is OperationType.FILL_FORM else ():
             self.script.add(Do(self._on_element(each, actions.filling)))
@@ -141,7 +141,7 @@ class _Writer:
         if kind is OperationType.EXPECT:
             return self._check(operation, is_nested)
         if kind is OperationType.DRAG:
-            return actions.dragging(operation, self._stops_of(operation))
+            return actions.dragging(operation, self._waypoints_of(operation))
         if spec.points and operation.point and not operation.has_element:
             return actions.pointing_at(operation, *self._in_view(operation.point))
         if spec.points:
@@ -176,8 +176,8 @@ class _Writer:
         self.script.add(Do(helper("let_in_by", PAGE, url)))
         return self.script.value(LOGIN_IN_ADDRESS.sub(r"\g<scheme>\g<host>", operation.value or "", 1))
 
-    def _stops_of(self, drag: BrowserOperation) -> list[Expression]:
-        """Each is an element, an element with an offset, or a point."""
+    def _waypoints_of(self, drag: BrowserOperation) -> list[Expression]:
+        """Return the stops of a drag. Each is an element, an element with an offset, or a point."""
         stops: list[Expression] = []
         elements: dict[Target | None, Expression] = {}
         for place in drag.places:
@@ -231,7 +231,7 @@ class _Writer:
         if known := locator if isinstance(locator, Name) else self.script.variable_for(locator):
             return action(known)
         is_obscure = target and target.fingerprint and isinstance(locator, Call) and locator.name == "locator"
-        margin = " " * self._language.wrapper_width * is_nested
+        margin = " " * (self._language.wrapper_width if is_nested else 0)
         if not is_obscure and self._language.fits(
             around(margin, self._language.as_statement(action(locator)))
         ):

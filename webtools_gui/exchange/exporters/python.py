@@ -80,7 +80,7 @@ class Python(Language):
         return [
             *lines,
             *self.wrap(self.layout(statement.action), 1),
-            *["page = open_tab.value"] * statement.opens_tab,
+            *(["page = open_tab.value"] if statement.opens_tab else []),
         ]
 
 
@@ -110,7 +110,7 @@ def _playwright(sequence: Sequence, template: str, always: set[str]) -> Export:
     script = playwright_script(sequence, language)
     body = language.body(script.paragraphs)
     helpers = helpers_for(language.called | always, "settings.py.in", "helpers.py.in")
-    fixed = "\n".join(helpers) + " json.dumps" * script.collects
+    fixed = "\n".join(helpers) + (" json.dumps" if script.collects else "")
     unused = {"Error": not re.search(r"\bError\b", fixed), "expect": "expect" not in language.called}
     text = render_template(
         template,

@@ -29,7 +29,10 @@ class _Row:
 
 
 async def export_report(reader: RunReader, run_id: str) -> str:
-    """Every step, the failed ones too. The report has no script, and loads nothing."""
+    """Return a run's HTML report.
+
+    Every step, the failed ones too. The report has no script, and loads nothing.
+    """
     run = await require_run(reader, run_id)
     rows, shown = [], None
     for step in await reader.load_steps(run_id):
@@ -47,7 +50,7 @@ async def export_report(reader: RunReader, run_id: str) -> str:
 
 
 def sequence_report(sequence: Sequence) -> Export:
-    """A sequence has not run, so its report is a list of steps."""
+    """Return a sequence's HTML report. A sequence has not run, so its report is a list of steps."""
     return Export(_render(sequence.title, None, [], sequence.enabled))
 
 

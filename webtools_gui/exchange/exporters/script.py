@@ -54,7 +54,7 @@ class Export:
 
 
 class CannotExportError(Exception):
-    """The step in hand cannot be written in this format. The message says why."""
+    """The current step cannot be written in this format. The message says why."""
 
 
 class NoTargetError(CannotExportError):
@@ -143,7 +143,7 @@ class Script:
         """A new name, such as `sign_in_button`."""
         stem = _identifier(text, words=3, length=20)
         base = "_".join(filter(None, [stem, suffix if suffix != stem else ""])) or "value"
-        base += "_value" * (base in reserved_names())
+        base += "_value" if base in reserved_names() else ""
         while True:
             self._uses[base] += 1
             name = f"{base}_{self._uses[base]}".removesuffix("_1")

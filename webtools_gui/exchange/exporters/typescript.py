@@ -51,7 +51,7 @@ class TypeScript(Language):
         return _RENAMED.get(name) or camel_case(name)
 
     def member(self, name: str) -> str:
-        return self.spell(name) + "()" * (name in _METHODS_HERE)
+        return self.spell(name) + ("()" if name in _METHODS_HERE else "")
 
     def text(self, parts: tuple[str | Name, ...]) -> str:
         if not any(isinstance(part, Name) for part in parts):
@@ -73,14 +73,14 @@ class TypeScript(Language):
         return Brackets("{", pairs, "}", " " if pairs else "")
 
     def as_statement(self, action: Call) -> Layout:
-        return around("await " * (action.name not in _IMMEDIATE), self.layout(action), ";")
+        return around("await " if action.name not in _IMMEDIATE else "", self.layout(action), ";")
 
     def lines_of(self, statement: Statement) -> list[str]:
         match statement:
             case Comment():
                 return self.comment(statement)
             case Let(name, value):
-                start = f"const {self.spell(name.id)} = " + "await " * is_chosen_live(value)
+                start = f"const {self.spell(name.id)} = " + ("await " if is_chosen_live(value) else "")
                 return self.wrap(around(start, self.layout(value), ";"))
             case Assign(name, value):
                 return self.wrap(around(f"{self.spell(name.id)} = ", self.as_statement(value)))
@@ -102,7 +102,7 @@ class TypeScript(Language):
             action = Brackets(
                 f"{name}(", ["page", around("() => ", action), *self.options(finishing.options)], ")"
             )
-        return around("[page] = " * statement.opens_tab + "await ", action, ";")
+        return around(("[page] = " if statement.opens_tab else "") + "await ", action, ";")
 
     def _key(self, key: str) -> str:
         if key == "__proto__":  # Written plainly, it would set the object's prototype.

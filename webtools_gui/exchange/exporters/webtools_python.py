@@ -17,7 +17,7 @@ _SESSION = Name("session")
 
 class _AsyncPython(Python):
     def as_statement(self, action: Call) -> Layout:
-        return around("await " * (action.name != "require_secrets"), self.layout(action))
+        return around("await " if action.name != "require_secrets" else "", self.layout(action))
 
     def lines_of(self, statement: Statement) -> list[str]:
         if isinstance(statement, Collect):
@@ -44,7 +44,7 @@ def webtools_python(sequence: Sequence) -> Export:
     text = render_template(
         "webtools.py.jinja",
         title=title_of(script, language),
-        imports=imports_for("\n".join(helpers) + " asyncio.run" + " json.dumps" * script.collects),
+        imports=imports_for("\n".join(helpers) + " asyncio.run" + (" json.dumps" if script.collects else "")),
         body=body,
         collects=script.collects,
         helpers=helpers,
@@ -114,7 +114,7 @@ def target_argument(target: Target, script: Script) -> Expression:
 
 
 def _locator(locator: Locator, script: Script | None = None) -> Call:
-    """With a `script`, its words are templates."""
+    """Return the call that builds a locator. With a `script`, its words are templates."""
     has, within = (_locator(part, script) if part else None for part in (locator.has, locator.within))
     place: list[Expression] | None = list(locator.place) if locator.place else None
     value: Expression = locator.value

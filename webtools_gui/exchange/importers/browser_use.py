@@ -124,7 +124,7 @@ class _Importer:
     def _add_item(
         self, item: _Item, in_file: int, before: PageRef, after: list[PageRef], following: _Item
     ) -> None:
-        turns = self._turns_of(item, in_file)
+        turns = self._steps_with_dialogs(item, in_file)
         last_done = max((i for i, (_, outcome) in enumerate(turns) if outcome.ok), default=len(turns) - 1)
         time = item.metadata
         if time.step_start_time:
@@ -135,7 +135,7 @@ class _Importer:
                 duration = max(time.step_end_time - time.step_start_time, 0) * 1000
                 effects = _effects(decision, item.state, following.state)
                 outcome = outcome.model_copy(update={"duration_ms": duration, "effects": effects})
-            outcome = outcome.noting(f"Step {in_file} of the file")
+            outcome = outcome.with_notices(f"Step {in_file} of the file")
             self.imported.in_file[len(self.imported.steps) + 1] = in_file
             self.imported.steps.append(
                 Step(
@@ -151,7 +151,7 @@ class _Importer:
             )
         check_count(self.imported.steps)
 
-    def _turns_of(self, item: _Item, in_file: int) -> list[tuple[Decision, Outcome]]:
+    def _steps_with_dialogs(self, item: _Item, in_file: int) -> list[tuple[Decision, Outcome]]:
         """A decision and an outcome for each action that the model chose in one step."""
         thoughts = item.model_output.current_state or item.model_output
         reason = self._text(thoughts.next_goal or thoughts.memory)
@@ -218,7 +218,7 @@ class _Importer:
         return Outcome() if ran else Outcome(status=StepStatus.SKIPPED, error="browser-use did not run it")
 
     def _store_page(self, state: _State) -> PageRef:
-        """`screenshot_path` names a file on the author's machine, and is never read."""
+        """Store a step's page. `screenshot_path` names a file on the author's machine, and is never read."""
         try:
             image = base64.b64decode(state.screenshot)
         except ValueError:
@@ -257,7 +257,7 @@ def _stays_on_page(decision: Decision) -> bool:
 
 
 def _effects(decision: Decision, before: _State, after: _State) -> tuple[Effect, ...]:
-    """The next step's state is all that tells what a click or a key did."""
+    """Return a step's effects. The next step's state is all that tells what a click or a key did."""
     if not isinstance(decision, Act) or decision.operation.type not in (
         OperationType.CLICK,
         OperationType.PRESS,

@@ -139,7 +139,10 @@ def _operation(
 
 
 def _keys(keys: str) -> list[BrowserOperation]:
-    """`send_keys` takes a key, a chord, keys with spaces between them, or text to type."""
+    """Return the operations of a `send_keys`.
+
+    `send_keys` takes a key, a chord, keys with spaces between them, or text to type.
+    """
     chords = keys.split() or [keys]
     check_count(chords)
     if not all(chord.lower() in _WORD_KEYS or _NAMED_KEYS.fullmatch(chord) for chord in chords):
@@ -165,7 +168,7 @@ def _on(selector: str, offset: _Position | None) -> Place:
 
 
 def _tab(wanted: str, tabs: list[ListedTab]) -> str:
-    """By its URL, since browser-use may have had tabs open that a replay has not."""
+    """Name a tab. By its URL, since browser-use may have had tabs open that a replay has not."""
     for tab in tabs:
         if wanted and (wanted == tab.page_id or (tab.target_id or tab.tab_id).endswith(wanted)):
             return tab.url
@@ -179,7 +182,7 @@ def _target(element: InteractedElement | None) -> Target:
     tag, kind = (element.node_name or element.tag_name).strip().lower(), given.get("type", "")
     mark = Fingerprint(
         tag=tag,
-        type=kind or "text" * (tag == "input"),
+        type=kind or ("text" if tag == "input" else ""),
         role=given.get("role")
         or (_INPUT_ROLES.get(kind, "textbox") if tag == "input" else _ROLES.get(tag, "")),
         text=" ".join((element.ax_name or given.get("aria-label", "")).split()),
@@ -215,5 +218,8 @@ def _rooted(xpath: str) -> str:
 
 
 def split_action(action: dict[str, Any]) -> tuple[str, Any]:
-    """An action is an object with one key. Some versions add the other actions' keys, as nulls."""
+    """Return an action's name and arguments.
+
+    An action is an object with one key. Some versions add the other actions' keys, as nulls.
+    """
     return next(((name, given) for name, given in action.items() if given is not None), ("action", {}))

@@ -35,7 +35,10 @@ def target_of(selectors: Selectors, frames: list[int], *, is_field: bool) -> Tar
 
 
 def is_surface(selectors: Selectors) -> bool:
-    """Whether it may matter where the element is clicked: it has no words, or is a drawing or a slider."""
+    """Return whether it may matter where the element is clicked.
+
+    It has no words, or is a drawing or a slider.
+    """
     ends = [selector if isinstance(selector, str) else "".join(selector[-1:]) for selector in selectors]
     return any(map(_SURFACE.search, ends)) or not any(end.startswith(("aria/", "text/")) for end in ends)
 

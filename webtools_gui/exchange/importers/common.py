@@ -62,5 +62,5 @@ class UnsupportedStepError(Exception):
 
 
 def is_internal_page(url: str) -> bool:
-    """Whether it is a browser's own page, such as the one that a new tab shows."""
+    """Return whether it is a browser's own page, such as the one that a new tab shows."""
     return not url.strip() or url.strip().lower().startswith(_INTERNAL_PAGES)

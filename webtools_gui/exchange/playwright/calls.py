@@ -40,7 +40,7 @@ _OBSTACLE = re.compile(r"(<.*?) intercepts pointer events|element is (not \w+|ou
 
 
 def operation_keys(method: str, params: dict[str, Any]) -> Keys | None:
-    """None for a call that only reads."""
+    """Return a call's operation as JSON. None for a call that only reads."""
     if params.get("trial"):
         return None
     if method in _BARE:
@@ -99,7 +99,7 @@ def failure_of_call(message: str, log: list[str], *, has_selector: bool) -> Fail
 
 
 def plain(text: str) -> str:
-    """Without a terminal's colours."""
+    """Return text without a terminal's colours."""
     return _COLOURS.sub("", text)
 
 

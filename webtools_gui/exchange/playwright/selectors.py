@@ -43,7 +43,10 @@ def _words(body: str) -> tuple[str | None, bool]:
 
 
 def spell_locator(selector: str, *, as_python: bool = True) -> str:
-    """As the program may have written it, such as `get_by_role("button", name="Buy").first`."""
+    """Return a selector as code.
+
+    As the program may have written it, such as `get_by_role("button", name="Buy").first`.
+    """
 
     def call(name: str, first: str = "", /, **options: str | None) -> str:
         given = {key: value for key, value in options.items() if value}
@@ -51,7 +54,7 @@ def spell_locator(selector: str, *, as_python: bool = True) -> str:
             rest = [f"{key}={value}" for key, value in given.items()]
         else:
             name = _camel(name)
-            rest = ["{ " + ", ".join(f"{_camel(k)}: {v}" for k, v in given.items()) + " }"] * bool(given)
+            rest = ["{ " + ", ".join(f"{_camel(k)}: {v}" for k, v in given.items()) + " }"] if given else []
         return f"{name}({', '.join(filter(None, [first, *rest]))})"
 
     def text(body: str) -> tuple[str, str | None]:
@@ -93,7 +96,10 @@ def _camel(name: str) -> str:
 
 
 def target_of(selector: str) -> Target:
-    """Its words are matched whole here, where the selector may have taken them for a part."""
+    """Return a selector's target.
+
+    Its words are matched whole here, where the selector may have taken them for a part.
+    """
     frames: list[str] = []
     chain: list[_Part] = []
     for part in _parts(selector):
@@ -103,13 +109,13 @@ def target_of(selector: str) -> Target:
         elif part.engine != "internal:describe":
             chain.append(part)
     locator = _locator_of(chain) or Locator(kind=LocatorKind.CSS, value=_as_css(chain))
-    mark = sought_by(selector)
+    mark = fingerprint_of_selector(selector)
     return Target(
         locators=(locator,), frames=tuple(frames), fingerprint=mark if mark.text else None, imported=True
     )
 
 
-def sought_by(selector: str) -> Fingerprint:
+def fingerprint_of_selector(selector: str) -> Fingerprint:
     """What a selector says of the element that it is meant for."""
     facts: dict[str, str] = {}
     for engine, body in _parts(selector):
@@ -135,11 +141,11 @@ def sought_by(selector: str) -> Fingerprint:
 def _as_css(chain: list[_Part]) -> str:
     """Playwright reads what follows `>>` in a CSS selector as a selector of its own."""
     spelled = [body if engine == "css" else f"{engine}={body}" for engine, body in chain]
-    return " >> ".join([*[":root"] * (not chain or chain[0].engine != "css"), *spelled])
+    return " >> ".join([*([":root"] if not chain or chain[0].engine != "css" else []), *spelled])
 
 
 def _locator_of(chain: list[_Part]) -> Locator | None:
-    """None if a part has no counterpart among our locators."""
+    """Return the selector's target, or None if a part has no counterpart among our locators."""
     locator = None
     for engine, body in chain:
         attributes = {key: _words(value)[0] for key, value in _ATTRIBUTE.findall(body)}

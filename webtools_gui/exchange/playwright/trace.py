@@ -20,7 +20,7 @@ from webtools_gui.exchange.playwright.calls import (
     operation_keys,
     plain,
 )
-from webtools_gui.exchange.playwright.selectors import sought_by, spell_locator, target_of
+from webtools_gui.exchange.playwright.selectors import fingerprint_of_selector, spell_locator, target_of
 from webtools_gui.exchange.playwright.trace_events import Event, Trace, TracedCall
 from webtools_gui.exchange.playwright.trace_pages import PageReader, TracedPage
 from webtools_gui.exchange.sequences import sequence_of
@@ -51,7 +51,7 @@ def is_trace(archive: Archive) -> bool:
 
 
 def read_trace(archive: Archive) -> tuple[ImportedRun, Sequence]:
-    """Only the sequence holds the passwords that were typed."""
+    """Read a trace as a run and a sequence. Only the sequence holds the passwords that were typed."""
     try:
         return _TraceImporter(Trace(archive), archive.path.stem).read()
     except FileFormatError:
@@ -158,12 +158,16 @@ class _TraceImporter:
             later, end = self._pages.read(following.pages["before"]), following.start
         after = later or self._pages.read(call.pages["after"]) or page
         activity = _activity_of(happenings)
-        effects = [Effect.SENT_DATA] * any(
-            each.method not in ("GET", "HEAD", "OPTIONS") for each in activity.requests
+        effects = (
+            [Effect.SENT_DATA]
+            if any(each.method not in ("GET", "HEAD", "OPTIONS") for each in activity.requests)
+            else []
         )
-        effects += [Effect.NAVIGATED] * bool(page and after and page.url != after.url)
-        effects += [Effect.OPENED_TAB] * any(
-            each.get("params", {}).get("openerPageId") for each in happenings
+        effects += [Effect.NAVIGATED] if page and after and page.url != after.url else []
+        effects += (
+            [Effect.OPENED_TAB]
+            if any(each.get("params", {}).get("openerPageId") for each in happenings)
+            else []
         )
         outcome = Outcome(
             effects=tuple(effects), duration_ms=float(call.ended.get("endTime") or call.start) - call.start
@@ -178,7 +182,7 @@ class _TraceImporter:
             started_at=datetime.fromtimestamp(seconds, UTC),
             before=self._store_page(page, call, call.start, operation.element_index),
             after=self._store_page(after, call, end if later else min(end + _DRAWN_MS, span[1])),
-            outcome=self._mask(outcome.failing(failure) if failure else outcome),
+            outcome=self._mask(outcome.with_failure(failure) if failure else outcome),
             activity=blobs.add_value(self._mask(activity)) if activity != Activity() else None,
             program=blobs.add_value(
                 self._mask(self._program_call(call, failure, after, happenings, is_last=not following))
@@ -206,7 +210,7 @@ class _TraceImporter:
             locator=spell_locator(selector, as_python=self._trace.options.get("sdkLanguage") == "python"),
             file=file,
             line=line,
-            nearest=tuple(nearest(sought_by(selector), page.marks) if is_lost else page.targets)
+            nearest=tuple(nearest(fingerprint_of_selector(selector), page.marks) if is_lost else page.targets)
             if page and failure
             else (),
             output=plain("".join(printed))[-_LONGEST_OUTPUT:],
@@ -257,7 +261,10 @@ def _tab_of(call: TracedCall) -> str:
 
 
 def _target(selector: str, page: TracedPage | None, index: int | None) -> Target:
-    """With the element's whole words in place of the part of them that the selector gave."""
+    """Return a call's target.
+
+    With the element's whole words in place of the part of them that the selector gave.
+    """
     target = target_of(selector) if selector else Target(imported=True)
     if not (page and index):
         return target
@@ -265,7 +272,7 @@ def _target(selector: str, page: TracedPage | None, index: int | None) -> Target
     for at, each in enumerate(locators):
         key = "name" if each.kind is LocatorKind.ROLE else "value"
         whole = mark.placeholder if each.kind is LocatorKind.PLACEHOLDER else mark.text
-        is_by_words = each.goes_by_words and each.kind is not LocatorKind.TEST_ID
+        is_by_words = each.matches_by_text and each.kind is not LocatorKind.TEST_ID
         if is_by_words and (part := getattr(each, key)) and re.search(re.escape(part), whole, re.I):
             locators[at] = each.model_copy(update={key: whole})
     return target.model_copy(update={"fingerprint": mark, "locators": tuple(locators)})

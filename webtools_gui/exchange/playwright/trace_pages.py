@@ -182,7 +182,7 @@ class PageReader:
                     add(child, node if node.tag == "label" else label, own_leaf)
                 if is_block:
                     end_line(own_leaf)
-                page.lines[-1] += " " * (node.tag in ("td", "th", "button"))
+                page.lines[-1] += " " if node.tag in ("td", "th", "button") else ""
 
         add(root, None, "p")
 
@@ -232,4 +232,4 @@ def _add_element(page: TracedPage, node: _Node, label: _Node | None, base: str) 
     page.marks.append(Fingerprint(id=given.get("id", ""), test_id=given.get("data-testid", ""), **named))
     # Earlier versions leave the marks of earlier calls, each with its id.
     marks = {each.attributes.get("__playwright_target__") for each in node.nodes()}
-    page.targets += [element.index] * bool(marks & {"", page.call_id})
+    page.targets += [element.index] if marks & {"", page.call_id} else []

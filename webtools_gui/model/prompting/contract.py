@@ -40,7 +40,7 @@ def _keys_of(spec: Spec) -> str:
         "value": f": {spec.value}",
         "fields": ": [{ElementIndex, Value}]",
         "check": f": {'|'.join(Check)}",
-        "element_index": " or X, Y" * spec.points,
+        "element_index": " or X, Y" if spec.points else "",
         "values": ": [text]",
         "button": f": {'|'.join(Button)}",
         "clicks": ": 1-3",

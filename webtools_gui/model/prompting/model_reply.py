@@ -41,7 +41,7 @@ class ModelReply(Value):
     tool_calls: tuple[ToolCall, ...] = ()
 
     def write(self) -> str:
-        """As the person reads and edits it: the bare text or, with tool calls, JSON."""
+        """Return as the person reads and edits it: the bare text or, with tool calls, JSON."""
         return self.model_dump_json(indent=2, exclude_defaults=True) if self.tool_calls else self.text
 
     @classmethod

@@ -176,7 +176,7 @@ class _TextPieces:
     def text(self) -> str:
         text = ""
         for is_kept, run in self._runs():
-            text += run if is_kept else "\n" * (text[-1:] not in ("", "\n")) + self._gap
+            text += run if is_kept else ("\n" if text[-1:] not in ("", "\n") else "") + self._gap
         return text.rstrip("\n")
 
     def omitted_spans(self) -> tuple[tuple[int, int], ...]:

@@ -9,9 +9,9 @@ _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W_\u3040-\u30ff\u4e00-\u9ff
 _FILLER = """a all an and any are as at be by do does each every for from how i in into is it its me my of on
 or our please s that the their them then there these they this those to what when where which who with you
 your"""
-_ERRANDS = """collect extract fetch find gather get give go grab list locate look navigate open page read save
-scrape search show site tell up visit website"""
-EMPTY_WORDS = frozenset(_FILLER.split() + _ERRANDS.split())
+_COMMAND_VERBS = """collect extract fetch find gather get give go grab list locate look navigate open page
+read save scrape search show site tell up visit website"""
+EMPTY_WORDS = frozenset(_FILLER.split() + _COMMAND_VERBS.split())
 """Words that say nothing of what a goal is about."""
 
 

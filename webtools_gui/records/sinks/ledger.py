@@ -27,7 +27,10 @@ class Ledger:
         """Where a replacement for the file can be made."""
 
     def append_once(self, key: str, make_line: Callable[[], bytes]) -> None:
-        """`make_line` is called under the lock, so it may read the file or replace it."""
+        """Append a key's line, unless the file has it.
+
+        `make_line` is called under the lock, so it may read the file or replace it.
+        """
         mark = hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()[:32].encode()
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(self._folder / "lock", timeout=_LOCK_WAIT_S):

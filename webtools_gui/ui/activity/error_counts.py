@@ -13,7 +13,10 @@ from webtools_gui.ui.diagnosis.findings import MOST_STEPS_UNASKED
 
 
 class ErrorCounts(QObject):
-    """Each step is read once. A long run is counted from its last steps on, and its count ends in a plus."""
+    """Counts a run's console and network errors.
+
+    Each step is read once. A long run is counted from its last steps on, and its count ends in a plus.
+    """
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context.shell)
@@ -50,5 +53,5 @@ class ErrorCounts(QObject):
         for tab in self._counters:
             count = self._counts[tab]
             self._context.shell.dock_area.set_badge(
-                tab, f"{count:,}{'+' * bool(self._skipped)}" if count else ""
+                tab, f"{count:,}{'+' if self._skipped else ''}" if count else ""
             )

@@ -42,7 +42,7 @@ def requests(activity: Activity) -> Iterator[Entry]:
     for each in activity.requests:
         status = http_status(each.status) if each.status else each.failure or "under way"
         time = "" if each.duration_ms is None else duration(each.duration_ms)
-        yield Entry((status, each.method, each.kind, time, each.url), "error" * each.failed)
+        yield Entry((status, each.method, each.kind, time, each.url), "error" if each.failed else "")
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class _ReadStep(NamedTuple):
 
 
 class _Rows(RowsModel[_Row]):
-    """A step is named on the first of its rows, and numbered on the rest."""
+    """The table's model. A step is named on the first of its rows, and numbered on the rest."""
 
     def text(self, row: _Row, column: int) -> str:
         if column:
@@ -168,9 +168,9 @@ class ActivityPanel(QWidget):
         self.table.scrollToBottom()
         span = _span(steps)
         self.note.setText(
-            span.capitalize() + f" · {dropped:,} entries past the bound were not kept" * bool(dropped)
+            span.capitalize() + (f" · {dropped:,} entries past the bound were not kept" if dropped else "")
         )
-        hint = f"{self._kind.nothing}{' matches' * bool(is_filtered)} in {span}."
+        hint = f"{self._kind.nothing}{' matches' if is_filtered else ''} in {span}."
         self.body.show_hint(None if rows else hint if steps else f"{self._kind.nothing} yet. Open a page.")
 
     def _is_wanted(self, entry: Entry) -> bool:

@@ -42,14 +42,14 @@ class BrainChoice(Value):
 
 
 def keep_key(provider: Provider, key: str) -> None:
-    """In the keyring if there is one, and for this process in any case. It may block."""
+    """Keep an API key. In the keyring if there is one, and for this process in any case. It may block."""
     os.environ[provider.key_variable] = key.strip()
     with suppress(BrainError):
         save_key(provider.id, key)
 
 
 class BrainPicker(QWidget):
-    """`setting` names where this picker's choice is remembered."""
+    """The form that chooses a brain. `setting` names where this picker's choice is remembered."""
 
     def __init__(self, context: WindowContext, setting: str = "brain") -> None:
         super().__init__()

@@ -17,7 +17,7 @@ from webtools_gui.ui.agent.decision import DecisionCard
 from webtools_gui.ui.agent.schema import SchemaField
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
-from webtools_gui.ui.pause.edit_panel import go_on
+from webtools_gui.ui.pause.edit_panel import resume
 from webtools_gui.ui.widgets.basics import (
     STRETCH,
     action_button,
@@ -35,7 +35,7 @@ _MOST = 2_000_000_000
 
 
 class Budgets(Value):
-    """Nought lifts a limit."""
+    """The limits of a run. Zero lifts one."""
 
     steps: NonNegativeInt = DEFAULT_MAX_STEPS
     tokens: NonNegativeInt = 200_000
@@ -46,7 +46,7 @@ def install(context: WindowContext) -> None:
 
 
 class AgentPanel(QSplitter):
-    """Step and Run drive whatever brain is at work, or else start the agent or the sequence in front."""
+    """Step and Run drive whatever brain is running, or else start the agent or the sequence in front."""
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=1)
@@ -79,13 +79,13 @@ class AgentPanel(QSplitter):
         context.page_changed.connect(self.problem.clear)
         # Queued, since the click is reported before its tab is shown.
         context.shell.dock_area.tabs.tabBarClicked.connect(
-            self._invite_goal, Qt.ConnectionType.QueuedConnection
+            self._focus_goal, Qt.ConnectionType.QueuedConnection
         )
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.problem.clear()
 
-    def _invite_goal(self) -> None:
+    def _focus_goal(self) -> None:
         if self.isVisible() and not self.goal.text():
             self.goal.setFocus()
 
@@ -95,7 +95,7 @@ class AgentPanel(QSplitter):
         def is_running() -> bool:
             return self._has_agent() and not context.is_free
 
-        add = context.actions.family("agent", "Debug", toolbar="run", when=lambda: context.is_free)
+        add = context.actions.group("agent", "Debug", toolbar="run", when=lambda: context.is_free)
         add("run", "Run", lambda: self._drive(until=None), "F5", "debug-start")
         add("pause", "Pause", lambda: context.workbench.pause(), "F6", "debug-pause", is_running)
         add("step", "Step", lambda: self._drive(until=0), "F10", "debug-step-over")
@@ -128,7 +128,7 @@ class AgentPanel(QSplitter):
         workbench = self._context.workbench
         self.problem.clear()
         if self._has_agent():
-            go_on(self._context, until)
+            resume(self._context, until)
             return
         is_meant = self.isVisible() and (self.goal.text().strip() or self.goal.hasFocus())
         if not is_meant and self.start_other(until is not None):

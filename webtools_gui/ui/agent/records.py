@@ -65,7 +65,11 @@ class RecordsModel(RowsModel[ExtractedRecord]):
 
     def tip(self, row: ExtractedRecord, column: int) -> str:
         evidence = self.evidence(row, column)
-        return f"{self.text(row, column)}\n\n{whereabouts(evidence)}" if evidence else self.text(row, column)
+        return (
+            f"{self.text(row, column)}\n\n{describe_evidence(evidence)}"
+            if evidence
+            else self.text(row, column)
+        )
 
     def decorate(self, row: ExtractedRecord, column: int, role: int) -> object:
         evidence = self.evidence(row, column)
@@ -73,7 +77,7 @@ class RecordsModel(RowsModel[ExtractedRecord]):
             flags: dict[int, object] = {
                 Role.DecorationRole: theme.icon("warning", "warning"),
                 Role.ForegroundRole: theme.colour("warning"),
-                Role.AccessibleDescriptionRole: whereabouts(evidence),
+                Role.AccessibleDescriptionRole: describe_evidence(evidence),
             }
             return flags.get(role)
         return theme.colour("muted") if role == Role.ForegroundRole and not column else None
@@ -82,7 +86,7 @@ class RecordsModel(RowsModel[ExtractedRecord]):
         return row.evidence.get(self.headers[column]) if column else None
 
 
-def whereabouts(evidence: Evidence) -> str:
+def describe_evidence(evidence: Evidence) -> str:
     return f"On the page: {evidence.passage}" if evidence.found else "This value is not on the page."
 
 
@@ -130,24 +134,26 @@ class RecordsPanel(EmptyState):
                 read_to = step.number if step.outcome else read_to
         self._read_to = read_to
         self._rows += added
-        if added or len(self._rows_by_then()) != len(self._due):
+        if added or len(self._rows_up_to_step()) != len(self._due):
             self._fill()
 
-    def _rows_by_then(self) -> list[ExtractedRecord]:
+    def _rows_up_to_step(self) -> list[ExtractedRecord]:
         context = self._context
         if not (context.is_past and context.step):
             return list(self._rows)
         return [row for row in self._rows if row.step <= context.step.number - context.is_before]
 
     def _fill(self) -> None:
-        rows = self._due = self._rows_by_then()
+        rows = self._due = self._rows_up_to_step()
         missing, later = sum(row.missing for row in rows), self._rows[len(rows) :]
         shown = [row for row in rows if row.missing or not self.flagged.isChecked()]
         self.records.set_rows(shown, ["Step", *dict.fromkeys(key for row in rows for key in row.record)])
         for place in range(self.records.columnCount()):
             self.table.resizeColumnToContents(place)
             self.table.setColumnWidth(place, min(self.table.columnWidth(place) + theme.WIDE, _WIDEST_COLUMN))
-        self.total.setText(counted(len(rows), "record") + f" by then, of {len(self._rows):,}" * bool(later))
+        self.total.setText(
+            counted(len(rows), "record") + (f" by then, of {len(self._rows):,}" if later else "")
+        )
         self.flagged.setText(f"{counted(missing, 'value')} not on the page")
         self.flagged.setVisible(missing > 0 or self.flagged.isChecked())
         self._say_source(QModelIndex())
@@ -160,12 +166,17 @@ class RecordsPanel(EmptyState):
             row = self.records.rows[cell.row()]
             words = f"Step {row.step}, {row.url or 'with no page'}"
             if evidence := self.records.evidence(row, cell.column()):
-                words, tone = f"{whereabouts(evidence)} · {words}", "muted" if evidence.found else "warning"
-        self.source.say(words)
+                words, tone = (
+                    f"{describe_evidence(evidence)} · {words}",
+                    "muted" if evidence.found else "warning",
+                )
+        self.source.show_message(words)
         set_tone(self.source, tone)
 
     async def _save(self) -> None:
         records = [row.record for row in self._due]
         if path := await dialogs.file_to_save(self, "Save the Records as .csv or .jsonl", "records.csv"):
             await save_records(records, path)
-            self._context.shell.banner.say(f"Saved {counted(len(records), 'record')} to {path}", "info")
+            self._context.shell.banner.show_message(
+                f"Saved {counted(len(records), 'record')} to {path}", "info"
+            )

@@ -27,7 +27,7 @@ class SchemaField(QWidget):
         self.field.textChanged.connect(self._check)
 
     def value(self) -> dict[str, Any] | None:
-        """Raises `WebToolsError` if the text is no schema."""
+        """Return the schema. Raises `WebToolsError` if the text is no schema."""
         return read_schema(self.field.text())
 
     def _check(self) -> None:

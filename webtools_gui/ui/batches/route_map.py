@@ -27,7 +27,7 @@ class RouteMap(QGraphicsView):
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.setFrameShape(QGraphicsView.Shape.NoFrame)
         self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
-        self.legs: dict[QGraphicsItem, ActionEdge] = {}
+        self.edges: dict[QGraphicsItem, ActionEdge] = {}
         self._routes = Routes()
         look.changed.connect(self._draw)
 
@@ -38,63 +38,63 @@ class RouteMap(QGraphicsView):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         items = self.items(event.position().toPoint())
-        if leg := next((self.legs[item] for item in items if item in self.legs), None):
-            self.chosen.emit(leg.run_id, leg.step)
+        if edge := next((self.edges[item] for item in items if item in self.edges), None):
+            self.chosen.emit(edge.run_id, edge.step)
 
     def _draw(self) -> None:
-        self.legs = {}
+        self.edges = {}
         self.scene().clear()
         self.setBackgroundBrush(theme.colour("surface"))
         # The busiest first, so that the usual route runs along the top.
-        legs = sorted(self._routes.legs.values(), key=lambda leg: (-leg.runs, -leg.passed))[:_MOST_LEGS]
+        edges = sorted(self._routes.edges.values(), key=lambda edge: (-edge.runs, -edge.passed))[:_MOST_LEGS]
         places: dict[tuple[int, str], QPointF] = {}
         pages, lanes = Counter[int](), Counter[int]()
-        for leg in legs:
-            for key in (leg.start, leg.end):
+        for edge in edges:
+            for key in (edge.start, edge.end):
                 if key not in places:
                     places[key] = QPointF(key[0] * (_PAGE_WIDTH + _LEG_WIDTH), pages[key[0]] * _ROW)
                     pages[key[0]] += 1
                     self._draw_page(key, places[key])
-            self._draw_leg(leg, places[leg.start], places[leg.end], lanes[leg.start[0]] * _ROW, legs[0].runs)
-            lanes[leg.start[0]] += 1
+            self._draw_edge(
+                edge, places[edge.start], places[edge.end], lanes[edge.start[0]] * _ROW, edges[0].runs
+            )
+            lanes[edge.start[0]] += 1
         self.setSceneRect(
             self.scene().itemsBoundingRect().adjusted(*(side * theme.WIDE for side in (-1, -1, 1, 1)))
         )
 
     def _draw_page(self, key: tuple[int, str], at: QPointF) -> None:
-        station, outline = self._routes.stations[key], QPainterPath()
+        node, outline = self._routes.nodes[key], QPainterPath()
         outline.addRoundedRect(QRectF(at.x(), at.y() - _PAGE_HEIGHT / 2, _PAGE_WIDTH, _PAGE_HEIGHT), 5, 5)
         box = self.scene().addPath(outline, QPen(theme.colour("outline")), theme.colour("chrome"))
-        box.setToolTip(tooltip(f"{station.title}\n{station.place}"))
-        self._write(
-            station.place or "blank", at + QPointF(theme.GAP, -8), _PAGE_WIDTH - 2 * theme.GAP, "text"
-        )
+        box.setToolTip(tooltip(f"{node.title}\n{node.place}"))
+        self._write(node.place or "blank", at + QPointF(theme.GAP, -8), _PAGE_WIDTH - 2 * theme.GAP, "text")
 
-    def _draw_leg(self, leg: ActionEdge, start: QPointF, end: QPointF, lane: float, most: int) -> None:
+    def _draw_edge(self, edge: ActionEdge, start: QPointF, end: QPointF, lane: float, most: int) -> None:
         left, right = start.x() + _PAGE_WIDTH, end.x()
         path = QPainterPath(QPointF(left, start.y()))
         path.cubicTo(left + 12, start.y(), left + 10, lane, left + 24, lane)
         path.lineTo(right - 24, lane)
         path.cubicTo(right - 10, lane, right - 12, end.y(), right, end.y())
         # The red is as thick as the failures that leave here, not as all who came.
-        colour = "accent" if leg.passed else "disabled"
-        line = self._draw_line(path, colour if leg.divergences < leg.runs else "error", leg.runs / most)
-        if 0 < leg.divergences < leg.runs:
-            self._draw_line(path, "error", leg.divergences / most)
-        share = f"{leg.divergences} of " * (0 < leg.divergences < leg.runs)
+        colour = "accent" if edge.passed else "disabled"
+        line = self._draw_line(path, colour if edge.divergences < edge.runs else "error", edge.runs / most)
+        if 0 < edge.divergences < edge.runs:
+            self._draw_line(path, "error", edge.divergences / most)
+        share = f"{edge.divergences} of " if 0 < edge.divergences < edge.runs else ""
         words = self._write(
-            f"{share}{leg.runs} × {leg.described}",
+            f"{share}{edge.runs} × {edge.described}",
             QPointF(left + 24, lane - 22),
             _LEG_WIDTH - 36,
-            "error" if leg.divergences else "text",
+            "error" if edge.divergences else "text",
         )
-        parted = f", {leg.divergences} parted from the passing runs here" * bool(leg.divergences)
+        diverged = f", {edge.divergences} diverged from the passing runs here" if edge.divergences else ""
         for item in (line, words):
             item.setToolTip(
-                tooltip(f"{leg.described}\n{counted(leg.runs, 'run')}, {leg.passed} passed{parted}")
+                tooltip(f"{edge.described}\n{counted(edge.runs, 'run')}, {edge.passed} passed{diverged}")
             )
             item.setCursor(Qt.CursorShape.PointingHandCursor)
-            self.legs[item] = leg
+            self.edges[item] = edge
 
     def _draw_line(self, path: QPainterPath, colour: str, share: float) -> QGraphicsItem:
         line = self.scene().addPath(path, QPen(theme.colour(colour), 1.5 + (_THICKEST - 1.5) * share))

@@ -33,8 +33,8 @@ def show_batch(
     context: WindowContext, store: RunStore, batch_id: str, *, is_starting: bool = False
 ) -> "BatchScreen":
     screen = context.shell.findChild(BatchScreen) or BatchScreen(context)
-    screen.turn_to(store, batch_id, is_starting)
-    screen.come_forward()
+    screen.switch_to(store, batch_id, is_starting)
+    screen.bring_to_front()
     return screen
 
 
@@ -125,11 +125,11 @@ class BatchScreen(QFrame):
         self.grid.selectionModel().currentRowChanged.connect(self._show_task)
         self.groups.activated.connect(self._open_group)
         self.map.chosen.connect(self._open)
-        context.actions.family("batch", "Debug")(
-            "show", "Show the Batch", self.come_forward, "Ctrl+Alt+B", "layers"
+        context.actions.group("batch", "Debug")(
+            "show", "Show the Batch", self.bring_to_front, "Ctrl+Alt+B", "layers"
         )
 
-    def turn_to(self, store: RunStore, batch_id: str, is_own: bool) -> None:
+    def switch_to(self, store: RunStore, batch_id: str, is_own: bool) -> None:
         self._store, self._id, self.report = store, batch_id, None
         self._own |= {batch_id} if is_own else set()
         self._context.tasks.cancel(self)
@@ -137,7 +137,7 @@ class BatchScreen(QFrame):
         self._fill()
         QTimer.singleShot(0, self, self.refresh)
 
-    def come_forward(self) -> None:
+    def bring_to_front(self) -> None:
         self._context.shell.banner.clear()  # It would go on giving the verdict of one attempt.
         self._context.shell.show_screen(self)
 
@@ -206,7 +206,7 @@ class BatchScreen(QFrame):
             sum(len(task.attempts) for task in tasks),
         )
         state = f"{ended} of {counted(planned, 'attempt')} ended" if tasks else "starting…"
-        self.heading.say(
+        self.heading.show_message(
             " · ".join(
                 filter(None, [f"Batch {self._id}", state, self.report.stopped_by if self.report else None])
             )
@@ -228,12 +228,12 @@ class BatchScreen(QFrame):
         self._groups.set_rows(groups)
         self.groups.setCurrentIndex(self._groups.index(min(chosen, len(groups) - 1), 0))
         self._causes.show_hint(None if groups else _NO_FAILURE)
-        self.figures.say(
+        self.figures.show_message(
             f"Failures of {task.task.label} · {task.figures()}" if task and task.runs else "Failures"
         )
         self._show_run.setEnabled(bool(groups))
         self._diff.setEnabled(any(group.pair for group in groups))
-        self._routes.show_hint(None if task and task.routes.legs else _NO_ROUTE)
+        self._routes.show_hint(None if task and task.routes.edges else _NO_ROUTE)
         if task:
             self.map.show_routes(task.routes)
 
@@ -254,7 +254,7 @@ class BatchScreen(QFrame):
             view = await RunView.open(store, run_id)
             self._context.show_run(view, min(step, len(view)), before=before)
             verdict = f"{view.run.verdict.reason or 'It passed'}. " if view.run.verdict else ""
-            self._context.shell.banner.say(
+            self._context.shell.banner.show_message(
                 f"{verdict}Debug › Show the Batch (Ctrl+Alt+B) leads back.", "info"
             )
 

@@ -27,7 +27,7 @@ _TIMES, _JOBS = 20, 4
 
 
 def install(context: WindowContext) -> None:
-    add = context.actions.family("batch", "Debug")
+    add = context.actions.group("batch", "Debug")
     add(
         "again",
         f"Run This {_TIMES} Times…",
@@ -36,7 +36,7 @@ def install(context: WindowContext) -> None:
         when=lambda: bool(context.view and len(context.view)),
     )
     add("file", "Run a Tasks File…", partial(_run_file, context), icon="checklist")
-    context.actions.family("batch", "Demo")(
+    context.actions.group("batch", "Demo")(
         "demo", "An agent that fails three times in ten", partial(_run_demo, context), icon="layers"
     )
 

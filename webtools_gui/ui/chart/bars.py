@@ -19,14 +19,14 @@ class Measure:
     parts: tuple[str, ...]
     words: Callable[[float], str]
     nothing: str
-    """What to say when every value is nought."""
+    """What to say when every value is zero."""
 
     def describe(self, values: tuple[float, ...]) -> str:
         return ", ".join(f"{self.words(v)} {part}" for part, v in zip(self.parts, values, strict=True))
 
 
 class Bars(QWidget):
-    """Where there are more steps than room, a bar shows the highest of its steps."""
+    """A stacked bar chart. Where there are more steps than room, a bar shows the highest of its steps."""
 
     chosen = Signal(int)
 
@@ -45,7 +45,7 @@ class Bars(QWidget):
         self.update()
 
     def bars(self) -> Iterator[tuple[QRectF, range, int]]:
-        """Each bar's full height, the steps that it stands for, and the highest of them."""
+        """Return each bar's full height, the steps that it stands for, and the highest of them."""
         plot, count = self._plot(), len(self.values)
         each = -(-count // max(plot.width() // _NARROWEST_BAR, 1)) or 1
         width = min(plot.width() / (-(-count // each) or 1), _WIDEST_BAR)
@@ -133,7 +133,10 @@ class Bars(QWidget):
 
 
 def _fill(painter: QPainter, rect: QRectF, part: int) -> None:
-    """The second part is hatched, so that colour is not all that tells it from the first."""
+    """Fill a part of a bar.
+
+    The second part is hatched, so that colour is not all that tells it from the first.
+    """
     painter.fillRect(rect, theme.colour("keyword" if part else "accent"))
     if part:
         painter.fillRect(rect, QBrush(theme.colour("surface"), Qt.BrushStyle.BDiagPattern))

@@ -59,7 +59,7 @@ class ActionTable(QObject):
             _update(action, shown)
             self.added.emit(action, shown)
 
-    def family(
+    def group(
         self, name: str, menu: str, *, toolbar: str | None = None, when: _Condition = lambda: True
     ) -> "_ActionGroup":
         """A function that adds actions with the ids `name.…` to one menu. `when` enables them by default."""

@@ -47,7 +47,7 @@ class WindowContext(QObject):
         self.settings = shell.settings
         self.theme = shell.theme
         self.shell = shell
-        self.tasks = TaskRunner(self.shell.banner.say)
+        self.tasks = TaskRunner(self.shell.banner.show_message)
         self.actions = ActionTable(self.tasks, self)
         self.selection = Selection(self)
         self.closing = AsyncExitStack()
@@ -66,7 +66,7 @@ class WindowContext(QObject):
         self.performer: _Performer = Workbench.perform
         """How `perform` takes a step. Record puts its own way here."""
         self._commands: list[Workbench] = []
-        self._unsubscribe = workbench.subscribe(self._hear)
+        self._unsubscribe = workbench.subscribe(self._on_event)
         self.actions.added.connect(self.shell.place_action)
         self.changed.connect(self.actions.refresh)
 
@@ -102,7 +102,7 @@ class WindowContext(QObject):
         return not is_working and self.workbench not in self._commands
 
     @property
-    def obstacle(self) -> str | None:
+    def why_disabled(self) -> str | None:
         """Why the shown page's elements cannot be operated now."""
         if self.is_past:
             return "This is the past. Go to the live page to operate it."
@@ -142,7 +142,7 @@ class WindowContext(QObject):
         """Show another workbench's live page. Whoever made a workbench closes it."""
         self._unsubscribe()
         self.workbench = workbench
-        self._unsubscribe = workbench.subscribe(self._hear)
+        self._unsubscribe = workbench.subscribe(self._on_event)
         self.show_live()
 
     def show_live(self) -> None:
@@ -193,7 +193,7 @@ class WindowContext(QObject):
         finally:
             await self.own_workbench.close()
 
-    def _hear(self, event: Event) -> None:
+    def _on_event(self, event: Event) -> None:
         match event:
             case RunOpened():
                 self.show_live()
@@ -203,7 +203,7 @@ class WindowContext(QObject):
                 self.step_saved.emit(step.number)
                 self._show(self.view, self.step if self.is_past else step, self.page)
             case Noticed(message) if message not in self.workbench.snapshot.notices:  # The page says those.
-                self.shell.banner.say(message, "warning")
+                self.shell.banner.show_message(message, "warning")
             case _:
                 self._announce()
 

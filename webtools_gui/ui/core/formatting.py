@@ -14,6 +14,10 @@ SOURCES = {
     Source.OUTSIDE: "outside agent",
     Source.CUSTOM: "custom brain",
 }
+_TO_THE_USER = {
+    "The person changed your decision": "You changed the decision",
+    "The person skipped this step": "You skipped this step",
+}
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
@@ -26,7 +30,7 @@ def http_status(code: int) -> str:
 
 
 def totals(run: Run) -> list[str]:
-    """Such as `12 steps`, `3,410 tokens` and `$0.0040`, less those that are nought."""
+    """Return a run's figures. Such as `12 steps`, `3,410 tokens` and `$0.0040`, less those that are zero."""
     figures = [counted(run.steps, "step")]
     figures += [counted(n, noun) for n, noun in ((run.records, "record"), (run.usage.tokens, "token")) if n]
     return [*figures, f"${run.usage.cost:.4f}"] if run.usage.cost else figures
@@ -40,11 +44,20 @@ def outcome_of(step: Step) -> str:
     return f"{words}: {step.outcome.error}" if step.outcome.error else words
 
 
-def remarks_on(step: Step | None, page: Snapshot) -> tuple[str, str]:
+def for_user(notice: str) -> str:
+    """Return a notice as the user reads it. It is stored as the agent read it."""
+    for to_agent, to_user in _TO_THE_USER.items():
+        if notice.startswith(to_agent):
+            return to_user + notice.removeprefix(to_agent)
+    return notice
+
+
+def messages_of(step: Step | None, page: Snapshot) -> tuple[str, str]:
     """The failure and the notices of a step and its page, and the tone in which to say them."""
     outcome = step.outcome if step else None
     errors = [page.error, outcome.error if outcome else None]
-    remarks = dict.fromkeys(filter(None, [*errors, *page.notices, *(outcome.notices if outcome else ())]))
+    notices = map(for_user, [*page.notices, *(outcome.notices if outcome else ())])
+    remarks = dict.fromkeys(filter(None, [*errors, *notices]))
     if outcome and outcome.status is StepStatus.IN_DOUBT:
         return " · ".join(remarks), "warning"
     return " · ".join(remarks), "error" if any(errors) else "info"

@@ -32,7 +32,7 @@ class PointerPath(NamedTuple):
 
 
 def pointing_of(decision: Decision, page: Snapshot) -> PointerPath:
-    """Nothing, unless it has a point or is a drag."""
+    """Return where a decision puts the pointer. Nothing, unless it has a point or is a drag."""
     if not isinstance(decision, Act):
         return PointerPath()
     operation, path = decision.operation, []

@@ -42,7 +42,7 @@ class Settings(QObject):
     def text(self, key: str, default: str = "") -> str:
         stored = self._stored.get(key)
         if self._is_malformed or not isinstance(stored, str | None):
-            self._mend(None if isinstance(stored, str) else key)
+            self._repair(None if isinstance(stored, str) else key)
         return stored if isinstance(stored, str) else default
 
     def data(self, key: str) -> QByteArray:
@@ -52,7 +52,7 @@ class Settings(QObject):
         try:
             return type(default).model_validate_json(stored) if (stored := self.text(key)) else default
         except ValueError:
-            self._mend(key)
+            self._repair(key)
             return default
 
     def save(self, key: str, value: "str | QByteArray | BaseModel") -> None:
@@ -69,7 +69,10 @@ class Settings(QObject):
         return QSettings(str(self.path), QSettings.Format.IniFormat)
 
     def _write(self, key: str | None, text: str | None) -> None:
-        """Only this key changes, so what another window has saved stays. With no text, it is removed."""
+        """Save one setting.
+
+        Only this key changes, so what another window has saved stays. With no text, it is removed.
+        """
         file = self._open()
         file.setValue("version", _VERSION)
         if key and text is None:
@@ -87,7 +90,7 @@ class Settings(QObject):
         with suppress(OSError):
             shutil.copy(self.path, kept)
 
-    def _mend(self, key: str | None) -> None:
+    def _repair(self, key: str | None) -> None:
         """Write the file again without what cannot be read, and keep it as it was beside it."""
         kept = self.path.with_suffix(".ini.damaged")
         words = f"Some settings were damaged, and are back at their defaults. The old file is {kept}."

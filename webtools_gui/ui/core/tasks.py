@@ -13,7 +13,10 @@ from webtools_gui.model.text import explain
 
 
 def describe_failure(error: BaseException) -> str:
-    """One line for the person. An unexpected failure's traceback is logged, which `--verbose` shows."""
+    """Return one line for the person.
+
+    An unexpected failure's traceback is logged, which `--verbose` shows.
+    """
     if isinstance(error, WebToolsError):
         return str(error)
     if isinstance(error, ValidationError):
@@ -62,7 +65,7 @@ class TaskRunner:
             task.add_done_callback(lambda _: QObject.disconnect(tie))
         task.add_done_callback(lambda _: self._finish(task, key, report))
 
-    def leave_to(self, kind: type[BaseException], offer: Callable[[], None]) -> None:
+    def on_failure(self, kind: type[BaseException], offer: Callable[[], None]) -> None:
         """Have `offer` put forward a way on, in place of the report of a failure of this kind."""
         self._remedies[kind] = offer
 

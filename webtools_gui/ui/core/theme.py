@@ -87,7 +87,7 @@ def _first_installed(families: tuple[str, ...]) -> str | None:
 
 
 class Theme(QObject):
-    """Dresses the application in the light or the dark colours."""
+    """Styles the application with the light or the dark colours."""
 
     changed = Signal()
 

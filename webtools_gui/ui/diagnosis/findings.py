@@ -17,7 +17,7 @@ def install(context: WindowContext) -> None:
 
 
 class Findings(QObject):
-    """Worked out whenever the run rests, and never while an agent is under way."""
+    """The findings, worked out whenever the run is idle, and never while an agent is under way."""
 
     changed = Signal()
 
@@ -37,7 +37,7 @@ class Findings(QObject):
         context.changed.connect(self._follow)
 
     def at(self, number: int) -> list[Finding]:
-        """Those that a step shows, or the pending decision with that number."""
+        """Return the findings that a step shows, or the pending decision with that number."""
         is_pending = self._pending and self._pending.number == number
         return self.of_pending if is_pending else self._by_step.get(number, [])
 

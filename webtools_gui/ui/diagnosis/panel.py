@@ -38,7 +38,7 @@ _MOST_FINDINGS, _MOST_LINKS = 50, 5
 def install(context: WindowContext) -> None:
     panel = DiagnosisPanel(context)
     context.shell.dock_area.add_tab("Diagnosis", panel)
-    add = context.actions.family("explain", "Debug")
+    add = context.actions.group("explain", "Debug")
     add("diagnose", "Diagnose the Run", lambda: context.shell.reveal(panel), "Ctrl+Shift+M", "pulse")
 
 
@@ -78,7 +78,7 @@ class DiagnosisPanel(QWidget):
     def _follow(self) -> None:
         view = self._context.view
         self._heading.setVisible(view is not None)
-        self._about.say(_about(view.run) if view else "")
+        self._about.show_message(_about(view.run) if view else "")
 
     def _show(self) -> None:
         held = self._source.of_pending

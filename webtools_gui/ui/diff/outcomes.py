@@ -16,7 +16,10 @@ _ASPECT_WIDTH = 64
 
 
 class Outcomes(QFrame):
-    """Each run's half stands under its chooser. What both share is muted."""
+    """The outcomes of two runs, side by side.
+
+    Each run's half stands under its chooser. What both share is muted.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -35,7 +38,7 @@ class Outcomes(QFrame):
     def show_rows(self, rows: Sequence[OutcomeRow], a: Run, b: Run) -> None:
         for aspect, *sides in rows:
             for line, words, run in zip(self._lines_for(aspect), sides, (a, b), strict=True):
-                line.say(words)
+                line.show_message(words)
                 if aspect == "Verdict" and (verdict := run.standing_verdict):
                     set_tone(line, _TONES[verdict.judgement])
                 else:

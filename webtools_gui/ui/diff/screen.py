@@ -11,6 +11,7 @@ from webtools_gui.analysis.diff import Cause, DiffRow, diff_runs
 from webtools_gui.analysis.diff_lines import differing_lines, parts_after_the_step
 from webtools_gui.analysis.outcomes import compare_outcomes
 from webtools_gui.matching.actions import action_of_step
+from webtools_gui.model.batch import BatchHeader
 from webtools_gui.model.decision import describe_with_values
 from webtools_gui.runs.listing import FIRST_SCREEN
 from webtools_gui.runs.view import RunView
@@ -41,7 +42,7 @@ def install(context: WindowContext) -> None:
     def has_parent() -> bool:
         return bool(context.view and context.view.run.parent_id)
 
-    add, run = context.actions.family("again", "Debug"), partial(show_diff, context)
+    add, run = context.actions.group("again", "Debug"), partial(show_diff, context)
     add("diff", "Compare Runs…", run, "Ctrl+Shift+D", "diff")
     add("parent", "Compare with the Parent", run, icon="diff", when=has_parent, brief="Diff")
 
@@ -49,14 +50,16 @@ def install(context: WindowContext) -> None:
 async def show_diff(
     context: WindowContext, a: RunView | None = None, b: RunView | None = None, *, step: int = 0
 ) -> None:
-    """By default the shown run is B, and A is its parent, the latest run of its task, or the latest.
+    """Open the diff screen.
+
+    By default the shown run is B, and A is its parent, the latest run of its task, or the latest.
 
     It opens at that `step` of B, or else at the first difference.
     """
     screen = context.shell.findChild(DiffScreen) or DiffScreen(context)
     context.shell.show_screen(screen)
     store = await context.own_workbench.store()
-    runs = [run for run in await store.list_runs(FIRST_SCREEN) if not run.tasks]
+    runs = [run for run in await store.list_runs(FIRST_SCREEN) if not isinstance(run, BatchHeader)]
     if b is None:
         b = context.view or (await RunView.open(store, runs[0].id) if runs else None)
     if a is None and b and (others := [run for run in runs if run.id != b.run.id]):
@@ -143,11 +146,11 @@ class DiffScreen(QFrame):
         self._rows.set_rows(found.rows)
         self.body.show_hint(None if found.rows else "Neither run has a step.")
         if found.cause:
-            self.verdict.say(
+            self.verdict.show_message(
                 f"First difference at step {found.first_difference}: {found.cause.describe()}.", "warning"
             )
         else:
-            self.verdict.say(
+            self.verdict.show_message(
                 "No difference. Durations, ids, times and a local server's port do not count.", "info"
             )
         wanted = (place for place, each in enumerate(found.rows) if each.b and each.b.number == step)

@@ -107,12 +107,12 @@ class StepSide(QFrame):
         page = await view.snapshot(stored) if stored else Snapshot()
         self.canvas.show_snapshot(page)
         self._selection.show_decision(step.decision if step and not after else None, page)
-        self.decision.say(
+        self.decision.show_message(
             f"{self._letter}, step {step.number}: {describe_with_values(step.decision)}"
             if step
             else self._letter
         )
-        self.reason.say(
+        self.reason.show_message(
             f"{outcome_of(step)} · {SOURCES[step.source]} · {step.decision.reason}".strip(" ·")
             if step
             else " "

@@ -33,7 +33,7 @@ def install(context: WindowContext) -> None:
     for name, kind in FORMATS.items():
         run = partial(export_run, context, name)
         context.actions.add(UserAction(f"export.{name}", f"{kind.title}…", run, _MENU, enabled=has_steps))
-    add = context.actions.family("recording", _MENU, when=has_steps)
+    add = context.actions.group("recording", _MENU, when=has_steps)
     add("save", "Recording (.webtools)…", partial(export_recording, context), "Ctrl+Shift+S")
     shortcut = menu_button("Export", "export", context.shell.menu(_MENU))
     shortcut.setToolTip("Export the shown run: the steps that really ran")
@@ -62,18 +62,18 @@ async def export_recording(context: WindowContext) -> None:
     view = context.view
     if view and (path := await dialogs.file_to_save(context.shell, "Save the recording", "run.webtools")):
         await save_recording(view.reader, view.run.id, path)
-        context.shell.banner.say(f"Saved {path}", "info")
+        context.shell.banner.show_message(f"Saved {path}", "info")
 
 
 async def _ask_where(context: WindowContext, name: str) -> Path | None:
-    offered = f"{'test_' * (name == 'pytest')}run{FORMATS[name].suffix}"
+    offered = f"{'test_' if name == 'pytest' else ''}run{FORMATS[name].suffix}"
     return await dialogs.file_to_save(context.shell, f"Export as {FORMATS[name].title}", offered)
 
 
 async def _save_text(context: WindowContext, path: Path, text: str, problems: str = "") -> None:
     with naming_file(path, "write"):
         await asyncio.to_thread(write_atomically, path, text.encode())
-    context.shell.banner.say(f"Saved {path} {problems}", "warning" if problems else "info")
+    context.shell.banner.show_message(f"Saved {path} {problems}", "warning" if problems else "info")
 
 
 async def _script(sequence: Sequence, name: str) -> tuple[str, str]:
@@ -108,6 +108,6 @@ class ScriptPanel(QWidget):
             script, problems = await _script(sequence, name)
         self.body.show_hint(None if script else _NO_SCRIPT)
         self.code.show_code(script, FORMATS[name].lexer, follow=True)
-        self.problems.say(problems, "warning")
+        self.problems.show_message(problems, "warning")
         for each in self._buttons:
             each.setEnabled(bool(script))

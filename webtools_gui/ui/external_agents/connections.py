@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from webtools_gui.agent.events import Status
+from webtools_gui.capture.recording import requests as _program_requests  # noqa: F401 (they list themselves)
 from webtools_gui.link.server import AgentConnection, LinkServer
 from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
@@ -31,7 +32,7 @@ class Connections(QObject):
         return [connection for connection in self.link_server.connections if connection.view]
 
     def is_shown(self, connection: AgentConnection | None) -> bool:
-        """None stands for the person's own session."""
+        """Return whether the window shows this agent. None stands for the person's own session."""
         context = self._context
         if connection is None:
             return context.workbench is context.own_workbench and context.shows_live_run
@@ -59,12 +60,12 @@ class Connections(QObject):
         if connection.view and connection.is_connected and connection not in self._announced:
             self._announced.add(connection)
             # Whoever starts a program under the debugger means to look at it.
-            if self._is_unoccupied() or (
+            if self._is_user_idle() or (
                 connection.agent_session.follower and not context.workbench.has_agent
             ):
                 self.show(connection)
             if connection.caveat:
-                context.shell.banner.say(_greeting_of(connection), "info")
+                context.shell.banner.show_message(_greeting_of(connection), "info")
             self.arrived.emit(connection)
         if not connection.is_connected and context.shell.banner.text == _greeting_of(connection):
             context.shell.banner.clear()
@@ -77,7 +78,7 @@ class Connections(QObject):
         self.changed.emit()
 
     def _leave_closed_bench(self) -> None:
-        """Its run stays on show, as a stored one."""
+        """Leave a workbench that has closed. Its run stays on show, as a stored one."""
         context = self._context
         view, step = context.view, context.step if context.is_past else None
         context.show_workbench(context.own_workbench)
@@ -85,7 +86,7 @@ class Connections(QObject):
             context.show_run(view, step.number if step else None)
             self._left_at = None if step else (view, len(view))
 
-    def _is_unoccupied(self) -> bool:
+    def _is_user_idle(self) -> bool:
         context = self._context
         if context.view is None:
             return context.workbench is context.own_workbench and context.is_free
@@ -117,7 +118,12 @@ def latest_of(connection: AgentConnection) -> str:
 
 
 def summary_of(connections: list[AgentConnection]) -> str:
-    """Such as `2 outside agents, 1 paused`. It is empty if none is connected."""
+    """Summarise the connected agents.
+
+    Such as `2 outside agents, 1 paused`. It is empty if none is connected.
+    """
     states = [state_of(connection) for connection in connections if connection.is_connected]
     paused = states.count("Paused")
-    return counted(len(states), "outside agent") * bool(states) + f", {paused} paused" * bool(paused)
+    return (counted(len(states), "outside agent") if states else "") + (
+        f", {paused} paused" if paused else ""
+    )

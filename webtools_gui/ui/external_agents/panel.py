@@ -45,9 +45,11 @@ def _copy(context: WindowContext, client: Client) -> None:
     QGuiApplication.clipboard().setText(client.write())
     words = f"Copied. Paste it into {client.place}."
     if holds_password():
-        context.shell.banner.say(f"{words} It holds your store's password, so do not share it.", "warning")
+        context.shell.banner.show_message(
+            f"{words} It holds your store's password, so do not share it.", "warning"
+        )
     else:
-        context.shell.banner.say(words, "info")
+        context.shell.banner.show_message(words, "info")
 
 
 class _Rows(RowsModel[AgentConnection | None]):
@@ -70,7 +72,7 @@ class _Rows(RowsModel[AgentConnection | None]):
 
 
 class OutsidePanel(QWidget):
-    """The selected row is the run that the window shows."""
+    """The Outside tab. The selected row is the run that the window shows."""
 
     def __init__(self, context: WindowContext, connections: Connections) -> None:
         super().__init__()
@@ -96,16 +98,16 @@ class OutsidePanel(QWidget):
         connections.changed.connect(self._follow)
         context.changed.connect(self._follow)
         if window := QGuiApplication.instance():
-            window.focusWindowChanged.connect(self._come_first)  # type: ignore[attr-defined]
+            window.focusWindowChanged.connect(self._make_preferred)  # type: ignore[attr-defined]
         self._follow()
 
-    def _come_first(self) -> None:
+    def _make_preferred(self) -> None:
         if self.isActiveWindow():
-            self.connections.link_server.come_first()
+            self.connections.link_server.make_preferred()
 
     def _call(self, connection: AgentConnection, words: str, tone: str) -> None:
         self._called_by = connection
-        self.call.say(f"The outside agent {shorten(connection.name, 60)} {words}.", tone)
+        self.call.show_message(f"The outside agent {shorten(connection.name, 60)} {words}.", tone)
 
     def _choose(self, index: QModelIndex) -> None:
         if index.isValid() and not self._is_following:

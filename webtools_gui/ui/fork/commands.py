@@ -24,7 +24,7 @@ def install(context: WindowContext) -> None:
     def fork_here() -> object:
         return context.step and fork(context, context.step.number)
 
-    add = context.actions.family("again", "Debug", when=lambda: context.step is not None)
+    add = context.actions.group("again", "Debug", when=lambda: context.step is not None)
     action = add("fork", "Fork from This Step…", fork_here, "Ctrl+Shift+K", "repo-forked", brief="Fork")
     steps = context.part(StepsPanel)
     steps.add_button(action_button(action, text=True))
@@ -39,7 +39,7 @@ def install(context: WindowContext) -> None:
         run = context.view.run if context.view else None
         lineage.setVisible(bool(run and run.parent_id))
         how = f"Fork at step {run.forked_at}" if run and run.forked_at else "Replay"
-        parent.say(f"{how} of {run.parent_id}" if run else "")
+        parent.show_message(f"{how} of {run.parent_id}" if run else "")
 
     context.run_swapped.connect(follow)
 
@@ -67,7 +67,7 @@ async def fork(context: WindowContext, number: int) -> None:
 async def _begin(context: WindowContext, view: RunView, number: int, choice: ForkChoice) -> None:
     async def confirm(steps: Sequence[Step]) -> bool:
         lines = [f"{step.number}  {shorten(step.decision.describe(), 80)}" for step in steps[:_NAMED]]
-        lines += [f"and {len(steps) - _NAMED} more"] * (len(steps) > _NAMED)
+        lines += [f"and {len(steps) - _NAMED} more"] if len(steps) > _NAMED else []
         question = "To restore the page, these steps must run again. They sent data, and would send it again:"
         return await dialogs.confirm(context.shell, "\n".join([question, "", *lines]), "Repeat them")
 
@@ -84,7 +84,9 @@ async def _begin(context: WindowContext, view: RunView, number: int, choice: For
     if is_same is None:
         return
     if workbench.pending is None and workbench.brain is None and is_same:
-        context.shell.banner.say(f"The page is as it was before step {number}. Go on by hand.", "info")
+        context.shell.banner.show_message(
+            f"The page is as it was before step {number}. Continue by hand.", "info"
+        )
     # A page that came back otherwise, or a decision that would send data again, is for the person to judge.
     if choice.runs and is_same and workbench.pending and not workbench.pending.warning:
         await workbench.run()

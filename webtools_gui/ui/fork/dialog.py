@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QDialog
 
-from webtools_gui.agent.pending import aim_at
+from webtools_gui.agent.pending import retarget
 from webtools_gui.brains.brain import Brain
 from webtools_gui.model.decision import Decision
 from webtools_gui.model.run import Run, Step
@@ -35,7 +35,7 @@ class ForkChoice(NamedTuple):
 
 
 class ForkDialog(QDialog):
-    """Once accepted, it has a `choice`."""
+    """Asks what a fork should do differently. Once accepted, it has a `choice`."""
 
     def __init__(self, context: WindowContext, run: Run, step: Step, page: Snapshot, hint: str) -> None:
         super().__init__(context.shell)
@@ -53,7 +53,7 @@ class ForkDialog(QDialog):
             picture.show_hint(None)
         self.hint = line_edit("Hint for the fork", "What the agent should know at this step")
         self.hint.setText(hint)
-        self.goal = line_edit("Goal of the fork", "None: you go on by hand")
+        self.goal = line_edit("Goal of the fork", "None: you continue by hand")
         self.goal.setText(run.goal)
         self.goal.setCursorPosition(0)
         self.other_brain = QCheckBox("Another brain or model")
@@ -103,7 +103,7 @@ class ForkDialog(QDialog):
         element = self._page.element(self._selection.selected)
         if element and not self.other_decision.isChecked():
             self.other_decision.setChecked(True)
-            self.editor.load(aim_at(self._step.decision, element), self._page)
+            self.editor.load(retarget(self._step.decision, element), self._page)
 
     def _start(self, *, runs: bool) -> None:
         self._context.tasks.start(self._choose(runs), key=self, report=self.problem.setText)

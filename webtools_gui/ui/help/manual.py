@@ -24,7 +24,7 @@ _PICTURE_WIDTH = 680
 
 
 def manual_pages() -> dict[Path, str]:
-    """Each page with its title, in the order in which the README lists them."""
+    """Return each page with its title, in the order in which the README lists them."""
     readme = manual_folder() / "README.md"
     linked = re.findall(
         r"\]\((docs/[\w-]+\.md)\)", readme.read_text(encoding="utf-8").partition("## Manual")[2]
@@ -46,7 +46,7 @@ class _Reader(QTextBrowser):
 
 
 class ManualWindow(QDialog):
-    """It is not modal, so that it can stay open beside the work."""
+    """The manual's window. It is not modal, so that it can stay open beside the work."""
 
     def __init__(self, parent: QWidget, colours: theme.Theme) -> None:
         super().__init__(parent)
@@ -72,22 +72,22 @@ class ManualWindow(QDialog):
         self.contents.setCurrentRow(0)
 
     def _follow_theme(self) -> None:
-        """A page keeps the colours that it was laid out with."""
+        """Lay the page out again for a new theme. A page keeps the colours that it was laid out with."""
         position = self.reader.verticalScrollBar().value()
         self.reader.reload()
-        self._dress()
+        self._apply_style()
         self.reader.verticalScrollBar().setValue(position)
 
     def _show(self, page: Path) -> None:
         self.reader.setSource(QUrl.fromLocalFile(page))
-        self._dress()
+        self._apply_style()
         if self.filter.text():
             self.reader.find(self.filter.text())
 
-    def _dress(self) -> None:
+    def _apply_style(self) -> None:
         for frame in self.reader.document().rootFrame().childFrames():
             if isinstance(frame, QTextTable):
-                frame.setFormat(_ruled(frame.format()))
+                frame.setFormat(_with_borders(frame.format()))
         _space_out(self.reader.document())
 
     def _follow(self, link: QUrl) -> None:
@@ -138,7 +138,7 @@ def _space_out(document: QTextDocument) -> None:
         block = block.next()
 
 
-def _ruled(table: QTextTableFormat) -> QTextTableFormat:
+def _with_borders(table: QTextTableFormat) -> QTextTableFormat:
     table.setBorderCollapse(True)
     table.setBorder(1)
     table.setBorderBrush(theme.colour("line"))

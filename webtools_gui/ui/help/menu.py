@@ -34,7 +34,7 @@ def install(context: WindowContext) -> None:
     def show(title: str, text: str) -> object:
         return dialogs.answer(TextDialog(context, title, text))
 
-    add = context.actions.family("help", "Help")
+    add = context.actions.group("help", "Help")
     add("manual", "Manual", open_manual, "F1", "book")
     add("keys", "Keys", lambda: show("Keys", keys_of(context)), icon="record-keys")
     add("doctor", "Check This Computer", lambda: _examine(context), icon="checklist")
@@ -73,7 +73,10 @@ def versions() -> str:
 
 
 async def _examine(context: WindowContext) -> None:
-    """In a process of its own, so that it checks a fresh start, and a browser that hangs holds nothing up."""
+    """Run `webtools doctor`.
+
+    In a process of its own, so that it checks a fresh start, and a browser that hangs holds nothing up.
+    """
     dialog = TextDialog(context, "webtools doctor", "Checking the browser, the store and the keys…")
     dialog.resize(860, 380)
     store = context.own_workbench.store_url

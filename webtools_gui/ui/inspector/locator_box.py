@@ -33,16 +33,16 @@ class LocatorBox(QObject):
         self.results = framed(column(self.count, self._links, gap=theme.TIGHT))
         self.results.hide()
         self.field.textChanged.connect(lambda: self.retry(inspects=True))
-        self._is_in_sight = True
+        self._is_visible = True
 
-    def set_in_sight(self, is_in_sight: bool) -> None:
-        self._is_in_sight = is_in_sight
+    def set_visible(self, is_visible: bool) -> None:
+        self._is_visible = is_visible
         self.retry()
 
     def retry(self, *, inspects: bool = False) -> None:
         context, text = self._context, self.field.text().strip()
         context.tasks.cancel(self)
-        if not (text and self._is_in_sight):
+        if not (text and self._is_visible):
             self._show(None, "", "")
         elif context.is_past or not context.has_page:
             self._show(None, _PAST if context.is_past else "Open a page first.", "muted")
@@ -62,8 +62,8 @@ class LocatorBox(QObject):
             return
         words = {0: "No match", 1: "1 match"}.get(found.count, f"{found.count:,} matches")
         hidden = sum(node.box is None for node in found.nodes)
-        words += f", {hidden} hidden" * bool(hidden) + f". The first {MOST_MATCHES} are marked" * (
-            found.count > MOST_MATCHES
+        words += (f", {hidden} hidden" if hidden else "") + (
+            f". The first {MOST_MATCHES} are marked" if found.count > MOST_MATCHES else ""
         )
         if found.in_frames:
             words += f". It matches {found.in_frames:,} inside a frame: put frame_locator(…) before it."

@@ -34,24 +34,24 @@ _GONE = "The page has been replaced since it was read, or does not answer. Use P
 def install(context: WindowContext) -> None:
     panel = InspectorPanel(context)
     dock = context.shell.dock_area.add_dock("Inspector", panel, behind="Elements")
-    dock.visibilityChanged.connect(panel.set_in_sight)
+    dock.visibilityChanged.connect(panel.set_visible)
 
 
 class InspectorPanel(Panel):
-    """It asks the page only while it can be seen."""
+    """The Inspector panel. It asks the page only while it can be seen."""
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__()
         self._context = context
         picture = context.part(ScreenshotPanel)
         self._canvas = picture.canvas
-        self._is_in_sight = self._is_selecting = False
+        self._is_visible = self._is_selecting = False
         self.picker = Picker(context, self._canvas)
         self.details = Details()
         self.trial = LocatorBox(context, self._canvas, self.details.link_to)
         self.hint = label(tone="muted", wrap=True)
         self.past = Banner("Recorded", closable=False)
-        add = context.actions.family("inspect", "Page", when=lambda: context.has_page)
+        add = context.actions.group("inspect", "Page", when=lambda: context.has_page)
         pick = add("pick", "Inspect an Element", self._pick, "Ctrl+Shift+C", "inspect", checked=self._picks)
         add("try", "Try a Locator", lambda: context.shell.start_typing(self.trial.field), "Ctrl+Shift+I")
         picture.add_mode(action_button(pick))
@@ -69,10 +69,10 @@ class InspectorPanel(Panel):
         context.step_shown.connect(self._follow_page)
         self._show_hint(_HOW)
 
-    def set_in_sight(self, is_in_sight: bool) -> None:
-        if is_in_sight != self._is_in_sight:
-            self._is_in_sight = is_in_sight
-            self.trial.set_in_sight(is_in_sight)
+    def set_visible(self, is_visible: bool) -> None:
+        if is_visible != self._is_visible:
+            self._is_visible = is_visible
+            self.trial.set_visible(is_visible)
             self._follow_page()
 
     def _picks(self) -> bool:
@@ -88,7 +88,7 @@ class InspectorPanel(Panel):
         recorded = (
             f"As recorded {side} step {context.step.number}" if context.is_past and context.step else ""
         )
-        self.past.say(recorded, "past")
+        self.past.show_message(recorded, "past")
         self.picker.outline(None)
         self.trial.retry()
         self._follow_selection()
@@ -98,7 +98,7 @@ class InspectorPanel(Panel):
         if self._is_selecting:
             return
         context.tasks.cancel(self)
-        if self._is_in_sight and (index := context.selection.selected):
+        if self._is_visible and (index := context.selection.selected):
             context.tasks.start(self._inspect(index), key=self)
         else:
             self._show_hint(_HOW_IN_THE_PAST if context.is_past else _HOW)

@@ -14,7 +14,10 @@ from webtools_gui.ui.page.pointing import page_point
 
 
 class Picker(QObject):
-    """While it is on, the next click on the picture chooses, and reaches nothing else."""
+    """Picks an element on the picture.
+
+    While it is on, the next click on the picture chooses, and reaches nothing else.
+    """
 
     picked = Signal(tuple)
     """A point of the page."""

@@ -50,7 +50,10 @@ def live_report(found: Inspection, element: Element | None) -> ElementReport:
 
 
 def recorded_report(element: Element, step: Step | None, why: str) -> ElementReport:
-    """`step` is the one that was decided on this page. Only its own elements have their locators stored."""
+    """Return an element's report from a past step.
+
+    `step` is the one that was decided on this page. Only its own elements have their locators stored.
+    """
     holders = step.decision.operation.holders if step and isinstance(step.decision, Act) else ()
     target = next((each.target for each in holders if each.element_index == element.index), None)
     mark = target and target.fingerprint
@@ -92,7 +95,7 @@ async def step_decided_here(context: WindowContext) -> Step | None:
 
 
 async def prompt_verdict(context: WindowContext, report: ElementReport) -> str:
-    """Whether the prompt that was made of the shown page had the element."""
+    """Return whether the prompt that was made of the shown page had the element."""
     step = await step_decided_here(context)
     calls: Sequence[ModelCall]
     if step and context.view:

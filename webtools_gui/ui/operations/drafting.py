@@ -39,7 +39,7 @@ def fitting(snapshot: Snapshot, kind: OperationType, check: Check = Check.TEXT) 
     return [e for e in snapshot.elements if not e.disabled and SPECS[kind].fits(e)]
 
 
-def natural_kind(element: Element) -> OperationType:
+def default_kind(element: Element) -> OperationType:
     """What a double click on `element` means."""
     if element.type == "file":
         return OperationType.UPLOAD
@@ -49,7 +49,7 @@ def natural_kind(element: Element) -> OperationType:
 
 
 def read_point(text: str) -> dict[str, Any]:
-    """`410, 96` as X and Y. What is no number is passed on, for the operation to refuse."""
+    """Parse a point. `410, 96` as X and Y. What is no number is passed on, for the operation to refuse."""
     words = text.strip("() ").replace(",", " ").split(maxsplit=1)
     return {key: _number(word) for key, word in zip("xy", words, strict=False)}
 

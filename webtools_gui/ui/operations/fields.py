@@ -27,7 +27,7 @@ VALUE_COLUMN = 1
 
 
 class FieldsModel(RowsModel[Element]):
-    """Only the fields that were given a value are sent."""
+    """The fields of a FillForm. Only the fields that were given a value are sent."""
 
     edited = Signal()
 
@@ -49,7 +49,7 @@ class FieldsModel(RowsModel[Element]):
     def text(self, row: Element, column: int) -> str:
         if column != VALUE_COLUMN:
             name = row.text or row.placeholder or row.name or row.tag
-            return f"[{row.index}] {name}{' (required)' * row.required}"
+            return f"[{row.index}] {name}{' (required)' if row.required else ''}"
         if row.index not in self.values:
             return "unchanged" + (f": {row.value}" if row.value and row.checked is None else "")
         return (
@@ -92,7 +92,10 @@ class FieldsModel(RowsModel[Element]):
 
 
 class _Editors(QStyledItemDelegate):
-    """Each keystroke reaches the model at once, so that the JSON follows it."""
+    """The editors of the fields' values.
+
+    Each keystroke reaches the model at once, so that the JSON follows it.
+    """
 
     def __init__(self, fields: FieldsModel) -> None:
         super().__init__(fields)

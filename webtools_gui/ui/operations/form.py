@@ -115,7 +115,7 @@ class OperationForm(QWidget):
         self.timeout.setValue(operation.timeout_ms or 0)
 
     def forget_values(self) -> None:
-        """Once they are sent, hold neither the table's values nor a password."""
+        """Clear the typed values. Once they are sent, hold neither the table's values nor a password."""
         self.table.fields.set_values({})
         if is_password(self._element):
             self.value.clear()

@@ -13,7 +13,7 @@ from webtools_gui.model.text import shorten
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.core.icons import operation_icon
-from webtools_gui.ui.operations.drafting import is_password, natural_kind
+from webtools_gui.ui.operations.drafting import default_kind, is_password
 from webtools_gui.ui.operations.form import OperationForm
 from webtools_gui.ui.widgets.basics import (
     STRETCH,
@@ -23,7 +23,7 @@ from webtools_gui.ui.widgets.basics import (
     framed,
     label,
     menu_text,
-    passing_menu,
+    popup_menu,
     row,
     set_tone,
 )
@@ -36,7 +36,7 @@ def install(context: WindowContext) -> None:
     panel = OperationPanel(context)
     context.shell.dock_area.add_tab("Operation", panel)
     context.selection.activated.connect(panel.operate)
-    context.actions.family("operation", "Page")("run", "Run Operation", panel.run_button.click, "Ctrl+Return")
+    context.actions.group("operation", "Page")("run", "Run Operation", panel.run_button.click, "Ctrl+Return")
 
 
 class OperationPanel(QSplitter):
@@ -68,7 +68,7 @@ class OperationPanel(QSplitter):
         self.form.submitted.connect(self.run_button.click)
         self.json.textChanged.connect(self._follow_json)
         context.page_changed.connect(self._follow_page)
-        context.changed.connect(self._judge)
+        context.changed.connect(self._validate)
         self.kinds[OperationType.NAVIGATE].setChecked(True)
 
     def operations(self) -> list[BrowserOperation]:
@@ -87,7 +87,7 @@ class OperationPanel(QSplitter):
         made.setToolTip(tip)
         self._last_row.insertWidget(len(self._buttons) - 1, made)
         QWidget.setTabOrder(self._buttons[-2], made)
-        self._judge()
+        self._validate()
 
     def load(self, operation: BrowserOperation) -> None:
         """Show `operation` in its form."""
@@ -100,9 +100,9 @@ class OperationPanel(QSplitter):
         element = self._context.page.element(index)
         if element is None:
             return
-        kind = natural_kind(element)
-        if obstacle := self._context.obstacle:
-            self._context.shell.banner.say(obstacle, "info")
+        kind = default_kind(element)
+        if why_disabled := self._context.why_disabled:
+            self._context.shell.banner.show_message(why_disabled, "info")
         elif kind is OperationType.CLICK:
             self._context.perform(BrowserOperation(type=kind, element_index=index))
         elif kind is OperationType.SELECT:
@@ -115,7 +115,7 @@ class OperationPanel(QSplitter):
             self._context.shell.start_typing(self.form.value)
 
     def _offer_options(self, element: Element, point: QPoint) -> None:
-        menu = passing_menu("Options", self)
+        menu = popup_menu("Options", self)
         for option in element.options:
             select = BrowserOperation(type=OperationType.SELECT, element_index=element.index, value=option)
             if element.multiple:  # Choosing one adds it to the others, or takes it away.
@@ -158,14 +158,14 @@ class OperationPanel(QSplitter):
     def _follow_form(self) -> None:
         self.json.show_code(self.form.draft().preview(self._context.page))
         self._json_is_edited = False
-        self._judge()
+        self._validate()
 
     def _follow_json(self) -> None:
         if self.json.document().isModified():
             self._json_is_edited = True
-            self._judge()
+            self._validate()
 
-    def _judge(self) -> None:
+    def _validate(self) -> None:
         problem, words = "", ""
         try:
             operations = self.operations()
@@ -173,10 +173,10 @@ class OperationPanel(QSplitter):
                 words = f"From the JSON: {shorten(', '.join(op.type for op in operations), 60)}"
         except WebToolsError as error:
             problem = shorten(str(error), 160)
-        self.verdict.setText(self._context.obstacle or problem or words)
+        self.verdict.setText(self._context.why_disabled or problem or words)
         set_tone(self.verdict, "error" if problem and self._json_is_edited else "muted")
         for each in self._buttons:
-            each.setEnabled(not problem and not self._context.obstacle)
+            each.setEnabled(not problem and not self._context.why_disabled)
 
     def _run(self) -> None:
         self._context.perform(*self.operations(), then=self._sent)

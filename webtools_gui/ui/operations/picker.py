@@ -42,7 +42,10 @@ class ElementPicker(QComboBox):
         selection.chosen.connect(self._follow_selection)
 
     def offer(self, elements: Sequence[Element], *, optional: bool, keep: bool) -> None:
-        """With `keep`, hold on to the chosen element if it is among `elements`."""
+        """List the elements that fit.
+
+        With `keep`, hold on to the chosen element if it is among `elements`.
+        """
         held = self.element if keep else None
         row = row_of(elements, held.index) if held else None
         kept = elements[row].index if row is not None and is_same(elements[row], held) else None

@@ -65,7 +65,7 @@ class PointerRows(QObject):
         self._end.setPlaceholderText("Choose here, or drag on the page")
 
     def load(self, operation: BrowserOperation | None) -> None:
-        """With none, they are as new."""
+        """Show an operation's pointer settings. With none, they are as new."""
         end = operation.to if operation else None
         self.point.setText(self._text_of(operation))
         self._end.choose(end.element_index if end else None)

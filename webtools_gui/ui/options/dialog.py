@@ -42,7 +42,7 @@ def install(context: WindowContext) -> None:
         if await dialogs.answer(dialog) and (options := dialog.options()) != context.workbench.options:
             context.command(apply(options))
 
-    add = context.actions.family("options", "File", when=lambda: context.is_free)
+    add = context.actions.group("options", "File", when=lambda: context.is_free)
     add("edit", "Session Options…", edit, "Ctrl+,", "settings-gear")
 
 
@@ -132,11 +132,11 @@ class OptionsDialog(QDialog):
 
     def _accept_if_valid(self) -> None:
         try:
-            self.problem.say(_problem_with_paths(self.options()))
+            self.problem.show_message(_problem_with_paths(self.options()))
         except ValidationError as error:
-            self.problem.say(explain(error))
+            self.problem.show_message(explain(error))
         except ValueError as error:
-            self.problem.say(str(error))
+            self.problem.show_message(str(error))
         if not self.problem.text:
             self.accept()
 

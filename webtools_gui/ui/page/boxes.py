@@ -65,7 +65,7 @@ def colour_of(element: Element) -> QColor:
 
 
 def draw_path(painter: QPainter, points: Sequence[QPointF], colour: QColor) -> QRect:
-    """A ring where the pointer begins, and a line to where it ends. Gives the ring's rectangle."""
+    """A ring where the pointer begins, and a line to where it ends. Return the ring's rectangle."""
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -79,7 +79,10 @@ def draw_path(painter: QPainter, points: Sequence[QPointF], colour: QColor) -> Q
 
 
 def draw_box(painter: QPainter, rect: QRect, colour: QColor, *, width: int = 1, dashed: bool = False) -> None:
-    """A thicker box is a marked one: it is tinted, and has a rim that shows on a dark page."""
+    """Draw an element's box.
+
+    A thicker box is a marked one: it is tinted, and has a rim that shows on a dark page.
+    """
     tint = QColor(colour)
     tint.setAlpha(40 if width > 1 else 0)
     outline = rect.adjusted(0, 0, -1, -1)

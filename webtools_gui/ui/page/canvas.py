@@ -118,7 +118,7 @@ class Canvas(QAbstractScrollArea):
         self._lay_out()
 
     def set_zoom(self, zoom: float | None, around: QPointF | None = None) -> None:
-        """The page stays still under `around`, by default the middle of the panel."""
+        """Zoom the picture. The page stays still under `around`, by default the middle of the panel."""
         around = around or QPointF(self.viewport().rect().center())
         anchor = self.to_page(around)
         self.zoom = zoom and min(max(zoom, _LEAST_ZOOM), _MOST_ZOOM)
@@ -145,7 +145,7 @@ class Canvas(QAbstractScrollArea):
         return boxes.innermost(self._boxes, on_page.x(), on_page.y())
 
     def rect_of(self, index: int | None) -> QRect | None:
-        """Where an element is drawn in the viewport widget, if the screenshot shows it."""
+        """Return where an element is drawn in the viewport widget, if the screenshot shows it."""
         box = self._boxes.get(index or 0)
         return box and boxes.scaled(box, self.scale).translated(self._origin())
 
@@ -214,7 +214,7 @@ class Canvas(QAbstractScrollArea):
             self._is_dragging |= (
                 point - self._stroke[0]
             ).manhattanLength() >= QApplication.startDragDistance()
-            self._stroke += [point] * self.is_on_page(point)
+            self._stroke += [point] if self.is_on_page(point) else []
             self.viewport().update()
 
     def _drop_stroke(self) -> None:

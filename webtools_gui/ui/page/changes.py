@@ -72,5 +72,5 @@ class ChangesPanel(QWidget):
         if step is None or changes is None:
             self.body.show_hint(_NO_STEP)
             return
-        self.summary.say(f"Step {step.number}, {step.decision.describe()}: {changes.describe()}")
+        self.summary.show_message(f"Step {step.number}, {step.decision.describe()}: {changes.describe()}")
         self.body.show_hint(None if self._rows.rows else "The page's content and elements stayed the same.")

@@ -33,7 +33,7 @@ _NO_PAGE = "Open a page to read its content as an agent would."
 def install(context: WindowContext) -> None:
     panel = ContentPanel(context)
     context.shell.dock_area.add_dock("Content", panel)
-    add = context.actions.family("content", "Edit")
+    add = context.actions.group("content", "Edit")
     add("find", "Find in Content", lambda: context.shell.start_typing(panel.finder), "Ctrl+F")
     add("copy", "Copy Content", panel.copy, when=lambda: bool(context.page.content))
 

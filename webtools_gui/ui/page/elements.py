@@ -23,18 +23,18 @@ _NO_PAGE = "Open a page to list its links, buttons and fields."
 def install(context: WindowContext) -> None:
     panel = ElementsPanel(context)
     context.shell.dock_area.add_dock("Elements", panel)
-    add = context.actions.family("content", "Edit")
+    add = context.actions.group("content", "Edit")
     add("filter", "Filter Elements", lambda: context.shell.start_typing(panel.filter), "Ctrl+E")
 
 
 def elements_with(elements: Sequence[Element], words: str) -> list[Element]:
-    """The elements whose line holds every one of `words`, in any letter case."""
+    """Return the elements whose line holds every one of `words`, in any letter case."""
     wanted = words.casefold().split()
     return [e for e in elements if (line := e.describe().casefold()) and all(w in line for w in wanted)]
 
 
 def row_of(elements: Sequence[Element], index: int | None) -> int | None:
-    """Where the element with `index` stands among `elements`, which are in page order."""
+    """Return where the element with `index` stands among `elements`, which are in page order."""
     row = bisect_left(elements, index or 0, key=lambda element: element.index)
     return row if row < len(elements) and elements[row].index == index else None
 

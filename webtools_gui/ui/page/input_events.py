@@ -1,4 +1,4 @@
-"""Qt's mouse and key events on the picture, as the motions that the page gets."""
+"""Qt's mouse and key events on the picture, as the input events that the page gets."""
 
 import time
 from collections.abc import Callable
@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication
 
 from webtools_gui.browser.live.input import (
     LEAST_DRAG_PIXELS,
+    InputEvent,
     KeyPress,
-    Motion,
     MouseClick,
     MouseDrag,
     MouseMove,
@@ -60,7 +60,7 @@ _HOLD_MS = 600
 _NOTCH, _NOTCH_PIXELS = 120, 100
 
 
-def motion_of_key(event: QKeyEvent) -> Motion | None:
+def input_of_key(event: QKeyEvent) -> InputEvent | None:
     if event.matches(QKeySequence.StandardKey.Paste):
         return TextInput(text, is_pasted=True) if (text := QApplication.clipboard().text()) else None
     held = [name for flag, name in _HELD_NAMES.items() if event.modifiers() & flag]
@@ -80,9 +80,12 @@ def _is_near(one: Point, other: Point) -> bool:
 
 
 class InputTranslator(QObject):
-    """A press is passed on only once it is known to be a click, or else a drag or a hold."""
+    """Turns Qt's events into the page's input.
 
-    def __init__(self, context: WindowContext, canvas: Canvas, give: Callable[[Motion], None]) -> None:
+    A press is passed on only once it is known to be a click, or else a drag or a hold.
+    """
+
+    def __init__(self, context: WindowContext, canvas: Canvas, give: Callable[[InputEvent], None]) -> None:
         super().__init__(canvas)
         self._context, self._canvas, self._give = context, canvas, give
         self._press: MouseClick | None = None
@@ -93,13 +96,13 @@ class InputTranslator(QObject):
         self._holding.timeout.connect(self._begin_drag)
 
     def take(self, event: QEvent) -> bool:
-        """Whether the event was the page's."""
+        """Return whether the event was the page's."""
         if isinstance(event, QInputMethodEvent):
             if event.commitString():
                 self._give(TextInput(event.commitString(), is_pasted=True))
         elif isinstance(event, QKeyEvent):
-            if event.type() == _Type.KeyPress and (motion := motion_of_key(event)):
-                self._give(motion)
+            if event.type() == _Type.KeyPress and (input_event := input_of_key(event)):
+                self._give(input_event)
         elif isinstance(event, QWheelEvent):
             if event.modifiers() & _Held.ControlModifier:
                 return False

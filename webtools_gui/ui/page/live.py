@@ -24,7 +24,7 @@ class LivePicture(QObject):
         """Whether the page has changed since it was read."""
         self.frames = 0
         self._context, self._canvas = context, canvas
-        self._is_in_sight = False
+        self._is_visible = False
         self._screencast: Screencast | None = None
         self._task: asyncio.Task[None] | None = None
         panel.installEventFilter(self)
@@ -43,18 +43,18 @@ class LivePicture(QObject):
         if not self.is_on:
             self._canvas.show_snapshot(self._context.page)
 
-    def set_in_sight(self, is_in_sight: bool) -> None:
-        self._is_in_sight = is_in_sight
+    def set_visible(self, is_visible: bool) -> None:
+        self._is_visible = is_visible
         self._follow()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Show, QEvent.Type.Hide):  # also when the window is minimised
-            self.set_in_sight(event.type() == QEvent.Type.Show)
+            self.set_visible(event.type() == QEvent.Type.Show)
         return False
 
     def _follow(self) -> None:
         context = self._context
-        is_needed = self.is_wanted and self._is_in_sight and context.has_page and not context.is_past
+        is_needed = self.is_wanted and self._is_visible and context.has_page and not context.is_past
         session = context.workbench.open_session if is_needed else None
         if session is (self._screencast.session if self._screencast else None):
             return

@@ -88,7 +88,7 @@ class Marks:
         return 0, Prompt()
 
     async def _changes(self) -> Changes | None:
-        """On another page everything is new, which says nothing."""
+        """Return what the shown step changed. On another page everything is new, which says nothing."""
         view: RunView | None = self._context.view
         step = self._context.step
         if not (view and step and step.before and step.after) or step.before.url != step.after.url:

@@ -29,7 +29,7 @@ def install(context: WindowContext) -> None:
     address = line_edit("Address", "Type an address and press Enter", icon="globe")
 
     def can_move() -> bool:
-        return context.has_page and not context.obstacle
+        return context.has_page and not context.why_disabled
 
     def move(kind: OperationType) -> None:
         context.perform(BrowserOperation(type=kind))
@@ -50,7 +50,7 @@ def install(context: WindowContext) -> None:
             address.setText(context.page.url if context.has_page else "")
             address.setCursorPosition(0)
 
-    add = context.actions.family("page", "Page", toolbar="page", when=can_move)
+    add = context.actions.group("page", "Page", toolbar="page", when=can_move)
     add("back", "Back", partial(move, OperationType.BACK), "Alt+Left", "arrow-left")
     add("forward", "Forward", partial(move, OperationType.FORWARD), "Alt+Right", "arrow-right")
     add("reload", "Reload", partial(move, OperationType.RELOAD), "Ctrl+R", "refresh")

@@ -46,7 +46,7 @@ class Span(NamedTuple):
 
 
 def spans_of_lines(text: str, lines: Iterable[str], tone: str) -> list[Span]:
-    """Where these whole lines stand. Of a line that recurs, the last ones are taken."""
+    """Return where these whole lines stand. Of a line that recurs, the last ones are taken."""
     wanted, spans, end = Counter(lines), [], len(text)
     for line in reversed(text.split("\n")):
         if wanted[line] > 0:
@@ -91,11 +91,11 @@ class PagedText:
             from markdown_it import MarkdownIt
 
             in_code = sum(len(_FENCE.findall(earlier)) for earlier in self.parts[:part]) % 2
-            text = MarkdownIt("js-default").render("```\n" * in_code + text)
+            text = MarkdownIt("js-default").render(("```\n" if in_code else "") + text)
         return _Cleaner().clean(text).rstrip()  # Qt would end the last paragraph with a space.
 
     def _signed(self, part: int, spans: Sequence[Span]) -> str:
-        """A part with signs around each line of the spans, inside whatever makes it a heading or an item."""
+        """Return a part with marks around the lines of the spans, inside any heading's or item's markup."""
         text, offset = _SIGNS.sub("\ufffd", self.parts[part]), sum(map(len, self.parts[:part]))
         pieces, done = [], 0
         for start, end, tone in sorted(spans):
@@ -109,7 +109,10 @@ class PagedText:
         return "".join([*pieces, text[done:]])
 
     def find(self, words: str, *, rendered: bool) -> list[Match]:
-        """Where `words` stand, in any letter case. What rendering hides is not searched when rendered."""
+        """Return where `words` stand, in any letter case.
+
+        What rendering hides is not searched when rendered.
+        """
         markup = _MARKUP.get(self.format) if rendered else None
         texts = (html.unescape(markup.sub("", part)) if markup else part for part in self.parts)
         counts = (text.lower().count(words.lower()) if words else 0 for text in texts)

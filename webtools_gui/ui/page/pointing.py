@@ -12,7 +12,7 @@ from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.strokes import drag_along
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.page.canvas import Canvas
-from webtools_gui.ui.widgets.basics import passing_menu
+from webtools_gui.ui.widgets.basics import popup_menu
 
 _MODIFIERS = {
     Qt.KeyboardModifier.AltModifier: Modifier.ALT,
@@ -76,13 +76,13 @@ class LivePointer(QObject):
 
     def _offer(self, point: QPointF) -> None:
         if self._canvas.takes_drags:
-            menu = passing_menu("Pointer", self._canvas)
+            menu = popup_menu("Pointer", self._canvas)
             add_ways_to_click(menu, self._canvas, self._context.page, point, self._perform)
             self._context.page_changed.connect(menu.close)
             menu.popup(self._canvas.viewport().mapToGlobal(point.toPoint()))
 
     def _perform(self, operation: BrowserOperation) -> None:
-        if obstacle := self._context.obstacle:
-            self._context.shell.banner.say(obstacle, "info")
+        if why_disabled := self._context.why_disabled:
+            self._context.shell.banner.show_message(why_disabled, "info")
         else:
             self._context.perform(operation)

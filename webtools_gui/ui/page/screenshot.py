@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
-from webtools_gui.ui.core.formatting import remarks_on
+from webtools_gui.ui.core.formatting import messages_of
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.page.live import LivePicture
 from webtools_gui.ui.page.pointing import LivePointer
@@ -24,7 +24,7 @@ _CHANGED = "The page has changed since it was read, so Content and Elements may 
 def install(context: WindowContext) -> None:
     panel = ScreenshotPanel(context)
     # A dock behind another one is still shown, as far as its widgets know.
-    context.shell.dock_area.add_dock("Screenshot", panel).visibilityChanged.connect(panel.live.set_in_sight)
+    context.shell.dock_area.add_dock("Screenshot", panel).visibilityChanged.connect(panel.live.set_visible)
 
 
 class ScreenshotPanel(Panel):
@@ -62,11 +62,13 @@ class ScreenshotPanel(Panel):
         )
         self.arrange(self._controls, self.remarks, self.body)
         self.live.moved.connect(self._follow_picture)
-        self.live.lost.connect(self._tell_of_loss)
+        self.live.lost.connect(self._report_lost_page)
         context.changed.connect(self._follow_picture)
         self.canvas.zoomed.connect(self._follow_zoom)
         context.page_changed.connect(self._follow_page)
-        context.step_shown.connect(lambda: self.remarks.say(*remarks_on(context.step, context.page)))
+        context.step_shown.connect(
+            lambda: self.remarks.show_message(*messages_of(context.step, context.page))
+        )
         self._follow_page()
 
     def add_mode(self, switch: QWidget) -> None:
@@ -85,23 +87,31 @@ class ScreenshotPanel(Panel):
         def toggle_boxes() -> None:
             canvas.show_boxes(not canvas.shows_boxes)
 
-        add = self._context.actions.family("zoom", "View", when=lambda: canvas.has_picture)
+        add = self._context.actions.group("zoom", "View", when=lambda: canvas.has_picture)
         add("in", "Zoom In", lambda: canvas.zoom_by(1), "Ctrl+=", "zoom-in")
         add("out", "Zoom Out", lambda: canvas.zoom_by(-1), "Ctrl+-", "zoom-out")
         add("fit", "Fit the Screenshot", lambda: canvas.set_zoom(None), "Ctrl+0", "screen-normal")
         add("boxes", "Numbered Boxes", toggle_boxes, "Ctrl+B", "symbol-numeric", checked=shows_boxes)
         dock_area = context.shell.dock_area
-        alone = partial(dock_area.toggle_alone, "Screenshot")
-        add("alone", "Page Only", alone, "F11", "screen-full", lambda: True, lambda: dock_area.has_one_alone)
-        add = context.actions.family(
+        alone = partial(dock_area.toggle_maximised, "Screenshot")
+        add(
+            "alone",
+            "Page Only",
+            alone,
+            "F11",
+            "screen-full",
+            lambda: True,
+            lambda: dock_area.has_maximised_dock,
+        )
+        add = context.actions.group(
             "live", "View", when=lambda: not (context.is_past or canvas.is_controlled)
         )
         add("toggle", "Live Picture", self.live.toggle, icon="device-camera-video", checked=is_live)
 
-    def _tell_of_loss(self) -> None:
-        # A command tells of its own failure, and a program closes its browser when it is done.
-        if self._context.is_free and not self._context.workbench.is_watching:
-            self.remarks.say(_LOST, "warning")
+    def _report_lost_page(self) -> None:
+        # A command reports its own failure, and a program closes its browser when it is done.
+        if self._context.is_free and self._context.workbench.owns_page:
+            self.remarks.show_message(_LOST, "warning")
 
     def _follow_zoom(self) -> None:
         self._zoom.setText(f"{self.canvas.scale:.0%}" if self.canvas.zoom else "Fit")
@@ -112,7 +122,7 @@ class ScreenshotPanel(Panel):
         self.canvas.show_snapshot(
             page, keeps_picture=is_live and self._context.has_page and not page.screenshot
         )
-        self._title.say(page.title)
+        self._title.show_message(page.title)
         self._follow_picture()
 
     def _follow_picture(self) -> None:

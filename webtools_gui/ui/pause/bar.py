@@ -1,9 +1,9 @@
-"""The bar that shows while a brain is at work: what it is about to do, and what the person can do instead."""
+"""The bar that shows while a brain is running: what it is about to do, and what the person can do instead."""
 
 from PySide6.QtWidgets import QFrame, QInputDialog, QSpinBox
 
 from webtools_gui.agent.events import Status
-from webtools_gui.agent.pending import PendingDecision, aim_at
+from webtools_gui.agent.pending import PendingDecision, retarget
 from webtools_gui.model.decision import describe_with_values
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.text import shorten
@@ -78,7 +78,7 @@ class PauseBar(QFrame):
             return has_agent() and context.is_free
 
         def can_ask() -> bool:
-            return can_run() and not context.workbench.is_watching
+            return can_run() and context.workbench.owns_page
 
         def can_take_over() -> bool:
             return has_agent() and not self._is_taken_over()
@@ -92,7 +92,7 @@ class PauseBar(QFrame):
         def hand_back() -> None:
             context.command(context.workbench.step())
 
-        add = context.actions.family("pause", "Debug", when=self._is_paused)
+        add = context.actions.group("pause", "Debug", when=self._is_paused)
         add("until", "Run to Step…", self._run_to, "Ctrl+F10", "debug-continue", can_run)
         add("edit", "Edit the Decision", editing.begin, "F4", "edit", brief="Edit")
         add(
@@ -132,7 +132,7 @@ class PauseBar(QFrame):
         if element and self._editing.is_open:  # The form has the element already, and perhaps more.
             self._editing.apply.click()
         elif element and context.pending:
-            context.command(context.workbench.edit(aim_at(context.pending.decision, element)))
+            context.command(context.workbench.edit(retarget(context.pending.decision, element)))
         else:
             context.show_live()
 
@@ -155,11 +155,11 @@ class PauseBar(QFrame):
         for box in dialog.findChildren(QSpinBox):  # The theme draws no arrows, so no number box has buttons.
             box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         if await dialogs.answer(dialog):
-            self._editing.go_on(dialog.intValue())
+            self._editing.resume(dialog.intValue())
 
     def _show_findings(self) -> None:
         findings = self._context.part(Findings).of_pending
-        self.finding.say(" ".join(each.without_indexes for each in findings))
+        self.finding.show_message(" ".join(each.without_indexes for each in findings))
         self.finding.setVisible(bool(findings))
 
     def _follow_selection(self) -> None:
@@ -172,14 +172,16 @@ class PauseBar(QFrame):
         self._is_picking = self._is_picking and self._is_paused() and not context.is_past
         self.setVisible(context.shows_live_run and bool(context.workbench.has_agent or pending))
         if pending:
-            self.words.say(_PICKING if self._is_picking else describe_pause(pending))
+            self.words.show_message(_PICKING if self._is_picking else describe_pause(pending))
         elif reply:
-            self.words.say(f"Paused at the model's reply: {shorten(reply.answer, 200)}")
+            self.words.show_message(f"Paused at the model's reply: {shorten(reply.answer, 200)}")
         elif self._is_taken_over():
             error = context.view.run.error if context.view else None
-            self.words.say(f"The agent was interrupted: {error}" if error else _TAKEN_OVER)
+            self.words.show_message(f"The agent was interrupted: {error}" if error else _TAKEN_OVER)
         else:
-            self.words.say("Deciding…" if context.workbench.status is Status.DECIDING else "Working…")
+            self.words.show_message(
+                "Deciding…" if context.workbench.status is Status.DECIDING else "Working…"
+            )
         set_tone(self, "warning" if pending or reply else "")
         other = self._other_element()
         context.actions["pause.pick"].setChecked(self._is_picking)
@@ -190,5 +192,5 @@ class PauseBar(QFrame):
             self._buttons[name].setVisible(reply is None)
         self._buttons["reply"].setVisible(reply is not None)
         for control in (self.hint, self._buttons["ask"]):
-            control.setVisible(not context.workbench.is_watching)
+            control.setVisible(context.workbench.owns_page)
         self.hint.setEnabled(context.workbench.has_agent)

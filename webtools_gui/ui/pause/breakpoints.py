@@ -40,13 +40,13 @@ def install(context: WindowContext) -> None:
     except FileFormatError as error:
         # Not the shell's banner, which the first command clears: an agent would run past them unannounced.
         context.shell.add_banner(damaged := Banner("Damaged breakpoints"))
-        damaged.say(f"{error}. New ones last until the window closes.", "warning")
+        damaged.show_message(f"{error}. New ones last until the window closes.", "warning")
     panel = BreakpointsPanel(context)
     context.shell.dock_area.add_tab("Breakpoints", panel)
     steps = context.part(StepsPanel)
     steps.rows.marks.append(panel.mark_of)
     steps.rows.gutter_clicked.connect(panel.toggle_step)
-    add = context.actions.family("break", "Debug")
+    add = context.actions.group("break", "Debug")
     steps.table.addAction(add("step", "Toggle Breakpoint", panel.toggle_in_focus, "F9", "debug-breakpoint"))
     add("add", "Add a Breakpoint…", panel.start_adding, "Ctrl+Shift+B")
 
@@ -148,7 +148,7 @@ class BreakpointsPanel(QWidget):
         self._context.changed.emit()
 
     def _warn_unsaved(self, cause: str) -> None:
-        self._context.shell.banner.say(f"The breakpoints cannot be remembered: {cause}", "warning")
+        self._context.shell.banner.show_message(f"The breakpoints cannot be remembered: {cause}", "warning")
 
     def _follow_kind(self) -> None:
         kind = BreakOn(self.kind.currentData())
@@ -159,7 +159,10 @@ class BreakpointsPanel(QWidget):
         self.action.setVisible(kind is BreakOn.ACTION)
 
     def _tie_to_run(self) -> None:
-        """One that was set on a step of no run in particular belongs to the first run that it stops."""
+        """Bind a step's breakpoint to its run.
+
+        One that was set on a step of no run in particular belongs to the first run that it stops.
+        """
         pending = self._context.pending
         for each in pending.hits if pending and self._subject else ():
             if each.on is BreakOn.STEP and not each.subject and each in self._all:

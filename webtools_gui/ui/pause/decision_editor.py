@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from webtools_gui.agent.pending import BY_THE_PERSON
+from webtools_gui.agent.pending import USER_CHOICE_REASON
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
 from webtools_gui.model.operation import SPECS, OperationType
 from webtools_gui.model.snapshot import Snapshot
@@ -22,7 +22,7 @@ _OTHERS = {"follow": "Follow an address", "extract": "Extract records", "stop": 
 
 
 class DecisionEditor(QWidget):
-    """Its element follows `selection`, so a click on a screenshot picks it."""
+    """A form for any decision. Its element follows `selection`, so a click on a screenshot picks it."""
 
     changed = Signal()
 
@@ -61,34 +61,37 @@ class DecisionEditor(QWidget):
             self.form.load(decision.operation)
 
     def contents(self) -> object:
-        """Equal for two states of the form that say the same, whether or not they are complete."""
+        """Return a key for the form's state.
+
+        Equal for two states of the form that say the same, whether or not they are complete.
+        """
         kind = self.kind.currentData()
         typed = {"follow": self.url.text(), "extract": self.records.toPlainText(), "stop": ""}
         return kind, typed[kind] if kind in typed else self.form.draft().data()
 
     def decision(self) -> Decision:
-        """Raises `DraftError` while it is incomplete."""
+        """Return the decision in the form. Raises `DraftError` while it is incomplete."""
         try:
             match self.kind.currentData():
                 case "follow":
-                    return Follow(url=self.url.text().strip(), reason=BY_THE_PERSON)
+                    return Follow(url=self.url.text().strip(), reason=USER_CHOICE_REASON)
                 case "extract":
                     return self._extract()
                 case "stop":
-                    return Stop(reason=BY_THE_PERSON)
+                    return Stop(reason=USER_CHOICE_REASON)
         except ValidationError as error:
             raise DraftError(explain(error)) from None
-        return Act(operation=self.form.draft().operation(), reason=BY_THE_PERSON)
+        return Act(operation=self.form.draft().operation(), reason=USER_CHOICE_REASON)
 
     def _extract(self) -> Extract:
         text = self.records.toPlainText().strip()
         if not text and isinstance(self._loaded, Extract) and self._loaded.recipe:
-            return Extract(recipe=self._loaded.recipe, reason=BY_THE_PERSON)
+            return Extract(recipe=self._loaded.recipe, reason=USER_CHOICE_REASON)
         try:
             records = json.loads(text)
         except (ValueError, RecursionError) as error:
             raise DraftError(f"The records must be a JSON list of objects: {error}") from None
-        return Extract(records=[records] if isinstance(records, dict) else records, reason=BY_THE_PERSON)
+        return Extract(records=[records] if isinstance(records, dict) else records, reason=USER_CHOICE_REASON)
 
     def _follow_kind(self) -> None:
         kind = self.kind.currentData()

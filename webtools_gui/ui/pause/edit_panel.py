@@ -16,9 +16,9 @@ from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, label, row, scrolling
 
 
-def go_on(context: WindowContext, until: int | None) -> None:
+def resume(context: WindowContext, until: int | None) -> None:
     """Step or Run. What an open form shows is what runs."""
-    context.part(EditPanel).go_on(until)
+    context.part(EditPanel).resume(until)
 
 
 class EditPanel(QWidget):
@@ -40,7 +40,7 @@ class EditPanel(QWidget):
         both.setStretch(0, 3)
         both.setStretch(1, 2)
         self.setLayout(column(scrolling(both)))
-        self.editor.changed.connect(self._judge)
+        self.editor.changed.connect(self._validate)
         self.editor.form.submitted.connect(self.apply.click)
         context.changed.connect(self._follow)
         self.setEnabled(False)  # With no decision to edit, no menu opens it.
@@ -61,11 +61,11 @@ class EditPanel(QWidget):
     def is_open(self) -> bool:
         return self._pending is not None
 
-    def go_on(self, until: int | None) -> None:
+    def resume(self, until: int | None) -> None:
         workbench = self._context.workbench
         if isinstance(self._draft, str):
             self._context.shell.reveal(self)
-            self._context.shell.banner.say(
+            self._context.shell.banner.show_message(
                 f"Nothing ran, because your edit is not complete: {self._draft.rstrip('.')}. "
                 "Complete it, or press Keep the old one.",
                 "warning",
@@ -91,7 +91,7 @@ class EditPanel(QWidget):
 
         self._context.command(run())
 
-    def _judge(self) -> None:
+    def _validate(self) -> None:
         if self._context.is_past:
             return  # The form follows the selection, which has just been carried over to another page.
         draft: Decision | str
@@ -117,7 +117,7 @@ class EditPanel(QWidget):
         try:
             await self._context.workbench.edit(draft)
         except BaseException:
-            self._judge()
+            self._validate()
             raise
 
     def _follow(self) -> None:
@@ -130,7 +130,7 @@ class EditPanel(QWidget):
         if pending is context.pending and not isinstance(draft, str):  # The person only looks at the past.
             context.tasks.start(context.workbench.edit(draft))
         else:
-            context.shell.banner.say(f"Your edit of step {pending.number} was not used.", "warning")
+            context.shell.banner.show_message(f"Your edit of step {pending.number} was not used.", "warning")
 
     def _close(self) -> None:
         self._pending, self._draft, dock_area = None, None, self._context.shell.dock_area

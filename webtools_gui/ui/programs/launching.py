@@ -27,14 +27,17 @@ _SHELL_SIGNS = ("&&", "||", "|", ";", ">", ">>", "<", "&", "2>&1")
 
 
 async def debug_typed(context: WindowContext, typed: str, folder: str, *, pauses: bool) -> None:
-    """No shell reads the command. Variables may be set before it, as in `MODEL=small python agent.py`."""
+    """Debug a command that the user typed.
+
+    No shell reads the command. Variables may be set before it, as in `MODEL=small python agent.py`.
+    """
     variables, command = split_command(typed)
     place = await asyncio.to_thread(Path(folder.strip() or ".").expanduser)
     if not await asyncio.to_thread(place.is_dir):
         raise RunError(f"There is no folder {shorten(folder, 200)}")
     store = context.own_workbench.store_url
     variables = ({"WEBTOOLS_STORE": store} if store else {}) | variables
-    await launch(context, [*["--pause"] * pauses, "--", *command], place, variables)
+    await launch(context, [*(["--pause"] if pauses else []), "--", *command], place, variables)
 
 
 def split_command(typed: str) -> tuple[dict[str, str], list[str]]:
@@ -63,7 +66,7 @@ async def launch(
     variables: Mapping[str, str] | None = None,
 ) -> None:
     """Run `webtools debug` to its end, and show what it has to say if it fails or saw nothing."""
-    context.shell.banner.say("Starting the program…", "info")
+    context.shell.banner.show_message("Starting the program…", "info")
     with tempfile.TemporaryFile() as said:
         process = await asyncio.to_thread(
             subprocess.Popen,
@@ -86,13 +89,13 @@ async def launch(
     if not ours or ours[-1] not in remarks:
         return
     if remarks != ours and (ending := describe_ending(process.returncode)):  # That is why nothing was seen.
-        context.shell.banner.say(f"{ending}. Anything that it printed is in the Program tab.")
+        context.shell.banner.show_message(f"{ending}. Anything that it printed is in the Program tab.")
     else:
-        context.shell.banner.say(shorten(" ".join(remarks), 600), "warning")
+        context.shell.banner.show_message(shorten(" ".join(remarks), 600), "warning")
 
 
 def describe_command(command: Sequence[str], folder: str) -> str:
-    """For the person to agree to, so no character in it may hide another."""
+    """Return a command as text. For the person to agree to, so no character in it may hide another."""
     typed = as_typed(*command)
     return f"{typed if typed.isprintable() else ascii(command)}\nIn {folder}"
 

@@ -79,7 +79,7 @@ class ProgramPanel(EmptyState):
         self.show_hint(None)
         place = f"{PurePath(call.file).name}, line {call.line}" if call.file else ""
         made = ".".join(filter(None, [call.locator, call.method]))
-        self.summary.say(" · ".join(filter(None, [f"Step {number}", made, place])))
+        self.summary.show_message(" · ".join(filter(None, [f"Step {number}", made, place])))
         is_last = bool(view and number >= len(view) and context.shows_live_run)
         self.code.setPlaceholderText(_NO_CODE if call.method else _NO_CALL_MADE)
         self.output.setPlaceholderText(_NO_OUTPUT_YET if is_last else _NO_OUTPUT)

@@ -65,10 +65,10 @@ class AskDialog(QDialog):
         about = label("Edit any part, choose who answers, and ask. Nothing here touches the run.", "muted")
         prompt_frame = framed(column(self.parts, margin=1), "card")
         upper = column(row(about, STRETCH, undo), prompt_frame, commands, self.problem, grow=prompt_frame)
-        # The run's own answer stays in sight while the others scroll past it.
+        # The run's own answer stays visible while the others scroll past it.
         pinned = scrolling(row(self.cards[0]))
         pinned.setFixedWidth(_CARD_WIDTH)
-        self.cards[0].setMinimumWidth(_CARD_WIDTH // 2)  # It gives way to a scroll bar.
+        self.cards[0].setMinimumWidth(_CARD_WIDTH // 2)  # It makes room for a scroll bar.
         split = splitter(framed(upper), framed(row(pinned, self._shelf)), 66, stacked=True)
         split.setHandleWidth(0)
         self.setLayout(
@@ -110,7 +110,7 @@ class AnswerCard(QFrame):
 
     def show_answer(self, answer: Answer, page: Snapshot) -> None:
         call, decision = answer.call, answer.decision
-        self.heading.setText(self._title + ", to the edited prompt" * bool(self._is_edited and call))
+        self.heading.setText(self._title + (", to the edited prompt" if self._is_edited and call else ""))
         self.figures.setText(describe_call(call) if call else f"By {answer.who}, from the page and the goal")
         self.setToolTip(tooltip(call.answer if call else ""))
         if call and not call.error and (call.api or decision is None):

@@ -13,7 +13,7 @@ from webtools_gui.ui.widgets.lines import ElidedLabel
 
 
 class SentImages(QFrame):
-    """It hides itself while there are none."""
+    """The images that a model was sent. It hides itself while there are none."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,7 +33,10 @@ class SentImages(QFrame):
         self.hide()
 
     def show_images(self, images: list[bytes]) -> None:
-        """The last is shown first, since an agent's earlier ones are of earlier pages."""
+        """Show a request's images.
+
+        The last is shown first, since an agent's earlier ones are of earlier pages.
+        """
         self._images = images
         self.which.clear()
         self.which.addItems([f"{number} of {len(images)}" for number in range(1, len(images) + 1)])
@@ -47,6 +50,6 @@ class SentImages(QFrame):
         self.canvas.show_snapshot(Snapshot(screenshot=base64.b64encode(self._images[place]).decode()))
         size = self.canvas.image.size()
         has_picture = self.canvas.has_picture
-        self._caption.say(
+        self._caption.show_message(
             f"As sent, {size.width()} by {size.height()}" if has_picture else "It cannot be read"
         )

@@ -75,7 +75,7 @@ async def shown_question(context: WindowContext) -> DecisionCalls | None:
 
 
 class PromptPanel(EmptyState):
-    """For a step that no model decided, it shows what one would be asked."""
+    """The Prompt tab. For a step that no model decided, it shows what one would be asked."""
 
     def __init__(self, context: WindowContext) -> None:
         self._body = QWidget()
@@ -95,7 +95,7 @@ class PromptPanel(EmptyState):
         self.reply = CodeView("Reply", "json", context.theme)
         self.verdict = label(wrap=True, tone="error")
         self.verdict.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, theme.TIGHT)
-        add = context.actions.family(
+        add = context.actions.group(
             "explain",
             "Debug",
             when=lambda: bool(context.step or context.pending or context.workbench.held_reply),
@@ -144,7 +144,7 @@ class PromptPanel(EmptyState):
         self._asked, calls = asked, asked.calls if asked else ()
         self.calls.clear()
         self.calls.addItems(
-            [f"Call {n} of {len(calls)}{', failed' * bool(c.error)}" for n, c in enumerate(calls, 1)]
+            [f"Call {n} of {len(calls)}{', failed' if c.error else ''}" for n, c in enumerate(calls, 1)]
         )
         self.calls.setCurrentIndex(len(calls) - 1)
         self.calls.setVisible(len(calls) > 1)
@@ -163,7 +163,7 @@ class PromptPanel(EmptyState):
         self.reply.show_code(pretty(call.reply if is_raw else call.answer or call.reply) if call else "")
         self.reply.setPlaceholderText("No reply came." if call else "No model was asked.")
         unasked = f"decided by {SOURCES[asked.source]}, with no model call. A model would be asked this."
-        self.summary.say(f"Step {asked.number}: {describe_call(call) if call else unasked}")
+        self.summary.show_message(f"Step {asked.number}: {describe_call(call) if call else unasked}")
         first = call.first_answer if call else None
         changed = "" if first is None else f"You changed this. The model said: {first}"
         show_text(self.verdict, (call.error or changed)[:400] if call else "")

@@ -25,7 +25,7 @@ def describe_call(call: ModelCall) -> str:
     used = call.usage
     figures = [call.model, f"{used.input_tokens:,} tokens in, {used.output_tokens:,} out"]
     figures += [duration(used.duration_ms), f"${used.cost:.4f}" if used.cost else ""]
-    return " · ".join(filter(None, [*figures, "with the screenshot" * call.prompt.with_screenshot]))
+    return " · ".join(filter(None, [*figures, "with the screenshot" if call.prompt.with_screenshot else ""]))
 
 
 def describe_omissions(prompt: Prompt) -> str:
@@ -80,7 +80,7 @@ class PromptParts(QSplitter):
         return with_texts(self._prompt, self._edits)
 
     def show_prompt(self, prompt: Prompt, body: str | None = None) -> None:
-        """With `body`, that stands for the whole prompt."""
+        """Show a prompt. With `body`, that stands for the whole prompt."""
         self._prompt, self._edits = prompt, {}
         parts = list(prompt.parts)
         total = sum(part.tokens for part in parts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from webtools_gui.model.batch import BatchHeader, attempt_ids_of
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.run import Run, Source, StopReason
 from webtools_gui.model.text import quote, shorten
@@ -19,7 +20,7 @@ _NO_BRAIN = "The run's page is restored, but its agent can be resumed only by th
 
 
 def is_live(context: WindowContext, store: RunStore, run_id: str) -> bool:
-    """Whether this window is the run's driver."""
+    """Return whether this window is the run's driver."""
     live = context.own_workbench.view
     return live is not None and live.reader is store and live.run.id == run_id
 
@@ -27,7 +28,7 @@ def is_live(context: WindowContext, store: RunStore, run_id: str) -> bool:
 async def open_run(context: WindowContext, store: RunStore, run_id: str) -> None:
     if is_live(context, store, run_id):
         context.show_workbench(context.own_workbench)
-    elif (view := await RunView.open(store, run_id)).run.tasks:
+    elif isinstance((view := await RunView.open(store, run_id)).run, BatchHeader):
         show_batch(context, store, run_id)
     else:
         context.shell.banner.clear()
@@ -46,7 +47,7 @@ async def confirm_and_delete(context: WindowContext, store: RunStore, runs: Sequ
     run_ids = [run.id for run in runs]
     await pruning.delete_runs(store, run_ids, dry_run=True)  # A refusal comes before the question.
     what = f"the run {quote(shorten(runs[0].title, 80))}" if len(runs) == 1 else f"{len(runs):,} runs"
-    if any(run.tasks for run in runs):
+    if any(isinstance(run, BatchHeader) for run in runs):
         what = (
             f"the batch {quote(shorten(runs[0].id, 80))} and its"
             if len(runs) == 1
@@ -55,7 +56,7 @@ async def confirm_and_delete(context: WindowContext, store: RunStore, runs: Sequ
         what += " attempts"
     if not await dialogs.confirm(context.shell, f"Delete {what}? This cannot be undone.", "Delete"):
         return
-    if any(is_live(context, store, each) for run in runs for each in (run.id, *run.attempt_ids)):
+    if any(is_live(context, store, each) for run in runs for each in (run.id, *attempt_ids_of(run))):
         await context.own_workbench.new_run()
     deletion = await pruning.delete_runs(store, run_ids)
     shown = context.view
@@ -97,4 +98,4 @@ async def _resume(context: WindowContext, view: RunView, limits: dict[str, int])
     else:
         words, tone = _NO_BRAIN, "warning"
     if not context.shell.banner.text:  # A page that differs from the recorded one matters more.
-        context.shell.banner.say(words, tone)
+        context.shell.banner.show_message(words, tone)

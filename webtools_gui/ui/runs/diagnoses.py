@@ -1,4 +1,4 @@
-"""The findings of the runs in a list, worked out one run at a time for the rows that are in sight."""
+"""The findings of the runs in a list, worked out one run at a time for the visible rows."""
 
 from datetime import datetime
 
@@ -28,7 +28,7 @@ class Diagnoses(QObject):
         self._waiting: dict[str, Run] = {}
 
     def known(self, run: Run) -> list[Finding] | None:
-        """None if the run has not been diagnosed as it is now."""
+        """Return the run's findings, or None if it has not been diagnosed as it is now."""
         then, findings = self._known.get(run.id, (None, None))
         return findings if then == run.updated_at else None
 

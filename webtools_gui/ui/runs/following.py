@@ -29,7 +29,10 @@ class StoredRunBanner(Banner):
         context.shell.dock_area.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """It speaks of the panels, so it goes while another screen stands in their place."""
+        """Hide with the docks.
+
+        It speaks of the panels, so it goes while another screen stands in their place.
+        """
         if event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
             self._swap()
         return False
@@ -44,7 +47,7 @@ class StoredRunBanner(Banner):
         self._timer.stop()
         self.clear()
         if self._shown():
-            self.say("Stored run", "info")  # At once, so that the panels do not move later.
+            self.show_message("Stored run", "info")  # At once, so that the panels do not move later.
             self._resume.hide()
             self._timer.start()
             self._poll()
@@ -72,11 +75,11 @@ class StoredRunBanner(Banner):
             words = f"Following {name}, which another process is driving."
         else:
             words = f"Stored run {name}: {look_of(listed)[0].lower()}. {run.error or ''}"
-        self.say(words, "warning" if listed.state == "failed" else "info")
+        self.show_message(words, "warning" if listed.state == "failed" else "info")
         self._resume.setVisible(listed.can_resume)
 
     def _fail(self, cause: str) -> None:
-        self.say(cause)
+        self.show_message(cause)
         self._resume.hide()
 
     def _start_resume(self) -> None:

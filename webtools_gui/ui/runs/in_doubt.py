@@ -11,7 +11,10 @@ _TOOK_EFFECT = "I checked: the step in doubt took effect, so do not repeat it."
 
 
 class InDoubtBanner(Banner):
-    """It is no dialog, since the person may have to look around the site before answering."""
+    """Asks whether a step in doubt took effect.
+
+    It is no dialog, since the person may have to look around the site before answering.
+    """
 
     def __init__(self, context: WindowContext) -> None:
         answers = button("It took effect", self._confirm), button("Do it again", self._repeat)
@@ -28,7 +31,7 @@ class InDoubtBanner(Banner):
         self._step, self._view = step, self._context.own_workbench.view
         if step.outcome.error and step.outcome.error[:80] in self._context.shell.banner.text:
             self._context.shell.banner.clear()
-        self.say(
+        self.show_message(
             f"Step {step.number}, {step.decision.describe()}, is in doubt: it was cut short, and may have "
             "reached the server. It was not repeated. Check the site, and then answer.",
             "warning",

@@ -14,12 +14,15 @@ def install(context: WindowContext) -> None:
     def label_shown() -> object:
         return context.view and ask_for_label(context, context.view)
 
-    add = context.actions.family("label", "Debug", when=lambda: can_label(context, context.view))
+    add = context.actions.group("label", "Debug", when=lambda: can_label(context, context.view))
     add("run", "Name and Verdict…", label_shown, "Ctrl+Shift+L", "tag", brief="Name and verdict…")
 
 
 def can_label(context: WindowContext, view: RunView | None) -> bool:
-    """A file is never changed, and an agent under way would keep the change waiting."""
+    """Return whether the shown run can be labelled.
+
+    A file is never changed, and an agent under way would keep the change waiting.
+    """
     return view is not None and isinstance(view.reader, Store) and context.is_free
 
 
@@ -38,7 +41,7 @@ async def ask_for_label(context: WindowContext, view: RunView) -> None:
         reason.setText(run.review.reason)
 
     def read() -> tuple[str, str, str]:
-        given = name.text(), verdict.currentData(), reason.text() * reason.isEnabled()
+        given = name.text(), verdict.currentData(), reason.text() if reason.isEnabled() else ""
         label_changes(*given)
         return given
 

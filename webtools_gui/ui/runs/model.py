@@ -5,6 +5,7 @@ from datetime import datetime
 
 from webtools_gui.analysis.outcomes import ENDINGS, verdict_in_words
 from webtools_gui.brains.providers import split_name
+from webtools_gui.model.batch import BatchHeader, attempt_ids_of
 from webtools_gui.model.run import Source, StopReason, now
 from webtools_gui.runs.listing import ListedRun
 from webtools_gui.ui.core import theme
@@ -29,7 +30,10 @@ _MAIN_COLUMNS = ("State", "Name")
 
 
 def look_of(listed: ListedRun) -> tuple[str, str, str]:
-    """A run made by hand has no end, so it is not called unfinished."""
+    """Return a run's state as a word, an icon and a colour.
+
+    A run made by hand has no end, so it is not called unfinished.
+    """
     is_by_hand = listed.state == "unfinished" and listed.run.source is Source.PERSON
     return _BY_HAND if is_by_hand else _STATES[listed.state]
 
@@ -40,10 +44,16 @@ def cells_of(listed: ListedRun) -> dict[str, str]:
     return {
         "State": look_of(listed)[0],
         "Name": run.title
-        + f" · {run.id}" * bool(run.tasks)  # Batches of the same tasks differ only in their ids.
-        + (f" · fork at step {run.forked_at}" if run.forked_at else " · replay") * bool(run.parent_id),
-        "Brain": split_name(run.model, None)[1] if run.model else "" if run.tasks else SOURCES[run.source],
-        "Steps": "" if run.tasks else f"{run.steps:,}",
+        + (
+            f" · {run.id}" if isinstance(run, BatchHeader) else ""
+        )  # Batches of the same tasks differ only in their ids.
+        + ((f" · fork at step {run.forked_at}" if run.forked_at else " · replay") if run.parent_id else ""),
+        "Brain": split_name(run.model, None)[1]
+        if run.model
+        else ""
+        if isinstance(run, BatchHeader)
+        else SOURCES[run.source],
+        "Steps": "" if isinstance(run, BatchHeader) else f"{run.steps:,}",
         "Records": f"{run.records:,}" if run.records else "",
         "Tokens": f"{run.usage.tokens:,}" if run.usage.tokens else "",
         "Cost": f"${run.usage.cost:.4f}" if run.usage.cost else "",
@@ -53,7 +63,7 @@ def cells_of(listed: ListedRun) -> dict[str, str]:
 
 
 def matches(listed: ListedRun, query: str) -> bool:
-    """Whether each word of `query` is in the run's row, its goal, its first address or its error."""
+    """Return whether each word of `query` is in the run's row, its goal, its first address or its error."""
     run = listed.run
     words = " ".join([*cells_of(listed).values(), run.goal, run.start_url or "", run.error or ""])
     return all(word in words.casefold() for word in query.casefold().split())
@@ -65,13 +75,15 @@ def by_start(runs: Sequence[ListedRun]) -> list[ListedRun]:
 
     def place(listed: ListedRun) -> tuple[datetime, bool]:
         run = listed.run
-        return max(starts[each] for each in (run.id, *run.attempt_ids) if each in starts), bool(run.tasks)
+        return max(starts[each] for each in (run.id, *attempt_ids_of(run)) if each in starts), isinstance(
+            run, BatchHeader
+        )
 
     return sorted(runs, key=place, reverse=True)
 
 
 class RunsModel(RowsModel[ListedRun]):
-    """`headers` are keys of `cells_of`, or `Findings`."""
+    """A store's runs as rows. `headers` are keys of `cells_of`, or `Findings`."""
 
     def __init__(self, diagnoses: Diagnoses, *headers: str) -> None:
         super().__init__(*headers)
@@ -86,13 +98,13 @@ class RunsModel(RowsModel[ListedRun]):
         if self.headers[column] == "Findings":
             findings = self._diagnoses.known(row.run)
             kinds = dict.fromkeys(each.kind.words for each in findings or ())
-            return ", ".join(kinds).capitalize() or "None" * (findings is not None)
+            return ", ".join(kinds).capitalize() or ("None" if findings is not None else "")
         return cells_of(row)[self.headers[column]]
 
     def tip(self, row: ListedRun, column: int) -> str:
         run = row.run
         fork = run.parent_id and (
-            f"Forked from {run.parent_id}" + f" at step {run.forked_at}" * bool(run.forked_at)
+            f"Forked from {run.parent_id}" + (f" at step {run.forked_at}" if run.forked_at else "")
         )
         return "\n".join(
             filter(

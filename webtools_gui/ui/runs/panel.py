@@ -32,7 +32,7 @@ _NO_RUNS = "This store has no runs yet. Each run is saved as it goes."
 
 
 class KnownStores(Value):
-    """Only URLs that hold no password."""
+    """The remembered stores. Only URLs that hold no password."""
 
     urls: tuple[str, ...] = ()
 
@@ -42,7 +42,7 @@ def install(context: WindowContext) -> None:
     shell.add_banner(InDoubtBanner(context))
     shell.add_banner(StoredRunBanner(context))
     shell.dock_area.add_tab("Runs", panel)
-    add = context.actions.family("open", "File")
+    add = context.actions.group("open", "File")
     add("runs", "Browse Runs", lambda: shell.start_typing(panel.search), "Ctrl+Shift+O", "database")
 
 
@@ -79,7 +79,7 @@ class RunsPanel(QWidget):
         self.search.textChanged.connect(self._fill)
         self.search.returnPressed.connect(self._open.click)
         self.address.returnPressed.connect(self._connect)
-        self.stores.activated.connect(lambda: self.watch.turn_to(self.stores.currentData() or None))
+        self.stores.activated.connect(lambda: self.watch.switch_to(self.stores.currentData() or None))
         self.watch.changed.connect(self._fill)
         self.watch.changed.connect(self._remember_store)
         self._fill()
@@ -111,7 +111,7 @@ class RunsPanel(QWidget):
 
     def _connect(self) -> None:
         if url := self.address.text().strip():
-            self.watch.turn_to(url)
+            self.watch.switch_to(url)
 
     def _remember_store(self) -> None:
         """List a store that has answered. One with a password is listed only until the window closes."""

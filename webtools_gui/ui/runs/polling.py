@@ -30,7 +30,7 @@ class RunListPoller(QObject):
         self._timer.start(0)
         widget.installEventFilter(self)
 
-    def turn_to(self, url: str | None) -> None:
+    def switch_to(self, url: str | None) -> None:
         self.url, self.store, self.runs, self.problem = url, None, [], ""
         self.changed.emit()
         self.refresh()

@@ -22,7 +22,7 @@ _TYPING_S = 0.15
 def install(context: WindowContext) -> None:
     panel = SearchPanel(context)
     context.shell.dock_area.add_tab("Search", panel, on_demand=True)
-    add = context.actions.family("content", "Edit")
+    add = context.actions.group("content", "Edit")
     add("search", "Search the Run", lambda: context.shell.start_typing(panel.words), "Ctrl+Shift+F", "search")
 
 
@@ -68,7 +68,7 @@ class SearchPanel(QWidget):
         view = self._context.view
         hits = await search_run(view, self.words.text(), _MOST) if view else []
         self._rows.set_rows(hits)
-        self.count.setText("The first " * (len(hits) == _MOST) + counted(len(hits), "hit"))
+        self.count.setText(("The first " if len(hits) == _MOST else "") + counted(len(hits), "hit"))
         self.body.show_hint(None if hits else "Nothing in this run has these words.")
 
     def _go(self) -> None:
@@ -76,5 +76,5 @@ class SearchPanel(QWidget):
             hit, context = self._rows.rows[chosen[0].row()], self._context
             context.show_step(hit.step, before=hit.is_before)
             words = self.words.text().strip()
-            context.part(ContentPanel).finder.setText(words * (hit.place == "content"))
-            context.part(ElementsPanel).filter.setText(words * (hit.place == "elements"))
+            context.part(ContentPanel).finder.setText(words if hit.place == "content" else "")
+            context.part(ElementsPanel).filter.setText(words if hit.place == "elements" else "")

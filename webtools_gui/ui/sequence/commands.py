@@ -31,13 +31,13 @@ def add_file_commands(document: OpenSequence) -> None:
     def export(name: str) -> object:
         return export_script(context, editor.sequence, name)
 
-    add = context.actions.family("sequence", "File", when=has_steps)
+    add = context.actions.group("sequence", "File", when=has_steps)
     add("new", "New Sequence", partial(files.replace, document, Sequence()), icon="new-file")
     add("from_run", "Make a Sequence of This Run", take_run, icon="list-ordered", when=has_run)
     add("shrink", "Shrink the Sequence…", partial(ask_and_shrink, document), icon="fold", when=has_steps)
     add("save", "Save the Sequence", partial(files.save, document), "Ctrl+S", "save")
     add("save_as", "Save the Sequence As…", partial(files.save, document, ask=True), icon="save-as")
-    add = context.actions.family("sequence_export", "File/Export the Edited Sequence", when=has_steps)
+    add = context.actions.group("sequence_export", "File/Export the Edited Sequence", when=has_steps)
     for name, kind in FORMATS.items():
         if name != "html":  # A report is of a run.
             add(name, f"{kind.title}…", partial(export, name))
@@ -58,7 +58,7 @@ def add_edit_commands(document: OpenSequence) -> None:
     def are_disabled() -> bool:
         return has_any() and all(editor.sequence.steps[position].disabled for position in editor.selected)
 
-    def travel(way: Callable[[], None]) -> None:
+    def undo_or_redo(way: Callable[[], None]) -> None:
         way()
         document.wanted.emit()
 
@@ -71,10 +71,10 @@ def add_edit_commands(document: OpenSequence) -> None:
     def switch() -> None:
         editor.set_disabled(editor.selected, not are_disabled())
 
-    add = document.context.actions.family("history", "Edit")
-    add("undo", "Undo", partial(travel, editor.undo), "Ctrl+Z", "discard", lambda: editor.can_undo)
-    add("redo", "Redo", partial(travel, editor.redo), "Ctrl+Shift+Z", "redo", lambda: editor.can_redo)
-    add = document.context.actions.family("entry", "Edit", when=has_any)
+    add = document.context.actions.group("history", "Edit")
+    add("undo", "Undo", partial(undo_or_redo, editor.undo), "Ctrl+Z", "discard", lambda: editor.can_undo)
+    add("redo", "Redo", partial(undo_or_redo, editor.redo), "Ctrl+Shift+Z", "redo", lambda: editor.can_redo)
+    add = document.context.actions.group("entry", "Edit", when=has_any)
     add("edit", "Edit the Step…", lambda: edit_step(document, editor.selected[0]), "F2", "edit", has_one)
     add("parameter", "Make a Parameter…", name_value, icon="symbol-variable", when=has_value)
     add("duplicate", "Duplicate", lambda: editor.duplicate(editor.selected), "Ctrl+D", "copy")
@@ -82,7 +82,7 @@ def add_edit_commands(document: OpenSequence) -> None:
     add("down", "Move Down", partial(move, 1), "Ctrl+Down", "arrow-down")
     add("delete", "Delete", lambda: editor.delete(editor.selected), "Del", "trash")
     add("disable", "Disabled", switch, "Ctrl+/", checked=are_disabled)
-    add = document.context.actions.family("values", "Edit")
+    add = document.context.actions.group("values", "Edit")
     add("edit", "Parameters and Secrets…", partial(edit_values, document), icon="symbol-variable")
 
 
@@ -93,9 +93,9 @@ def add_record_commands(document: OpenSequence, record: RecordSwitch, gestures: 
         return gestures.is_aiming
 
     def can_aim() -> bool:
-        return is_aiming() or (context.has_page and not context.obstacle)
+        return is_aiming() or (context.has_page and not context.why_disabled)
 
-    family = partial(context.actions.family, "record", "Page")
+    family = partial(context.actions.group, "record", "Page")
     add = family(toolbar="record", when=lambda: record.is_on or context.is_free)
     add("toggle", "Record", record.toggle, "Ctrl+Shift+E", "record", checked=lambda: record.is_on)
     add, aim = family(when=can_aim), gestures.toggle_aiming
@@ -119,12 +119,12 @@ def add_play_commands(document: OpenSequence, player: Player) -> None:
     def can_play_rows() -> bool:
         return can_play() and bool(editor.sequence.parameters)
 
-    add = context.actions.family("play", "Debug/Sequence", when=can_play_part)
+    add = context.actions.group("play", "Debug/Sequence", when=can_play_part)
     add("all", "Run the Sequence", player.play, "Ctrl+F5", "run-all", can_play)
     add("one", "Run the Selected Steps", lambda: player.play(editor.selected), icon="play")
     add("from", "Run from Here", from_here, icon="run-below")
     add("to", "Run to Here", lambda: player.play(until=editor.selected[0]), icon="run-above")
     add("rows", "Run for Each Row of a CSV File…", player.play_rows, icon="table", when=can_play_rows)
-    add = context.actions.family("play", "Debug/Sequence")
+    add = context.actions.group("play", "Debug/Sequence")
     toggle = player.toggle_keep_going
     add("keep_going", "Go On After a Failed Step", toggle, checked=lambda: player.keeps_going)

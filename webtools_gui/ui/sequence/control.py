@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication
 
-from webtools_gui.browser.live.input import Motion, MouseClick
+from webtools_gui.browser.live.input import InputEvent, MouseClick
 from webtools_gui.model.operation import BrowserOperation, Button, OperationType, Point
 from webtools_gui.model.snapshot import Element
 from webtools_gui.ui.core.context import WindowContext
@@ -18,7 +18,7 @@ from webtools_gui.ui.widgets.messages import Banner
 _KEYS = "Ctrl+Shift+G"
 _CONTROLLING = "Your mouse and keys go to the page, and become steps."
 _DIALOG = "The page has opened a dialog."
-_WINDOWS_OWN = (
+_WINDOW_SHORTCUTS = (
     "control.toggle",
     "record.toggle",
     "record.expect",
@@ -38,7 +38,7 @@ class PageControl(QObject):
         super().__init__(panel)
         self._context, self._record, self._gestures, self._panel = context, record, gestures, panel
         self._canvas = canvas = panel.canvas
-        self._motions = InputTranslator(context, canvas, self._give)
+        self._input_events = InputTranslator(context, canvas, self._give)
         self._answer = line_edit("Answer to the page", "Your answer")
         self._answers = [
             button("OK", lambda: self._close_dialog(0)),
@@ -50,7 +50,7 @@ class PageControl(QObject):
         self._lists_to_open = 0
         self._reading = QTimer(self, singleShot=True, interval=_READ_AGAIN_MS)
         self._reading.timeout.connect(self._read_again)
-        add = context.actions.family("control", "Page", when=self._can_switch)
+        add = context.actions.group("control", "Page", when=self._can_switch)
         switch = add(
             "toggle", "Control the Page", record.toggle_control, _KEYS, "game", None, self._is_on, "Control"
         )
@@ -66,10 +66,10 @@ class PageControl(QObject):
         if not self._canvas.is_controlled or self._gestures.is_aiming:
             return False
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            event.setAccepted(not self._is_windows_own(event))
+            event.setAccepted(not self._is_window_shortcut(event))
             return True
         is_mouse = event.isPointerEvent()
-        return is_mouse == (watched is not self._canvas) and self._motions.take(event)
+        return is_mouse == (watched is not self._canvas) and self._input_events.take(event)
 
     def _is_on(self) -> bool:
         return self._record.hand is not None
@@ -79,16 +79,22 @@ class PageControl(QObject):
         can_take_it = context.is_free or context.workbench.has_agent
         return self._is_on() or (context.has_page and not context.is_past and can_take_it)
 
-    def _is_windows_own(self, event: QKeyEvent) -> bool:
+    def _is_window_shortcut(self, event: QKeyEvent) -> bool:
         keys = QKeySequence(event.keyCombination())
         is_function_key = Qt.Key.Key_F1 <= event.key() <= Qt.Key.Key_F12
-        return is_function_key or any(self._context.actions[name].shortcut() == keys for name in _WINDOWS_OWN)
+        return is_function_key or any(
+            self._context.actions[name].shortcut() == keys for name in _WINDOW_SHORTCUTS
+        )
 
-    def _give(self, motion: Motion) -> None:
-        if isinstance(motion, MouseClick) and motion.button is Button.LEFT and self._chooser_at(motion.point):
-            self._context.tasks.start(self._offer_choices(motion.point))
+    def _give(self, input_event: InputEvent) -> None:
+        if (
+            isinstance(input_event, MouseClick)
+            and input_event.button is Button.LEFT
+            and self._chooser_at(input_event.point)
+        ):
+            self._context.tasks.start(self._offer_choices(input_event.point))
         elif self._record.hand:
-            self._record.hand.give(motion)
+            self._record.hand.give(input_event)
 
     def _chooser_at(self, point: Point) -> Element | None:
         """The browser draws a select's list and a file chooser outside the page, where no picture reaches."""
@@ -109,7 +115,7 @@ class PageControl(QObject):
             self._context.selection.activated.emit(element.index, place)
 
     def _follow_switch(self) -> None:
-        self._motions.forget()
+        self._input_events.forget()
         if self._is_on() and not self._canvas.is_controlled:
             if not self._panel.live.is_wanted:
                 self._panel.live.toggle()
@@ -133,7 +139,7 @@ class PageControl(QObject):
         for each in self._answers:
             each.setVisible(has_dialog)
         self._done.setVisible(not has_dialog)
-        self.banner.say(_DIALOG if has_dialog else _CONTROLLING * is_on, "control")
+        self.banner.show_message(_DIALOG if has_dialog else (_CONTROLLING if is_on else ""), "control")
         if begins_to_ask:
             self._answer.setFocus()
 
@@ -148,7 +154,7 @@ class PageControl(QObject):
         fills = [BrowserOperation(type=OperationType.FILL, element_index=e.index, value=typed) for e in field]
         self._answer.clear()
         self._context.perform(
-            *fills * bool(typed and click is accept),
+            *(fills if typed and click is accept else ""),
             BrowserOperation(type=OperationType.CLICK, element_index=click.index),
         )
         self._canvas.setFocus()
@@ -158,7 +164,7 @@ class PageControl(QObject):
             self._reading.start()
 
     def _read_again(self) -> None:
-        """So that what the person's input has brought up gets its box. It is no step."""
+        """Read the page again. So that what the person's input has brought up gets its box. It is no step."""
         if hand := self._record.hand:
             has_list = self._lists_to_open or QApplication.activePopupWidget()
             if hand.is_idle and self._context.is_free and not has_list:

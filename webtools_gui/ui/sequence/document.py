@@ -44,7 +44,7 @@ class OpenSequence(QObject):
     def name(self) -> str:
         return self.editor.path.name if self.editor.path else "Untitled"
 
-    def say(self, report: Report) -> None:
+    def show_message(self, report: Report) -> None:
         self.report = report
         self.reported.emit()
 

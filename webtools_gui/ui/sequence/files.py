@@ -23,12 +23,12 @@ async def keep_drafts(document: OpenSequence) -> None:
     autosave = Autosave(document.editor)
     document.context.closing.callback(autosave.close)
     if autosave.recover():
-        document.say(Report("This unsaved sequence is from the last time."))
+        document.show_message(Report("This unsaved sequence is from the last time."))
         document.wanted.emit()
 
 
 async def save(document: OpenSequence, *, ask: bool = False) -> bool:
-    """False if the person named no file."""
+    """Save the sequence. Return False if the person named no file."""
     editor = document.editor
     path = editor.path
     if ask or not path:
@@ -38,7 +38,7 @@ async def save(document: OpenSequence, *, ask: bool = False) -> bool:
     if path:
         editor.save(path)
         if not (document.report.offers or document.report.details):
-            document.say(Report(f"Saved in {document.name}."))
+            document.show_message(Report(f"Saved in {document.name}."))
     return path is not None
 
 
@@ -56,7 +56,7 @@ async def replace(document: OpenSequence, sequence: Sequence, path: Path | None 
     context.tasks.cancel(shrink)
     document.playback = None
     editor.load(sequence, path, saved=path is not None)
-    document.say(Report())
+    document.show_message(Report())
     document.wanted.emit()
     return True
 
@@ -68,8 +68,10 @@ async def take_file(document: OpenSequence, opened: OpenedFile, path: Path) -> N
     is_own = opened.kind is FileKind.SEQUENCE
     sequence = await opened.numbered_sequence()
     if await replace(document, sequence, path if is_own else None) and not is_own:
-        gaps = f" {counted(len(opened.warnings), 'step')} cannot be repeated exactly." * bool(opened.warnings)
-        document.say(
+        gaps = (
+            f" {counted(len(opened.warnings), 'step')} cannot be repeated exactly." if opened.warnings else ""
+        )
+        document.show_message(
             Report(f"Imported from a {opened.kind}.{gaps}", "warning" if gaps else "info", opened.warnings)
         )
 
@@ -81,13 +83,15 @@ async def take_run(document: OpenSequence, view: RunView) -> None:
     if not await replace(document, whole):
         return
     failed = sum(not (step.outcome and step.outcome.ok) for step in steps)
-    summary = "Made from the run" + f", less {counted(failed, 'step')} that did not work" * bool(failed) + "."
+    summary = (
+        "Made from the run" + (f", less {counted(failed, 'step')} that did not work" if failed else "") + "."
+    )
     if not (spare := len(whole.steps) - len(shorter.steps)):
-        document.say(Report(summary))
+        document.show_message(Report(summary))
         return
     tasks = document.context.tasks
     offer = {"Try a clean-up": lambda: tasks.start(_try_clean_up(document, view, whole), key=clean_up)}
-    document.say(Report(f"{summary} It may do without {counted(spare, 'step')}.", offers=offer))
+    document.show_message(Report(f"{summary} It may do without {counted(spare, 'step')}.", offers=offer))
 
 
 async def _try_clean_up(document: OpenSequence, view: RunView, whole: Sequence) -> None:
@@ -101,7 +105,7 @@ async def _try_clean_up(document: OpenSequence, view: RunView, whole: Sequence) 
 
     if not await ask_for_secrets(context, (value for step in whole.steps for value in step.values)):
         return
-    document.say(
+    document.show_message(
         Report(
             "Replaying the shorter sequence in another session…",
             offers={"Cancel": partial(context.tasks.cancel, clean_up)},
@@ -123,9 +127,9 @@ async def _try_clean_up(document: OpenSequence, view: RunView, whole: Sequence) 
         else:
             report = Report("There is no clean-up to offer.", "warning", (result.message,))
     finally:
-        document.say(report)
+        document.show_message(report)
 
 
 def _use(document: OpenSequence, cleaned: Sequence) -> None:
     document.editor.change(cleaned)
-    document.say(Report("Cleaned up. Undo brings the steps back."))
+    document.show_message(Report("Cleaned up. Undo brings the steps back."))

@@ -10,12 +10,12 @@ from webtools_gui.browser.text_at_point import texts_at
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Element
 from webtools_gui.sequencer.expectations import expectations
-from webtools_gui.ui.operations.drafting import natural_kind
+from webtools_gui.ui.operations.drafting import default_kind
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.page.pointing import add_ways_to_click, modifiers_of, operation_at
 from webtools_gui.ui.sequence.document import OpenSequence, Report
 from webtools_gui.ui.sequence.record import RecordSwitch
-from webtools_gui.ui.widgets.basics import menu_text, passing_menu
+from webtools_gui.ui.widgets.basics import menu_text, popup_menu
 
 _NOTCH = 120
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -51,7 +51,7 @@ class Gestures(QObject):
             self._context.shell.reveal(self._canvas)
             self._canvas.setFocus()
             self._document.wanted.emit()
-        self._document.say(
+        self._document.show_message(
             Report("Click the text or the element to expect.") if self.is_aiming else self._report
         )
         self._context.actions.refresh()
@@ -98,7 +98,7 @@ class Gestures(QObject):
             self._record.add()
         elif element is None or element.is_surface:
             self._record.add(operation_at(self._canvas, self._context.page, point))
-        elif (kind := natural_kind(element)) is OperationType.FILL:
+        elif (kind := default_kind(element)) is OperationType.FILL:
             self._record.typing.open(element)
         elif kind is OperationType.CLICK:
             self._record.add(BrowserOperation(type=kind, element_index=element.index))
@@ -120,7 +120,7 @@ class Gestures(QObject):
             self._record.add(_KEYS[event.key()])
         elif (
             element
-            and natural_kind(element) is OperationType.FILL
+            and default_kind(element) is OperationType.FILL
             and event.text()
             and event.text().isprintable()
         ):
@@ -158,9 +158,9 @@ class Gestures(QObject):
                 if offers or with_clicks
                 else "There is no text or element at that point."
             )
-            self._context.shell.banner.say(words, "info")
+            self._context.shell.banner.show_message(words, "info")
             return
-        menu = passing_menu("Expect", self._canvas)
+        menu = popup_menu("Expect", self._canvas)
         for words, operation in offers.items():
             menu.addAction(menu_text(words), partial(self._record.add, operation))
         if with_clicks:

@@ -8,7 +8,7 @@ from webtools_gui.model.run import Run, Source
 from webtools_gui.model.sequence import SequenceStep
 from webtools_gui.model.text import quote
 from webtools_gui.redaction.sequences import mask_sequence
-from webtools_gui.ui.core.formatting import outcome_of
+from webtools_gui.ui.core.formatting import for_user, outcome_of
 from webtools_gui.ui.core.icons import STATUS_ICONS
 from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.widgets.tables import RowsModel
@@ -34,7 +34,10 @@ def two_lines(step: SequenceStep) -> tuple[str, str]:
 
 
 class SequenceModel(RowsModel[int]):
-    """A row is a position. Passwords that the sequence spells out are shown as placeholders."""
+    """The sequence as a table.
+
+    A row is a position. Passwords that the sequence spells out are shown as placeholders.
+    """
 
     def __init__(self, document: OpenSequence) -> None:
         super().__init__("Step")
@@ -77,11 +80,19 @@ class SequenceModel(RowsModel[int]):
         return f"Imported as step {origin.number}" if origin and origin.number != position + 1 else ""
 
     def text(self, row: int, column: int) -> str:
-        parts = [self.steps[row].describe(), self.state(row).word, "Breakpoint" * self.has_breakpoint(row)]
+        parts = [
+            self.steps[row].describe(),
+            self.state(row).word,
+            "Breakpoint" if self.has_breakpoint(row) else "",
+        ]
         return ". ".join(filter(None, parts))
 
     def tip(self, row: int, column: int) -> str:
         played = self._document.played(row)
-        remarks = [played.outcome.error, *played.outcome.notices] if played and played.outcome else []
+        remarks = (
+            [played.outcome.error, *map(for_user, played.outcome.notices)]
+            if played and played.outcome
+            else []
+        )
         step = self.steps[row]
         return "\n".join(filter(None, [step.describe(), step.reason, self._imported_as(row), *remarks]))

@@ -23,7 +23,7 @@ from webtools_gui.ui.widgets.basics import (
     column,
     icon_button,
     label,
-    passing_menu,
+    popup_menu,
     tooltip,
 )
 from webtools_gui.ui.widgets.messages import EmptyState
@@ -124,7 +124,7 @@ class SequencePanel(QWidget):
             self.table.addAction(action)
 
     def _offer(self, groups: tuple[tuple[str, ...], ...], point: QPoint) -> None:
-        menu = passing_menu("Sequence commands", self)
+        menu = popup_menu("Sequence commands", self)
         for group in groups:
             menu.addActions([self.document.context.actions[name] for name in group])
             menu.addSeparator()
@@ -152,6 +152,6 @@ class SequencePanel(QWidget):
     def _follow(self) -> None:
         editor = self.document.editor
         self.body.show_hint(None if editor.sequence.steps else _EMPTY)
-        self.name.setText("• " * editor.modified + self.document.name)
+        self.name.setText(("• " if editor.modified else "") + self.document.name)
         facts = [str(editor.path or "No file yet"), counted(len(editor.sequence.steps), "step")]
         self.name.setToolTip(tooltip("\n".join([*facts, "Not saved"] if editor.modified else facts)))

@@ -33,7 +33,7 @@ class Player(QObject):
         self.keeps_going = not self.keeps_going
 
     def play(self, positions: Iterable[int] | None = None, *, until: int | None = None) -> None:
-        """All of it in a blank session, or some positions on the live page."""
+        """Play the sequence. All of it in a blank session, or some positions on the live page."""
         self._document.context.command(self._play(positions, ({},), until))
 
     async def play_rows(self) -> None:
@@ -42,7 +42,7 @@ class Player(QObject):
         if path := await dialogs.file_to_open(context.shell, "Run for each row", kinds):
             rows = await asyncio.to_thread(read_rows, path, sequence.parameters)
             context.command(self._play(None, rows, None))
-            context.shell.banner.say(defaults_in_use(rows[0], sequence.parameters), "warning")
+            context.shell.banner.show_message(defaults_in_use(rows[0], sequence.parameters), "warning")
 
     async def _play(
         self, positions: Iterable[int] | None, rows: Rows[Mapping[str, str]], until: int | None
@@ -57,11 +57,11 @@ class Player(QObject):
             return
         chosen = playback(editor.sequence)
         if await ask_for_secrets(document.context, chosen.values):
-            document.say(Report())
+            document.show_message(Report())
             document.playback = self._unreported = chosen
-            await self._go_on(chosen, until)
+            await self._resume_playback(chosen, until)
 
-    async def _go_on(self, playback: Playback, until: int | None = None) -> None:
+    async def _resume_playback(self, playback: Playback, until: int | None = None) -> None:
         try:
             await playback.play(until=until)
         except BaseException:
@@ -81,12 +81,14 @@ class Player(QObject):
             self._unreported = None
         elif not context.is_free or playback.position is not None:
             if len(playback.rows) > 1:
-                self._document.say(Report(f"Row {len(playback.replays):,} of {len(playback.rows):,}"))
+                self._document.show_message(
+                    Report(f"Row {len(playback.replays):,} of {len(playback.rows):,}")
+                )
         elif playback.has_next_row:
-            context.command(self._go_on(playback))
+            context.command(self._resume_playback(playback))
         else:
             self._unreported = None
-            self._document.say(self._report_on(playback))
+            self._document.show_message(self._report_on(playback))
 
     def _report_on(self, playback: Playback) -> Report:
         last, failures, healings = playback.replays[-1], playback.failures, playback.healings
@@ -115,7 +117,7 @@ class Player(QObject):
         document = self._document
         document.editor.change(playback.healed(document.editor.sequence))
         saved = await save(document)
-        document.say(
+        document.show_message(
             Report(
                 f"The new targets are in {document.name if saved else 'the sequence, which is not saved'}."
             )

@@ -22,7 +22,7 @@ _HOW = "Recording. Click, type and scroll on the screenshot{}, or use the forms.
 
 
 class RecordSwitch(QObject):
-    """While it is on, each operation of the person's that works is added.
+    """The Record switch. While it is on, each operation of the person's that works is added.
 
     It also switches Control the Page, since the two share the one recorder that may be in a page.
     """
@@ -43,8 +43,8 @@ class RecordSwitch(QObject):
         self._has_run = False
         self.typing.ended.connect(lambda: self.add())
         context.performer = self._perform_as_person
-        context.changed.connect(self._stop_if_overtaken)
-        context.closing.push_async_callback(self._let_go)
+        context.changed.connect(self._stop_if_superseded)
+        context.closing.push_async_callback(self._release_recording)
 
     def toggle(self) -> None:
         self._context.command(self._arrange(records=not self.is_on, controls=self.hand is not None))
@@ -91,7 +91,7 @@ class RecordSwitch(QObject):
     async def _arrange(self, *, records: bool, controls: bool) -> None:
         async with self._switching:
             if self.is_on and not records:
-                self._document.say(Report())
+                self._document.show_message(Report())
             self.is_on &= records
             await self._end_recording()
             if records or controls:
@@ -121,7 +121,9 @@ class RecordSwitch(QObject):
         self._began_with, self._has_run = (bench, bench.options), False
         bench.before_handing_back = self.stop
         if records and not self.is_on:
-            self._document.say(Report(_HOW.format("" if bench.options.headless else " or in the browser")))
+            self._document.show_message(
+                Report(_HOW.format("" if bench.options.headless else " or in the browser"))
+            )
             self._document.wanted.emit()
         self.is_on = records
         self._announce()
@@ -134,7 +136,7 @@ class RecordSwitch(QObject):
         return LiveRecording(self._context.workbench, self._document.editor if adds else None, self._warn)
 
     def _warn(self, words: str) -> None:
-        self._context.shell.banner.say(words, "warning")
+        self._context.shell.banner.show_message(words, "warning")
 
     def _announce(self) -> None:
         self._context.actions.refresh()
@@ -163,8 +165,11 @@ class RecordSwitch(QObject):
             self._context, (v for o in operations for v in SequenceStep(operation=o).values)
         )
 
-    def _stop_if_overtaken(self) -> None:
-        """By an agent, a new run, other options or another workbench."""
+    def _stop_if_superseded(self) -> None:
+        """Stop recording if the run was replaced.
+
+        By an agent, a new run, other options or another workbench.
+        """
         bench = self._context.workbench
         run_was_left, self._has_run = self._has_run and bench.view is None, bench.view is not None
         is_elsewhere = (bench, bench.options) != self._began_with
@@ -174,7 +179,7 @@ class RecordSwitch(QObject):
             self.typing.take()
             self._context.tasks.start(self.stop())
 
-    async def _let_go(self) -> None:
+    async def _release_recording(self) -> None:
         recording, self._recording, self.is_on = self._recording, None, False
         if self.hand:
             self.hand.close()

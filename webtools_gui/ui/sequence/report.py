@@ -22,7 +22,7 @@ class ReportStrip(QFrame):
         self._document = document
         self._words = label(wrap=True)
         self._buttons = QFrame()
-        dismiss = icon_button("Dismiss the report", "close", lambda: document.say(Report()))
+        dismiss = icon_button("Dismiss the report", "close", lambda: document.show_message(Report()))
         self._layout = column(
             row(self._words, column(dismiss, STRETCH), gap=0, grow=self._words), self._buttons
         )

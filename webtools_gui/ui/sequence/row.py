@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.icons import operation_icon
 from webtools_gui.ui.sequence.model import SequenceModel, two_lines
-from webtools_gui.ui.widgets.rows import ICON, paint_ground, paint_line
+from webtools_gui.ui.widgets.rows import ICON, paint_background, paint_line
 from webtools_gui.ui.widgets.tables import Index
 
 HEIGHT, GUTTER = 40, 26
@@ -30,7 +30,7 @@ class SequenceRow(QStyledItemDelegate):
         upper = QRect(GUTTER, gutter.top(), rect.width() - GUTTER - theme.GAP, _LINE)
         lower = upper.translated(0, _LINE)
 
-        paint_ground(painter, option, position + 1, gutter)
+        paint_background(painter, option, position + 1, gutter)
         if self._model.has_breakpoint(position):
             theme.icon("debug-breakpoint", "error").paint(painter, gutter.translated(0, _LINE))
         if state.word:

@@ -56,13 +56,13 @@ async def _shrink(document: OpenSequence, sequence: Sequence, text: str, resend:
     cancel = {"Cancel": partial(document.context.tasks.cancel, shrink)}
 
     def show_trial(trials: int, steps: int) -> None:
-        document.say(
+        document.show_message(
             Report(f"Shrinking: {counted(steps, 'step')} after {counted(trials, 'trial')}…", offers=cancel)
         )
 
     def use() -> None:
         document.editor.change(result.sequence)
-        document.say(Report("Shrunk. Undo brings the steps back."))
+        document.show_message(Report("Shrunk. Undo brings the steps back."))
 
     show_trial(0, len(sequence.steps))
     report = Report()
@@ -78,4 +78,4 @@ async def _shrink(document: OpenSequence, sequence: Sequence, text: str, resend:
             f"It takes {len(kept)} of {counted(len(sequence.steps), 'step')}.", "info", kept, {"Use it": use}
         )
     finally:
-        document.say(report)
+        document.show_message(report)

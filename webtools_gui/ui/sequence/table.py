@@ -63,15 +63,15 @@ class SequenceTable(Table):
             self._reload()
         elif grabbed_at is not None:
             super().mouseReleaseEvent(event)
-            self._tell_choice()
+            self._emit_selection()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         earlier = self._document.editor.selected
         super().keyPressEvent(event)
         if self._document.editor.selected != earlier:
-            self._tell_choice()
+            self._emit_selection()
 
-    def _tell_choice(self) -> None:
+    def _emit_selection(self) -> None:
         if len(selected := self._document.editor.selected) == 1:
             self.chosen.emit(selected[0])
 

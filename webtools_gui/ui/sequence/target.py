@@ -59,7 +59,7 @@ class TargetEditor(QWidget):
         self._load()
 
     def target(self) -> Target:
-        """Raises `RunError` while the words cannot work."""
+        """Return the edited target. Raises `RunError` while the words cannot work."""
         is_untouched = self.locator.currentIndex() == 0 and self._wording == self._first_wording
         return self._target if is_untouched else reworded(self._target, self._chosen, self._wording)
 

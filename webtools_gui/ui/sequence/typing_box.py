@@ -16,7 +16,10 @@ _LEAST_WIDTH = 180
 
 
 class TypingBox(QLineEdit):
-    """Nothing reaches the page until the typing ends, so half a password is never taken for one."""
+    """A text box over a field of the page.
+
+    Nothing reaches the page until the typing ends, so half a password is never taken for one.
+    """
 
     ended = Signal()
     """`take` has a Fill to give."""
@@ -48,7 +51,7 @@ class TypingBox(QLineEdit):
         self.setFocus()
 
     def take(self) -> list[BrowserOperation]:
-        """Close the box. Gives the Fill, on the live page, if anything was typed."""
+        """Close the box. Return the Fill, on the live page, if anything was typed."""
         field, self._field = self._field, None
         typed = self.text() if self.isModified() else None
         if self.hasFocus():
@@ -85,13 +88,18 @@ class TypingBox(QLineEdit):
             self.ended.emit()
 
     def _follow_page(self) -> None:
-        """An earlier Fill may end, and renumber the page, while this one is being typed."""
+        """Keep the box on its field.
+
+        An earlier Fill may end, and renumber the page, while this one is being typed.
+        """
         if self._field is None:
             return
         live = self._context.workbench.snapshot
         self._field, self._page = same_element(self._field, self._page, live), live
         if self._field is None:
-            self._context.shell.banner.say("The field went away, so the typing was not recorded.", "warning")
+            self._context.shell.banner.show_message(
+                "The field went away, so the typing was not recorded.", "warning"
+            )
             self.take()
         else:
             self.setVisible(not self._context.is_past)

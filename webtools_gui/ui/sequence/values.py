@@ -18,7 +18,7 @@ _NONE = "This sequence has none yet. Select a step with a value, and choose Edit
 
 
 async def ask_for_secrets(context: WindowContext, values: Iterable[str]) -> bool:
-    """Ask for each secret in `values` that has no value. False if the person would not give them."""
+    """Ask for each secret in `values` that has no value. Return False if the person cancels."""
     if not secret_names(text := " ".join(values)):
         return True
     secrets = (await context.workbench.session()).secrets

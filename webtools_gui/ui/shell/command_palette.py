@@ -37,7 +37,10 @@ class Command(NamedTuple):
 
 
 def commands_with(commands: Sequence[Command], typed: str) -> list[Command]:
-    """Those with every word. What can run comes first, then what begins as typed, then the shorter."""
+    """Return the commands with every word.
+
+    What can run comes first, then what begins as typed, then the shorter.
+    """
     words = typed.casefold().split()
     found = [c for c in commands if all(word in f"{c.title} {c.menu} {c.keys}".casefold() for word in words)]
 
@@ -51,7 +54,7 @@ def commands_with(commands: Sequence[Command], typed: str) -> list[Command]:
 
 class _Rows(RowsModel[Command]):
     def text(self, row: Command, column: int) -> str:
-        return (row.title + " (not now)" * (not row.action.isEnabled()), row.menu, row.keys)[column]
+        return (row.title + ("" if row.action.isEnabled() else " (not now)"), row.menu, row.keys)[column]
 
     def decorate(self, row: Command, column: int, role: int) -> object:
         is_muted = column or not row.action.isEnabled()

@@ -40,8 +40,8 @@ class DockArea(QMainWindow):
     def add_dock(self, title: str, widget: QWidget, *, behind: str | None = None) -> QDockWidget:
         """Add a dock to the upper row or, with `behind`, as a tab behind the dock of that title."""
         self.docks[title] = self._dock(title, widget)
-        self.docks[title].visibilityChanged.connect(self._bare_tabbed_docks)
-        self.docks[title].topLevelChanged.connect(self._bare_tabbed_docks)
+        self.docks[title].visibilityChanged.connect(self._hide_tabbed_title_bars)
+        self.docks[title].topLevelChanged.connect(self._hide_tabbed_title_bars)
         if behind:
             self._behind[title] = behind
         return self.docks[title]
@@ -51,12 +51,12 @@ class DockArea(QMainWindow):
         self.tabs.add(title, widget, on_demand=on_demand)
 
     def add_above_tabs(self, strip: QWidget) -> None:
-        """Add a strip that stays in sight whichever tab is open."""
+        """Add a strip that stays visible whichever tab is open."""
         self._strips.addWidget(strip)
         strip.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """A strip may push the tabs' dock open, and Qt would leave it so."""
+        """Restore the height of the tabs. A strip may push the tabs' dock open, and Qt would leave it so."""
         if watched is self._tools and event.type() == QEvent.Type.Resize:
             is_pushed = (
                 not self._strips.isEmpty() and self._tools.height() <= self._tools.minimumSizeHint().height()
@@ -64,10 +64,10 @@ class DockArea(QMainWindow):
             if not is_pushed:
                 self._chosen_height = self._tools.height()
         elif watched is not self._tools and event.type() == QEvent.Type.HideToParent:
-            QTimer.singleShot(0, self, partial(self._give_room_back, self._chosen_height))
+            QTimer.singleShot(0, self, partial(self._restore_height, self._chosen_height))
         return False
 
-    def _give_room_back(self, height: int) -> None:
+    def _restore_height(self, height: int) -> None:
         if self._tools.isVisible() and height:
             self._lay_out_now()
             self._share_height(height)
@@ -78,10 +78,10 @@ class DockArea(QMainWindow):
         self.resizeDocks([*docks, self._tools], [upper] * len(docks) + [lower], Qt.Orientation.Vertical)
 
     @property
-    def has_one_alone(self) -> bool:
+    def has_maximised_dock(self) -> bool:
         return self._with_all is not None
 
-    def toggle_alone(self, title: str) -> None:
+    def toggle_maximised(self, title: str) -> None:
         """Give one dock all the room, or put the others back."""
         focused = self.focusWidget()
         if self._with_all is None:
@@ -110,8 +110,8 @@ class DockArea(QMainWindow):
         return self.tabs.badge(widget)
 
     def bring_forward(self, widget: QWidget) -> None:
-        if self.has_one_alone and not widget.isVisible():
-            self.toggle_alone("")
+        if self.has_maximised_dock and not widget.isVisible():
+            self.toggle_maximised("")
         for place in range(self.tabs.count()):
             if (tab := self.tabs.widget(place)) and tab.isAncestorOf(widget):
                 self.tabs.open(self.tabs.tabText(place))
@@ -139,8 +139,8 @@ class DockArea(QMainWindow):
             dock.show()
         for dock in upper.values():
             dock.raise_()
-        self._bare_tabbed_docks()
-        self._share_room(upper)
+        self._hide_tabbed_title_bars()
+        self._size_docks(upper)
 
     def save_layout(self) -> QByteArray:
         if self._with_all is not None:
@@ -156,10 +156,12 @@ class DockArea(QMainWindow):
         if saved is not None:
             self.reset_layout()
             self.restoreState(saved, _VERSION)
-            self._place_newcomers(saved)
-        QTimer.singleShot(0, self, self._bare_tabbed_docks)  # Only then does Qt know which docks have tabs.
+            self._place_new_docks(saved)
+        QTimer.singleShot(
+            0, self, self._hide_tabbed_title_bars
+        )  # Only then does Qt know which docks have tabs.
 
-    def _place_newcomers(self, saved: QByteArray) -> None:
+    def _place_new_docks(self, saved: QByteArray) -> None:
         """Qt gives a dock that a layout does not know a place of its own, which squeezes the others."""
         for title, front in self._behind.items():
             is_known = saved.isEmpty() or title.encode("utf-16-be") in bytes(saved.data())
@@ -167,7 +169,7 @@ class DockArea(QMainWindow):
                 self.tabifyDockWidget(self.docks[front], self.docks[title])
                 self.docks[front].raise_()
 
-    def _bare_tabbed_docks(self) -> None:
+    def _hide_tabbed_title_bars(self) -> None:
         """A dock that has a tab needs no title bar to repeat its name."""
         for dock in self.docks.values():
             has_tab = not dock.isFloating() and any(not d.isHidden() for d in self.tabifiedDockWidgets(dock))
@@ -177,7 +179,7 @@ class DockArea(QMainWindow):
                 dock.setTitleBarWidget(None)  # type: ignore[arg-type]
                 bare.deleteLater()
 
-    def _share_room(self, upper: dict[str, QDockWidget]) -> None:
+    def _size_docks(self, upper: dict[str, QDockWidget]) -> None:
         self._lay_out_now()
         docks, shares = list(upper.values()), [_SHARES.get(title, _OTHER_SHARE) for title in upper]
         self.resizeDocks(docks, [self.width() * s // sum(shares) for s in shares], Qt.Orientation.Horizontal)

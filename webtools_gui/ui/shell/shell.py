@@ -1,4 +1,4 @@
-"""The window's frame: menus, toolbar, banner, desk and status bar. Features fill it."""
+"""The window's frame: menus, toolbar, banner, docks and status bar. Features fill it."""
 
 import asyncio
 from contextlib import suppress
@@ -45,7 +45,7 @@ class Shell(QMainWindow):
         self.settings = settings
         self.theme = theme.Theme(self)  # Before any widget, which keeps the font that it is made with.
         self.settings_banner = Banner("Settings")
-        settings.troubled.connect(lambda words: self.settings_banner.say(words, "warning"))
+        settings.troubled.connect(lambda words: self.settings_banner.show_message(words, "warning"))
         self.theme.choose(settings.text("theme"))
         self.setWindowTitle("WebTools")
         self.setWindowIcon(QIcon(str(resource("icon.svg"))))
@@ -94,7 +94,7 @@ class Shell(QMainWindow):
         self.addAction(shown)
         if action.menu:
             menu = self.menu(action.menu)
-            if menu.actions() and _family(menu.actions()[-1]) != _family(shown):
+            if menu.actions() and _group(menu.actions()[-1]) != _group(shown):
                 menu.addSeparator()
             menu.addAction(shown)
         if action.toolbar:
@@ -152,5 +152,5 @@ class Shell(QMainWindow):
         return toolbar
 
 
-def _family(action: QAction) -> str:
+def _group(action: QAction) -> str:
     return action.objectName().partition(".")[0]

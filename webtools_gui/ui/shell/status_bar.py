@@ -31,8 +31,8 @@ def install(context: WindowContext) -> None:
     def follow() -> None:
         page, state = context.page, context.workbench.status
         parts = [http_status(page.status_code)] if page.status_code else []
-        parts += [counted(len(page.tabs), "tab")] * (len(page.tabs) > 1)
-        parts += ["more page below"] * page.has_more_content
+        parts += [counted(len(page.tabs), "tab")] if len(page.tabs) > 1 else []
+        parts += ["more page below"] if page.has_more_content else []
         parts += (
             [*totals(context.view.run), f"run {shorten(context.view.run.id, 40)}"] if context.view else []
         )

@@ -47,7 +47,7 @@ def install(context: WindowContext) -> None:
         context.actions.add(UserAction(f"dock.{title.lower()}", title, run, "View/Panels", checked=checked))
         dock.visibilityChanged.connect(context.actions.refresh)
         dock.visibilityChanged.connect(name_tab_bars)
-    add_tab = context.actions.family("tab", "View/Panels")
+    add_tab = context.actions.group("tab", "View/Panels")
     for place in range(shell.dock_area.tabs.count()):
         title, keys = shell.dock_area.tabs.tabText(place), f"Ctrl+{place + 1}" if place < 9 else None
         if tab := shell.dock_area.tabs.widget(place):

@@ -1,4 +1,4 @@
-"""Which job the person is at, and so which tabs are in the bar. The others are under More."""
+"""Workspaces: which tabs are in the bar for a kind of work. The others are under More."""
 
 from functools import partial
 
@@ -25,23 +25,31 @@ def install(context: WindowContext) -> None:
 
 
 class Workspaces(QObject):
-    """The job follows what is shown. The person's own choice holds until that changes."""
+    """Chooses the workspace.
+
+    The workspace follows what is shown. The person's own choice holds until that changes.
+    """
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context.shell)
-        self.job = self._evident = "run"
+        self.workspace = self._evident = "run"
         self._context, self._tabs = context, context.shell.dock_area.tabs
         self._is_building = False
         self._agents_run: str | None = None
         self._titles: tuple[str, ...] = ()
-        add = context.actions.family("job", "View/Tabs For")
-        for job, title in _TITLES.items():
-            add(job, title, partial(self._choose, job), checked=partial(self._is_at, job))
+        add = context.actions.group("job", "View/Tabs For")
+        for workspace, title in _TITLES.items():
+            add(
+                workspace,
+                title,
+                partial(self._choose, workspace),
+                checked=partial(self._is_current, workspace),
+            )
         self._hidden = QMenu(self._tabs)
         self._hidden.setAccessibleName("More tabs")
         self._more = menu_button("More", "ellipsis", self._hidden)
         self._name = menu_button("Tabs for", "layout-panel", context.shell.menu("View/Tabs For"))
-        self._name.setToolTip("The job whose tabs are shown")
+        self._name.setToolTip("The workspace whose tabs are shown")
         corner = framed(row(self._more, self._name, gap=theme.TIGHT))
         self._tabs.setCornerWidget(corner, Qt.Corner.TopRightCorner)
         self._hidden.aboutToShow.connect(self._list_hidden)
@@ -49,11 +57,11 @@ class Workspaces(QObject):
         context.changed.connect(self._follow)
         self._follow()
 
-    def _is_at(self, job: str) -> bool:
-        return self.job == job
+    def _is_current(self, workspace: str) -> bool:
+        return self.workspace == workspace
 
-    def _choose(self, job: str) -> None:
-        self.job = job
+    def _choose(self, workspace: str) -> None:
+        self.workspace = workspace
         self._follow()
 
     def _follow_sequence(self, is_in_front: bool) -> None:
@@ -69,19 +77,19 @@ class Workspaces(QObject):
             self._context.shell.dock_area.docks["Steps"].raise_()
         evident = "sequence" if self._is_building else "batch" if view and view.run.verdict else "run"
         if evident != self._evident:
-            self.job = self._evident = evident
-        titles = _TABS.get(self.job) or self._tabs_of_run()
-        self._name.setText(_TITLES[self.job].capitalize())
+            self.workspace = self._evident = evident
+        titles = _TABS.get(self.workspace) or self._tabs_of_run()
+        self._name.setText(_TITLES[self.workspace].capitalize())
         if titles != self._titles:
             self._titles = titles
-            self._tabs.set_job(titles)
+            self._tabs.set_workspace(titles)
             self._context.actions.refresh()
 
     def _tabs_of_run(self) -> tuple[str, ...]:
         run = self._context.view.run if self._context.view else None
         if run is None or run.source is Source.PERSON:
             return _BY_HAND
-        if run.command or self._context.workbench.is_watching:
+        if run.command or not self._context.workbench.owns_page:
             return "Program", *_OF_AN_AGENT, "Breakpoints"
         if run.source is Source.OUTSIDE:
             return "Outside", *_OF_AN_AGENT, "Breakpoints"

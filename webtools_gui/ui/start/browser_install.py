@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QProgressBar
 
-from webtools_gui.browser.launch.install import fetch_browser
+from webtools_gui.browser.launch.install import install_browser
 from webtools_gui.model.errors import NoBrowserError
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.widgets.basics import button
@@ -16,7 +16,7 @@ _OFFER = (
 def install(context: WindowContext) -> None:
     offer = BrowserOffer(context)
     context.shell.add_banner(offer)
-    context.tasks.leave_to(NoBrowserError, lambda: offer.ask(_OFFER, "warning"))
+    context.tasks.on_failure(NoBrowserError, lambda: offer.ask(_OFFER, "warning"))
 
 
 class BrowserOffer(Banner):
@@ -35,17 +35,17 @@ class BrowserOffer(Banner):
 
     def _start(self) -> None:
         self._follow("Chromium", 0)
-        self._context.tasks.start(self._fetch_and_go_on(), key=self, report=self.ask)
+        self._context.tasks.start(self._install_and_retry(), key=self, report=self.ask)
 
     def _cancel(self) -> None:
         self._context.tasks.cancel(self)
         self.ask(_OFFER, "warning")
 
-    async def _fetch_and_go_on(self) -> None:
-        await fetch_browser(self._follow)
+    async def _install_and_retry(self) -> None:
+        await install_browser(self._follow)
         await self._context.workbench.start()
         self.clear()
-        self._context.shell.welcome.grant()
+        self._context.shell.welcome.run_request()
 
     def _follow(self, part: str, percent: int) -> None:
         self.progress.setValue(percent)
@@ -55,4 +55,4 @@ class BrowserOffer(Banner):
         self._fetch.setVisible(not is_fetching)
         self._cancel_button.setVisible(is_fetching)
         self.progress.setVisible(is_fetching)
-        self.say(text, tone)
+        self.show_message(text, tone)

@@ -1,4 +1,4 @@
-"""The Demo menu: agents that go wrong in the demo shop, really run, for the person to mend."""
+"""The Demo menu: agents that go wrong in the demo shop, really run, for the person to fix."""
 
 from functools import partial
 

@@ -21,7 +21,7 @@ _KINDS = "Recordings, traces and sequences (*.webtools *.zip *.json *.jsonl);;Al
 def install(context: WindowContext) -> None:
     screen, shell = StartScreen(context), context.shell
     context.shell.dropped.connect(lambda path: context.tasks.start(open_path(context, path)))
-    add = context.actions.family("open", "File")
+    add = context.actions.group("open", "File")
     add("debug", "Debug My Agent…", screen.ask_for_command, "Ctrl+Shift+A", "debug-alt")
     add("new", "New Run", lambda: context.command(context.workbench.new_run()), "Ctrl+N", "add")
     add("file", "Open…", lambda: choose_file(context), "Ctrl+O", "folder-opened")
@@ -39,7 +39,7 @@ async def open_path(context: WindowContext, path: Path) -> None:
     from webtools_gui.exchange.opening import open_file
 
     opened = context.closing.enter_context(await open_file(path))
-    context.shell.banner.say(" ".join(opened.warnings), "warning")
+    context.shell.banner.show_message(" ".join(opened.warnings), "warning")
     if opened.reader and opened.run_id:
         context.show_run(await RunView.open(opened.reader, opened.run_id))
     context.file_opened.emit(opened, path)

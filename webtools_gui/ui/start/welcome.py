@@ -25,27 +25,27 @@ class StartActions(Protocol):
 
 
 class Welcome(QFrame):
-    """Keeps the person's latest wish until there are `StartActions` to grant it."""
+    """Keeps the person's latest request until there are `StartActions` to run it."""
 
     def __init__(self, icon: QIcon) -> None:
         super().__init__()
         self.setProperty("tone", "surface")
-        self._ways: StartActions | None = None
-        self._wish: Callable[[StartActions], None] | None = None
+        self._actions: StartActions | None = None
+        self._request: Callable[[StartActions], None] | None = None
         logo = QLabel()
         logo.setPixmap(icon.pixmap(QSize(56, 56), self.devicePixelRatioF()))
         purpose = label("See a page as an agent does, step its decisions, and export a script.", "muted")
         self.address = line_edit("Address to open", "Type an address, such as example.com")
         open_address = button("Open", lambda: self.ask_for_address(self.address.text()))
         self.address.returnPressed.connect(open_address.click)
-        ways = row(
+        actions = row(
             self.address,
             open_address,
             button("Try the demo shop", self.ask_for_demo),
-            button("Open a file…", lambda: self._ask(lambda ways: ways.open_file())),
+            button("Open a file…", lambda: self._ask(lambda actions: actions.open_file())),
             grow=self.address,
         )
-        others = framed(column(label("Or look at a page", "strong"), ways))
+        others = framed(column(label("Or look at a page", "strong"), actions))
         heading = row(logo, column(label("WebTools", "title"), purpose, gap=0), STRETCH, gap=theme.WIDE)
         self._sections = column(heading, self._debug_card(), others, gap=theme.WIDE)
         middle = framed(self._sections)
@@ -62,7 +62,7 @@ class Welcome(QFrame):
         self.pauses = QCheckBox("Pause at its first step")
         start = button("Debug", self._ask_to_debug, primary=True)
         self.command.returnPressed.connect(start.click)
-        browse = button("Choose…", lambda: self._ask(lambda ways: ways.choose_folder()))
+        browse = button("Choose…", lambda: self._ask(lambda actions: actions.choose_folder()))
         about = label("It runs unchanged: Playwright, browser-use, Puppeteer or Stagehand.", "muted")
         lines = (
             row(label("Debug my agent", "strong"), about, STRETCH),
@@ -73,27 +73,27 @@ class Welcome(QFrame):
 
     def _ask_to_debug(self) -> None:
         typed, folder, pauses = self.command.text(), self.folder.text(), self.pauses.isChecked()
-        self._ask(lambda ways: ways.debug_command(typed, folder, pauses=pauses))
+        self._ask(lambda actions: actions.debug_command(typed, folder, pauses=pauses))
 
     def add_section(self, section: QWidget, *, first: bool = False) -> None:
         """Add a way to begin, under the card."""
         self._sections.insertWidget(2 if first else -1, section)
 
     def ask_for_address(self, typed: str) -> None:
-        self._ask(lambda ways: ways.open_address(typed))
+        self._ask(lambda actions: actions.open_address(typed))
 
     def ask_for_demo(self) -> None:
-        self._ask(lambda ways: ways.open_demo())
+        self._ask(lambda actions: actions.open_demo())
 
-    def grant_with(self, ways: StartActions) -> None:
-        self._ways = ways
-        self.grant()
+    def set_actions(self, actions: StartActions) -> None:
+        self._actions = actions
+        self.run_request()
 
-    def grant(self) -> None:
-        """Carry out the latest wish: also again, once what stood in its way is mended."""
-        if self._ways and self._wish:
-            self._wish(self._ways)
+    def run_request(self) -> None:
+        """Run the latest request, or run it again once its failure is fixed."""
+        if self._actions and self._request:
+            self._request(self._actions)
 
-    def _ask(self, wish: Callable[[StartActions], None]) -> None:
-        self._wish = wish
-        self.grant()
+    def _ask(self, request: Callable[[StartActions], None]) -> None:
+        self._request = request
+        self.run_request()

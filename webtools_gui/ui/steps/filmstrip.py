@@ -31,7 +31,7 @@ _SETTING = "film_strip"
 def install(context: WindowContext) -> None:
     strip = FilmStrip(context)
     context.part(ScreenshotPanel).add_at_foot(strip)
-    add = context.actions.family("steps", "View")
+    add = context.actions.group("steps", "View")
     add("film", "Film Strip", strip.toggle, checked=lambda: strip.is_wanted)
 
 

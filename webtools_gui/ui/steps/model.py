@@ -33,7 +33,7 @@ class StepsModel(QAbstractListModel):
         return self._context.view is not None and self._context.view.run.source is not Source.PERSON
 
     def entry(self, row: int) -> Step | PendingDecision | None:
-        """None while the step is loading."""
+        """Return the step or the pending decision of a row. None while the step is loading."""
         view = self._context.view
         if view is None or row >= len(view):
             return self._context.pending
@@ -66,7 +66,9 @@ class StepsModel(QAbstractListModel):
         if role == Role.ToolTipRole:
             lines += [each.without_indexes for each in findings]
             return tooltip("\n".join([*lines, f"By {SOURCES[entry.source]}. {entry.decision.reason}"]))
-        return ". ".join([*lines, *[f"Finding: {self.finding_at(entry)}"] * bool(self.finding_at(entry))])
+        return ". ".join(
+            [*lines, *([f"Finding: {self.finding_at(entry)}"] if self.finding_at(entry) else [])]
+        )
 
     def finding_at(self, entry: Step | PendingDecision) -> str:
         """The kinds of a step's findings, less those that its failure already says."""
@@ -75,7 +77,10 @@ class StepsModel(QAbstractListModel):
         return ", ".join(kind.words for kind in kinds if not has_failed or kind is FindingKind.LOOP)
 
     async def _load(self, view: RunView) -> None:
-        """After a failure the rows stay asked for, so that painting does not try again without end."""
+        """Load steps for the rows.
+
+        After a failure the rows stay asked for, so that painting does not try again without end.
+        """
         while self._asked:
             row = max(self._asked)
             await view.step(row + 1)

@@ -25,7 +25,7 @@ def install(context: WindowContext) -> None:
     def has_next() -> bool:
         return context.step_in_focus < len(context.view or ())
 
-    add = context.actions.family("steps", "View")
+    add = context.actions.group("steps", "View")
     add("previous", "Previous Step", lambda: move(-1), "Ctrl+[", "chevron-up", has_previous)
     add("next", "Next Step", lambda: move(1), "Ctrl+]", "chevron-down", has_next)
     add("live", "Live Page", context.show_live, "Ctrl+.", "broadcast", checked=lambda: not context.is_past)
@@ -33,7 +33,10 @@ def install(context: WindowContext) -> None:
 
 
 class StepsPanel(Panel):
-    """No row is selected while the live page is shown, and the list then keeps its end in sight."""
+    """The Steps panel.
+
+    No row is selected while the live page is shown, and the list then keeps its end visible.
+    """
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__()
@@ -52,7 +55,7 @@ class StepsPanel(Panel):
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.arrange(bar(live, STRETCH, self._buttons), self.body)
         self.table.selectionModel().selectionChanged.connect(self._show_selected)
-        self.steps.rowsInserted.connect(self._keep_end_in_sight)
+        self.steps.rowsInserted.connect(self._keep_end_visible)
         context.changed.connect(lambda: self.body.show_hint(None if self.steps.rowCount() else _NO_STEPS))
         context.step_shown.connect(self._follow_step)
 
@@ -74,6 +77,6 @@ class StepsPanel(Panel):
         self.table.selectionModel().setCurrentIndex(current, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self._is_following = False
 
-    def _keep_end_in_sight(self) -> None:
+    def _keep_end_visible(self) -> None:
         if not self._context.is_past:
             self.table.scrollToBottom()

@@ -32,7 +32,7 @@ class PastBanner(Banner):
         context = self._context
         side = "before" if context.is_before else "after"
         words = f"Past: {side} step {context.step.number}" if context.step else "Past"
-        self.say(words if context.is_past else "", "past")
+        self.show_message(words if context.is_past else "", "past")
         self.before.setChecked(context.is_before)
         self.after.setChecked(not context.is_before)
         for title in ("Screenshot", "Content", "Elements"):

@@ -12,7 +12,7 @@ from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.formatting import SOURCES, duration, outcome_of
 from webtools_gui.ui.core.icons import STATUS_ICONS, decision_icon
 from webtools_gui.ui.steps.model import StepsModel
-from webtools_gui.ui.widgets.rows import ICON, paint_ground, paint_line
+from webtools_gui.ui.widgets.rows import ICON, paint_background, paint_line
 from webtools_gui.ui.widgets.tables import Index
 
 HEIGHT = 44
@@ -37,7 +37,7 @@ class StepRow(QStyledItemDelegate):
         if isinstance(entry, PendingDecision):
             painter.fillRect(rect, theme.colour("warning_fill"))
         gutter = self._gutter(rect)
-        paint_ground(painter, option, index.row() + 1, gutter)
+        paint_background(painter, option, index.row() + 1, gutter)
         if entry and entry.source is Source.PERSON and self._steps.has_agent:
             painter.fillRect(rect.adjusted(rect.width() - 3, 0, 0, -1), theme.colour("keyword"))
         if mark := next(filter(None, (give(index.row() + 1) for give in self.marks)), None):
@@ -64,7 +64,7 @@ class StepRow(QStyledItemDelegate):
         return QRect(row.left() + theme.TIGHT, row.top() + theme.TIGHT, max(digits, ICON) + 2, _LINE)
 
     def _paint_outcome(self, painter: QPainter, line: QRect, entry: Step | PendingDecision) -> None:
-        who = SOURCES[entry.source] + ", changed" * bool(entry.proposed)
+        who = SOURCES[entry.source] + (", changed" if entry.proposed else "")
         if isinstance(entry, PendingDecision):
             icon, role, words = "debug-stackframe", "warning", f"Next · {who}"
         elif entry.outcome is None:

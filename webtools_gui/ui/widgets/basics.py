@@ -31,7 +31,10 @@ _Item = QWidget | QLayout | None
 
 
 def label(text: str = "", tone: str = "", *, wrap: bool = False, selectable: bool = False) -> QLabel:
-    """`tone` is one of the style sheet's: muted, strong, title, good, warning or error."""
+    """Return a plain-text label.
+
+    `tone` is one of the style sheet's: muted, strong, title, good, warning or error.
+    """
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setText(text)
@@ -45,7 +48,7 @@ def label(text: str = "", tone: str = "", *, wrap: bool = False, selectable: boo
 
 
 def show_text(line: QLabel, text: str) -> None:
-    """For a label that takes no room while it has nothing to say."""
+    """Set a label's text. For a label that takes no room while it has nothing to say."""
     line.setText(text)
     line.setVisible(bool(text))
 
@@ -58,12 +61,12 @@ def set_tone(widget: QWidget, tone: str) -> None:
 
 
 def tooltip(text: str) -> str:
-    """`text` as a tooltip, which would otherwise guess whether it is markup."""
+    """Return `text` as a tooltip, which would otherwise guess whether it is markup."""
     return f'<p style="white-space: pre-wrap">{html.escape(text[:2000])}</p>' if text else ""
 
 
 def menu_text(text: str) -> str:
-    """`text` for a menu, tab or button, where an ampersand would mark a key."""
+    """Return `text` for a menu, tab or button, where an ampersand would mark a key."""
     return text.replace("&", "&&")
 
 
@@ -102,7 +105,7 @@ def menu_button(text: str, icon: str, menu: QMenu) -> QToolButton:
     return made
 
 
-def passing_menu(name: str, parent: QWidget) -> QMenu:
+def popup_menu(name: str, parent: QWidget) -> QMenu:
     """A menu to pop up once. It is deleted when it closes."""
     made = QMenu(parent)
     made.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -131,7 +134,7 @@ def line_edit(name: str, placeholder: str = "", *, icon: str | None = None) -> Q
 
 
 def combo_box(name: str, choices: dict[str, str] | None = None) -> QComboBox:
-    """`choices` maps each item's data to its words."""
+    """Return a combo box. `choices` maps each item's data to its words."""
     made = QComboBox()
     made.setAccessibleName(name)
     made.setItemDelegate(QStyledItemDelegate(made))  # The default one ignores the style sheet.
@@ -142,7 +145,7 @@ def combo_box(name: str, choices: dict[str, str] | None = None) -> QComboBox:
 
 
 def number_box(name: str, maximum: int, *, zero: str = "", suffix: str = "") -> QSpinBox:
-    """With `zero`, the number may be 0, which is shown as those words."""
+    """Return a spin box. With `zero`, the number may be 0, which is shown as those words."""
     made = QSpinBox()
     made.setAccessibleName(name)
     made.setRange(0 if zero else 1, maximum)
@@ -192,7 +195,7 @@ def bar(*items: _Item, grow: _Item = None) -> QFrame:
 
 
 def splitter(first: QWidget, second: QWidget, percent: int, *, stacked: bool = False) -> QSplitter:
-    """Two widgets side by side or stacked, of which the first starts with this share of the room."""
+    """Return two widgets side by side or stacked, of which the first starts with this share of the room."""
     made = QSplitter(childrenCollapsible=False, handleWidth=1)
     made.setOrientation(Qt.Orientation.Vertical if stacked else Qt.Orientation.Horizontal)
     made.addWidget(first)

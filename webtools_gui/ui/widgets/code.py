@@ -41,7 +41,7 @@ class _Highlighter(QSyntaxHighlighter):
 
 
 class CodeView(QPlainTextEdit):
-    """`language` is a Pygments name, such as `python`, `json` or `text`."""
+    """Shows highlighted code. `language` is a Pygments name, such as `python`, `json` or `text`."""
 
     def __init__(self, name: str, language: str, look: theme.Theme, *, editable: bool = False) -> None:
         super().__init__()

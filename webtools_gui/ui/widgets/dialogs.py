@@ -67,14 +67,17 @@ async def confirm(parent: QWidget, question: str, verb: str) -> bool:
 
 
 async def file_to_open(parent: QWidget, title: str, kinds: str = "") -> Path | None:
-    """`kinds` is a Qt name filter, such as `Sequences (*.json)`."""
+    """Ask for a file to open. `kinds` is a Qt name filter, such as `Sequences (*.json)`."""
     dialog = QFileDialog(parent, title, filter=kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return await _chosen(dialog)
 
 
 async def file_to_save(parent: QWidget, title: str, name: str) -> Path | None:
-    """`name` is offered, and its suffix, such as `.spec.ts`, is added to a name that has none."""
+    """Ask where to save.
+
+    `name` is offered, and its suffix, such as `.spec.ts`, is added to a name that has none.
+    """
     dialog = QFileDialog(parent, title)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix("".join(Path(name).suffixes).lstrip("."))

@@ -1,4 +1,4 @@
-"""One line of text that gives way to its neighbours."""
+"""One line of text that shrinks for its neighbours."""
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -18,7 +18,7 @@ class ElidedLabel(QLabel):
         self.setProperty("tone", tone)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
-    def say(self, text: str) -> None:
+    def show_message(self, text: str) -> None:
         self.setText(shorten(text, 500))
         self.setToolTip(tooltip(text))
 

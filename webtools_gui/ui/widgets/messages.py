@@ -48,8 +48,8 @@ class Banner(QFrame):
     def text(self) -> str:
         return self._words.text()
 
-    def say(self, text: str, tone: str = "error") -> None:
-        """`tone` is error, warning, info, past or control. No text hides the banner."""
+    def show_message(self, text: str, tone: str = "error") -> None:
+        """Show a message. `tone` is error, warning, info, past or control. No text hides the banner."""
         self._words.setText(shorten(text, _LONGEST))
         self._words.setToolTip(tooltip(text) if len(text) > _LONGEST else "")
         self._picture.setIcon(theme.icon(*_ICONS[tone]))
@@ -60,7 +60,7 @@ class Banner(QFrame):
         self.setVisible(bool(text))
 
     def clear(self) -> None:
-        self.say("")
+        self.show_message("")
 
 
 class EmptyState(QStackedWidget):
@@ -81,6 +81,6 @@ class EmptyState(QStackedWidget):
         return self._words.text() if self.currentIndex() == 0 else None
 
     def show_hint(self, hint: str | None) -> None:
-        """With None, show the content."""
+        """Show a hint in place of the content. With None, show the content."""
         self._words.setText(hint or "")
         self.setCurrentIndex(0 if hint else 1)

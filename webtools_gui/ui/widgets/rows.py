@@ -28,7 +28,7 @@ def fitted(metrics: QFontMetrics, line: str, width: int) -> str:
 
 
 class ElementLines(QStyledItemDelegate):
-    """For a table of elements' lines, which it shortens with `fitted`."""
+    """An item delegate. For a table of elements' lines, which it shortens with `fitted`."""
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
@@ -36,7 +36,7 @@ class ElementLines(QStyledItemDelegate):
             option.text = fitted(QFontMetrics(option.font), option.text, option.rect.width() - theme.WIDE)
 
 
-def paint_ground(painter: QPainter, option: QStyleOptionViewItem, number: int, gutter: QRect) -> None:
+def paint_background(painter: QPainter, option: QStyleOptionViewItem, number: int, gutter: QRect) -> None:
     """The selection, the focus, the line below and the number. It leaves the small font set."""
     rect = option.rect
     if option.state & QStyle.StateFlag.State_Selected:

@@ -1,4 +1,4 @@
-"""Tables whose cost depends on the rows in sight, not on how many there are."""
+"""Tables whose cost depends on the visible rows, not on how many there are."""
 
 from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
@@ -17,7 +17,7 @@ _Row = TypeVar("_Row")
 
 
 class RowsModel(QAbstractTableModel, Generic[_Row]):
-    """A table over a sequence. A subclass gives `text`, and may give `tip` and `decorate`."""
+    """A table over a sequence. A subclass defines `text`, and may define `tip` and `decorate`."""
 
     def __init__(self, *headers: str) -> None:
         super().__init__()

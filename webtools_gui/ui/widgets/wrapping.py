@@ -10,7 +10,7 @@ from webtools_gui.ui.core import theme
 
 
 class WrappedLabel(QTextEdit):
-    """It can be selected, and is as high as its lines."""
+    """A label that wraps anywhere. It can be selected, and is as high as its lines."""
 
     def __init__(self, name: str, text: str, *, code: bool = False) -> None:
         super().__init__(readOnly=True)
