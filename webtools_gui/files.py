@@ -3,9 +3,11 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+_LONGEST_SOURCE = 5 * 2**20
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -37,3 +39,11 @@ def resource(name: str) -> Path:
 def manual_folder() -> Path:
     """The folder that holds `README.md` and `docs/`."""
     return resource("").parent
+
+
+def read_source(file: str) -> str:
+    """A program's source file. Empty if it cannot be read, or is too long to be one."""
+    with suppress(OSError, ValueError):
+        if Path(file).is_file() and Path(file).stat().st_size <= _LONGEST_SOURCE:
+            return Path(file).read_text("utf-8-sig", "replace")
+    return ""

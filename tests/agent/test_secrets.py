@@ -1,7 +1,10 @@
 import base64
+import io
+import json
 from urllib.parse import quote_plus
 
 import pytest
+from PIL import Image
 
 import webtools_gui as w
 from tests.support.scripted import Scripted, click, fill
@@ -158,3 +161,44 @@ async def test_a_token_with_the_password_in_base64_is_not_stored_and_still_works
     token = base64.b64encode(f"ines:{PASSWORD}".encode())
     assert [request.query["token"] for request in site.received("/in")] == [token.decode()] * 2
     assert token[8:-2] not in bytes_in(tmp_path)
+
+
+async def test_a_token_in_an_address_is_not_stored_and_a_resume_goes_on_without_it(builder, site, tmp_path):
+    site.page("<a href='/inbox?token=tk-7Hq2-ppww&page=2'>Inbox</a>", "/login")
+    site.page("<a href=/done>Done</a>", "/inbox")
+    site.page("Bye", "/done")
+    brain = Scripted(click("Inbox"), click("Done"), tokens=1)
+    await (await builder("Read", brain).with_max_steps(1).build()).run()
+    assert b"tk-7Hq2" not in bytes_in(tmp_path)
+
+    await (await builder("Read", brain).with_max_steps(2).build()).run()
+    assert [each.query for each in site.received("/inbox")][1:] == [{"page": "2"}]
+    assert site.received("/done")
+
+
+async def test_a_picture_in_a_prompt_goes_blank_if_it_showed_a_password_that_is_typed_later(
+    builder, site, tmp_path
+):
+    Image.new("RGB", (40, 30), "red").save(png := io.BytesIO(), "PNG")
+    request = json.dumps({"images": [base64.b64encode(png.getvalue()).decode()]})
+
+    def seeing(decide):
+        return lambda state: (state.report_call(ModelCall(request=request)), decide(state))[1]
+
+    site.page(f"Use {PASSWORD} <a href=/form>Next</a>", "/login")
+    site.page("<input type=password aria-label=Password><button>Go</button>", "/form")
+    script = map(seeing, [click("Next"), fill("Password", PASSWORD), click("Go")])
+    await (await builder("Log in", Scripted(*script, tokens=1)).build()).run()
+    assert base64.b64encode(png.getvalue()) not in bytes_in(tmp_path)
+    assert b"iVBORw0KGg" in bytes_in(tmp_path)
+
+
+async def test_fields_are_secret_by_their_markup_style_and_label(site, session):
+    boxes = "<div>" + "<input maxlength=1 inputmode=numeric>" * 4 + "</div>"
+    fields = """<input autocomplete="billing cc-csc"><input name=cardNumber>
+        <textarea style="-webkit-text-security: disc"></textarea>
+        <label>Verification code <input></label><label>Promo code <input></label>
+        <label>PIN code <input autocomplete=postal-code></label><input placeholder="Search passwords">
+        <label>Show password <input type=checkbox></label>"""
+    page = await session.start(site.page(boxes + fields))
+    assert [each.secret for each in page.elements] == [True] * 8 + [False] * 4

@@ -65,7 +65,7 @@ def test_the_secrets_of_an_environment_are_told_from_its_settings():
         ("/login?next=%2Fa%3Fapi_key%3Dk-1234567", ["k-1234567"]),
         (f"/in?t={JWT}", [JWT]),
         ("/shop?code=DE&state=BY", []),
-        ("/shop?code=SKU-12345-XL&key=price&token=USDC", []),
+        ("/shop?code=SKU-12345-XL&key=sortByPriceUp&token=USDC", []),
         ("/shop?code=SUMMER2026&promo_code=blue-widget-2024", []),
         ("/list?pageToken=CiAKGjBpNDd2Nmp2", []),
     ],

@@ -17,12 +17,13 @@ from webtools_gui.model.errors import Failure, FailureKind, RunError
 from webtools_gui.model.model_call import ModelCall, Usage
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.program import ProgramCall
-from webtools_gui.model.run import Outcome, PageRef, Step, StepStatus
+from webtools_gui.model.run import Outcome, PageRef, Source, Step, StepStatus
 from webtools_gui.model.snapshot import Effect, Snapshot
 from webtools_gui.records.extraction import run_extract
 from webtools_gui.records.output import Output
 from webtools_gui.runs.journal import Journal
 from webtools_gui.runs.loops import notice_loop
+from webtools_gui.runs.prompt_images import PromptImages
 from webtools_gui.runs.scrubbing import mask_page, scrub
 from webtools_gui.stores.blobs import Blobs, load_value
 
@@ -50,6 +51,7 @@ class Stepper:
         self._latest: Snapshot | None = None
         self._masker = session.secrets.masker
         """What the stored steps are masked by."""
+        self._images = PromptImages()
         self._packed: tuple[Snapshot, PageRef] | None = None
         self._unsaved: tuple[Step, Blobs] | None = None
         """A finished step that the store has not taken yet. Its outcome is known, so it is not in doubt."""
@@ -59,6 +61,7 @@ class Stepper:
 
     def show(self, snapshot: Snapshot) -> Snapshot:
         self.snapshot, self._latest = snapshot, self.session.snapshot
+        self._images.note_page(snapshot)
         self._emit(PageObserved(snapshot))
         return snapshot
 
@@ -106,6 +109,11 @@ class Stepper:
         if secrets.masker is not self._masker:
             is_shown, masked = page is self.snapshot, await self._mask_anew()
             page = self.snapshot if is_shown else await asyncio.to_thread(mask_page, page, self._masker)
+        if calls:
+            self._images.note_page(page)
+            calls = await asyncio.to_thread(
+                self._images.masked, calls, are_painted=pending.source is not Source.OUTSIDE
+            )
         step = Step(
             number=pending.number,
             source=pending.source,
@@ -137,7 +145,9 @@ class Stepper:
         started = time.perf_counter()
         operation = operation_of(decision, self.snapshot.url)
         if operation:
+            before = self.snapshot
             page = self.show(await executor(self.session, operation))
+            self._images.note_typing(before, self._journal.steps[-1].decision)
             outcome = Outcome(notices=page.notices, effects=page.effects)
             if page.failure:
                 outcome = outcome.with_failure(page.failure)
@@ -225,8 +235,9 @@ class Stepper:
         """Take the secrets that were learnt since out of the run, and return the steps that this changed."""
         if (masker := self.session.secrets.masker) is self._masker:
             return ()
-        masked = await scrub(self._journal, masker)
+        masked = await scrub(self._journal, self.session.secrets, self._images)
         self._masker, self._packed = masker, None
+        await asyncio.to_thread(self._images.mask_pages, lambda page: mask_page(page, masker))
         self.snapshot = await asyncio.to_thread(mask_page, self.snapshot, masker)
         return masked
 

@@ -34,7 +34,7 @@ from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.model.target import Fingerprint, Target
-from webtools_gui.redaction.secrets import Secrets
+from webtools_gui.redaction.secrets import Secrets, without_parameters
 
 T = TypeVar("T")
 
@@ -142,12 +142,12 @@ class BrowserSession:
                 context.observer.takes_screenshots = self.options.include_screenshot
             answer(page, context.activity.freeze())
         if self.options.include_screenshot:
-            picture = await self._query(lambda it: it.observer.screenshot(it.tabs.require_active()), None)
+            await self._query(lambda it: it.observer.add_screenshot(it.tabs.require_active()), None)
             if self.snapshot is page:
                 # Behind a dialog nothing can be drawn, so the last picture stands.
-                context.observer.show_picture(picture)
+                read = context.observer.snapshot
                 page = self.snapshot = page.model_copy(
-                    update={"screenshot": context.observer.snapshot.screenshot}
+                    update={"screenshot": read.screenshot, "secret_boxes": read.secret_boxes}
                 )
         return page
 
@@ -162,7 +162,7 @@ class BrowserSession:
         """The operation as it should be recorded: with targets, and with placeholders for passwords."""
         operation = await self._query(lambda context: with_focused_password(context, operation), operation)
         operation = with_placeholders(
-            self._context, self.secrets, with_dialog_target(self._context, operation)
+            self._context, self.secrets, with_dialog_target(self._context, operation), was_sought=True
         )
         return await self._query(lambda context: with_targets(context, operation), operation)
 
@@ -229,9 +229,10 @@ class BrowserSession:
             context = await self._open(await self.secrets.fill_known(state.storage))
             self._state = state
             items = await self.secrets.fill_known(state.session_storage)
-            async with page_state.session_storage(context.tabs.require_active(), state.url, items):
+            url = without_parameters(state.url, await self.secrets.missing(state.url))
+            async with page_state.session_storage(context.tabs.require_active(), url, items):
                 opened = await run_operation(
-                    context, BrowserOperation(type=OperationType.NAVIGATE, value=state.url)
+                    context, BrowserOperation(type=OperationType.NAVIGATE, value=url)
                 )
             notices = list(opened.notices)
             for field in () if opened.error else state.fields:

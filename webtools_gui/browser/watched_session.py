@@ -22,6 +22,7 @@ from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.program import ActionTarget
 from webtools_gui.model.snapshot import Snapshot, Tab
 from webtools_gui.model.target import Fingerprint, Target
+from webtools_gui.redaction.fields import kind_of_typed
 from webtools_gui.waiting import first_of
 
 _LAG_SECONDS = 1.0
@@ -130,10 +131,23 @@ class WatchedSession(BrowserSession):
 
         return await self._query(find, ())
 
+    async def learn_if_secret(self, node: LocatedNode, typed: str) -> None:
+        """For a field that is not listed, such as a hidden one, so that no snapshot says what it is."""
+        if await self._query(lambda _: node.handle.call("isSecret"), False):
+            self.secrets.placeholder_for(typed)
+
     async def value_of(self, sighted: LocatedNode) -> str | None:
-        """What a field holds now, with a placeholder for a password. None if it is gone."""
+        """What a field holds now, with a placeholder for a secret. None if it is gone."""
         held = await self._query(lambda _: sighted.handle.call("heldValue"), None)
-        return held and (self.secrets.placeholder_for(held["text"]) if held["secret"] else held["text"])
+        if not held:
+            return None
+        text: str = held["text"]
+        if held["secret"]:
+            return self.secrets.placeholder_for(
+                text, kind_of_typed(self.snapshot.element(sighted.index), text)
+            )
+        self.secrets.learn_typed(text)
+        return text
 
     async def observe_after(self, doing: Callable[[], Awaitable[None]], hurry: asyncio.Event) -> Snapshot:
         """The page after the program's `doing`: once it has answered that, or sooner if we must `hurry`."""

@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
+
 from webtools_gui.model.base import LenientEnum, Value
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.text import StrippedText, quote, shorten
@@ -67,7 +70,7 @@ class Element(Value):
     name: str | None = None
     placeholder: str | None = None
     value: str | None = None
-    """A password's value is one row of dots, whatever its length."""
+    """A secret field's value is one row of dots, whatever its length."""
     options: tuple[str, ...] = ()
     checked: bool | None = None
     expanded: bool | None = None
@@ -87,7 +90,7 @@ class Element(Value):
     pointable: bool = False
     """It is worked by points, as a canvas or a resize handle is, so its line gives its box."""
     secret: bool = False
-    """It is a password field, even if it shows its text."""
+    """It takes a password, a card's number or code, a one-time code or a key, even if it shows its text."""
     submits: bool = False
     """A click on it sends a form."""
     form: int | None = None
@@ -228,6 +231,8 @@ class Snapshot(Value):
     """In CSS pixels, the unit of the elements' boxes."""
     html: str = ""
     """The visible content as plain HTML, from which every format is made."""
+    secret_boxes: SkipJsonSchema[tuple[Box, ...]] = Field((), exclude=True, repr=False)
+    """What was painted over in the screenshot. It is not stored."""
 
     def element(self, index: int | None) -> Element | None:
         """The element with this index, if there is one."""

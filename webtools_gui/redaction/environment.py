@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 
+from webtools_gui.model.placeholders import unused_name
 from webtools_gui.redaction.credentials import URL_PASSWORD
 from webtools_gui.redaction.finding import secrets_in_address
 from webtools_gui.redaction.names import Kind, as_secret_name
@@ -21,12 +22,13 @@ def secrets_in(variables: Mapping[str, str]) -> dict[str, str]:
         name, value = as_secret_name(variable), value.strip()
         if variable.startswith(VARIABLE_PREFIX) or _is_path(value):
             continue
-        if "://" in value:
-            logins = [(Kind.PASSWORD, each) for each in URL_PASSWORD.findall(value) if f":{each}@" in value]
-            inside = [*(each for each in logins if is_plausible(*each)), *secrets_in_address(value)]
-            found |= {f"{name}_{kind}": secret for kind, secret in inside}
-        elif kind_of_pair(variable, value) or any(key == value for _, key in shaped_secrets(value)):
+        if "://" not in value and (kind_of_pair(variable, value) or _is_key(value)):
             found[name] = value
+            continue
+        logins = [(Kind.PASSWORD, each) for each in URL_PASSWORD.findall(value) if f":{each}@" in value]
+        inside = [each for each in logins if "://" in value and is_plausible(*each)]
+        for kind, secret in dict.fromkeys([*inside, *secrets_in_address(value), *shaped_secrets(value)]):
+            found[unused_name(f"{name}_{kind}", found)] = secret
     return named_secrets(variables) | {
         name: value for name, value in found.items() if VARIABLE_PREFIX + name not in variables
     }
@@ -36,6 +38,10 @@ def named_secrets(variables: Mapping[str, str]) -> dict[str, str]:
     """Those that are given as `WEBTOOLS_SECRET_NAME`."""
     prefix = VARIABLE_PREFIX
     return {name.removeprefix(prefix): value for name, value in variables.items() if name.startswith(prefix)}
+
+
+def _is_key(value: str) -> bool:
+    return any(key == value for _, key in shaped_secrets(value))
 
 
 def _is_path(value: str) -> bool:

@@ -1,6 +1,7 @@
 """Whether what is typed into a field is a secret, where no live page can say."""
 
 import re
+from collections.abc import Iterable
 
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.target import LocatorKind, Target
@@ -10,6 +11,7 @@ from webtools_gui.redaction.shapes import card_digits, is_like_a_password
 TEXT_TYPES = ("", "text", "tel", "number")
 """The types of input that may be secret by their names."""
 
+_SHORTEST_WORD = 6
 _ORDINARY_FIELD = re.compile(
     r"\b(?:q|query|search|searchbox|user|username|name|mail|email|login id|sku|product|item|order|code|coupon"
     r"|promo|address|title|comment|message|url|id)$"
@@ -41,12 +43,18 @@ def kind_of_target(target: Target | None) -> Kind | None:
     return kind_of_field(*names) or (Kind.PASSWORD if mentions_password else None)
 
 
-def kind_of_unseen(target: Target | None, value: str) -> Kind | None:
-    """For a field that was never seen, as when a Fill found none. Then the value's looks count too."""
+def kind_of_unseen(target: Target | None, value: str, elements: Iterable[Element] = ()) -> Kind | None:
+    """For a field that was never seen, as when a Fill found none. Then the value's looks count too.
+
+    If the page's `elements` have an empty password field, a plain word may have been meant for that.
+    """
     if (kind := kind_of_target(target)) or (target and target.fingerprint and target.fingerprint.type):
         return kind
-    is_ordinary = target and any(_ORDINARY_FIELD.search(words_of(name)) for name in _names_in(target))
-    return Kind.PASSWORD if is_like_a_password(value) and not is_ordinary else None
+    if target and any(_ORDINARY_FIELD.search(words_of(name)) for name in _names_in(target)):
+        return None
+    is_word = value.isalpha() and not value.isupper() and len(value) >= _SHORTEST_WORD
+    is_wanted = is_word and any(each.type == "password" and not each.value for each in elements)
+    return Kind.PASSWORD if is_wanted or is_like_a_password(value) else None
 
 
 def kind_of_typed(element: Element | None, value: str) -> Kind:

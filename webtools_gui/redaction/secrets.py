@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import TypeVar
 from urllib.parse import unquote
 
@@ -21,7 +22,7 @@ from webtools_gui.redaction.shapes import card_digits, shaped_secrets
 V = TypeVar("V")
 
 _KEYRING_SERVICE = "webtools"
-_MOST_FOUND = 100
+_MOST_SEEN = 100
 """Each new secret has a run's steps masked again, and a site may put a new token into every address."""
 _SHORTEST_PART = 8
 """A shorter secret of the environment counts only where it is all that is typed."""
@@ -29,6 +30,19 @@ _SHORTEST_PART = 8
 
 def variable_of(name: str) -> str:
     return VARIABLE_PREFIX + name.upper()
+
+
+def without_parameters(address: str, names: Iterable[str]) -> str:
+    """An address less the parameters that hold these secrets, such as a token of an earlier session."""
+    for name in names:
+        address = re.sub(rf"(?<=[?&#])[^?&#=]*={re.escape(placeholder(name))}(?:&|(?=#|$))", "", address)
+    return address
+
+
+def _finished(renamed: Mapping[str, str], is_past_limit: bool, masked: str) -> str:
+    if renamed:
+        masked = SECRET.sub(lambda found: renamed.get(found[1], found[0]), masked)
+    return mask_credentials(masked) if is_past_limit else masked
 
 
 def _from_keyring(name: str) -> str | None:
@@ -51,14 +65,20 @@ class Secrets:
         self._named: dict[str, tuple[str, str]] = {}  # the name as written and its value, by upper-case name
         self._placeholders: dict[str, str] = {}  # by value; a value that was replaced stays masked
         self._issued: set[str] = set()  # the values that were found in the address of a page
-        self._found = 0
+        self._seen = 0
+        self._guessed: dict[str, str] = {}  # by value: the names that `learn` has made up
+        self._renamed: dict[str, str] = {}
         self._unused = secrets_in(os.environ)  # Not named until they are used, or a model could type any.
         for name, value in (*named_secrets(os.environ).items(), *(given or {}).items()):
             self.add(name, value)
 
     def add(self, name: str, value: str) -> None:
-        """Several names may share a value. The first of them stands for it."""
+        """Several names may share a value. The first stands for it, unless that one was only guessed."""
         self._named[name.upper()] = name, value
+        guessed = self._guessed.pop(value, name.upper())
+        if guessed != name.upper() and self._named[guessed][1] == value:
+            self._named[guessed] = self._named.pop(guessed)
+            self._renamed[guessed] = placeholder(name)
         self._mask_too({})
 
     def update(self, other: "Secrets") -> None:
@@ -77,22 +97,29 @@ class Secrets:
             if SECRET.fullmatch(masked := self.mask(typed)):  # The field may have regrouped its digits.
                 return masked
             kind = Kind.CARD_NUMBER
-        if all(value != typed for _, value in self._named.values()):
+        is_misnamed = not self._guessed.get(typed, kind).startswith(kind) and kind is Kind.PASSWORD
+        if is_misnamed or all(value != typed for _, value in self._named.values()):
             self.add(unused_name(kind, self._named), typed)
         return self._placeholders[typed]
 
     def learn(self, found: Iterable[Found]) -> list[str]:
         """Mask these too, each under a free name. Return the values that were new, in each spelling."""
-        new: list[str] = []
-        for name, value in found:
-            if self._found >= _MOST_FOUND:
-                break
-            if "{{" not in value and not self._is_known(value):
-                self._found += 1
-                name = unused_name(name, self._named)
-                self._named[name] = name, value
-                new += (spellings := [value, unquote(value)])
-                self._mask_too(dict.fromkeys(spellings, placeholder(name)))
+        new: dict[str, str] = {}
+        for stem, value in found:
+            if value not in new and not self._is_known(value):
+                name = unused_name(stem, self._named)
+                self._named[name], self._guessed[value] = (name, value), name
+                new |= dict.fromkeys([value, unquote(value)], placeholder(name))
+        self._mask_too(new)
+        return list(new)
+
+    def learn_seen(self, found: Iterable[Found]) -> list[str]:
+        """The same for what pages and output show. Past a limit, such secrets get stars and no name."""
+        new = []
+        for each in found:
+            if self._seen < _MOST_SEEN and not self._is_known(each[1]):
+                self._seen += 1
+                new += self.learn([each])
         return new
 
     def learn_typed(self, text: str) -> None:
@@ -102,7 +129,7 @@ class Secrets:
 
     def learn_address(self, address: str) -> None:
         self._learn_variables_in(address)
-        self._issued.update(self.learn(secrets_in_address(self.mask(address))))
+        self._issued.update(self.learn_seen(secrets_in_address(self.mask(address))))
 
     def mask_login(self, text: str) -> str:
         """Learn the login of each `user:password@` address, and put a placeholder for its password."""
@@ -155,7 +182,7 @@ class Secrets:
         return SECRET.sub(lambda found: self._named.get(found[1].upper(), ("", found[0]))[1], text)
 
     def _is_known(self, value: str) -> bool:
-        return value in self._placeholders or bool(SECRET.fullmatch(self.mask(value)))
+        return "{{" in value or value in self._placeholders or bool(SECRET.fullmatch(self.mask(value)))
 
     def _learn_variables_in(self, text: str) -> None:
         for name, value in list(self._unused.items()):
@@ -168,4 +195,5 @@ class Secrets:
         current = {value: placeholder(name) for name, value in reversed(self._named.values())}
         if (wanted := placeholders | self._placeholders | current) != self._placeholders:
             self._placeholders = wanted
-            self.masker = Masker(wanted, then=mask_credentials if self._found >= _MOST_FOUND else str)
+            then = partial(_finished, dict(self._renamed), self._seen >= _MOST_SEEN)
+            self.masker = Masker(wanted, then=then)

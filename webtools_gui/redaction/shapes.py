@@ -18,6 +18,8 @@ _CARD = re.compile(
 )
 _ISSUED_CARD = re.compile(r"(?:4\d|5[1-5]|2[2-7]|6[025]|35)\d{14}|3[47]\d{13}|3[068]\d{12}")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
+_HASH_OR_FILE = re.compile(r"[\da-f-]+|.*\.[a-z][a-z\d]{1,4}")
+_CAMEL_CASE = re.compile(r"[A-Za-z][a-z]+(?:[A-Z][a-z]+)+")
 _RANDOM_PIECE = re.compile(r"(?=.*[a-z])(?=.*\d.*[A-Za-z]|.+[A-Z].*[A-Z]).{6,}|(?=.*\d)(?=.*[A-Za-z]).{20,}")
 _STAND_INS = re.compile(
     r"true|false|yes|none|null|nil|undefined|empty|unset|dummy|test|example|string|required|optional|missing"
@@ -52,8 +54,8 @@ def card_digits(text: str) -> str | None:
 
 
 def is_random(value: str) -> bool:
-    """Whether a value looks generated, unlike `SKU-2024-XL` and `blue-widget-2`."""
-    pieces = re.split(r"[\W_]", value[:200])
+    """Whether a value looks generated, unlike `SKU-2024-XL`, `blue-widget-2` and `sortByName`."""
+    pieces = [piece for piece in re.split(r"[\W_]", value[:200]) if not _CAMEL_CASE.fullmatch(piece)]
     return len(value) >= 10 and bool(_UUID.fullmatch(value) or any(map(_RANDOM_PIECE.match, pieces)))
 
 
@@ -93,7 +95,9 @@ def _kind_of_key(candidate: str) -> Kind | None:
         return None
     if _NEWER_KEYS.match(candidate):
         return Kind.API_KEY
-    # The library is slow to import, and a timestamp or a constant's name is no reason to.
+    # The library is slow to import, and a hash, a file's name or a constant's is no reason to.
+    if _HASH_OR_FILE.fullmatch(candidate):
+        return None
     if is_random(candidate) or (candidate.isalnum() and candidate.isupper()):
         return next((kind for kind, pattern in _library_patterns() if pattern.match(candidate)), None)
     return None

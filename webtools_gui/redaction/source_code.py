@@ -14,6 +14,7 @@ _TOKEN = re.compile(
     r"|(?<![\w.])(?P<number>\d{3,19})(?![\w.])",
     re.DOTALL,
 )
+_MOST_IN_A_FILE = 200
 _CONTEXT = 240
 _OPENING = r"\s*[bfru]{0,2}$"
 _ASSIGNED = re.compile(
@@ -36,8 +37,12 @@ _SELECTOR = re.compile(r"[#.][A-Za-z][\w-]*|.*\[[@\w-]+[*^$]?=.*|[A-Z]+(?:_[A-Z]
 _SHORTEST_UNCOMMON_WORD = 6
 
 
-def secrets_in_source(source: str) -> Iterator[Found]:
+def secrets_in_source(source: str) -> list[Found]:
     """Those that can be masked wherever they stand."""
+    return list(dict.fromkeys(_secrets_in(source)))[:_MOST_IN_A_FILE]
+
+
+def _secrets_in(source: str) -> Iterator[Found]:
     for token, kind in _tokens(source):
         text = token[token.lastgroup or 0]
         if kind and not _is_common_word(text):

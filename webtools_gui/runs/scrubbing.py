@@ -5,21 +5,23 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel
 
-from webtools_gui.browser.observe.markdown import render
+from webtools_gui.browser.observe.visible import visible_text, without_screenshot
+from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.decision import Act, Decision
+from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.operation import Holder
 from webtools_gui.model.run import PageRef, Step
-from webtools_gui.model.snapshot import ContentFormat, Snapshot
+from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.redaction.masker import Masker
+from webtools_gui.redaction.secrets import Secrets
 from webtools_gui.runs.journal import Journal
+from webtools_gui.runs.prompt_images import PromptImages
 from webtools_gui.stores.blobs import PAGE_FIELDS, VALUE_FIELDS, Blobs, digests_of, load_page, load_value
 
-_NO_SCREENSHOT = "The screenshot was removed, because it showed a secret"
 
-
-async def scrub(journal: Journal, masker: Masker) -> tuple[Step, ...]:
+async def scrub(journal: Journal, secrets: Secrets, images: PromptImages) -> tuple[Step, ...]:
     """Write again each step that holds a secret, erase what the store had of it, and return those steps."""
-    scrubber, changed = _Scrubber(journal, masker), list[int]()
+    masker, scrubber, changed = secrets.masker, _Scrubber(journal, secrets, images), list[int]()
     header, journal.run = journal.run, masker.mask_value(journal.run).model_copy(update=_settings_of(journal))
     outdated = dict(journal.outdated_calls)
     for step in list(journal.steps):
@@ -47,24 +49,27 @@ def _settings_of(journal: Journal) -> Mapping[str, object]:
 def mask_page(page: Snapshot, masker: Masker) -> Snapshot:
     """A picture cannot be painted over once its page is gone, so one that shows a secret is dropped."""
     masked = masker.mask_value(page).model_copy(update={"html": masker.mask_html(page.html)})
-    if page.screenshot and masked != page and _visible_text(masked) != _visible_text(page):
-        return masked.model_copy(update={"screenshot": None, "notices": (*masked.notices, _NO_SCREENSHOT)})
+    if page.screenshot and _showed_secret(page, masked):
+        return without_screenshot(masked)
     return masked
 
 
-def _visible_text(page: Snapshot) -> list[str | None]:
-    fields = [text for each in page.elements for text in (each.text, each.value, each.placeholder)]
-    return [render(page.html, ContentFormat.PLAIN_TEXT), *fields]
+def _showed_secret(page: Snapshot, masked: Snapshot) -> bool:
+    return masked != page and visible_text(masked) != visible_text(page)
 
 
 class _Scrubber:
     """Masks steps, and reads each blob once, however many of them share it."""
 
-    def __init__(self, journal: Journal, masker: Masker) -> None:
+    def __init__(self, journal: Journal, secrets: Secrets, images: PromptImages) -> None:
         self.successors: dict[str, str | None] = {}
         """The hash of each blob that was read, and of what takes its place."""
-        self._store, self._run_id, self._masker = journal.store, journal.run.id, masker
+        self._store, self._run_id, self._masker = journal.store, journal.run.id, secrets.masker
+        self._secrets, self._images = secrets, images
         self._pages: dict[PageRef, PageRef] = {}
+        self._showing: set[PageRef] = set()  # the pages on which a secret could be read
+        self._known_images: set[int] = set()
+        self._showed_secret = False  # since the last step with a model call
 
     async def step(self, step: Step, blobs: Blobs) -> Step:
         outcome = self._masker.mask_value(step.outcome)
@@ -78,11 +83,13 @@ class _Scrubber:
         }
         for name in PAGE_FIELDS:
             changes[name] = (page := getattr(step, name)) and await self._page(page, blobs)
+        self._showed_secret |= step.before in self._showing
         for name, kind in VALUE_FIELDS.items():
             if isinstance(held := getattr(step, name), tuple):
                 changes[name] = tuple([await self._blob(digest, kind, blobs) for digest in held])
             elif held:
                 changes[name] = await self._blob(held, kind, blobs)
+        self._showed_secret = (self._showed_secret and not step.calls) or step.after in self._showing
         return step.model_copy(update=changes)
 
     def _decision(self, decision: Decision) -> Decision:
@@ -105,6 +112,8 @@ class _Scrubber:
             masked = await asyncio.to_thread(mask_page, page, self._masker)
             new = stored if masked == page else await asyncio.to_thread(blobs.add_page, masked)
             self._pages[stored] = new
+            if await asyncio.to_thread(_showed_secret, page, masked):
+                self._showing.add(stored)
             self.successors |= {stored.content: new.content, stored.snapshot: new.snapshot}
             if stored.screenshot:
                 self.successors[stored.screenshot] = new.screenshot
@@ -113,6 +122,13 @@ class _Scrubber:
     async def _blob(self, digest: str, kind: type[BaseModel], blobs: Blobs) -> str | None:
         if digest not in self.successors:
             value = await load_value(self._store, self._run_id, digest, kind)
-            masked = await asyncio.to_thread(self._masker.mask_value, value)
+            masked = await asyncio.to_thread(self._masked, value)
             self.successors[digest] = digest if masked == value else blobs.add_value(masked)
         return self.successors[digest]
+
+    def _masked(self, value: BaseModel) -> BaseModel:
+        if isinstance(value, BrowserState):
+            return self._secrets.mask_state(value)
+        if isinstance(value, ModelCall):
+            value = self._images.scrubbed(value, self._known_images, showed_secret=self._showed_secret)
+        return self._masker.mask_value(value)

@@ -19,6 +19,8 @@ from types import ModuleType
 from typing import Any, Callable  # noqa: UP035
 from urllib.parse import urlencode
 
+import _webtools_secrets
+
 _TAP = json.loads(os.environ.get("WEBTOOLS_TAP", "{}"))
 
 
@@ -57,6 +59,7 @@ def _detour(owner: Any, name: str, keyword: str, position: int = 1, always: bool
 
 _PATCHES: dict[str, Callable[[ModuleType], None]] = {
     "asyncio.base_events": _stop_clock,
+    "browser_use.agent.service": _webtools_secrets.patch_agent,
     "cdp_use.client": lambda module: _detour(module.CDPClient, "__init__", "url", always=True),
     "websockets.asyncio.client": lambda module: _detour(module.connect, "__init__", "uri"),
     "websockets.legacy.client": lambda module: _detour(module.Connect, "__init__", "uri"),

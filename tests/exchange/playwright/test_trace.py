@@ -13,6 +13,7 @@ import pytest
 import webtools_gui as w
 from tests.support.chromium import HEADLESS_SHELL
 from tests.support.programs import AGENTS, OTHER_PYTHON
+from webtools_gui.exchange.exporting import export_file
 from webtools_gui.exchange.opening import open_file
 from webtools_gui.sequencer.replay import Replay
 
@@ -100,6 +101,45 @@ async def test_a_trace_opens_as_a_run_and_replays(maker, tmp_path, site, bench):
     await replay.start()
     await replay.run()
     assert (replay.succeeded, site.received("/order")[1].body) == (True, PASSWORD.encode())
+
+
+CHECKOUT = """<input id=a type=password><input id=b autocomplete=cc-number><label>CVC <input id=c></label>
+<input id=d>"""
+PAYING = """import os
+from playwright.sync_api import Error, sync_playwright
+API_KEY = "only-in-the-source-1"
+with sync_playwright() as playwright:
+    browser = playwright.chromium.launch(executable_path=os.environ["BROWSER"])
+    for snapshots in (True, False):
+        context = browser.new_context()
+        context.tracing.start(screenshots=True, snapshots=snapshots, sources=True)
+        page = context.new_page()
+        page.goto(os.environ["URL"] + "?code=DE&token=tk-7Hq2" + "-ppww")
+        page.fill("#a", "sword" + "fish")
+        page.fill("#b", "4000 0000 " + "0000 0001")
+        page.get_by_label("CVC").fill("737")
+        page.fill("#d", "sku-20x")
+        try:
+            page.fill("#gone", "lost-" + "3Edc", timeout=300)
+        except Error:
+            context.tracing.stop(path=f"{snapshots}.zip")
+"""
+
+
+async def test_a_traces_secrets_are_masked_with_snapshots_and_without(tmp_path, site):
+    env = os.environ | {"URL": site.page(CHECKOUT), "BROWSER": HEADLESS_SHELL or "/usr/bin/chromium"}
+    (tmp_path / "make.py").write_text(PAYING)
+    await (await asyncio.create_subprocess_exec(sys.executable, "make.py", cwd=tmp_path, env=env)).wait()
+    hidden = ("swordfish", "0000 0000 0001", '"737', "tk-7Hq2-ppww", "lost-3Edc", "only-in-the-source")
+    for path in (tmp_path / "True.zip", tmp_path / "False.zip"):
+        with await open_file(path) as opened:
+            steps = await opened.reader.load_steps(opened.run_id)
+            blobs = b"".join(blob for blob in opened.reader.blobs.values() if blob.startswith(b"{"))
+        exports = [(await export_file(path, name)).text for name in ("html", "playwright-python")]
+        for text in (repr(steps) + blobs.decode(), *exports):
+            assert [each for each in hidden if each in text] == []
+            assert "code=DE" in text and "sku-20x" in text
+        assert not any(step.after and step.after.screenshot for step in steps[3:])
 
 
 def events(*more, version=8):

@@ -1,5 +1,6 @@
 """Giving a field its value as a person would, and checking that it took."""
 
+import re
 from collections.abc import Awaitable, Callable
 
 from webtools_gui.browser.act import pointer
@@ -9,6 +10,8 @@ from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.model.text import quote, shorten
 
+_DIGITS = re.compile(r"[\d -]+")
+"""A card's number or a code, which a field may regroup as it may not a password."""
 _LONGEST_TYPED = 200  # longer text is put in at once, as a paste would
 _MOST_SLIDER_STEPS = 1000
 
@@ -107,7 +110,7 @@ class FieldSetter:
             if held is None or held["text"].split() == wanted.split():
                 return
             shown = "something else" if held["secret"] else quote(shorten(held["text"], 200))
-            if not held["secret"] and is_reformatted(wanted, held["text"]):
+            if (not held["secret"] or _DIGITS.fullmatch(wanted)) and is_reformatted(wanted, held["text"]):
                 self._note(f"The field shows the value as {shown}")
                 return
             if may_be_late:

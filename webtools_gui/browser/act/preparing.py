@@ -8,8 +8,10 @@ from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.hit_testing import HitResult, focus_in, hit_at
 from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.model.operation import BrowserOperation, Holder, OperationType
-from webtools_gui.model.snapshot import Element
+from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.target import Fingerprint, Target
+from webtools_gui.redaction.fields import kind_of_target, kind_of_typed, kind_of_unseen
+from webtools_gui.redaction.names import Kind
 from webtools_gui.redaction.secrets import Secrets
 
 _FOCUS_SECONDS = 5
@@ -63,36 +65,45 @@ async def with_focused_password(context: WatchedContext, operation: BrowserOpera
         with suppress(OperationError, TimeoutError):
             focus = await asyncio.wait_for(focus_in(context.observer.documents), _FOCUS_SECONDS)
             if focus and focus.is_password:
-                return operation.model_copy(update={"value": _typed_password(context.secrets, operation)})
+                return operation.model_copy(update={"value": _typed_secret(context.secrets, operation)})
     return operation
 
 
-def _typed_password(secrets: Secrets, holder: Holder) -> str:
-    """The Enter that ends what a Type types is no part of the password."""
+def _typed_secret(secrets: Secrets, holder: Holder, kind: Kind = Kind.PASSWORD) -> str:
+    """The Enter that ends what a Type types is no part of the secret."""
     value = holder.value or ""
     is_typed = isinstance(holder, BrowserOperation) and holder.type is OperationType.TYPE
-    password = value.rstrip("\r\n\t") if is_typed else value
-    return (password and secrets.placeholder_for(password)) + value[len(password) :]
+    secret = value.rstrip("\r\n\t") if is_typed else value
+    return (secret and secrets.placeholder_for(secret, kind)) + value[len(secret) :]
 
 
 def with_placeholders(
-    context: WatchedContext | None, secrets: Secrets, operation: BrowserOperation
+    context: WatchedContext | None, secrets: Secrets, operation: BrowserOperation, *, was_sought: bool = False
 ) -> BrowserOperation:
-    """Learn what is typed into a password field as a secret, and mask every secret."""
+    """Learn the secrets that an operation types or opens, and mask every secret.
+
+    If its target `was_sought`, a field with no index is one that the page does not have.
+    """
+
+    page = context.observer.snapshot if context else Snapshot()
 
     def masked(holder: Holder) -> dict[str, str] | None:
-        element = context.observer.snapshot.element(holder.element_index) if context else None
-        is_password = holder.value and _is_password(element, holder.target)
-        return {"value": _typed_password(secrets, holder)} if is_password else None
+        if not (value := holder.value):
+            return None
+        if element := page.element(holder.element_index):
+            kind = kind_of_typed(element, value) if element.secret else None
+        elif was_sought and (holder.target or holder.element_index is not None):
+            kind = kind_of_unseen(holder.target, value, page.elements)
+        else:
+            kind = kind_of_target(holder.target)
+        if kind and (element or value not in ("true", "false")):
+            return {"value": _typed_secret(secrets, holder, kind)}
+        secrets.learn_typed(value)
+        return None
 
     if operation.type in (OperationType.FILL, OperationType.FILL_FORM, OperationType.TYPE):
         operation = operation.amended(masked)
     elif operation.spec.leaves_page and operation.value:
+        secrets.learn_address(operation.value)
         operation = operation.model_copy(update={"value": secrets.mask_login(operation.value)})
     return secrets.mask_value(operation)
-
-
-def _is_password(element: Element | None, target: Target | None) -> bool:
-    if element:
-        return element.secret
-    return bool(target and target.fingerprint and target.fingerprint.type == "password")

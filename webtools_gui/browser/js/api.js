@@ -13,6 +13,7 @@ const commands = {
   track, nodesAt, markedNodes, frameAndAncestors, examine,
   scriptedEvents, stopListening: () => stopListening(),
   isFileField: (reference) => (requireEnabled(resolve(reference)), resolve(reference).el.type === 'file'),
+  isSecret: ([serial, position]) => isSecretField(heldReading(serial).controls[position].el),
   sessionItems: () => (location.protocol.startsWith('http') ? { ...sessionStorage } : {}),
 };
 

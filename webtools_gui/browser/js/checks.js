@@ -19,6 +19,6 @@ function inspect(reference) {
     text: shown.includes(name) ? shown : `${shown} ${name}`,
     value: String(checkedOf(el) ?? valueOf(el)),
     ticks: checkedOf(el) !== undefined,
-    secret: isPassword(el),
+    secret: isSecretField(el),
   };
 }

@@ -4,6 +4,9 @@ declare const scheduler: {
   postTask(task: (value?: unknown) => void, options: { priority: 'user-blocking' | 'user-visible' | 'background' }): Promise<void>;
 };
 
+// isolated_world.py puts it before the other files.
+declare const SECRET_NAMES: { field: string; autocomplete: string; types: string[] };
+
 interface Window {
   navigation?: { addEventListener(type: 'navigate', listener: (event: { downloadRequest: string | null }) => void): void };
 }

@@ -6,16 +6,6 @@ const BUTTON_TYPES = words('button submit reset image');
 const VALUE_ROLES = words('combobox listbox textbox searchbox slider spinbutton');
 const CHECK_ROLES = words('checkbox radio switch menuitemcheckbox menuitemradio');
 
-// A "show password" button changes the type, and the value must still not appear.
-const passwordFields = new WeakSet();
-function isPassword(el) {
-  if (tagOf(el) !== 'input') return false;
-  // Widgets claim to be a new password, to keep the browser's suggestions away.
-  const isClaimed = /-password/.test(attr(el, 'autocomplete')) && !attr(el, 'role') && !attr(el, 'aria-autocomplete');
-  if (el.type === 'password' || isClaimed) passwordFields.add(el);
-  return passwordFields.has(el);
-}
-
 const isNativeField = (el) => ['select', 'textarea'].includes(tagOf(el)) || (tagOf(el) === 'input' && !BUTTON_TYPES.has(el.type));
 const isNativeCheck = (el) => tagOf(el) === 'input' && (el.type === 'checkbox' || el.type === 'radio');
 const isSubmitter = (el) => Boolean(el.form) && (el.type === 'submit' || el.type === 'image');
@@ -122,7 +112,7 @@ function describeField(walk, { node, el, replaced }, facts) {
   }
   let value = replaced?.options && !el.value ? valueOf(replaced) : valueOf(el);
   if (!value && isList && tag === 'input' && !facts.placeholder) value = choiceBeside(walk, node).replace(facts.text, '');
-  facts.value = (value && isPassword(el) ? MASKED : tidy(value, 2000)) || undefined;
+  facts.value = (value && facts.secret ? MASKED : tidy(value, 2000)) || undefined;
   const isWrong = isNativeField(el) && matches(el, value ? ':invalid' : ':user-invalid');
   facts.invalid = isWrong || flag(el, 'aria-invalid') || undefined;
   const options = tag === 'select' ? el.options : (el.list ?? replaced)?.options;
@@ -137,6 +127,7 @@ function describe(walk, control, forms) {
   const holdsValue = editable || isNativeField(el) || VALUE_ROLES.has(role);
   if (editable || (role === 'combobox' && tag !== 'select')) control.replaced = replacedField(node);
   const facts = { tag, role, editable, text: nameOf(walk, control, holdsValue) };
+  facts.secret = (holdsValue && isSecretField(el, facts.text)) || undefined;
   facts.box = [rect.left, rect.top, rect.width, rect.height].map(Math.round);
   facts.clipped = isScrolledOut(control) || undefined;
   facts.disabled = node.isDisabled || (tag !== 'a' && matches(el, ':disabled')) || undefined;
@@ -153,7 +144,6 @@ function describe(walk, control, forms) {
     facts.href = /^(data|javascript):/.test(address) ? tidy(address, 60) : address;
     facts.short_href = shortHref(facts.href);
   } else if (CONTROL_TAGS.has(tag)) {
-    facts.secret = isPassword(el) || undefined;
     if (tag === 'input' || tag === 'button') facts.type = el.type;
     facts.name = tidy(attr(el, 'name')) || undefined;
     facts.submits = isSubmitter(el) || undefined;

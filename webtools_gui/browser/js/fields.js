@@ -93,7 +93,7 @@ function planField(reference, value, wantsOption) {
   if (el.type === 'number' && value && !Number.isFinite(+value)) throw new Refusal(`takes a number, not ${quoted(value)}`);
   if (el.maxLength >= 0 && value.length > el.maxLength) throw new Refusal(`takes at most ${el.maxLength} characters`);
   if (tag === 'input' && /[\r\n]/.test(value)) throw new Refusal('takes one line of text');
-  return el.isContentEditable || isPassword(el) ? 'paste' : 'type';
+  return el.isContentEditable || isSecretField(el) ? 'paste' : 'type';
 }
 
 /** Give a control the keyboard, and remember it for `heldValue`. True if it holds text. */
@@ -132,7 +132,7 @@ async function heldValue(reference) {
   announcements();
   const shown = heldReading(reference[0]).controls[reference[1]];
   const el = shown.el.isConnected ? shown.el : survey().controls.find((control) => isSameThing(shown, control))?.el;
-  return el ? { text: String(checkedOf(el) ?? valueOf(el)), secret: isPassword(el) } : null;
+  return el ? { text: String(checkedOf(el) ?? valueOf(el)), secret: isSecretField(el) } : null;
 }
 
 async function sliderValue(earlier) {
@@ -211,7 +211,7 @@ function changedFields(serial) {
   return heldReading(serial).controls.flatMap(({ el, facts, isExtra }, position) => {
     if (isExtra || !typedInto.has(el) || !el.isConnected || el.type === 'file' || facts.disabled) return [];
     if (el.type === 'radio' && !el.checked) return [];
-    return [{ position, value: String(checkedOf(el) ?? valueOf(el)), secret: isPassword(el) }];
+    return [{ position, value: String(checkedOf(el) ?? valueOf(el)), secret: isSecretField(el) }];
   });
 }
 

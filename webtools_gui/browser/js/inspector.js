@@ -85,7 +85,7 @@ function examine([serial, position], knowsListeners) {
   const name = facts?.text ?? nameOfUnlisted(el, role);
   const children = [...Element.prototype.querySelectorAll.call(el, ':scope > *'), ...(shadowRootOf(el)?.children ?? [])];
   const attributes = attributeNamesOf(el).filter((key) => !key.startsWith('data-webtools-')).slice(0, 100);
-  const isSecret = (key) => key === 'value' && isPassword(el);
+  const isSecret = (key) => key === 'value' && isSecretField(el);
   return {
     ...briefOf(serial, control.face),
     tag: tagOf(el), role, name,

@@ -62,7 +62,7 @@ function focused(serial) {
   while (el && shadowRootOf(el)?.activeElement) el = shadowRootOf(el).activeElement;
   const frame = heldReading(serial).walk.frames.findIndex((node) => node.el === el);
   if (!el || frame >= 0) return { frame };
-  return { frame, position: el === document.body && !document.body.isContentEditable ? null : positionOf(serial, el), secret: isPassword(el) };
+  return { frame, position: el === document.body && !document.body.isContentEditable ? null : positionOf(serial, el), secret: isSecretField(el) };
 }
 
 /** Refuse text that the field cannot take. One that gets the focus only now is added to at its end. */

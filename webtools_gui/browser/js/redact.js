@@ -1,6 +1,6 @@
 // Painting over secrets in a screenshot. The page is not touched: the picture is.
 
-/** Where the secrets show, as [x, y, width, height]. */
+/** Where the secrets and the secret fields show, as [x, y, width, height]. `secrets` is a pattern, or empty. */
 function secretBoxes(secrets) {
   const rects = [];
   const range = new Range();
@@ -13,7 +13,7 @@ function secretBoxes(secrets) {
       text += walker.currentNode.data;
     }
     const place = (offset) => nodes.findLast(({ start }) => start <= offset);
-    const pattern = new RegExp(secrets, 'g');
+    const pattern = new RegExp(secrets || '(?!)', 'g');
     for (const { index, 0: { length } } of text.matchAll(pattern)) {
       const [first, last] = [place(index), place(index + length - 1)];
       range.setStart(first.node, index - first.start);
@@ -21,10 +21,10 @@ function secretBoxes(secrets) {
       rects.push(...range.getClientRects());
     }
     for (const field of root.querySelectorAll('input:not([type=password]), textarea, select')) {
-      if ((valueOf(field) || field.placeholder || '').search(pattern) >= 0 || (field.value && isPassword(field))) rects.push(rectOf(field));
+      if ((valueOf(field) || field.placeholder || '').search(pattern) >= 0 || (field.value && isSecretField(field))) rects.push(rectOf(field));
     }
   }
-  return rects.filter(isInViewport).map(({ x, y, width, height }) => [x, y, width, height]);
+  return rects.filter(isInViewport).map(({ x, y, width, height }) => [x, y, width, height].map(Math.round));
 }
 
 async function paintOver(jpeg, boxes) {

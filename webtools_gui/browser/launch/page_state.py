@@ -38,7 +38,7 @@ async def capture(context: WatchedContext) -> BrowserState:
             "scroll": tuple(await world.call("scrollPosition")),
         }
         state = state.model_copy(update=page)
-    return secrets.mask_value(state)
+    return secrets.mask_state(state)
 
 
 @asynccontextmanager

@@ -2,9 +2,11 @@
 
 import asyncio
 import re
+from contextlib import suppress
 from weakref import WeakSet
 
 from playwright.async_api import BrowserContext, ConsoleMessage, Request, Response
+from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.model.activity import ERROR_LEVELS, Activity, ConsoleEntry, RequestEntry
 from webtools_gui.redaction.credentials import mask_credentials
@@ -83,6 +85,8 @@ class ActivityLog:
     def _add_request(self, request: Request, *, failed: bool = False) -> None:
         if request in self._requests:
             return
+        if _opens_page(request):  # A redirect's address is never read as a page's, but a link may hold it.
+            self._secrets.learn_address(request.url)
         self._dropped -= request in self._dropped_requests  # It has failed since, and counts once.
         if self._has_room(len(self._requests), failed=failed):
             self._requests[request] = None
@@ -110,3 +114,11 @@ class ActivityLog:
         # Masked before it is cut, or half of a secret could stay.
         masked = mask_credentials(self._secrets.mask(text[: MAX_LENGTH * 2]))[:MAX_LENGTH]
         return masked.encode(errors="replace").decode()
+
+
+def _opens_page(request: Request) -> bool:
+    if request.resource_type != "document":
+        return False
+    with suppress(PlaywrightError):  # A new tab's first request has no frame yet.
+        return request.frame.parent_frame is None
+    return True

@@ -10,10 +10,13 @@ from playwright.async_api import CDPSession
 from playwright.async_api import Error as PlaywrightError
 
 from webtools_gui.browser.failures import DocumentGoneError, OperationError, RefusalError
+from webtools_gui.redaction.fields import TEXT_TYPES
+from webtools_gui.redaction.names import AUTOCOMPLETE, SECRET_FIELD
 
 _SCRIPTS = (
-    "dom outline walk areas surfaces controls icons describe captions context read settle scroll "
-    "pointer points reactions fields target checks redact watched tracking reasons inspector api"
+    "dom outline walk areas surfaces controls icons secret_fields describe captions context read "
+    "settle scroll pointer points reactions fields target checks redact watched "
+    "tracking reasons inspector api"
 )
 _GROUP = "webtools-probe"
 _LONG_ANSWER = 1_000_000
@@ -28,7 +31,9 @@ def script(name: str) -> str:
 
 @cache
 def _bundle() -> str:
-    return "(() => {'use strict';\n" + "\n".join(map(script, _SCRIPTS.split())) + "return api })()"
+    names = json.dumps({"field": SECRET_FIELD, "autocomplete": AUTOCOMPLETE, "types": TEXT_TYPES})
+    parts = [f"const SECRET_NAMES = {names};", *map(script, _SCRIPTS.split())]
+    return "(() => {'use strict';\n" + "\n".join(parts) + "return api })()"
 
 
 class IsolatedWorld:

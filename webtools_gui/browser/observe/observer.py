@@ -11,9 +11,10 @@ from webtools_gui.browser.failures import OperationError
 from webtools_gui.browser.observe.markdown import render
 from webtools_gui.browser.observe.reading import Document, Handle, read_tab
 from webtools_gui.browser.observe.tab import LiveTab
+from webtools_gui.browser.observe.visible import has_readable_secret_field
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.options import BrowserSessionOptions
-from webtools_gui.model.snapshot import Element, Snapshot
+from webtools_gui.model.snapshot import Box, Element, Snapshot
 from webtools_gui.model.target import DialogPart
 from webtools_gui.model.text import quote
 from webtools_gui.redaction.masker import Masker
@@ -77,12 +78,13 @@ class Observer:
         held = self.documents[0].serial if self.documents else 0
         reading = await read_tab(tab, next(self._serials), held)
         self._origins = reading.origins
+        self._secrets.learn_address(reading.page["url"])
         making = asyncio.to_thread(self._snapshot_of, reading.page)
         if with_screenshot and self.takes_screenshots:
-            snapshot, screenshot = await asyncio.gather(making, self.screenshot(tab))
-            if screenshot is None:
+            snapshot, jpeg = await asyncio.gather(making, tab.screenshot())
+            if jpeg is None:
                 reading.notices.append("There is no screenshot: the browser's window has not been drawn")
-            snapshot = snapshot.model_copy(update={"screenshot": screenshot})
+            snapshot = snapshot.model_copy(update=await self._painted_over(jpeg, snapshot))
         else:
             snapshot = await making
         tab.title = snapshot.title
@@ -90,10 +92,6 @@ class Observer:
         self.identity = reading.page["url"], reading.page["created"]
         self.notices = reading.notices + _notices_of(reading.page)
         self.dialog_parts, self.dialog_text = [], None
-
-    def show_picture(self, screenshot: str | None) -> None:
-        if screenshot:
-            self.snapshot = self.snapshot.model_copy(update={"screenshot": screenshot})
 
     def forget_elements(self) -> None:
         """Drop the elements' handles.
@@ -131,16 +129,27 @@ class Observer:
             key: facts[key] for key in ("tag", "type", "role") if key in facts
         }
 
-    async def screenshot(self, tab: LiveTab) -> str | None:
-        """Take a screenshot. Of the page that was last read, with its secrets painted over."""
-        if (jpeg := await tab.screenshot()) is None:
-            return None
+    async def add_screenshot(self, tab: LiveTab) -> None:
+        """Take a screenshot of the page that was last read, with its secrets painted over."""
+        read = self.snapshot
+        painted = await self._painted_over(await tab.screenshot(), read)
+        if painted and self.snapshot is read:
+            self.snapshot = read.model_copy(update=painted)
+
+    async def _painted_over(self, jpeg: str | None, page: Snapshot) -> dict[str, Any]:
+        """The fields of a snapshot that a screenshot gives."""
+        if jpeg is None:
+            return {}
+        masker = self._secrets.masker
         boxes = [
-            (x + left, y + top, width, height)
-            for document, (left, top) in (self._origins.items() if self._secrets.masker else ())
-            for x, y, width, height in await document.world.call("secretBoxes", self._secrets.masker.pattern)
+            Box(x + left, y + top, width, height)
+            for document, (left, top) in self._origins.items()
+            if masker or has_readable_secret_field(page)
+            for x, y, width, height in await document.world.call("secretBoxes", masker.pattern)
         ]
-        return await next(iter(self._origins)).world.call("paintOver", jpeg, boxes) if boxes else jpeg
+        if boxes:
+            jpeg = await next(iter(self._origins)).world.call("paintOver", jpeg, boxes)
+        return {"screenshot": jpeg, "secret_boxes": tuple(boxes)}
 
     def _show_dialog(self, dialog: Dialog) -> None:
         text = dialog.default_value if self.dialog_text is None else self.dialog_text

@@ -1,6 +1,6 @@
 """The HTTP credentials and headers that a program gives its browser, which an export of its run needs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from pydantic import ValidationError
@@ -13,7 +13,7 @@ from webtools_gui.model.access import (
     masked_header,
     origin_of,
 )
-from webtools_gui.redaction.names import is_secret_header
+from webtools_gui.redaction.names import as_secret_name, is_secret_header
 
 _NO_ORIGIN = "https://program"
 """A secret is named after its origin, so one without is called `PROGRAM_PASSWORD`, say."""
@@ -52,6 +52,10 @@ class Logins:
                 with suppress(ValueError):  # One that an export cannot send must not cost it the others.
                     checked_headers({_NO_ORIGIN: {name: value}}, {})
                     self._headers = _joined(self._headers, {name: value})
+
+    def give_secrets(self, named: Iterable[tuple[str, str]]) -> None:
+        """Those that the program has declared, as browser-use's `sensitive_data` does."""
+        self._secrets += [(as_secret_name(name), value) for name, value in named]
 
     def take_unbound(self) -> tuple[tuple[str, str], ...]:
         """The new secrets that `access` lacks: they were replaced, or no navigation has followed them."""

@@ -27,6 +27,7 @@ from webtools_gui.model.program import ActionTarget
 from webtools_gui.model.run import Outcome, StepStatus
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.target import DialogPart
+from webtools_gui.redaction.fields import kind_of_typed
 from webtools_gui.waiting import first_of
 from webtools_gui.workbench.external_agent import ExternalAgent
 
@@ -152,6 +153,8 @@ class ProgramAction:
         if intent.to:
             keys["To"] = _naming(page, intent.to, await session.sight(intent.to, strict=intent.is_strict))
         element = page.element(keys.get("ElementIndex"))
+        if self._sighted and not element and keys["Type"] in ("Fill", "Type") and keys.get("Value"):
+            await session.learn_if_secret(self._sighted, keys["Value"])
         if self._is_typing and element and element.takes_text:
             # One key of a password is no password, and would be masked wherever it stands.
             keys |= {"Type": "Fill", "Value": keys["Value"] if len(keys["Value"]) > 1 else ""}
@@ -234,7 +237,8 @@ class ProgramAction:
             held = None if self._result and self._result.failure else await session.value_of(self._sighted)
             element = session.snapshot.element(operation.element_index)
             if held is None and element and element.secret:
-                held = session.secrets.placeholder_for(keys.get("Value") or "")
+                typed = keys.get("Value") or ""
+                held = session.secrets.placeholder_for(typed, kind_of_typed(element, typed))
             keys |= {} if held is None else {"Value": held}
         with suppress(ValidationError):
             return BrowserOperation.model_validate(keys)

@@ -30,6 +30,7 @@ from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.program import ActionTarget, ProgramCall
 from webtools_gui.model.run import Outcome
+from webtools_gui.redaction.programs import ProgramSecrets
 from webtools_gui.waiting import first_of
 from webtools_gui.workbench import Workbench
 from webtools_gui.workbench.external_agent import ExternalAgent
@@ -48,6 +49,7 @@ class Follower:
         self._bench = bench
         self._placeholder_session = WatchedSession(Browser(bench.options, None, watched=True))
         """Stands in until there is a browser. Its secrets are those of every session."""
+        self._program_secrets = ProgramSecrets(self._placeholder_session.secrets)
         self._sessions: dict[str, asyncio.Task[WatchedSession | None]] = {}
         self._closing = AsyncExitStack()
         self._driver: asyncio.Future[Any] | None = None
@@ -63,6 +65,7 @@ class Follower:
         self._bench.borrow_session(self._placeholder_session)
         self._driver = asyncio.ensure_future(start_driver(self._closing))
         secrets = self._placeholder_session.secrets
+        await self._program_secrets.read_command(header["command"], header.get("folder", ""))
         goal = secrets.mask_prose(goal)
         header["command"] = tuple(map(secrets.mask_prose, header["command"]))
         self.external_agent = await self._bench.connect(goal, store=store, **header)
@@ -115,6 +118,7 @@ class Follower:
             await first_of(self._script_ended.wait(), asyncio.sleep(_SCRIPT_SECONDS))
 
         async def listen() -> None:
+            await self._program_secrets.read_file(call.file)
             if (session := await self.watch(aim.browser)) and await self._turn_to(
                 session, await session.tab_of(aim)
             ):
@@ -211,6 +215,7 @@ class Follower:
 
     async def _take(self, action: ProgramAction) -> None:
         try:
+            await self._program_secrets.read_file(action.call.file)
             await self._store_output()
             if (session := await self.watch(action.intent.aim.browser)) is None:
                 return
@@ -273,6 +278,8 @@ class Follower:
                 self._placeholder_session.secrets.add(name, value)
         for name, value in more.secrets:
             self._placeholder_session.secrets.add(name, value)
+        self._program_secrets.read_output(more.output)
+        self._program_secrets.read_calls(more.calls)
         earlier = self._backlog
         output = bounded(earlier.output + more.output)
         self._backlog = Backlog(

@@ -3,9 +3,7 @@
 import asyncio
 import json
 import re
-from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from webtools_gui.capture.messages import ActionResult, InterceptDecision, InterceptResponse, PendingAction
@@ -20,6 +18,7 @@ from webtools_gui.exchange.playwright.calls import (
     operation_keys,
 )
 from webtools_gui.exchange.playwright.selectors import spell_locator, target_of
+from webtools_gui.files import read_source
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.program import ActionTarget, ProgramCall
 from webtools_gui.model.target import DialogPart
@@ -30,7 +29,7 @@ TOLD_METHODS = sorted(
 )
 _NEED_NO_SHOWING = ("setInputFiles", "dispatchEvent", "press", "type")
 _MODIFIER = re.compile("Shift|Control|Alt|Meta")
-_LONGEST_SOURCE = 5 * 2**20
+_source_of = lru_cache(maxsize=32)(read_source)
 _A_DAY_MS = 86_400_000
 
 Call = dict[str, Any]
@@ -62,7 +61,9 @@ class DriverTap:
             self._reporter.logins.give_login(login)
         for header in message.get("headers", ()):
             self._reporter.logins.give_headers({header["name"]: header["value"]})
-        if call is None:  # The client has left, and the driver is about to close its browsers.
+        if "secrets" in message:  # From resources/hooks/python/_webtools_secrets.py.
+            self._reporter.logins.give_secrets(message["secrets"])
+        elif call is None:  # The client has left, and the driver is about to close its browsers.
             await self._reporter.finish()
         elif "log" not in message:
             clearance = await self._before(call)
@@ -170,11 +171,3 @@ async def _described(call: Call) -> ProgramCall:
         line=line,
         **(code_around(source, line) if source else {}),
     )
-
-
-@lru_cache(maxsize=32)
-def _source_of(file: str) -> str:
-    with suppress(OSError, ValueError):
-        if Path(file).is_file() and Path(file).stat().st_size <= _LONGEST_SOURCE:
-            return Path(file).read_text("utf-8-sig", "replace")
-    return ""

@@ -5,12 +5,14 @@ from pathlib import PurePath
 from typing import Any
 
 from webtools_gui.model.errors import Failure, FailureKind
+from webtools_gui.redaction.source_code import without_common_passwords
 
 Keys = dict[str, Any]
 """An operation's JSON, less the element that it names."""
 
 _LINES_AROUND = 6
 _LONGEST_LINE = 300
+_LAST_WORD = re.compile(r"""[^\s"'`]+$""")
 _BARE = {
     "goBack": "Back",
     "goForward": "Forward",
@@ -107,4 +109,11 @@ def code_around(source: str, line: int) -> dict[str, Any]:
     """The fields of a `ProgramCall` that show a line of a source file."""
     first = max(1, line - _LINES_AROUND)
     lines = source.split("\n")[first - 1 : line + _LINES_AROUND]
-    return {"code": tuple(each.rstrip("\r")[:_LONGEST_LINE] for each in lines), "first_line": first}
+    shown = without_common_passwords("\n".join(map(_shortened, lines))).split("\n")
+    return {"code": tuple(shown), "first_line": first}
+
+
+def _shortened(line: str) -> str:
+    """A long line loses the whole word at the cut, as half a secret is not masked."""
+    line = line.rstrip("\r")
+    return line if len(line) <= _LONGEST_LINE else _LAST_WORD.sub("", line[:_LONGEST_LINE])

@@ -1,6 +1,7 @@
 """Playwright's `trace.zip`, as a run to inspect and a sequence to replay."""
 
 import base64
+import math
 import re
 from bisect import bisect_left, bisect_right
 from contextlib import suppress
@@ -11,6 +12,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from webtools_gui.browser.observe.markdown import render
+from webtools_gui.browser.observe.visible import shows_secret, without_screenshot
 from webtools_gui.exchange.archive import Archive
 from webtools_gui.exchange.importers.common import ImportedRun
 from webtools_gui.exchange.playwright.calls import (
@@ -23,6 +25,7 @@ from webtools_gui.exchange.playwright.calls import (
 from webtools_gui.exchange.playwright.selectors import fingerprint_of_selector, spell_locator, target_of
 from webtools_gui.exchange.playwright.trace_events import Event, Trace, TracedCall
 from webtools_gui.exchange.playwright.trace_pages import PageReader, TracedPage
+from webtools_gui.exchange.playwright.trace_secrets import secrets_in_trace, typed_secret
 from webtools_gui.exchange.sequences import sequence_of
 from webtools_gui.matching.healing import nearest
 from webtools_gui.model.activity import Activity, ConsoleEntry, RequestEntry
@@ -36,7 +39,9 @@ from webtools_gui.model.snapshot import Box, ContentFormat, Effect, Snapshot
 from webtools_gui.model.target import LocatorKind, Target
 from webtools_gui.model.text import shorten
 from webtools_gui.redaction.credentials import mask_credentials
+from webtools_gui.redaction.finding import Found
 from webtools_gui.redaction.masker import map_text
+from webtools_gui.redaction.names import Kind
 from webtools_gui.redaction.sequences import TypedPasswords
 
 _MOST_ENTRIES = 400
@@ -72,6 +77,10 @@ class _TraceImporter:
         self._times = [time for time, _ in trace.happenings]
         self._source = cache(trace.source)
         self._passwords = TypedPasswords(Sequence())
+        self._typed: dict[float, Found] = {}
+        """What each call typed into a secret field, by its start."""
+        self._first_readable = math.inf
+        """When a secret was first typed into a field that shows it."""
 
     def read(self) -> tuple[ImportedRun, Sequence]:
         calls = sorted(
@@ -81,7 +90,16 @@ class _TraceImporter:
         acts = [(call, *act) for call in calls if (act := self._act_of(call))]
         if not acts:
             raise FileFormatError("The trace holds no action on a page")
-        self._passwords = TypedPasswords(Sequence(steps=tuple(SequenceStep.literal(act[1]) for act in acts)))
+        literal = Sequence(steps=tuple(SequenceStep.literal(act[1]) for act in acts))
+        self._typed = {
+            call.start: found
+            for call, operation, _, page in acts
+            if (found := typed_secret(call, operation, page))
+        }
+        shown = secrets_in_trace(self._trace, self._source)
+        self._passwords = TypedPasswords(literal, [*self._typed.values(), *shown])
+        readable = (start for start, (kind, _) in self._typed.items() if kind != Kind.PASSWORD)
+        self._first_readable = min(readable, default=math.inf)
         bounds = [0, *(call.start for call, *_ in acts[1:]), float("inf")]
         for at, each in enumerate(acts):
             following = acts[at + 1][0] if at + 1 < len(acts) else None
@@ -99,8 +117,12 @@ class _TraceImporter:
             "stop_reason": None if error else StopReason.STOPPED,
         }
         self._imported.run = Run.model_validate(dict(self._imported.run) | header)
+        # A secret may stay in the sequence only if every export would know it again from the sequence alone.
+        known_again = TypedPasswords(literal).mask_operation
         unmasked = [
             step.model_copy(update={"decision": Act(operation=act[1])})
+            if Act(operation=known_again(act[1])) == step.decision
+            else step
             for step, act in zip(steps, acts, strict=True)
         ]
         return self._imported, sequence_of(self._imported.run, unmasked)
@@ -178,7 +200,7 @@ class _TraceImporter:
         step = Step(
             number=len(self._imported.steps) + 1,
             source=Source.OUTSIDE,
-            decision=Act(operation=self._passwords.mask_operation(operation)),
+            decision=Act(operation=self._masked_operation(call, operation)),
             started_at=datetime.fromtimestamp(seconds, UTC),
             before=self._store_page(page, call, call.start, operation.element_index),
             after=self._store_page(after, call, end if later else min(end + _DRAWN_MS, span[1])),
@@ -189,6 +211,12 @@ class _TraceImporter:
             ),
         )
         self._imported.steps.append(step)
+
+    def _masked_operation(self, call: TracedCall, operation: BrowserOperation) -> BrowserOperation:
+        if typed := self._typed.get(call.start):
+            last_keys = (operation.value or "").removeprefix(typed[1])
+            return operation.model_copy(update={"value": self._passwords.mask_typed(typed[1]) + last_keys})
+        return self._passwords.mask_operation(operation)
 
     def _program_call(
         self,
@@ -225,6 +253,7 @@ class _TraceImporter:
         picture = self._trace.picture(shown[0][1]) if shown else None
         if page is None and picture is None:
             return None
+        may_show_secret = page is None and time >= self._first_readable
         page = page or TracedPage("")
         elements, markup = list(page.elements), self._mask("\n".join(page.lines[:-1]))
         if used and call.box:
@@ -239,6 +268,8 @@ class _TraceImporter:
             screenshot=base64.b64encode(picture).decode() if picture else None,
             viewport=self._viewport_of(call) or (0, 0),
         )
+        if picture and self._passwords and (may_show_secret or shows_secret(snapshot)):
+            snapshot = without_screenshot(snapshot)
         return self._imported.blobs.add_page(snapshot)
 
     def _viewport_of(self, call: TracedCall) -> tuple[int, int] | None:
@@ -288,7 +319,10 @@ def _activity_of(happenings: list[Event]) -> Activity:
         elif event.get("method") == "pageError":
             error = event["params"]["error"].get("error", {})
             console.append(
-                ConsoleEntry(level="pageerror", text=(error.get("stack") or error.get("message", ""))[:2000])
+                ConsoleEntry(
+                    level="pageerror",
+                    text=mask_credentials((error.get("stack") or error.get("message", ""))[:2000]),
+                )
             )
         elif event["type"] == "resource-snapshot":
             requests.append(_request_of(event["snapshot"]))

@@ -12,6 +12,7 @@ from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.target import Fingerprint
 from webtools_gui.model.text import shorten
+from webtools_gui.redaction.fields import kind_of_markup
 
 MAX_NODES = 30_000_000
 """For all the pages of a trace, and as each repeats parts of the earlier ones."""
@@ -210,6 +211,7 @@ def _add_element(page: TracedPage, node: _Node, label: _Node | None, base: str) 
     )
     is_ticked = kind in ("checkbox", "radio")
     value = chosen or (given.get("__playwright_value_") if is_field and not is_ticked else None)
+    is_secret = node.tag == "input" and kind_of_markup(given, own_words) is not None
     element = Element(
         index=len(page.elements) + 1,
         tag=node.tag,
@@ -219,11 +221,11 @@ def _add_element(page: TracedPage, node: _Node, label: _Node | None, base: str) 
         href=resolve(base, given["href"]) if node.tag == "a" and "href" in given else None,
         name=given.get("name"),
         placeholder=given.get("placeholder"),
-        value="••••••••" if value and kind == "password" else value or None,
+        value="••••••••" if value and is_secret else value or None,
         options=tuple(each.words() for each in options),
         checked=given.get("__playwright_checked_") == "true" if is_ticked else None,
         disabled="disabled" in given,
-        secret=kind == "password",
+        secret=is_secret,
     )
     page.elements.append(element)
     named = {

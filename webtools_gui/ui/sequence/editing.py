@@ -11,6 +11,7 @@ from webtools_gui.model.operation import SPECS, BrowserOperation, FormField, Hol
 from webtools_gui.model.sequence import SequenceStep
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.text import quote, shorten
+from webtools_gui.redaction.fields import kind_of_target
 from webtools_gui.redaction.sequences import mask_sequence
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.operations.drafting import fitting, parts_of
@@ -59,7 +60,7 @@ class _ElementRows:
             self.rows[f"Element{suffix}"] = column(self._element, card)
         if takes_value:
             self.rows[f"Value{suffix}"] = self._value
-        if holder.target and holder.target.fingerprint and holder.target.fingerprint.type == "password":
+        if kind_of_target(holder.target):
             self._value.textEdited.connect(self._hide_password)
         self._shown = self._value.text()
 
