@@ -139,9 +139,7 @@ async def test_an_export_sends_the_sessions_headers_or_says_that_it_cannot(cdp_u
     async with w.attach(options=options, cdp_url=cdp_url) as session:
         await session.start(site.page("Hello"))
         script, csharp = await session.export(), await session.export("webtools-csharp")
-    assert not script.problems and re.search(
-        rf'add_access\(\s*page,\s*"{site.url}",[^)]*"X-Key"', script.text
-    )
+    assert not script.problems and re.search(rf'let_in\(\s*page,\s*"{site.url}",[^)]*"X-Key"', script.text)
     (problem,) = csharp.problems
     assert site.url in problem.message and "tulip-9" not in script.text + csharp.text + problem.message
 
