@@ -1,5 +1,6 @@
 """A program written against a release keeps working: its names may be added to, never taken or changed."""
 
+from tests.released.manual import as_shown, is_shown, signature_of
 import inspect
 import json
 from inspect import Parameter
@@ -10,12 +11,6 @@ import pytest
 from tests.released.surface import surface
 
 RELEASES = sorted((Path(__file__).parent / "released").glob("*.json"))
-
-
-def signature_of(shape):
-    names = {}
-    exec(f"def function{shape.removeprefix('async ')}: pass", names)
-    return inspect.signature(names["function"])
 
 
 def calls_of(signature):
@@ -32,6 +27,8 @@ def calls_of(signature):
 
 def still_holds(old, new):
     """Whether all that could be done with the old shape means the same with the new one."""
+    if old == "class":
+        return new is not None
     if old == new or new is None or "(" not in old or "(" not in new:
         return old == new
     before, after = signature_of(old), signature_of(new)
@@ -61,6 +58,13 @@ def test_all_that_was_released_is_still_there(release):
         if not still_holds(shape, now.get(name))
     ]
     assert not broken, "\n".join(broken)
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
+def test_a_release_promises_only_what_the_manual_shows(release):
+    released = json.loads(release.read_text(encoding="utf-8"))
+    assert [name for name in released if not is_shown(name)] == []
+    assert {name: as_shown(name, shape) for name, shape in released.items()} == released
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,6 @@
-"""All that a user's program can lean on, as a flat table from a name to its shape.
+"""All that a program can reach, as a flat table from a name to its shape.
 
-A shape is a word, such as `attribute`, or a signature. A release adds its table to this folder:
-
-    python -m tests.released.surface > tests/released/VERSION.json
+A shape is a word, such as `attribute`, or a signature.
 """
 
 import ast
@@ -27,14 +25,10 @@ from webtools_gui.mcp.tools import schema_of, tools
 from webtools_gui.ui.app import main as window_main
 
 DOCUMENTED = {
-    "agent.asking": "Answer ask_aside prompt_for with_texts",
-    "agent.events": "Event Listener Noticed PageObserved RunOpened Status StatusChanged StepSaved",
-    "cli": "main",
-    "stores.backend": "Backend Blocking Entries HEADER HOLDER MAX_ENTRIES MAX_WRITE_BYTES in_thread",
-    "stores.urls": "",
-    "ui.app": "main",
+    "agent.asking": "ask_aside",
+    "agent.events": "Noticed PageObserved RunOpened StatusChanged StepSaved",
 }
-"""The modules that the manual or an installed command names, each with its public names."""
+"""The modules that the manual names, each with the names that it shows there."""
 
 _PROTOCOLS = ("__aenter__", "__aexit__", "__enter__", "__exit__", "__len__", "__iter__", "__bool__")
 
@@ -96,7 +90,7 @@ def _constructor(kind):
 
 def _members(name, kind):
     if issubclass(kind, enum.Enum):
-        yield from ((f"{name}.{member.name}", f"= {member.value}") for member in kind)
+        yield from ((f"{name} {member.value}", "choice") for member in kind)
         return
     for member in _attributes(kind):
         if not member.startswith("_"):
@@ -199,7 +193,3 @@ def _schema(name, schema):
     yield from ((f"{name} {choice}", "choice") for choice in schema.get("enum", ()))
     if "items" in schema:
         yield from _schema(f"{name}[]", schema["items"])
-
-
-if __name__ == "__main__":
-    print(json.dumps(surface(), indent=0))
