@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import json
+import threading
 
 import pytest
 
@@ -163,3 +164,23 @@ async def test_the_browsers_own_request_for_an_icon_is_no_error_of_the_page(sess
     async with page.expect_console_message(lambda message: message.location["url"].endswith("/favicon.ico")):
         await page.goto(site.page("<img src=/missing.png>"))
     assert [entry.level for entry in session.take_activity().console] == ["error"]
+
+
+async def test_cancelling_the_capture_of_state_opens_no_tab(session, site):
+    released = threading.Event()
+    site.route("/held", lambda request: (200, {}, str(released.wait())))
+    await session.start(site.page("<p>Here"))
+    async with session.borrow_page() as page:
+        # A blocked page keeps Playwright in the middle of reading its storage.
+        ask = "call = new XMLHttpRequest(); call.open('GET', '/held', false); call.send()"
+        blocked = asyncio.ensure_future(page.evaluate(ask))
+    await asyncio.to_thread(site.wait_for, "/held")
+    capture = asyncio.ensure_future(session.capture_state())
+    for _ in range(5):
+        await page.context.cookies()
+    capture.cancel()
+    await asyncio.wait([capture])
+    released.set()
+    await blocked
+    await (await page.context.new_page()).close()  # Any page that was asked for earlier has now opened.
+    assert page.context.pages == [page]

@@ -1,5 +1,6 @@
 """Taking a page's state, and putting it back."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -20,7 +21,8 @@ async def capture(context: WatchedContext) -> BrowserState:
     secrets, documents = context.secrets, context.observer.documents
     storage: dict[str, Any] = {"cookies": [], "origins": []}
     if isinstance(context, OwnedContext):  # Playwright opens a page of its own to read the storage.
-        storage = dict(await context.tabs.context.storage_state())
+        # If that call is cancelled halfway, the page stays behind as a blank tab.
+        storage = dict(await asyncio.shield(context.tabs.context.storage_state()))
     state = BrowserState(url=context.observer.snapshot.url, storage=storage)
     if documents:
         world = documents[0].world
