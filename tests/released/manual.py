@@ -35,7 +35,10 @@ def signature_of(shape):
 
 @functools.cache
 def _text():
-    pages = [ROOT / "README.md", *(each for each in ROOT.glob("docs/*.md") if each.name not in FOR_DEVELOPERS)]
+    pages = [
+        ROOT / "README.md",
+        *(each for each in ROOT.glob("docs/*.md") if each.name not in FOR_DEVELOPERS),
+    ]
     return "\n".join(page.read_text(encoding="utf-8") for page in pages)
 
 

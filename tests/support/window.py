@@ -171,7 +171,7 @@ class Person:
     async def click_box(self, words, *, double=False):
         """Click an element on the screenshot."""
         canvas = self.context.part(ScreenshotPanel).canvas
-        point = canvas.rect_of(self.index_of(words)).center()
+        point = (await until(lambda: canvas.rect_of(self.index_of(words)))).center()
         (self.qtbot.mouseDClick if double else self.qtbot.mouseClick)(canvas.viewport(), LEFT, pos=point)
         await self.settle()
 

@@ -27,7 +27,7 @@ _AFTER_A_STEP_SECONDS = 0.5
 """Steps that follow each other sooner show their own screenshots, and need no other picture."""
 _WORKING_SHARE = 0.07
 """The most of an agent's time that may go to showing pictures, however slow the window is."""
-_TROUBLE = (OperationError, PlaywrightError, TimeoutError)
+_PAGE_ERRORS = (OperationError, PlaywrightError, TimeoutError)
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Screencast:
         is_working: Callable[[], bool],
         on_loss: Callable[[], None] = lambda: None,
     ) -> None:
-        """`on_loss` is called when the tab of the last picture has gone, and that no other is left."""
+        """`on_loss` is called when the tab of the last picture has gone and no other is left."""
         self.session = session
         self.most_pixels = (1280, 800)
         """The browser scales a picture down to fit."""
@@ -66,6 +66,7 @@ class Screencast:
         self._is_working = is_working
         self._on_loss = on_loss
         self._shown: str | None = None
+        self._lacks_boxes = False
         self._renewed = asyncio.Event()
 
     def renew(self) -> None:
@@ -73,7 +74,7 @@ class Screencast:
         self._renewed.set()
 
     async def run(self) -> None:
-        """Deliver frames. Until it is cancelled. It takes no lock, so no step waits for it."""
+        """Deliver frames until cancelled. It takes no lock, so no step waits for it."""
         while True:
             context = self.session.open_context
             if self._renewed.is_set():
@@ -98,7 +99,7 @@ class Screencast:
         arrived: asyncio.Future[dict[str, Any]] = asyncio.get_running_loop().create_future()
 
         def receive(picture: dict[str, Any]) -> None:
-            if picture["data"] == self._shown:
+            if picture["data"] == self._shown and not self._lacks_boxes:
                 context.events.spawn(
                     tab.cdp.send("Page.screencastFrameAck", {"sessionId": picture["sessionId"]})
                 )
@@ -126,13 +127,15 @@ class Screencast:
         seen, about = context.observer.handles, picture["metadata"]
         size = round(about["deviceWidth"]), round(about["deviceHeight"])
         frame, is_tracked = LiveFrame(base64.b64decode(picture["data"]), size), False
-        with suppress(*_TROUBLE):
-            async with asyncio.timeout(_TRACKING_SECONDS):  # `wait_for` can swallow a cancellation.
+        deadline = asyncio.timeout(_TRACKING_SECONDS)
+        with suppress(*_PAGE_ERRORS):
+            async with deadline:  # `wait_for` can swallow a cancellation.
                 await _track(context, frame)
             is_tracked = True
         began = time.perf_counter()
         if seen is context.observer.handles:
-            self._shown = picture["data"]
+            # A still page sends no other picture, so one whose boxes came too late is asked for again.
+            self._shown, self._lacks_boxes = picture["data"], deadline.expired()
             if not is_tracked and context.secrets.masker:
                 frame.jpeg = b""  # A document that has not been read may show a secret anywhere.
             self._show(frame)
