@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import os
 import sys
 from pathlib import Path
@@ -34,6 +35,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if BROWSER_FIXTURES.intersection(item.fixturenames):
             item.add_marker("browser")
+
+
+def pytest_collection_finish():
+    """The collector would go through all that the tests import, again and again."""
+    gc.freeze()
+    gc.set_threshold(10_000, 10, 200)
 
 
 @pytest.fixture(autouse=True)

@@ -1,16 +1,19 @@
-"""Drives a run, and kills its process at a named point. Arguments: site, browser, store, sink, point."""
+"""Drives a run, and kills its process at a named point. Arguments: site, browser, store, sink."""
 
 import asyncio
+import importlib
 import os
 import signal
 import sys
 from urllib.request import urlopen
 
 import webtools_gui as w
+from tests.support.forking import serve
 from tests.support.scripted import Scripted, click, fill
 from webtools_gui.agent.events import StepSaved
 
-site_url, cdp_url, store_url, sink_path, point = sys.argv[1:]
+site_url, cdp_url, store_url, sink_path = sys.argv[1:]
+point = None
 PLAN = [
     w.Extract(records=[{"n": 1}, {"n": 2}]),
     w.Follow(url="/form"),
@@ -41,7 +44,7 @@ def listen(event):
         reach(f"{'recorded' if event.step.outcome else 'persisted'} {event.step.number}")
 
 
-async def main():
+async def drive():
     builder = w.AgentEngineBuilder.start(site_url, "order").with_cdp_url(cdp_url).with_listener(listen)
     builder.with_brain(Scripted(*[next_of_plan] * 20, tokens=10)).with_run_store(store_url).with_run_id(
         "doomed"
@@ -50,4 +53,13 @@ async def main():
     await (await builder.build()).run()
 
 
-asyncio.run(main())
+def main(last_point):
+    global point
+    point = last_point
+    asyncio.run(drive())
+
+
+# Importing a database's client takes longer than a run lives.
+backend = store_url.partition(":")[0]
+importlib.import_module(f"webtools_gui.stores.{backend}")
+serve(main)

@@ -66,7 +66,7 @@ async def test_a_failure_goes_to_the_brain_and_the_run_goes_on(builder):
     assert "404" in brain.states[2].last_outcome.error
 
 
-async def test_the_decision_is_stored_before_the_server_hears_of_it(builder, site):
+async def test_the_decision_is_stored_before_the_server_receives_it(builder, site):
     seen = []
     builder.with_listener(
         lambda event: (

@@ -1,12 +1,11 @@
-import asyncio
 import json
+import os
 import signal
-import sys
-from pathlib import Path
 
 import pytest
 
 import webtools_gui as w
+from tests.support.forking import fork_server
 from tests.support.scripted import statuses
 
 POINTS = [
@@ -25,21 +24,18 @@ POINTS = [
 async def test_a_run_killed_at_each_point_loses_and_doubles_nothing(
     stall, site, cdp_url, durable_store_url, tmp_path
 ):
-    sink, loop = tmp_path / "records.jsonl", asyncio.get_running_loop()
+    sink = tmp_path / "records.jsonl"
 
     def take_order(request):
-        loop.call_soon_threadsafe(process.kill)
+        os.kill(runs.pid, signal.SIGKILL)
         site.closing.wait()
         return 200, {}, ""
 
     site.route("/order", take_order)
     site.route("/orders", lambda request: (200, {}, str(len(site.received("/order")))))
-    for point in POINTS:
-        arguments = ("-m", "tests.agent.doomed_run", site.url, cdp_url, durable_store_url, sink, point)
-        process = await asyncio.create_subprocess_exec(
-            sys.executable, *arguments, cwd=Path(__file__).parents[2]
-        )
-        assert await process.wait() == -signal.SIGKILL, point
+    async with fork_server("tests.agent.doomed_run", site.url, cdp_url, durable_store_url, sink) as runs:
+        for point in POINTS:
+            assert await runs.run(point) == -signal.SIGKILL, point
 
     engine = await w.AgentEngineBuilder.resume("doomed").with_run_store(durable_store_url).build()
     result = await engine.run()

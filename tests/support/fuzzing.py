@@ -20,6 +20,8 @@ from webtools_gui.exchange.opening import open_file
 ROUNDS = 200
 CPU_SECONDS = 60
 MEMORY_BYTES = 2**30
+WEIGHTS = {".json": 1, ".jsonl": 2, ".trace": 6, ".network": 2, ".stacks": 1}
+"""How often each kind of entry in a zip is the damaged one. All are JSON, or lines of it."""
 ODD_VALUES = [
     *(
         None,
@@ -65,11 +67,13 @@ def with_odd_values(data, chance):
 def with_odd_entries(data, chance):
     """A sound zip, so that the damage gets past its checksums."""
     with zipfile.ZipFile(BytesIO(data)) as old, zipfile.ZipFile(packed := BytesIO(), "w") as new:
-        victim = chance.choice(["manifest.json", "steps.jsonl", "steps.jsonl"])
+        victim = chance.choice(
+            [name for name in old.namelist() for _ in range(WEIGHTS.get(Path(name).suffix, 0))]
+        )
         for name in old.namelist():
             content = old.read(name)
             if name == victim:
-                parts = content.splitlines() if name == "steps.jsonl" else [content]
+                parts = [content] if name.endswith(".json") else content.splitlines()
                 place = chance.randrange(len(parts))
                 parts[place] = with_odd_values(json.loads(parts[place]), chance)
                 content = b"\n".join(parts)

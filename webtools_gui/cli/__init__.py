@@ -1,5 +1,6 @@
 """The `webtools` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -77,6 +78,9 @@ app.command()(doctor.doctor)
 
 
 def main() -> None:
+    gc.set_threshold(
+        10_000, 10, 200
+    )  # With the default, collecting takes a fifth of the time of the imports.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows gives a file or a pipe its old code page, which lacks most of what pages say.

@@ -84,8 +84,7 @@ def older_click(xpath):
     return entry_of(read_browser_use_history({"history": [item]}, "old")[1].steps[0])
 
 
-# Each row is its steps and, if the last must fail, what the failure says. Those that pass share rows, since
-# each row starts a browser for each format.
+# Each row is its steps and, if the last must fail, what the failure says.
 TABLE = {
     "text in any case": (
         [
@@ -150,18 +149,23 @@ TABLE = {
     "a value in another case": ([expect("Value", "aDA", Target=NAME, TimeoutMs=300)], "aDA"),
     "words of two tabs": ([*OPEN_TABS, switch("birch")], "Several tabs match"),
 }
-each_row = pytest.mark.parametrize(("steps", "failure"), TABLE.values(), ids=TABLE)
+FAILING = {name: row for name, row in TABLE.items() if row[1]}
 
 
 @pytest.fixture
-def steps_on_page(site, steps):
+def opening(site):
     site.page("About Birch", "/birch", title="Birch")
     site.page("About Bark", "/bark", title="Birch bark")
     site.page(FIELDS, "/fields")
-    return sequence({"Type": "Navigate", "Value": site.page(PAGE, "/Shop")}, *steps)
+    return {"Type": "Navigate", "Value": site.page(PAGE, "/Shop")}
 
 
-@each_row
+@pytest.fixture
+def steps_on_page(opening, steps):
+    return sequence(opening, *steps)
+
+
+@pytest.mark.parametrize(("steps", "failure"), TABLE.values(), ids=TABLE)
 async def test_a_replay(steps_on_page, failure, options, cdp_url):
     async with w.Workbench(options, store="memory:", cdp_url=cdp_url) as bench:
         replay = Replay(bench, steps_on_page)
@@ -172,9 +176,16 @@ async def test_a_replay(steps_on_page, failure, options, cdp_url):
     assert all(failure in error for error in errors.values())
 
 
-@each_row
 @pytest.mark.parametrize("name", scripts.RUNNABLE_FORMATS)
-def test_a_script(steps_on_page, failure, name, tmp_path):
+def test_a_script_passes_the_rows_that_a_replay_passes(opening, name, tmp_path):
+    """They share a script, since each script starts a browser."""
+    steps = [step for steps, failure in TABLE.values() if not failure for step in (opening, *steps)]
+    assert_ends_with(None, scripts.run_script(sequence(*steps), name, tmp_path))
+
+
+@pytest.mark.parametrize(("steps", "failure"), FAILING.values(), ids=FAILING)
+@pytest.mark.parametrize("name", scripts.RUNNABLE_FORMATS)
+def test_a_script_fails_where_a_replay_fails(steps_on_page, failure, name, tmp_path):
     assert_ends_with(failure, scripts.run_script(steps_on_page, name, tmp_path))
 
 

@@ -118,28 +118,6 @@ def test_a_script_stays_for_data_that_is_sent_late_and_goes_on_if_none_is(site, 
     assert tour.effects_on(site)["events"] == ["late"]
 
 
-@pytest.mark.parametrize("name", ["playwright-python", "playwright-ts", "webtools-python"])
-def test_a_recipe_gives_the_same_records_in_each_language(site, name, tmp_path):
-    url = site.page(
-        """<dl><dt><a href=oak style="text-transform: uppercase">Old  oak</a>
-        <dd><i>tall</i><i>slow</i> $1,200.50</dl>
-        <dl><dt><a>Fern</a><dd>free</dl>""",
-        "/trees",
-    )
-    fields = [
-        {"Name": "name", "Selector": "a", "AsWritten": True},
-        {"Name": "link", "Selector": "a", "Attribute": "href"},
-        {"Name": "tags", "Selector": ":scope ~ dd i", "Many": True},
-        {"Name": "price", "Selector": ":scope ~ dd", "Pattern": r"\$([\d,.]+)", "Number": True},
-    ]
-    extract = {"Type": "Extract", "Recipe": {"Items": "dt", "Fields": fields}}
-    sequence = sequence_from({"Type": "Navigate", "Value": url}, extract)
-    assert records_in(scripts.succeeded(scripts.run_script(sequence, name, tmp_path))) == [
-        {"name": "Old oak", "link": f"{site.url}/oak", "tags": ["tall", "slow"], "price": 1200.5},
-        {"name": "Fern", "link": None, "tags": [], "price": None},
-    ]
-
-
 def test_the_scripts_pass_their_languages_checks(sequence, tmp_path):
     for name in scripts.RUNNABLE_FORMATS:
         scripts.write_script(sequence, name, tmp_path, "as_" + name.replace("-", "_"))
@@ -163,34 +141,61 @@ def test_a_script_neither_sleeps_nor_counts_elements(sequence, name):
     )
 
 
-@pytest.mark.parametrize("name", ["playwright-python", "playwright-ts", "webtools-python"])
-def test_a_script_follows_the_area_of_an_image_map(site, name, tmp_path):
+def image_map_steps(site):
     url = site.page(
         """<img width=99 height=99 usemap=#m src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
-        <map name=m><area alt=Help coords=0,0,20,20 href=/help></map>"""
+        <map name=m><area alt=Help coords=0,0,20,20 href=/help></map>""",
+        "/map",
     )
     area = {"Locators": [{"Kind": "Css", "Value": "area"}], "Fingerprint": {"Tag": "area", "Text": "Help"}}
-    click = {"Type": "Click", "Target": area, "Effects": ["Navigated"]}
-    scripts.succeeded(
-        scripts.run_script(sequence_from({"Type": "Navigate", "Value": url}, click), name, tmp_path)
+    return [{"Type": "Navigate", "Value": url}, {"Type": "Click", "Target": area, "Effects": ["Navigated"]}]
+
+
+async def identical_button_steps(site, cdp_url):
+    buttons = "".join(f"<div><button onclick=\"ask('/button{at}')\">Go</button></div>" for at in range(3))
+    url = site.page(buttons + SYNCHRONOUS_ASK, "/identical")
+    async with w.attach(options=OPTIONS, window=False, cdp_url=cdp_url, store="memory:") as session:
+        await session.start(url)
+        asked = [w.BrowserOperation(type="Click", element_index=index) for index in (3, 1, 2)]
+        clicks = [(await session.prepare(each)).by_target().model_dump(mode="json") for each in asked]
+    return [{"Type": "Navigate", "Value": url}, *clicks]
+
+
+def recipe_steps(site):
+    url = site.page(
+        """<dl><dt><a href=oak style="text-transform: uppercase">Old  oak</a>
+        <dd><i>tall</i><i>slow</i> $1,200.50</dl>
+        <dl><dt><a>Fern</a><dd>free</dl>""",
+        "/trees",
     )
-    assert site.received("/help")
+    fields = [
+        {"Name": "name", "Selector": "a", "AsWritten": True},
+        {"Name": "link", "Selector": "a", "Attribute": "href"},
+        {"Name": "tags", "Selector": ":scope ~ dd i", "Many": True},
+        {"Name": "price", "Selector": ":scope ~ dd", "Pattern": r"\$([\d,.]+)", "Number": True},
+    ]
+    extract = {"Type": "Extract", "Recipe": {"Items": "dt", "Fields": fields}}
+    return [{"Type": "Navigate", "Value": url}, extract]
+
+
+@pytest.fixture(scope="module")
+def special_cases(shared_site, cdp_url):
+    """They share a sequence, since each script starts a browser."""
+    identical = asyncio.run(identical_button_steps(shared_site, cdp_url))
+    return sequence_from(*image_map_steps(shared_site), *identical, *recipe_steps(shared_site))
 
 
 @each_format
-def test_twins_that_only_their_order_tells_apart_are_named_by_it(name, site, cdp_url, tmp_path):
-    clicks = "".join(f"<div><button onclick=\"ask('/twin{at}')\">Go</button></div>" for at in range(3))
+def test_a_script_handles_an_image_map_identical_buttons_and_a_recipe(site, special_cases, name, tmp_path):
+    printed = scripts.succeeded(scripts.run_script(special_cases, name, tmp_path))
 
-    async def record():
-        async with w.attach(options=OPTIONS, window=False, cdp_url=cdp_url) as session:
-            await session.start(url)
-            asked = [w.BrowserOperation(type="Click", element_index=index) for index in (3, 1, 2)]
-            return [(await session.prepare(each)).by_target().model_dump(mode="json") for each in asked]
-
-    url = site.page(clicks + SYNCHRONOUS_ASK)
-    taken = sequence_from({"Type": "Navigate", "Value": url}, *asyncio.run(record()))
-    assert "nth-of-type" not in export(taken, name).text
-    scripts.succeeded(scripts.run_script(taken, name, tmp_path))
-    assert [each.path for each in site.requests if "twin" in each.path] == ["/twin2", "/twin0", "/twin1"]
+    assert site.received("/help")
+    assert "nth-of-type" not in export(special_cases, name).text
+    clicked = [each.path for each in site.requests if "button" in each.path]
+    assert clicked == ["/button2", "/button0", "/button1"]
+    assert records_in(printed) == [
+        {"name": "Old oak", "link": f"{site.url}/oak", "tags": ["tall", "slow"], "price": 1200.5},
+        {"name": "Fern", "link": None, "tags": [], "price": None},
+    ]
     if name in scripts.PYTHON_FORMATS:
         scripts.check_with_ruff(tmp_path)
