@@ -1,13 +1,12 @@
 """A program written against a release keeps working: its names may be added to, never taken or changed."""
 
-from tests.released.manual import as_shown, is_shown, signature_of
-import inspect
 import json
 from inspect import Parameter
 from pathlib import Path
 
 import pytest
 
+from tests.released.manual import as_shown, is_shown, signature_of
 from tests.released.surface import surface
 
 RELEASES = sorted((Path(__file__).parent / "released").glob("*.json"))

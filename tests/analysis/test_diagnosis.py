@@ -103,7 +103,7 @@ async def test_a_value_that_is_not_on_the_page(findings):
     assert (finding.steps, finding.message) == ((2,), 'Extracted, but not on the page: price "$77".')
 
 
-async def test_the_wrong_twin(findings):
+async def test_the_wrong_row(findings):
     [finding] = await findings(click("Basket"), click("Birch"), goal="Remove the Maple from the basket")
     assert (finding.kind, finding.steps) == ("wrong_twin", (2,))
     assert "Birch" in finding.message.partition("but")[0]

@@ -69,9 +69,9 @@ async def test_json_among_words_is_read_however_it_was_asked_for(server, state, 
 
 
 @pytest.mark.parametrize("model", HOSTED)
-async def test_passing_faults_are_retried_and_each_attempt_is_a_call(server, state, calls, waits, model):
-    faults = [Failure(429, "Slow down", {"Retry-After": "7"}), Failure(500), Failure(503), b"<html>Proxy"]
-    assert await brain_for(server, *faults, act("Click", 1), model=model).decide(state) == CLICK
+async def test_transient_errors_are_retried_and_each_attempt_is_a_call(server, state, calls, waits, model):
+    recoveries = [Failure(429, "Slow down", {"Retry-After": "7"}), Failure(500), Failure(503), b"<html>Proxy"]
+    assert await brain_for(server, *recoveries, act("Click", 1), model=model).decide(state) == CLICK
 
     assert [call.reply for call in calls] == server.replies
     assert len(server.requests) == 5
@@ -190,7 +190,7 @@ async def test_a_server_that_is_down_is_named(state):
             await LlmBrain("small", model_url=url).check_connection()
 
 
-async def test_cancelling_is_not_a_fault(server, state):
+async def test_cancelling_is_not_an_error(server, state):
     task = asyncio.create_task(brain_for(server, HANG).decide(state))
     await asyncio.to_thread(server.wait_for, "/v1/chat/completions")
     task.cancel()

@@ -217,7 +217,7 @@ async def test_openrouter_with_no_endpoint_for_a_schema_or_tools_is_asked_for_te
         (Failure(501, "This server does not do that"), "refused the request"),
     ],
 )
-async def test_a_refusal_that_nothing_mends_fails_at_once(server, state, failure, words):
+async def test_a_refusal_that_nothing_fixes_fails_at_once(server, state, failure, words):
     with pytest.raises(w.BrainError, match=words):
         await brain_for(server, failure, model="openai-compatible:llama3-groq-tool-use").decide(state)
     assert len(server.requests) == 1

@@ -41,7 +41,7 @@ async def test_the_loop_is_found_and_a_hint_gets_past_the_banner(bench, go_wrong
 
 
 @pytest.mark.parametrize("by", ["hint", "decision"])
-async def test_the_wrong_twin_is_found_and_a_fork_removes_the_right_row(bench, go_wrong, by):
+async def test_the_wrong_row_is_found_and_a_fork_removes_the_right_row(bench, go_wrong, by):
     _, (finding,) = await go_wrong(TWIN)
     assert finding.steps == (2,) and "Birch" in finding.message and "Maple" in bench.snapshot.content
     if by == "hint":

@@ -10,7 +10,6 @@ import enum
 import importlib
 import inspect
 import io
-import json
 import re
 import textwrap
 import typing

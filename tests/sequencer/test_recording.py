@@ -263,7 +263,7 @@ WAY_TO_FERNS = [(60, 15), (180, 15), (300, 15)]
 AWAY = (600, 400)
 
 
-async def test_a_click_in_a_menu_counts_though_the_hand_moves_on_at_once(bench, site, person):
+async def test_a_click_in_a_menu_counts_though_the_mouse_moves_on_at_once(bench, site, person):
     await person.sit_down(site.page(NESTED_MENUS))
     hand = LiveInput(await bench.session(), person.recording, person.told.append)
     for point in WAY_TO_FERNS:

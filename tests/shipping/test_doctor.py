@@ -27,7 +27,7 @@ def test_with_no_browser_it_names_the_command_that_fetches_one(downloads):  # no
     assert "made-up-key" not in str(found)
 
 
-def test_each_fault_is_named_with_its_remedy(tmp_path):
+def test_each_failure_is_named_with_its_remedy(tmp_path):
     (in_the_way := tmp_path / "file").touch()
     (tmp_path / "libxcb-cursor.so.0").write_text("not a library")
     found = doctor(

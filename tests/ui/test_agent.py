@@ -100,7 +100,7 @@ async def test_no_button_of_the_first_screen_is_clipped(window):
         assert [each.text() for each in buttons if each.width() < each.sizeHint().width()] == []
 
 
-async def test_the_first_keys_go_to_a_control_in_sight_and_then_to_the_goal(window, shop):
+async def test_the_first_keys_go_to_a_control_in_view_and_then_to_the_goal(window, shop):
     async with window() as person:
         person.shell.welcome.address.setFocus()
         person.pick("File", "Open the Demo Shop")

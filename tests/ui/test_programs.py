@@ -11,7 +11,7 @@ from webtools_gui.ui.pause.reply_dialog import ReplyDialog
 from webtools_gui.ui.programs.panel import ProgramPanel
 
 
-async def test_the_demo_is_held_at_its_mistake_mended_and_forked(window):
+async def test_the_demo_is_held_at_its_mistake_fixed_and_forked(window):
     async with window() as person:
         context = person.context
         context.own_workbench.breakpoints.put(w.Breakpoint(on="reply", value="basket"))

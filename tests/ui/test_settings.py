@@ -35,7 +35,7 @@ async def test_each_format_still_opens(window, data, access):
 
 
 @pytest.mark.parametrize("damage", [b"\x00\xff[[[", b"[General]\nlayout=x y\noptions={\ntheme=a,b\nbrain=3"])
-async def test_damage_is_told_once_and_kept_and_reads_as_the_defaults(window, damage):
+async def test_damage_is_reported_once_and_kept_and_reads_as_the_defaults(window, damage):
     path = write_settings(damage)
     async with window() as person:
         assert person.context.workbench.options.max_operations is None

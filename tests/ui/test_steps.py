@@ -29,7 +29,7 @@ async def test_choosing_a_step_shows_its_page_as_the_past(window, site):
         assert person.shell.dock_area.docks["Content"].windowTitle() == "Content"
 
 
-async def test_a_long_run_loads_only_the_steps_in_sight(window):
+async def test_a_long_run_loads_only_the_steps_in_view(window):
     store, run = await open_store("memory:"), w.Run(id="long", steps=2000)
     for number in range(1, 2001):
         decision = w.Follow(url=f"/page/{number}")

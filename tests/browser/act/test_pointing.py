@@ -108,7 +108,7 @@ async def test_typing_that_a_field_cannot_take_fails(user, attribute, cause):
         ("<input maxlength=1 oninput=nextSibling.focus()><input>", False),
     ],
 )
-async def test_keys_that_a_field_drops_are_told_of(user, field, is_lost):
+async def test_keys_that_a_field_drops_are_reported(user, field, is_lost):
     await user.open(field)
     page = await run(user, "Type", ElementIndex=1, Value="1x2")
     assert (page.error, page.notices) == (

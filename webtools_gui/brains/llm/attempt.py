@@ -60,7 +60,7 @@ class ModelQuery:
 @dataclass(frozen=True)
 class Attempt:
     call: ModelCall
-    fault: Recovery | None = None
+    recovery: Recovery | None = None
     retry_after: float | None = None
     """The seconds that the server asked us to wait."""
     is_cut_off: bool = False

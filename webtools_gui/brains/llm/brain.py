@@ -124,7 +124,7 @@ class LlmBrain:
         return brain
 
     async def decide(self, state: AgentState) -> Decision:
-        faults: Counter[Recovery] = Counter()
+        recoveries: Counter[Recovery] = Counter()
         tokens_left, rejected = state.tokens_left, None
         async with await self._client() as client:
             while tokens_left is None or tokens_left > 0:
@@ -138,17 +138,17 @@ class LlmBrain:
                     scale=self._scale(state),
                 )
                 decision, attempt = await self._attempt(client, prompt, state, tokens_left)
-                if attempt.fault is Recovery.IMAGE_REFUSED:
+                if attempt.recovery is Recovery.IMAGE_REFUSED:
                     attempt = _failed(attempt, f"{attempt.call.error}. The run goes on without screenshots")
                 state.report_call(attempt.call)
                 if decision:
                     return decision
-                fault = attempt.fault or Recovery.FATAL
-                faults[fault] += 1
+                recovery = attempt.recovery or Recovery.FATAL
+                recoveries[recovery] += 1
                 if tokens_left is not None and (tokens_left := tokens_left - attempt.call.usage.tokens) <= 0:
                     break
-                rejected = attempt.call if fault in (Recovery.BAD_ANSWER, Recovery.BAD_SHAPE) else rejected
-                await self._recover(client, attempt, faults[fault])
+                rejected = attempt.call if recovery in (Recovery.BAD_ANSWER, Recovery.BAD_SHAPE) else rejected
+                await self._recover(client, attempt, recoveries[recovery])
         raise BudgetSpentError("The token budget ran out before the model gave a decision")
 
     async def ask(self, prompt: Prompt, state: AgentState) -> tuple[Decision | None, ModelCall]:
@@ -203,7 +203,7 @@ class LlmBrain:
             screenshot = await asyncio.to_thread(numbered_screenshot, state.snapshot, scale=scale)
         question = self._limited(client, ModelQuery(prompt, output, schema, screenshot), tokens_left)
         attempt = await client.send(question)
-        if attempt.fault:
+        if attempt.recovery:
             return None, attempt
         if _has_only_thoughts(attempt):
             return None, self._cut_off(attempt, Recovery.ONLY_THOUGHTS)
@@ -221,13 +221,13 @@ class LlmBrain:
                 return None, self._cut_off(attempt, Recovery.BAD_ANSWER)
             return None, _failed(attempt, str(error), Recovery.BAD_ANSWER)
 
-    def _cut_off(self, attempt: Attempt, fault: Recovery) -> Attempt:
+    def _cut_off(self, attempt: Attempt, recovery: Recovery) -> Attempt:
         if self._limit.is_refused and self.max_prompt_tokens > MIN_PROMPT_TOKENS:
             cause = f"The prompt left too little of the context of {self.model_name} for an answer"
             return _failed(attempt, cause, Recovery.TOO_LONG)
         used = attempt.call.usage.output_tokens
         thinking = f"{self.model_name} was cut off after {used:,} tokens, while it was still thinking"
-        return _failed(attempt, thinking if fault is Recovery.ONLY_THOUGHTS else _CUT_OFF, fault)
+        return _failed(attempt, thinking if recovery is Recovery.ONLY_THOUGHTS else _CUT_OFF, recovery)
 
     def _scale(self, state: AgentState) -> float:
         pixels = math.prod(state.snapshot.viewport)
@@ -251,18 +251,18 @@ class LlmBrain:
 
     def _adjust_limit(self, attempt: Attempt) -> bool:
         """Whether the server refused the answer's limit, which the next request then sends otherwise."""
-        if attempt.fault is Recovery.LIMIT_MISNAMED:
+        if attempt.recovery is Recovery.LIMIT_MISNAMED:
             self._limit.rename(attempt.call.request)
-        elif attempt.fault is Recovery.LIMIT_REFUSED:
+        elif attempt.recovery is Recovery.LIMIT_REFUSED:
             self._limit.is_refused = True
-        return attempt.fault in (Recovery.LIMIT_MISNAMED, Recovery.LIMIT_REFUSED)
+        return attempt.recovery in (Recovery.LIMIT_MISNAMED, Recovery.LIMIT_REFUSED)
 
     def _adjust_output(self, client: "ModelClient", attempt: Attempt) -> bool:
         """Return whether the server refused the way of asking, and another is left."""
-        if attempt.fault is Recovery.UNION_REFUSED and self._sends_union:
+        if attempt.recovery is Recovery.UNION_REFUSED and self._sends_union:
             self._sends_union = False
             return True
-        return attempt.fault in (Recovery.OUTPUT_REFUSED, Recovery.UNION_REFUSED) and self._drop_output(
+        return attempt.recovery in (Recovery.OUTPUT_REFUSED, Recovery.UNION_REFUSED) and self._drop_output(
             client
         )
 
@@ -277,7 +277,7 @@ class LlmBrain:
         cause = attempt.call.error
         if self._adjust_limit(attempt) or self._adjust_output(client, attempt):
             return
-        match attempt.fault:
+        match attempt.recovery:
             case Recovery.BAD_SHAPE if count > 1 and self._drop_output(client):
                 pass
             case Recovery.BAD_ANSWER | Recovery.BAD_SHAPE if count > self._max_corrections:
@@ -306,12 +306,12 @@ class LlmBrain:
                 self.max_prompt_tokens = max(sent // 2, MIN_PROMPT_TOKENS)
                 self._limit.is_refused &= attempt.is_cut_off  # The prompt alone may have been the cause.
             case _:
-                raise (BrainError if attempt.fault is Recovery.TOO_LONG else ProviderError)(cause)
+                raise (BrainError if attempt.recovery is Recovery.TOO_LONG else ProviderError)(cause)
 
 
-def _failed(attempt: Attempt, cause: str, fault: Recovery | None = None) -> Attempt:
+def _failed(attempt: Attempt, cause: str, recovery: Recovery | None = None) -> Attempt:
     return replace(
-        attempt, call=attempt.call.model_copy(update={"error": cause}), fault=fault or attempt.fault
+        attempt, call=attempt.call.model_copy(update={"error": cause}), recovery=recovery or attempt.recovery
     )
 
 

@@ -64,7 +64,7 @@ class ModelClient:
         wire = CapturedBodies()
         token = current_wire.set(wire)
         started = time.perf_counter()
-        reply, fault, cause, retry_after, answer = None, None, None, None, ""
+        reply, recovery, cause, retry_after, answer = None, None, None, None, ""
         try:
             async with asyncio.timeout(self._timeout):
                 reply = await model_request(
@@ -75,12 +75,12 @@ class ModelClient:
                 )
         except Exception as error:  # Each SDK has errors of its own, and so has a caller's model.
             server = wire.url or "the model's server"
-            fault, cause = explain_error(error, question, self._name, server, self._key_variable)
+            recovery, cause = explain_error(error, question, self._name, server, self._key_variable)
             retry_after, answer = getattr(error, "retry_after", None), failed_answer_in(error)
         finally:
             current_wire.reset(token)
         if reply and reply.finish_reason == "content_filter":
-            fault, cause = (
+            recovery, cause = (
                 Recovery.FATAL,
                 f"The content filter of {self._name} refused the prompt or the answer",
             )
@@ -103,7 +103,7 @@ class ModelClient:
             usage=duration + _usage_of(reply, question, answer) if reply else duration,
         )
         is_cut_off = reply is not None and reply.finish_reason == "length"
-        return Attempt(call, fault, retry_after, is_cut_off, tuple(map(wire.mask, tool_calls)))
+        return Attempt(call, recovery, retry_after, is_cut_off, tuple(map(wire.mask, tool_calls)))
 
 
 @contextlib.asynccontextmanager

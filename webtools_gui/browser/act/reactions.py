@@ -10,7 +10,7 @@ from webtools_gui.browser.observe.reading import Document
 async def watch(documents: Iterable[Document]) -> None:
     for document in documents:
         with suppress(DocumentGoneError):
-            await document.world.call("watchAnswer")
+            await document.world.call("watchReaction")
 
 
 async def seen(documents: Iterable[Document]) -> set[str]:
@@ -18,7 +18,7 @@ async def seen(documents: Iterable[Document]) -> set[str]:
     signs: set[str] = set()
     for document in documents:
         try:
-            signs |= {sign for sign, holds in (await document.world.call("answerSeen")).items() if holds}
+            signs |= {sign for sign, holds in (await document.world.call("reactionSeen")).items() if holds}
         except DocumentGoneError:
             signs |= {"changed", "moved"}
     return signs

@@ -1,10 +1,10 @@
-// What world.py may call. Answers go as one JSON string, which crosses the protocol far faster than an object.
+// What isolated_world.py may call. Answers go as one JSON string, which crosses the protocol far faster than an object.
 
 const commands = {
   read, wasWalking, ownFile, noteProbed, begin, parsed, settle, nextChange,
   aim, pressResult, opensTab, throughFrame, hitAt, dropSpot,
   spotOfOffset: (reference, offset) => spotAt(resolve(reference), offset),
-  watchAnswer, answerSeen, focused, readyToType, planOptions,
+  watchReaction, reactionSeen, focused, readyToType, planOptions,
   scroll, scrollPosition, scrollToPosition,
   planField, focus, setNatively, heldValue, sliderValue, isOpenList, findOption,
   triedFile, takeFilePiece, giveFile, findSubmitter, requestSubmit, changedFields,

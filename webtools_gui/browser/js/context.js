@@ -56,7 +56,7 @@ function placeTwin(walk, control, territory, shared) {
 }
 
 /** How many of its lines each twin needs before it reads unlike the others. */
-function countTellingLines(twins) {
+function countDistinguishingLines(twins) {
   const uses = new Map();
   const prefixes = twins.map(({ lines }) => lines.slice(0, 6).map((_, last) => lines.slice(0, last + 1).join(BREAK)));
   for (const prefix of prefixes.flat()) uses.set(prefix, (uses.get(prefix) ?? 0) + 1);
@@ -73,7 +73,7 @@ const beginningOf = (label) => (label.length > LONGEST_NAME ? `${label.slice(0, 
 function placeTwins(walk, twins, commonLabels) {
   const found = territories(twins);
   twins.forEach((twin, at) => placeTwin(walk, twin, found[at], commonLabels));
-  countTellingLines(twins);
+  countDistinguishingLines(twins);
   const labels = twins.map(({ lines, telling }) => lines.slice(0, telling).join(' · '));
   const alike = Map.groupBy(labels, beginningOf);
   twins.forEach((twin, at) => {

@@ -1,4 +1,4 @@
-// Reading the DOM safely. This file and those after it share one scope in an isolated world: see world.py.
+// Reading the DOM safely. This file and those after it share one scope in an isolated world: see isolated_world.py.
 
 // A form's fields shadow its properties (<input name="children">), so these go through the prototypes.
 const getter = (type, name) => {

@@ -6,7 +6,7 @@ const FALSE_WORDS = words('false off no 0 unchecked');
 
 let filling = null;
 
-function complaintOf(field) {
+function validationMessageOf(field) {
   const name = latest.controls.find(({ el }) => el === field)?.facts?.text || attr(field, 'placeholder') || attr(field, 'name');
   return `${name ? `${quoted(name)}: ` : ''}${field.validationMessage}`;
 }
@@ -200,7 +200,7 @@ function requestSubmit() {
   const { form, button } = filling;
   const listening = new AbortController();
   let complaint = null;
-  rootOf(form).addEventListener('invalid', ({ target }) => (complaint ??= complaintOf(target)), { capture: true, signal: listening.signal });
+  rootOf(form).addEventListener('invalid', ({ target }) => (complaint ??= validationMessageOf(target)), { capture: true, signal: listening.signal });
   HTMLFormElement.prototype.requestSubmit.call(form, button);
   listening.abort();
   return complaint;

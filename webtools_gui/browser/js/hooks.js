@@ -207,9 +207,9 @@
 
   const notes = new WeakMap();
   const noted = new Set();
-  let hasNews = false; // since the last announcement
+  let hasUnreported = false; // since the last announcement
   const noteOf = (element) => {
-    hasNews = true;
+    hasUnreported = true;
     let note = weak.get(notes, element);
     if (!note) {
       weak.set(notes, element, (note = { __proto__: null, listeners: {}, isHost: false }));
@@ -251,8 +251,8 @@
     `role=${role}\0aria-label=${ariaLabel}\0aria-checked=${ariaChecked}\0aria-expanded=${ariaExpanded}\0` +
     `aria-selected=${ariaSelected}\0aria-disabled=${ariaDisabled}`;
 
-  listen(channel, 'webtools:same?', (question) => hasNews || question.preventDefault());
-  listen(channel, 'webtools:announce', () => (hasNews = false));
+  listen(channel, 'webtools:same?', (question) => hasUnreported || question.preventDefault());
+  listen(channel, 'webtools:announce', () => (hasUnreported = false));
   listen(channel, 'webtools:announce', () =>
     set.forEach(noted, (reference) => {
       const element = deref(reference);
@@ -270,7 +270,7 @@
         if (types) dispatch(element, new CustomEvent('webtools:listens', { composed: true, detail: presses && !clicks }));
         if (drops) dispatch(element, new Event('webtools:accepts', { composed: true }));
       }
-      hasNews ||= Boolean(internals); // its states change unseen
+      hasUnreported ||= Boolean(internals); // its states change unseen
       if (internals) dispatch(element, new CustomEvent('webtools:states', { composed: true, detail: statesOf(internals) }));
       if (isHost) dispatch(element, new Event('webtools:hosts', { composed: true }));
     }),

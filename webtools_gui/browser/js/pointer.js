@@ -99,7 +99,7 @@ function watchPress(control) {
   const { form } = control.el;
   if (isSubmitter(control.el)) {
     const root = rootOf(form);
-    root.addEventListener('invalid', ({ target }) => (state.invalid ??= complaintOf(target)), { capture: true, signal });
+    root.addEventListener('invalid', ({ target }) => (state.invalid ??= validationMessageOf(target)), { capture: true, signal });
     root.addEventListener('submit', () => (state.submitted = true), { capture: true, signal });
   }
   setTimeout(() => listening.abort(), 5000); // the operation may be cancelled before it asks for the result

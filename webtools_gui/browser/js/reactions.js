@@ -10,7 +10,7 @@ function placeMark(el) {
   return el.isConnected ? [x + scrollX, y + scrollY, width, height].map(Math.round).join() : 'gone';
 }
 
-function watchAnswer() {
+function watchReaction() {
   answer?.listening.abort();
   const listening = new AbortController();
   const state = (answer = { listening, page: pageMark(), events: new Map(), attributes: new Map(), pressed: /** @type {any} */ (null) });
@@ -43,7 +43,7 @@ function hasLostKeys() {
   return (text.toLowerCase().match(/[\p{L}\p{N}]/gu) ?? []).some((key) => !(next = held.indexOf(key, next) + 1));
 }
 
-function answerSeen() {
+function reactionSeen() {
   if (!answer) return { changed: true }; // this document came after the input
   const { listening, page, events, attributes, pressed } = answer;
   listening.abort();

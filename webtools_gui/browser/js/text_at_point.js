@@ -1,4 +1,4 @@
-// The sentence and the run of text under a point or, if a frame is there, that frame and the point within it: see pointed.py.
+// The sentence and the run of text under a point or, if a frame is there, that frame and the point within it: see text_at_point.py.
 ([x, y]) => {
   let element = document.elementFromPoint(x, y);
   for (let inner; (inner = element?.shadowRoot?.elementFromPoint(x, y)) && inner !== element; ) element = inner;

@@ -68,7 +68,7 @@ class Walk {
 
   constructor() {
     measureView();
-    if (latest) latest.walk.passes = null; // the news that would outdate it is taken here
+    if (latest) latest.walk.passes = null; // the change that would outdate it is taken here
     const { listeners, pressed, accepting, hosts } = announcements();
     this.listeners = listeners;
     this.pressed = pressed; // they listen for a press, and not for a click

@@ -12,7 +12,7 @@ from webtools_gui.ui.runs.commands import open_run, resume_run
 from webtools_gui.ui.runs.diagnoses import Diagnoses
 from webtools_gui.ui.runs.model import RunsModel
 from webtools_gui.ui.runs.polling import RunListPoller
-from webtools_gui.ui.start.welcome import Welcome
+from webtools_gui.ui.shell.welcome import Welcome
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, framed, label, row, show_text
 from webtools_gui.ui.widgets.tables import Table
 

@@ -21,7 +21,7 @@ from webtools_gui.files import resource
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.settings import Settings
 from webtools_gui.ui.shell.docks import DockArea
-from webtools_gui.ui.start.welcome import Welcome
+from webtools_gui.ui.shell.welcome import Welcome
 from webtools_gui.ui.widgets.basics import action_button, column, framed, row
 from webtools_gui.ui.widgets.messages import Banner
 

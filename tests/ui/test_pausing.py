@@ -69,7 +69,7 @@ async def test_a_damaged_breakpoints_file_is_named_and_left_as_it_is(window, sta
     assert path.read_text() == '{"breakpoints": ['
 
 
-async def test_a_decision_is_picked_anew_edited_skipped_and_asked_again(window, stall):
+async def test_a_decision_is_picked_again_edited_skipped_and_asked_again(window, stall):
     async with window(stall) as person:
         brain = Scripted(
             click("Prices"), fill("Name", "Ada"), click("Place order"), w.Stop(), fill("Name", "Eve")

@@ -137,7 +137,7 @@ async def test_the_prompt_is_exact_its_cuts_are_marked_and_asking_again_leaves_t
             assert person.context.step.number == 3
 
 
-async def test_asking_again_counts_the_edited_prompt_and_keeps_the_runs_answer_in_sight(window, site):
+async def test_asking_again_counts_the_edited_prompt_and_keeps_the_runs_answer_in_view(window, site):
     async with window(open_stall(site)) as person:
         await person.open_tab("Prompt")
         person.press("Try another prompt or model")

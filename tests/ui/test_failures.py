@@ -65,7 +65,7 @@ async def test_a_process_that_is_killed_in_the_middle_of_an_operation(window, si
         await goes_on(person, site)
 
 
-PESTS = {
+HOSTILE_SCRIPTS = {
     "hangs": "while (true);",
     "alerts without end": "while (true) alert('Again');",
     "asks without end": "while (true) confirm('Again?');",
@@ -74,12 +74,12 @@ PESTS = {
 }
 
 
-@pytest.mark.parametrize("pest", PESTS)
-async def test_a_page_that(window, site, pest):
+@pytest.mark.parametrize("script", HOSTILE_SCRIPTS)
+async def test_a_page_that_misbehaves(window, site, script):
     async with window(cdp_url=None) as person:
         workbench = person.context.workbench
         await workbench.set_options(workbench.options.model_copy(update={"timeout_ms": 8000}))
-        await person.go(site.page(f'<button onclick="{PESTS[pest]}">Start</button>'))
+        await person.go(site.page(f'<button onclick="{HOSTILE_SCRIPTS[script]}">Start</button>'))
         await person.open_tab("Console")
         await person.click_box("Start", double=True)
 

@@ -44,7 +44,7 @@ async def test_the_loop_is_named_and_a_hint_gets_past_the_banner(window):
         assert await parent.steps() == steps
 
 
-async def test_the_wrong_twin_is_mended_by_picking_the_right_one_and_the_diff_says_why(window):
+async def test_the_wrong_row_is_fixed_by_picking_the_right_one_and_the_diff_says_why(window):
     async with window() as person:
         await go_wrong(person, "An agent that removes the wrong plant")
         person.find_label("Wrong row")
