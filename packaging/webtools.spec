@@ -32,6 +32,7 @@ analysis = Analysis(
         (str(resources), "webtools_gui/resources"),
         (str(here.parent / "docs"), "webtools_gui/docs"),
         (str(here.parent / "README.md"), "webtools_gui"),
+        (str(here.parent / "CHANGELOG.md"), "webtools_gui"),
         *copy_metadata("webtools-gui", recursive=True),
     ],
     # pydantic reads the descriptions of fields, which a model is shown, from the source.

@@ -2,11 +2,11 @@
 // The protocol is not public: whatever is not known here passes as it is.
 'use strict';
 const fs = require('node:fs');
-const Module = /** @type {any} */ (require('node:module'));
 const { PassThrough } = require('node:stream');
 const { randomUUID } = require('node:crypto');
 const { playwright } = require('./browsers.cjs');
 const { connect, settings } = require('./gateway.cjs');
+const { onLoad } = require('./modules.cjs');
 
 const GETS_A_BROWSER = ['launch', 'launchPersistentContext', 'connectOverCDP'];
 const OWNERS = ['Frame', 'Page', 'ElementHandle', 'Dialog', 'BrowserContext', 'Browser'];
@@ -226,12 +226,7 @@ function tapConnection(connection) {
 if (process.argv[2] === 'run-driver') tapStandardStreams();
 else {
   const tapped = new WeakSet();
-  Module.prototype.load = new Proxy(Module.prototype.load, {
-    apply(load, module, args) {
-      const result = Reflect.apply(load, module, args);
-      const connection = /(playwright|patchright)-core[\\/]index\.js$/.test(args[0]) && module.exports._connection;
-      if (connection && !tapped.has(connection)) tapConnection((tapped.add(connection), connection));
-      return result;
-    },
+  onLoad(/(playwright|patchright)-core[\\/]index\.js$/, ({ _connection: connection }) => {
+    if (connection && !tapped.has(connection)) tapConnection((tapped.add(connection), connection));
   });
 }

@@ -1,5 +1,6 @@
-// The way to the `webtools debug` that started this program: see gateway.py.
+// The way to the `webtools debug` that started this program: see gateway.py and hook_state.py there.
 'use strict';
+const fs = require('node:fs');
 const net = require('node:net');
 
 const GREETING_BYTES = 1024;
@@ -11,4 +12,13 @@ function connect(hello) {
   return socket.on('error', () => socket.destroy());
 }
 
-module.exports = { settings, connect };
+function readState() {
+  try {
+    const state = fs.readFileSync(settings.state);
+    return { heldUntil: state.readDoubleLE(16) * 1000, intercepts: state[24] === 1, replays: state[25] === 1 };
+  } catch {
+    return { heldUntil: 0, intercepts: false, replays: false }; // the debugger has gone
+  }
+}
+
+module.exports = { settings, connect, readState };

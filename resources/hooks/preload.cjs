@@ -3,6 +3,9 @@
 
 if (process.env.WEBTOOLS_TAP) {
   require('./timers.cjs');
-  require('./browsers.cjs');
+  require('./children.cjs');
+  require('./models/fetch.cjs');
+  require('./models/http.cjs');
+  require('./sockets.cjs');
   require('./driver.cjs');
 }

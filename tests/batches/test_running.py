@@ -149,6 +149,19 @@ async def test_a_cap_stops_the_batch_and_a_changed_task_is_refused(site, model, 
         await w.run_batch(w.Tasks(task=[agent_task(site, model, goal="other")]), batch_id="capped")
 
 
+async def test_a_cost_cap_says_before_the_run_which_model_it_cannot_count(site, model, cdp_url):
+    task, seen = agent_task(site, model, models=["openai:gpt-4.1", "openai:unpriced"]), []
+    await w.run_batch(
+        w.Tasks(task=[task], times=1, max_cost=1),
+        cdp_url=cdp_url,
+        on_progress=lambda progress: seen.append((progress.done, progress.warnings)),
+    )
+    assert seen[0] == (
+        0,
+        ("The cost cap does not count openai:unpriced, which has no known price. A cap on tokens does.",),
+    )
+
+
 async def test_a_batch_goes_on_to_the_number_of_attempts_that_it_began_with(site, model, cdp_url):
     tasks, same = w.Tasks(task=[agent_task(site, model)], times=1), {"batch_id": "a", "cdp_url": cdp_url}
     await w.run_batch(tasks.model_copy(update={"max_tokens": 1}), times=2, **same)

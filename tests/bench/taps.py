@@ -1,4 +1,4 @@
-"""What `webtools debug` costs an agent whose model takes a second a step, and what the relay adds to a
+"""What `webtools debug` costs an agent whose model takes a second a step, and what the hooks add to a
 first token.
 """
 
@@ -55,6 +55,18 @@ for _ in range({CALLS}):
     time.sleep(0.05)
 print(statistics.median(times))
 """,
+    "first_token.mjs": f"""import OpenAI from 'openai';
+const [model, times] = [new OpenAI(), []];
+for (let call = 0; call < {CALLS}; call++) {{
+  const [began, messages] = [performance.now(), [{{ role: 'user', content: 'word '.repeat(8000) }}]];
+  const reader = (await model.chat.completions.create({{ model: 'gpt-4.1', messages }}).asResponse()).body.getReader();
+  await reader.read();
+  times.push(performance.now() - began);
+  while (!(await reader.read()).done);
+  await new Promise((resolve) => setTimeout(resolve, 50));
+}}
+console.log(times.sort((a, b) => a - b)[{CALLS // 2}] / 1000);
+""",
 }
 
 
@@ -79,7 +91,7 @@ async def main():
         for name, source in PROGRAMS.items():
             Path(folder, f"bench_{name}").write_text(source)
             command = ["node" if name.endswith("js") else sys.executable, f"bench_{name}"]
-            is_agent = name != "first_token.py"
+            is_agent = not name.startswith("first_token")
             model.script.extend([lambda _: time.sleep(1) or "Click"] * 2 * STEPS * is_agent)
             bare, tapped = [
                 await timed([*first, *command], folder, env) for first in ([], [*DEBUG, "--no-window", "--"])
@@ -91,5 +103,5 @@ async def main():
                 )
             else:
                 print(
-                    f"first byte: {bare[0] * 1000:.1f} ms bare, {tapped[0] * 1000:.1f} ms through the relay"
+                    f"{name}: first byte {bare[0] * 1000:.1f} ms bare, {tapped[0] * 1000:.1f} ms with the hooks"
                 )

@@ -6,12 +6,12 @@ import json
 
 import pytest
 from PIL import Image
+from yarl import URL
 
 import webtools_gui as w
 from tests.support.model_server import ModelServer
 from webtools_gui.agent.asking import ask_aside, with_texts
 from webtools_gui.model.errors import BrainError
-from webtools_gui.model_calls.dialects import dialect_at
 from webtools_gui.model_calls.exchanges import Exchange
 
 
@@ -26,8 +26,10 @@ def image(kind, data=None):
 
 
 def call_with(*contents):
-    body = json.dumps({"messages": [{"role": "user", "content": content} for content in contents]})
-    return Exchange(dialect_at("/v1/messages"), "/v1/messages", body.encode(), {}, "").as_call()
+    body = json.dumps(
+        {"model": "m", "messages": [{"role": "user", "content": content} for content in contents]}
+    )
+    return Exchange.of(URL("http://localhost/v1/messages"), {}, body.encode()).as_call()
 
 
 async def sent_for(call, edits):

@@ -13,8 +13,8 @@ from google import genai
 
 from webtools_gui.capture.program.gateway import Gateway
 from webtools_gui.model.model_call import ModelCall
-from webtools_gui.model_calls import upstreams
-from webtools_gui.model_calls.dialects import dialect_at
+from webtools_gui.model_calls import variables
+from webtools_gui.model_calls.dialects import dialect_of
 
 KEY = "sk-never-to-be-written-1234"
 ARGUMENTS = '{"text": "hunter2"}'
@@ -112,7 +112,8 @@ STREAMS = {
                             {"text": "type."},
                             {"functionCall": {"name": "fill", "args": {"text": "hunter2"}}},
                         ],
-                    }
+                    },
+                    "finishReason": "STOP",
                 }
             ],
             "usageMetadata": {"promptTokenCount": 1000, "candidatesTokenCount": 20},
@@ -225,7 +226,7 @@ async def relay():
         state.requests.append((request.path_qs, dict(request.headers), await request.read()))
         if state.answer:
             return await state.answer(request)
-        dialect = dialect_at(request.path)
+        dialect = dialect_of(request.path, json.loads(state.requests[-1][2]))
         frame = "{}\n" if dialect.name == "ollama" else "data: {}\n\n"
         events = STREAMS[dialect.name]
         names = [f"event: {each['type']}\n" if "type" in each else "" for each in events]
@@ -236,7 +237,7 @@ async def relay():
 
     await (runner := web.ServerRunner(web.Server(serve))).setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()
-    urls = dict.fromkeys(upstreams.UPSTREAMS, f"http://127.0.0.1:{runner.addresses[0][1]}")
+    urls = dict.fromkeys(variables.PROVIDERS, f"http://127.0.0.1:{runner.addresses[0][1]}")
     async with Gateway(state.listener, urls, None) as state.gateway, aiohttp.ClientSession() as state.client:
         state.url, state.runner = f"{state.gateway.url}/models", runner
         yield state
@@ -316,11 +317,18 @@ async def test_only_the_token_opens_a_port(relay):
     writer.close()
 
 
-def test_the_upstream_is_what_the_program_would_have_used(tmp_path):
-    (tmp_path / ".env").write_text(
-        '\ufeffexport OPENAI_BASE_URL="http://localhost:8000/v1/"\r\nOLLAMA_HOST=ignored\r\n'
-    )
-    (inner := tmp_path / "inner").mkdir()
-    urls = upstreams.upstream_urls(upstreams.settings_of({"OLLAMA_HOST": "127.0.0.1"}, inner))
-    assert urls["openai"] == "http://localhost:8000/v1" and urls["ollama"] == "http://127.0.0.1:11434"
-    assert urls["anthropic"] == "https://api.anthropic.com"
+def test_the_relay_knows_only_the_addresses_that_were_named():
+    named = {
+        "OPENAI_API_BASE": "http://localhost:8000/v1/",
+        "OLLAMA_HOST": "127.0.0.1",
+        "ANTHROPIC_BASE_URL": "",
+    }
+    assert variables.named_upstreams(named) == {
+        "openai": "http://localhost:8000/v1",
+        "ollama": "http://127.0.0.1:11434",
+    }
+
+
+def test_a_replay_gets_a_stand_in_only_for_a_key_that_it_lacks():
+    own = {"GEMINI_API_KEY": "own", "ANTHROPIC_AUTH_TOKEN": "own"}
+    assert variables.stand_in_keys(["chat", "gemini", "messages"], own) == {"OPENAI_API_KEY": "replayed"}

@@ -15,6 +15,8 @@ from webtools_gui.stores.urls import default_store_url, open_store
 AGENTS = Path(__file__).parents[2] / ".tools" / "agents"
 OTHER_PYTHON = str(AGENTS / "python" / "bin" / "python")
 """It has browser-use, and the Playwright of a year before ours."""
+SDKS = AGENTS.with_name("model-sdks")
+SDKS_PYTHON = str(SDKS / "python" / "bin" / "python")
 DEBUG = [sys.executable, "-m", "webtools_gui.cli", "debug"]
 KEY = "sk-never-to-be-written-1234"
 FORM = """<h1>Order</h1><form method=post action=/order>

@@ -123,6 +123,7 @@ class Stepper:
             before=await self._pack(page, blobs),
             usage=sum((call.usage for call in calls), Usage()),
             calls=tuple(blobs.add_value(secrets.mask_value(call)) for call in calls),
+            pieces=blobs.keep_pieces(self._journal.steps[: pending.number - 1]),
             program=pending.program and blobs.add_value(secrets.mask_value(pending.program)),
         )
         await self._write(step, blobs, masked)

@@ -175,7 +175,13 @@ def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
     ) as bar:
         row = bar.add_task("")
 
+        warned: set[str] = set()
+
         def show(state: "Progress") -> None:
+            for warning in state.warnings:
+                if warning not in warned:
+                    warned.add(warning)
+                    print_status(f"Warning: {warning}")
             counts = f"{state.passed} passed, {state.failed} failed" + (
                 f", {state.broken} broke" if state.broken else ""
             )

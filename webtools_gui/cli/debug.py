@@ -39,7 +39,8 @@ _NO_BROWSER = (
 )
 _NO_ACTION = "The program reached a browser, but did nothing in it that is a step: reads are not recorded."
 _NO_CALL = (
-    "No model call was seen. If it makes any, let its SDK take its address from OPENAI_BASE_URL or the like."
+    "No model call was seen. WebTools sees those of Python and Node programs. If this one makes its calls "
+    "in another language, run it with --relay."
 )
 
 
@@ -72,6 +73,12 @@ def debug(
     time_limit: Annotated[
         float | None, typer.Option(metavar="SECONDS", min=0.1, help="End the program after this long.")
     ] = None,
+    relay: Annotated[
+        bool,
+        typer.Option(
+            "--relay", help="Pass model calls through a relay, for a program not in Python or Node."
+        ),
+    ] = False,
     listen: Annotated[
         bool, typer.Option("--listen", help="Print addresses for a program that you start yourself.")
     ] = False,
@@ -111,6 +118,7 @@ def debug(
         window=not no_window,
         pause=pause,
         until=until,
+        relay=relay,
         time_limit=time_limit,
         cdp_url=cdp_url,
         headed=headed,
@@ -181,6 +189,8 @@ def _print_summary(result: "Debugged") -> None:
     counts = [counted(n, noun) for n, noun in ((result.steps, "step"), (result.calls, "model call"))]
     lines = [f"run {result.run_id}: {', '.join(counts)}."]
     if not result.actions:
-        lines += [_NO_ACTION if result.browsers else _NO_BROWSER, *([] if result.calls else [_NO_CALL])]
+        lines.append(_NO_ACTION if result.browsers else _NO_BROWSER)
+    if not result.calls:
+        lines.append(_NO_CALL)
     with suppress(OSError):  # Whoever read the program's output may have gone.
         print_status("\n".join(f"WebTools: {line}" for line in lines))

@@ -24,7 +24,7 @@ from webtools_gui.stores.blobs import digest_of, digests_of
 from webtools_gui.stores.migrations import upgrade_step
 from webtools_gui.stores.protocol import RunReader
 
-VERSION = 2
+VERSION = 3
 
 _FORMAT = "webtools-recording"
 _MANIFEST, _STEPS, _BLOBS = "manifest.json", "steps.jsonl", "blobs/"

@@ -10,7 +10,7 @@ from webtools_gui.model.base import Value
 
 VERSION = 3
 """It rises in any release whose messages gain a key, since a reader refuses one that it does not know."""
-MAX_MESSAGE_BYTES = 64 * 2**20
+MAX_MESSAGE_BYTES = 2**30
 MAX_GREETING_BYTES = 1024
 """All that is read from a peer that has not yet shown its token."""
 GREETING_SECONDS = 10.0

@@ -1,5 +1,8 @@
 """What was asked of a model, and what it answered."""
 
+from datetime import datetime
+from enum import StrEnum
+
 from webtools_gui.model.base import Value
 from webtools_gui.model.errors import FailureKind
 
@@ -50,6 +53,27 @@ class Usage(Value):
         )
 
 
+class ReplyEnding(StrEnum):
+    """How the reply to a program's call ended."""
+
+    WHOLE = "whole"
+    FAILED = "failed"
+    """Its stream had an error event."""
+    INCOMPLETE = "incomplete"
+    """The server ended its stream before the model had finished."""
+    DROPPED = "dropped"
+    """The connection broke, or could not be made."""
+    STALLED = "stalled"
+    """The program's timeout ran out."""
+    ABANDONED = "abandoned"
+    """The program stopped reading."""
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether the HTTP response itself never came to its end."""
+        return self in (ReplyEnding.DROPPED, ReplyEnding.STALLED, ReplyEnding.ABANDONED)
+
+
 class ModelCall(Value):
     """One request to a model. Each retry is a call of its own."""
 
@@ -66,8 +90,14 @@ class ModelCall(Value):
     error_kind: FailureKind | None = None
     usage: Usage = Usage()
     api: str = ""
-    """For another program's call: `chat`, `responses`, `messages`, `gemini` or `ollama`."""
+    """For another program's call: the name of its API, such as `chat`, `responses` or `messages`."""
     status: int | None = None
     """For such a call, the HTTP status."""
+    url: str = ""
+    """For such a call, its address without the query."""
+    started_at: datetime | None = None
+    reply_headers: dict[str, str] = {}  # noqa: RUF012 (pydantic copies it)
+    """Only those by which an SDK reads the reply, or decides to try again."""
+    ending: ReplyEnding = ReplyEnding.WHOLE
     first_answer: str | None = None
     """What the model said, if the person put `answer` in its place."""

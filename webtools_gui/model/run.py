@@ -109,6 +109,8 @@ class Step(Value):
     usage: Usage = Usage()
     calls: tuple[str, ...] = ()
     """The hash of each `ModelCall`."""
+    pieces: tuple[str, ...] = ()
+    """The hashes of the pieces of long calls that no earlier step has."""
     activity: str | None = None
     """The hash of the `Activity`."""
     state: str | None = None

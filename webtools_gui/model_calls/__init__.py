@@ -1,1 +1,1 @@
-"""The model relay: it stands between a program and its model, to record, hold and replay the calls."""
+"""A program's calls to its model: recognising, recording, holding and replaying them."""

@@ -1,63 +1,64 @@
 """A request and its reply, and the `ModelCall` that a step keeps of them."""
 
+import asyncio
 import json
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 from itertools import count
+from typing import Self
 
-from webtools_gui.model.model_call import ModelCall, Prompt, PromptPart, Usage
+from yarl import URL
+
+from webtools_gui.brains.prices import Tokens, cost_of
+from webtools_gui.model.model_call import ModelCall, Prompt, PromptPart, ReplyEnding, Usage
 from webtools_gui.model.prompting.model_reply import FORMAT, TOOLS, ModelReply
 from webtools_gui.model.text import estimate_tokens, shorten
-from webtools_gui.model_calls.dialects.dialect import Dialect, Json, Tokens, text_of
+from webtools_gui.model_calls.dialects import dialect_of
+from webtools_gui.model_calls.dialects.dialect import Dialect, Json, text_of
+from webtools_gui.model_calls.replies import UNEXPECTED, Reply, read_reply, write_reply
 from webtools_gui.redaction.masker import Masker
 
-_KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
+MAX_REQUEST_BYTES = 256 * 2**20
+
+_KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key", "x-amz-security-token")
 _SHORTEST_KEY = 8
-_UNEXPECTED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
-"""A body that is not as its API has it is passed on and kept all the same."""
-
-
-@dataclass
-class UpstreamReply:
-    status: int = 0
-    headers: list[tuple[str, str]] = field(default_factory=list)
-    body: bytearray = field(default_factory=bytearray)
-    broke_off: str | None = None
-    """Why it is not whole."""
-
-    @property
-    def is_stream(self) -> bool:
-        kind = next((value for name, value in self.headers if name.lower() == "content-type"), "")
-        return kind.startswith(("text/event-stream", "application/x-ndjson"))
 
 
 class Exchange:
     def __init__(
-        self, dialect: Dialect, path: str, body: bytes, headers: Mapping[str, str], query_key: str
+        self, dialect: Dialect, url: URL, headers: Mapping[str, str], body: bytes, request: Json, began: float
     ) -> None:
         self.dialect = dialect
-        self.path = path
+        self.url = url
         self.body = body
-        self.reply = UpstreamReply()
+        self.request = request
+        self.began = began
+        self.reply = Reply()
+        self.has_ended = asyncio.Event()
+        self.seconds = 0.0
         self.first_answer: str | None = None
         self.is_replayed = False
-        self._keys = [*(headers.get(name, "").rpartition(" ")[2] for name in _KEY_HEADERS), query_key]
-        self._began = time.perf_counter()
-        self._seconds: float | None = None
+        sent = [headers.get(name, "").rpartition(" ")[2] for name in _KEY_HEADERS]
+        self._keys = [*sent, url.query.get("key", ""), url.password or ""]
 
-    @cached_property
-    def request(self) -> Json:
-        with suppress(*_UNEXPECTED):
-            return dict(json.loads(self.body))
-        return {}
+    @classmethod
+    def of(cls, url: URL, headers: Mapping[str, str], body: bytes, began: float | None = None) -> Self | None:
+        """Return None if the request is no model call. The names of `headers` are in lower case."""
+        request = parse_request(body)
+        dialect = dialect_of(url.raw_path, request)
+        return cls(dialect, url, headers, body, request, began or time.time()) if dialect else None
+
+    @property
+    def wants_stream(self) -> bool:
+        return self.dialect.wants_stream(self.request, self.url.raw_path)
 
     @cached_property
     def prompt(self) -> Prompt:
         texts: list[tuple[str, str]] = []
-        with suppress(*_UNEXPECTED):
+        with suppress(*UNEXPECTED):
             messages, numbers = self.dialect.messages(self.request), count(1)
             texts += [(str(role), text_of(content, numbers)) for role, content in messages]
             shapes = {
@@ -74,37 +75,33 @@ class Exchange:
         )
         return Prompt(parts=tuple(part for part in parts if part.text))
 
-    def note_end(self) -> None:
-        self._seconds = time.perf_counter() - self._began
-
-    def answer_with(self, whole: str, status: int = 200) -> None:
-        """Make the reply from a body that is no stream, as a stream if one was asked for."""
-        kind = "application/json"
-        if status == 200 and self.dialect.wants_stream(self.request, self.path):
-            kind, whole = self.dialect.stream_type, self.dialect.write_stream(json.loads(whole))
-        headers = [each for each in self.reply.headers if each[0].lower() != "content-type"]
-        self.reply = UpstreamReply(status, [*headers, ("Content-Type", kind)], bytearray(whole.encode()))
+    def end(self, reply: Reply, at: float | None = None) -> None:
+        if not self.has_ended.is_set():
+            self.reply, self.seconds = reply, max(0, (at or time.time()) - self.began)
+            self.has_ended.set()
 
     def edit(self, said: ModelReply) -> None:
-        whole = self._whole()
+        whole = read_reply(self.reply, self.dialect).whole or {}
         self.first_answer = self.dialect.said(whole).write()
-        self.answer_with(json.dumps(self.dialect.saying(whole, said)))
+        text = json.dumps(self.dialect.saying(whole, said))
+        self.reply = write_reply(self.reply, text, self.dialect, as_stream=self.reply.is_stream)
 
     def as_call(self) -> ModelCall:
         """It may take a while, so call it on a thread."""
-        reply, model = self.reply, self.dialect.model(self.request, self.path)
-        text, answer, error, tokens = reply.body.decode(errors="replace"), "", reply.broke_off, Tokens(0, 0)
-        with suppress(*_UNEXPECTED):
-            whole = self._whole()
-            # A secret could lie across two of a stream's events, or be escaped, where no mask would find it.
-            text = json.dumps(whole, ensure_ascii=False)
-            if said := whole.get("error"):
-                error = str(said.get("message", said) if isinstance(said, dict) else said)
-            tokens, answer = self.dialect.tokens(whole), self.dialect.said(whole).write()
-        if reply.status >= 400:
-            error = f"HTTP {reply.status}: {shorten(error or text, 400)}"
+        status, model = self.reply.status, self.dialect.model(self.request, self.url.raw_path)
+        text, whole, ending, error = read_reply(self.reply, self.dialect)
+        answer, tokens = "", Tokens(0, 0)
+        with suppress(*UNEXPECTED):
+            tokens = self.dialect.tokens(whole or {})
+            answer = self.dialect.said(whole or {}).write()
+        if status and status >= 400:
+            error = f"HTTP {status}: {shorten(error or text, 400)}"
         if answer and not any(tokens):  # Chat Completions counts a stream's tokens only if it is asked to.
             tokens = Tokens(sum(part.tokens for part in self.prompt.parts), estimate_tokens(answer))
+        url = str(self.url.with_user(None).with_query(None))
+        # Azure names a deployment in the request, and the model only in the reply.
+        names = [model, *filter(None, [(whole or {}).get("model")])]
+        costs = (cost_of(str(name), tokens, url) for name in names)
         call = ModelCall(
             model=model,
             prompt=self.prompt,
@@ -116,34 +113,36 @@ class Exchange:
             usage=Usage(
                 input_tokens=tokens.asked,
                 output_tokens=tokens.answered,
-                cost=0 if self.is_replayed else _cost_of(model, tokens),
-                duration_ms=1000 * (self._seconds or time.perf_counter() - self._began),
+                cost=0 if self.is_replayed else next((each for each in costs if each is not None), None),
+                duration_ms=1000 * self.seconds,
             ),
             api=self.dialect.name,
-            status=None if reply.broke_off else reply.status,
+            status=status,
+            url=url,
+            started_at=datetime.fromtimestamp(self.began, UTC),
+            reply_headers=self.reply.kept_headers,
+            ending=ending,
         )
         return Masker({key: "***" for key in self._keys if len(key) >= _SHORTEST_KEY}).mask_value(call)
 
-    def _whole(self) -> Json:
-        text = self.reply.body.decode(errors="replace")
-        return self.dialect.read_stream(text) if self.reply.is_stream else dict(json.loads(text))
+
+def parse_request(body: bytes | str) -> Json:
+    """Return {} for what is no JSON object, such as a form with a file."""
+    with suppress(*UNEXPECTED):
+        if isinstance(request := json.loads(body), dict):
+            return request
+    return {}
+
+
+def broken_reply(url: URL, ending: ReplyEnding, cause: str = "") -> Reply:
+    """Return an empty reply that says why it did not arrive whole."""
+    errors = {
+        ReplyEnding.ABANDONED: "The program gave up waiting",
+        ReplyEnding.STALLED: "The reply stalled until the program's timeout ran out",
+    }
+    failed = f"The connection to {url.host} failed" + (f": {cause}" if cause else "")
+    return Reply(ending=ending, error=errors.get(ending, failed))
 
 
 def _storable(text: str) -> str:
     return text.encode(errors="replace").decode()
-
-
-def _cost_of(model: str, tokens: Tokens) -> float | None:
-    import genai_prices  # slow to import
-
-    usage = genai_prices.Usage(
-        input_tokens=tokens.asked, output_tokens=tokens.answered, cache_read_tokens=tokens.cached
-    )
-    try:
-        return (
-            float(genai_prices.calc_price(usage, model.rpartition("/")[2]).total_price)
-            if any(tokens)
-            else None
-        )
-    except (LookupError, ValueError):
-        return None

@@ -1,173 +1,152 @@
-"""Passing a program's model calls on, as they are and as they come, and keeping each."""
+"""The relay, for a program that takes no hooks: it passes model calls on to where the user says."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import AbstractAsyncContextManager
-from typing import Protocol
+import urllib.request
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 
 import aiohttp
 from aiohttp import web
 from yarl import URL
 
-from webtools_gui.capture.sources.peers import end_to_end, relay_socket
-from webtools_gui.model.model_call import ModelCall
-from webtools_gui.model.prompting.model_reply import ModelReply
-from webtools_gui.model_calls.dialects import dialect_at
-from webtools_gui.model_calls.exchanges import Exchange, UpstreamReply
-from webtools_gui.model_calls.replaying import Replayer
+from webtools_gui.model.model_call import ReplyEnding
+from webtools_gui.model_calls.exchanges import MAX_REQUEST_BYTES, Exchange, broken_reply
+from webtools_gui.model_calls.recorder import CallRecorder, hang_up
+from webtools_gui.model_calls.replies import Reply, lower_cased
+from webtools_gui.model_calls.sockets import SocketCalls, replay_socket
+from webtools_gui.model_calls.variables import PROVIDERS
+from webtools_gui.waiting import first_of
 
-_FILLER_SECONDS = 0.5
-
-
-class CallListener(Protocol):
-    """Who hears of the calls, and may hold their replies."""
-
-    holds_replies: bool
-
-    def call_began(self) -> None: ...
-
-    def keep(self, call: Awaitable[ModelCall], has_ended: asyncio.Event) -> None:
-        """Once its reply `has_ended`, the call has only to be read."""
-
-    async def hold_reply(self, call: ModelCall) -> str | None:
-        """What the person made of its answer, if they changed it."""
-
-
-class _Awaited:
-    """A reply that is fetched whole, whether or not the request that asked for it still waits."""
-
-    def __init__(self, exchange: Exchange, work: Callable[["_Awaited"], Awaitable[None]]) -> None:
-        self.exchange = exchange
-        self.has_arrived = asyncio.Event()
-        self.released = asyncio.ensure_future(work(self))
+_OF_ONE_HOP = {
+    *("host", "connection", "keep-alive", "upgrade", "transfer-encoding", "content-length", "expect"),
+    *("content-encoding", "accept-encoding", "proxy-authorization", "proxy-connection"),
+    *("sec-websocket-key", "sec-websocket-version", "sec-websocket-extensions"),
+}
+_Socket = web.WebSocketResponse | aiohttp.ClientWebSocketResponse
 
 
 class Relay:
     def __init__(
-        self,
-        client: aiohttp.ClientSession,
-        upstreams: Mapping[str, str],
-        listener: CallListener,
-        replayer: Replayer | None,
+        self, client: aiohttp.ClientSession, upstreams: Mapping[str, str], recorder: CallRecorder
     ) -> None:
-        self.calls = 0
         self._client = client
         self._upstreams = upstreams
-        self._listener = listener
-        self._replayer = replayer
-        self._given_up: dict[tuple[str, bytes], _Awaited] = {}
+        self._recorder = recorder
 
-    async def serve(self, request: web.Request, upstream: str, path: str) -> web.StreamResponse:
-        """`path` is what follows the upstream's own address, with its query, as it was sent."""
-        if upstream not in self._upstreams:
+    async def serve(self, request: web.Request, provider: str, path: str) -> web.StreamResponse:
+        """`path` is what follows the provider's own address, with its query, as it was sent."""
+        if provider not in PROVIDERS:
             raise web.HTTPNotFound
-        url = URL(self._upstreams[upstream] + path, encoded=True)
+        url = URL(self._upstreams.get(provider, "http://localhost") + path, encoded=True)
         if request.headers.get("Upgrade", "").lower() == "websocket":
-            return await relay_socket(self._client, request, url)
-        body = await request.read()
-        if request.method != "POST" or (dialect := dialect_at(url.path)) is None:
-            return await self._pass_on(request, url, body, UpstreamReply())
-        key = (path, body)
-        if awaited := self._given_up.pop(key, None):  # A retry: the reply is bought already.
-            return await self._deliver(request, key, awaited)
-        self.calls += 1
-        self._listener.call_began()
-        exchange = Exchange(dialect, url.path, body, request.headers, url.query.get("key", ""))
-        is_replayed = self._replayer is not None and self._replayer.answer(exchange)
-        if is_replayed or self._listener.holds_replies:
-            headers = end_to_end(request.headers)
-            return await self._deliver(
-                request, key, _Awaited(exchange, lambda it: self._await(it, url, headers))
-            )
-        has_ended = asyncio.Event()
-
-        async def kept() -> ModelCall:
-            await has_ended.wait()
-            return await asyncio.to_thread(exchange.as_call)
-
-        self._listener.keep(kept(), has_ended)
+            if self._recorder.is_replaying:
+                return await replay_socket(self._recorder, request, url.path)
+            refusal = self._refusal(provider)
+            return await self._pass_socket_on(request, url) if refusal is None else refusal
         try:
-            return await self._pass_on(request, url, body, exchange.reply)
-        finally:
-            exchange.note_end()
-            has_ended.set()
+            body = await request.read()
+        except web.HTTPRequestEntityTooLarge:
+            return self._error(413, f"The relay takes requests of up to {MAX_REQUEST_BYTES // 2**20} MB.")
+        headers = lower_cased(request.headers.items())
+        exchange = Exchange.of(url, headers, body) if request.method == "POST" else None
+        is_sent, delivery = await self._recorder.intercept(exchange) if exchange else (True, None)
+        if is_sent and (refusal := self._refusal(provider)) is not None:
+            if exchange:
+                exchange.end(Reply(refusal.status, {"content-type": refusal.content_type}, refusal.body))  # type: ignore[arg-type]
+            return refusal
+        if not delivery:
+            return await self._pass_on(request, url, body, exchange, streams=True)
+        if is_sent:  # It goes on if the program gives up, whose retry then gets this reply.
+            await asyncio.shield(self._pass_on(request, url, body, exchange, streams=False))
+        return await self._recorder.deliver(request, delivery)
+
+    def _refusal(self, provider: str) -> web.Response | None:
+        if provider in self._upstreams:
+            return None
+        variable, usual = PROVIDERS[provider].url_variables[0], PROVIDERS[provider].usual_url
+        return self._error(
+            400, f"The relay sends calls only where you say. Start it with {variable}={usual}, say."
+        )
+
+    def _error(self, status: int, message: str) -> web.Response:
+        self._recorder.listener.warn(message)
+        return web.json_response({"error": {"message": f"WebTools: {message}"}}, status=status)
 
     async def _pass_on(
-        self, request: web.Request, url: URL, body: bytes, reply: UpstreamReply
+        self, request: web.Request, url: URL, body: bytes, exchange: Exchange | None, *, streams: bool
     ) -> web.StreamResponse:
-        response = web.StreamResponse()
-        reply.broke_off = "The program gave up waiting"
+        """Unless it `streams`, the reply goes only to `exchange`."""
+        response, head, pieces = web.StreamResponse(), Reply(), list[bytes]()
+        ending = broken_reply(url, ReplyEnding.ABANDONED)
         try:
-            async with self._send(request.method, url, end_to_end(request.headers), body) as answer:
-                reply.status, reply.headers = answer.status, end_to_end(answer.headers)
-                response = web.StreamResponse(
-                    status=answer.status, reason=answer.reason, headers=reply.headers
-                )
-                if "Content-Encoding" not in answer.headers:
-                    response.content_length = answer.content_length
-                await response.prepare(request)
+            async with self._client.request(
+                request.method,
+                url,
+                headers=end_to_end(request.headers),
+                data=body or None,
+                allow_redirects=False,
+                proxy=proxy_for(url),
+            ) as answer:
+                head = Reply(answer.status, lower_cased(headers := end_to_end(answer.headers)))
+                if streams:
+                    response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=headers)
+                    if "Content-Encoding" not in answer.headers:
+                        response.content_length = answer.content_length
+                    await response.prepare(request)
                 async for chunk in answer.content.iter_any():
-                    reply.body += chunk
-                    reply.broke_off = None  # A client may leave as soon as it has what it needs.
-                    await response.write(chunk)
-            reply.broke_off = None
+                    pieces.append(chunk)
+                    if streams:
+                        await response.write(chunk)
+            ending = Reply()
         except ConnectionResetError:
             pass
         except aiohttp.ClientError as error:
-            reply.broke_off = _unreachable(url, error)
-            _hang_up(request)
+            cause = getattr(error, "strerror", None) or type(error).__name__
+            ending = broken_reply(url, ReplyEnding.DROPPED, cause)
+        finally:
+            if exchange:
+                exchange.end(replace(ending, status=head.status, headers=head.headers, body=b"".join(pieces)))
+        if streams and ending.ending is ReplyEnding.DROPPED:
+            await hang_up(request)
         return response
 
-    def _send(
-        self, method: str, url: URL, headers: list[tuple[str, str]], body: bytes
-    ) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
-        return self._client.request(method, url, headers=headers, data=body or None, allow_redirects=False)
+    async def _pass_socket_on(self, request: web.Request, url: URL) -> web.StreamResponse:
+        calls = SocketCalls(self._recorder, url, lower_cased(request.headers.items()))
 
-    async def _await(self, awaited: _Awaited, url: URL, headers: list[tuple[str, str]]) -> None:
-        exchange = awaited.exchange
+        async def pump(source: _Socket, sink: _Socket) -> None:
+            async for message in source:
+                is_text = message.type is aiohttp.WSMsgType.TEXT
+                if is_text:
+                    (calls.received if source is far else calls.sent)(message.data.encode())
+                if is_text or message.type is aiohttp.WSMsgType.BINARY:
+                    await (sink.send_str if is_text else sink.send_bytes)(message.data)
+
         try:
-            if not exchange.is_replayed:
-                async with self._send("POST", url, headers, exchange.body) as answer:
-                    exchange.reply = UpstreamReply(
-                        answer.status, end_to_end(answer.headers), bytearray(await answer.read())
-                    )
+            far = await self._client.ws_connect(
+                url, headers=end_to_end(request.headers), max_msg_size=MAX_REQUEST_BYTES, proxy=proxy_for(url)
+            )
         except aiohttp.ClientError as error:
-            exchange.reply.broke_off = _unreachable(url, error)
-        exchange.note_end()
-        awaited.has_arrived.set()
-        if exchange.reply.status == 200 and self._listener.holds_replies:
-            call = await asyncio.to_thread(exchange.as_call)
-            if (answer_text := await self._listener.hold_reply(call)) is not None:
-                exchange.edit(ModelReply.read(answer_text, call.answer))
-        self._listener.keep(asyncio.to_thread(exchange.as_call), awaited.has_arrived)
-
-    async def _deliver(
-        self, request: web.Request, key: tuple[str, bytes], awaited: _Awaited
-    ) -> web.StreamResponse:
-        exchange, response = awaited.exchange, web.StreamResponse()
-        try:
-            await awaited.has_arrived.wait()
-            if exchange.reply.broke_off:
-                _hang_up(request)
-            else:
-                response = web.StreamResponse(status=exchange.reply.status, headers=exchange.reply.headers)
-                await response.prepare(request)
-                # White space that every parser passes over, so that no timeout between two reads runs out.
-                is_events = response.content_type == "text/event-stream"
-                while (await asyncio.wait([awaited.released], timeout=_FILLER_SECONDS))[1]:
-                    await response.write(b"\n" if is_events else b" ")
-                await response.write(bytes(exchange.reply.body))
-        except (ConnectionResetError, asyncio.CancelledError):
-            self._given_up[key] = awaited
-            raise
-        return response
+            return web.Response(
+                status=getattr(error, "status", 502), text=f"{url.host}: {type(error).__name__}"
+            )
+        async with far:
+            await (near := web.WebSocketResponse(max_msg_size=MAX_REQUEST_BYTES)).prepare(request)
+            try:
+                with suppress(ConnectionError):
+                    await first_of(pump(near, far), pump(far, near))
+            finally:
+                calls.close(ReplyEnding.DROPPED if far.closed else ReplyEnding.ABANDONED)
+        return near
 
 
-def _unreachable(url: URL, error: aiohttp.ClientError) -> str:
-    return f"The connection to {url.host} failed: {getattr(error, 'strerror', None) or type(error).__name__}"
+def end_to_end(headers: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Return the headers that a proxy passes on."""
+    return [(name, value) for name, value in headers.items() if name.lower() not in _OF_ONE_HOP]
 
 
-def _hang_up(request: web.Request) -> None:
-    """The program gets what it would have got without us: a broken connection."""
-    if request.transport:
-        request.transport.abort()
+def proxy_for(url: URL) -> str | None:
+    """aiohttp's `trust_env` finds the same, but would also send the logins in netrc."""
+    scheme = url.scheme.replace("ws", "http")
+    is_direct = url.host in ("127.0.0.1", "localhost", "::1") or urllib.request.proxy_bypass(url.host or "")
+    return None if is_direct else urllib.request.getproxies().get(scheme)

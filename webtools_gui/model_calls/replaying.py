@@ -1,5 +1,6 @@
 """Answering a program's calls with the replies of an earlier run."""
 
+import asyncio
 import json
 import os
 import re
@@ -9,39 +10,35 @@ from itertools import takewhile, zip_longest
 from operator import eq
 from typing import NamedTuple, Self
 
+from yarl import URL
+
 from webtools_gui.model.errors import RunError
-from webtools_gui.model.model_call import ModelCall, Prompt
+from webtools_gui.model.model_call import ModelCall, Prompt, PromptPart, ReplyEnding
 from webtools_gui.model.placeholders import SECRET, placeholder
+from webtools_gui.model.run import now
 from webtools_gui.model.text import quote, shorten
-from webtools_gui.model_calls.exchanges import Exchange
+from webtools_gui.model_calls.exchanges import Exchange, parse_request
+from webtools_gui.model_calls.matching import (
+    IDS,
+    TIMES,
+    AmbiguousError,
+    Candidate,
+    Fingerprinter,
+    RecordedCall,
+    find_match,
+)
+from webtools_gui.model_calls.replies import Reply, write_reply
 from webtools_gui.redaction.base64_text import fill_stand_ins
+from webtools_gui.redaction.environment import secrets_in
 from webtools_gui.redaction.masker import Masker, map_text
 from webtools_gui.redaction.secrets import variable_of
 from webtools_gui.runs.view import RunView
 
-_TIMES = (
-    r"\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?"
-    r"|\b\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]M)?\b|\b1\d{9}(?:\d{3}|\.\d+)?\b"
-)
-_NAMES = (
-    r"(?:localhost|127(?:\.\d+){3}|\[::1\]):\d+"
-    r"|\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b"
-    r"|\b(?=[0-9a-fA-F]*\d)(?=[0-9a-fA-F]*[a-fA-F])[0-9a-fA-F]{8,}\b"
-    r"|\b(?:call|toolu|msg|resp|fc|rs|req|chatcmpl)[_-]\w{6,}"
-    r"|(?:(?<=[Tt]ab )|(?<=[Tt]ab: )|(?<=[Tt]ab #))[0-9A-F]{4}\b"
-)
-_VARYING = re.compile(f"({_NAMES})|{_TIMES}")
-"""What differs from run to run for no reason.
-
-The first kind names something, which a reply may name again.
-"""
+_IDS, _VARYING = re.compile(IDS), re.compile(f"{IDS}|{TIMES}")
 _LOOK_AHEAD = 8
-"""Calls that a program makes at once may arrive in another order."""
-
-
-class _Recorded(NamedTuple):
-    step: int
-    call: ModelCall
+"""How many of the unused calls may tell what a secret is."""
+_NO_REPLY = "The recorded run has no reply to this call"
+_AMBIGUOUS = "This call is not in the recorded run, and fits several of its calls equally well"
 
 
 class _Line(NamedTuple):
@@ -51,113 +48,164 @@ class _Line(NamedTuple):
 
 
 class Replayer:
-    def __init__(self, recorded: list[_Recorded], goes_live: bool, tell: Callable[[str], None]) -> None:
-        self._recorded = recorded
+    def __init__(self, recorded: list[RecordedCall], goes_live: bool, warn: Callable[[str], None]) -> None:
+        self._unused = recorded
+        self._used: set[bytes] = set()
         self._goes_live = goes_live
-        self._tell = tell
+        self._warn = warn
         self._renamed: dict[str, str] = {}
-        self._secrets: dict[str, str] = {}
-        self._told: set[tuple[str, str]] = set()
+        wanted = {name for each in recorded for name in _secret_names(each.call)}
+        self._secrets = {name: value for name, value in secrets_in(os.environ).items() if name in wanted}
+        self._reported: set[tuple[str, str]] = set()
+        self._turn = asyncio.Lock()
+        self._mask_with_secrets()
 
     @classmethod
-    async def of(cls, view: RunView, until: int | None, tell: Callable[[str], None]) -> Self:
-        """The calls for step `until` and later go to the model. `tell` hears where a prompt differs."""
+    async def of(cls, view: RunView, until: int | None, warn: Callable[[str], None]) -> Self:
+        """The calls for step `until` and later go to the model. `warn` hears where a prompt differs."""
         if until is not None and until > len(view):
             raise RunError(f"--until is {until}, but the run has {len(view)} steps")
-        # A call that got no reply cannot be answered alike, and its retry follows it.
-        calls = [_Recorded(s.number, c) async for s in view.scan() for c in await view.calls(s) if c.status]
-        if not calls and not view.run.command:
+        fingerprinter, recorded = Fingerprinter(view.run.created_at, view.run.updated_at), []
+        parts: dict[PromptPart, PromptPart] = {}  # A history repeats its messages in every call.
+        async for step in view.scan():
+            for call in await view.calls(step) if until is None or step.number < until else ():
+                # Format 2 did not keep how a call with no reply had ended. Its retry follows it.
+                if call.api and (call.status or call.ending.is_broken):
+                    prompt = Prompt(parts=tuple(parts.setdefault(part, part) for part in call.prompt.parts))
+                    call = call.model_copy(update={"prompt": prompt})
+                    recorded.append(await asyncio.to_thread(recorded_call, step.number, call, fingerprinter))
+        if not recorded and not view.run.command and until is None:
             raise RunError(
                 f"The run {view.run.id!r} was not made by `webtools debug`, so it has no replies to replay"
             )
-        return cls([each for each in calls if until is None or each.step < until], until is not None, tell)
+        return cls(recorded, until is not None, warn)
 
     @property
     def left(self) -> int:
-        return len(self._recorded)
+        return len(self._unused)
 
-    def answer(self, exchange: Exchange) -> bool:
-        """False if it is for the model to answer."""
-        if not self._recorded and self._goes_live:
-            return False
-        try:
-            call = self._take(exchange)
-            exchange.answer_with(self._for_today(call.reply), call.status or 200)
-        except RunError as error:
-            self._tell(str(error))
-            exchange.answer_with(json.dumps({"error": {"message": f"WebTools: {error}"}}), 400)
+    @property
+    def is_active(self) -> bool:
+        return bool(self._unused) or not self._goes_live
+
+    @property
+    def apis(self) -> set[str]:
+        """Those that the recorded calls used. Azure counts as one of its own, since it has its own key."""
+        is_azure = re.compile(r"/openai/deployments/|\.azure\.com").search
+        return {"azure" if is_azure(each.call.url) else each.api for each in self._unused}
+
+    async def answer(self, exchange: Exchange) -> float | None:
+        """End the exchange with its reply, and return how long that first took. None lets it be sent."""
+        async with self._turn:
+            if not self.is_active:
+                return None
+            warnings: list[str] = []
+            try:
+                reply, seconds = await asyncio.to_thread(self._reply_to, exchange, warnings)
+            except RunError as error:
+                asked = f"{error}: {exchange.url.path}. "
+                if self._goes_live:
+                    self._warn(f"{asked}The model was asked.")
+                    return None
+                warnings.append(f"{asked}It was refused. With --until, the model is asked from a step on.")
+                message = f"WebTools: {warnings[-1]}"
+                body = json.dumps({"error": {"message": message}, "message": message}).encode()
+                reply, seconds = Reply(400, {"content-type": "application/json"}, body), 0
+        for warning in warnings:
+            self._warn(warning)
         exchange.is_replayed = True
-        return True
+        exchange.end(reply)
+        return seconds
 
-    def _take(self, exchange: Exchange) -> ModelCall:
-        near = [each for each in self._recorded[:_LOOK_AHEAD] if each.call.api == exchange.dialect.name]
-        if not near:
-            raise RunError(
-                "The recorded run has no reply to this call. With --until, the model is asked from a step on"
-            )
-        live = list(_lines(exchange.prompt))
-        for each in near:
-            self._learn_secrets(each.call.prompt, exchange.prompt)
-        same = (
-            each
-            for each in near
-            if each.step == near[0].step and _plain(self._lines_of(each)) == _plain(live)
-        )
-        self._recorded.remove(chosen := next(same, near[0]))
-        self._compare(chosen.step, self._lines_of(chosen), live)
-        return chosen.call
+    def _reply_to(self, exchange: Exchange, warnings: list[str]) -> tuple[Reply, float]:
+        recorded = self._take(exchange)
+        call = recorded.call
+        warnings += self._differences(recorded, exchange)
+        kept = Reply(call.status, dict(call.reply_headers), b"", call.ending, call.error)
+        # A server may answer plainly though it was asked for a stream, as it does with an error.
+        was_plain = recorded.was_streamed and bool(kept.headers) and not kept.is_stream
+        as_stream = exchange.wants_stream and call.status == 200 and not was_plain
+        reply = write_reply(kept, self._for_today(call.reply), exchange.dialect, as_stream=as_stream)
+        return reply, call.usage.duration_ms / 1000 if call.ending is not ReplyEnding.WHOLE else 0
 
-    def _lines_of(self, recorded: _Recorded) -> list[_Line]:
-        return list(_lines(recorded.call.prompt, self._fill))
+    def _take(self, exchange: Exchange) -> RecordedCall:
+        api, known = exchange.dialect.name, dict(self._secrets)
+        for each in [each for each in self._unused if each.api == api][:_LOOK_AHEAD]:
+            self._learn_secrets(each.prompt, exchange.prompt)
+        if self._secrets != known:
+            self._mask_with_secrets()
+        model = exchange.dialect.model(exchange.request, exchange.url.raw_path)
+        hashes = self._fingerprinter.of(api, model, exchange.body.decode(errors="replace"))
+        live = Candidate(api, exchange.prompt, hashes, self._plain)
+        try:
+            found = find_match(live, self._unused)
+        except AmbiguousError:
+            raise RunError(_AMBIGUOUS) from None
+        # A repeat of a call that has had its reply must not take that of another.
+        if found is None or (hashes[0] in self._used and found.hashes[-1] != hashes[-1]):
+            raise RunError(_NO_REPLY)
+        self._unused.remove(found)
+        self._used.add(found.hashes[0])
+        return found
+
+    def _mask_with_secrets(self) -> None:
+        self._masker = Masker({value: placeholder(name) for name, value in self._secrets.items()})
+        self._fingerprinter = Fingerprinter(now(), now(), self._masker.mask)
+
+    def _plain(self, text: str) -> str:
+        return self._fingerprinter.plain(self._masker.mask(text))
 
     def _learn_secrets(self, recorded: Prompt, live: Prompt) -> None:
         """A password is stored as a placeholder. Where the prompt has it, today's prompt tells what it is."""
-        today = "\n".join(part.text for part in live.parts)
-        for line in _lines(recorded):
+        lines = [line for line in _lines(recorded) if "{{" in line.text]
+        today = "\n".join(part.text for part in live.parts) if lines else ""
+        for line in lines:
             for found in SECRET.finditer(line.text):
                 before = _VARYING.sub("\0", SECRET.sub("\0", line.text[: found.start()])).rpartition("\0")[2]
                 after = _VARYING.sub("\0", SECRET.sub("\0", line.text[found.end() :])).partition("\0")[0]
-                is_last = found.end() == len(line.text)
-                pattern = f"{re.escape(before[-40:])}(.{{1,200}}?){re.escape(after[:40])}{'$' * is_last}"
-                if before.strip() and (after or is_last) and (match := re.search(pattern, today, re.M)):
+                end = "$" if found.end() == len(line.text) else ""
+                pattern = f"{re.escape(before[-40:])}(.{{1,200}}?){re.escape(after[:40])}{end}"
+                if before.strip() and (after or end) and (match := re.search(pattern, today, re.M)):
                     self._secrets.setdefault(found[1], match[1])
 
-    def _compare(self, step: int, recorded: list[_Line], live: list[_Line]) -> None:
+    def _differences(self, recorded: RecordedCall, exchange: Exchange) -> list[str]:
+        """Learn today's ports and ids, and return a warning if the prompt differs in more than those."""
+        # What is reported goes to the terminal, and is cut where no later mask would find a secret.
+        old, new = list(_lines(recorded.prompt)), list(_lines(exchange.prompt, self._masker.mask))
+        a_plain, b_plain = [recorded.plain(e.text) for e in old], [self._plain(e.text) for e in new]
         differences: list[tuple[_Line | None, _Line | None]] = []
-        for change, a, a_end, b, b_end in SequenceMatcher(None, _plain(recorded), _plain(live)).get_opcodes():
-            for was, now in zip_longest(recorded[a:a_end], live[b:b_end]):
+        is_same = a_plain == b_plain
+        same = [("equal", 0, len(old), 0, len(new))]
+        for change, a, a_end, b, b_end in (
+            same if is_same else SequenceMatcher(None, a_plain, b_plain).get_opcodes()
+        ):
+            for was, today in zip_longest(old[a:a_end], new[b:b_end]):
                 if change != "equal":
-                    differences.append((was, now))
-                else:
-                    names = zip(_VARYING.findall(was.text), _VARYING.findall(now.text), strict=False)
-                    self._renamed |= {old: new for old, new in names if old != new}
-        # A prompt repeats the earlier ones, and with them what was told already.
-        fresh = [(was, now) for was, now in differences if _key(was, now) not in self._told]
-        self._told.update(_key(was, now) for was, now in fresh)
-        if fresh:
-            (was, now), more = fresh[0], f" ({len(fresh) - 1} more lines differ)" * (len(fresh) > 1)
-            place = now or was
-            assert place is not None
-            how = _how(self._masked(was), self._masked(now))
-            self._tell(
-                f"The prompt for step {step} differs from the recorded one, in line {place.number} of its "
-                f"{place.part} part: {how}{more}. The recorded reply was given all the same."
-            )
+                    differences.append((was, today))
+                elif was.text != today.text:
+                    ids = zip(_IDS.findall(was.text), _IDS.findall(today.text), strict=False)
+                    self._renamed |= {earlier: current for earlier, current in ids if earlier != current}
+        # A prompt repeats the earlier ones, and with them what was reported already.
+        fresh = [pair for pair in differences if _key(*pair) not in self._reported]
+        self._reported.update(_key(*pair) for pair in fresh)
+        if not fresh:
+            return []
+        place, more = (
+            fresh[0][1] or fresh[0][0],
+            f" ({len(fresh) - 1} more lines differ)" if fresh[1:] else "",
+        )
+        assert place is not None
+        return [
+            f"The prompt for step {recorded.step} differs from the recorded one, in line {place.number} of "
+            f"its {place.part} part: {_how(*fresh[0])}{more}. The recorded reply was given all the same."
+        ]
 
     def _fill(self, text: str) -> str:
-        for name in SECRET.finditer(text):
-            if given := os.environ.get(variable_of(name[1])):
-                self._secrets[name[1]] = given
         text = fill_stand_ins(text, self._fill)
         return SECRET.sub(lambda name: self._secrets.get(name[1], name[0]), text)
 
-    def _masked(self, line: _Line | None) -> _Line | None:
-        """What is told goes to the terminal, and is cut where no later mask would find a secret."""
-        masker = Masker({value: placeholder(name) for name, value in self._secrets.items()})
-        return line and line._replace(text=masker.mask(line.text))
-
     def _for_today(self, reply: str) -> str:
-        """With its secrets, and with today's ports and ids.
+        """Return the reply with its secrets, and with today's ports and ids.
 
         JSON within a string, as a tool's is, stays JSON.
         """
@@ -169,37 +217,40 @@ class Replayer:
                 except ValueError:
                     pass
             if missing := SECRET.search(text := self._fill(text)):
-                raise RunError(f"The recorded reply holds a secret: set {variable_of(missing[1])}")
-            names = "|".join(map(re.escape, self._renamed))
-            return (
-                re.sub(rf"(?<!\w)(?:{names})(?!\w)", lambda old: self._renamed[old[0]], text)
-                if names
-                else text
-            )
+                raise RunError(f"The recorded reply holds a secret, so set {variable_of(missing[1])}")
+            return _IDS.sub(lambda old: self._renamed.get(old[0], old[0]), text) if self._renamed else text
 
         return renew(reply)
 
 
-def _lines(prompt: Prompt, fill: Callable[[str], str] = str) -> Iterator[_Line]:
+def recorded_call(step: int, call: ModelCall, fingerprinter: Fingerprinter) -> RecordedCall:
+    was_streamed = bool(parse_request(call.request).get("stream")) or "stream" in URL(call.url).name.lower()
+    hashes = fingerprinter.of(call.api, call.model, call.request)
+    light = call.model_copy(update={"request": ""})
+    return RecordedCall(call.api, call.prompt, hashes, fingerprinter.plain, step, light, was_streamed)
+
+
+def _secret_names(call: ModelCall) -> Iterator[str]:
+    for text in (call.reply, *(part.text for part in call.prompt.parts)):
+        yield from SECRET.findall(text) if "{{" in text else ()
+
+
+def _lines(prompt: Prompt, mask: Callable[[str], str] = str) -> Iterator[_Line]:
     for part in prompt.parts:
         yield from (
-            _Line(part.name, number, text) for number, text in enumerate(fill(part.text).split("\n"), 1)
+            _Line(part.name, number, text) for number, text in enumerate(mask(part.text).split("\n"), 1)
         )
 
 
-def _plain(lines: list[_Line]) -> list[str]:
-    return [_VARYING.sub("\0", line.text) for line in lines]
+def _key(was: _Line | None, today: _Line | None) -> tuple[str, str]:
+    return _IDS.sub("", was.text if was else ""), _IDS.sub("", today.text if today else "")
 
 
-def _key(was: _Line | None, now: _Line | None) -> tuple[str, str]:
-    return _VARYING.sub("", was.text if was else ""), _VARYING.sub("", now.text if now else "")
-
-
-def _how(was: _Line | None, now: _Line | None) -> str:
-    if was is None or now is None:
-        return f"{quote(shorten((was or now or _Line('', 0, '')).text, 120))} is {'gone' if was else 'new'}"
-    if set(SECRET.findall(was.text)) - set(SECRET.findall(now.text)):
+def _how(was: _Line | None, today: _Line | None) -> str:
+    if was is None or today is None:
+        return f"{quote(shorten((was or today or _Line('', 0, '')).text, 120))} is {'gone' if was else 'new'}"
+    if set(SECRET.findall(was.text)) - set(SECRET.findall(today.text)):
         return f"{quote(shorten(was.text, 120))} has changed (today's line may hold the secret)"
-    start = max(0, sum(1 for _ in takewhile(bool, map(eq, was.text, now.text))) - 40)
-    old, new = (quote("…" * bool(start) + shorten(line.text[start:], 120)) for line in (was, now))
+    start = max(0, sum(1 for _ in takewhile(bool, map(eq, was.text, today.text))) - 40)
+    old, new = (quote(("…" if start else "") + shorten(line.text[start:], 120)) for line in (was, today))
     return f"{old} is now {new}"

@@ -1,6 +1,7 @@
 """Taking a secret out of the steps that were stored before it was known."""
 
 import asyncio
+import json
 from collections.abc import Mapping
 
 from pydantic import BaseModel
@@ -65,7 +66,7 @@ class _Scrubber:
         self.successors: dict[str, str | None] = {}
         """The hash of each blob that was read, and of what takes its place."""
         self._store, self._run_id, self._masker = journal.store, journal.run.id, secrets.masker
-        self._secrets, self._images = secrets, images
+        self._secrets, self._images, self._steps = secrets, images, journal.steps
         self._pages: dict[PageRef, PageRef] = {}
         self._showing: set[PageRef] = set()  # the pages on which a secret could be read
         self._known_images: set[int] = set()
@@ -89,6 +90,8 @@ class _Scrubber:
                 changes[name] = tuple([await self._blob(digest, kind, blobs) for digest in held])
             elif held:
                 changes[name] = await self._blob(held, kind, blobs)
+        changes["pieces"] = blobs.keep_pieces(self._steps[: step.number - 1])
+        self.successors |= dict.fromkeys(step.pieces)
         self._showed_secret = (self._showed_secret and not step.calls) or step.after in self._showing
         return step.model_copy(update=changes)
 
@@ -123,8 +126,13 @@ class _Scrubber:
         if digest not in self.successors:
             value = await load_value(self._store, self._run_id, digest, kind)
             masked = await asyncio.to_thread(self._masked, value)
-            self.successors[digest] = digest if masked == value else blobs.add_value(masked)
+            # A call that stays as it is may now be the first to have some of its pieces.
+            is_kept = masked == value and not (kind is ModelCall and await self._has_pieces(digest))
+            self.successors[digest] = digest if is_kept else await asyncio.to_thread(blobs.add_value, masked)
         return self.successors[digest]
+
+    async def _has_pieces(self, digest: str) -> bool:
+        return "pieces" in json.loads(await self._store.load_blob(self._run_id, digest))
 
     def _masked(self, value: BaseModel) -> BaseModel:
         if isinstance(value, BrowserState):

@@ -14,7 +14,7 @@ from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import PageRef, Run, Step
 from webtools_gui.model.snapshot import Snapshot
-from webtools_gui.stores.blobs import load_call, load_page, load_value
+from webtools_gui.stores.blobs import load_page, load_value
 from webtools_gui.stores.protocol import RunReader
 
 _PAGE = 20
@@ -96,7 +96,7 @@ class RunView:
 
     async def calls(self, step: Step) -> list[ModelCall]:
         """What was asked of the model for this step, retries too. The last call gave the decision."""
-        return [await load_call(self.reader, self.run.id, digest) for digest in step.calls]
+        return [await load_value(self.reader, self.run.id, digest, ModelCall) for digest in step.calls]
 
     async def activity(self, step: Step) -> Activity:
         if step.activity is None:

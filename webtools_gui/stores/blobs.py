@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+from collections.abc import Iterable
 from typing import TypeVar
 
 from pydantic import BaseModel
@@ -14,6 +15,7 @@ from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import PageRef, Step
 from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.stores import pieces
 from webtools_gui.stores.migrations import with_failure_kind
 from webtools_gui.stores.protocol import RunReader
 
@@ -30,6 +32,9 @@ VALUE_FIELDS: dict[str, type[BaseModel]] = {
 
 Recordings, forks and scrubbing all go by these two lists, so a blob that is kept is also masked.
 """
+_REPEATED = {"prompt", "request"}
+_LONG_HISTORY, _LONG_CALL = 2**12, 2**17
+"""In bytes, for a program's call and for one of ours, which repeats little."""
 
 
 def digest_of(data: bytes) -> str:
@@ -42,11 +47,15 @@ def digests_of(step: Step) -> set[str]:
     of_pages = [digest for page in pages for digest in (page.content, page.snapshot, page.screenshot)]
     held = [getattr(step, name) for name in VALUE_FIELDS]
     of_values = [digest for each in held for digest in (each if isinstance(each, tuple) else [each])]
-    return {digest for digest in (*of_pages, *of_values) if digest}
+    return {digest for digest in (*of_pages, *of_values, *step.pieces) if digest}
 
 
 class Blobs(dict[str, bytes]):
     """The blobs that go with one write."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._pieces: dict[str, bytes] = {}
 
     def add(self, data: bytes) -> str:
         digest = digest_of(data)
@@ -54,7 +63,25 @@ class Blobs(dict[str, bytes]):
         return digest
 
     def add_value(self, value: BaseModel) -> str:
-        return self.add(value.model_dump_json().encode())
+        """A long model call is cut into pieces, which `keep_pieces` then adds."""
+        data = value.model_dump_json().encode()
+        if not isinstance(value, ModelCall) or len(data) < (_LONG_HISTORY if value.api else _LONG_CALL):
+            return self.add(data)
+        long = value.model_dump_json(include=_REPEATED).encode()
+        root, depth = pieces.split(long, self._add_piece)
+        rest = value.model_dump(mode="json", exclude=_REPEATED) | {"pieces": root, "depth": depth}
+        return self.add(json.dumps(rest).encode())
+
+    def keep_pieces(self, earlier: Iterable[Step]) -> tuple[str, ...]:
+        """Add the pieces that no earlier step has, and return their hashes."""
+        known = {digest for step in earlier for digest in step.pieces} if self._pieces else set()
+        new = {digest: data for digest, data in self._pieces.items() if digest not in known}
+        self.update(new)
+        return tuple(new)
+
+    def _add_piece(self, data: bytes) -> str:
+        self._pieces[digest := digest_of(data)] = data
+        return digest
 
     def add_page(self, snapshot: Snapshot) -> PageRef:
         """Split a snapshot, so that content and screenshots that recur are stored once."""
@@ -72,12 +99,15 @@ class Blobs(dict[str, bytes]):
 
 
 async def load_value(reader: RunReader, run_id: str, digest: str, kind: type[V]) -> V:
-    """Load an `Activity`, a `ProgramCall` or a `BrowserState`."""
-    return kind.model_validate_json(await reader.load_blob(run_id, digest))
-
-
-async def load_call(reader: RunReader, run_id: str, digest: str) -> ModelCall:
-    return ModelCall.model_validate(with_failure_kind(json.loads(await reader.load_blob(run_id, digest))))
+    """Load a value of one of the kinds in `VALUE_FIELDS`."""
+    data = await reader.load_blob(run_id, digest)
+    if kind is not ModelCall:
+        return kind.model_validate_json(data)
+    fields = with_failure_kind(json.loads(data))
+    if isinstance(fields, dict) and "pieces" in fields:
+        root, depth = str(fields.pop("pieces")), int(fields.pop("depth", 0))
+        fields |= json.loads(await pieces.join(root, depth, lambda piece: reader.load_blob(run_id, piece)))
+    return kind.model_validate(fields)
 
 
 async def load_page(reader: RunReader, run_id: str, page: PageRef) -> Snapshot:

@@ -9,7 +9,7 @@ from webtools_gui.model.errors import StoreError
 from webtools_gui.stores.backend import BLOB_PREFIX
 from webtools_gui.stores.blobs import digest_of
 
-FORMAT = 2
+FORMAT = 3
 OWN_KEY = "store"
 MARKER = "format"
 PIECE_BYTES = 500_000

@@ -18,6 +18,7 @@ from webtools_gui.brains.llm.attempt import Attempt, ModelQuery, OutputMode, Rec
 from webtools_gui.brains.llm.connecting import CapturedBodies, connect, current_wire
 from webtools_gui.brains.llm.errors import explain_error, failed_answer_in
 from webtools_gui.brains.llm.prompt import messages_of
+from webtools_gui.brains.prices import Tokens, cost_of
 from webtools_gui.brains.providers import split_name
 from webtools_gui.model.model_call import ModelCall, Usage
 from webtools_gui.model.text import estimate_tokens
@@ -100,7 +101,7 @@ class ModelClient:
             reply=wire.mask(wire.reply or (_as_json(reply) if reply else "")),
             answer=wire.mask(answer),
             error=cause and wire.mask(cause),
-            usage=duration + _usage_of(reply, question, answer) if reply else duration,
+            usage=duration + _usage_of(reply, question, answer, wire.url) if reply else duration,
         )
         is_cut_off = reply is not None and reply.finish_reason == "length"
         return Attempt(call, recovery, retry_after, is_cut_off, tuple(map(wire.mask, tool_calls)))
@@ -155,16 +156,15 @@ def _arguments_of(call: messages.ToolCallPart) -> str:
     return arguments.encode(errors="replace").decode()
 
 
-def _usage_of(reply: messages.ModelResponse, question: ModelQuery, answer: str) -> Usage:
+def _usage_of(reply: messages.ModelResponse, question: ModelQuery, answer: str, url: str) -> Usage:
     """A server that counts no tokens gets an estimate, or a budget would never run out."""
     used = reply.usage
     if not used.input_tokens and not used.output_tokens:
         asked = sum(estimate_tokens(text) for text in messages_of(question.prompt))
         return Usage(input_tokens=asked, output_tokens=estimate_tokens(answer))
-    try:
-        cost = float(reply.cost().total_price if used.cost is None else used.cost)
-    except (LookupError, ValueError):
-        cost = None
+    tokens = Tokens(used.input_tokens, used.output_tokens, used.cache_read_tokens, used.cache_write_tokens)
+    is_priced = used.cost is not None and not url  # By a caller's own model.
+    cost = float(used.cost or 0) if is_priced else cost_of(reply.model_name or "", tokens, url)
     return Usage(input_tokens=used.input_tokens, output_tokens=used.output_tokens, cost=cost)
 
 

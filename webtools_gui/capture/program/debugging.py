@@ -10,9 +10,9 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from webtools_gui.capture.program.clock import Clock
-from webtools_gui.capture.program.environment import tapped_environment
+from webtools_gui.capture.program.environment import with_dotenv, with_hooks
 from webtools_gui.capture.program.gateway import Gateway
+from webtools_gui.capture.program.hook_state import HookState
 from webtools_gui.capture.program.listening import piped_browser
 from webtools_gui.capture.program.output import Tee
 from webtools_gui.capture.program.process import Program, describe_ending
@@ -25,7 +25,7 @@ from webtools_gui.link.requests import AgentInfo, End
 from webtools_gui.link.wire import LinkError
 from webtools_gui.model.errors import RunError, WebToolsError
 from webtools_gui.model.options import BrowserSessionOptions
-from webtools_gui.model_calls import upstreams
+from webtools_gui.model_calls import variables
 from webtools_gui.model_calls.replaying import Replayer
 from webtools_gui.redaction.environment import secrets_in
 from webtools_gui.runs.view import RunView
@@ -34,6 +34,10 @@ from webtools_gui.waiting import first_of
 
 _WINDOW_SECONDS = 30
 _HELD_CLOCKS = "A pause stops its asyncio and Node timers. Any other limit, such as pytest-timeout, runs on."
+_NAME_AN_ADDRESS = (
+    "Name your provider's in OPENAI_BASE_URL, ANTHROPIC_BASE_URL, GOOGLE_GEMINI_BASE_URL or OLLAMA_HOST, "
+    "as in OPENAI_BASE_URL=https://api.openai.com/v1"
+)
 _OWN_CLOCKS = "Its timeouts run on during a pause, and a DevTools client gives up after about 30 s."
 
 
@@ -50,6 +54,8 @@ class Debugging:
     pause: bool = False
     replay: RunView | None = None
     until: int | None = None
+    relay: bool = False
+    """Whether to give the program the relay's variables, for a language that takes no hooks."""
     time_limit: float | None = None
     cdp_url: str | None = None
     headed: bool = False
@@ -73,36 +79,40 @@ class Debugged:
 
 async def debug(asked: Debugging) -> Debugged:
     """Raises `WebToolsError`, after ending the program, if the person stops it or its window goes."""
-    settings = upstreams.settings_of(asked.environment, Path.cwd())
+    settings = with_dotenv(asked.environment, Path.cwd())
+    upstreams = variables.named_upstreams(asked.environment)
+    # A replay sends nothing on, so it can take the calls of every provider.
+    is_offline = asked.replay is not None and asked.until is None
+    relayed = list(variables.PROVIDERS if is_offline else upstreams)
+    if asked.relay and not relayed:
+        raise RunError(f"--relay has no address to pass calls on to. {_NAME_AN_ADDRESS}")
     async with AsyncExitStack() as closing:
-        clock = Clock(Path(closing.enter_context(tempfile.TemporaryDirectory()), "clock"))
+        state = HookState(Path(closing.enter_context(tempfile.TemporaryDirectory()), "state"))
         tee = Tee() if asked.command else None
         link = await _open_link(asked, settings)
         closing.push_async_callback(link.close)
-        reporter = Reporter(link, clock, tee.take if tee else str)
+        reporter = Reporter(link, state, tee.take if tee else str, asked.tell)
         closing.callback(reporter.close)
-
-        def tell_of(difference: str) -> None:
-            reporter.notices.append(difference)
-            asked.tell(difference)
-
-        replayer = await Replayer.of(asked.replay, asked.until, tell_of) if asked.replay else None
-        gateway = await closing.enter_async_context(
-            Gateway(reporter, upstreams.upstream_urls(settings), replayer)
-        )
+        replayer = await Replayer.of(asked.replay, asked.until, reporter.warn) if asked.replay else None
+        state.set_replaying(bool(replayer and replayer.is_active))
+        gateway = await closing.enter_async_context(Gateway(reporter, upstreams, replayer))
         run_id = await reporter.begin(_beginning(asked))
         status, error = None, None
         try:
             if tee:
-                own = {**(upstreams.stand_in_keys(settings) if replayer else {}), **asked.environment}
+                own = dict(asked.environment)
+                if replayer and is_offline:
+                    own |= variables.stand_in_keys(replayer.apis, settings)
+                if asked.relay:
+                    own |= variables.relay_variables(f"{gateway.url}/models", relayed)
                 status = await _run(
-                    Program(asked.command, tapped_environment(own, gateway, clock.path), tee),
+                    Program(asked.command, with_hooks(own, gateway, state.path), tee),
                     reporter,
                     asked.time_limit,
                 )
                 error = describe_ending(status)
             else:
-                await _listen(asked, gateway, reporter)
+                await _listen(asked, gateway, reporter, relayed)
             if reporter.broken.done():
                 raise reporter.broken.result()
         except WebToolsError as failure:
@@ -114,7 +124,7 @@ async def debug(asked: Debugging) -> Debugged:
                 await link.send(End(error=error))
         if replayer and replayer.left:
             asked.tell(f"The program ended with {replayer.left} of the recorded replies unused.")
-        return Debugged(run_id, status or 0, steps, gateway.relay.calls, reporter.browsers, reporter.actions)
+        return Debugged(run_id, status or 0, steps, gateway.calls.count, reporter.browsers, reporter.actions)
 
 
 def _beginning(asked: Debugging) -> BeginProgram:
@@ -144,7 +154,7 @@ async def _run(program: Program, reporter: Reporter, seconds: float | None) -> i
     return program.ended.result()
 
 
-async def _listen(asked: Debugging, gateway: Gateway, reporter: Reporter) -> None:
+async def _listen(asked: Debugging, gateway: Gateway, reporter: Reporter, relayed: list[str]) -> None:
     interrupted = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         with suppress(NotImplementedError):
@@ -162,15 +172,17 @@ async def _listen(asked: Debugging, gateway: Gateway, reporter: Reporter) -> Non
             browser = await closing.enter_async_context(piped_browser(headed=asked.headed))
             waits.append(asyncio.ensure_future(gateway.share_own(browser)))
             await asyncio.sleep(0)
-        variables = {
+        printed = {
             "CDP_URL": f"{gateway.socket_url}/devtools",
-            **upstreams.relay_variables(f"{gateway.url}/models"),
+            **variables.relay_variables(f"{gateway.url}/models", relayed),
         }
-        asked.say("\n".join(f"{name}={value}" for name, value in variables.items()))
-        asked.tell(
-            "Connect your program's browser client to CDP_URL, and give it the other variables. "
-            "Ctrl+C ends the run."
+        asked.say("\n".join(f"{name}={value}" for name, value in printed.items()))
+        calls = (
+            "Give it the other variables too."
+            if relayed
+            else f"The relay has no address to pass model calls on to. {_NAME_AN_ADDRESS}."
         )
+        asked.tell(f"Connect your program's browser client to CDP_URL. {calls} Ctrl+C ends the run.")
         await first_of(until_interrupted(), *waits)
 
 

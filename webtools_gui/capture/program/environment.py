@@ -1,34 +1,45 @@
-"""The variables that put our hooks into a program, and send its model calls to the relay."""
+"""The variables that load our hooks into a program. All its others stay as they are."""
 
 import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from dotenv import dotenv_values
+
 from webtools_gui.capture.program.gateway import Gateway
 from webtools_gui.capture.sources.driver import TOLD_METHODS
 from webtools_gui.capture.sources.scripts import MAY_ACT
 from webtools_gui.files import resource
-from webtools_gui.link.addresses import HOST
-from webtools_gui.model_calls.upstreams import relay_variables
+from webtools_gui.model_calls.dialects import MODEL_PATH, SOCKET_PATH
 
 
-def tapped_environment(own: Mapping[str, str], gateway: Gateway, clock: Path) -> dict[str, str]:
+def with_hooks(own: Mapping[str, str], gateway: Gateway, state: Path) -> dict[str, str]:
     hooks = resource("hooks")
-    tap = {"url": gateway.socket_url, "port": gateway.hook_port, "token": gateway.token, "clock": str(clock)}
-    preload = json.dumps(str(hooks / "preload.cjs"), ensure_ascii=False)
-    unproxied = ",".join(filter(None, [own.get("no_proxy") or own.get("NO_PROXY"), HOST]))
-    return {
-        # So that what it prints comes before its next action, and stands under the right step.
-        "PYTHONUNBUFFERED": "1",
-        **own,
-        **relay_variables(f"{gateway.url}/models"),
-        "WEBTOOLS_TAP": json.dumps(tap | {"methods": TOLD_METHODS, "may_act": MAY_ACT.pattern}),
-        "PYTHONPATH": os.pathsep.join(filter(None, [str(hooks / "python"), own.get("PYTHONPATH")])),
-        "NODE_OPTIONS": f"--require {preload} {own.get('NODE_OPTIONS', '')}".strip(),
-        **(
-            {"NO_PROXY": unproxied, "no_proxy": unproxied}
-            if any(name.lower().endswith("_proxy") for name in own)
-            else {}
-        ),
+    loaders = {
+        "PYTHONPATH": (str(hooks / "python"), os.pathsep),
+        "NODE_OPTIONS": (f"--require {json.dumps(str(hooks / 'preload.cjs'), ensure_ascii=False)}", " "),
     }
+    settings = {
+        "url": gateway.socket_url,
+        "port": gateway.hook_port,
+        "token": gateway.token,
+        "state": str(state),
+        "loaders": loaders,
+        "methods": TOLD_METHODS,
+        "may_act": MAY_ACT.pattern,
+        "model_path": MODEL_PATH,
+        "model_socket_path": SOCKET_PATH,
+    }
+    joined = {
+        name: between.join(filter(None, [ours, own.get(name)])) for name, (ours, between) in loaders.items()
+    }
+    return {**own, **joined, "WEBTOOLS_TAP": json.dumps(settings)}
+
+
+def with_dotenv(environment: Mapping[str, str], folder: Path) -> dict[str, str]:
+    """Return the variables that a program in `folder` is likely to have once it has loaded its `.env`."""
+    files = (parent / ".env" for parent in (folder, *folder.parents))
+    found = next((file for file in files if file.is_file()), None)
+    written = dotenv_values(found, encoding="utf-8-sig") if found else {}
+    return {name: value for name, value in {**written, **environment}.items() if value}

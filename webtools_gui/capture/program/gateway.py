@@ -30,23 +30,25 @@ from webtools_gui.capture.sources.peers import (
 from webtools_gui.capture.sources.sharing import SharedBrowser
 from webtools_gui.link.addresses import HOST, is_token
 from webtools_gui.link.wire import GREETING_SECONDS, MAX_GREETING_BYTES
-from webtools_gui.model_calls.relay import Relay
+from webtools_gui.model_calls.exchanges import MAX_REQUEST_BYTES
+from webtools_gui.model_calls.hooks import serve_hook
+from webtools_gui.model_calls.recorder import CallRecorder
+from webtools_gui.model_calls.relay import Relay, proxy_for
 from webtools_gui.model_calls.replaying import Replayer
+from webtools_gui.model_calls.sockets import replay_socket
 from webtools_gui.waiting import first_of
 
-MAX_REQUEST_BYTES = 24 * 2**20
 _OWN = "own"
 
 
 class Gateway:
-    """Over HTTP: `/TOKEN/models/NAME`, `/TOKEN/devtools` and `/TOKEN/watch/NAME`.
+    """Over HTTP: `/TOKEN/` and then `models/NAME`, `replies/NAME`, `sockets`, `devtools` or `watch/NAME`.
 
-    The other port is for the Node hook.
+    The other port is for the hooks.
     """
 
     url: str
     hook_port: int
-    relay: Relay
 
     def __init__(self, reporter: Reporter, upstreams: dict[str, str], replayer: Replayer | None) -> None:
         self.token = secrets.token_hex(16)
@@ -54,7 +56,7 @@ class Gateway:
         """The browser for a client that names none, unless `share_own` has given one."""
         self._reporter = reporter
         self._upstreams = upstreams
-        self._replayer = replayer
+        self.calls = CallRecorder(reporter, replayer)
         self._browsers: dict[str, SharedBrowser] = {}
         self._pipe_ends: dict[str, asyncio.Future[Peer]] = {}
         self._connections: set[asyncio.Task[None]] = set()
@@ -67,10 +69,9 @@ class Gateway:
                 timeout=aiohttp.ClientTimeout(),
                 cookie_jar=aiohttp.DummyCookieJar(),
                 skip_auto_headers=("User-Agent", "Accept", "Accept-Encoding", "Content-Type"),
-                trust_env=True,
             )
         )
-        self.relay = Relay(self._client, self._upstreams, self._reporter, self._replayer)
+        self._relay = Relay(self._client, self._upstreams, self.calls)
         application = web.Application(client_max_size=MAX_REQUEST_BYTES)
         application.router.add_route("*", "/{rest:.*}", self._serve)
         runner = web.AppRunner(application, handler_cancellation=True, access_log=None, shutdown_timeout=0.1)
@@ -105,7 +106,11 @@ class Gateway:
             raise web.HTTPForbidden(text="This port belongs to `webtools debug`, and needs its token")
         if door == "models":
             name = rest.partition("/")[0]
-            return await self.relay.serve(request, name, request.raw_path.partition(f"/models/{name}")[2])
+            return await self._relay.serve(request, name, request.raw_path.partition(f"/models/{name}")[2])
+        if door == "replies":
+            return await self.calls.serve(request, rest)
+        if door == "sockets":
+            return await replay_socket(self.calls, request, request.query.get("path", ""))
         if door == "json" and rest.strip("/") == "version":
             return web.json_response({"webSocketDebuggerUrl": f"{self.socket_url}/devtools"})
         if door == "devtools" and (url := request.query.get("to") or self.browser_url):
@@ -126,7 +131,7 @@ class Gateway:
         if url.scheme.startswith("ws"):
             return url
         try:
-            async with self._client.get(url / "json/version") as reply:
+            async with self._client.get(url / "json/version", proxy=proxy_for(url)) as reply:
                 return URL((await reply.json())["webSocketDebuggerUrl"])
         except (aiohttp.ClientError, KeyError) as error:
             raise web.HTTPBadGateway(text=f"No browser answers at {url}: {error}") from None
@@ -168,7 +173,7 @@ class Gateway:
         task.add_done_callback(lambda _: writer.close())
 
     async def _serve_hook(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        """A driver's calls, or one of the two ends of the pipe to a browser that was launched."""
+        """A model call, a driver's calls, or one end of the pipe to a browser that was launched."""
         try:
             hello = json.loads(
                 await asyncio.wait_for(reader.readexactly(MAX_GREETING_BYTES), GREETING_SECONDS)
@@ -176,6 +181,9 @@ class Gateway:
             if not is_token(hello["token"], self.token):
                 return
         except (OSError, EOFError, ValueError, LookupError, TypeError):
+            return
+        if hello["role"] == "model":
+            await serve_hook(self.calls, reader, writer, f"{self.url}/replies")
             return
         peer = PipePeer(reader, writer)
         if hello["role"] == "driver":

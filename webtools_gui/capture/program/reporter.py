@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from webtools_gui.capture.messages import ActionResult, Backlog, HoldState, InterceptResponse, PendingAction
-from webtools_gui.capture.program.clock import Clock
+from webtools_gui.capture.program.hook_state import HookState
 from webtools_gui.capture.program.logins import Logins
 from webtools_gui.capture.recording import requests
 from webtools_gui.link.client import Link
@@ -25,7 +25,9 @@ A stream that still runs goes with a later step.
 
 
 class Reporter:
-    def __init__(self, link: Link, clock: Clock, take_output: Callable[[], str]) -> None:
+    def __init__(
+        self, link: Link, state: HookState, take_output: Callable[[], str], tell: Callable[[str], None]
+    ) -> None:
         self.broken: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
         """Why the program may not go on: the person has stopped it, or its window or its store has gone."""
         self.holds_replies = False
@@ -36,7 +38,8 @@ class Reporter:
         self.notices: list[str] = []
         self.logins = Logins()
         self._link = link
-        self._clock = clock
+        self._state = state
+        self._tell = tell
         self._take_output = take_output
         self._calls: dict[asyncio.Future[ModelCall], asyncio.Event] = {}
         self._background: set[asyncio.Future[Any]] = set()
@@ -44,13 +47,13 @@ class Reporter:
     async def begin(self, request: requests.BeginProgram) -> str:
         async def follow(holding: HoldState) -> None:
             while True:
-                self.holds_replies = holding.may_hold_replies
-                self._clock.hold(holding.is_held)
+                self._hold_replies(holding.may_hold_replies)
+                self._state.hold(holding.is_held)
                 holding = await self._ask(requests.NextHolding(known=holding))
 
         run_id = await self._link.send(request)
         holding = await self._link.send(requests.NextHolding(known=None))
-        self.holds_replies = holding.may_hold_replies
+        self._hold_replies(holding.may_hold_replies)
         self._spawn(follow(holding))
         return run_id
 
@@ -90,6 +93,14 @@ class Reporter:
         """While the model thinks, the last step can be stored at no cost."""
         self._spawn(self.finish())
 
+    def replay_ended(self) -> None:
+        self._state.set_replaying(False)
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.notices:
+            self.notices.append(warning)
+            self._tell(warning)
+
     def keep(self, call: Awaitable[ModelCall], has_ended: asyncio.Event) -> None:
         self._calls[asyncio.ensure_future(call)] = has_ended
 
@@ -105,9 +116,14 @@ class Reporter:
         )
 
     def close(self) -> None:
-        self._clock.hold(False)
+        self._state.hold(False)
         for task in (*self._background, *self._calls):
             task.cancel()
+
+    def _hold_replies(self, holds_replies: bool) -> None:
+        self.holds_replies = holds_replies
+        if holds_replies:
+            self._state.intercept_calls()
 
     async def _backlog(self, patience: float = _CALL_SECONDS) -> Backlog:
         if self._calls:

@@ -176,7 +176,11 @@ class Follower:
             return
         self.external_agent.user_has_control = False
         self.external_agent.amend(exit_status=status)
-        if self._backlog.calls or (self._backlog.output and not self.external_agent.steps):
+        if (
+            self._backlog.calls
+            or self._backlog.notices
+            or (self._backlog.output and not self.external_agent.steps)
+        ):
             known = Outcome().with_failure(Failure(error)) if error else Outcome()
             await self._take_done(Stop(reason="The program ended."), ProgramCall(), known)
         await self._store_output()

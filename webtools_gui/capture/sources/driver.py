@@ -61,7 +61,7 @@ class DriverTap:
             self._reporter.logins.give_login(login)
         for header in message.get("headers", ()):
             self._reporter.logins.give_headers({header["name"]: header["value"]})
-        if "secrets" in message:  # From resources/hooks/python/_webtools_secrets.py.
+        if "secrets" in message:  # From webtools_hooks/browser_use.py.
             self._reporter.logins.give_secrets(message["secrets"])
         elif call is None:  # The client has left, and the driver is about to close its browsers.
             await self._reporter.finish()

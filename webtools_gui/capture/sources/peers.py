@@ -1,7 +1,7 @@
 """The two ways in which DevTools messages travel: over a WebSocket, and down a pipe."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from typing import Protocol
 
@@ -9,11 +9,10 @@ import aiohttp
 from aiohttp import web
 from yarl import URL
 
+from webtools_gui.model_calls.relay import end_to_end, proxy_for
 from webtools_gui.waiting import first_of
 
 MAX_MESSAGE_BYTES = 2**29
-_OF_ONE_HOP = {"host", "connection", "keep-alive", "upgrade", "transfer-encoding", "content-length", "expect"}
-_OF_ONE_HOP |= {"content-encoding", "accept-encoding", "proxy-authorization", "proxy-connection"}
 
 
 class Peer(Protocol):
@@ -65,12 +64,6 @@ class PipePeer:
         self._writer.close()
 
 
-def end_to_end(headers: Mapping[str, str]) -> list[tuple[str, str]]:
-    """The headers that a go-between passes on."""
-    dropped = (*_OF_ONE_HOP, "sec-websocket-key", "sec-websocket-version", "sec-websocket-extensions")
-    return [(name, value) for name, value in headers.items() if name.lower() not in dropped]
-
-
 async def accept_socket(request: web.Request) -> web.WebSocketResponse:
     socket = web.WebSocketResponse(max_msg_size=MAX_MESSAGE_BYTES, compress=False)
     await socket.prepare(request)
@@ -99,7 +92,7 @@ async def relay_socket(
     """Connect a WebSocket's client to `url`, or fail as that would."""
     try:
         far = await client.ws_connect(
-            url, headers=end_to_end(request.headers), max_msg_size=MAX_MESSAGE_BYTES
+            url, headers=end_to_end(request.headers), max_msg_size=MAX_MESSAGE_BYTES, proxy=proxy_for(url)
         )
     except aiohttp.WSServerHandshakeError as error:
         return web.Response(status=error.status, text=error.message)

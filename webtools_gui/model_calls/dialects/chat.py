@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from webtools_gui.brains.prices import Tokens
 from webtools_gui.model.prompting.model_reply import ModelReply, ToolCall
-from webtools_gui.model_calls.dialects.dialect import Dialect, Json, Tokens, id_at, tool_of
+from webtools_gui.model_calls.dialects.dialect import DONE, Dialect, Json, id_at, tool_of
 
 _REPEATED = ("role", "id", "type", "finish_reason")
 
 
 class Chat(Dialect):
     name = "chat"
-    endings = ("/chat/completions",)
+    path = "/chat/completions"
+    prompt_keys: tuple[str, ...] = ("messages",)
 
     def messages(self, request: Json) -> Iterator[tuple[str, Any]]:
         for message in request["messages"]:
@@ -46,20 +48,18 @@ class Chat(Dialect):
 
     def tokens(self, reply: Json) -> Tokens:
         usage = reply.get("usage") or {}
-        cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-        return Tokens(usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0, cached or 0)
+        details = usage.get("prompt_tokens_details") or {}
+        written = details.get("cache_write_tokens") or usage.get("cache_creation_input_tokens")
+        counts = usage.get("prompt_tokens"), usage.get("completion_tokens"), details.get("cached_tokens")
+        return Tokens(*(count or 0 for count in (*counts, written)))
 
     def join(self, events: list[Json]) -> Json:
-        reply: Json = {}
-        choices: list[Json] = []
-        for event in events:
-            reply |= {key: value for key, value in event.items() if value}
-            _merge_list(choices, event.get("choices") or [])
-        for choice in choices:
+        reply = _merged(events)
+        for choice in reply["choices"]:
             choice["message"] = {"role": "assistant", "content": None} | choice.pop("delta", {})
             for call in choice["message"].get("tool_calls") or ():
                 call.pop("index", None)
-        return reply | {"object": "chat.completion", "choices": choices}
+        return reply | {"object": "chat.completion"}
 
     def split(self, reply: Json) -> Iterable[Json]:
         head = {key: value for key, value in reply.items() if key != "usage"}
@@ -71,9 +71,45 @@ class Chat(Dialect):
             yield head | {"choices": [place | {"delta": delta, "finish_reason": None}]}
             ending: Json = place | {"delta": {}, "finish_reason": choice.get("finish_reason")}
             yield head | {"choices": [ending], "usage": reply.get("usage")}
+        yield DONE
 
-    def write_stream(self, reply: Json) -> str:
-        return super().write_stream(reply) + "data: [DONE]\n\n"
+    def is_last(self, event: Json) -> bool:
+        return event is DONE or any(choice.get("finish_reason") for choice in event.get("choices") or ())
+
+    def is_closing(self, event: Json) -> bool:
+        return event is DONE
+
+
+class Completions(Chat):
+    """The older API, which continues a text."""
+
+    name = "completions"
+    path = "/completions"
+    prompt_keys = ("prompt",)
+
+    def messages(self, request: Json) -> Iterator[tuple[str, Any]]:
+        yield "user", request["prompt"]
+
+    def said(self, reply: Json) -> ModelReply:
+        return ModelReply(text=reply["choices"][0]["text"])
+
+    def saying(self, reply: Json, said: ModelReply) -> Json:
+        return reply | {"choices": [reply["choices"][0] | {"text": said.text}]}
+
+    def join(self, events: list[Json]) -> Json:
+        return _merged(events)
+
+    def split(self, reply: Json) -> Iterable[Json]:
+        return [reply, DONE]
+
+
+def _merged(events: list[Json]) -> Json:
+    reply: Json = {}
+    choices: list[Json] = []
+    for event in events:
+        reply |= {key: value for key, value in event.items() if value}
+        _merge_list(choices, event.get("choices") or [])
+    return reply | {"choices": choices}
 
 
 def _merge_list(whole: list[Json], pieces: list[Json]) -> None:

@@ -3,19 +3,18 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from webtools_gui.brains.prices import Tokens
 from webtools_gui.model.prompting.model_reply import ModelReply, ToolCall
-from webtools_gui.model_calls.dialects.dialect import Dialect, Json, Tokens, tool_of
+from webtools_gui.model_calls.dialects.dialect import Dialect, Json, tool_of
 
 
 class Gemini(Dialect):
     name = "gemini"
-    endings = (":generateContent", ":streamGenerateContent")
-
-    def model(self, request: Json, path: str) -> str:
-        return path.rpartition("/")[2].partition(":")[0]
+    path = ":generateContent|:streamGenerateContent"
+    prompt_keys = ("contents",)
 
     def wants_stream(self, request: Json, path: str) -> bool:
-        return path.endswith(self.endings[1])
+        return path.endswith(":streamGenerateContent")
 
     def messages(self, request: Json) -> Iterator[tuple[str, Any]]:
         yield "system", (request.get("systemInstruction") or {}).get("parts")
@@ -43,7 +42,7 @@ class Gemini(Dialect):
         )
 
     def saying(self, reply: Json, said: ModelReply) -> Json:
-        parts: list[Json] = [{"text": said.text}] * bool(said.text or not said.tool_calls)
+        parts: list[Json] = [{"text": said.text}] if said.text or not said.tool_calls else []
         # An earlier call's other keys stay: Google refuses one that comes back without its signature.
         earlier = (part for part in _parts(reply) if "functionCall" in part)
         for call in said.tool_calls:
@@ -72,6 +71,13 @@ class Gemini(Dialect):
 
     def split(self, reply: Json) -> Iterable[Json]:
         return [reply]
+
+    def is_last(self, event: Json) -> bool:
+        is_blocked = "blockReason" in (event.get("promptFeedback") or {})
+        return is_blocked or any(each.get("finishReason") for each in event.get("candidates") or ())
+
+    def is_closing(self, event: Json) -> bool:
+        return False
 
 
 def _parts(reply: Json) -> list[Json]:

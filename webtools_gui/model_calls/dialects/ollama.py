@@ -4,14 +4,20 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from webtools_gui.brains.prices import Tokens
 from webtools_gui.model.prompting.model_reply import ModelReply, ToolCall
-from webtools_gui.model_calls.dialects.dialect import Dialect, Json, Tokens, tool_of
+from webtools_gui.model_calls.dialects.dialect import Dialect, Json, tool_of
 
 
 class Ollama(Dialect):
     name = "ollama"
-    endings = ("/api/chat", "/api/generate")
+    path = "/api/chat|/api/generate"
+    prompt_keys = ("messages", "prompt")
     stream_type = "application/x-ndjson"
+
+    def recognises(self, request: Json, path: str) -> bool:
+        """Many an application has an `/api/chat` of its own."""
+        return "model" in request and super().recognises(request, path)
 
     def wants_stream(self, request: Json, path: str) -> bool:
         return bool(request.get("stream", True))
@@ -58,5 +64,11 @@ class Ollama(Dialect):
     def split(self, reply: Json) -> Iterable[Json]:
         return [reply]
 
-    def write_stream(self, reply: Json) -> str:
-        return json.dumps(reply) + "\n"
+    def write_events(self, events: Iterable[Json]) -> bytes:
+        return "".join(f"{json.dumps(event)}\n" for event in events).encode()
+
+    def is_last(self, event: Json) -> bool:
+        return bool(event.get("done"))
+
+    def is_closing(self, event: Json) -> bool:
+        return False

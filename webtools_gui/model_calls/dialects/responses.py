@@ -3,14 +3,25 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from webtools_gui.brains.prices import Tokens
 from webtools_gui.model.prompting.model_reply import ModelReply, ToolCall
-from webtools_gui.model_calls.dialects.dialect import Dialect, Json, Tokens, id_at, text_of, tool_of
+from webtools_gui.model_calls.dialects.dialect import Dialect, Json, id_at, text_of, tool_of
+
+_UNSUCCESSFUL = ("failed", "incomplete")
 
 
 class Responses(Dialect):
     name = "responses"
-    endings = ("/responses",)
-    names_events = True
+    path = "/responses"
+    prompt_keys = ("input", "prompt", "previous_response_id", "conversation")
+    name_key = "type"
+
+    def recognises(self, request: Json, path: str) -> bool:
+        names_model = "model" in request or isinstance(request.get("prompt"), dict) or "/openai/" in path
+        return names_model and super().recognises(request, path)
+
+    def wants_stream(self, request: Json, path: str) -> bool:
+        return bool(request.get("stream")) or request.get("type") == "response.create"
 
     def messages(self, request: Json) -> Iterator[tuple[str, Any]]:
         yield "system", request.get("instructions")
@@ -60,13 +71,13 @@ class Responses(Dialect):
 
     def tokens(self, reply: Json) -> Tokens:
         usage = reply.get("usage") or {}
-        cached = (usage.get("input_tokens_details") or {}).get("cached_tokens")
-        return Tokens(usage.get("input_tokens") or 0, usage.get("output_tokens") or 0, cached or 0)
+        details = usage.get("input_tokens_details") or {}
+        counts = usage.get("input_tokens"), usage.get("output_tokens"), details.get("cached_tokens")
+        return Tokens(*(count or 0 for count in (*counts, details.get("cache_write_tokens"))))
 
     def join(self, events: list[Json]) -> Json:
         reply: Json = next((event["response"] for event in reversed(events) if "response" in event), {})
-        done = [event["item"] for event in events if event.get("type") == "response.output_item.done"]
-        return reply | {"output": reply.get("output") or done}
+        return reply | {"output": reply.get("output") or _items_so_far(events)}
 
     def split(self, reply: Json) -> Iterable[Json]:
         events: list[tuple[str, Json]] = [
@@ -74,6 +85,7 @@ class Responses(Dialect):
         ]
         for index, item in enumerate(reply["output"]):
             place: Json = {"output_index": index, "item_id": item.get("id")}
+            first = len(events)
             empty = {"message": {"content": []}, "function_call": {"arguments": ""}}.get(item["type"], {})
             events.append(("output_item.added", place | {"item": item | empty}))
             for at, part in enumerate(item["content"] if item["type"] == "message" else ()):
@@ -86,11 +98,41 @@ class Responses(Dialect):
                 events.append(("function_call_arguments.delta", place | {"delta": item["arguments"]}))
                 events.append(("function_call_arguments.done", place | {"arguments": item["arguments"]}))
             events.append(("output_item.done", place | {"item": item}))
-        events.append(("completed", {"response": reply}))
+            if item.get("status") == "in_progress":
+                events[first:] = [each for each in events[first:] if not each[0].endswith(".done")]
+        status = reply.get("status")
+        events.append((status if status in _UNSUCCESSFUL else "completed", {"response": reply}))
         return [
             {"type": f"response.{kind}", "sequence_number": at, **rest}
             for at, (kind, rest) in enumerate(events)
         ]
+
+    def is_last(self, event: Json) -> bool:
+        return event.get("type") in [f"response.{status}" for status in ("completed", *_UNSUCCESSFUL)]
+
+    def error_in(self, body: Json) -> str | None:
+        if body.get("status") == "incomplete":
+            return f"The reply is incomplete: {(body.get('incomplete_details') or {}).get('reason')}"
+        return super().error_in(body)
+
+
+def _items_so_far(events: list[Json]) -> list[Json]:
+    """Return the output of a stream whose last event does not repeat it."""
+    items: dict[int, Json] = {}
+    for event in events:
+        at = event.get("output_index", len(items))
+        match event.get("type"):
+            case "response.output_item.added":
+                items[at] = event["item"] | {"status": "in_progress"}
+            case "response.output_item.done":
+                items[at] = event["item"]
+            case "response.output_text.delta":
+                item = items.setdefault(at, {"type": "message", "role": "assistant", "status": "in_progress"})
+                text = text_of(item.get("content")) + event["delta"]
+                item["content"] = [{"type": "output_text", "text": text, "annotations": []}]
+            case "response.function_call_arguments.delta":
+                items[at]["arguments"] = items[at].get("arguments", "") + event["delta"]
+    return list(items.values())
 
 
 def _calls_in(reply: Json) -> list[Json]:

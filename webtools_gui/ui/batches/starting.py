@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from PySide6.QtWidgets import QDialog
 
 from webtools_gui.agent.engine import DEFAULT_MAX_STEPS
-from webtools_gui.batches.running import fill_batch
+from webtools_gui.batches.running import Progress, fill_batch
 from webtools_gui.batches.tasks import MAX_TIMES, Expectation, Task, Tasks, load_tasks
 from webtools_gui.demo.scenarios import FLAKY_ANSWER, FLAKY_GOAL, flaky_brain, scenario_for
 from webtools_gui.exchange.sequences import load_sequence
@@ -107,6 +107,14 @@ async def _run(context: WindowContext, tasks: Tasks, jobs: int) -> None:
     host, batch_id = context.own_workbench, new_run_id()
     store = await host.store()
 
+    shown: set[str] = set()
+
+    def show_progress(progress: Progress) -> None:
+        screen.refresh()
+        if new := [warning for warning in progress.warnings if warning not in shown]:
+            shown.update(new)
+            context.shell.banner.show_message(" ".join(new), "info")
+
     async def fill() -> None:
         try:
             await fill_batch(
@@ -115,7 +123,7 @@ async def _run(context: WindowContext, tasks: Tasks, jobs: int) -> None:
                 batch_id,
                 jobs=jobs,
                 store_url=host.store_url,
-                on_progress=lambda _: screen.refresh(),
+                on_progress=show_progress,
             )
         finally:
             screen.note_end(batch_id)

@@ -163,6 +163,8 @@ class PromptPanel(EmptyState):
         self.reply.show_code(pretty(call.reply if is_raw else call.answer or call.reply) if call else "")
         self.reply.setPlaceholderText("No reply came." if call else "No model was asked.")
         unasked = f"decided by {SOURCES[asked.source]}, with no model call. A model would be asked this."
+        if (view := self._context.view) and view.run.command and not view.run.usage.tokens:
+            unasked = "no model call was seen in this run. Outside Python and Node, it takes --relay."
         self.summary.show_message(f"Step {asked.number}: {describe_call(call) if call else unasked}")
         first = call.first_answer if call else None
         changed = "" if first is None else f"You changed this. The model said: {first}"

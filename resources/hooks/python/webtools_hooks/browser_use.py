@@ -5,12 +5,11 @@ from __future__ import annotations
 import contextlib
 import functools
 import json
-import os
-import socket
 from types import ModuleType
 from typing import Any
 
-_GREETING_BYTES = 1024
+from webtools_hooks.gateway import connect
+
 _SECONDS = 5
 
 
@@ -36,9 +35,7 @@ def _pairs(given: Any) -> list[tuple[str, str]]:
 
 def _send(secrets: list[tuple[str, str]]) -> None:
     """Waits for the receipt, so that they are known before the first step is stored."""
-    tap = json.loads(os.environ.get("WEBTOOLS_TAP", "{}"))
-    with contextlib.suppress(OSError, KeyError):
-        greeting = json.dumps({"token": tap["token"], "role": "driver"}).ljust(_GREETING_BYTES)
-        with socket.create_connection(("127.0.0.1", tap["port"]), _SECONDS) as gateway:
-            gateway.sendall(f"{greeting}{json.dumps({'id': 0, 'secrets': secrets})}\0".encode())
-            gateway.recv(1024)
+    with contextlib.suppress(OSError), connect("driver") as gateway:
+        gateway.settimeout(_SECONDS)
+        gateway.sendall(f"{json.dumps({'id': 0, 'secrets': secrets})}\0".encode())
+        gateway.recv(1024)
