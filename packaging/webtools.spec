@@ -35,7 +35,7 @@ analysis = Analysis(
         (str(here.parent / "CHANGELOG.md"), "webtools_gui"),
         *copy_metadata("webtools-gui", recursive=True),
     ],
-    # pydantic reads the descriptions of fields, which a model is shown, from the source.
+    # With the source, a traceback shows its lines.
     module_collection_mode={"webtools_gui": "pyz+py"},
     excludes=["tkinter", "mypy", "pytest", "_pytest", "hypothesis", "setuptools", "distributed", "dask"],
 )

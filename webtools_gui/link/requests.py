@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, ClassVar, Generic, Literal, TypeVar, get_type_hints
 
-from pydantic import ConfigDict, Field, TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.exchange.exporters import Export, export
@@ -50,9 +50,6 @@ class Request(Value, Generic[R]):
         super().__init_subclass__(**options)
         if "on" in vars(cls):
             REQUESTS[cls.__name__] = cls
-
-    # For each `Request[...]`, pydantic would search all modules for a source that does not exist.
-    model_config = ConfigDict(use_attribute_docstrings=False)
 
     async def on(self, agent_session: AgentSession) -> R:
         raise NotImplementedError

@@ -25,7 +25,7 @@ class LenientEnum(StrEnum):
 class Value(BaseModel):
     """An immutable value."""
 
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True)
 
 
 class WireValue(Value):

@@ -40,7 +40,7 @@ class WindowContext(QObject):
     """`step` is another one, or the window has moved between the past and the live page."""
     page_changed = Signal()
     file_opened = Signal(object, Path)
-    """With the `Opened` that the file holds. A run in it is already shown."""
+    """With the `OpenedFile` that the file holds. A run in it is already shown."""
 
     def __init__(self, workbench: Workbench, shell: Shell) -> None:
         super().__init__()
