@@ -8,7 +8,7 @@ from PIL import Image
 
 import webtools_gui as w
 from tests.support.scripted import Scripted, click, fill
-from webtools_gui.agent.goal import is_same_goal
+from webtools_gui.agent.goal_secrets import is_same_goal
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.redaction.finding import secrets_in_prose
 

@@ -64,7 +64,7 @@ def press(dialog, text):
     next(button for button in dialog.findChildren(QPushButton) if button.text() == text).click()
 
 
-async def mend_the_twin(camera):
+async def fix_the_wrong_row(camera):
     context = camera.context
     await camera.trigger("demo.twin")
     context.show_step(context.part(DiagnosisPanel).findings[0].steps[0], before=True)
@@ -128,7 +128,7 @@ async def take_pictures(folder):
         context.shell.resize(1440, 860)
         context.theme.choose("light")
         camera = Camera(context, folder)
-        await mend_the_twin(camera)
+        await fix_the_wrong_row(camera)
         await inspect_a_link(camera)
         await step_a_model(camera)
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import ValidationError
 
+from webtools_gui.agent.brain_identity import brain_of, describe_brain
 from webtools_gui.agent.breakpoints import Breakpoint, Breakpoints
+from webtools_gui.agent.browser_host import UNLIMITED, BrowserHost
 from webtools_gui.agent.engine import DEFAULT_MAX_STEPS, Engine
 from webtools_gui.agent.events import Listener
-from webtools_gui.agent.goal import is_same_goal
-from webtools_gui.agent.host import UNLIMITED, BrowserHost
-from webtools_gui.agent.identity import brain_of, describe_brain
+from webtools_gui.agent.goal_secrets import is_same_goal
 from webtools_gui.brains.brain import Brain
 from webtools_gui.brains.llm import LlmBrain
 from webtools_gui.browser.session import BrowserSession

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from webtools_gui.agent.breakpoints import BreakContext, BreakOn, Breakpoints, subject_of
 from webtools_gui.agent.events import Listener, Noticed, Status, StatusChanged, notify
 from webtools_gui.agent.executors import Executor, already_done, by_session
-from webtools_gui.agent.goal import hide_secrets
+from webtools_gui.agent.goal_secrets import hide_secrets
 from webtools_gui.agent.pending import PendingDecision, recheck
 from webtools_gui.agent.stepper import Stepper, stepper_for
 from webtools_gui.brains.brain import AgentState, Brain, BudgetSpentError, source_of

@@ -91,9 +91,9 @@ async def diff_runs(a: RunView, b: RunView) -> RunDiff:
         # Prompts hold the history, so after the first difference they all differ, which says nothing.
         own = None if number < first else cause if number == first else await _compare(x, y, pages)
         rows.append(DiffRow(x, y, own))
-    parting = rows[first - 1]
-    if not (parting.a and parting.b) and first <= min(len(steps_a), len(steps_b)):
-        rows[first - 1] = replace(parting, instead=(steps_b if parting.a else steps_a)[first - 1])
+    differing = rows[first - 1]
+    if not (differing.a and differing.b) and first <= min(len(steps_a), len(steps_b)):
+        rows[first - 1] = replace(differing, instead=(steps_b if differing.a else steps_a)[first - 1])
     return RunDiff(rows, first, cause)
 
 

@@ -9,9 +9,9 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
+from webtools_gui.agent.brain_identity import make_brain
 from webtools_gui.agent.breakpoints import Breakpoints
-from webtools_gui.agent.host import UNLIMITED
-from webtools_gui.agent.identity import make_brain
+from webtools_gui.agent.browser_host import UNLIMITED
 from webtools_gui.batches.tasks import Task
 from webtools_gui.batches.verdicts import has_ended, judge
 from webtools_gui.installation import own_command

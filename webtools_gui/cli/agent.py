@@ -127,8 +127,8 @@ def resume(
     """Continue a run of the built-in agent. It prints all the run's records as JSON Lines."""
 
     async def command() -> None:
+        from webtools_gui.agent.brain_identity import named_model
         from webtools_gui.agent.builder import AgentEngineBuilder
-        from webtools_gui.agent.identity import named_model
 
         builder = AgentEngineBuilder.resume(run_id).with_cdp_url(cdp_url).with_upload_folder(upload_folder)
         builder.with_site_access(**site_access(http_credentials, header))
@@ -152,7 +152,7 @@ def _brain(
     screenshot: bool | None,
     max_answer_tokens: int | None,
 ) -> "Brain":
-    from webtools_gui.agent.identity import make_brain
+    from webtools_gui.agent.brain_identity import make_brain
 
     for flag, value in {
         "--model-url": url,

@@ -4,7 +4,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any, Self, TypeVar
 
+from webtools_gui.agent.brain_identity import brain_of, describe_brain
 from webtools_gui.agent.breakpoints import Breakpoints
+from webtools_gui.agent.browser_host import UNLIMITED, BrowserHost
 from webtools_gui.agent.engine import DEFAULT_MAX_STEPS, Engine
 from webtools_gui.agent.events import (
     Event,
@@ -18,9 +20,7 @@ from webtools_gui.agent.events import (
     notify,
 )
 from webtools_gui.agent.fork import Confirm, fork_header, inherit, rebuild_page, warnings_for
-from webtools_gui.agent.goal import hide_secrets
-from webtools_gui.agent.host import UNLIMITED, BrowserHost
-from webtools_gui.agent.identity import brain_of, describe_brain
+from webtools_gui.agent.goal_secrets import hide_secrets
 from webtools_gui.agent.pending import PendingDecision
 from webtools_gui.brains.brain import Brain
 from webtools_gui.browser.session import BrowserSession

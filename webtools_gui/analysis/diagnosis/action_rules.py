@@ -156,7 +156,7 @@ async def wrong_rows(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Find
                     f"Wrong row: {quote(chosen.text)} was used in {chosen.context}, "
                     f"but the goal names the one in {meant.context}, element [{meant.index}]."
                 )
-                yield Finding(FindingKind.WRONG_TWIN, message, (step.number,), meant.index)
+                yield Finding(FindingKind.WRONG_ROW, message, (step.number,), meant.index)
 
 
 def used_places(steps: Sequence[Step]) -> set[str]:

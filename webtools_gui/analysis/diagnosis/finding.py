@@ -19,7 +19,7 @@ class FindingKind(StrEnum):
     PROGRAM_FAILED = "program_failed"
     IN_DOUBT = "in_doubt"
     FAILED_REQUEST = "failed_request"
-    WRONG_TWIN = "wrong_twin"
+    WRONG_ROW = "wrong_twin"
     LOGIN_WALL = "login_wall"
     CAPTCHA = "captcha"
     PROMPT_CUT = "prompt_cut"
@@ -28,7 +28,7 @@ class FindingKind(StrEnum):
 
     @property
     def words(self) -> str:
-        return self.replace("_", " ")
+        return self.name.lower().replace("_", " ")
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,7 @@ def _wrong_row(pending: HeldDecision, goal: str, steps: Sequence[Step]) -> Itera
             f"Wrong row: this {quote(chosen.text)} is in {chosen.context}, "
             f"but the goal names the one in {meant.context}, element [{meant.index}]."
         )
-        yield Finding(FindingKind.WRONG_TWIN, message, (pending.number,), meant.index)
+        yield Finding(FindingKind.WRONG_ROW, message, (pending.number,), meant.index)
 
 
 def _invented_values(pending: HeldDecision) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ class Divergence:
     step: int
     differed: Cause
     kind: str
-    """Two partings of different kinds never have one cause."""
+    """Two divergences of different kinds never have one cause."""
     evidence: Facts
     """The lines that set it apart. Those of one cause are mostly the same."""
     title: str = ""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pydantic import NonNegativeInt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from webtools_gui.agent.identity import make_brain
+from webtools_gui.agent.brain_identity import make_brain
 from webtools_gui.brains.brain import Brain
 from webtools_gui.brains.providers import PROVIDERS, Provider, save_key
 from webtools_gui.model.base import Value

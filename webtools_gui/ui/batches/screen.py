@@ -162,7 +162,7 @@ class BatchScreen(QFrame):
             grow=self._causes,
         )
         legend = label(
-            "Routes: thick where many went, red where failures part. Click an action to open a run there.",
+            "Routes: thick where many went, red where failures diverge. Click an action to open a run there.",
             "muted",
         )
         routes = column(framed(row(legend, margin=theme.GAP), "bar"), self._routes, gap=0, grow=self._routes)

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from webtools_gui.agent.host import UNLIMITED, BrowserHost
+from webtools_gui.agent.browser_host import UNLIMITED, BrowserHost
 from webtools_gui.model.errors import BrowserError
 
 
