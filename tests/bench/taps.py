@@ -59,7 +59,8 @@ print(statistics.median(times))
 const [model, times] = [new OpenAI(), []];
 for (let call = 0; call < {CALLS}; call++) {{
   const [began, messages] = [performance.now(), [{{ role: 'user', content: 'word '.repeat(8000) }}]];
-  const reader = (await model.chat.completions.create({{ model: 'gpt-4.1', messages }}).asResponse()).body.getReader();
+  const reply = await model.chat.completions.create({{ model: 'gpt-4.1', messages }}).asResponse();
+  const reader = reply.body.getReader();
   await reader.read();
   times.push(performance.now() - began);
   while (!(await reader.read()).done);
@@ -102,6 +103,4 @@ async def main():
                     f"{tapped[1] - tapped[0] - bare[1] + bare[0]:.1f} s"
                 )
             else:
-                print(
-                    f"{name}: first byte {bare[0] * 1000:.1f} ms bare, {tapped[0] * 1000:.1f} ms with the hooks"
-                )
+                print(f"{name}: first byte {bare[0] * 1000:.1f} ms bare, {tapped[0] * 1000:.1f} ms hooked")

@@ -71,9 +71,7 @@ async def test_repeats_get_their_replies_in_order_and_take_no_other():
 
 async def test_the_clock_ports_and_ids_are_no_difference():
     def prompt(moment, port):
-        return (
-            f"Today is {moment:%Y-%m-%d}, {moment.timestamp()}. At localhost:{port}, request {uuid.uuid4()}"
-        )
+        return f"Today is {moment:%Y-%m-%d}, {moment.timestamp()}. At 127.0.0.1:3{port}000, request {uuid.uuid4()}"
 
     assert await replay(
         [prompt(LAST_WEEK, 1), prompt(LAST_WEEK, 1)], [prompt(now(), 2), prompt(now(), 2)]

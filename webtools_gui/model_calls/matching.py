@@ -78,8 +78,9 @@ class Fingerprinter:
 
     def plain(self, text: str) -> str:
         """Return the text without what varies for no reason. A date that is not today's stays."""
-        text = _TIMES.sub(lambda time: "\0" if self._is_now(time[0]) is not False else time[0], text)
-        return _NUMBERS.sub("\0", _IDS.sub("\0", text))
+        return _TIMES.sub(
+            lambda time: time[0] if self._is_now(time[0]) is False else "\0", _without_ids(text)
+        )
 
     def _of_text(self, text: str) -> tuple[bytes, ...]:
         if (key := _hash(text)) not in self._hashes:
@@ -88,14 +89,14 @@ class Fingerprinter:
             else:
                 text = self._mask(text)
                 unclocked = _TIMES.sub(lambda time: "\0" if self._is_clock(time[0]) else time[0], text)
-                plain = _NUMBERS.sub("\0", _IDS.sub("\0", _TIMES.sub(self._unless_today, unclocked)))
+                plain = _TIMES.sub(self._unless_today, _without_ids(text))
                 self._hashes[key] = tuple(
                     map(_hash, (text, unclocked, plain, plain, _TIMES.sub("\0", plain)))
                 )
         return self._hashes[key]
 
     def _unless_today(self, time: re.Match[str]) -> str:
-        return "\0" if self._is_now(time[0]) else time[0]
+        return "\0" if self._is_clock(time[0]) or self._is_now(time[0]) else time[0]
 
     def _is_clock(self, time: str) -> bool:
         """A date alone, or hours and minutes alone, may well be what is asked about."""
@@ -179,6 +180,11 @@ def _most_alike(live: Candidate, rivals: list[RecordedCall]) -> RecordedCall | N
         if (best is not rivals[0] or best.overlaps(other)) and not new_lines.isdisjoint(other.lines):
             raise AmbiguousError
     return best
+
+
+def _without_ids(text: str) -> str:
+    """Call it before times are looked for, since a port looks like one."""
+    return _NUMBERS.sub("\0", _IDS.sub("\0", text))
 
 
 def _hash(text: str) -> bytes:

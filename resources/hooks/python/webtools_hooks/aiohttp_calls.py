@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from webtools_hooks.calls import Call, as_bytes, may_be_model_call
+from webtools_hooks.sockets import refuse_in_replay
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _under_way: ContextVar[tuple[Call, str] | None] = ContextVar("webtools_call", default=None)
@@ -17,6 +18,8 @@ def patch(client: Any) -> None:
 
     @functools.wraps(send)
     async def request(session: Any, method: str, str_or_url: Any, **options: Any) -> Any:
+        if "Upgrade" in (options.get("headers") or ()):
+            refuse_in_replay(str(str_or_url))
         is_candidate = may_be_model_call(method, str(str_or_url))
         if not is_candidate or (body := await _body_of(session, options)) is None:
             return await send(session, method, str_or_url, **options)

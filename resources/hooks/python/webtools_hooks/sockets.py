@@ -28,7 +28,10 @@ def patch_legacy_client(module: Any) -> None:
 
 
 def patch_sync_client(module: Any) -> None:
-    _redirect(module, "connect", "uri", position=0)
+    if hasattr(module, "reconnect"):  # From version 17.1, `connect` makes one of these.
+        _redirect(module.reconnect, "__init__", "uri")
+    else:
+        _redirect(module, "connect", "uri", position=0)
 
 
 def patch_websocket_client(module: Any) -> None:
@@ -43,6 +46,7 @@ def patch_protocol(module: Any) -> None:
     def open_call(self: Any, request: Any) -> None:
         uri = vars(self).get("uri") or self.wsuri
         if _is_models(url := f"{'wss' if uri.secure else 'ws'}://{uri.host}:{uri.port}{uri.path}"):
+            refuse_in_replay(url)
             self._webtools_call = Call(url, request.headers.raw_items(), is_socket=True)
         send_request(self, request)
 
@@ -61,6 +65,12 @@ def patch_protocol(module: Any) -> None:
         receive_frame(self, frame)
 
     protocol.send_request, protocol.send_frame, protocol.recv_frame = open_call, send, receive
+
+
+def refuse_in_replay(url: str) -> None:
+    """For a client whose socket was not led to the gateway. A replay must not reach the model through it."""
+    if is_replaying() and _is_models(url):
+        raise ConnectionRefusedError("WebTools: a replay has no replies for this client's WebSocket")
 
 
 def _is_models(url: str) -> bool:
