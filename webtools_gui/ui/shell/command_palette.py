@@ -47,7 +47,7 @@ def commands_with(commands: Sequence[Command], typed: str) -> list[Command]:
     def rank(command: Command) -> tuple[bool, bool, bool, int]:
         title = command.title.casefold()
         begins, holds = title.startswith(" ".join(words)), all(word in title for word in words)
-        return not command.action.isEnabled(), not begins, not holds, len(title) * bool(words)
+        return not command.action.isEnabled(), not begins, not holds, len(title) if words else 0
 
     return sorted(found, key=rank)
 
