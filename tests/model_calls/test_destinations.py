@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.programs import KEY, PLAYWRIGHT, SDKS, SDKS_PYTHON
 from tests.support.provider import Provider
+from webtools_gui.capture.program.environment import with_dotenv
 from webtools_gui.cli.common import opened_run
 
 PYTHON = """\
@@ -135,3 +136,12 @@ async def test_a_secret_that_is_learnt_late_leaves_the_shared_pieces_of_earlier_
     async with opened_run(str(programs.folder / "out.webtools"), None) as view:
         calls = [call for step in await view.steps() for call in await view.calls(step)]
     assert [call.request.count("{{secret:PASSWORD}} opens it") for call in calls] == [1, 2, 3]
+
+
+def test_a_key_beside_the_script_is_known_so_that_no_stand_in_outranks_it(tmp_path, monkeypatch):
+    (tmp_path / "agents").mkdir()
+    (tmp_path / "agents" / "agent.py").touch()
+    (tmp_path / "agents" / ".env").write_text('\ufeffexport OPENAI_API_KEY="own"\r\nOTHER=ignored\r\n')
+    monkeypatch.chdir(tmp_path)
+    known = with_dotenv({"OTHER": "set"}, ["python", "agents/agent.py", "a goal " * 900])
+    assert known == {"OPENAI_API_KEY": "own", "OTHER": "set"}

@@ -79,7 +79,7 @@ class Debugged:
 
 async def debug(asked: Debugging) -> Debugged:
     """Raises `WebToolsError`, after ending the program, if the person stops it or its window goes."""
-    settings = with_dotenv(asked.environment, Path.cwd())
+    settings = with_dotenv(asked.environment, asked.command)
     upstreams = variables.named_upstreams(asked.environment)
     # A replay sends nothing on, so it can take the calls of every provider.
     is_offline = asked.replay is not None and asked.until is None
@@ -101,7 +101,7 @@ async def debug(asked: Debugging) -> Debugged:
         try:
             if tee:
                 own = dict(asked.environment)
-                if replayer and is_offline:
+                if replayer:
                     own |= variables.stand_in_keys(replayer.apis, settings)
                 if asked.relay:
                     own |= variables.relay_variables(f"{gateway.url}/models", relayed)

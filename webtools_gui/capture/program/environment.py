@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from dotenv import dotenv_values
@@ -37,9 +37,13 @@ def with_hooks(own: Mapping[str, str], gateway: Gateway, state: Path) -> dict[st
     return {**own, **joined, "WEBTOOLS_TAP": json.dumps(settings)}
 
 
-def with_dotenv(environment: Mapping[str, str], folder: Path) -> dict[str, str]:
-    """Return the variables that a program in `folder` is likely to have once it has loaded its `.env`."""
-    files = (parent / ".env" for parent in (folder, *folder.parents))
-    found = next((file for file in files if file.is_file()), None)
-    written = dotenv_values(found, encoding="utf-8-sig") if found else {}
+def with_dotenv(environment: Mapping[str, str], command: Sequence[str]) -> dict[str, str]:
+    """Return the variables that a program may have once it has loaded a `.env` near it or its script."""
+    scripts = [Path(word).absolute() for word in command[1:] if os.path.isfile(word)]  # noqa: PTH113 (long words)
+    written: dict[str, str | None] = {}
+    for start in (Path.cwd(), *(script.parent for script in scripts)):
+        for name in (".env", ".env.local"):
+            files = (folder / name for folder in (start, *start.parents))
+            if found := next((file for file in files if file.is_file()), None):
+                written |= dotenv_values(found, encoding="utf-8-sig")
     return {name: value for name, value in {**written, **environment}.items() if value}
