@@ -38,6 +38,13 @@ class OperationType(LenientEnum):
     RELOAD = "Reload"
     NEW_TAB = "NewTab"
     CLOSE_TAB = "CloseTab"
+    CHECK = "Check"
+    UNCHECK = "Uncheck"
+    WHEEL = "Wheel"
+    KEY_DOWN = "KeyDown"
+    KEY_UP = "KeyUp"
+    RESIZE = "Resize"
+    UNREPEATABLE = "Unrepeatable"
 
 
 class Button(LenientEnum):
@@ -76,6 +83,22 @@ class Check(LenientEnum):
     """The element is visible."""
     VALUE = "Value"
     """The field holds exactly Value: "true" or "false" for a checkbox, the option's text for a select."""
+    HIDDEN = "Hidden"
+    """The element is absent, or not visible."""
+    NO_TEXT = "NoText"
+    """The page, or the element, does not show Value."""
+    TITLE = "Title"
+    """The page's title contains Value."""
+    COUNT = "Count"
+    """The first locator of the target matches Value elements."""
+
+    @property
+    def takes_element(self) -> bool:
+        return self not in (Check.URL, Check.TITLE)
+
+    @property
+    def takes_value(self) -> bool:
+        return self not in (Check.ELEMENT, Check.HIDDEN)
 
 
 class Spec(NamedTuple):
@@ -94,11 +117,13 @@ class Spec(NamedTuple):
     """It needs nothing of the page that is shown, and dismisses a dialog that is open there."""
     points: bool = False
     """X and Y may stand in for ElementIndex."""
+    extras: tuple[str, ...] = ()
+    """Fields that it may also take, which the built-in model is not told of."""
 
     @property
     def keys(self) -> tuple[str, ...]:
         """The names of all the fields that it takes."""
-        return (*self.needs, *(_POINT if self.points else ()), *self.may_take)
+        return (*self.needs, *(_POINT if self.points else ()), *self.may_take, *self.extras)
 
     def requires(self, key: str) -> bool:
         """Return whether it needs this field, and no other can stand in for it."""
@@ -108,15 +133,25 @@ class Spec(NamedTuple):
 _ELEMENT, _VALUE = "element_index", "value"
 _POINT = ("x", "y")
 _STAND_INS = {_ELEMENT: "x", _VALUE: "values"}
-_REFUSED_IF_STRAY = (*_POINT, "button", "clicks", "modifiers", "via", "to", "values")
+_REFUSED_IF_STRAY = (
+    *_POINT,
+    *("button", "clicks", "modifiers", "via", "to", "values"),
+    *("delta", "size", "hold_ms", "touch", "positions"),
+)
 """To ignore one of these would be to do something other than what was asked."""
 _TAB = "tab's number, or part of its title or URL"
 MOST_WAYPOINTS = 1000
+LONGEST_HOLD_MS = 60_000
+WIDEST_VIEWPORT = 10_000
 
 SPECS: dict[OperationType, Spec] = {
     OperationType.NAVIGATE: Spec("Open a URL", (_VALUE,), value="URL", leaves_page=True),
     OperationType.CLICK: Spec(
-        "Click an element", (_ELEMENT,), ("button", "clicks", "modifiers"), points=True
+        "Click an element",
+        (_ELEMENT,),
+        ("button", "clicks", "modifiers"),
+        points=True,
+        extras=("hold_ms", "touch"),
     ),
     OperationType.FILL: Spec(
         "Replace the text of a field",
@@ -135,6 +170,7 @@ SPECS: dict[OperationType, Spec] = {
         ("values",),
         "option's text",
         fits=lambda e: e.takes_option,
+        extras=("positions",),
     ),
     OperationType.SUBMIT: Spec(
         "Submit the form that holds an element", (_ELEMENT,), fits=lambda e: e.form is not None
@@ -148,13 +184,18 @@ SPECS: dict[OperationType, Spec] = {
     OperationType.SNAPSHOT: Spec("Read the page again", only_looks=True),
     OperationType.HOVER: Spec("Move the pointer over an element", (_ELEMENT,), points=True),
     OperationType.PRESS: Spec(
-        "Press a key or a chord, such as Enter or ControlOrMeta+A", (_VALUE,), (_ELEMENT,), "key"
+        "Press a key or a chord, such as Enter or ControlOrMeta+A",
+        (_VALUE,),
+        (_ELEMENT,),
+        "key",
+        extras=("hold_ms",),
     ),
     OperationType.UPLOAD: Spec(
         "Give a file to a file field",
         (_ELEMENT, _VALUE),
         value="file's path",
         fits=lambda e: e.type == "file",
+        extras=("values",),
     ),
     OperationType.SWITCH_TAB: Spec("Go to another tab", (_VALUE,), value=_TAB, leaves_page=True),
     OperationType.EXPECT: Spec(
@@ -170,13 +211,45 @@ SPECS: dict[OperationType, Spec] = {
     OperationType.CLOSE_TAB: Spec(
         "Close this tab, or another", may_take=(_VALUE,), value=_TAB, leaves_page=True
     ),
+    OperationType.CHECK: Spec(
+        "Tick a checkbox or a radio button", (_ELEMENT,), fits=lambda e: e.checked is not None
+    ),
+    OperationType.UNCHECK: Spec("Untick a checkbox", (_ELEMENT,), fits=lambda e: e.checked is not None),
+    OperationType.WHEEL: Spec(
+        "Turn the mouse wheel by [right, down] pixels", ("delta",), (_ELEMENT,), points=True
+    ),
+    OperationType.KEY_DOWN: Spec("Hold a key down until its KeyUp", (_VALUE,), value="key"),
+    OperationType.KEY_UP: Spec("Release a key that is held", (_VALUE,), value="key"),
+    OperationType.RESIZE: Spec("Set the viewport to [width, height] pixels", ("size",), only_looks=True),
+    OperationType.UNREPEATABLE: Spec(
+        "What a program did that cannot be repeated", (_VALUE,), value="description", only_looks=True
+    ),
 }
+
+OFFERED = {kind: spec for kind, spec in SPECS.items() if kind is not OperationType.UNREPEATABLE}
+"""The operations that a person or an agent can ask for."""
+MODEL_SPECS = {
+    kind: spec._replace(extras=())
+    for kind, spec in OFFERED.items()
+    if kind not in (OperationType.KEY_DOWN, OperationType.KEY_UP, OperationType.RESIZE)
+}
+"""What the built-in model is told of. Each line costs tokens at every step."""
 
 _CHECK_NEEDS = {
     Check.TEXT: (_VALUE,),
     Check.URL: (_VALUE,),
     Check.ELEMENT: (_ELEMENT,),
     Check.VALUE: (_ELEMENT, _VALUE),
+    Check.HIDDEN: (_ELEMENT,),
+    Check.NO_TEXT: (_VALUE,),
+    Check.TITLE: (_VALUE,),
+    Check.COUNT: (_ELEMENT, _VALUE),
+}
+_CHECK_WORDS = {
+    Check.HIDDEN: "hidden",
+    Check.NO_TEXT: "not shown",
+    Check.TITLE: "title",
+    Check.COUNT: "count",
 }
 
 
@@ -201,6 +274,7 @@ Pixels = Annotated[
     PlainSerializer(lambda pixels: int(pixels) if pixels % 1 == 0 else pixels),
 ]
 Point = tuple[Pixels, Pixels]
+_Side = Annotated[Number, Field(gt=0, le=WIDEST_VIEWPORT)]
 
 
 class _Placed(WireValue):
@@ -268,7 +342,9 @@ class BrowserOperation(_Placed, _Typed):
 
     value: Text | None = None
     values: tuple[Text, ...] | None = None
-    """For Select, in place of Value: all the options that are to be chosen."""
+    """In place of Value: all the options that a Select chooses, or all the files of an Upload."""
+    positions: tuple[Annotated[Number, Field(ge=0)], ...] | None = None
+    """For Select, in place of Value: the options by their index, from 0."""
     fields: tuple[FormField, ...] = ()
     check: Check | None = None
     """For Expect. By default Text when there is a Value, else Element."""
@@ -277,6 +353,14 @@ class BrowserOperation(_Placed, _Typed):
     modifiers: tuple[Modifier, ...] = ()
     via: Annotated[tuple[Place, ...], Field(max_length=MOST_WAYPOINTS)] = ()
     to: Place | None = None
+    hold_ms: Annotated[Number, Field(ge=0, le=LONGEST_HOLD_MS)] | None = None
+    """How long a Click keeps the button down, or a Press the key."""
+    touch: bool = False
+    """Whether a Click is a tap."""
+    delta: Point | None = None
+    """For Wheel: the pixels to the right and down."""
+    size: tuple[_Side, _Side] | None = None
+    """For Resize: the viewport's width and height."""
     timeout_ms: Annotated[Number, Field(gt=0, le=86_400_000)] | None = None
 
     @model_validator(mode="after")
@@ -289,9 +373,17 @@ class BrowserOperation(_Placed, _Typed):
             raise ValueError(f"{self.type} takes no Offset")
         if self.values and self.value:
             raise ValueError("Give Value or Values, not both")
+        if self.positions and (self.value or self.values):
+            raise ValueError("Give Positions in place of Value or Values, not with them")
+        if self.touch and (self.button is not Button.LEFT or self.clicks > 1 or self.hold_ms):
+            raise ValueError("A tap takes no Button, Clicks or HoldMs")
         given = {
             _ELEMENT: self.has_element or self.point is not None,
-            _VALUE: (self.value is not None and (may_be_empty or self.value != "")) or self.chooses_several,
+            _VALUE: (self.value is not None and (may_be_empty or self.value != ""))
+            or self.chooses_several
+            or bool(self.positions),
+            "delta": self.delta is not None,
+            "size": self.size is not None,
             "fields": bool(self.fields),
             "to": self.to is not None,
         }
@@ -308,8 +400,13 @@ class BrowserOperation(_Placed, _Typed):
 
     @property
     def chooses_several(self) -> bool:
-        """Whether it is a Select that goes by Values. An empty list chooses nothing at all."""
-        return self.type is OperationType.SELECT and self.values is not None and not self.value
+        """Whether it is a Select or an Upload that goes by Values. An empty list chooses nothing at all."""
+        return "values" in self.spec.keys and self.values is not None and not (self.value or self.positions)
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        """The paths that this Upload gives."""
+        return (self.value,) if self.value else self.values or ()
 
     @property
     def checks(self) -> Check:
@@ -362,6 +459,8 @@ class BrowserOperation(_Placed, _Typed):
 
     def describe(self) -> str:
         """Return one line, such as `Fill "Email" with "ada@example.com"`."""
+        if self.type is OperationType.UNREPEATABLE:
+            return f"{self.type}: {shorten(self.value or '', 200)}"
         words = [self.type.value]
         if self.fields:
             words.append(", ".join(_name_place(field) for field in self.fields))
@@ -371,10 +470,18 @@ class BrowserOperation(_Placed, _Typed):
             words += ["to", _name_place(self.to)]
         if self.spec.value == "URL":
             words += [shorten(self.value, 200)] if self.value else []
+        elif self.delta:
+            words.append(f"by ({self.delta[0]:g}, {self.delta[1]:g})")
+        elif self.size:
+            words.append(f"to {self.size[0]} by {self.size[1]}")
+        elif self.positions:
+            words += ["with the option at index", shorten(", ".join(map(str, self.positions)), 80)]
         elif self.chooses_several:
             words += ["with", shorten(", ".join(map(quote, self.values or ())), 80) or "nothing"]
         elif self.value is not None:
             words += (["with"] if self.has_element else []) + [quote(shorten(self.value, 80))]
+        if self.type is OperationType.EXPECT and self.checks in _CHECK_WORDS:
+            words.append(f"({_CHECK_WORDS[self.checks]})")
         if manner := self.manner:
             words.append(f"({', '.join(manner)})")
         return " ".join(words)
@@ -383,7 +490,9 @@ class BrowserOperation(_Placed, _Typed):
     def manner(self) -> list[str]:
         """How it differs from one plain click, such as `right button` and `Shift`."""
         button = [f"{self.button} button"] if self.button is not Button.LEFT else []
-        return [*button, *([f"{self.clicks} clicks"] if self.clicks > 1 else []), *map(str, self.modifiers)]
+        clicks = [f"{self.clicks} clicks"] if self.clicks > 1 else []
+        held = [f"held {self.hold_ms} ms"] if self.hold_ms else []
+        return [*(["tap"] if self.touch else []), *button, *clicks, *held, *map(str, self.modifiers)]
 
 
 Placed = BrowserOperation | Place
@@ -403,4 +512,6 @@ def _name_place(holder: Holder) -> str:
         words.append(f"[{holder.element_index}]")
     if isinstance(holder, _Placed) and (point := holder.point):
         words.append(f"{'at ' if words else ''}({point[0]:.0f}, {point[1]:.0f})")
+    elif isinstance(holder, _Placed) and holder.offset and words:
+        words.append(f"at ({holder.offset[0]:.0f}, {holder.offset[1]:.0f}) on it")
     return " ".join(words) or "another place on it"

@@ -9,6 +9,7 @@ from pydantic import Field
 from webtools_gui.model.access import Access
 from webtools_gui.model.base import Value
 from webtools_gui.model.decision import Decision, Record
+from webtools_gui.model.emulation import Emulation
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.extraction import Evidence, Recipe
 from webtools_gui.model.model_call import Usage
@@ -148,6 +149,7 @@ class Run(Value):
     max_steps: int | None = None
     max_budget_tokens: int | None = None
     viewport: tuple[int, int] | None = None
+    emulation: Emulation = Field(Emulation(), exclude_if=lambda emulation: not emulation)
     allowed_hosts: tuple[str, ...] | None = None
     access: Access = Field(Access(), exclude_if=lambda access: not access)
     """The HTTP credentials and headers that its requests were given, with placeholders."""
@@ -160,6 +162,8 @@ class Run(Value):
     stop_reason: StopReason | None = None
     error: str | None = None
     """What interrupted it, such as a wrong key. It can be resumed."""
+    warnings: tuple[str, ...] = Field((), exclude_if=lambda warnings: not warnings)
+    """What the record is known to lack."""
     parent_id: str | None = None
     forked_at: int | None = None
     """The parent's step that this run decided anew."""

@@ -8,6 +8,7 @@ from pydantic import Field, PositiveInt, model_validator
 from webtools_gui.model import template
 from webtools_gui.model.access import Access
 from webtools_gui.model.base import Value
+from webtools_gui.model.emulation import Emulation
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.extraction import Recipe
 from webtools_gui.model.operation import BrowserOperation
@@ -101,9 +102,12 @@ class Sequence(Value):
     steps: tuple[SequenceStep, ...] = ()
     title: str = ""
     viewport: tuple[PositiveInt, PositiveInt] | None = None
+    emulation: Emulation = Emulation()
     defaults: dict[str, str] = Field(default_factory=dict)
     """The value of a parameter for which a run gives none."""
     access: Access = Access()
+    warnings: tuple[str, ...] = ()
+    """What the record of its run is known to lack."""
 
     @property
     def enabled(self) -> list[tuple[int, SequenceStep]]:
