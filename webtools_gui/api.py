@@ -19,6 +19,7 @@ from webtools_gui.browser.session import BrowserSession
 from webtools_gui.link.attach import AttachedSession, attach
 from webtools_gui.matching.changes import changes_between
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
+from webtools_gui.model.emulation import Emulation
 from webtools_gui.model.errors import (
     BrainError,
     BrowserError,
@@ -77,6 +78,7 @@ __all__ = [
     "Decision",
     "Deletion",
     "Element",
+    "Emulation",
     "Extract",
     "FailureKind",
     "FileFormatError",

@@ -65,7 +65,7 @@ async def test_a_folder_does_not_hide_the_run_of_its_name(cdp_url, site, tmp_pat
 @pytest.mark.parametrize(
     ("indexes", "warning"),
     [
-        ((), "Warning: The run has no step that an export can repeat."),
+        ((), "Error: There is no step that an export can repeat."),
         ((1, 9), "Warning: Step 2 failed and was the run's last action. The export ends before it."),
         ((9, 1), ""),
     ],
@@ -80,7 +80,7 @@ async def test_a_run_whose_test_would_pass_for_nothing_gets_a_warning(
         await bench.run()
         run_id = bench.view.run.id
     result = await asyncio.to_thread(export, run_id, "--store", store, "--to", "pytest")
-    assert (result.exit_code, " ".join(result.stderr.split())) == (0, warning)
+    assert (result.exit_code, " ".join(result.stderr.split())) == (0 if indexes else 1, warning)
 
 
 def test_what_a_script_cannot_repeat_is_told_beside_it():

@@ -96,7 +96,7 @@ def test_a_bare_list_and_json_lines_open():
         ('[{"Type": "Extract", "Value": "x"}]', r"Operation 1 \(Extract\): Value: "),
         ("[3]", "Operation 1 must be an object"),
         ('[{"Type": "Back", "Type": "Click"}]', '"Type" is given twice'),
-        ('{"Version": 3, "Steps": {}}', "version 3, newer"),
+        ('{"Version": 4, "Steps": {}}', "version 4, newer"),
         ('{"Version": "new", "Operations": []}', "Version must be a whole number"),
         ('{"name": "x"}', "no Operations"),
         ('{"Type": "Back"}\n{"Type": ', "line 2, column 10"),
@@ -183,6 +183,14 @@ def test_braces_that_a_run_typed_do_not_become_parameters():
     typed = w.Act(operation=w.BrowserOperation(type="Fill", element_index=1, value="Hi {{name}}"))
     made = parse_sequence(dump_sequence(sequence_of(w.Run(id="r"), steps_of((typed, "/a/", "done")))))
     assert made.bind()[-1].operation.value == "Hi {{name}}"
+
+
+def test_a_file_takes_version_3_for_anything_that_version_2_lacks():
+    third = json.loads((SAMPLES / "sequence-3.json").read_text(encoding="utf-8"))
+    assert json.loads(dump_sequence(parse_sequence(json.dumps(third)))) == third
+    headers = [{key: third[key], "Operations": []} for key in ("Emulation", "Warnings")]
+    for part in (*headers, *third["Operations"][1:]):
+        assert json.loads(dump_sequence(parse_sequence(json.dumps(part))))["Version"] == 3, part
 
 
 def test_a_file_takes_version_2_only_if_it_needs_it():

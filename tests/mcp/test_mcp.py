@@ -37,7 +37,7 @@ async def test_the_tools_are_few_and_cheap_and_start_nothing():
     async with mcp_client() as client:
         tools = (await client.list_tools()).tools
         listing = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
-        assert estimate_tokens(listing + client.instructions) < 1700
+        assert estimate_tokens(listing + client.instructions) < 2100
     assert {tool.name for tool in tools} == set(TOOLS.split())
     assert all(tool.description and "reason" in tool.input_schema["properties"] for tool in tools)
     assert [problem for tool in tools for problem in objections_to(tool.input_schema)] == []
@@ -56,6 +56,12 @@ async def test_every_tool_works_and_the_run_is_saved(cdp_url, site, tmp_path):
         ("select", {"element_index": 3, "value": "Large"}, 'value="Large"'),
         ("upload", {"element_index": 4, "value": "photo.txt"}, "photo.txt"),
         ("press", {"element_index": 2, "value": "Space"}, " unchecked"),
+        ("check", {"element_index": 2}, " checked"),
+        ("uncheck", {"element_index": 2}, " unchecked"),
+        ("key_down", {"value": "Shift"}, "Tall"),
+        ("key_up", {"value": "Shift"}, "Tall"),
+        ("wheel", {"delta": [0, 40]}, "Tall"),
+        ("resize", {"size": [1200, 800]}, "Tall"),
         ("hover", {"element_index": 5}, "Other"),
         ("scroll_down", {}, "Tall"),
         ("scroll_up", {"element_index": None, "reason": None}, "Tall"),
@@ -82,7 +88,7 @@ async def test_every_tool_works_and_the_run_is_saved(cdp_url, site, tmp_path):
     assert base64.b64decode(picture.data).startswith(b"\xff\xd8") and picture.mime_type == "image/jpeg"
     ((run, steps),) = await stored_runs()
     assert (run.goal, run.stop_reason, steps[0].decision.reason) == ("tour", "stopped", "To begin")
-    assert statuses(steps) == ["done"] * 22
+    assert statuses(steps) == ["done"] * 28
 
 
 async def test_a_failure_names_its_cause_and_the_elements(cdp_url, plants, site, tmp_path):

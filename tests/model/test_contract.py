@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import webtools_gui as w
+from webtools_gui.model.operation import MODEL_SPECS
 
 CLICK = '{"Type": "Click", "ElementIndex": 3}'
 
@@ -71,6 +72,7 @@ def test_a_value_is_never_taken_for_the_reply_around_it(value):
 
 
 def test_the_prompt_states_every_operation_and_a_valid_example():
-    assert all(f"- {kind}(" in w.OPERATION_PROMPT for kind in w.OperationType)
+    assert all(f"- {kind}(" in w.OPERATION_PROMPT for kind in MODEL_SPECS)
+    assert "Unrepeatable" not in w.OPERATION_PROMPT
     example = next(line for line in w.OPERATION_PROMPT.splitlines() if line.startswith("{"))
     assert w.parse_operation(example).value == "lamp"

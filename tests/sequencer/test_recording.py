@@ -83,7 +83,7 @@ async def test_a_checkout_in_the_browser_becomes_a_sequence_that_replays(bench, 
 
     assert person.told == []
     assert [step.split()[0] for step in person.steps] == (
-        ["Fill", "Fill", "Press", "Navigate", "Click", "Click", "Fill", "Fill", "Select", "Click", "Click"]
+        ["Fill", "Fill", "Press", "Navigate", "Click", "Click", "Fill", "Fill", "Select", "Check", "Click"]
     )
     assert PASSWORD not in dump_sequence(person.editor.sequence)
     assert "{{secret:" in person.editor.sequence.steps[2].values[0]

@@ -207,3 +207,29 @@ async def test_another_tools_selector_that_matches_several_is_in_doubt(bench, si
     await replay.run()
     outcome = replay.failures[1].outcome
     assert (outcome.error_kind, "matches 3 elements" in outcome.error) == ("ambiguous", True)
+
+
+async def test_a_replay_is_the_sequences_device_until_the_next_run(bench, site):
+    facts = "[innerWidth, navigator.language, devicePixelRatio, navigator.maxTouchPoints].join()"
+    url = site.page(
+        f'<meta name=viewport content="width=device-width"><button onclick="innerText = {facts}">Go'
+    )
+    phone = files.sequence(
+        {"Type": "Resize", "Size": [400, 700]},
+        {"Type": "Unrepeatable", "Value": "It added a cookie"},
+        {"Type": "Navigate", "Value": url},
+        {"Type": "Click", "Target": files.target("Go"), "Touch": True},
+        Viewport={"Width": 390, "Height": 700},
+        Emulation={"IsMobile": True, "Locale": "de-DE", "DeviceScaleFactor": 2},
+    )
+    replay = await play(bench, phone)
+    assert replay.succeeded and "400,de-DE,2,1" in bench.snapshot.content
+    assert "passed over: It added a cookie" in replay.played[1].outcome.notices[0]
+    again = await sequence_so_far(bench)
+    assert (again.viewport, again.emulation) == ((390, 700), phone.needed_emulation)
+    assert again.steps[1].is_unrepeatable
+
+    session = await bench.session()
+    assert (await session.restore_state(await session.capture_state())).viewport == (400, 700)
+    await bench.new_run()
+    assert (await bench.session()).options == bench.options

@@ -97,7 +97,7 @@ async def open_and_export(path):
                 export_sequence(sequence, name).encode()
             if opened.reader:
                 (await export_report(opened.reader, opened.run_id)).encode()
-    except w.FileFormatError:
+    except (w.FileFormatError, w.RunError):  # The second if it has no step to export.
         return "refused"
     return "opened"
 

@@ -8,6 +8,8 @@ from webtools_gui.workbench import Workbench
 
 PASSWORD = 'p@ss "wörd"&1'
 NOTE = 'Say "hi" \\ {{not a parameter}}\nand wave 👋'
+UNREPEATABLE = "It ran a script that says {{secret:NONE}}"
+EMULATION = w.Emulation(locale="en-GB", timezone_id="Asia/Tokyo")
 PLANS = [{"plan": "Seed", "price": 5}, {"plan": "Grove", "price": 1200}]
 
 _TELL = "<script>const did = (text) => fetch('/did', { method: 'POST', body: text })</script>"
@@ -77,6 +79,20 @@ _PAGES = {
         <input aria-label=Shell value=ls onkeydown="if (event.key === 'Enter') did('ran ' + value)">
         <p style="position: absolute; left: 600px; top: 100px; margin: 0; width: 200px">Margin</p>
         <script>onauxclick = ({{ target }}) => target.localName === 'p' && did('margin')</script>""",
+    "/input": """
+        <label><input type=checkbox onchange="did('ticked ' + checked)"> Tick</label>
+        <input type=checkbox aria-label=Kept checked onchange="did('kept')">
+        <button style="width: 300px" onclick="did(`track ${event.offsetX} ${event.ctrlKey}`)">Track</button>
+        <button onpointerdown="this.at = event.timeStamp"
+          onclick="did(`${event.pointerType} long ${event.timeStamp - this.at > 250}`)">Hold</button>
+        <select aria-label=Rank onchange="did('rank ' + value)"><option>a<option>b<option>c</select>
+        <input type=file multiple aria-label=Scans onchange="did('scans ' + files.length)">
+        <input aria-label=First><input aria-label=Second onchange="did('second ' + value)">
+        <div id=weeks style="width: 300px; overflow: auto" onwheel="did('wheel ' + event.altKey)">
+          <p style="width: 3000px">Weeks</p></div>
+        <button onclick="const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+          did([weeks.scrollLeft, innerWidth, navigator.language, zone].join())">Tell</button>
+        <p id=gone hidden>Gone</p>""",
     "/plans": """
         <table>
           <tr><th>plan<th>price</tr> <tr><td>Seed<td>$5</tr> <tr><td>Grove<td>$1,200</tr>
@@ -112,6 +128,8 @@ def expected_effects(user):
         *("attached leaf.txt", "at screen 1", "at screen 0"),
         *("drew 10,20 round 200,20", "button 2 at 30,40 with Shift", "dropped Prune", "chose Elm,Oak"),
         *("ran ls -l", "margin", "twice at 5,5", "button 0 at 5,5", "button 0 at 5,5"),
+        *("ticked true", "ticked false", "track 20 true", "mouse long true", "touch long false", "rank c"),
+        *("scans 2", "scans 0", "second b", "wheel false", "wheel true", "300,900,en-GB,Asia/Tokyo"),
     ]
     return {
         "forms": [
@@ -173,16 +191,42 @@ def steps(file):
         *(
             act("Type", "Shell", " -"),
             act("Type", value="l\n"),
+            *_other_input(file),
             act("CloseTab"),
             _expect("Url", None, "/plans"),
         ),
     ]
 
 
+def _other_input(file):
+    def on(words, kind, **keys):
+        return lambda state: _do(kind, ElementIndex=index_of(state.snapshot, words), **keys)
+
+    def css(selector):
+        return {"Locators": [{"Kind": "Css", "Value": selector}]}
+
+    return [
+        act("Navigate", value="/input"),
+        *(on("Tick", "Check"), on("Kept", "Check"), on("Tick", "Uncheck")),
+        *(_do("KeyDown", Value="ctrl"), on("Track", "Click", Offset=[20, 5]), _do("KeyUp", Value="ctrl")),
+        *(on("Hold", "Click", HoldMs=300), on("Hold", "Click", Touch=True)),
+        on("Rank", "Select", Positions=[2]),
+        *(on("Scans", "Upload", Values=[str(file), __file__]), on("Scans", "Upload", Values=[])),
+        *(on("First", "Type", Value="a\tb"), _do("Type", Value="\t"), _do("Press", Value="Shift", HoldMs=20)),
+        _do("Unrepeatable", Value=UNREPEATABLE),
+        _do("Wheel", Target=css("#weeks"), Delta=[500, 0]),
+        *(_do("KeyDown", Value="Alt"), _do("Wheel", Delta=[-200, 0]), _do("KeyUp", Value="Alt")),
+        *(_do("Resize", Size=[900, 600]), click("Tell")),
+        _do("Expect", Check="Hidden", Target=css("#gone")),
+        _do("Expect", Check="Count", Target=css("button"), Value=3),
+        *(_expect("NoText", None, "Gone"), _expect("Title", None, "Page input")),
+    ]
+
+
 async def record(url, script, options, cdp_url, goal="Take the tour"):
     """The sequence of a run that an agent really made."""
     async with Workbench(options, store="memory:", cdp_url=cdp_url) as bench:
-        await bench.start_agent(goal, Scripted(*script), url=url, max_steps=100)
+        await bench.start_agent(goal, Scripted(*script), url=url, max_steps=200)
         await bench.run()
         taken = await bench.view.steps()
         failures = [(step.decision.describe(), step.outcome.error) for step in taken if not step.outcome.ok]

@@ -89,10 +89,16 @@ async def test_each_of_the_other_forms_runs_its_operation(window, site, tmp_path
         assert person.context.page.title == "Other page"
         await person.run_form("SwitchTab", value="1")
         await person.run_form("ScrollUp")
+        await person.run_form("Check", "Gift")
+        for kind, field, numbers in (("Resize", "Size", "900, 600"), ("Wheel", "By", "0, -40")):
+            await person.click(f"{kind} form")
+            person.type(field, numbers)
+            await person.click("Run operation")
+        assert person.context.page.viewport == (900, 600)
         await person.run_form("Submit", "Name")
 
-        assert site.received("/sent")[0].form == {"name": "x", "size": "Large & tall"}
-        assert len(person.steps) == 13
+        assert site.received("/sent")[0].form == {"name": "x", "size": "Large & tall", "gift": "on"}
+        assert len(person.steps) == 16
         assert all(". Done (" in step for step in person.steps), person.steps
 
 

@@ -209,6 +209,8 @@ class AgentEngineBuilder:
             resources.push_async_callback(host.close)
             resources.push_async_callback(self._output.close)
             journal.amend(viewport=host.options.viewport, allowed_hosts=host.options.allowed_hosts)
+            if emulation := host.options.emulation:
+                journal.amend(emulation=emulation)
             engine = AgentEngine(
                 journal, host.session, breakpoints=self._breakpoints, listener=self._listener
             )

@@ -73,6 +73,8 @@ class Stepper:
     async def restore(self) -> None:
         """Put a blank session where the run is, and say so if the page is not as it was."""
         run, steps = self._journal.run, self._journal.steps
+        if run.emulation:
+            await self.session.emulate(run.emulation, run.viewport)
         await self.session.add_access(run.access)
         if digest := self._last_state():
             state = await load_value(self._journal.store, run.id, digest, BrowserState)

@@ -80,7 +80,9 @@ async def _run_built_in(attempt: TaskAttempt, host: Workbench) -> _Ending | None
     """Return a verdict only if the stored run cannot tell how it ended."""
     task = attempt.task
     viewport = (task.sequence and task.sequence.viewport) or OPTIONS.viewport
-    async with await host.sibling(OPTIONS.model_copy(update={"viewport": viewport})) as bench:
+    emulation = task.sequence.needed_emulation if task.sequence else OPTIONS.emulation
+    options = OPTIONS.model_copy(update={"viewport": viewport, "emulation": emulation})
+    async with await host.sibling(options) as bench:
         bench.breakpoints, secrets = Breakpoints(), None
         try:
             secrets = (await bench.session()).secrets  # The browser's start is no part of the time limit.

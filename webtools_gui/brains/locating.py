@@ -6,7 +6,7 @@ import time
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.matching.healing import Found, Lost, find, find_edited, unlisted
 from webtools_gui.model.errors import Failure, FailureKind
-from webtools_gui.model.operation import BrowserOperation, Holder, OperationType
+from webtools_gui.model.operation import BrowserOperation, Check, Holder, OperationType
 from webtools_gui.model.run import Outcome
 from webtools_gui.model.target import Target
 
@@ -25,15 +25,19 @@ async def locate(
     """Give the operation indexes of the session's latest snapshot, and say what was healed or is lost."""
     holders = operation.holders
     targets = list(dict.fromkeys(each.target for each in holders if each.target and not each.target.dialog))
-    if not targets:
+    # These two go by the locator as it stands: there is no one element to wait for, or to heal.
+    if not targets or operation.check in (Check.HIDDEN, Check.COUNT):
         return operation, Outcome()
     # An offset on something that no snapshot listed would mean nothing on an element that is like it.
     as_they_are = {p.target for p in operation.places if p.offset and p.target and _was_unlisted(p.target)}
-    targets = [target for target in targets if target not in as_they_are]
+    # Nor may a check of a heading pass on a link with its words, or on the card around it.
+    checked = set(filter(_names_one_node, targets)) if operation.type is OperationType.EXPECT else set()
+    targets = [target for target in targets if target not in as_they_are | checked]
     started = time.monotonic()
     while True:
         answers = await look_for(targets, session)
         answers |= {target: await _check_visible(target, session) for target in as_they_are}
+        answers |= {target: await _check_single(target, session) for target in checked}
         wait = max(_worth_waiting(answer, operation, session, patience) for answer in answers.values())
         if (left := started + wait - time.monotonic()) <= 0:
             break
@@ -72,6 +76,21 @@ async def look_for(targets: list[Target], session: BrowserSession) -> dict[Targe
 
 def _was_unlisted(target: Target) -> bool:
     return not (target.fingerprint or target.imported or target.edited)
+
+
+def _names_one_node(target: Target) -> bool:
+    """Return whether only its locators say what it is, as they do for a node that is not listed."""
+    if target.imported or target.edited:
+        return len(target.locators) == 1
+    return bool(target.locators) and not target.fingerprint
+
+
+async def _check_single(target: Target, session: BrowserSession) -> Sighting:
+    count = await session.count_of(target)
+    if count > 1 and len(target.locators) == 1:
+        doubt = f"{target.describe()} is in doubt: its locator matches {count} elements"
+        return Lost(doubt, (), FailureKind.AMBIGUOUS)
+    return target if count else Lost(f"{target.describe()} is not on the page", ())
 
 
 async def _check_visible(target: Target, session: BrowserSession) -> Sighting:

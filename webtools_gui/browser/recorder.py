@@ -15,6 +15,7 @@ from webtools_gui.browser.live.input import MouseMove, send_input
 from webtools_gui.browser.observe.isolated_world import script
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.base import Value
+from webtools_gui.model.doings import as_check
 from webtools_gui.model.errors import BrowserError
 from webtools_gui.model.operation import BrowserOperation, Button, Modifier, OperationType, Point
 from webtools_gui.model.snapshot import Element
@@ -167,7 +168,8 @@ class Recorder:
             return BrowserOperation(**keys, x=points[0][0], y=points[0][1])
         if index is None and gesture.type in _NEEDS_ELEMENT:
             return None
-        return BrowserOperation(**keys, element_index=index)
+        operation = BrowserOperation(**keys, element_index=index)
+        return as_check(operation, element) if element else operation
 
     @asynccontextmanager
     async def acting(self, gesture: Gesture | None = None) -> AsyncIterator[None]:

@@ -29,6 +29,7 @@ from webtools_gui.browser.observe.tabs import WatchedTabs
 from webtools_gui.model.access import Access
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.browser_state import BrowserState
+from webtools_gui.model.emulation import Emulation
 from webtools_gui.model.errors import BrowserError, Failure, FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.options import BrowserSessionOptions
@@ -55,6 +56,7 @@ class BrowserSession:
         self.secrets = Secrets(self.options.secrets)
         self.snapshot = Snapshot(format=self.options.default_format, viewport=self.options.viewport)
         """The latest snapshot, to which indexes refer."""
+        self._own_device = {"viewport": self.options.viewport, "emulation": self.options.emulation}
         self._browser = browser
         self._history: list[BrowserOperation] = []
         self._limits = Limits(self.options)
@@ -109,6 +111,18 @@ class BrowserSession:
             if isinstance(context := self.open_context, OwnedContext):
                 context.options = context.access.options = self.options
                 await context.interceptors.update_patterns()
+
+    async def emulate(self, emulation: Emulation, viewport: tuple[int, int] | None) -> None:
+        """Be a run's or a file's device until the next reset. Any change starts again on a blank page."""
+        wanted = {
+            "emulation": emulation or self.options.emulation,
+            "viewport": viewport or self.options.viewport,
+        }
+        async with self._lock:
+            if not self.is_watching and (options := self.options.model_copy(update=wanted)) != self.options:
+                await self._close_context()
+                self.options = options
+                self.snapshot = (await self._open()).observer.snapshot
 
     async def add_interceptor(self, interceptor: Interceptor) -> None:
         """Pass the session's requests through `interceptor` too, until it is reset or restored."""
@@ -228,6 +242,8 @@ class BrowserSession:
             await self._close_context()
             context = await self._open(await self.secrets.fill_known(state.storage))
             self._state = state
+            if state.viewport:
+                await run_operation(context, BrowserOperation(type=OperationType.RESIZE, size=state.viewport))
             items = await self.secrets.fill_known(state.session_storage)
             url = without_parameters(state.url, await self.secrets.missing(state.url))
             async with page_state.session_storage(context.tabs.require_active(), url, items):
@@ -268,6 +284,7 @@ class BrowserSession:
         """Start again: a blank page, no history, full limits. Only a storage state file carries over."""
         async with self._lock:
             await self._close_context()
+            self.options = self.options.model_copy(update=self._own_device)
             self._history.clear()
             self._limits.reset()
             self.snapshot = (await self._open()).observer.snapshot

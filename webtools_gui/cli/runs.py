@@ -44,7 +44,7 @@ async def _list(url: str | None, limit: int | None, as_json: bool, with_findings
 
     async def entry_of(listed: ListedRun) -> dict[str, Any]:
         entry: dict[str, Any] = (
-            {"name": "", "review": None, "tasks": []}
+            {"name": "", "review": None, "tasks": [], "warnings": []}
             | listed.run.model_dump(mode="json")
             | {"state": listed.state}
         )
@@ -82,4 +82,5 @@ def _print(rows: list[tuple[str, ...]], widths: list[int]) -> None:
 
 def _row(run: Run, state: str) -> tuple[str, ...]:
     counts = map(str, (run.steps, run.records, run.usage.tokens))
-    return run.id, state, *counts, f"{run.updated_at.astimezone():%Y-%m-%d %H:%M}", shorten(run.title, 80)
+    title = shorten(run.title, 80) + "".join(f" (warning: {shorten(each, 120)})" for each in run.warnings[:1])
+    return run.id, state, *counts, f"{run.updated_at.astimezone():%Y-%m-%d %H:%M}", title

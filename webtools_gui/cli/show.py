@@ -30,10 +30,13 @@ async def _show(name: str, store: str | None) -> None:
             print_result(as_summary(await read_batch(view.reader, view.run.id)))
             return
         print_result(shorten(f"{view.run.title} ({verdict_in_words(view.run)})", _LONGEST))
+        for warning in view.run.warnings:
+            print_result(f"Warning: {shorten(warning, 2 * _LONGEST)}")
         async for step in view.scan():
             print_result(_line_of(step))
         findings = await diagnose(view)
-    print_result("\nDiagnosis" if findings else "\nDiagnosis finds nothing wrong.")
+    nothing = "cannot tell, as the record is incomplete" if view.run.warnings else "finds nothing wrong"
+    print_result("\nDiagnosis" if findings else f"\nDiagnosis {nothing}.")
     for finding in findings:
         print_result(f"  Step {finding.steps[0]}: {shorten(finding.message, 2 * _LONGEST)}")
 

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from webtools_gui.exchange.exporters import Export, Problem, export, export_report, format_named
+from webtools_gui.exchange.exporters import Export, Problem, export, export_report, format_named, gaps_in
 from webtools_gui.exchange.opening import FileKind, OpenedFile, open_file
-from webtools_gui.exchange.sequences import sequence_step_of
-from webtools_gui.model.sequence import Sequence
+from webtools_gui.exchange.sequences import load_numbered_sequence, sequence_step_of
 from webtools_gui.stores.protocol import RunReader
 
 
@@ -27,16 +26,15 @@ async def export_run(reader: RunReader, run_id: str, format_name: str) -> Export
 
 async def _export(opened: OpenedFile, name: str) -> Export:
     if name == "html" and opened.reader and opened.run_id is not None:
-        return Export(await export_report(opened.reader, opened.run_id))
+        gaps = gaps_in(await load_numbered_sequence(opened.reader, opened.run_id))
+        return Export(await export_report(opened.reader, opened.run_id), gaps)
     sequence = await opened.numbered_sequence()
     result = export(sequence, name)
-    lost = tuple(
-        Problem(warning) for warning in (*opened.warnings, *await _export_warnings(opened, sequence))
-    )
+    lost = tuple(Problem(warning) for warning in (*opened.warnings, *await _export_warnings(opened)))
     return Export(result.text, lost + result.problems)
 
 
-async def _export_warnings(opened: OpenedFile, sequence: Sequence) -> list[str]:
+async def _export_warnings(opened: OpenedFile) -> list[str]:
     """Why a test of this run would pass without doing what the run set out to do."""
     if opened.kind is not FileKind.RECORDING or not opened.reader or opened.run_id is None:
         return []
@@ -44,4 +42,4 @@ async def _export_warnings(opened: OpenedFile, sequence: Sequence) -> list[str]:
     # A failure that other steps follow is a mistake that the agent got over.
     if steps and (outcome := steps[-1].outcome) and outcome.error:
         return [f"Step {steps[-1].number} failed and was the run's last action. The export ends before it."]
-    return [] if sequence.steps else ["The run has no step that an export can repeat."]
+    return []

@@ -50,7 +50,7 @@ class OpenedFile:
     async def numbered_sequence(self) -> Sequence:
         """The sequence, whose steps go by the numbers that they have in the warnings and the report."""
         sequence, numbers = await self.sequence(), self._numbers
-        if self.reader and self.run_id is not None and self.kind is not FileKind.TRACE:
+        if self.reader and self.run_id is not None:
             run, steps = (
                 await require_run(self.reader, self.run_id),
                 await self.reader.load_steps(self.run_id),

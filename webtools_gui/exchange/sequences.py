@@ -14,18 +14,22 @@ from webtools_gui.files import write_atomically
 from webtools_gui.model.access import Access, Credentials, Headers
 from webtools_gui.model.base import WireValue, fold
 from webtools_gui.model.decision import Act, Extract, Follow
+from webtools_gui.model.emulation import Emulation
 from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.extraction import Recipe
-from webtools_gui.model.operation import BrowserOperation, OperationType, Text
+from webtools_gui.model.operation import BrowserOperation, Check, OperationType, Text
 from webtools_gui.model.run import Outcome, Run, Step, StepStatus
-from webtools_gui.model.sequence import Sequence, SequenceStep
+from webtools_gui.model.sequence import Origin, Sequence, SequenceStep
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.text import explain, shorten
 from webtools_gui.redaction.sequences import mask_sequence
 from webtools_gui.stores.protocol import RunReader
 
-VERSION = 2
-"""The newest that is read. A file is written as version 1 if that can hold it."""
+VERSION = 3
+"""The newest that is read. A file is written as the oldest version that can hold it."""
+_TYPES_OF_VERSION_3 = frozenset({"Check", "Uncheck", "Wheel", "KeyDown", "KeyUp", "Resize", "Unrepeatable"})
+_CHECKS_OF_VERSION_3 = frozenset({Check.HIDDEN, Check.NO_TEXT, Check.TITLE, Check.COUNT})
+_KEYS_OF_VERSION_3 = frozenset({"HoldMs", "Touch", "Positions"})
 _TYPES_OF_VERSION_2 = frozenset({"Drag", "Type", "Forward", "Reload", "NewTab", "CloseTab"})
 _KEYS_OF_VERSION_2 = frozenset({"X", "Y", "Offset", "Button", "Clicks", "Modifiers", "Via", "To", "Values"})
 _RELATIVE_URL_STARTS = ("/", "./", "../", "?", "#")
@@ -37,10 +41,16 @@ class _Viewport(WireValue):
     height: PositiveInt
 
 
+class _Emulation(Emulation, WireValue):
+    """With the keys in PascalCase."""
+
+
 class _Document(WireValue):
     version: int = VERSION
     title: str = ""
     viewport: _Viewport | None = None
+    emulation: _Emulation = _Emulation()
+    warnings: tuple[str, ...] = ()
     parameters: dict[str, Text | None] | None = None
     http_credentials: Credentials | None = None
     extra_headers: Headers | None = None
@@ -60,7 +70,14 @@ def sequence_of(run: Run, steps: Iterable[Step]) -> Sequence:
     """What a run did, from its first navigation on, less the steps that failed or were skipped."""
     entries = [entry for _, entry in numbered_entries(run, steps)]
     viewport = run.viewport if run.viewport and min(run.viewport) > 0 else None
-    return Sequence(steps=tuple(entries), title=run.goal, viewport=viewport, access=run.access)
+    return Sequence(
+        steps=tuple(entries),
+        title=run.goal,
+        viewport=viewport,
+        emulation=run.emulation,
+        access=run.access,
+        warnings=run.warnings,
+    )
 
 
 def numbered_entries(run: Run, steps: Iterable[Step]) -> list[tuple[int, SequenceStep]]:
@@ -77,6 +94,13 @@ def numbered_entries(run: Run, steps: Iterable[Step]) -> list[tuple[int, Sequenc
 async def load_sequence(reader: RunReader, run_id: str) -> Sequence:
     """The sequence of a run in a store or a recording."""
     return sequence_of(await require_run(reader, run_id), await reader.load_steps(run_id))
+
+
+async def load_numbered_sequence(reader: RunReader, run_id: str) -> Sequence:
+    """The same, for an export: its warnings name each step by its number in the run."""
+    run, steps = await require_run(reader, run_id), await reader.load_steps(run_id)
+    numbered = (step.model_copy(update={"origin": Origin(at)}) for at, step in numbered_entries(run, steps))
+    return sequence_of(run, ()).model_copy(update={"steps": tuple(numbered)})
 
 
 def sequence_step_of(step: Step) -> SequenceStep | None:
@@ -100,19 +124,31 @@ def dump_sequence(sequence: Sequence) -> str:
     """The text of a sequence's file, in which a password is a placeholder."""
     sequence = mask_sequence(sequence)
     entries = [entry_of(step) for step in sequence.steps]
-    fits_version_1 = all(
-        entry["Type"] not in _TYPES_OF_VERSION_2 and _KEYS_OF_VERSION_2.isdisjoint(entry) for entry in entries
-    ) and not (sequence.access or any(map(_has_edited_target, sequence.steps)))
-    document: dict[str, Any] = {"Version": 1 if fits_version_1 else VERSION}
+    document: dict[str, Any] = {"Version": _version_for(sequence, entries)}
     if sequence.title:
         document["Title"] = sequence.title
     if sequence.viewport:
         document["Viewport"] = dict(zip(("Width", "Height"), sequence.viewport, strict=True))
+    if sequence.emulation:
+        document["Emulation"] = {to_pascal(name): value for name, value in sequence.emulation.options.items()}
+    if sequence.warnings:
+        document["Warnings"] = sequence.warnings
     if sequence.defaults:
         document["Parameters"] = sequence.defaults
     document |= {to_pascal(name): given for name, given in sequence.access if given}
     document["Operations"] = entries
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
+
+def _version_for(sequence: Sequence, entries: list[dict[str, Any]]) -> int:
+    types, keys = {entry["Type"] for entry in entries}, {key for entry in entries for key in entry}
+    if sequence.emulation or sequence.warnings or types & _TYPES_OF_VERSION_3 or keys & _KEYS_OF_VERSION_3:
+        return 3
+    for entry in entries:
+        if entry.get("Check") in _CHECKS_OF_VERSION_3 or (entry["Type"] == "Upload" and "Values" in entry):
+            return 3
+    is_newer = types & _TYPES_OF_VERSION_2 or keys & _KEYS_OF_VERSION_2 or sequence.access
+    return 2 if is_newer or any(map(_has_edited_target, sequence.steps)) else 1
 
 
 def _has_edited_target(step: SequenceStep) -> bool:
@@ -154,7 +190,9 @@ def read_sequence(data: Any) -> Sequence:
         title=document.title,
         viewport=(document.viewport.width, document.viewport.height) if document.viewport else None,
         defaults={name: value for name, value in (document.parameters or {}).items() if value is not None},
+        emulation=Emulation(**dict(document.emulation)),
         access=access,
+        warnings=document.warnings,
     )
 
 

@@ -271,10 +271,12 @@ def _agent_info(name: str, options: BrowserSessionOptions) -> requests.AgentInfo
 
 
 def _from_here(operation: BrowserOperation, options: BrowserSessionOptions) -> BrowserOperation:
-    name = operation.value or ""
-    if operation.type is OperationType.UPLOAD and not options.upload_folder and not name.startswith("~"):
-        return operation.model_copy(update={"value": str(Path(name).absolute())})
-    return operation
+    if operation.type is not OperationType.UPLOAD or options.upload_folder:
+        return operation
+    paths = tuple(name if name.startswith("~") else str(Path(name).absolute()) for name in operation.files)
+    return operation.model_copy(
+        update={"values": paths} if operation.chooses_several else {"value": paths[0]}
+    )
 
 
 def _joined(earlier: Activity, later: Activity) -> Activity:

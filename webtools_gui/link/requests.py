@@ -8,7 +8,7 @@ from pydantic import Field, TypeAdapter
 
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.exchange.exporters import Export, export
-from webtools_gui.exchange.sequences import load_sequence
+from webtools_gui.exchange.sequences import load_numbered_sequence
 from webtools_gui.link.agent_session import AgentSession
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.base import Value
@@ -162,7 +162,7 @@ class ExportScript(Request[Export]):
         await agent_session.catch_up()
         if (view := agent_session.bench.view) is None or not len(view):
             raise RunError("There is nothing to export: the run has no steps yet")
-        sequence = await load_sequence(view.reader, view.run.id)
+        sequence = await load_numbered_sequence(view.reader, view.run.id)
         return export(sequence, self.format)
 
 

@@ -23,6 +23,7 @@ def action_of(decision: Decision, base: str = "") -> tuple[str, ...]:
     for holder in operation.holders:
         words += [_name(holder), holder.value or ""]
     words += [*(operation.values or ()), *operation.manner]
+    words += map(str, filter(None, [operation.delta, operation.size, operation.positions]))
     words += [str(where) for place in operation.places if (where := place.offset or place.point)]
     return tuple(without_local_ports(word) for word in words)
 

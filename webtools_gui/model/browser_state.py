@@ -21,3 +21,5 @@ class BrowserState(Value):
     fields: tuple[FormField, ...] = ()
     """What was typed into the page and not yet sent."""
     scroll: tuple[int, int] = (0, 0)
+    viewport: tuple[int, int] | None = Field(None, exclude_if=lambda viewport: viewport is None)
+    """The tab's own, after a Resize."""

@@ -5,9 +5,9 @@ from urllib.parse import urljoin
 from webtools_gui.model.decision import Act, Decision, Follow
 from webtools_gui.model.operation import BrowserOperation, Button, OperationType
 from webtools_gui.model.run import Step, StepStatus
-from webtools_gui.model.snapshot import Effect, Snapshot
+from webtools_gui.model.snapshot import Effect, Element, Snapshot
 
-SCROLLS = frozenset({OperationType.SCROLL_DOWN, OperationType.SCROLL_UP})
+SCROLLS = frozenset({OperationType.SCROLL_DOWN, OperationType.SCROLL_UP, OperationType.WHEEL})
 
 
 def resolve(base: str, url: str) -> str:
@@ -22,6 +22,17 @@ def operation_of(decision: Decision, base: str = "") -> BrowserOperation | None:
     if isinstance(decision, Follow):
         return BrowserOperation(type=OperationType.NAVIGATE, value=resolve(base, decision.url))
     return decision.operation if isinstance(decision, Act) else None
+
+
+def as_check(operation: BrowserOperation, element: Element) -> BrowserOperation:
+    """A plain click on a checkbox or a radio button as the state that it sets. Any other stays as it is."""
+    is_box = element.tag == "input" and element.type in ("checkbox", "radio") and element.checked is not None
+    if operation.type is not OperationType.CLICK or operation.manner or not is_box:
+        return operation
+    clears = element.checked and element.type == "checkbox"
+    return BrowserOperation(
+        type=OperationType.UNCHECK if clears else OperationType.CHECK, element_index=element.index
+    )
 
 
 def sends_form(decision: Decision, snapshot: Snapshot) -> bool:

@@ -2,13 +2,15 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from webtools_gui.model.base import Value
 
 
 class Emulation(Value):
     """The device and the region that pages see, under the names of Playwright's context options."""
+
+    model_config = ConfigDict(extra="forbid")
 
     is_mobile: bool | None = None
     has_touch: bool | None = None

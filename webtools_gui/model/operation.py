@@ -226,7 +226,9 @@ SPECS: dict[OperationType, Spec] = {
     ),
 }
 
-OFFERED = {kind: spec for kind, spec in SPECS.items() if kind is not OperationType.UNREPEATABLE}
+OFFERED: dict[OperationType, Spec] = {
+    kind: spec for kind, spec in SPECS.items() if kind is not OperationType.UNREPEATABLE
+}
 """The operations that a person or an agent can ask for."""
 MODEL_SPECS = {
     kind: spec._replace(extras=())
@@ -377,6 +379,8 @@ class BrowserOperation(_Placed, _Typed):
             raise ValueError("Give Positions in place of Value or Values, not with them")
         if self.touch and (self.button is not Button.LEFT or self.clicks > 1 or self.hold_ms):
             raise ValueError("A tap takes no Button, Clicks or HoldMs")
+        if self.check is Check.COUNT and self.value and not (self.value.isdecimal() or "{{" in self.value):
+            raise ValueError("The Value of a Count is a whole number")
         given = {
             _ELEMENT: self.has_element or self.point is not None,
             _VALUE: (self.value is not None and (may_be_empty or self.value != ""))

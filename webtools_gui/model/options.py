@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, field_valida
 
 from webtools_gui.model.access import Access, Credentials, Headers, checked_credentials, checked_headers
 from webtools_gui.model.base import Value
+from webtools_gui.model.emulation import Emulation
 from webtools_gui.model.snapshot import ContentFormat
 
 
@@ -23,6 +24,7 @@ class BrowserSessionOptions(Value):
     include_screenshot: bool = False
     storage_state_path: Path | None = None
     viewport: tuple[PositiveInt, PositiveInt] = (1920, 1080)
+    emulation: Emulation = Emulation()
     secrets: dict[str, str] = Field(default_factory=dict, repr=False, exclude=True)
     allowed_hosts: tuple[str, ...] | None = None
     """The hosts whose pages may open. `*.example.com` stands for the subdomains of one."""

@@ -11,7 +11,7 @@ from webtools_gui.model.base import Value
 from webtools_gui.model.emulation import Emulation
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.extraction import Recipe
-from webtools_gui.model.operation import BrowserOperation
+from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Effect
 
 
@@ -55,16 +55,21 @@ class SequenceStep(Value):
         return cls(operation=operation, reason=reason, effects=effects).map_templates(template.escape)
 
     @property
+    def is_unrepeatable(self) -> bool:
+        """Whether it only says what a program did. Its words are no template."""
+        return self.operation is not None and self.operation.type is OperationType.UNREPEATABLE
+
+    @property
     def values(self) -> list[str]:
         """Its Value or Values, and that of each of its Fields."""
-        if not self.operation:
+        if not self.operation or self.is_unrepeatable:
             return []
         values = [self.operation.value, *(field.value for field in self.operation.fields)]
         return [value for value in (*values, *(self.operation.values or ())) if value is not None]
 
     def map_values(self, change: Callable[[str], str]) -> Self:
         """A copy with `change` applied to each of its values."""
-        if not (operation := self.operation):
+        if not (operation := self.operation) or self.is_unrepeatable:
             return self
         changed = operation.amended(
             lambda part: None if part.value is None else {"value": change(part.value)}
@@ -113,6 +118,12 @@ class Sequence(Value):
     def enabled(self) -> list[tuple[int, SequenceStep]]:
         """The steps that run, each with its number among all, from 1."""
         return [(number, step) for number, step in enumerate(self.steps, 1) if not step.disabled]
+
+    @property
+    def needed_emulation(self) -> Emulation:
+        """Its emulation, with a touch screen if a step taps."""
+        taps = any(step.operation and step.operation.touch for _, step in self.enabled)
+        return self.emulation.model_copy(update={"has_touch": True}) if taps else self.emulation
 
     @property
     def parameters(self) -> list[str]:

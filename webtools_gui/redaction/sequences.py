@@ -79,13 +79,13 @@ def mask_sequence(sequence: Sequence) -> Sequence:
         operation = step.operation and passwords.mask_operation(step.operation)
         return step.model_copy(update={"operation": operation, "reason": passwords.mask(step.reason)})
 
-    return Sequence(
-        steps=tuple(mask_step(step) for step in sequence.steps),
-        title=passwords.mask(sequence.title),
-        viewport=sequence.viewport,
-        access=sequence.access,
-        defaults={name: passwords.mask_typed(value) for name, value in sequence.defaults.items()},
-    )
+    masked = {
+        "steps": tuple(mask_step(step) for step in sequence.steps),
+        "title": passwords.mask(sequence.title),
+        "defaults": {name: passwords.mask_typed(value) for name, value in sequence.defaults.items()},
+        "warnings": tuple(map(passwords.mask, sequence.warnings)),
+    }
+    return sequence.model_copy(update=masked)
 
 
 def _secrets_in(sequence: Sequence) -> Iterator[Found]:

@@ -24,6 +24,11 @@ _LEAVE_NO_TRACE = (
     OperationType.TYPE,
     OperationType.NEW_TAB,
     OperationType.CLOSE_TAB,
+    OperationType.WHEEL,
+    OperationType.KEY_DOWN,
+    OperationType.KEY_UP,
+    OperationType.RESIZE,
+    OperationType.UNREPEATABLE,
 )
 
 

@@ -70,6 +70,9 @@ class Replay:
         await self.check()
         if self._afresh:
             await self._bench.new_run()
+            await (await self._bench.session()).emulate(
+                self.sequence.needed_emulation, self.sequence.viewport
+            )
         await self._learn_passwords()
         await (await self._bench.session()).add_access(self.sequence.access)
         await self._bench.start_agent(self.sequence.title, self._brain, max_steps=None)

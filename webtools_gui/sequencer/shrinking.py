@@ -15,6 +15,7 @@ from webtools_gui.workbench import Workbench
 
 _LOCATE_TIMEOUT_MS = 1500
 """Most trials lack a step that another needs, and each waits this long for its element."""
+_NEED_NO_PAGE = (OperationType.RESIZE, OperationType.UNREPEATABLE)
 _OPENING = (OperationType.NAVIGATE, OperationType.NEW_TAB)
 
 
@@ -115,13 +116,15 @@ async def _trial(
     is_whole: bool,
 ) -> str | None:
     """What kept the page from showing the text."""
-    first = sequence.steps[0].operation
+    operations = (step.operation for step in sequence.steps)
+    first = next((each for each in operations if not (each and each.type in _NEED_NO_PAGE)), None)
     if not is_whole and first and first.type not in _OPENING:
         return "it opens no page."
     changes = {
         "storage_state_path": None,
         "include_screenshot": False,
         "viewport": sequence.viewport or bench.options.viewport,
+        "emulation": sequence.needed_emulation or bench.options.emulation,
     }
     async with await bench.sibling(bench.options.model_copy(update=changes), store="memory:") as trial:
         trial.breakpoints = Breakpoints()

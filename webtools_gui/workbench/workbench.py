@@ -571,8 +571,15 @@ class Workbench:
         return self.view
 
     def _header(self, start_url: str | None = None) -> Run:
-        viewport, hosts = self.options.viewport, self.options.allowed_hosts or self._host.run_hosts
-        return Run(id=new_run_id(), start_url=start_url, viewport=viewport, allowed_hosts=hosts)
+        hosts = self.options.allowed_hosts or self._host.run_hosts
+        device = (self._host.open_session or self).options  # A replay gives the session its own.
+        return Run(
+            id=new_run_id(),
+            start_url=start_url,
+            viewport=device.viewport,
+            emulation=device.emulation,
+            allowed_hosts=hosts,
+        )
 
     async def _enter(self, run: Run, store: RunStore | None = None) -> Engine:
         await self._leave_run()

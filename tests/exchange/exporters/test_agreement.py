@@ -31,6 +31,7 @@ FIELDS = """<textarea id=note> two\n  lines </textarea><input id=fixed value=Ada
 <div style="height: 0; overflow: hidden"><p>Folded</p>
 <p style="position: fixed; right: 0; top: 0">Afloat</div>
 <p style="position: fixed; left: 100%">Slid away</p>
+<a href=#top>Offer <b id=cost>$5</b><i id=sold hidden>Sold</i></a><b id=empty></b>
 <select id=size><option value=s>Small<option value=l>Very large</select>
 <select id=stuck onchange="selectedIndex = 0"><option>Oak<option>Elm</select>
 <select id=trees multiple><option>Oak<option>Elm<option>Fir</select>
@@ -135,6 +136,19 @@ TABLE = {
         ],
         None,
     ),
+    "absence, titles, counts and single nodes": (
+        [
+            {"Type": "Navigate", "Value": "/fields"},
+            *(do("Expect", name, Check="Hidden") for name in ("sold", "empty", "nowhere")),
+            expect("NoText", "Faded"),
+            expect("NoText", "Offer", Target=css("cost")),
+            expect("Text", "$5", Target=css("cost")),
+            expect("Count", "2", Target=css("size option")),
+            expect("Count", "0", Target=css("nowhere")),
+            do("Expect", "cost"),
+        ],
+        None,
+    ),
     "other tools' selectors": (
         [
             chrome_click("aria/Keep", "#drop", 'xpath///*[@id="keep"]'),
@@ -198,7 +212,7 @@ async def test_a_csharp_program_where_it_has_the_operations(steps_on_page, failu
 
 
 # Each is a step that Playwright's plain call would pass, with what a replay and a script say against it.
-BRIEF = {"TimeoutMs": 300}
+BRIEF, WITH_A_SEARCH = {"TimeoutMs": 300}, {"TimeoutMs": 800}
 REFUSED = [
     ({"Type": "Back"}, "no earlier page"),
     ({"Type": "Forward"}, "no later page"),
@@ -222,6 +236,16 @@ REFUSED = [
     ),
     (expect("Text", "back", Target=css("state"), **BRIEF), "back"),
     (expect("Value", "s", Target=css("size"), **BRIEF), "to hold"),
+    (do("Expect", "cost", Check="Hidden", **BRIEF), "visible"),
+    (expect("NoText", "paid TODAY", **BRIEF), "not to show"),
+    (expect("NoText", "$5", Target=css("cost"), **WITH_A_SEARCH), "not to show"),
+    (expect("Title", "Elsewhere", **BRIEF), "itle"),
+    (expect("Count", "3", Target=css("size option"), **BRIEF), "ount"),
+    # The link around these nodes has the words, and is visible.
+    (expect("Text", "Offer", Target=css("cost"), **WITH_A_SEARCH), "Offer"),
+    (expect("Text", "Sold", Target=css("sold"), **WITH_A_SEARCH), "Sold"),
+    *((do("Expect", name, **WITH_A_SEARCH), "isible") for name in ("sold", "empty")),
+    (do("Check", "short"), "checkbox or"),
 ]
 
 

@@ -108,7 +108,9 @@ class Maker:
             "Fields": [
                 {"Value": self.value(), "Target": self.target()} for _ in range(2 * (kind == "FillForm"))
             ],
-            "Check": self.chance.choice(["Text", "Url"] + ([] if bare else ["Value", "Element"])),
+            "Check": self.chance.choice(
+                ["Text", "Url", "NoText", "Title"] + ([] if bare else ["Value", "Element", "Hidden"])
+            ),
             "TimeoutMs": self.chance.choice([None, None, 500]),
             "Effects": self.chance.sample(list(Effect), self.chance.choice([0, 1, 2])),
             "Reason": self.text(),
@@ -124,18 +126,27 @@ class Maker:
         held = {"Modifiers": self.chance.choice([[], ["Shift", "Alt"]])}
         if kind == "Drag":
             return self.place() | held | {"Via": [self.place(), {"Offset": [3, 4]}], "To": self.place()}
+        if kind in ("Wheel", "Resize"):
+            return self.place() | {"Delta": [-1.5, 300]} if kind == "Wheel" else {"Size": [500, 400]}
         if self.chance.random() < 0.5:
             return {}
+        manner = self.chance.choice([{"Button": "right", "Clicks": 2, "HoldMs": 9}, {"Touch": True}])
         return {
-            "Click": self.place() | held | {"Button": "right", "Clicks": 2},
+            "Click": self.place() | held | manner,
+            "Upload": {"Value": None, "Values": [self.value(), self.value()]},
             "Hover": self.place(),
             "Select": {"Value": None, "Values": [self.value(), self.value()]},
         }.get(kind, {})
 
     def sequence(self, length):
         steps = [self.step() for _ in range(length)]
+        if all(step["Type"] == "Unrepeatable" for step in steps):
+            steps.append({"Type": "Snapshot"})
+        header = (
+            {"Emulation": {"UserAgent": "a" + self.text()}, "Warnings": [self.text()]} if length > 1 else {}
+        )
         return sequence(
-            *steps, Title=self.text(), Parameters={"page": self.text(), "class": "{{secret:Other}}"}
+            *steps, **header, Title=self.text(), Parameters={"page": self.text(), "class": "{{secret:Other}}"}
         )
 
 

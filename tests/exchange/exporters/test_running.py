@@ -15,7 +15,9 @@ from webtools_gui.exchange.exporters import FORMATS, export
 from webtools_gui.exchange.importers.chrome_recorder import read_chrome_recording
 from webtools_gui.model.operation import OperationType
 
-OPTIONS = w.BrowserSessionOptions(max_operations=None, max_duration=None, viewport=(1000, 700))
+OPTIONS = w.BrowserSessionOptions(
+    max_operations=None, max_duration=None, viewport=(1000, 700), emulation=tour.EMULATION
+)
 SECRET = {"WEBTOOLS_SECRET_PASSWORD": tour.PASSWORD}
 SYNCHRONOUS_ASK = """<script>
 const ask = (url) => { const call = new XMLHttpRequest(); call.open('GET', url, false); call.send() }
@@ -61,7 +63,10 @@ def test_the_tour_has_every_operation(sequence):
 
 @each_format
 def test_a_script_repeats_the_run(site, sequence, name, tmp_path):
-    assert not export(sequence, name).problems
+    number = next(number for number, step in sequence.enabled if step.is_unrepeatable)
+    exported, warning = export(sequence, name), f"Step {number} cannot be repeated: "
+    assert [str(problem) for problem in exported.problems] == [warning + tour.UNREPEATABLE]
+    assert re.search(f"(#|//) {warning}", exported.text)
     printed = scripts.succeeded(
         scripts.run_script(sequence, name, tmp_path, SECRET | {"WEBTOOLS_PARAM_USER": "zoë"})
     )

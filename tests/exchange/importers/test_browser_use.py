@@ -124,7 +124,7 @@ def test_tabs_points_drags_and_typed_keys_are_operations():
     _, sequence, warnings = read_browser_use_history({"history": history}, "old")
     assert [step.describe() for step in sequence.steps] == [
         "NewTab http://b.test/",
-        'Drag "#card" to "//ul"',
+        'Drag "#card" to "//ul" at (1, 2) on it',
         'Type "ls -l"',
         "Click (4, 9)",
         'CloseTab "http://b.test/"',

@@ -43,7 +43,7 @@ async def test_a_recording_becomes_a_sequence():
         {"type": "customStep", "name": "x"},
         {"type": "emulateNetworkConditions", "latency": 1},
         {"type": "click", "selectors": [[]]},
-        {"type": "waitForElement", "selectors": ["a"], "visible": False},
+        {"type": "waitForElement", "selectors": ["aria/Gone"], "visible": False},
         {"type": "scroll", "x": 300},
     ],
     ids=str,
@@ -88,10 +88,28 @@ def test_buttons_counts_held_keys_offsets_and_closed_tabs_are_kept():
         {"type": "click", "selectors": ["a"], "button": "forward"},
     )
     assert [each.describe() for each in operations] == [
-        'Click "#pad" (2 clicks)',
+        'Click "#pad" at (30, 40) on it (2 clicks)',
         'Click "Row" (right button, Shift)',
         'SwitchTab "http://cafe.test/pop"',
         "CloseTab",
         "Forward",
     ]
     assert ([each.offset for each in operations[:2]], warnings) == ([(30, 40.5), None], [])
+
+
+def test_a_device_a_box_a_long_press_and_an_absence_are_kept():
+    steps = [
+        {"type": "setViewport", "width": 390, "height": 700, "isMobile": True, "deviceScaleFactor": 3},
+        {"type": "change", "selectors": ['aria/Gift[role="checkbox"]'], "value": "true"},
+        {"type": "setViewport", "width": 700, "height": 390},
+        {"type": "click", "selectors": ["aria/Menu"], "duration": 612.5},
+        {"type": "waitForElement", "selectors": ["#spinner"], "visible": False},
+    ]
+    made, warnings = read_chrome_recording({"steps": steps})
+    assert (made.emulation.options, warnings) == ({"is_mobile": True, "device_scale_factor": 3}, [])
+    assert [step.describe() for step in made.steps] == [
+        'Check "Gift"',
+        "Resize to 700 by 390",
+        'Click "Menu" (held 612 ms)',
+        'Expect "#spinner" (hidden)',
+    ]

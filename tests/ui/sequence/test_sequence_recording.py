@@ -46,7 +46,7 @@ async def test_clicks_typing_and_the_wheel_on_the_screenshot_are_recorded(window
         assert rows(person)[1:] == [
             'Fill "Name" with "Ada {{{{x}}"',
             'Fill "Password" with "{{secret:PASSWORD}}"',
-            'Click "Gift"',
+            'Check "Gift"',
             'Select "Size" with "Large"',
             "ScrollDown",
             "ScrollUp",

@@ -213,7 +213,8 @@ class LlmBrain:
             else:
                 decision = read_decision(attempt.call.answer, state, scale)
             if isinstance(decision, Act) and decision.operation.type is OperationType.UPLOAD:
-                await check_upload(decision.operation.value or "", state)
+                for path in decision.operation.files:
+                    await check_upload(path, state)
             return decision, attempt
         except ReplyError as error:
             attempt = replace(attempt, call=attempt.call.model_copy(update={"error_kind": error.kind}))

@@ -13,7 +13,7 @@ from webtools_gui.model.base import fold
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.operation import (
-    SPECS,
+    MODEL_SPECS,
     BrowserOperation,
     Button,
     Check,
@@ -62,6 +62,7 @@ def _operation(
         "element_index": index,
         "value": _TEXT,
         "fields": {"type": "array", "items": _object({"ElementIndex": index, "Value": _TEXT})},
+        "delta": {"type": "array", "items": _INTEGER, "minItems": 2, "maxItems": 2},
         "check": _one_of(*Check),
     }
     required, optional = ({to_pascal(key): shapes[key] for key in keys} for keys in (needs, may_take))
@@ -75,8 +76,8 @@ def _records(record: JsonSchema | None, *, plain_names: bool = False) -> JsonSch
 
 def flat_schema(state: AgentState, *, plain_names: bool = False) -> JsonSchema:
     """The answer as one object, which every provider accepts."""
-    keys = tuple(dict.fromkeys(key for spec in SPECS.values() for key in spec.keys))
-    operation = _operation(list(SPECS), (), keys, _INTEGER)
+    keys = tuple(dict.fromkeys(key for spec in MODEL_SPECS.values() for key in spec.keys))
+    operation = _operation(list(MODEL_SPECS), (), keys, _INTEGER)
     payloads = {
         "operation": operation,
         "url": _TEXT,
@@ -90,7 +91,7 @@ def exact_schema(state: AgentState) -> JsonSchema:
     index = _INTEGER | {"minimum": 1, "maximum": max(len(state.snapshot.elements), 1)}
     operations = [
         _operation([kind], needs, ("value",) if kind is OperationType.SNAPSHOT else may_take, index)
-        for kind, spec in SPECS.items()
+        for kind, spec in MODEL_SPECS.items()
         for needs, may_take in _field_variants(spec)
     ]
     variants: dict[str, JsonSchema] = {
@@ -109,7 +110,8 @@ def _field_variants(spec: Spec) -> Iterator[tuple[tuple[str, ...], tuple[str, ..
     may_take = tuple(key for key in spec.may_take if key != "values")
     yield spec.needs, may_take
     if spec.points:
-        yield ("x", "y", *(key for key in spec.needs if key != "element_index")), may_take
+        needs, others = ([key for key in keys if key != "element_index"] for keys in (spec.needs, may_take))
+        yield ("x", "y", *needs), tuple(others)
     if "values" in spec.may_take:
         yield ("element_index", "values"), may_take
 

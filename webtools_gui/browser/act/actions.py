@@ -56,6 +56,9 @@ class Execution:
 
     async def run(self) -> None:
         kind = self._operation.type
+        if kind is OperationType.UNREPEATABLE:
+            self._events.note(f"This step cannot be repeated, and was passed over: {self._operation.value}")
+            return
         self._value = await self._filled(self._operation.value or "")
         if kind is OperationType.NAVIGATE:
             await tab_control.active_or_new(self._context.tabs)
@@ -221,15 +224,29 @@ class Execution:
             button=operation.button,
             clicks=operation.clicks,
             modifiers=operation.modifiers,
+            hold_ms=operation.hold_ms,
+            touch=operation.touch,
         )
         _refuse_unsent(complaint)
         with suppress(DocumentGoneError):
-            if operation.manner and await handle.document.world.call("opensTab"):
+            if (operation.manner or self._tab.held_keys) and await handle.document.world.call("opensTab"):
                 self._events.expect(Effect.OPENED_TAB)
 
     async def hover(self) -> None:
         [spot] = await self.finder.spots([self._operation])
         await pointer.hover(self._tab, *spot)
+
+    async def wheel(self) -> None:
+        operation = self._operation
+        if operation.has_element or operation.point:
+            await self.hover()
+        assert operation.delta is not None
+        await pointer.wheel(self._tab, operation.delta)
+
+    async def resize(self) -> None:
+        assert self._operation.size is not None
+        width, height = self._operation.size
+        await self._tab.page.set_viewport_size({"width": width, "height": height})
 
     async def drag(self) -> None:
         operation = self._operation
@@ -262,7 +279,7 @@ class Execution:
         if self._context.tabs.active is not tab:
             return
         signs = await reactions.seen(documents)
-        if "changed" not in signs:
+        if "changed" not in signs and self._value.strip("\r\n\t"):  # A Tab only moves the focus.
             cause = "what has the focus takes no such text" if handle else "nothing has the focus"
             raise OperationError(f"The page did not take the keys: {cause}", FailureKind.REFUSED)
         if "lostKeys" in signs:
@@ -286,13 +303,27 @@ class Execution:
             handle = await self._handle()
             await pointer.aim(handle)
             await handle.call("focus")
-        await keys.press(self._tab.page.keyboard, self._value)
+        await keys.press(self._tab.page.keyboard, self._value, self._operation.hold_ms)
+
+    async def key_down(self) -> None:
+        await keys.set_held(self._tab, self._value, is_down=True)
+
+    async def key_up(self) -> None:
+        await keys.set_held(self._tab, self._value, is_down=False)
+
+    async def check(self) -> None:
+        await FieldSetter(self._context, self._settle).tick(await self._handle(), checked=True)
+
+    async def uncheck(self) -> None:
+        await FieldSetter(self._context, self._settle).tick(await self._handle(), checked=False)
 
     async def fill(self) -> None:
         await self._set_fields([self._operation], [self._value])
 
     async def select(self) -> None:
-        if self._operation.chooses_several:
+        if positions := self._operation.positions:
+            await FieldSetter(self._context, self._settle).choose_at(await self._handle(), [*positions])
+        elif self._operation.chooses_several:
             values = [await self._filled(value) for value in self._operation.values or ()]
             await FieldSetter(self._context, self._settle).choose_all(await self._handle(), values)
         else:
@@ -324,9 +355,10 @@ class Execution:
             _refuse_unsent(await handle.document.world.call("requestSubmit"))
 
     async def upload(self) -> None:
-        path = await uploads.file_named(self._value, self._context.options.upload_folder)
+        folder = self._context.options.upload_folder
+        paths = [await uploads.file_named(await self._filled(name), folder) for name in self._operation.files]
         is_remote = not isinstance(self._context, OwnedContext) or self._context.is_remote
-        await uploads.give(self._tab, await self._handle(), path, is_remote=is_remote)
+        await uploads.give(self._tab, await self._handle(), paths, is_remote=is_remote)
 
     async def scroll_down(self) -> None:
         await self._scroll(1)

@@ -72,6 +72,7 @@ class Drag:
         steps = min(_MOST_STEPS, math.ceil(math.dist(self._at, point) / _STEP_PIXELS))
         await self._mouse.move(*point, steps=max(steps, 1 if self._operation.via else 2))
         self._at = point
+        self._tab.pointer = {"x": point[0], "y": point[1]}
 
     async def _point_of(self, place: Placed, spot: LiveTarget | None, start: LiveTarget) -> Point | None:
         if spot:

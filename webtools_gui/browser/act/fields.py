@@ -59,6 +59,16 @@ class FieldSetter:
             case "list":
                 await self._choose(handle, value)
 
+    async def tick(self, handle: Handle, *, checked: bool) -> None:
+        if not (await handle.call("inspect"))["ticks"]:
+            raise RefusalError("is not a checkbox or a radio button")
+        value = str(checked).lower()
+        await self.set(handle, value, await self.plan(handle, value))
+
+    async def choose_at(self, handle: Handle, positions: list[int]) -> None:
+        await handle.call("planOptions", positions)
+        await self._set_natively(handle, positions)
+
     async def choose_all(self, handle: Handle, values: list[str]) -> None:
         """Have a list hold these options and no others."""
         planned = await handle.call("planOptions", values)
@@ -79,7 +89,7 @@ class FieldSetter:
         if (held or planned["chosen"]) and set(map(_folded, held)) != wanted:
             raise RefusalError(f"did not take the options: it holds {', '.join(map(quote, held)) or 'none'}")
 
-    async def _set_natively(self, handle: Handle, value: str | list[str]) -> None:
+    async def _set_natively(self, handle: Handle, value: str | list[str] | list[int]) -> None:
         await pointer.aim(handle)
         await handle.call("focus")
         result = await handle.document.world.call("setNatively", value)

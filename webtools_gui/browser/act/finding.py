@@ -35,7 +35,8 @@ class Finder:
         self._observer = context.observer
         self._has_looked = False
 
-    async def handle(self, named: Holder) -> Handle:
+    async def handle(self, named: Holder, *, exact: bool = False) -> Handle:
+        """If `exact`, a target's own node, and not the listed element around it."""
         if named.element_index is not None:
             handle = self._observer.handle(named.element_index)
             if self._observer.documents[0].world not in self._context.tabs.require_active().live_worlds():
@@ -48,7 +49,7 @@ class Finder:
         if target.dialog:
             raise OperationError("No dialog is open")
         return await self.until(
-            lambda: self._context.targets().find(target), f"{target.describe()} to appear"
+            lambda: self._context.targets().find(target, exact=exact), f"{target.describe()} to appear"
         )
 
     async def spots(self, places: Sequence[Placed]) -> list[LiveTarget]:

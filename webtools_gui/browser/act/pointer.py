@@ -42,7 +42,15 @@ async def through_frames(
 
 
 async def hover(tab: LiveTab, handle: Handle, offset: Point | None = None) -> None:
-    await _send(tab, await aim(handle, offset), [{"type": "mouseMoved"}])
+    await _send(tab, await aim(handle, offset), [{"type": "mouseMoved", **_held(tab)}])
+
+
+async def wheel(tab: LiveTab, delta: Point) -> None:
+    """Turn the wheel where the pointer is, and return once the scroll has begun."""
+    turn = {"type": "mouseWheel", "deltaX": delta[0], "deltaY": delta[1], **_held(tab)}
+    await _send(tab, tab.pointer, [turn])
+    with suppress(DocumentGoneError):
+        await (await tab.main_world()).call("scrollReported")
 
 
 async def click(
@@ -53,9 +61,11 @@ async def click(
     button: Button = Button.LEFT,
     clicks: int = 1,
     modifiers: Sequence[Modifier] = (),
+    hold_ms: int | None = None,
+    touch: bool = False,
 ) -> str | None:
     """Click. If that should have sent a form, return what the browser's validation said against it."""
-    held = {"modifiers": sum(_MODIFIER_BITS[key] for key in set(modifiers))}
+    held = _held(tab, modifiers)
     events: list[dict[str, Any]] = [{"type": "mouseMoved", **held}]
     for count in range(1, clicks + 1):
         for kind, bits in (("mousePressed", _BUTTON_BITS[button]), ("mouseReleased", 0)):
@@ -65,7 +75,7 @@ async def click(
     for _ in range(2):
         point = await aim(handle, offset, will_press=True)
         async with holding(tab, modifiers):
-            await _send(tab, point, events)
+            await (_tap(tab, point, held) if touch else _press(tab, point, events, hold_ms))
         try:
             result = await handle.document.world.call("pressResult")
         except DocumentGoneError:
@@ -78,8 +88,34 @@ async def click(
     raise RefusalError(f"is covered by {result['missed']}")
 
 
+def _held(tab: LiveTab, modifiers: Sequence[Modifier] = ()) -> dict[str, int]:
+    """An event's modifiers. As in Playwright, an operation's own go in place of the keys that are down."""
+    return {
+        "modifiers": sum(bit for key, bit in _MODIFIER_BITS.items() if key in (modifiers or tab.held_keys))
+    }
+
+
+async def _press(
+    tab: LiveTab, point: dict[str, float], events: list[dict[str, Any]], hold_ms: int | None
+) -> None:
+    if not hold_ms:
+        await _send(tab, point, events)
+        return
+    await _send(tab, point, events[:-1])
+    try:
+        await asyncio.sleep(hold_ms / 1000)
+    finally:
+        await release_safely(tab, _send(tab, point, events[-1:]))
+
+
+async def _tap(tab: LiveTab, point: dict[str, float], held: dict[str, int]) -> None:
+    touches = ({"type": "touchStart", "touchPoints": [point]}, {"type": "touchEnd", "touchPoints": []})
+    await asyncio.gather(*(tab.cdp.send("Input.dispatchTouchEvent", touch | held) for touch in touches))
+
+
 @asynccontextmanager
 async def holding(tab: LiveTab, modifiers: Sequence[Modifier]) -> AsyncIterator[None]:
+    modifiers = [key for key in modifiers if key not in tab.held_keys]
     try:
         for key in modifiers:
             await tab.page.keyboard.down(key)
@@ -101,6 +137,7 @@ async def release_safely(tab: LiveTab, release: Coroutine[Any, Any, None]) -> No
 
 async def _send(tab: LiveTab, point: dict[str, float], events: list[dict[str, Any]]) -> None:
     """Send the events in one go: awaited alone, a move is held back until the next frame."""
+    tab.pointer = point
     sent = await asyncio.gather(
         *(tab.cdp.send("Input.dispatchMouseEvent", event | point) for event in events), return_exceptions=True
     )

@@ -17,6 +17,7 @@ from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.text import quote
 
+_TAKES_ONE = "takes only one file"
 _CHOOSER_MS = 2000
 _PIECE_BYTES = 2**19
 _HEAD_BYTES = 256
@@ -38,20 +39,25 @@ async def file_named(name: str, folder: Path | None) -> Path:
     return await asyncio.to_thread(find)
 
 
-async def give(tab: LiveTab, handle: Handle, path: Path, *, is_remote: bool) -> None:
-    """Put the file into a file field, or into the chooser that a click on the element opens.
+async def give(tab: LiveTab, handle: Handle, paths: list[Path], *, is_remote: bool) -> None:
+    """Put the files into a file field, or into the chooser that a click on the element opens.
 
     A browser that cannot read the path would give the page an empty file, so it is sent the bytes.
     """
     world = handle.document.world
     if await handle.call("isFileField"):
         await pointer.aim(handle)
-        if is_remote and not await _is_readable_in(world, path):
-            await _send(handle, path)
-        else:
-            await world.set_files(handle.reference, [str(path)])
+        if len(paths) > 1 and not await handle.call("takesSeveralFiles"):
+            raise RefusalError(_TAKES_ONE)
+        # The protocol's own command does not empty a field.
+        if paths and (not is_remote or all([await _is_readable_in(world, path) for path in paths])):
+            await world.set_files(handle.reference, list(map(str, paths)))
+            return
+        for number, path in enumerate(paths):
+            await _send(world, path, number)
+        await handle.call("giveFiles", len(paths))
         return
-    if is_remote:
+    for path in paths if is_remote else ():
         await _require_sendable(path)
     try:
         async with tab.page.expect_file_chooser(timeout=_CHOOSER_MS) as opening:
@@ -60,7 +66,9 @@ async def give(tab: LiveTab, handle: Handle, path: Path, *, is_remote: bool) -> 
         chooser = await opening.value
     except PlaywrightError:
         raise RefusalError("is not a file field, and a click on it opens no file chooser") from None
-    await chooser.set_files(path)  # Playwright itself sends the bytes over CDP.
+    if len(paths) > 1 and not chooser.is_multiple():
+        raise RefusalError(_TAKES_ONE)
+    await chooser.set_files(paths)  # Playwright itself sends the bytes over CDP.
 
 
 async def _is_readable_in(world: IsolatedWorld, path: Path) -> bool:
@@ -85,15 +93,15 @@ async def _require_sendable(path: Path) -> None:
         )
 
 
-async def _send(handle: Handle, path: Path) -> None:
+async def _send(world: IsolatedWorld, path: Path, number: int) -> None:
     await _require_sendable(path)
     count = 0
     try:
         with await asyncio.to_thread(path.open, "rb") as file:
             while piece := await asyncio.to_thread(file.read, _PIECE_BYTES):
-                await handle.document.world.call("takeFilePiece", count, base64.b64encode(piece).decode())
+                await world.call("takeFilePiece", count, base64.b64encode(piece).decode())
                 count += 1
         changed_ms = (await asyncio.to_thread(path.stat)).st_mtime * 1000
     except OSError as error:
         raise OperationError(f"The file {quote(path.name)} cannot be read: {error.strerror}") from None
-    await handle.call("giveFile", count, path.name, mimetypes.guess_type(path)[0] or "", changed_ms)
+    await world.call("endFile", number, count, path.name, mimetypes.guess_type(path)[0] or "", changed_ms)

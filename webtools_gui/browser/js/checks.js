@@ -12,10 +12,12 @@ function showsSelector(selector) {
 }
 
 function inspect(reference) {
-  const { el, face, facts } = resolve(reference);
-  const [shown, name] = [tidy(face.innerText ?? face.textContent, Infinity), facts?.text ?? ''];
+  const { el, face, facts, isExtra } = resolve(reference);
+  const [shown, name] = [isRendered(face) ? tidy(face.innerText ?? face.textContent, Infinity) : '', facts?.text ?? ''];
+  const { width, height } = drawnRectOf(face);
   return {
     visible: isRendered(face),
+    isEmptyBox: Boolean(isExtra) && !(width && height),
     text: shown.includes(name) ? shown : `${shown} ${name}`,
     value: String(checkedOf(el) ?? valueOf(el)),
     ticks: checkedOf(el) !== undefined,

@@ -26,11 +26,14 @@ function matchOption(options, wanted, labelOf, valueOf) {
   );
 }
 
+/** A number is an option's index. */
 function nativeOption(select, wanted) {
   const options = [...select.options].filter((option) => !option.hidden || option.selected);
-  const option = matchOption(options, wanted, ({ label }) => label, ({ value }) => value);
-  if (!option) throw new Refusal(`has no option ${quoted(wanted)}. ${listOptions(options.map(({ label }) => label))}`);
-  if (matches(option, ':disabled')) throw new Refusal(`has the option ${quoted(wanted)}, but it is disabled`);
+  const isIndex = typeof wanted === 'number';
+  const option = isIndex ? select.options[wanted] : matchOption(options, wanted, ({ label }) => label, ({ value }) => value);
+  const name = isIndex ? `at index ${wanted}` : quoted(wanted);
+  if (!option) throw new Refusal(`has no option ${name}. ${listOptions(options.map(({ label }) => label))}`);
+  if (matches(option, ':disabled')) throw new Refusal(`has the option ${name}, but it is disabled`);
   return option;
 }
 
@@ -45,6 +48,7 @@ function nativeOptions(select, wanted) {
 function planOptions(reference, values) {
   const { el } = resolve(reference);
   const isNative = tagOf(el) === 'select';
+  if (!isNative && typeof values[0] === 'number') throw new Refusal('is not a select, so its options have no index');
   const lists = [el, ...referencedBy(el, 'aria-controls'), ...referencedBy(el, 'aria-owns')];
   const takesOne = isNative ? !el.multiple : attr(el, 'role') === 'listbox' && !flag(el, 'aria-multiselectable');
   if (takesOne && values.length !== 1) throw new Refusal('takes exactly one option');
@@ -227,6 +231,7 @@ async function triedFile(headBytes) {
 
 // A file for a browser on another machine comes in pieces, as a message of the protocol has a limit.
 const filePieces = [];
+const sentFiles = [];
 
 function takeFilePiece(number, base64) {
   const text = atob(base64);
@@ -235,10 +240,14 @@ function takeFilePiece(number, base64) {
   filePieces[number] = new Blob([bytes]);
 }
 
-function giveFile(reference, count, name, type, lastModified) {
+function endFile(number, pieces, name, type, lastModified) {
+  sentFiles[number] = new File(filePieces.splice(0).slice(0, pieces), name, { type, lastModified });
+}
+
+function giveFiles(reference, count) {
   const { el } = resolve(reference);
   const transfer = new DataTransfer();
-  transfer.items.add(new File(filePieces.splice(0).slice(0, count), name, { type, lastModified }));
+  for (const file of sentFiles.splice(0).slice(0, count)) transfer.items.add(file);
   el.files = transfer.files;
   el.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   el.dispatchEvent(new Event('change', { bubbles: true }));

@@ -25,8 +25,12 @@ function positionOf(serial, node) {
   const { controls } = heldReading(serial);
   const listed = new Map(controls.flatMap(({ el, face, isExtra }, at) => (isExtra ? [] : [[face, at], [el, at]])));
   const known = closest(node, (other) => listed.has(other) || (tagOf(other) === 'label' && listed.has(other.control)));
-  if (known) return listed.get(known) ?? listed.get(known.control);
-  const held = controls.findIndex(({ el, isExtra }) => isExtra && el === node);
+  return known ? (listed.get(known) ?? listed.get(known.control)) : ownPositionOf(serial, node);
+}
+
+/** The position of this very node, even if it lies within a listed element. */
+function ownPositionOf(serial, node) {
+  const held = heldReading(serial).controls.findIndex(({ el }) => el === node);
   return held < 0 ? hold(serial, { el: node }) : held;
 }
 

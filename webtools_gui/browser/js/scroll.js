@@ -35,5 +35,10 @@ function scroll(direction, reference) {
   return true;
 }
 
+/** The wheel scrolls on another thread, and the document hears of it a frame or two later. */
+async function scrollReported() {
+  for (let frames = 0; frames < 3; frames++) await nextFrame();
+}
+
 const scrollPosition = () => [Math.round(scrollX), Math.round(scrollY)];
 const scrollToPosition = ([left, top]) => scrollTo({ left, top, behavior: 'instant' });

@@ -168,7 +168,7 @@ function expectMarks(count) {
 }
 
 /** For each mark, the position of the element that it reached. A node that is none of them is held, to give it one. */
-function markedPositions(serial) {
+function markedPositions(serial, isExact) {
   marks.listening.abort();
-  return marks.targets.map(([[, node] = []]) => (node ? positionOf(serial, node) : null));
+  return marks.targets.map(([[, node] = []]) => (node ? (isExact ? ownPositionOf : positionOf)(serial, node) : null));
 }

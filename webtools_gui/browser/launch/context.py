@@ -41,7 +41,9 @@ class OwnedContext(WatchedContext):
     ) -> Self:
         width, height = options.viewport
         created = await browser.new_context(
-            viewport={"width": width, "height": height}, storage_state=cast(Any, storage)
+            viewport={"width": width, "height": height},
+            storage_state=cast(Any, storage),
+            **cast(Any, options.emulation.options),
         )
         context = cls(
             tabs := OwnedTabs(browser, created, PageEvents(), options.download_folder), options, secrets

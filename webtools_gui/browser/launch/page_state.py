@@ -39,6 +39,9 @@ async def capture(context: WatchedContext) -> BrowserState:
             "session_storage": await world.call("sessionItems"),
             "scroll": tuple(await world.call("scrollPosition")),
         }
+        size = context.tabs.active.page.viewport_size if context.tabs.active else None
+        if size and (viewport := (size["width"], size["height"])) != context.options.viewport:
+            page["viewport"] = viewport
         state = state.model_copy(update=page)
     return secrets.mask_state(state)
 

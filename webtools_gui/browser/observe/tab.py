@@ -32,6 +32,10 @@ class LiveTab:
         """The documents, scripts and style sheets asked for since the operation began."""
         self.navigation: Request | None = None
         self.dialog: Dialog | None = None
+        self.pointer: dict[str, float] = {"x": 0, "y": 0}
+        """Where our last operation left the mouse."""
+        self.held_keys: set[str] = set()
+        """Those that a KeyDown has pressed."""
         self._events = events
         self._worlds: dict[str, IsolatedWorld] = {}
         self._remote_frames: dict[Frame, tuple[str, CDPSession]] = {}

@@ -96,8 +96,14 @@ class Targets:
                     return count
         return 0
 
-    async def find(self, target: Target) -> Handle | None:
-        matches = await self.matches(target)
+    async def count_first(self, target: Target, *, only_visible: bool = False) -> int:
+        """How many nodes its first locator matches."""
+        found = to_playwright(target.locators[0], self._root(target.frames))
+        return await (found.filter(visible=True) if only_visible else found).count()
+
+    async def find(self, target: Target, *, exact: bool = False) -> Handle | None:
+        """The element that holds the target's node or, if `exact`, the node itself."""
+        matches = await self._match(target.locators, target.frames, exact=exact)
         if target.imported and len(set(filter(None, matches))) > 1:  # Its selectors disagree.
             hits = [match and self._observer.index_of(match) for match in matches]
             if any(hits):
@@ -174,7 +180,9 @@ class Targets:
     def _fingerprint(self, facts: dict[str, Any]) -> Fingerprint:
         return self._secrets.mask_value(Fingerprint.model_validate(facts))
 
-    async def _match(self, locators: Sequence[Locator], frames: Sequence[str]) -> list[Handle | None]:
+    async def _match(
+        self, locators: Sequence[Locator], frames: Sequence[str], *, exact: bool = False
+    ) -> list[Handle | None]:
         found: list[Handle | None] = [None] * len(locators)
         if not locators:
             return found
@@ -186,7 +194,8 @@ class Targets:
             )
             await asyncio.gather(*(_mark(each, root, at) for at, each in enumerate(locators)))
             for document in documents:
-                for at, position in enumerate(await document.world.call("markedPositions", document.serial)):
+                positions = await document.world.call("markedPositions", document.serial, exact)
+                for at, position in enumerate(positions):
                     if position is not None:
                         found[at] = Handle(document, position)
         return found

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from webtools_gui.exchange.exporters.csharp import webtools_csharp
 from webtools_gui.exchange.exporters.python import playwright_python, pytest_file
 from webtools_gui.exchange.exporters.report import export_report, sequence_report
-from webtools_gui.exchange.exporters.script import Export, Problem
+from webtools_gui.exchange.exporters.script import Export, Problem, gaps_in
 from webtools_gui.exchange.exporters.typescript import playwright_typescript
 from webtools_gui.exchange.exporters.webtools_python import webtools_python
 from webtools_gui.exchange.sequences import dump_sequence
-from webtools_gui.model.errors import FileFormatError
+from webtools_gui.model.errors import FileFormatError, RunError
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.redaction.sequences import mask_sequence
 
@@ -22,6 +22,7 @@ __all__ = [
     "export_report",
     "export_sequence",
     "format_named",
+    "gaps_in",
 ]
 
 
@@ -57,8 +58,16 @@ def format_named(name: str) -> Format:
 
 
 def export(sequence: Sequence, format_name: str) -> Export:
-    """The text, and the steps that it does not repeat. For a run's report, use `export_report`."""
-    return format_named(format_name).write(mask_sequence(sequence))
+    """The text, and the steps that it does not repeat. For a run's report, use `export_report`.
+
+    Raises `RunError` if there is nothing to repeat.
+    """
+    chosen, sequence = format_named(format_name), mask_sequence(sequence)
+    gaps = gaps_in(sequence)
+    if all(step.is_unrepeatable for step in sequence.steps):
+        raise RunError(" ".join(["There is no step that an export can repeat.", *map(str, gaps)]))
+    written = chosen.write(sequence)
+    return Export(written.text, gaps + written.problems)
 
 
 def export_sequence(sequence: Sequence, format_name: str) -> str:

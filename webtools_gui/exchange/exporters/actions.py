@@ -12,6 +12,7 @@ from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import Fingerprint
 
 _MOUSE = Member(PAGE, "mouse")
+_KEYBOARD = Member(PAGE, "keyboard")
 _SET_AT_ONCE = {"date", "time", "datetime-local", "month", "week", "color", "range"}
 _TICKED = {"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"}
 
@@ -20,35 +21,48 @@ ElementCall = Callable[[Expression, Expression, Fingerprint], Call]
 
 
 def pointing(operation: BrowserOperation, element: Expression, mark: Fingerprint) -> Call:
-    """A Click or a Hover on an element."""
+    """A Click on an element, or the move of the pointer to it."""
     position: Expression | None = None
-    if operation.offset and not mark.is_plain_control:
+    # An offset with no point was asked for. One that came with a point is only where the click fell.
+    if operation.offset and not (mark.is_plain_control and operation.point):
         x, y = operation.offset
-        if operation.type is OperationType.CLICK and operation.target and operation.target.imported:
+        is_imported = operation.target and operation.target.imported
+        if operation.type is OperationType.CLICK and is_imported and not operation.touch:
             return helper("click_within", element, x, y, **_click_options(operation))
         position = {"x": x, "y": y}
-    if operation.type is OperationType.HOVER:
+    if operation.type is not OperationType.CLICK:
         return call(element, "hover", position=position)
     if mark.tag == "area":  # An image map's area has no box, so Playwright would wait for it to show.
         if operation.manner:
             raise CannotExportError("Playwright gives an image map's area only a plain click")
         return call(element, "dispatch_event", "click")
-    return call(element, "click", **_click_options(operation), position=position)
+    return call(
+        element, "tap" if operation.touch else "click", **_click_options(operation), position=position
+    )
 
 
 def pointing_at(operation: BrowserOperation, x: float, y: float) -> Call:
-    """A Click or a Hover at a point of which nothing else was recorded."""
-    if operation.type is OperationType.HOVER:
+    """The same at a point of which nothing else was recorded."""
+    if operation.type is not OperationType.CLICK:
         return call(_MOUSE, "move", x, y)
+    if operation.touch:
+        if operation.modifiers:
+            raise CannotExportError("Playwright taps a bare point with no Modifiers: hold them with KeyDown")
+        return call(Member(PAGE, "touchscreen"), "tap", x, y)
     if operation.modifiers:
         return helper("click_at", PAGE, x, y, **_click_options(operation))
     return call(_MOUSE, "click", x, y, **_click_options(operation))
 
 
 def typing(text: Expression, element: Expression | None, effects: set[Effect]) -> Call:
-    """Keys that open a dialog, a tab or a download need change nothing on the page."""
-    unchecked = True if effects - {Effect.SENT_DATA} else None
+    """Keys that open a dialog, a tab or a download need change nothing on the page, nor need a Tab."""
+    has_no_letters = isinstance(text, str) and not text.strip("\r\n\t")
+    unchecked = True if effects - {Effect.SENT_DATA} or has_no_letters else None
     return helper("type_keys", PAGE, text, element=element, unchecked=unchecked)
+
+
+def pressing(operation: BrowserOperation, key: Expression, element: Expression | None = None) -> Call:
+    return call(element or _KEYBOARD, "press", _chord(key), delay=operation.hold_ms or None)
 
 
 def dragging(operation: BrowserOperation, stops: list[Expression]) -> Call:
@@ -59,6 +73,7 @@ def _click_options(operation: BrowserOperation) -> dict[str, Expression | None]:
     return {
         "button": None if operation.button is Button.LEFT else operation.button.value,
         "click_count": None if operation.clicks == 1 else operation.clicks,
+        "delay": operation.hold_ms or None,
         "modifiers": [key.value for key in operation.modifiers] or None,
     }
 
@@ -100,7 +115,8 @@ ON_ELEMENT: dict[OperationType, ElementCall] = {
     OperationType.SUBMIT: lambda element, value, mark: helper("submit", element),
     OperationType.SCROLL_DOWN: lambda element, value, mark: helper("scroll", PAGE, 1, element),
     OperationType.SCROLL_UP: lambda element, value, mark: helper("scroll", PAGE, -1, element),
-    OperationType.PRESS: lambda element, key, mark: call(element, "press", _chord(key)),
+    OperationType.CHECK: lambda element, value, mark: call(element, "check"),
+    OperationType.UNCHECK: lambda element, value, mark: call(element, "uncheck"),
     OperationType.UPLOAD: uploading,
 }
 
@@ -110,7 +126,8 @@ ON_PAGE: dict[OperationType, Callable[[Expression], Call]] = {
     OperationType.BACK: lambda value: helper("go_back", PAGE),
     OperationType.FORWARD: lambda value: helper("go_forward", PAGE),
     OperationType.RELOAD: lambda value: call(PAGE, "reload"),
-    OperationType.PRESS: lambda key: call(Member(PAGE, "keyboard"), "press", _chord(key)),
+    OperationType.KEY_DOWN: lambda key: call(_KEYBOARD, "down", _chord(key)),
+    OperationType.KEY_UP: lambda key: call(_KEYBOARD, "up", _chord(key)),
 }
 
 
@@ -119,8 +136,16 @@ def checking(operation: BrowserOperation, element: Expression, value: Expression
     timeout = operation.timeout_ms
     if operation.checks is Check.ELEMENT:
         return call(helper("expect", element), "to_be_visible", timeout=timeout)
-    name = "expect_words" if operation.checks is Check.TEXT else "expect_value"
-    return helper(name, element, value, timeout=timeout)
+    if operation.checks is Check.HIDDEN:
+        return helper("expect_hidden", element, timeout=timeout)
+    if operation.checks is Check.COUNT:
+        count = int(value) if isinstance(value, str) and value.isdecimal() else helper("as_count", value)
+        return call(helper("expect", element), "to_have_count", count, timeout=timeout)
+    if operation.checks is Check.VALUE:
+        return helper("expect_value", element, value, timeout=timeout)
+    return helper(
+        "expect_words", element, value, absent=operation.checks is Check.NO_TEXT or None, timeout=timeout
+    )
 
 
 def extraction(recipe: Recipe) -> Call:

@@ -33,6 +33,10 @@ _LACKING = (
     OperationType.RELOAD,
     OperationType.NEW_TAB,
     OperationType.CLOSE_TAB,
+    OperationType.WHEEL,
+    OperationType.KEY_DOWN,
+    OperationType.KEY_UP,
+    OperationType.RESIZE,
 )
 _TYPES = Name("EBrowserOperationType")
 
@@ -85,9 +89,13 @@ def webtools_csharp(sequence: Sequence) -> Export:
     if origins := ", ".join(sequence.access.origins):
         lack = f"The program lacks the HTTP credentials and headers for {origins}: give them to its browser."
         script.problems.append(Problem(lack))
+    if emulated := ", ".join(sequence.emulation.options):
+        script.problems.append(Problem(f"The program does not emulate the run's {emulated}."))
     for number, step in steps:
         with script.writing(number, step):
-            if step.operation is None:
+            if step.is_unrepeatable:
+                script.pass_over(number, step)
+            elif step.operation is None:
                 script.leave_out("WebTools.NET does not extract. The page is in snapshot.Content")
             else:
                 script.add(Do(_statement_of(step.operation, script)))
@@ -114,10 +122,14 @@ def _statement_of(operation: BrowserOperation, script: Script) -> Call:
         return _perform(OperationType.SUBMIT, ElementIndex=_index_of(operation, script))
     if kind in _LACKING:
         raise CannotExportError(f"WebTools.NET has no {kind}")
-    if operation.manner or operation.chooses_several:
+    if operation.manner or operation.chooses_several or operation.positions:
         raise CannotExportError("WebTools.NET clicks once with the left button, and chooses one option")
     if (operation.point or operation.offset) and not mark.is_plain_control:
         raise CannotExportError("WebTools.NET cannot click on a point")
+    if kind in (OperationType.CHECK, OperationType.UNCHECK):
+        state = str(kind is OperationType.CHECK).lower()
+        box = helper("new FormFieldValue", _index_of(operation, script), state)
+        return _perform(OperationType.FILL_FORM, Fields=[box])
     if kind is OperationType.FILL and mark.tag == "select":
         kind = OperationType.SELECT
     if kind is OperationType.FILL_FORM or (kind is OperationType.FILL and mark.type in ("checkbox", "radio")):

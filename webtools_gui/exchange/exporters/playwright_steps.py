@@ -33,6 +33,9 @@ _MAY_START_REQUESTS = (
     OperationType.PRESS,
     OperationType.DRAG,
     OperationType.TYPE,
+    OperationType.CHECK,
+    OperationType.UNCHECK,
+    OperationType.WHEEL,
 )
 _LOADS_A_PAGE = (OperationType.NAVIGATE, OperationType.BACK, OperationType.FORWARD, OperationType.RELOAD)
 _CHANGES_TAB = {
@@ -63,8 +66,12 @@ def playwright_script(sequence: Sequence, language: Language) -> Script:
     writer = _Writer(Script(sequence), language)
     writer.add_access(sequence.access)
     turns = _steps_with_dialogs(sequence)
-    for turn, following in zip(turns, [*turns[1:], None], strict=False):
-        writer.write(turn, following)
+    repeated = iter([turn for turn in turns if not turn.step.is_unrepeatable][1:])
+    for turn in turns:
+        if turn.step.is_unrepeatable:
+            writer.script.pass_over(turn.number, turn.step)
+        else:
+            writer.write(turn, next(repeated, None))
     return writer.script
 
 
@@ -76,7 +83,7 @@ def _steps_with_dialogs(sequence: Sequence) -> list[_StepWithDialogs]:
             cause.answers.append(step)
         elif (turn := _StepWithDialogs(number, step)).kind is not OperationType.SNAPSHOT:
             turns.append(turn)
-            cause = turn if turn.kind else cause
+            cause = turn if turn.kind and not step.is_unrepeatable else cause
     return turns
 
 
@@ -90,6 +97,7 @@ class _Writer:
         self.script = script
         self._language = language
         self._timeout = TIMEOUT_MS
+        self._viewport = script.viewport
 
     def add_access(self, access: Access) -> None:
         for origin in access.origins:
@@ -125,6 +133,8 @@ class _Writer:
             return
         for each in operation.fields[:-1] if operation.type is OperationType.FILL_FORM else ():
             self.script.add(Do(self._on_element(each, actions.filling)))
+        if operation.type is OperationType.WHEEL and (operation.has_element or operation.point):
+            self.script.add(Do(self._pointing(operation, is_nested=False)))
         waits = self._waits_of(turn)
         finishes = _must_finish_requests(turn, following)
         action = self._action_of(operation, turn.effects, is_nested=bool(waits) or finishes)
@@ -142,15 +152,19 @@ class _Writer:
             return self._check(operation, is_nested)
         if kind is OperationType.DRAG:
             return actions.dragging(operation, self._waypoints_of(operation))
-        if spec.points and operation.point and not operation.has_element:
-            return actions.pointing_at(operation, *self._in_view(operation.point))
+        if operation.delta:
+            return helper("wheel", PAGE, *operation.delta)
+        if operation.size:
+            self._viewport = width, height = operation.size
+            return helper("resize", PAGE, width, height)
         if spec.points:
+            return self._pointing(operation, is_nested=is_nested)
+        if operation.positions or operation.chooses_several:
+            return self._choosing(operation, is_nested)
+        if kind is OperationType.PRESS and operation.has_element:
             return self._on_element(
-                operation, lambda it, _, mark: actions.pointing(operation, it, mark), is_nested
+                operation, lambda it, key, _: actions.pressing(operation, key, it), is_nested
             )
-        if operation.chooses_several:
-            options = [self.script.value(value) for value in operation.values or ()]
-            return self._on_element(operation, lambda it, *_: helper("choose_all", it, options), is_nested)
         if kind is OperationType.TYPE and operation.has_element:
             return self._on_element(
                 operation, lambda it, text, _: actions.typing(text, it, effects), is_nested
@@ -166,7 +180,26 @@ class _Writer:
             return helper("wait_for", PAGE, value, timeout=operation.timeout_ms)
         if kind is OperationType.TYPE:
             return actions.typing(value, None, effects)
+        if kind is OperationType.PRESS:
+            return actions.pressing(operation, value)
         return actions.ON_PAGE[kind](value)
+
+    def _pointing(self, operation: BrowserOperation, *, is_nested: bool) -> Call:
+        if operation.point and not operation.has_element:
+            return actions.pointing_at(operation, *self._in_view(operation.point))
+        return self._on_element(
+            operation, lambda it, _, mark: actions.pointing(operation, it, mark), is_nested
+        )
+
+    def _choosing(self, operation: BrowserOperation, is_nested: bool) -> Call:
+        """Return the call for a Select or an Upload that has a list in place of its Value."""
+        chosen: list[Expression] = [*(operation.positions or map(self.script.value, operation.values or ()))]
+        if operation.type is OperationType.UPLOAD:
+            return self._on_element(
+                operation, lambda it, _, mark: actions.uploading(it, chosen, mark), is_nested
+            )
+        name = "choose_at" if operation.positions else "choose_all"
+        return self._on_element(operation, lambda it, *_: helper(name, it, chosen), is_nested)
 
     def _address(self, operation: BrowserOperation) -> Expression:
         url = self.script.address(operation.value, lambda relative: helper("resolve", PAGE, relative))
@@ -195,18 +228,23 @@ class _Writer:
         return stops
 
     def _check(self, operation: BrowserOperation, is_nested: bool) -> Call:
-        if operation.has_element and operation.checks is not Check.URL:
+        check, timeout = operation.checks, operation.timeout_ms
+        if check in (Check.HIDDEN, Check.COUNT) and (target := operation.target):
+            first = target.model_copy(update={"locators": target.locators[:1], "imported": False})
+            operation = operation.model_copy(update={"target": first})
+        if operation.has_element and check.takes_element:
             return self._on_element(
                 operation, lambda it, value, _: actions.checking(operation, it, value), is_nested
             )
-        if operation.checks is Check.URL:
+        if not check.takes_element:
             part = helper("containing", self.script.value((operation.value or "").strip()))
-            return call(helper("expect", PAGE), "to_have_url", part, timeout=operation.timeout_ms)
-        return helper("expect_text", PAGE, self.script.value(operation.value), timeout=operation.timeout_ms)
+            return call(helper("expect", PAGE), f"to_have_{check.lower()}", part, timeout=timeout)
+        text, absent = self.script.value(operation.value), check is Check.NO_TEXT or None
+        return helper("expect_text", PAGE, text, absent=absent, timeout=timeout)
 
     def _in_view(self, point: Point) -> Point:
         """Playwright's mouse goes anywhere without a word."""
-        (x, y), (width, height) = point, self.script.viewport
+        (x, y), (width, height) = point, self._viewport
         if not (0 <= x < width and 0 <= y < height):
             raise CannotExportError(f"its point is outside the viewport, which is {width} by {height}")
         return point
@@ -272,7 +310,7 @@ class _Writer:
 
 def _uses_value(operation: BrowserOperation) -> bool:
     return bool(SPECS[operation.type].value) and not (
-        operation.type is OperationType.EXPECT and operation.checks is Check.ELEMENT
+        operation.type is OperationType.EXPECT and not operation.checks.takes_value
     )
 
 

@@ -12,6 +12,7 @@ from webtools_gui.exchange.exporters.code import (
     Name,
     Refuse,
     Statement,
+    call,
     helper,
 )
 from webtools_gui.exchange.exporters.language import Brackets, Language, Layout, around, quote_for
@@ -121,10 +122,17 @@ def _playwright(sequence: Sequence, template: str, always: set[str]) -> Export:
         body=body,
         collects=script.collects,
         helpers=helpers,
-        viewport=script.viewport,
+        context=_new_context(script, language),
         timeout=TIMEOUT_MS,
     )
     return Export(text, tuple(script.problems))
+
+
+def _new_context(script: Script, language: Python) -> list[str]:
+    """The lines that make the browser context, which are two levels deep."""
+    viewport: Expression = dict(zip(("width", "height"), script.viewport, strict=True))
+    made = call(Name("browser"), "new_context", viewport=viewport, **script.sequence.needed_emulation.options)
+    return language.wrap(around("context = ", language.layout(made)), 1)
 
 
 def _escaped(text: str, quote: str) -> str:

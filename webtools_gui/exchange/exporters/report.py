@@ -5,9 +5,10 @@ import base64
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from webtools_gui.exchange.exporters.script import Export
+from webtools_gui.exchange.exporters.script import Export, gaps_in
 from webtools_gui.exchange.exporters.templating import render_template
 from webtools_gui.exchange.reading import require_run
+from webtools_gui.exchange.sequences import load_numbered_sequence
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.run import Run, Step
 from webtools_gui.model.sequence import Sequence
@@ -35,6 +36,7 @@ async def export_report(reader: RunReader, run_id: str) -> str:
     """
     run = await require_run(reader, run_id)
     rows, shown = [], None
+    gaps = gaps_in(await load_numbered_sequence(reader, run_id))
     for step in await reader.load_steps(run_id):
         page = step.after or step.before
         digest = page.screenshot if page else None
@@ -46,15 +48,17 @@ async def export_report(reader: RunReader, run_id: str) -> str:
         rows.append(
             _Row(step, activity, image, list(dict.fromkeys(key for record in records for key in record)))
         )
-    return await asyncio.to_thread(_render, run.name or run.goal, run, rows, ())
+    return await asyncio.to_thread(_render, run.name or run.goal, run, rows, (), gaps)
 
 
 def sequence_report(sequence: Sequence) -> Export:
     """Return a sequence's HTML report. A sequence has not run, so its report is a list of steps."""
-    return Export(_render(sequence.title, None, [], sequence.enabled))
+    return Export(_render(sequence.title, None, [], sequence.enabled, gaps_in(sequence)))
 
 
-def _render(title: str, run: Run | None, rows: list[_Row], planned: Iterable[object]) -> str:
+def _render(
+    title: str, run: Run | None, rows: list[_Row], planned: Iterable[object], gaps: Iterable[object]
+) -> str:
     failed = [row.step for row in rows if row.step.outcome and row.step.outcome.status == "failed"]
     return render_template(
         "report.html.jinja",
@@ -63,6 +67,7 @@ def _render(title: str, run: Run | None, rows: list[_Row], planned: Iterable[obj
         rows=rows,
         failed=failed,
         planned=planned,
+        gaps=gaps,
     )
 
 

@@ -53,6 +53,17 @@ class Export:
     problems: tuple[Problem, ...] = ()
 
 
+def gaps_in(sequence: Sequence) -> tuple[Problem, ...]:
+    """What no format repeats: what the record lacks, and each Unrepeatable step."""
+    steps = (_passed_over(number, step) for number, step in sequence.enabled if step.is_unrepeatable)
+    return tuple(map(Problem, (*sequence.warnings, *steps)))
+
+
+def _passed_over(number: int, step: SequenceStep) -> str:
+    assert step.operation is not None
+    return f"{(step.origin or Origin(number)).name()} cannot be repeated: {step.operation.value}"
+
+
 class CannotExportError(Exception):
     """The current step cannot be written in this format. The message says why."""
 
@@ -67,7 +78,10 @@ class Script:
     def __init__(self, sequence: Sequence) -> None:
         self.sequence = sequence
         self.problems: list[Problem] = []
-        self._paragraphs: list[list[Statement]] = [[]]
+        self._paragraphs: list[list[Statement]] = [
+            [Comment(f"Warning: {each}") for each in sequence.warnings],
+            [],
+        ]
         self._inputs: dict[str, Let] = {}
         self._names = {name.replace("_", "") for name in reserved_names()}
         self._locators: dict[str, Name] = {}
@@ -133,6 +147,10 @@ class Script:
                 self.new_paragraph()
             self.add(Comment(reason))
         self._reason = reason
+
+    def pass_over(self, number: int, step: SequenceStep) -> None:
+        """Mark the place of an Unrepeatable step. Its warning is among `gaps_in`."""
+        self.add(Comment(_passed_over(number, step)))
 
     def leave_out(self, why: str) -> None:
         """Pass over a step that changes nothing on the page."""

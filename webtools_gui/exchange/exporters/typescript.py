@@ -123,6 +123,10 @@ def playwright_typescript(sequence: Sequence) -> Export:
         collects=script.collects,
         helpers=helpers,
         viewport=script.viewport,
+        emulation={
+            camel_case(name): flat(language.layout(value))
+            for name, value in sequence.needed_emulation.options.items()
+        },
         timeout=TIMEOUT_MS,
     )
     return Export(text, tuple(script.problems))

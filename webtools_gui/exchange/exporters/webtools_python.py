@@ -13,6 +13,7 @@ from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.target import Locator, LocatorKind, Target
 
 _SESSION = Name("session")
+_AS_THEY_ARE = {"button", "clicks", "modifiers", "hold_ms", "touch", "delta", "size", "positions"}
 
 
 class _AsyncPython(Python):
@@ -33,7 +34,9 @@ def webtools_python(sequence: Sequence) -> Export:
         if step.operation and step.operation.type is OperationType.NAVIGATE:
             script.new_paragraph()
         with script.writing(number, step):
-            if step.operation:
+            if step.is_unrepeatable:
+                script.pass_over(number, step)
+            elif step.operation:
                 script.add(Do(_perform(step.operation.by_target(), script)))
             elif step.recipe:
                 script.add(Collect(helper("extract", _SESSION, step.recipe.model_dump(mode="json"))))
@@ -41,6 +44,7 @@ def webtools_python(sequence: Sequence) -> Export:
                 script.leave_out(NO_RECIPE)
     body = language.body(script.paragraphs)
     helpers = helpers_for(language.called, "settings.py.in", "webtools_helpers.py.in")
+    emulation: dict[str, Expression] = {**sequence.needed_emulation.options}
     text = render_template(
         "webtools.py.jinja",
         title=title_of(script, language),
@@ -49,9 +53,9 @@ def webtools_python(sequence: Sequence) -> Export:
         collects=script.collects,
         helpers=helpers,
         viewport=script.viewport,
-        access=[
+        options=[
             line
-            for name, given in sequence.access
+            for name, given in [("emulation", emulation), *sequence.access]
             if given
             for line in language.wrap(around(f"{name}=", language.layout(given), ","))
         ],
@@ -64,7 +68,7 @@ def _perform(operation: BrowserOperation, script: Script) -> Call:
         return [dict(_element_and_value(holder, script)) for holder in holders]
 
     values = [script.value(value, keep_secrets=True) for value in operation.values or ()]
-    manner = operation.model_dump(mode="json", by_alias=False, include={"button", "clicks", "modifiers"})
+    manner = operation.model_dump(mode="json", by_alias=False, include=_AS_THEY_ARE)
     return helper(
         "perform",
         _SESSION,

@@ -8,8 +8,9 @@ from webtools_gui.exchange.importers.chrome_selectors import Selectors, is_surfa
 from webtools_gui.exchange.importers.common import ImportedModel, UnsupportedStepError, is_internal_page
 from webtools_gui.exchange.reading import check_count
 from webtools_gui.model.base import fold
+from webtools_gui.model.emulation import Emulation
 from webtools_gui.model.errors import FileFormatError
-from webtools_gui.model.operation import BrowserOperation, Button, OperationType
+from webtools_gui.model.operation import BrowserOperation, Button, Check, OperationType
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import LocatorKind, Target
@@ -44,6 +45,10 @@ class _Step(ImportedModel):
     offset_y: float | None = None
     width: _Side | None = None
     height: _Side | None = None
+    is_mobile: bool = False
+    has_touch: bool = False
+    device_scale_factor: float = 1
+    duration: float | None = None
     x: float = 0
     y: float = 0
     operator: str = ">="
@@ -76,7 +81,12 @@ def read_numbered_recording(data: Any) -> tuple[Sequence, list[str], list[int]]:
         importer.add(step, f"Step {number} ({shorten(step.type, 40)})")
         check_count(importer.steps)
         numbers += [number] * (len(importer.steps) - len(numbers))
-    sequence = Sequence(steps=tuple(importer.steps), title=flow.title, viewport=importer.viewport)
+    sequence = Sequence(
+        steps=tuple(importer.steps),
+        title=flow.title,
+        viewport=importer.viewport,
+        emulation=importer.emulation,
+    )
     return sequence, importer.warnings, numbers
 
 
@@ -87,6 +97,8 @@ class _Importer:
         self.steps: list[SequenceStep] = []
         self.warnings: list[str] = []
         self.viewport: tuple[int, int] | None = None
+        self.emulation = Emulation()
+        self._size: tuple[int, int] | None = None
         self._timeout = timeout
         self._tab: str | None = _FIRST_TAB
         self._open_tabs = {_FIRST_TAB}
@@ -122,7 +134,7 @@ class _Importer:
             case "hover":
                 self._append(step, OperationType.HOVER, target=_target(step))
             case "change":
-                self._append(step, OperationType.FILL, step.value, _target(step, is_field=True))
+                self._change(step)
             case "keydown" if step.key in _MODIFIERS:
                 self._held[step.key] = None
             case "keydown":
@@ -157,6 +169,16 @@ class _Importer:
         operation = BrowserOperation(type=kind, value=value, target=target, timeout_ms=timeout, **more)
         self.steps.append(SequenceStep.literal(operation))
 
+    def _change(self, step: _Step) -> None:
+        target = _target(step, is_field=True)
+        roles = {way.value for way in target.locators if way.kind is LocatorKind.ROLE}
+        if roles and roles <= {"checkbox", "radio", "switch"} and step.value in ("true", "false"):
+            self._append(
+                step, OperationType.CHECK if step.value == "true" else OperationType.UNCHECK, target=target
+            )
+        else:
+            self._append(step, OperationType.FILL, step.value, target)
+
     def _click(self, step: _Step) -> None:
         if (button := _BUTTONS.get(fold(step.button))) is None:
             raise UnsupportedStepError("no operation uses that button")
@@ -168,6 +190,7 @@ class _Importer:
             button=button,
             clicks=2 if fold(step.type) == "doubleclick" else 1,
             modifiers=tuple(self._held),
+            hold_ms=step.duration and step.duration // 1,
             offset=(step.offset_x, step.offset_y) if has_offset else None,
         )
 
@@ -180,12 +203,20 @@ class _Importer:
 
     def _set_viewport(self, step: _Step) -> None:
         size = (step.width, step.height) if step.width and step.height else None
-        if size is None or (self.steps and size != self.viewport):
-            raise UnsupportedStepError("a sequence has one viewport, set before its first step")
-        self.viewport = size
+        if size is None:
+            raise UnsupportedStepError("it lacks a width or a height")
+        if not self.steps:
+            scale = None if step.device_scale_factor in (0, 1) else step.device_scale_factor
+            self.viewport = size
+            self.emulation = Emulation(
+                is_mobile=step.is_mobile or None, has_touch=step.has_touch or None, device_scale_factor=scale
+            )
+        elif size != self._size:
+            self._append(step, OperationType.RESIZE, size=size)
+        self._size = size
 
     def _scroll(self, step: _Step, place: str) -> None:
-        pane, height = str(step.selectors), self.viewport[1] if self.viewport else _USUAL_HEIGHT
+        pane, height = str(step.selectors), self._size[1] if self._size else _USUAL_HEIGHT
         wanted = min(max(-int(-step.y // height), 0), _MOST_SCREENS)
         screens = wanted - self._screens_down.get(pane, 0)
         if not screens:
@@ -198,12 +229,18 @@ class _Importer:
             self.warnings.append(f"{place} scrolls by whole screens, not to the exact position")
 
     def _wait(self, step: _Step, place: str) -> None:
-        if not step.visible or step.count < 1 or step.operator == "<=":
-            raise UnsupportedStepError("no operation waits for an element to be absent")
         target = _target(step)
-        plain = [way.value for way in target.locators if way.kind is LocatorKind.CSS and not way.within]
-        if plain and not target.frames:
-            self._append(step, OperationType.WAIT_FOR, plain[0])
+        plain = [way for way in target.locators if way.kind is LocatorKind.CSS and not way.within]
+        is_absent = not step.visible or (step.count == 0 and step.operator != ">=")
+        if is_absent and plain:  # A role that was guessed wrong would be absent from any page.
+            by_css = target.model_copy(update={"locators": (plain[0],)})
+            self._append(step, OperationType.EXPECT, target=by_css, check=Check.HIDDEN)
+        elif is_absent or step.count < 1 or step.operator == "<=":
+            raise UnsupportedStepError(
+                "an Expect waits for none of a CSS selector's matches, or for an element"
+            )
+        elif plain and not target.frames:
+            self._append(step, OperationType.WAIT_FOR, plain[0].value)
         else:
             self._append(step, OperationType.EXPECT, target=target)
         if step.count > 1 or step.properties or step.attributes:

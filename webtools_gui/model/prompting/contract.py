@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_pascal
 
 from webtools_gui.model.base import fold
 from webtools_gui.model.errors import FailureKind, WebToolsError
-from webtools_gui.model.operation import SPECS, BrowserOperation, Button, Check, Modifier, OperationType, Spec
+from webtools_gui.model.operation import MODEL_SPECS, OFFERED, BrowserOperation, Button, Check, Modifier, Spec
 from webtools_gui.model.text import explain, quote, shorten
 
 MAX_REPLY_LENGTH = 1_000_000
@@ -32,7 +32,7 @@ class ReplyError(WebToolsError, ValueError):
 
 def describe_operations() -> str:
     """A line for each operation, with the keys that it takes."""
-    return "\n".join(f"- {kind}({_keys_of(spec)}): {spec.summary}" for kind, spec in SPECS.items())
+    return "\n".join(f"- {kind}({_keys_of(spec)}): {spec.summary}" for kind, spec in MODEL_SPECS.items())
 
 
 def _keys_of(spec: Spec) -> str:
@@ -84,9 +84,9 @@ def read_operation(data: Any) -> BrowserOperation:
     if not isinstance(data, dict):
         raise ReplyError('An operation is a JSON object, such as {"Type": "Click", "ElementIndex": 3}')
     kind = next((value for key, value in data.items() if fold(key) == "type"), None)
-    if not isinstance(kind, str) or fold(kind) not in map(fold, OperationType):
+    if not isinstance(kind, str) or fold(kind) not in map(fold, OFFERED):
         problem = "Type is missing" if kind is None else f"Unknown operation {quote(shorten(str(kind), 40))}"
-        raise ReplyError(f"{problem}. Type is one of {', '.join(OperationType)}")
+        raise ReplyError(f"{problem}. Type is one of {', '.join(MODEL_SPECS)}")
     try:
         return BrowserOperation.model_validate({k: v for k, v in data.items() if fold(k) not in _REMARKS})
     except ValidationError as error:

@@ -30,6 +30,13 @@ _OPERATIONS = {
     OperationType.RELOAD: "refresh",
     OperationType.NEW_TAB: "add",
     OperationType.CLOSE_TAB: "close",
+    OperationType.CHECK: "pass-filled",
+    OperationType.UNCHECK: "circle-large",
+    OperationType.WHEEL: "unfold",
+    OperationType.KEY_DOWN: "fold-down",
+    OperationType.KEY_UP: "fold-up",
+    OperationType.RESIZE: "screen-full",
+    OperationType.UNREPEATABLE: "warning",
 }
 STATUS_ICONS = {
     StepStatus.DONE: ("check", "good"),

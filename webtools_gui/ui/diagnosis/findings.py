@@ -63,7 +63,13 @@ class Findings(QObject):
             return
         run, last = view.run, view.cached(len(view))
         has_just_ended = context.shows_live_run and run.stop_reason and run.source is not Source.PERSON
-        state = (run.updated_at, run.steps, run.exit_status, last is not None and last.outcome is None)
+        state = (
+            run.updated_at,
+            run.steps,
+            run.exit_status,
+            run.warnings,
+            last is not None and last.outcome is None,
+        )
         if state != self._judged and (self._is_wanted or has_just_ended or len(view) <= MOST_STEPS_UNASKED):
             self._judged = state
             context.tasks.start(self._read_run(view), key=self, report=self._fail)

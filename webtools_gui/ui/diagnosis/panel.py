@@ -46,7 +46,7 @@ def _about(run: Run) -> str:
     goal = [f"Goal: {run.goal}"] if run.goal else []
     ending = [ENDINGS[run.stop_reason]] if run.stop_reason else []
     ending = [verdict_in_words(run)] if run.standing_verdict else ending
-    return " · ".join([*filter(None, [run.name]), *goal, *ending, *totals(run)])
+    return " · ".join([*filter(None, [run.name]), *goal, *ending, *run.warnings, *totals(run)])
 
 
 class DiagnosisPanel(QWidget):
@@ -98,6 +98,8 @@ class DiagnosisPanel(QWidget):
 
     def _why_none(self) -> str:
         view, pending = self._context.view, self._context.pending
+        if view and view.run.warnings:
+            return " ".join(["Diagnosis cannot tell, as the record is incomplete.", *view.run.warnings])
         if view is None or not (len(view) or pending):
             return _NO_RUN
         if self._source.of_run is None:

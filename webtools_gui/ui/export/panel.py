@@ -7,11 +7,12 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from webtools_gui.exchange.exporters import FORMATS, export, export_report
+from webtools_gui.exchange.exporters import FORMATS, export, export_report, gaps_in
 from webtools_gui.exchange.reading import naming_file
 from webtools_gui.exchange.recording import save_recording
-from webtools_gui.exchange.sequences import load_sequence
+from webtools_gui.exchange.sequences import load_numbered_sequence
 from webtools_gui.files import write_atomically
+from webtools_gui.model.errors import RunError
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.ui.core.actions import UserAction
 from webtools_gui.ui.core.context import WindowContext
@@ -45,10 +46,12 @@ async def export_run(context: WindowContext, name: str) -> None:
     """Ask where, and write the shown run in the format `name`."""
     if (view := context.view) is None:
         return
+    sequence = await load_numbered_sequence(view.reader, view.run.id)
     if name != _REPORT:
-        await export_script(context, await load_sequence(view.reader, view.run.id), name)
+        await export_script(context, sequence, name)
     elif path := await _ask_where(context, name):  # First, since a long run's report takes a while.
-        await _save_text(context, path, await export_report(view.reader, view.run.id))
+        gaps = " ".join(map(str, gaps_in(sequence)))
+        await _save_text(context, path, await export_report(view.reader, view.run.id), gaps)
 
 
 async def export_script(context: WindowContext, sequence: Sequence, name: str) -> None:
@@ -104,8 +107,11 @@ class ScriptPanel(QWidget):
     async def _write(self) -> None:
         view, name, script, problems = self._context.view, self.format.currentData(), "", ""
         if view and len(view):
-            sequence = await load_sequence(view.reader, view.run.id)
-            script, problems = await _script(sequence, name)
+            sequence = await load_numbered_sequence(view.reader, view.run.id)
+            try:
+                script, problems = await _script(sequence, name)
+            except RunError as refusal:
+                problems = str(refusal)
         self.body.show_hint(None if script else _NO_SCRIPT)
         self.code.show_code(script, FORMATS[name].lexer, follow=True)
         self.problems.show_message(problems, "warning")

@@ -1,6 +1,7 @@
 """From what a person has typed to an operation, and to the JSON that shows it. No Qt."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,7 +18,8 @@ from webtools_gui.model.text import explain
 HIDDEN = "••••••••"
 """Stands for a password, whatever its length."""
 
-_CHECK_PARTS = {Check.URL: ("value",), Check.ELEMENT: ("element_index",)}
+BETWEEN_VALUES = " | "
+"""Separates options, or files, that are typed in one line."""
 
 
 class DraftError(WebToolsError):
@@ -26,9 +28,8 @@ class DraftError(WebToolsError):
 
 def parts_of(kind: OperationType, check: Check = Check.TEXT) -> tuple[str, ...]:
     """The names of the fields that a form for `kind` shows."""
-    if kind is OperationType.EXPECT and check in _CHECK_PARTS:
-        return (*_CHECK_PARTS[check], "check")
-    return SPECS[kind].keys
+    takes = {"element_index": check.takes_element, "value": check.takes_value}
+    return tuple(key for key in SPECS[kind].keys if kind is not OperationType.EXPECT or takes.get(key, True))
 
 
 def fitting(snapshot: Snapshot, kind: OperationType, check: Check = Check.TEXT) -> list[Element]:
@@ -52,6 +53,11 @@ def read_point(text: str) -> dict[str, Any]:
     """Parse a point. `410, 96` as X and Y. What is no number is passed on, for the operation to refuse."""
     words = text.strip("() ").replace(",", " ").split(maxsplit=1)
     return {key: _number(word) for key, word in zip("xy", words, strict=False)}
+
+
+def read_numbers(text: str) -> list[float | str]:
+    """Parse a list of numbers. As in `read_point`, any other word is passed on."""
+    return [_number(word) for word in re.split(r"[\s,×()]+", text) if word]
 
 
 def _number(word: str) -> float | str:
@@ -88,10 +94,14 @@ class Draft:
         parts = parts_of(self.kind, self.check)
         fields = [{"ElementIndex": index, "Value": value} for index, value in sorted(self.fields.items())]
         more = {name: value for name, value in self.more.items() if name in parts}
+        if "positions" in more:
+            more.pop("values", None)
+        if self.kind is OperationType.UPLOAD and BETWEEN_VALUES in self.value:
+            more["values"] = [path for path in self.value.split(BETWEEN_VALUES) if path]
         data = {
             "Type": self.kind.value,
             "ElementIndex": self.element_index if "element_index" in parts and "x" not in more else None,
-            "Value": self.value if self._has_value and "values" not in more else None,
+            "Value": self.value if self._has_value and not more.keys() & {"values", "positions"} else None,
             **{to_pascal(name): value for name, value in more.items()},
             "Fields": fields if "fields" in parts else None,
             "Check": self.check.value if "check" in parts else None,

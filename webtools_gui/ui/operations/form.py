@@ -11,7 +11,7 @@ from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.selection import Selection
 from webtools_gui.ui.core.tasks import TaskRunner
-from webtools_gui.ui.operations.drafting import Draft, fitting, is_password, parts_of
+from webtools_gui.ui.operations.drafting import BETWEEN_VALUES, Draft, fitting, is_password, parts_of
 from webtools_gui.ui.operations.fields import FieldsTable
 from webtools_gui.ui.operations.picker import ElementPicker
 from webtools_gui.ui.operations.pointer_rows import PointerRows
@@ -24,6 +24,10 @@ _CHECKS: dict[str, str] = {
     Check.URL: "The address contains the text",
     Check.ELEMENT: "The element is visible",
     Check.VALUE: "The field holds the value",
+    Check.HIDDEN: "The element is absent or hidden",
+    Check.NO_TEXT: "The page or the element does not show the text",
+    Check.TITLE: "The title contains the text",
+    Check.COUNT: "The element's locator has this many matches",
 }
 _NO_FIELDS = "This page has no fields to fill."
 
@@ -107,7 +111,9 @@ class OperationForm(QWidget):
         self.check.setCurrentIndex(self.check.findData(operation.checks.value))
         self.set_kind(operation.type)
         self.picker.choose(operation.element_index)
-        self.value.setText(operation.value or "")
+        is_list = operation.type is OperationType.UPLOAD and operation.chooses_several
+        files = "".join(path + BETWEEN_VALUES for path in operation.files) or BETWEEN_VALUES
+        self.value.setText(files if is_list else operation.value or "")
         self.option.setCurrentText(operation.value or "")
         self.pointer.load(operation)
         self._choose_options(operation.values or [operation.value or ""])
@@ -140,7 +146,7 @@ class OperationForm(QWidget):
 
     def _offer(self, *, keep: bool) -> None:
         check = Check(self.check.currentData())
-        is_free = self.kind is not OperationType.EXPECT or check is Check.TEXT
+        is_free = self.kind is not OperationType.EXPECT or check in (Check.TEXT, Check.NO_TEXT)
         takes_element = "element_index" in parts_of(self.kind, check)
         self.picker.offer(
             fitting(self._snapshot, self.kind, check) if takes_element else (),
@@ -181,7 +187,10 @@ class OperationForm(QWidget):
             self._rows.setRowVisible(held, name in parts)
         self._browse.setVisible(self.kind is OperationType.UPLOAD)
         self._fields.setVisible("fields" in parts)
-        self.value.setPlaceholderText(f"The {SPECS[self.kind].value}")
+        several = (
+            f', or several with "{BETWEEN_VALUES}" between them' if self.kind is OperationType.UPLOAD else ""
+        )
+        self.value.setPlaceholderText(f"The {SPECS[self.kind].value}{several}")
 
     async def _choose_file(self) -> None:
         if path := await dialogs.file_to_open(self, "File to upload"):

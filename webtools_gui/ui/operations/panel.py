@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, QSignalBlocker
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QSizePolicy, QSplitter, QToolButton, QWidget
 
 from webtools_gui.model.errors import WebToolsError
-from webtools_gui.model.operation import SPECS, BrowserOperation, OperationType
+from webtools_gui.model.operation import OFFERED, SPECS, BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.text import shorten
 from webtools_gui.ui.core import theme
@@ -29,7 +29,7 @@ from webtools_gui.ui.widgets.basics import (
 )
 from webtools_gui.ui.widgets.code import CodeView
 
-_KINDS_IN_A_COLUMN = 6
+_KINDS_IN_A_COLUMN = 7
 
 
 def install(context: WindowContext) -> None:
@@ -47,7 +47,7 @@ class OperationPanel(QSplitter):
         self._context = context
         self._json_is_edited = False
         self.form = OperationForm(context.selection, context.tasks)
-        self.kinds = {kind: self._kind_button(kind) for kind in SPECS}
+        self.kinds = {kind: self._kind_button(kind) for kind in OFFERED}
         self.summary = label(tone="strong", wrap=True)
         self.verdict = label(wrap=True)
         self.run_button = button("Run operation", self._run, primary=True)
@@ -90,7 +90,9 @@ class OperationPanel(QSplitter):
         self._validate()
 
     def load(self, operation: BrowserOperation) -> None:
-        """Show `operation` in its form."""
+        """Show `operation` in its form, if it has one."""
+        if operation.type not in self.kinds:
+            return
         self.kinds[operation.type].setChecked(True)
         self.form.load(operation)
         self._context.shell.reveal(self.form)

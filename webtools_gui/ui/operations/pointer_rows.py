@@ -1,17 +1,23 @@
-"""The rows of a form that say where the pointer goes and how it clicks."""
+"""The rows of a form that say where the pointer goes and how it clicks, and those that take numbers."""
 
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QWidget
 
-from webtools_gui.model.operation import BrowserOperation, Button, Modifier, Placed, Point
+from webtools_gui.model.operation import LONGEST_HOLD_MS, BrowserOperation, Button, Modifier, Placed, Point
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.ui.core.selection import Selection
-from webtools_gui.ui.operations.drafting import read_point
+from webtools_gui.ui.operations.drafting import read_numbers, read_point
 from webtools_gui.ui.operations.picker import ElementPicker
-from webtools_gui.ui.widgets.basics import STRETCH, combo_box, line_edit, row
+from webtools_gui.ui.widgets.basics import STRETCH, combo_box, line_edit, number_box, row
 
+NUMBER_LISTS = {
+    "delta": ("By", "Pixels right and down, such as: 0, 400"),
+    "size": ("Size", "Width and height, such as: 390, 700"),
+    "positions": ("Indexes", "Or the options' indexes from 0, such as: 0, 2"),
+}
+"""The label and the hint of each field that is a list of numbers."""
 _POINT_WIDTH = 104
 
 
@@ -29,21 +35,27 @@ class PointerRows(QObject):
         self._button = combo_box("Button", {button: f"{button.title()} button" for button in Button})
         self._clicks = combo_box("Clicks", {"1": "once", "2": "twice", "3": "three times"})
         self._held = {key: QCheckBox(key.value) for key in Modifier}
+        self._touch = QCheckBox("Tap")
+        self._hold = number_box("Down for", LONGEST_HOLD_MS, zero="an instant", suffix=" ms")
+        self._lists = {name: line_edit(*words) for name, words in NUMBER_LISTS.items()}
         self.rows: dict[str, tuple[str, QWidget | QLayout]] = {
             "To": ("to", row(self._end, self._end_point, grow=self._end)),
             "Via": ("via", self._via),
-            "With": ("button", row(self._button, self._clicks, STRETCH)),
+            "With": ("button", row(self._button, self._clicks, self._touch, STRETCH)),
             "Holding": ("modifiers", row(*self._held.values(), STRETCH)),
+            "Down for": ("hold_ms", row(self._hold, STRETCH)),
+            **{NUMBER_LISTS[name][0]: (name, edit) for name, edit in self._lists.items()},
         }
         """By its label, the field that each row is for, and the row."""
         self._page = Snapshot()
         self._end.changed.connect(self.changed)
         self._end.activated.connect(self._end_point.clear)
-        for edit in (self.point, self._end_point, self._via):
+        for edit in (self.point, self._end_point, self._via, *self._lists.values()):
             edit.textChanged.connect(self.changed)
         for box in (self._button, self._clicks):
             box.currentIndexChanged.connect(self.changed)
-        for check in self._held.values():
+        self._hold.valueChanged.connect(self.changed)
+        for check in (*self._held.values(), self._touch):
             check.toggled.connect(self.changed)
 
     def data(self) -> dict[str, Any]:
@@ -56,6 +68,9 @@ class PointerRows(QObject):
             "button": None if button == Button.LEFT else str(button),
             "clicks": None if clicks == 1 else clicks,
             "modifiers": [key.value for key, check in self._held.items() if check.isChecked()],
+            "hold_ms": self._hold.value(),
+            "touch": self._touch.isChecked(),
+            **{name: read_numbers(edit.text()) for name, edit in self._lists.items()},
         }
         return read_point(self.point.text()) | {name: value for name, value in data.items() if value}
 
@@ -76,6 +91,10 @@ class PointerRows(QObject):
         self._clicks.setCurrentIndex(operation.clicks - 1 if operation else 0)
         for key, check in self._held.items():
             check.setChecked(operation is not None and key in operation.modifiers)
+        self._touch.setChecked(operation is not None and operation.touch)
+        self._hold.setValue((operation and operation.hold_ms) or 0)
+        for name, edit in self._lists.items():
+            edit.setText(numbers_text(getattr(operation, name, None) or ()))
 
     def _text_of(self, place: Placed | None, owner: Placed | None = None) -> str:
         point: Point | None = place.point if place else None
@@ -84,6 +103,10 @@ class PointerRows(QObject):
             if element and element.box:
                 point = element.box.x + place.offset[0], element.box.y + place.offset[1]
         return "{:g}, {:g}".format(*point) if point else ""
+
+
+def numbers_text(numbers: tuple[float, ...]) -> str:
+    return ", ".join(f"{number:.10g}" for number in numbers)
 
 
 def _point_edit(name: str) -> QLineEdit:

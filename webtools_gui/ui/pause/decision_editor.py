@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from webtools_gui.agent.pending import USER_CHOICE_REASON
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
-from webtools_gui.model.operation import SPECS, OperationType
+from webtools_gui.model.operation import OFFERED, OperationType
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.text import explain
 from webtools_gui.ui.core.context import WindowContext
@@ -30,7 +30,7 @@ class DecisionEditor(QWidget):
         super().__init__()
         self._selection = selection
         self._loaded: Decision = Stop()
-        self.kind = combo_box("Decision", {kind.value: kind.value for kind in SPECS} | _OTHERS)
+        self.kind = combo_box("Decision", {kind.value: kind.value for kind in OFFERED} | _OTHERS)
         self.form = OperationForm(selection, context.tasks)
         self.form.timeout.setParent(self)
         self.form.timeout.hide()
@@ -55,6 +55,9 @@ class DecisionEditor(QWidget):
         lines = ",\n".join(f"  {json.dumps(each, ensure_ascii=False, default=str)}" for each in records)
         self.records.setPlainText(f"[\n{lines}\n]" if records else "")
         kind = decision.operation.type.value if isinstance(decision, Act) else decision.kind
+        self.kind.removeItem(self.kind.findData(OperationType.UNREPEATABLE.value))
+        if self.kind.findData(kind) < 0:  # It is listed only while it is the decision that is edited.
+            self.kind.addItem(kind, kind)
         self.kind.setCurrentIndex(self.kind.findData(kind))
         self._selection.select(decision.operation.element_index if isinstance(decision, Act) else None)
         if isinstance(decision, Act):

@@ -75,7 +75,8 @@ class StoredRunBanner(Banner):
             words = f"Following {name}, which another process is driving."
         else:
             words = f"Stored run {name}: {look_of(listed)[0].lower()}. {run.error or ''}"
-        self.show_message(words, "warning" if listed.state == "failed" else "info")
+        is_doubtful = listed.state == "failed" or run.warnings
+        self.show_message(" ".join([words, *run.warnings]), "warning" if is_doubtful else "info")
         self._resume.setVisible(listed.can_resume)
 
     def _fail(self, cause: str) -> None:

@@ -98,7 +98,8 @@ class RunsModel(RowsModel[ListedRun]):
         if self.headers[column] == "Findings":
             findings = self._diagnoses.known(row.run)
             kinds = dict.fromkeys(each.kind.words for each in findings or ())
-            return ", ".join(kinds).capitalize() or ("None" if findings is not None else "")
+            said = [*(["incomplete record"] if row.run.warnings else []), *kinds]
+            return ", ".join(said).capitalize() or ("None" if findings is not None else "")
         return cells_of(row)[self.headers[column]]
 
     def tip(self, row: ListedRun, column: int) -> str:
@@ -117,6 +118,7 @@ class RunsModel(RowsModel[ListedRun]):
                     f"Run {run.id}",
                     fork,
                     verdict_in_words(run) if run.standing_verdict else run.error,
+                    *run.warnings,
                     *(each.without_indexes for each in (self._diagnoses.known(run) or [])[:5]),
                 ],
             )
@@ -126,7 +128,7 @@ class RunsModel(RowsModel[ListedRun]):
         has_findings = bool(self._diagnoses.known(row.run))
         if role == Role.DecorationRole and self.headers[column] == "State":
             self._diagnoses.ask_for(row)  # Only painting asks for an icon.
-            is_doubtful = has_findings and row.state == "stopped"
+            is_doubtful = (has_findings or row.run.warnings) and row.state == "stopped"
             return theme.icon(*(("warning", "warning") if is_doubtful else look_of(row)[1:]))
         if role == Role.ForegroundRole and self.headers[column] == "Findings" and has_findings:
             return theme.colour("warning")

@@ -14,13 +14,13 @@ from webtools_gui.model.text import quote, shorten
 from webtools_gui.redaction.fields import kind_of_target
 from webtools_gui.redaction.sequences import mask_sequence
 from webtools_gui.ui.core import theme
-from webtools_gui.ui.operations.drafting import fitting, parts_of
+from webtools_gui.ui.operations.drafting import BETWEEN_VALUES, fitting, parts_of, read_numbers
+from webtools_gui.ui.operations.pointer_rows import NUMBER_LISTS, numbers_text
 from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.sequence.forms import FormDialog
 from webtools_gui.ui.sequence.target import TargetEditor
 from webtools_gui.ui.widgets.basics import column, combo_box, form, framed, label, line_edit, number_box
 
-_BETWEEN_OPTIONS = " | "
 _TEMPLATES = (
     "In a value or in a locator's words, {{name}} is a parameter. In a value, {{secret:NAME}} is a secret."
 )
@@ -87,18 +87,25 @@ async def edit_step(document: OpenSequence, position: int) -> None:
         number_box("Timeout", 86_400_000, zero="default", suffix=" ms"),
     )
     note.setText(shown.reason)
-    options = line_edit("Values", "The options, with | between them")
+    options = line_edit("Values", "The options or files, with | between them")
     rows: dict[str, Any] = {}
+    numbers: dict[str, QLineEdit] = {}
     if operation := shown.operation:
         elements = fitting(page, operation.type, operation.checks)
-        takes_value = "value" in parts_of(operation.type, operation.checks) and not operation.chooses_several
+        takes_value = "value" in parts_of(operation.type, operation.checks) and not (
+            operation.chooses_several or operation.positions
+        )
         rows_of = partial(_ElementRows, document, elements)
         holders = [rows_of(operation, "", takes_value=takes_value)]
         holders += [rows_of(f, f" {n}", takes_value=True) for n, f in enumerate(operation.fields, 1)]
         holders += [rows_of(operation.to, " to drop on", takes_value=False)] if operation.to else []
-        options.setText(_BETWEEN_OPTIONS.join(operation.values or ()))
+        options.setText(BETWEEN_VALUES.join(operation.values or ()))
         timeout.setValue(operation.timeout_ms or 0)
         rows = {words: field for holder in holders for words, field in holder.rows.items()}
+        for name, (words, tip) in NUMBER_LISTS.items():
+            if given := getattr(operation, name):
+                rows[words] = numbers[name] = line_edit(words, tip)
+                numbers[name].setText(numbers_text(given))
         rows |= ({"Values": options} if operation.chooses_several else {}) | {"Timeout": timeout}
 
     changes: list[dict[str, Any]] = []
@@ -111,6 +118,8 @@ async def edit_step(document: OpenSequence, position: int) -> None:
             defaults.update(holder.target.new_defaults() if holder.target and change.get("target") else {})
         if options.isModified():
             changes[0]["values"] = [each.strip() for each in options.text().split("|") if each.strip()]
+        for name, edit in numbers.items():
+            changes[0][name] = read_numbers(edit.text())
         edited = step.operation and _edited(step.operation, changes, timeout.value())
         return step.model_copy(update={"operation": edited, "reason": note.text()})
 

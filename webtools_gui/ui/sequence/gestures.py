@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from webtools_gui.browser.text_at_point import texts_at
+from webtools_gui.model.doings import as_check
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Element
 from webtools_gui.sequencer.expectations import expectations
@@ -101,7 +102,7 @@ class Gestures(QObject):
         elif (kind := default_kind(element)) is OperationType.FILL:
             self._record.typing.open(element)
         elif kind is OperationType.CLICK:
-            self._record.add(BrowserOperation(type=kind, element_index=element.index))
+            self._record.add(as_check(BrowserOperation(type=kind, element_index=element.index), element))
         else:  # A list's options, or the Upload form. What is chosen there is recorded like any operation.
             self._context.selection.activated.emit(
                 element.index, self._canvas.viewport().mapToGlobal(point.toPoint())
