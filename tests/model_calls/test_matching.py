@@ -122,3 +122,34 @@ async def test_a_difference_never_shows_a_password(today, how):
 )
 def test_an_applications_own_request_at_a_models_path_is_no_model_call(path, body):
     assert Exchange.of(URL(f"http://localhost{path}"), {}, json.dumps(body).encode()) is None
+
+
+@pytest.mark.parametrize(
+    ("listed", "key", "earlier", "current"),
+    [
+        ("[{}]<a />", "index", (0, 1), (1, 2)),
+        ("link [ref={}]", "ref", ("e1", "e2"), ("e2", "e7")),
+        ("uid={} link", "from_uid", ("1_1", "1_2"), ("2_2", "2_1")),
+        ("[{}] link", "elementId", ("0-1", "0-2"), ("0-2", "0-3")),
+    ],
+)
+async def test_a_reply_names_its_elements_by_their_current_numbers(listed, key, earlier, current):
+    def page(numbers):
+        return asking("\n".join(listed.format(each) for each in numbers))
+
+    def reply(numbers):
+        actions = {"action": [{key: each, "text": str(earlier[0])} for each in numbers]}
+        return {"choices": [{"index": 0, "message": {"content": json.dumps(actions)}}], "input": actions}
+
+    (recorded := page(earlier)).end(Reply(200, body=json.dumps(reply(earlier)).encode()))
+    calls, warnings = [recorded_call(1, recorded.as_call(), Fingerprinter(now(), now()))], []
+    await Replayer(calls, False, warnings.append).answer(live := page(current))
+    assert (json.loads(live.reply.body), warnings) == (reply(current), [])
+
+
+@pytest.mark.parametrize("count", ["7", 7.5, -7, "many", [7]])
+def test_a_call_is_kept_whatever_its_server_counts(count):
+    usage = {"prompt_tokens": count, "completion_tokens": 1}
+    reply = {"model": "gpt-4.1", "choices": [{"message": {"content": "hi"}}], "usage": usage}
+    (exchange := asking("hello")).end(Reply(200, body=json.dumps(reply).encode()))
+    assert "hi" in exchange.as_call().reply

@@ -92,13 +92,13 @@ class Exchange:
         text, whole, ending, error = read_reply(self.reply, self.dialect)
         answer, tokens = "", Tokens(0, 0)
         with suppress(*UNEXPECTED):
-            tokens = self.dialect.tokens(whole or {})
+            tokens = Tokens(*(max(0, int(each)) for each in self.dialect.tokens(whole or {})))
             answer = self.dialect.said(whole or {}).write()
         if status and status >= 400:
             error = f"HTTP {status}: {shorten(error or text, 400)}"
         if answer and not any(tokens):  # Chat Completions counts a stream's tokens only if it is asked to.
             tokens = Tokens(sum(part.tokens for part in self.prompt.parts), estimate_tokens(answer))
-        url = str(self.url.with_user(None).with_query(None))
+        url = str((self.url.with_user(None) if self.url.absolute else self.url).with_query(None))
         # Azure names a deployment in the request, and the model only in the reply.
         names = [model, *filter(None, [(whole or {}).get("model")])]
         costs = (cost_of(str(name), tokens, url) for name in names)

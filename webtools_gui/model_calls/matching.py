@@ -14,6 +14,7 @@ from typing import Any
 
 from webtools_gui.matching.volatile import DATE, LOCAL_PORT, TIME, UUID
 from webtools_gui.model.model_call import ModelCall, Prompt
+from webtools_gui.model_calls.element_numbers import ELEMENT_NUMBER
 from webtools_gui.model_calls.exchanges import parse_request
 
 IDS = (
@@ -24,8 +25,7 @@ IDS = (
 """What a reply may name again. Narrower than `volatile.ID`, since a product code is what is asked about."""
 TIMES = rf"(?:{TIME})(?:\.\d+)?|{DATE}"
 
-_ELEMENT_NUMBER = r"\[\d+\](?=<)|\[\d+-\d+\]|\[ref=\w+\]|\buid=\w+"
-_TIMES, _IDS, _NUMBERS = re.compile(TIMES), re.compile(IDS), re.compile(_ELEMENT_NUMBER)
+_TIMES, _IDS = re.compile(TIMES), re.compile(IDS)
 _ENCODED = re.compile(r"(?:data:[^,]{0,80},)?[\w+/=-]{64,}")
 _ANY_TIME_ZONE = timedelta(hours=26)
 _RIVALS = 24
@@ -184,7 +184,7 @@ def _most_alike(live: Candidate, rivals: list[RecordedCall]) -> RecordedCall | N
 
 def _without_ids(text: str) -> str:
     """Call it before times are looked for, since a port looks like one."""
-    return _NUMBERS.sub("\0", _IDS.sub("\0", text))
+    return ELEMENT_NUMBER.sub("\0", _IDS.sub("\0", text))
 
 
 def _hash(text: str) -> bytes:

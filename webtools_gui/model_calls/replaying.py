@@ -17,6 +17,7 @@ from webtools_gui.model.model_call import ModelCall, Prompt, PromptPart, ReplyEn
 from webtools_gui.model.placeholders import SECRET, placeholder
 from webtools_gui.model.run import now
 from webtools_gui.model.text import quote, shorten
+from webtools_gui.model_calls.element_numbers import pair_numbers, renumber
 from webtools_gui.model_calls.exchanges import Exchange, parse_request
 from webtools_gui.model_calls.matching import (
     IDS,
@@ -37,6 +38,8 @@ from webtools_gui.runs.view import RunView
 _IDS, _VARYING = re.compile(IDS), re.compile(f"{IDS}|{TIMES}")
 _LOOK_AHEAD = 8
 """How many of the unused calls may tell what a secret is."""
+_REDIRECTS = (301, 302, 303, 307, 308)
+"""The client sent such a call again, and the first request gets the reply that it had then."""
 _NO_REPLY = "The recorded run has no reply to this call"
 _AMBIGUOUS = "This call is not in the recorded run, and fits several of its calls equally well"
 
@@ -45,6 +48,10 @@ class _Line(NamedTuple):
     part: str
     number: int
     text: str
+
+
+_Difference = tuple[_Line | None, _Line | None]
+"""The recorded line, and today's."""
 
 
 class Replayer:
@@ -70,7 +77,7 @@ class Replayer:
         async for step in view.scan():
             for call in await view.calls(step) if until is None or step.number < until else ():
                 # Format 2 did not keep how a call with no reply had ended. Its retry follows it.
-                if call.api and (call.status or call.ending.is_broken):
+                if call.api and (call.status or call.ending.is_broken) and call.status not in _REDIRECTS:
                     prompt = Prompt(parts=tuple(parts.setdefault(part, part) for part in call.prompt.parts))
                     call = call.model_copy(update={"prompt": prompt})
                     recorded.append(await asyncio.to_thread(recorded_call, step.number, call, fingerprinter))
@@ -120,12 +127,14 @@ class Replayer:
     def _reply_to(self, exchange: Exchange, warnings: list[str]) -> tuple[Reply, float]:
         recorded = self._take(exchange)
         call = recorded.call
-        warnings += self._differences(recorded, exchange)
+        numbers, differences = self._compare(recorded, exchange)
+        warnings += self._report(recorded.step, differences)
         kept = Reply(call.status, dict(call.reply_headers), b"", call.ending, call.error)
         # A server may answer plainly though it was asked for a stream, as it does with an error.
         was_plain = recorded.was_streamed and bool(kept.headers) and not kept.is_stream
         as_stream = exchange.wants_stream and call.status == 200 and not was_plain
-        reply = write_reply(kept, self._for_today(call.reply), exchange.dialect, as_stream=as_stream)
+        text = self._for_today(renumber(call.reply, numbers))
+        reply = write_reply(kept, text, exchange.dialect, as_stream=as_stream)
         return reply, call.usage.duration_ms / 1000 if call.ending is not ReplyEnding.WHOLE else 0
 
     def _take(self, exchange: Exchange) -> RecordedCall:
@@ -168,12 +177,15 @@ class Replayer:
                 if before.strip() and (after or end) and (match := re.search(pattern, today, re.M)):
                     self._secrets.setdefault(found[1], match[1])
 
-    def _differences(self, recorded: RecordedCall, exchange: Exchange) -> list[str]:
-        """Learn today's ports and ids, and return a warning if the prompt differs in more than those."""
+    def _compare(
+        self, recorded: RecordedCall, exchange: Exchange
+    ) -> tuple[dict[str, str], list[_Difference]]:
+        """Learn today's ports and ids. Return today's element numbers, and the lines that differ in more."""
         # What is reported goes to the terminal, and is cut where no later mask would find a secret.
         old, new = list(_lines(recorded.prompt)), list(_lines(exchange.prompt, self._masker.mask))
         a_plain, b_plain = [recorded.plain(e.text) for e in old], [self._plain(e.text) for e in new]
-        differences: list[tuple[_Line | None, _Line | None]] = []
+        differences: list[_Difference] = []
+        numbers: dict[str, str] = {}  # In a history of pages, the last to use a number decides.
         is_same = a_plain == b_plain
         same = [("equal", 0, len(old), 0, len(new))]
         for change, a, a_end, b, b_end in (
@@ -182,9 +194,14 @@ class Replayer:
             for was, today in zip_longest(old[a:a_end], new[b:b_end]):
                 if change != "equal":
                     differences.append((was, today))
-                elif was.text != today.text:
+                    continue
+                numbers.update(pair_numbers(was.text, today.text))
+                if was.text != today.text:
                     ids = zip(_IDS.findall(was.text), _IDS.findall(today.text), strict=False)
                     self._renamed |= {earlier: current for earlier, current in ids if earlier != current}
+        return numbers, differences
+
+    def _report(self, step: int, differences: list[_Difference]) -> list[str]:
         # A prompt repeats the earlier ones, and with them what was reported already.
         fresh = [pair for pair in differences if _key(*pair) not in self._reported]
         self._reported.update(_key(*pair) for pair in fresh)
@@ -196,7 +213,7 @@ class Replayer:
         )
         assert place is not None
         return [
-            f"The prompt for step {recorded.step} differs from the recorded one, in line {place.number} of "
+            f"The prompt for step {step} differs from the recorded one, in line {place.number} of "
             f"its {place.part} part: {_how(*fresh[0])}{more}. The recorded reply was given all the same."
         ]
 
