@@ -13,22 +13,43 @@ async function begin(url, headers, body) {
   return { call, ...(asks ? await call.answer() : { isSent: true, replyUrl: null }) };
 }
 
+/** A stream of bytes, as the body of a fetched response is. `next` gives each chunk, as an iterator does. */
+function byteStream(next, cancel) {
+  async function pull(controller) {
+    let chunk;
+    do chunk = await next(); while (!chunk.done && !chunk.value.length);
+    // A copy, since the stream takes the chunk's whole buffer.
+    if (!chunk.done) return controller.enqueue(new Uint8Array(chunk.value));
+    controller.close();
+    controller.byobRequest?.respond(0);
+  }
+  return new ReadableStream({ type: 'bytes', pull, cancel }, { highWaterMark: 1 });
+}
+
+/** Gives a response, and its clones, the properties that its constructor does not take or would refuse. */
+function withProperties(response, properties) {
+  const clone = response.clone.bind(response);
+  for (const [name, value] of Object.entries({ ...properties, clone: () => withProperties(clone(), properties) })) {
+    Object.defineProperty(response, name, { value, configurable: true, writable: name === 'clone' });
+  }
+  return response;
+}
+
 /** A response's body can be read once, so the program gets a twin whose body is copied as it is read. */
 function copied(response, call) {
   call.head(response.status, response.headers, 'decoded');
   if (!response.body) return (call.end('done'), response);
   const reader = response.body.getReader();
-  const body = new ReadableStream({
-    async pull(controller) {
-      const { done, value } = await reader.read().catch((error) => (call.fail(error), Promise.reject(error)));
-      if (done) return (call.end('done'), controller.close());
-      call.send('D', value);
-      controller.enqueue(value);
-    },
-    cancel: (reason) => (call.end('closed'), reader.cancel(reason)),
-  });
-  const kept = ['url', 'redirected', 'type', 'headers'].map((name) => [name, { value: response[name] }]);
-  return Object.defineProperties(new response.constructor(body, response), Object.fromEntries(kept));
+  async function next() {
+    const chunk = await reader.read().catch((error) => (call.fail(error), Promise.reject(error)));
+    if (chunk.done) call.end('done');
+    else call.send('D', chunk.value);
+    return chunk;
+  }
+  const body = byteStream(next, (reason) => (call.end('closed'), reader.cancel(reason)));
+  const { status, statusText, ok, url, redirected, type, headers } = response;
+  const twin = new response.constructor(body, { headers, status: status <= 599 ? status : 500 });
+  return withProperties(twin, { status, statusText, ok, url, redirected, type, headers });
 }
 
 /** Fails with the errors that `fetch` itself has. */
@@ -36,16 +57,12 @@ async function fromGateway(replyUrl, url, signal, Response) {
   const failure = (message) => (cause) => Promise.reject(signal?.aborted ? signal.reason : new TypeError(message, { cause }));
   const reply = await fetchReply(replyUrl, signal).catch(failure('fetch failed'));
   const chunks = reply.on('error', () => {})[Symbol.asyncIterator]();
-  const body = new ReadableStream({
-    async pull(controller) {
-      const { done, value } = await chunks.next().catch(failure('terminated'));
-      if (done) controller.close();
-      else controller.enqueue(new Uint8Array(value));
-    },
-    cancel: () => void reply.destroy(),
-  });
-  const response = new Response(body, { status: reply.statusCode, statusText: reply.statusMessage, headers: reply.headers });
-  return Object.defineProperty(response, 'url', { value: url });
+  const { statusCode: status, statusMessage: statusText, headers } = reply;
+  const hasBody = ![204, 205, 304].includes(status);
+  if (!hasBody) reply.resume();
+  const body = hasBody ? byteStream(() => chunks.next().catch(failure('terminated')), () => void reply.destroy()) : null;
+  const response = new Response(body, { headers, status: status <= 599 ? status : 500 });
+  return withProperties(response, { status, statusText, url, type: 'basic' });
 }
 
 function patchFetch(fetch, classes) {
@@ -68,12 +85,19 @@ function patchFetch(fetch, classes) {
     apply(_, self, args) {
       const [input, init] = args;
       const url = String(input?.url ?? input);
-      return mayBeModelCall(init?.method ?? input?.method, url) ? exchange(url, input, init) : Reflect.apply(fetch, self, args);
+      const isCopied = mayBeModelCall(init?.method ?? input?.method, url) && URL.canParse(url);
+      return isCopied ? exchange(url, input, init) : Reflect.apply(fetch, self, args);
     },
   });
 }
 
 patchGlobal('fetch', (fetch) => patchFetch(fetch, globalThis));
+
+/** A request to one of undici's pools or clients names no origin: they keep theirs under a symbol. */
+function originOf(dispatcher, options) {
+  const key = Object.getOwnPropertySymbols(dispatcher).find((each) => each.description === 'url');
+  return String(options?.origin ?? (key && dispatcher[key]?.origin) ?? '').replace(/\/$/, '');
+}
 
 onLoad(/[\\/]undici[\\/]index\.js$/, (undici) => {
   const { request, Agent, Dispatcher } = undici;
@@ -101,5 +125,5 @@ onLoad(/[\\/]undici[\\/]index\.js$/, (undici) => {
     },
   });
   undici.request = patchRequest(request, (_, [url, options]) => [String(url) + (options?.path ?? ''), options]);
-  Dispatcher.prototype.request = patchRequest(Dispatcher.prototype.request, (_, [options]) => [`${options?.origin ?? ''}${options?.path}`, options]);
+  Dispatcher.prototype.request = patchRequest(Dispatcher.prototype.request, (dispatcher, [options]) => [`${originOf(dispatcher, options)}${options?.path}`, options]);
 });
