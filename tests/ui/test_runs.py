@@ -1,10 +1,12 @@
 # ruff: noqa: F811
 import asyncio
+import json
 import re
 import socket
 import subprocess
 import sys
 import threading
+import zipfile
 
 import pytest
 from PySide6.QtCore import Qt
@@ -23,6 +25,7 @@ from webtools_gui.ui.core.actions import UserAction
 from webtools_gui.ui.runs.following import StoredRunBanner
 from webtools_gui.ui.runs.in_doubt import InDoubtBanner
 from webtools_gui.ui.runs.panel import RunsPanel
+from webtools_gui.ui.start.opening import open_path
 
 PRICING = "find the pricing page and extract the plans"
 
@@ -290,3 +293,18 @@ async def test_four_workers_on_a_remote_browser_and_one_redis_are_watched(
             go_on.set()
             for worker in workers:
                 worker.kill()
+
+
+async def test_a_trace_with_no_action_shows_its_error_and_is_not_called_healthy(window, tmp_path):
+    events = [
+        {"type": "context-options", "version": 5, "title": "pays"},
+        {"type": "before", "callId": "hook@1", "class": "Test", "startTime": 1},
+        {"type": "after", "callId": "hook@1", "error": {"message": "No key"}},
+    ]
+    with zipfile.ZipFile(path := tmp_path / "trace.zip", "w") as file:
+        file.writestr("test.trace", "\n".join(map(json.dumps, events)))
+    async with window() as person:
+        await open_path(person.context, path)
+        await person.open_tab("Diagnosis")
+        person.find_label("The trace holds no action on a page. No key")
+        person.find_label("Diagnosis cannot tell, as the record is incomplete")

@@ -1,8 +1,10 @@
 """Reading a zip that may be damaged, or far larger than it looks."""
 
+import copy
+import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, KeysView
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,20 +19,32 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Runtim
 
 
 class Archive:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, content: bytes | None = None) -> None:
+        """With `content`, it is a zip that lay within the file at `path`."""
         self.path = path
         check_size("It", path.stat().st_size, MAX_BYTES)
         with _unzipping():
-            self._zip = zipfile.ZipFile(path)
-        self.names = self._zip.NameToInfo.keys()
+            self._zip = zipfile.ZipFile(path if content is None else io.BytesIO(content))
+        self._entries = self._zip.NameToInfo
         try:
             check_sizes(self._zip)
         except BaseException:
             self.close()
             raise
 
+    @property
+    def names(self) -> KeysView[str]:
+        return self._entries.keys()
+
+    def folder(self, prefix: str) -> "Archive":
+        """Return the entries whose names begin with `prefix`, without it. Both close together."""
+        inside = copy.copy(self)
+        entries = self._entries.items()
+        inside._entries = {name.removeprefix(prefix): it for name, it in entries if name.startswith(prefix)}
+        return inside
+
     def read(self, name: str) -> bytes:
-        if not (entry := self._zip.NameToInfo.get(name)):
+        if not (entry := self._entries.get(name)):
             raise FileFormatError(f"It is damaged: it lacks {shorten(name, 80)}")
         # Only for these two methods does zipfile stop unpacking at the size that was asked for.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):

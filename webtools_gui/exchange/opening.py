@@ -12,7 +12,8 @@ from webtools_gui.exchange.archive import Archive
 from webtools_gui.exchange.importers.browser_use import read_browser_use_history
 from webtools_gui.exchange.importers.chrome_recorder import read_numbered_recording
 from webtools_gui.exchange.importers.common import ImportedRun
-from webtools_gui.exchange.playwright.trace import is_trace, read_trace
+from webtools_gui.exchange.playwright.trace import read_trace
+from webtools_gui.exchange.playwright.trace_finding import find_trace
 from webtools_gui.exchange.reading import MAX_JSON_BYTES, check_size, naming_file, parse_json, require_run
 from webtools_gui.exchange.recording import Recording
 from webtools_gui.exchange.sequences import load_sequence, numbered_entries, read_sequence
@@ -94,8 +95,8 @@ def _open(path: Path) -> OpenedFile:
             )
     with naming_file(path), ExitStack() as closing:
         closing.callback((archive := Archive(path)).close)
-        if is_trace(archive):
-            imported, sequence = read_trace(archive)
+        if trace := find_trace(archive):
+            imported, sequence = read_trace(trace)
             return OpenedFile(FileKind.TRACE, sequence, imported, imported.run.id)
         recording = Recording(archive)
         closing.pop_all()

@@ -3,6 +3,7 @@ year ago.
 """
 
 import asyncio
+import io
 import json
 import os
 import sys
@@ -11,7 +12,9 @@ import zipfile
 import pytest
 
 import webtools_gui as w
+from tests.support import scripts
 from tests.support.chromium import HEADLESS_SHELL
+from tests.support.files import SAMPLES
 from tests.support.programs import AGENTS, OTHER_PYTHON
 from webtools_gui.exchange.exporting import export_file
 from webtools_gui.exchange.opening import open_file
@@ -185,3 +188,64 @@ async def test_a_bad_trace_is_refused_with_its_cause(tmp_path, text, words):
         file.writestr("trace.trace", text)
     with pytest.raises(w.FileFormatError, match=words):
         await open_file(tmp_path / "trace.zip")
+
+
+@pytest.mark.parametrize("version", [4, 5])
+async def test_an_old_trace_opens(version):
+    """Playwright Test 1.35 and 1.39 made these."""
+    with await open_file(SAMPLES / f"trace-{version}.zip") as opened:
+        view = await w.RunView.open(opened.reader, opened.run_id)
+    *_, fill, save, delete = await view.steps()
+    assert [step.decision.describe() for step in (fill, save)] == ['Fill "Pet" with "newt"', 'Click "Save"']
+    assert "Saved" in (await view.snapshot(save.after)).content
+    assert "saved newt" in [entry.text for entry in (await view.activity(save)).console]
+    assert "getByText('Save')" in (call := await view.program_call(save)).code[call.line - call.first_line]
+    assert "not enabled" in delete.outcome.error
+    assert 0 < (delete.started_at - view.run.created_at).total_seconds() < 5
+
+
+def zipped(entries):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as file:
+        for name, content in entries.items():
+            file.writestr(name, content)
+    return packed.getvalue()
+
+
+async def test_a_trace_is_found_in_a_folder_and_in_an_artifact(tmp_path):
+    trace, path = (SAMPLES / "trace.zip").read_bytes(), tmp_path / "artifact.zip"
+    with zipfile.ZipFile(SAMPLES / "trace.zip") as file:
+        in_folder = {f"trace/{name}": file.read(name) for name in file.namelist()}
+    with await open_file(SAMPLES / "trace.zip") as opened:
+        expected = await opened.sequence()
+    for entries in (
+        in_folder | {"__MACOSX/trace/._trace.trace": "x"},
+        {"results/a/trace.zip": trace, "results/a/download.zip": zipped({"a.txt": "a"}), "log.txt": "b"},
+        {"report.zip": zipped({"data/1f.zip": trace})},
+    ):
+        path.write_bytes(zipped(entries))
+        with await open_file(path) as opened:
+            assert (await opened.sequence()) == expected
+    path.write_bytes(zipped({"a/trace.zip": trace, "b/trace.zip": trace}))
+    with pytest.raises(w.FileFormatError, match=r"2 traces: a/trace\.zip, b/trace\.zip\. Unzip it"):
+        await open_file(path)
+
+
+async def test_a_test_that_failed_before_its_first_action_opens_with_its_error(tmp_path):
+    (tmp_path / "early.spec.js").write_text(
+        "const { test } = require('@playwright/test'); test.use({ trace: 'on' });"
+        "test('pays', () => { throw new Error('No key\\nSet one first') });"
+    )
+    (tmp_path / "node_modules").symlink_to(MAKERS["test"])
+    command = [MAKERS["test"] / ".bin" / "playwright", "test", "--reporter=dot"]
+    await (await asyncio.create_subprocess_exec(*command, cwd=tmp_path)).wait()
+    [path] = tmp_path.glob("test-results/*/trace.zip")
+    with await open_file(path) as opened:
+        run = await opened.reader.load_run(opened.run_id)
+    assert (run.steps, run.error) == (0, "Error: No key\nSet one first")
+    shown = await asyncio.to_thread(
+        scripts.run, [sys.executable, "-m", "webtools_gui.cli", "show", path], tmp_path
+    )
+    assert "No key" in shown.stdout and "Warning: The trace holds no action" in shown.stdout
+    assert "nothing wrong" not in shown.stdout
+    with pytest.raises(w.RunError, match="no step that an export can repeat"):
+        await export_file(path, "pytest")

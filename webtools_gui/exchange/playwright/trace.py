@@ -46,13 +46,10 @@ from webtools_gui.redaction.sequences import TypedPasswords
 
 _MOST_ENTRIES = 400
 _LONGEST_OUTPUT = 100_000
+_LONGEST_ERROR = 4000
 _DRAWN_MS = 100
 """A picture comes this long after what it shows."""
 _MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError)
-
-
-def is_trace(archive: Archive) -> bool:
-    return any(name.endswith(".trace") and "/" not in name for name in archive.names)
 
 
 def read_trace(archive: Archive) -> tuple[ImportedRun, Sequence]:
@@ -89,7 +86,7 @@ class _TraceImporter:
         )
         acts = [(call, *act) for call in calls if (act := self._act_of(call))]
         if not acts:
-            raise FileFormatError("The trace holds no action on a page")
+            return self._read_without_steps()
         literal = Sequence(steps=tuple(SequenceStep.literal(act[1]) for act in acts))
         self._typed = {
             call.start: found
@@ -217,6 +214,24 @@ class _TraceImporter:
             last_keys = (operation.value or "").removeprefix(typed[1])
             return operation.model_copy(update={"value": self._passwords.mask_typed(typed[1]) + last_keys})
         return self._passwords.mask_operation(operation)
+
+    def _read_without_steps(self) -> tuple[ImportedRun, Sequence]:
+        """Return the run of a test that ended before its first action, with its whole error."""
+        trace, lack = self._trace, "The trace holds no action on a page"
+        if not (trace.errors or trace.title):
+            raise FileFormatError(lack)
+        self._passwords = TypedPasswords(Sequence(), secrets_in_trace(trace, self._source))
+        error = "\n".join(plain(each["message"]) for each in trace.errors)[:_LONGEST_ERROR]
+        began = datetime.fromtimestamp(trace.options.get("wallTime", 0) / 1000, UTC)
+        header = {
+            "goal": self._mask(trace.title),
+            "created_at": began,
+            "updated_at": began,
+            "error": self._mask(mask_credentials(error)) or None,
+            "warnings": (f"{lack}.",),
+        }
+        self._imported.run = Run.model_validate(dict(self._imported.run) | header)
+        return self._imported, sequence_of(self._imported.run, ())
 
     def _program_call(
         self,

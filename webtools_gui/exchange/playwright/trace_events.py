@@ -1,4 +1,4 @@
-"""What a trace holds, gathered by call. It reads versions 6 to 10, of the library and of Playwright Test."""
+"""What a trace holds, gathered by call. It reads versions 4 to 10, of the library and of Playwright Test."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ from webtools_gui.model.errors import FileFormatError
 
 Event = dict[str, Any]
 
-_NEWEST, _OLDEST = 10, 6
+_NEWEST, _OLDEST = 10, 4
 
 
 @dataclass
@@ -44,6 +44,8 @@ class Trace:
         """Console messages, requests, output and the like, with their times."""
         self.errors: list[Event] = []
         self._archive = archive
+        self._messages: dict[str, Event] = {}
+        """Version 4 describes a console message first, and then says when it came."""
         for name in sorted(archive.names):
             if name.endswith((".trace", ".network")) and "/" not in name:
                 for event in self._events_in(name):
@@ -53,6 +55,7 @@ class Trace:
             if name.endswith(".stacks"):
                 self._take_stacks(json.loads(archive.read(name)))
         self.happenings.sort(key=lambda each: each[0])
+        self._complete_from_calls()
 
     def picture(self, name: str) -> bytes | None:
         return self._first_of(name, f"resources/{name}")
@@ -98,6 +101,15 @@ class Trace:
                     call.place = frame.get("file", call.place[0]), frame.get("line", call.place[1])
             case "after" if call:
                 call.ended = event | call.ended
+                call.log += event.get("log") or []  # Before version 6, it is not told line by line.
+            case "action":  # Version 4 may give a whole call at once.
+                self._take(event | {"type": "before"})
+                self._take(event | {"type": "after"})
+            case "object" if event.get("class") == "ConsoleMessage":
+                self._messages[event["guid"]] = event["initializer"]
+            case "event" if event.get("method") == "console":
+                if message := self._messages.pop(event["params"].get("message", {}).get("guid"), None):
+                    self._take(event | message | {"type": "console", "messageType": message["type"]})
             case "log" if call:
                 call.log.append(event["message"])
             case "input" if call:
@@ -114,6 +126,14 @@ class Trace:
                 self.happenings.append((float(event.get("time") or event["timestamp"]), event))
             case "error":
                 self.errors.append(event)
+
+    def _complete_from_calls(self) -> None:
+        """Work out what older versions do not say outright: the clocks' offset, and the test's error."""
+        timed = next((call for call in self.calls.values() if "wallTime" in call.began), None)
+        if timed and "monotonicTime" not in self.options:
+            self.options |= {"wallTime": timed.began["wallTime"], "monotonicTime": timed.start}
+        hooks = (call for name, call in self.calls.items() if str(name).startswith("hook@"))
+        self.errors = self.errors or [error for call in hooks if (error := call.ended.get("error"))]
 
     def _take_snapshot(self, snapshot: Event) -> None:
         history = self.frames[snapshot["frameId"]]

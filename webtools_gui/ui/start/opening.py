@@ -39,9 +39,13 @@ async def open_path(context: WindowContext, path: Path) -> None:
     from webtools_gui.exchange.opening import open_file
 
     opened = context.closing.enter_context(await open_file(path))
-    context.shell.banner.show_message(" ".join(opened.warnings), "warning")
+    warnings = [*opened.warnings]
     if opened.reader and opened.run_id:
-        context.show_run(await RunView.open(opened.reader, opened.run_id))
+        context.show_run(view := await RunView.open(opened.reader, opened.run_id))
+        warnings += view.run.warnings
+        if view.run.error and not len(view):  # No step is there to show it.
+            warnings.append(view.run.error)
+    context.shell.banner.show_message(" ".join(warnings), "warning")
     context.file_opened.emit(opened, path)
 
 
