@@ -10,6 +10,7 @@ from webtools_gui.browser.observe.hit_testing import hit_at
 from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.operation import FormField, Holder, Placed, Point
+from webtools_gui.model.target import Target
 from webtools_gui.model.text import quote, shorten
 
 T = TypeVar("T")
@@ -34,6 +35,7 @@ class Finder:
         self._context = context
         self._observer = context.observer
         self._has_looked = False
+        self._found: set[Target] = set()
 
     async def handle(self, named: Holder, *, exact: bool = False) -> Handle:
         """If `exact`, a target's own node, and not the listed element around it."""
@@ -48,9 +50,17 @@ class Finder:
         assert target is not None
         if target.dialog:
             raise OperationError("No dialog is open")
-        return await self.until(
-            lambda: self._context.targets().find(target, exact=exact), f"{target.describe()} to appear"
-        )
+        missing = f"{target.describe()} to appear"
+
+        async def find() -> Handle | None:
+            if not (handle := await self._context.targets().find(target, exact=exact)):
+                self.waiting_for = missing
+            return handle
+
+        # An Expect searches again at each poll, and its timeout must not blame an element that is there.
+        handle = await self.until(find, self.waiting_for if target in self._found else missing)
+        self._found.add(target)
+        return handle
 
     async def spots(self, places: Sequence[Placed]) -> list[LiveTarget]:
         handles = await self.handles(places)
