@@ -31,6 +31,8 @@ def test_the_secrets_of_an_environment_are_told_from_its_settings():
         "SECRET_KEY_BASE": "0a1b2c3d4e5f",
         "DEEPL_KEY": "7f3a9c1e5b2d48f0",
         "CARD_PIN": "4821",
+        "TOTP_SECRET": "KRUGS4ZANFZSAYJA",
+        "MFA_SEED": "krug s4za nfzs ayja",
         "MY_GH": GITHUB,
     }
     ordinary = {
@@ -48,9 +50,18 @@ def test_the_secrets_of_an_environment_are_told_from_its_settings():
         "GIT_COMMIT": "9fceb02d0ae598e95dc970b74767f19372d61af8",
     }
     others = {"DATABASE_URL": "postgres://ada:s3cr3t-db@db/shop", "WEBTOOLS_SECRET_SHOP": "a"}
+    others |= {
+        "CHAT_WEBHOOK_URL": "https://chat.test/services/T01/Zr8Tb5Yc1Md4Hs6G",
+        "ORDER_WEBHOOK_URL": "https://shop.test/hooks/orders",
+        "OTLP_HEADERS": "Authorization=Bearer q8Zr2LmX0vB7",
+        "TASK": "Sign in with the password hunter2",
+    }
     assert secrets_in(secret | ordinary | others) == secret | {
         "DATABASE_URL_PASSWORD": "s3cr3t-db",
         "SHOP": "a",
+        "CHAT_WEBHOOK_URL_TOKEN": "Zr8Tb5Yc1Md4Hs6G",
+        "OTLP_HEADERS_TOKEN": "q8Zr2LmX0vB7",
+        "TASK_PASSWORD": "hunter2",
     }
 
 
@@ -80,6 +91,10 @@ def test_secrets_are_found_in_an_address(address, found):
         (f"using {GITHUB}, {STRIPE} and {AWS_ID}.", [GITHUB, STRIPE, AWS_ID]),
         ("pay with 4242 4242 4242 4242, CVC 737", ["737", "4242 4242 4242 4242"]),
         ("the verification code is 481516", ["481516"]),
+        ("481516 is your Shop verification code", ["481516"]),
+        ("The password for ada@shop.test is hunter2. PIN of the card: 4821", ["hunter2", "4821"]),
+        ("**Password:** hunter2\n**PIN**: 4821", ["hunter2", "4821"]),
+        ("Reset the password for user: ada99x. The password for Ada is wrong", []),
         ("{'db_password': 'hunter2!', 'user': 'ada99x'}", ["hunter2!"]),
         ("Authorization: Bearer q8Zr2LmX0vB7", ["q8Zr2LmX0vB7"]),
         ("Password: required. Order 4242424242424241, EAN 4006381333931", []),

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from webtools_gui.model.placeholders import unused_name
 from webtools_gui.redaction.credentials import URL_PASSWORD
-from webtools_gui.redaction.finding import secrets_in_address
+from webtools_gui.redaction.finding import secrets_in_address, secrets_in_text
 from webtools_gui.redaction.names import Kind, as_secret_name
 from webtools_gui.redaction.shapes import is_plausible, is_random, kind_of_pair, shaped_secrets
 
@@ -27,7 +27,16 @@ def secrets_in(variables: Mapping[str, str]) -> dict[str, str]:
             continue
         logins = [(Kind.PASSWORD, each) for each in URL_PASSWORD.findall(value) if f":{each}@" in value]
         inside = [each for each in logins if "://" in value and is_plausible(*each)]
-        for kind, secret in dict.fromkeys([*inside, *secrets_in_address(value), *shaped_secrets(value)]):
+        if (
+            "WEBHOOK" in name
+            and "://" in value
+            and is_random(last := value.rpartition("/")[2].partition("?")[0])
+        ):
+            inside.append((Kind.TOKEN, last))
+        kinds: dict[str, str] = {}
+        for kind, secret in (*inside, *secrets_in_address(value), *secrets_in_text(value)):
+            kinds.setdefault(secret, kind)
+        for secret, kind in kinds.items():
             found[unused_name(f"{name}_{kind}", found)] = secret
     return named_secrets(variables) | {
         name: value for name, value in found.items() if VARIABLE_PREFIX + name not in variables

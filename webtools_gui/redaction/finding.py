@@ -23,6 +23,12 @@ _TERM = re.compile(
     + r")(?:\s+(?:is|code|number)\b){0,2}(?![\w-])",
     re.IGNORECASE,
 )
+_WHOSE = re.compile(r" (?:for|of)(?: [\w@.-]{1,60}+){1,3}?(?: is\b|(?<!user)(?<!account)(?=: ))")
+"""As in "the password for Ada is". After "for user:" comes a name."""
+_BOLD_LABEL_END = re.compile(r"\*\*(?=:)|(?<=:)\*\*(?=\s)")
+_CODE_BEFORE_ITS_TERM = re.compile(
+    rf"(?<![\w.])(\d{{4,8}}) is your (?:\w{{1,30}} )?(?:{TERMS[Kind.ONE_TIME_CODE]})\b", re.IGNORECASE
+)
 _AFTER_A_TERM = re.compile(
     r"""\s*+[:=]?\s*+ (?:"(?P<double>[^"\n]{1,200})" | “([^”\n]{1,200})” | `([^`\n]{1,200})`)
       | [\s:=]++ '([^'\n]{1,200})'
@@ -47,20 +53,24 @@ def secrets_in_prose(text: str, *, is_instruction: bool = True) -> Iterator[Foun
     An instruction's password is in quotes, comes after a colon, or has a digit or a sign. Other text may be
     a page's, such as "Password: required", so there it has to look like one.
     """
+    text = _BOLD_LABEL_END.sub("", text)
+    yield from ((Kind.ONE_TIME_CODE, each) for each in _CODE_BEFORE_ITS_TERM.findall(text))
     for term in _TERM.finditer(text):
-        kind = Kind(term.lastgroup or "")
+        kind, whose = Kind(term.lastgroup or ""), _WHOSE.match(text, term.end())
+        end = (whose or term).end()
         if kind in NUMERIC_KINDS:
-            digits = _DIGITS_AFTER_A_TERM.match(text, term.end())
+            digits = _DIGITS_AFTER_A_TERM.match(text, end)
             if digits and is_plausible(kind, digits[1]):
                 yield kind, digits[1]
-        elif (found := _AFTER_A_TERM.match(text, term.end())) and "{{" not in found[0]:
+        elif (found := _AFTER_A_TERM.match(text, end)) and "{{" not in found[0]:
             value = found[found.lastindex or 0]
             is_marked = found["sign"] or not found["bare"]
             if kind is not Kind.PASSWORD:
                 is_secret = (
                     is_plausible(kind, value) and is_random(value) and not re.search(r"[\s(\[]", value)
                 )
-            elif is_instruction and words_of(term[0]) not in ("pass", "pass is"):  # That is a verb too.
+            # "Pass" is a verb too.
+            elif is_instruction and not whose and words_of(term[0]) not in ("pass", "pass is"):
                 is_secret = bool(is_marked or re.search(r"[\d_@#$%&*+-]", value))
             else:
                 is_markup = re.search(r"[=<>()\[\]{}]", value)

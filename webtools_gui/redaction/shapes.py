@@ -18,6 +18,8 @@ _CARD = re.compile(
 )
 _ISSUED_CARD = re.compile(r"(?:4\d|5[1-5]|2[2-7]|6[025]|35)\d{14}|3[47]\d{13}|3[068]\d{12}")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
+_AUTHENTICATOR_SEED = re.compile(r"[A-Z2-7]{16,}=*|(?=.*\d)(?:[A-Za-z2-7]{4} ){3,}[A-Za-z2-7]{4}")
+"""Base32, whole or in the groups in which a site shows it."""
 _HASH_OR_FILE = re.compile(r"[\da-f-]+|.*\.[a-z][a-z\d]{1,4}")
 _CAMEL_CASE = re.compile(r"[A-Za-z][a-z]+(?:[A-Z][a-z]+)+")
 _RANDOM_PIECE = re.compile(r"(?=.*[a-z])(?=.*\d.*[A-Za-z]|.+[A-Z].*[A-Z]).{6,}|(?=.*\d)(?=.*[A-Za-z]).{20,}")
@@ -71,7 +73,8 @@ def is_plausible(kind: Kind, value: str) -> bool:
         return False
     if kind in NUMERIC_KINDS:
         digits = r"[\d -]{12,23}" if kind is Kind.CARD_NUMBER else r"\d{3,10}|\d{3}[ -]\d{3}"
-        return bool(re.fullmatch(digits, value)) or is_random(value)
+        is_seed = kind is Kind.ONE_TIME_CODE and bool(_AUTHENTICATOR_SEED.fullmatch(value))
+        return is_seed or bool(re.fullmatch(digits, value)) or is_random(value)
     if len(value.strip()) < _SHORTEST[kind] or _ADDRESS_OR_PATH.fullmatch(value):
         return False
     is_word = (
