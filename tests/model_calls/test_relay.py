@@ -303,6 +303,21 @@ async def test_errors_pass_as_they_are_and_no_key_is_kept(relay):
     )
 
 
+async def test_a_redirect_is_followed_only_within_the_providers_origin(relay):
+    async def redirect(request):
+        elsewhere = request.url.with_host("localhost").with_query(None)
+        return web.Response(status=307, headers={"Location": str(elsewhere) if request.query else "?moved=1"})
+
+    relay.answer = redirect
+    async with (
+        aiohttp.ClientSession() as client,
+        client.post(
+            f"{relay.url}/openai/chat/completions", json={"messages": []}, allow_redirects=False
+        ) as reply,
+    ):
+        assert (reply.status, reply.headers["Location"].startswith("http://localhost:")) == (307, True)
+
+
 async def test_only_the_token_opens_a_port(relay):
     gateway = relay.gateway
     for url, headers in (

@@ -23,6 +23,7 @@ _OF_ONE_HOP = {
     *("content-encoding", "accept-encoding", "proxy-authorization", "proxy-connection"),
     *("sec-websocket-key", "sec-websocket-version", "sec-websocket-extensions"),
 }
+_MOST_REDIRECTS = 10
 _Socket = web.WebSocketResponse | aiohttp.ClientWebSocketResponse
 
 
@@ -80,14 +81,7 @@ class Relay:
         response, head, pieces = web.StreamResponse(), Reply(), list[bytes]()
         ending = broken_reply(url, ReplyEnding.ABANDONED)
         try:
-            async with self._client.request(
-                request.method,
-                url,
-                headers=end_to_end(request.headers),
-                data=body or None,
-                allow_redirects=False,
-                proxy=proxy_for(url),
-            ) as answer:
+            async with await self._send(request, url, body) as answer:
                 head = Reply(answer.status, lower_cased(headers := end_to_end(answer.headers)))
                 if streams:
                     response = web.StreamResponse(status=answer.status, reason=answer.reason, headers=headers)
@@ -110,6 +104,23 @@ class Relay:
         if streams and ending.ending is ReplyEnding.DROPPED:
             await hang_up(request)
         return response
+
+    async def _send(self, request: web.Request, url: URL, body: bytes) -> aiohttp.ClientResponse:
+        """Follow a redirect within the origin. The program would leave the relay, and drop its key."""
+        for left in reversed(range(_MOST_REDIRECTS + 1)):
+            answer = await self._client.request(
+                request.method,
+                url,
+                headers=end_to_end(request.headers),
+                data=body or None,
+                allow_redirects=False,
+                proxy=proxy_for(url),
+            )
+            if not (left and (moved := _moved_within_origin(answer))):
+                break
+            answer.release()
+            url = moved
+        return answer
 
     async def _pass_socket_on(self, request: web.Request, url: URL) -> web.StreamResponse:
         calls = SocketCalls(self._recorder, url, lower_cased(request.headers.items()))
@@ -138,6 +149,15 @@ class Relay:
             finally:
                 calls.close(ReplyEnding.DROPPED if far.closed else ReplyEnding.ABANDONED)
         return near
+
+
+def _moved_within_origin(answer: aiohttp.ClientResponse) -> URL | None:
+    """Only 307 and 308 ask for the same request again."""
+    if answer.status in (307, 308):
+        with suppress(KeyError, ValueError):
+            moved = answer.url.join(URL(answer.headers["Location"]))
+            return moved if moved.origin() == answer.url.origin() else None
+    return None
 
 
 def end_to_end(headers: Mapping[str, str]) -> list[tuple[str, str]]:
