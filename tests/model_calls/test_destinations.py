@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import sys
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -11,6 +12,7 @@ from tests.support.programs import KEY, PLAYWRIGHT, SDKS, SDKS_PYTHON
 from tests.support.provider import Provider
 from webtools_gui.capture.program.environment import with_dotenv
 from webtools_gui.cli.common import opened_run
+from webtools_gui.model_calls.replaying import Replayer
 
 PYTHON = """\
     import json, os, sys, httpx, openai
@@ -145,3 +147,18 @@ def test_a_key_beside_the_script_is_known_so_that_no_stand_in_outranks_it(tmp_pa
     monkeypatch.chdir(tmp_path)
     known = with_dotenv({"OTHER": "set"}, ["python", "agents/agent.py", "a goal " * 900])
     assert known == {"OPENAI_API_KEY": "own", "OTHER": "set"}
+
+
+async def test_a_replay_loads_each_piece_of_a_history_once(programs, provider, monkeypatch):
+    source = """\
+        import json, os, urllib.request
+        messages = []
+        for turn in range(3):
+            messages.append({"role": "user", "content": "say:hi\\n" + f"line {turn}\\n" * 900})
+            asked = json.dumps({"model": "m", "messages": messages}).encode()
+            urllib.request.urlopen(os.environ["PROVIDER"] + "/chat/completions", asked).read()
+    """
+    view = (await programs.run(programs.python(source), PROVIDER=provider.url)).view
+    monkeypatch.setattr(view.reader, "load_blob", load := AsyncMock(wraps=view.reader.load_blob))
+    assert (await Replayer.of(view, None, print)).left == 3
+    assert len({each.args for each in load.call_args_list}) == load.call_count > 3
