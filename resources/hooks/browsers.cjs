@@ -33,7 +33,7 @@ ChildProcess.prototype.spawn = new Proxy(ChildProcess.prototype.spawn, {
 /** The address to use in place of a WebSocket's, if that leads to a browser. */
 function browserDetour(url, userAgent = '') {
   const name = claim();
-  if (!name && !url.includes('/devtools/browser') && !userAgent.startsWith('Puppeteer')) return null;
+  if (!name && !/\/devtools\/(browser|page)/.test(url) && !userAgent.startsWith('Puppeteer')) return null;
   return `${settings.url}/devtools?${new URLSearchParams({ to: url, ...(name ? { name } : {}) })}`;
 }
 

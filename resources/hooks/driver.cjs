@@ -9,10 +9,13 @@ const { connect, settings } = require('./gateway.cjs');
 const { onLoad } = require('./modules.cjs');
 
 const GETS_A_BROWSER = ['launch', 'launchPersistentContext', 'connectOverCDP'];
-const OWNERS = ['Frame', 'Page', 'ElementHandle', 'Dialog', 'BrowserContext', 'Browser'];
+const OWNERS = ['Frame', 'Page', 'ElementHandle', 'Dialog', 'BrowserContext', 'Browser', 'APIRequestContext'];
+const MAKES_A_CONTEXT = ['newContext', 'newContextForReuse', 'launchPersistentContext'];
+const SETTINGS = ['baseURL', 'viewport', 'isMobile', 'hasTouch', 'deviceScaleFactor', 'userAgent', 'locale', 'timezoneId', 'colorScheme', 'geolocation', 'offline'];
+const UNSENT = ['buffer', 'arg', 'cookies', 'postData', 'jsonData', 'formData', 'multipartData', 'html', 'content'];
 const FIRST_OWN_ID = 2_000_000_000;
 
-/** Questions to the gateway. Once it has gone, the program may not act unseen, and is about to be ended. */
+/** Questions to the gateway. Once it has gone, the program is about to be ended. */
 class Gateway {
   #socket = connect({ role: 'driver' }).setEncoding('utf8').unref();
   #waiting = new Map();
@@ -32,10 +35,15 @@ class Gateway {
     });
   }
 
+  tell(message) {
+    const plain = (key, value) => (UNSENT.includes(key) ? undefined : typeof value === 'string' ? Buffer.from(value).toString() : value);
+    this.#socket.write(`${JSON.stringify(message, plain)}\0`);
+  }
+
   ask(question) {
     const id = ++this.#count;
-    const plain = (key, value) => (key === 'buffer' || key === 'arg' ? undefined : typeof value === 'string' ? Buffer.from(value).toString() : value);
-    this.#socket.ref().write(`${JSON.stringify({ id, ...question }, plain)}\0`);
+    this.#socket.ref();
+    this.tell({ id, ...question });
     return new Promise((resolve) => this.#waiting.set(id, resolve));
   }
 }
@@ -60,7 +68,7 @@ class Tap {
     const object = this.#objects.get(guid);
     if (method === '__create__') {
       const { url, page, mainFrame } = params.initializer ?? {};
-      this.#objects.set(params.guid, { type: params.type, parent: page?.guid ?? guid, url, mainFrame: mainFrame?.guid });
+      this.#objects.set(params.guid, { guid: params.guid, type: params.type, parent: page?.guid ?? guid, url, mainFrame: mainFrame?.guid });
     } else if (method === '__adopt__' && this.#objects.has(params.guid)) this.#objects.get(params.guid).parent = guid;
     else if (method === '__dispose__' || (method === 'close' && object?.type === 'Page')) this.#forget(guid);
     else if (method === 'navigated' && object && !params.error) object.url = params.url;
@@ -81,9 +89,11 @@ class Tap {
       this.#launches = this.#launches.then(() => this.#launch(message));
     } else if (!OWNERS.includes(this.#objects.get(guid)?.type) || !this.#above(guid, ({ browser }) => browser)) {
       this.toDriver(message, bytes);
-    } else if (settings.methods.includes(method) && (method !== 'evaluateExpression' || new RegExp(settings.may_act).test(params.expression))) {
+    } else if (MAKES_A_CONTEXT.includes(method)) {
+      this.#send(message).then((reply) => (this.#noteSettings(message, reply), this.toClient(reply)));
+    } else if (settings.methods.includes(method)) {
       this.#act(message);
-    } else if (params?.selector) {
+    } else if (params?.selector || method === 'expect') {
       this.#read(message, bytes);
     } else this.toDriver(message, bytes);
   }
@@ -102,52 +112,60 @@ class Tap {
     for (const made of playwright.gotOne ? Object.values(reply.result ?? {}) : []) {
       Object.assign(this.#objects.get(made?.guid) ?? {}, { browser: name });
     }
+    if (MAKES_A_CONTEXT.includes(message.method)) this.#noteSettings(message, reply);
     this.toClient(reply);
+  }
+
+  #noteSettings({ params }, reply) {
+    const options = { viewport: params.noDefaultViewport ? null : { width: 1280, height: 720 } };
+    for (const name of SETTINGS) if (params[name] !== undefined) options[name] = params[name];
+    options.storageState = Boolean(params.storageState?.cookies?.length || params.storageState?.origins?.length);
+    Object.assign(this.#objects.get(reply.result?.context?.guid) ?? {}, { options });
   }
 
   async #act(message) {
     const call = await this.#describe(message);
-    const { ruling, step, waited, url, message: why } = await this.#ask({ call });
-    if (ruling === 'skip') return this.toClient({ id: message.id, result: message.method === 'selectOption' ? { values: [] } : {} });
-    if (ruling === 'fail') return this.toClient({ id: message.id, error: { error: { name: 'Error', message: why, stack: why } } });
-    // We have waited for the element in the call's place, so the call has that much less time.
-    const left = call.timeout && Math.max(1, Math.round(call.timeout - waited * 1000));
-    const timed = (part) => (left && part?.timeout ? { ...part, timeout: left } : part);
-    const reply = await this.#send({ ...message, params: timed(url ? { ...message.params, url } : message.params), metadata: timed(message.metadata) });
-    const error = reply.error?.error;
-    for (const key of error && left ? ['message', 'stack'] : []) error[key] = error[key]?.replace(`Timeout ${left}ms`, `Timeout ${call.timeout}ms`);
-    await this.#ask({ call, step, error: error?.message ?? null, log: reply.log ?? [] });
+    const { decision, url, message: why } = await this.#ask({ call });
+    if (decision === 'skip') return this.toClient({ id: message.id, result: message.method === 'selectOption' ? { values: [] } : {} });
+    if (decision === 'fail') return this.toClient({ id: message.id, error: { error: { name: 'Error', message: why, stack: why } } });
+    const reply = await this.#send(url ? { ...message, params: { ...message.params, url } } : message);
+    this.#gateway.tell({ call, error: reply.error?.error?.message ?? null, log: reply.log ?? [] });
     this.toClient(reply);
   }
 
-  /** A read is a step only if it fails. */
+  /** An assertion is a step, and any other read only if it fails. */
   #read(message, bytes) {
+    const began = Date.now();
     this.#onReply.set(message.id, async (reply, replyBytes) => {
       const isUnmet = message.method === 'expect' && reply.result?.matches === Boolean(message.params.isNot);
-      if (reply.error || isUnmet) {
-        const error = reply.error?.error?.message ?? reply.result?.errorMessage ?? 'Expect failed';
-        await this.#ask({ call: await this.#describe(message), step: null, error, log: reply.log ?? reply.result?.log ?? [] });
+      if (reply.error || message.method === 'expect') {
+        const error = reply.error?.error?.message ?? (isUnmet ? (reply.result.errorMessage ?? 'Expect failed') : null);
+        const call = { ...(await this.#describe(message)), seconds: (Date.now() - began) / 1000 };
+        await this.#ask({ call, error, log: reply.log ?? reply.result?.log ?? [] });
       }
       this.toClient(reply, replyBytes);
     });
     this.toDriver(message, bytes);
   }
 
-  async #describe({ guid, method, params = {}, metadata }) {
-    const [page, frame] = ['Page', 'Frame'].map((wanted) => this.#above(guid, ({ type }) => type === wanted));
+  async #describe({ id, guid, method, params = {}, metadata }) {
+    const idOf = (object) => object?.guid ?? '';
+    const [page, frame, context] = ['Page', 'Frame', 'BrowserContext'].map((wanted) => this.#above(guid, ({ type }) => type === wanted));
     const browserOf = (object) => this.#above(object.parent, ({ browser }) => browser)?.browser;
     const urlOf = (object) => this.#objects.get(object.mainFrame)?.url ?? '';
     const twins = [...this.#objects.values()].filter((other) => page && other.type === 'Page' && browserOf(other) === browserOf(page) && urlOf(other) === urlOf(page));
     const { type } = this.#objects.get(guid) ?? {};
     return {
-      type, method, params,
+      id, type, method, params,
+      page: idOf(page),
+      context: idOf(context),
+      options: context?.options ?? {},
       location: metadata?.location ?? {},
-      timeout: params.timeout ?? metadata?.timeout ?? null,
       browser: this.#above(guid, ({ browser }) => browser)?.browser ?? '',
       tab_url: page ? urlOf(page) : '',
       newer_twins: Math.max(0, twins.length - 1 - twins.indexOf(page)),
       frame_url: frame && frame !== this.#objects.get(page?.mainFrame) ? frame.url : null,
-      selector: params.selector ?? params.source ?? (type === 'ElementHandle' ? await this.#selectorOf(guid) : ''),
+      selector: params.selector ?? (method === 'dragAndDrop' ? params.source : null) ?? (type === 'ElementHandle' ? await this.#selectorOf(guid) : ''),
     };
   }
 

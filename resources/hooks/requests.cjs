@@ -29,4 +29,9 @@ function patchRequest(patch) {
   }
 }
 
+// Node's own `get` calls the unpatched `request`.
+for (const module of /** @type {any[]} */ ([http, https])) {
+  module.get = (...args) => module.request(...args).end();
+}
+
 module.exports = { patchRequest, plainRequest };

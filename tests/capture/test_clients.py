@@ -4,12 +4,13 @@ import asyncio
 import json
 import os
 import re
+import shutil
 import sys
 
 import pytest
 
 import webtools_gui as w
-from tests.support.programs import KEY, OTHER_PYTHON, PLAYWRIGHT
+from tests.support.programs import KEY, OTHER_AGENTS, OTHER_PYTHON, PLAYWRIGHT
 from webtools_gui.exchange.exporters import export
 from webtools_gui.exchange.sequences import load_sequence
 from webtools_gui.sequencer.replay import Replay
@@ -139,6 +140,88 @@ async def test_listening_serves_a_program_that_we_do_not_start(programs, site):
     assert await (await asyncio.create_subprocess_exec(*command, cwd=programs.folder)).wait() == 0
     listening.terminate()
     await check_order(await programs.ended(listening), site)
+
+
+async def test_selenium(programs, site, browser_path):
+    source = f"""\
+        import os
+        from selenium import webdriver
+        from selenium.webdriver.support.ui import Select
+
+        options = webdriver.ChromeOptions()
+        options.binary_location = {browser_path!r}
+        for flag in ("--headless", "--no-sandbox", "--disable-background-networking"):
+            options.add_argument(flag)
+        driver = webdriver.Chrome(options, webdriver.ChromeService({shutil.which("chromedriver")!r}))
+        driver.get(os.environ["URL"])
+        driver.find_element("id", "name").clear()
+        driver.find_element("id", "name").send_keys("Ada")
+        driver.find_element("id", "password").send_keys("{PASSWORD}")
+        Select(driver.find_element("id", "tree")).select_by_visible_text("Elm")
+        webdriver.ActionChains(driver).click(driver.find_element("id", "send")).perform()
+        driver.implicitly_wait(30)
+        driver.find_element("link text", "Again")
+        driver.quit()
+    """
+    command = [OTHER_AGENTS / "python" / "bin" / "python", programs.write("agent.py", source)]
+    await check_order(await programs.run(command, SE_OFFLINE="true", SE_AVOID_STATS="true"), site)
+
+
+async def test_an_mcp_server_that_the_agent_starts(programs, site):
+    server = [
+        str(OTHER_AGENTS / "node_modules" / "@playwright" / "mcp" / "cli.js"),
+        "--headless",
+        "--isolated",
+    ]
+    source = f"""\
+        import asyncio, os, re
+        from mcp import ClientSession, StdioServerParameters, stdio_client
+
+        async def main():
+            server = StdioServerParameters(command="node", args=[*{server}, "--no-sandbox", "--executable-path", os.environ["BROWSER"]])
+            async with stdio_client(server) as streams, ClientSession(*streams) as session:
+                await session.initialize()
+                await session.call_tool("browser_navigate", {{"url": os.environ["URL"]}})
+                page = (await session.call_tool("browser_snapshot", {{}})).content[0].text
+                at = lambda name: {{"target": re.search(rf'"{{name}}".*?ref=(\\w+)', page)[1]}}
+                await session.call_tool("browser_type", at("Name") | {{"text": "Ada"}})
+                await session.call_tool("browser_type", at("Password") | {{"text": "{PASSWORD}"}})
+                await session.call_tool("browser_select_option", at("Tree") | {{"values": ["Elm"]}})
+                await session.call_tool("browser_click", at("Place order"))
+                await session.call_tool("browser_close", {{}})
+
+        asyncio.run(main())
+    """
+    await check_order(await programs.run(programs.python(source)), site)
+
+
+async def test_a_client_on_a_pages_own_socket(programs, site, cdp_url):
+    source = f"""\
+        import {{ createRequire }} from 'node:module';
+        const CDP = createRequire({str(OTHER_AGENTS / "package.json")!r})('chrome-remote-interface');
+        const at = {{ host: '127.0.0.1', port: {cdp_url.rpartition(":")[2].partition("/")[0]} }};
+        const target = await CDP.New(at);
+        const client = await CDP({{ ...at, target }});
+        await client.Page.enable();
+        await Promise.all([client.Page.loadEventFired(), client.Page.navigate({{ url: process.env.URL }})]);
+        await client.Runtime.evaluate({{ expression: 'document.querySelector("#name").focus()' }});
+        await client.Input.insertText({{ text: 'Ada' }});
+        await client.close();
+    """
+    ended = await programs.run(programs.node(source))
+    assert (ended.status, (await ended.steps())[1:]) == (0, ORDERING[:1])
+
+
+async def test_a_run_says_so_if_its_browser_could_not_be_followed(programs):
+    script = '"$BROWSER" --headless --no-sandbox --remote-debugging-port=0 about:blank & read -r _; kill $!'
+    process = await programs.start(["sh", "-c", script], "--no-window", stdin=asyncio.subprocess.PIPE)
+    while b"DevTools listening" not in await process.stderr.readline():
+        pass
+    await asyncio.wait(
+        [asyncio.ensure_future(process.wait())], timeout=1.5
+    )  # Processes are looked at twice a second.
+    (warning,) = (await programs.ended(process, given=b"\n")).view.run.warnings
+    assert warning.startswith("A browser ran, but WebTools saw no action in it")
 
 
 async def test_stagehand(programs, site, browser_path):
@@ -309,7 +392,7 @@ async def test_a_programs_own_login_is_masked_and_goes_into_its_export(programs,
     stored = await ended.stored_text()
     assert "In as admin" in stored and not re.search(f"{PASSWORD}|t0k3n", stored)
     script = export(await load_sequence(ended.view.reader, ended.view.run.id), "playwright-python").text
-    assert re.search(rf'add_access\(\s*page,\s*"{site.url}",\s*login=f"ines:', script)
+    assert re.search(rf'let_in\(\s*page,\s*"{site.url}",\s*login=f"ines:', script)
     assert re.findall(r'setting\(\s*"WEBTOOLS_SECRET_HTTP[\d_]+(\w+)', script) == ["X_TOKEN", "PASSWORD"]
     assert '"x-access-level": "admin"' in script.lower() and "referer" not in script.lower()
 

@@ -12,6 +12,7 @@ import pytest
 import webtools_gui as w
 from tests.support.outside import until
 from tests.support.programs import DEBUG, PLAYWRIGHT
+from webtools_gui.stores.urls import default_store_url, open_store
 
 TRICKY = """<button id=buy-now>Buy now</button> <button>Remove</button> <button>Remove</button>
 <p style="position: relative"><button>Pay</button><span class=veil style="position: absolute; inset: -9px"></span></p>
@@ -79,7 +80,7 @@ async def test_late_elements_dialogs_and_tabs(programs, site):
     clicks = [f'Click "{name}"' for name in ("More", "Late", "Ask", "OK", "Away")]
     assert (ended.status, (await ended.steps())[1:]) == (0, [*clicks, 'SwitchTab "Test"', 'Hover "true"'])
     steps = await ended.view.steps()
-    assert steps[2].decision.operation.element_index and not steps[2].decision.operation.target.imported
+    assert (steps[2].outcome.ok, steps[2].decision.operation.target.locators[0].words) == (True, "Late")
     assert ["Dialog" in steps[3].outcome.effects, "OpenedTab" in steps[5].outcome.effects] == [True, True]
 
 
@@ -142,6 +143,11 @@ async def test_whatever_dies_nothing_is_left_and_the_steps_are_kept(programs, vi
         programs.python(PLAYWRIGHT, "page.fill('#name', 'Ada')\n", WAITS), "--no-window"
     )
     family = await family_of(process)
+    if victim == "us":  # The program does not wait for the store.
+        store = await open_store(default_store_url())
+        while len(await store.load_steps("run1")) < 2:
+            await asyncio.wait([asyncio.ensure_future(process.wait())], timeout=0.05)
+        await store.close()
     if victim == "the program":
         next(each for each in family if "agent.py" in each.cmdline()).kill()
     else:

@@ -8,7 +8,7 @@ import pytest
 import webtools_gui as w
 from tests.capture.test_failing import WAITS, all_gone, family_of
 from tests.support.outside import until, window_process
-from tests.support.programs import PLAYWRIGHT
+from tests.support.programs import PLAYWRIGHT, SDKS_PYTHON
 from tests.support.scripted import operation, statuses
 from webtools_gui.agent.events import Status
 
@@ -93,21 +93,23 @@ ASKS = """\
             print("again", flush=True)
         print((await asyncio.wait_for(ask(), 3)).choices[0].message.content)
 
-    asyncio.run(main())
+    (__import__("uvloop") if sys.argv[1] == "uvloop" else asyncio).run(main())
 """
 
 
-@pytest.mark.parametrize("how", ["waits", "retries"])
+@pytest.mark.parametrize("how", ["waits", "retries", "uvloop"])
 async def test_a_reply_is_held_edited_and_bought_once(programs, model, held, bench, how):
     model.script.append("The oak")
     bench.breakpoints.put(w.Breakpoint(on="reply", value="oak"))
-    process = await programs.start([*programs.python(ASKS), how], stdin=asyncio.subprocess.PIPE)
+    process = await programs.start(
+        [SDKS_PYTHON, programs.write("agent.py", ASKS), how], stdin=asyncio.subprocess.PIPE
+    )
     own = await held()
     assert own.held_reply.answer == "The oak"
     if how == "retries":
         process.stdin.write(b"\n")
         assert await process.stdout.readline() == b"again\n"
-    await outlast(3.5 if how == "waits" else 0.5)
+    await outlast(0.5 if how == "retries" else 3.5)
     await own.edit_reply("The elm")
     await own.run()
     ended = await programs.ended(process, await bench.store())
@@ -166,8 +168,8 @@ async def test_a_pop_up_that_the_person_left_open_does_not_get_the_programs_step
     await own.perform(operation("Click", own.snapshot, "Help"))
     if moment != "held":
         process.stdin.write(b"\n")
-        follower, holding = link_server.connections[-1].agent_session.follower, None
-        while not (holding := await follower.next_holding(holding)).is_held:
+        follower, holding = link_server.connections[-1].agent_session.program_recorder, None
+        while not (holding := await follower.next_hold_state(holding)).is_held:
             pass
     await own.perform(w.BrowserOperation(type="WaitFor", value="#send"))
     await own.run()

@@ -15,6 +15,7 @@ from webtools_gui.stores.urls import default_store_url, open_store
 AGENTS = Path(__file__).parents[2] / ".tools" / "agents"
 OTHER_PYTHON = str(AGENTS / "python" / "bin" / "python")
 """It has browser-use, and the Playwright of a year before ours."""
+OTHER_AGENTS = AGENTS.with_name("other-agents")
 SDKS = AGENTS.with_name("model-sdks")
 SDKS_PYTHON = str(SDKS / "python" / "bin" / "python")
 DEBUG = [sys.executable, "-m", "webtools_gui.cli", "debug"]

@@ -299,6 +299,25 @@ class Engine:
             each.enabled and each.on is BreakOn.REPLY for each in self.breakpoints
         )
 
+    @property
+    def may_hold(self) -> bool:
+        return (
+            self._is_pause_due
+            or self._retry is not None
+            or any(each.enabled and each.on is not BreakOn.REPLY for each in self.breakpoints)
+        )
+
+    def would_hold(self, decision: Decision, page: Snapshot) -> bool:
+        """The pause point for a step that goes through `take` only if it is held."""
+        run = self.journal.run
+        moment = BreakContext(
+            self.next_number, decision, page, self._last_outcome, run.usage, subject=subject_of(run)
+        )
+        if self._is_pause_due or self._retry or self.breakpoints.hit(moment, seen := set(self._held)):
+            return True
+        self._held = seen
+        return False
+
     def holds_reply(self, answer: str) -> bool:
         """The pause point for what a model has said to another program, which has yet to act on it."""
         moment = BreakContext(self.next_number, Stop(), Snapshot(), reply=answer)

@@ -3,6 +3,8 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
 
 from webtools_gui.agent.events import Listener, Noticed, PageObserved, Status, StatusChanged, StepSaved
 from webtools_gui.agent.executors import Executor, by_session
@@ -10,6 +12,7 @@ from webtools_gui.agent.pending import PendingDecision
 from webtools_gui.brains.locating import LOCATE_TIMEOUT_MS, locate
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.matching.pages import signature_of
+from webtools_gui.model.activity import Activity
 from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.decision import Act, Decision, Extract
 from webtools_gui.model.doings import can_run_twice, operation_of
@@ -17,10 +20,11 @@ from webtools_gui.model.errors import Failure, FailureKind, RunError
 from webtools_gui.model.model_call import ModelCall, Usage
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.program import ProgramCall
-from webtools_gui.model.run import Outcome, PageRef, Source, Step, StepStatus
+from webtools_gui.model.run import Outcome, PageRef, Source, Step, StepStatus, now
 from webtools_gui.model.snapshot import Effect, Snapshot
 from webtools_gui.records.extraction import run_extract
 from webtools_gui.records.output import Output
+from webtools_gui.redaction.masker import Masker
 from webtools_gui.runs.journal import Journal
 from webtools_gui.runs.loops import notice_loop
 from webtools_gui.runs.prompt_images import PromptImages
@@ -36,6 +40,21 @@ _NO_TARGET = (
     "The page did not answer in time when its element was to be described, so this step has only an index. "
     "A replay uses that index, and an export needs a target for it."
 )
+
+
+class FinishedStep(NamedTuple):
+    """A step that another program has taken, with all that was read around it."""
+
+    decision: Decision
+    before: Snapshot
+    after: Snapshot
+    outcome: Outcome
+    activity: Activity
+    call: ProgramCall
+    masker: Masker | None = None
+    """What its pages were masked by, at the least."""
+    was_typed: bool = False
+    started_at: datetime | None = None
 
 
 class Stepper:
@@ -129,6 +148,48 @@ class Stepper:
             program=pending.program and blobs.add_value(secrets.mask_value(pending.program)),
         )
         await self._write(step, blobs, masked)
+
+    async def record(self, done: FinishedStep, calls: Sequence[ModelCall], *, replaces_last: bool) -> None:
+        """Store a step that is over, in one write. The last may be replaced, as it lasts until the next."""
+        secrets, blobs, steps = self.session.secrets, Blobs(), self._journal.steps
+        masked, masker = await self._mask_anew(), self._masker
+        before, after = done.before, done.after
+        if masker and masker is not done.masker:
+            before, after = await asyncio.to_thread(
+                lambda: [mask_page(each, masker) for each in (before, after)]
+            )
+        self._images.note_page(before)
+        if replaces_last:
+            step = steps[-1]
+        else:
+            calls = await asyncio.to_thread(self._images.masked, calls, are_painted=False) if calls else ()
+            digests = await asyncio.to_thread(
+                lambda: [blobs.add_value(masker.mask_value(each)) for each in calls]
+            )
+            step = Step(
+                number=len(steps) + 1,
+                source=Source.OUTSIDE,
+                decision=done.decision,
+                started_at=done.started_at or now(),
+                before=await self._pack(before, blobs),
+                usage=sum((call.usage for call in calls), Usage()),
+                calls=tuple(digests),
+                pieces=blobs.keep_pieces(steps),
+            )
+        activity = secrets.mask_value(done.activity)
+        changes = {
+            "decision": secrets.mask_value(done.decision),
+            "after": await self._pack(after, blobs),
+            "outcome": secrets.mask_value(done.outcome),
+            "activity": blobs.add_value(activity) if activity.console or activity.requests else None,
+            "program": blobs.add_value(secrets.mask_value(done.call)),
+        }
+        step = step.model_copy(update=changes)
+        await (self._journal.replace if replaces_last else self._journal.write)(step, blobs)
+        self.show(after)
+        self._images.note_typing(before, step.decision)
+        masked += await self._mask_anew()
+        self._emit(StepSaved(self._journal.run, self._journal.steps[-1], masked))
 
     async def revise(self, decision: Decision | None = None, program: ProgramCall | None = None) -> None:
         """Add to the last step what is learnt only after it began, such as the rest of a typed word."""
@@ -249,7 +310,7 @@ class Stepper:
 
         A step's `before` is mostly the last one's `after`, which is not worked out again.
         """
-        if self._packed is None or self._packed[0] is not snapshot:
+        if self._packed is None or self._packed[0] != snapshot:
             self._packed = snapshot, await asyncio.to_thread(blobs.add_page, snapshot)
         return self._packed[1]
 

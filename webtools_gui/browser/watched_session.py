@@ -1,16 +1,18 @@
 """A session that watches while another program acts. The page's half is js/watched.js."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Locator as PlaywrightLocator
 
 from webtools_gui.browser.act import running
-from webtools_gui.browser.failures import OperationError
+from webtools_gui.browser.act.preparing import typed_secret, with_placeholders
+from webtools_gui.browser.failures import OperationError, failure_of
 from webtools_gui.browser.observe import settling
 from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.hit_testing import focus_in, hit_at
@@ -18,7 +20,9 @@ from webtools_gui.browser.observe.reading import Document, Handle
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.observe.targets import frames_around
 from webtools_gui.browser.session import BrowserSession
-from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.activity import Activity
+from webtools_gui.model.errors import Failure, FailureKind
+from webtools_gui.model.operation import BrowserOperation, OperationType, Point
 from webtools_gui.model.program import ActionTarget
 from webtools_gui.model.snapshot import Snapshot, Tab
 from webtools_gui.model.target import Fingerprint, Target
@@ -28,52 +32,79 @@ from webtools_gui.waiting import first_of
 _LAG_SECONDS = 1.0
 """How long news of a tab or a dialog may take to reach us after it has reached the program."""
 _LOAD_SECONDS = 2.0
+_READ_SECONDS = 10
+_PICTURE_SECONDS = 1.0
+"""A program that is in a hurry waits for a screenshot of one document no more often than this."""
+_EARLIER_PICTURE = "The screenshot is from a moment earlier, as the program went on before another was taken"
+_HUNG = Failure(
+    f"The page did not answer within {_READ_SECONDS} s, so it is shown as it was", FailureKind.TIMEOUT
+)
 _MOST_MATCHES = 5
-_LOOK = BrowserOperation(type=OperationType.SNAPSHOT, timeout_ms=10_000)
 _TROUBLE = (OperationError, PlaywrightError, TimeoutError)
 
 
 @dataclass(frozen=True)
 class LocatedNode:
-    """A node of the latest snapshot. One that is not listed has a target in place of an index."""
+    """A node of the latest snapshot. One that is not listed has no index."""
 
     handle: Handle
     index: int | None
-    target: Target | None
-    offset: tuple[float, float] | None = None
+    is_secret: bool
+    is_only_match: bool = False
+    offset: Point | None = None
+
+
+class _Picture(NamedTuple):
+    page: Snapshot
+    document: object
+    taken_at: float
 
 
 class WatchedSession(BrowserSession):
     """Its browser comes from `BrowserSessionFactory.watch`. It acts only if it is asked to `execute`."""
 
-    async def tab_of(self, aim: ActionTarget) -> LiveTab | None:
-        """The tab that the aim names now. It stays that tab, wherever the person then takes it."""
+    picture_notices: tuple[str, ...] = ()
+    """What the latest snapshot has to say of its screenshot."""
+    _picture: _Picture | None = None
+    _last_read: running.StartState | None = None
+
+    async def tab_of(self, target: ActionTarget, *, has_dialog: bool = False) -> LiveTab | None:
+        """Return the tab that the target names now. It stays that tab, wherever the user then takes it."""
         context = await self._open()
         tabs = context.tabs
+        if not (target.tab_id or target.tab_url):  # The call is to a context.
+            return tabs.active
 
         def wanted() -> LiveTab | None:
-            alike = [tab for tab in tabs.open if aim.tab_id == tab.frame_id or aim.tab_url == tab.page.url]
-            return alike[-1 - aim.newer_twins] if aim.newer_twins < len(alike) else None
+            alike = [
+                tab for tab in tabs.open if target.tab_id == tab.frame_id or target.tab_url == tab.page.url
+            ]
+            return alike[-1 - target.newer_twins] if target.newer_twins < len(alike) else None
 
         found = None
         with suppress(TimeoutError):
             async with asyncio.timeout(_LAG_SECONDS):
                 await context.events.until(wanted)
                 found = wanted()
-                await context.events.until(lambda: not (aim.dialog and found) or found.dialog)
+                await context.events.until(lambda: not (has_dialog and found) or found.dialog)
         return found
+
+    @property
+    def active_tab(self) -> LiveTab | None:
+        return self._context.tabs.active if self._context and self._is_usable else None
+
+    @property
+    def is_read(self) -> bool:
+        """Whether the latest snapshot is of the active tab."""
+        return self._last_read is not None and self._last_read.tab is self.active_tab
 
     def is_away_from(self, tab: LiveTab | None) -> bool:
         """Whether `tab` is open, and another is the active one."""
         return bool(self._context and tab in self._context.tabs.open and tab is not self._context.tabs.active)
 
-    def turn_to(self, tab: LiveTab | None) -> bool:
-        """Make `tab` the active one. True if another tab with a page in it was."""
-        if not (self._context and tab and self.is_away_from(tab)):
-            return False
-        earlier = self._context.tabs.require_active()
-        self._context.tabs.activate(tab)
-        return earlier.page.url != "about:blank"
+    def turn_to(self, tab: LiveTab | None) -> None:
+        if self._context and tab and self.is_away_from(tab):
+            self._context.tabs.activate(tab)
 
     async def has_browser(self) -> bool:
         await self._browser.check_connection()
@@ -87,108 +118,164 @@ class WatchedSession(BrowserSession):
     def dialog_type(self) -> str | None:
         return self._context.tabs.dialog.type if self._context and self._context.tabs.dialog else None
 
-    async def wait_for(self, aim: ActionTarget, seconds: float) -> None:
-        """Until the aim's selector matches something that shows, or several things."""
-        with suppress(*_TROUBLE):
-            locator = _locator_of(await self._open(), aim)
-            async with asyncio.timeout(seconds):
-                if not await locator.first.is_visible() and await locator.count() < 2:
-                    await locator.first.wait_for(state="visible", timeout=seconds * 1000)
+    def mark(self) -> running.StartState | None:
+        """Return the moment of the latest reading, for a later `read`."""
+        return self._last_read
 
-    async def sight(self, aim: ActionTarget, *, strict: bool = False) -> LocatedNode | None:
-        """What is aimed at, in the latest snapshot. If `strict`, a selector must match nothing else."""
+    async def read(self, since: running.StartState | None = None, *, is_hurried: bool = False) -> Snapshot:
+        """Read the page as it is, with what has happened `since` a mark, or since the last reading."""
+        context = await self._open()
+        with suppress(*_TROUBLE):
+            await asyncio.wait_for(context.until_dialog(_arrival(context)), _LOAD_SECONDS)
+        async with self._lock:
+            if not self._is_usable:
+                return self._failed(self._why_unusable)
+            start, failure = since or self._last_read or running.capture_start_state(context), None
+            context.observer.takes_screenshots = False
+            try:
+                async with asyncio.timeout(_READ_SECONDS):
+                    await context.look()
+                    notices = await self._add_picture(context, is_hurried)
+            except _TROUBLE as error:
+                is_hung = isinstance(error, TimeoutError)
+                failure, notices = _HUNG if is_hung else failure_of(error), []  # type: ignore[arg-type]
+            finally:
+                context.observer.takes_screenshots = self.options.include_screenshot
+            self._last_read = running.capture_start_state(context)
+            self.snapshot = running.page_since(context, start, failure)
+            self.picture_notices = tuple(notices)
+            return self.snapshot
+
+    async def settle(self, hurry: asyncio.Event) -> None:
+        """Wait until the page has answered the program's action, unless we must `hurry`."""
+        if not hurry.is_set():
+            await first_of(_answer(await self._open()), hurry.wait())
+
+    def take_activity(self) -> Activity:
+        return self._context.activity.take(follows_open=True) if self._context else Activity()
+
+    def keep_activity(self, activity: Activity) -> None:
+        if self._context:
+            self._context.activity.put_back(activity)
+
+    async def locate(self, target: ActionTarget) -> LocatedNode | None:
+        """Return what a selector matches now. A strict one must match nothing else."""
 
         async def find(context: WatchedContext) -> LocatedNode | None:
-            handle, offset, documents = None, None, context.observer.documents
-            if aim.selector:
-                count = await (locator := _locator_of(context, aim)).count()
-                handle = (
-                    await context.targets().handle_of(locator)
-                    if count == 1 or (count and not strict)
-                    else None
-                )
-            elif aim.point and (hit := await hit_at(documents, aim.point)):
-                handle, offset = hit
-            elif aim.is_at_focus and (focus := await focus_in(documents)):
-                handle = focus.handle
-            if handle is None:
+            handle, count = await context.targets().first_match(_locator_of(context, target))
+            if handle is None or (count > 1 and target.is_strict):
                 return None
-            index = context.observer.index_of(handle)
-            is_named = index or aim.point  # A point gets its target when it is prepared.
-            return LocatedNode(
-                handle, index, None if is_named else await context.targets().target_of(handle), offset
-            )
+            return await self._located(context, handle, is_only_match=count == 1)
 
         return await self._query(find, None)
 
-    async def matched_by(self, aim: ActionTarget) -> tuple[int, ...]:
-        """The first few listed elements that the aim's selector matches."""
+    async def locate_point(self, point: Point) -> LocatedNode | None:
+        async def find(context: WatchedContext) -> LocatedNode | None:
+            hit = await hit_at(context.observer.documents, point)
+            return await self._located(context, hit.handle, offset=hit.offset) if hit else None
+
+        return await self._query(find, None)
+
+    async def locate_focus(self) -> LocatedNode | None:
+        async def find(context: WatchedContext) -> LocatedNode | None:
+            focus = await focus_in(context.observer.documents)
+            return await self._located(context, focus.handle) if focus else None
+
+        return await self._query(find, None)
+
+    async def count_matches(self, target: ActionTarget) -> int:
+        with suppress(*_TROUBLE):
+            return await _locator_of(await self._open(), target).count()
+        return 0
+
+    async def fingerprint_of(self, node: LocatedNode) -> Fingerprint | None:
+        return await self._query(lambda context: context.targets().fingerprint_of(node.handle), None)
+
+    async def target_of(self, node: LocatedNode) -> Target | None:
+        return await self._query(lambda context: context.targets().target_of(node.handle), None)
+
+    async def matched_by(self, target: ActionTarget) -> tuple[int, ...]:
+        """Return the first few listed elements that the target's selector matches."""
 
         async def find(context: WatchedContext) -> tuple[int, ...]:
-            matches = (await _locator_of(context, aim).all())[:_MOST_MATCHES]
-            handles = [await context.targets().handle_of(each) for each in matches]
+            matches = (await _locator_of(context, target).all())[:_MOST_MATCHES]
+            handles = [(await context.targets().first_match(each))[0] for each in matches]
             return tuple(filter(None, (context.observer.index_of(each) for each in handles if each)))
 
         return await self._query(find, ())
 
-    async def learn_if_secret(self, node: LocatedNode, typed: str) -> None:
-        """For a field that is not listed, such as a hidden one, so that no snapshot says what it is."""
-        if await self._query(lambda _: node.handle.call("isSecret"), False):
-            self.secrets.placeholder_for(typed)
+    async def value_of(self, node: LocatedNode) -> str | None:
+        """Return what a field holds now, unmasked, or None if it is gone."""
+        held = await self._query(lambda _: node.handle.call("heldValue"), None)
+        return str(held["text"]) if held else None
 
-    async def value_of(self, sighted: LocatedNode) -> str | None:
-        """What a field holds now, with a placeholder for a secret. None if it is gone."""
-        held = await self._query(lambda _: sighted.handle.call("heldValue"), None)
-        if not held:
-            return None
-        text: str = held["text"]
-        if held["secret"]:
-            return self.secrets.placeholder_for(
-                text, kind_of_typed(self.snapshot.element(sighted.index), text)
-            )
-        self.secrets.learn_typed(text)
-        return text
+    def masked(self, operation: BrowserOperation) -> BrowserOperation:
+        """Like `prepare`, for an operation that has its targets."""
+        return with_placeholders(self._context, self.secrets, operation, was_sought=True)
 
-    async def observe_after(self, doing: Callable[[], Awaitable[None]], hurry: asyncio.Event) -> Snapshot:
-        """The page after the program's `doing`: once it has answered that, or sooner if we must `hurry`."""
-        context = await self._open()
-        start_state = running.capture_start_state(context)
-        if tab := context.tabs.active:
-            tab.loading.clear()
-        await doing()
-        await first_of(_answer(context), hurry.wait())
-        with suppress(*_TROUBLE):
-            await asyncio.wait_for(context.until_dialog(_arrival(context)), _LOAD_SECONDS)
-        async with self._lock:
-            if self._is_usable:
-                self.snapshot = await running.run_operation(context, _LOOK, since=start_state)
-            return self.snapshot
+    def masked_typing(
+        self, typing: BrowserOperation, before: Snapshot, *, is_secret: bool
+    ) -> BrowserOperation:
+        """The same once the keys are typed, when the latest snapshot may be a later one."""
+        if not is_secret:
+            self.secrets.learn_typed(typing.value or "")
+            return self.secrets.mask_value(typing)
+        kind = kind_of_typed(before.element(typing.element_index), typing.value or "")
+        return typing.model_copy(update={"value": typed_secret(self.secrets, typing, kind)})
 
-    async def scripted(self, ran: Callable[[], Awaitable[None]]) -> list[BrowserOperation]:
-        """What a script did to the latest snapshot's elements. `ran` lets it run, and waits for its end."""
+    async def listen_to_script(self) -> Callable[[], Awaitable[list[BrowserOperation]]]:
+        """Return a function that stops listening, and returns what a script did to the listed elements."""
         context = await self._open()
         documents = [] if context.tabs.dialog else context.observer.documents
         heard = [asyncio.ensure_future(each.world.call("scriptedEvents", each.serial)) for each in documents]
-        try:
-            with suppress(*_TROUBLE):  # Once these answer, the listeners are in place.
-                await asyncio.wait_for(
-                    asyncio.gather(*(d.world.call("scrollPosition") for d in documents)), _LAG_SECONDS
-                )
-            await ran()
+        for each in heard:
+            each.add_done_callback(lambda done: done.cancelled() or done.exception())
+        with suppress(*_TROUBLE):  # Once these answer, the listeners are in place.
+            await asyncio.wait_for(
+                asyncio.gather(*(d.world.call("scrollPosition") for d in documents)), _LAG_SECONDS
+            )
+
+        async def stop() -> list[BrowserOperation]:
             for document in documents:
                 context.events.spawn(_stop_listening(document))
             done = (await asyncio.wait(heard, timeout=_LAG_SECONDS))[0] if heard else ()
-        finally:
-            for each in heard:
-                each.cancel()
-        operations = []
-        for document, events in zip(documents, heard, strict=True):
-            if events in done and not events.exception():
-                with suppress(*_TROUBLE):
-                    operations += [
-                        await self._operation_of(context, document, each) for each in events.result()
-                    ]
-        return operations
+            operations = []
+            for document, events in zip(documents, heard, strict=True):
+                if events in done and not events.exception():
+                    with suppress(*_TROUBLE):
+                        operations += [
+                            await self._operation_of(context, document, e) for e in events.result()
+                        ]
+                events.cancel()
+            return operations
+
+        return stop
+
+    async def _located(self, context: WatchedContext, handle: Handle, **more: Any) -> LocatedNode:
+        index = context.observer.index_of(handle)
+        element = self.snapshot.element(index)
+        return LocatedNode(
+            handle, index, element.secret if element else await handle.call("isSecret"), **more
+        )
+
+    async def _add_picture(self, context: WatchedContext, is_hurried: bool) -> list[str]:
+        """Give the latest reading a screenshot: a new one, or the last if that will do. Return any notice."""
+        observer, tab, last = context.observer, context.tabs.active, self._picture
+        if not (self.options.include_screenshot and tab) or tab.dialog:
+            return []
+        page, document = observer.snapshot, (tab, observer.identity and observer.identity[1])
+        if is_hurried and last and last.document == document and last.page.viewport == page.viewport:
+            is_same = (page.html, page.elements) == (last.page.html, last.page.elements)
+            is_recent = time.monotonic() - last.taken_at < _PICTURE_SECONDS
+            # Where a secret shows is known only with a picture, and prompts' images are painted by that.
+            if is_same or (is_recent and not (self.secrets.masker and _may_show_secret(page))):
+                shared = {"screenshot": last.page.screenshot, "secret_boxes": last.page.secret_boxes}
+                observer.snapshot = page.model_copy(update=shared)
+                return [] if is_same else [_EARLIER_PICTURE]
+        await context.until_dialog(observer.add_screenshot(tab))
+        if observer.snapshot.screenshot:
+            self._picture = _Picture(observer.snapshot, document, time.monotonic())
+        return []
 
     async def _operation_of(
         self, context: WatchedContext, document: Document, event: dict[str, Any]
@@ -201,14 +288,22 @@ class WatchedSession(BrowserSession):
             frames=await frames_around(document),
             fingerprint=event["fingerprint"] and Fingerprint.model_validate(event["fingerprint"]),
         )
-        kind = OperationType.CLICK if event["is_click"] else kind
-        return BrowserOperation(type=kind, element_index=index, value=event["value"], target=target)
+        kind, value = (OperationType.CLICK, None) if event["is_click"] else (kind, event["value"])
+        if kind is OperationType.FILL and element and element.checked is not None:
+            kind, value = OperationType.CHECK if value == "true" else OperationType.UNCHECK, None
+        return BrowserOperation(type=kind, element_index=index, value=value, target=target)
 
 
-def _locator_of(context: WatchedContext, aim: ActionTarget) -> PlaywrightLocator:
+def _may_show_secret(page: Snapshot) -> bool:
+    return "{{secret:" in page.html or any(
+        each.secret or "{{secret:" in (each.value or "") for each in page.elements
+    )
+
+
+def _locator_of(context: WatchedContext, target: ActionTarget) -> PlaywrightLocator:
     page = context.tabs.require_active().page
-    frames = (frame for frame in page.frames[1:] if frame.url == aim.frame_url)
-    return next(frames, page.main_frame).locator(aim.selector)
+    frames = (frame for frame in page.frames[1:] if frame.url == target.frame_url)
+    return next(frames, page.main_frame).locator(target.selector)
 
 
 async def _stop_listening(document: Document) -> None:

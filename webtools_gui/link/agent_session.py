@@ -34,7 +34,7 @@ class CallResult(NamedTuple):
     """Given if the answer has come before the step's outcome is stored."""
 
 
-class ProgramFollower(Protocol):
+class ProgramRecording(Protocol):
     """What makes steps of the actions of a program under `webtools debug`."""
 
     async def close(self) -> None: ...
@@ -46,7 +46,7 @@ class AgentSession:
     def __init__(self, bench: Workbench, on_remark: Callable[[], None] = lambda: None) -> None:
         self.bench = bench
         self.external_agent: ExternalAgent | None = None
-        self.follower: ProgramFollower | None = None
+        self.program_recorder: ProgramRecording | None = None
         """Set if the agent is a program that acts for itself."""
         self.remark = ""
         """The agent's reason for its latest call, if that was not a step."""
@@ -72,8 +72,8 @@ class AgentSession:
         self._seen, self._steps_seen = Snapshot(), 0
 
     async def end(self, error: str | None = None, unspent: Usage | None = None) -> None:
-        if self.follower:
-            await self.follower.close()
+        if self.program_recorder:
+            await self.program_recorder.close()
         try:
             await self.catch_up()
         finally:

@@ -34,8 +34,8 @@ class LocalLink:
         return await request.on(self._agent_session)
 
     async def close(self) -> None:
-        if self._agent_session.follower:
-            await self._agent_session.follower.close()
+        if self._agent_session.program_recorder:
+            await self._agent_session.program_recorder.close()
         await self._agent_session.bench.close()
 
 

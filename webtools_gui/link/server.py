@@ -181,7 +181,7 @@ class LinkServer:
         if connection.view is None:
             await self.forget(connection)
             return
-        if connection.agent_session.follower or not (
+        if connection.agent_session.program_recorder or not (
             connection.agent_session.external_agent
             and connection.agent_session.external_agent.user_has_control
         ):

@@ -36,3 +36,17 @@ class Activity(Value):
     requests: tuple[RequestEntry, ...] = ()
     dropped: int = 0
     """How many entries were past the bound."""
+
+    def __add__(self, later: "Activity") -> "Activity":
+        """A request that was under way is listed once, as it ended."""
+        ended = {(each.method, each.url) for each in later.requests}
+        kept = [
+            each
+            for each in self.requests
+            if each.status or each.failure or (each.method, each.url) not in ended
+        ]
+        return Activity(
+            console=self.console + later.console,
+            requests=(*kept, *later.requests),
+            dropped=self.dropped + later.dropped,
+        )

@@ -3,14 +3,16 @@
 import re
 
 from webtools_gui.model.base import Value
-from webtools_gui.model.target import DialogPart
+
+MAX_OUTPUT = 100_000
+"""The characters of output that a step keeps."""
 
 _UNCAUGHT = re.compile(r"(?:^Traceback .*\n(?:[ \t].*\n)+|^[ \t]*\^+\n\n)(\S.*)", re.M)
 """The first line of an error as Python or Node prints it. A call log or a stack may follow."""
 
 
 class ActionTarget(Value):
-    """Where a program is about to act: the tab and then, in one of four ways, the element."""
+    """Where a program is about to act: the tab and, if its call names one, the selector."""
 
     browser: str = ""
     """The DevTools address at which its browser can be watched."""
@@ -21,9 +23,10 @@ class ActionTarget(Value):
     frame_url: str | None = None
     """None for the page itself."""
     selector: str = ""
-    point: tuple[float, float] | None = None
-    is_at_focus: bool = False
-    dialog: DialogPart | None = None
+    end_selector: str = ""
+    """Where a drag ends."""
+    is_strict: bool = False
+    """The call fails if its selector matches several elements."""
 
 
 class ProgramCall(Value):
@@ -49,3 +52,12 @@ class ProgramCall(Value):
         """The last in its output."""
         errors: list[str] = _UNCAUGHT.findall(self.output)
         return errors[-1].strip() if errors else None
+
+
+def bounded_output(text: str) -> str:
+    """Cut whole lines from the middle: a traceback is at the end, and half a secret is not masked."""
+    if len(text) <= MAX_OUTPUT:
+        return text
+    head = text[: MAX_OUTPUT // 5].rpartition("\n")[0]
+    tail = text[-MAX_OUTPUT * 3 // 5 :].partition("\n")[2]
+    return f"{head}\n[WebTools left out some lines here]\n{tail}"

@@ -79,6 +79,10 @@ class Outcome(Value):
     def ok(self) -> bool:
         return self.status is StepStatus.DONE
 
+    @property
+    def failure(self) -> Failure | None:
+        return Failure(self.error, self.error_kind or FailureKind.OTHER) if self.error else None
+
     def with_failure(self, failure: Failure, status: StepStatus = StepStatus.FAILED) -> Self:
         return self.model_copy(
             update={"status": status, "error": failure.message, "error_kind": failure.kind}

@@ -1,15 +1,17 @@
 """A run while it is being written: its lease, its header and its history."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from webtools_gui.browser.addresses import BLANK
 from webtools_gui.model.decision import Record, Stop
+from webtools_gui.model.errors import StoreError
 from webtools_gui.model.model_call import Usage
 from webtools_gui.model.run import Run, Source, Step, StopReason, now
+from webtools_gui.stores.blobs import digests_of
 from webtools_gui.stores.protocol import RunStore
 
 
@@ -41,8 +43,10 @@ class Journal:
         self.steps: list[Step] = []
         self.records: list[Record] = []
         self.is_stored = False
-        self.outdated_calls: dict[str, int] = {}
-        """The blobs of program calls that the store keeps though a step has moved on, with its number."""
+        self.outdated_blobs: set[str] = set()
+        """Those that the store keeps though their step was written again. A later secret may be in them."""
+        self.fallback: Callable[[StoreError], Awaitable[RunStore]] | None = None
+        """Returns a store in which to go on if this one fails. The run so far is copied there."""
         self._brain_steps = 0
         self._lease = AsyncExitStack()
 
@@ -93,23 +97,40 @@ class Journal:
 
     async def save(self, **changes: Any) -> None:
         self.amend(**changes, updated_at=now())
-        await self.store.save_run(self.run)
+        await self._store(lambda store: store.save_run(self.run))
         self.is_stored = True
 
     async def write(self, step: Step, blobs: Mapping[str, bytes]) -> None:
         """Store the next step, or the outcome of the unfinished one."""
-        await self.store.save_step(self._header_with(step), step, blobs)
+        await self._store(lambda store: store.save_step(self._header_with(step), step, blobs))
         self._admit(step)
         self.amend(updated_at=now())
         self.is_stored = True
 
     async def replace(self, step: Step, blobs: Mapping[str, bytes]) -> None:
         """Store another wording of a step."""
-        await self.store.save_step(self.run, step, blobs)
-        if (earlier := self.steps[step.number - 1].program) and earlier != step.program:
-            self.outdated_calls[earlier] = step.number
+        await self._store(lambda store: store.save_step(self.run, step, blobs))
+        self.outdated_blobs |= digests_of(self.steps[step.number - 1]) - digests_of(step)
         self.steps[step.number - 1] = step
         self.records = [record for each in self.steps if each.outcome for record in each.outcome.records]
+
+    async def _store(self, write: Callable[[RunStore], Awaitable[None]]) -> None:
+        try:
+            await write(self.store)
+        except StoreError as error:
+            if self.fallback is None:
+                raise
+            other, self.fallback = await self.fallback(error), None
+            await self._lease.enter_async_context(other.lease(self.run.id))
+            copied: set[str] = set()
+            for step in self.steps:
+                blobs = {
+                    each: await self.store.load_blob(self.run.id, each) for each in digests_of(step) - copied
+                }
+                await other.save_step(self.run, step, blobs)
+                copied |= blobs.keys()
+            self.store, self.outdated_blobs = other, set()
+            await write(other)
 
     def _header_with(self, step: Step) -> Run:
         records = len(self.records) + len(step.outcome.records if step.outcome else ())

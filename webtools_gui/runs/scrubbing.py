@@ -24,20 +24,18 @@ async def scrub(journal: Journal, secrets: Secrets, images: PromptImages) -> tup
     """Write again each step that holds a secret, erase what the store had of it, and return those steps."""
     masker, scrubber, changed = secrets.masker, _Scrubber(journal, secrets, images), list[int]()
     header, journal.run = journal.run, masker.mask_value(journal.run).model_copy(update=_settings_of(journal))
-    outdated = dict(journal.outdated_calls)
     for step in list(journal.steps):
         blobs = Blobs()
         if (masked := await scrubber.step(step, blobs)) != step:
             await journal.replace(masked, blobs)
             changed.append(step.number)
-    # A call is stored anew whenever its output grows, and each earlier form has the same source lines.
-    successors = scrubber.successors | {old: journal.steps[at - 1].program for old, at in outdated.items()}
+    successors = dict.fromkeys(journal.outdated_blobs) | scrubber.successors
     used = {digest for step in journal.steps for digest in digests_of(step)}
     unused = {old: new for old, new in successors.items() if old not in used}
     if journal.is_stored and (changed or unused or journal.run != header):
         await journal.save()
         await journal.store.erase_replaced(journal.run.id, changed, unused)
-    journal.outdated_calls.clear()
+    journal.outdated_blobs.clear()
     return tuple(journal.steps[number - 1] for number in changed)
 
 
@@ -113,6 +111,8 @@ class _Scrubber:
         if stored not in self._pages:
             page = await load_page(self._store, self._run_id, stored)
             masked = await asyncio.to_thread(mask_page, page, self._masker)
+            if stored.screenshot and self.successors.get(stored.screenshot, stored.screenshot) is None:
+                masked = without_screenshot(masked)  # It is that of an earlier page, which showed a secret.
             new = stored if masked == page else await asyncio.to_thread(blobs.add_page, masked)
             self._pages[stored] = new
             if await asyncio.to_thread(_showed_secret, page, masked):

@@ -7,15 +7,16 @@ from typing import NamedTuple, TypeVar
 from webtools_gui.agent.engine import Engine
 from webtools_gui.agent.events import Event, PageObserved, StepSaved
 from webtools_gui.agent.executors import Executor, by_session
-from webtools_gui.agent.stepper import Stepper
+from webtools_gui.agent.stepper import FinishedStep, Stepper
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.decision import Decision
-from webtools_gui.model.errors import RunError
+from webtools_gui.model.errors import RunError, StoreError
 from webtools_gui.model.model_call import ModelCall, Usage
 from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.prompting.model_reply import ModelReply
 from webtools_gui.model.run import Outcome, Run, Source, Step, StopReason
 from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.stores.protocol import RunStore
 from webtools_gui.workbench.agent_control import AgentControl
 from webtools_gui.workbench.commands import CommandQueue
 from webtools_gui.workbench.event_buffer import EventBuffer
@@ -87,6 +88,14 @@ class ExternalAgent(AgentControl):
         return self._engine.may_hold_replies
 
     @property
+    def may_hold(self) -> bool:
+        return self._engine.may_hold
+
+    @property
+    def store(self) -> RunStore:
+        return self._engine.journal.store
+
+    @property
     def steps(self) -> Sequence[Step]:
         return self._engine.journal.steps
 
@@ -146,6 +155,45 @@ class ExternalAgent(AgentControl):
             self._number = None
             self._event_buffer.call_ended()
 
+    def would_hold(self, decision: Decision, page: Snapshot) -> bool:
+        return self._engine.would_hold(decision, page)
+
+    async def record(
+        self, done: FinishedStep, calls: Sequence[ModelCall], *, replaces_last: bool = False
+    ) -> None:
+        """Store a step that has been taken. Nothing holds it, and no cancellation undoes it."""
+        engine, storing = self._engine, None
+
+        async def store() -> None:
+            stepper = await engine.open_page()
+            engine.journal.amend(usage=sum((call.usage for call in calls), engine.journal.run.usage))
+            await stepper.record(done, calls, replaces_last=replaces_last)
+
+        async def command() -> None:
+            nonlocal storing
+            if storing is None and not engine.pending:
+                storing = asyncio.ensure_future(store())
+            if storing:
+                await asyncio.shield(storing)
+
+        while not (storing and storing.done()):
+            await self._until(lambda: storing or not engine.pending)
+            if not (self.is_connected or storing):
+                return
+            await self._commands.run(command)
+
+    def require_connected(self) -> None:
+        if self._close_reason:
+            raise RunError(self._close_reason)
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.run.warnings:
+            self.amend(warnings=(*self.run.warnings, warning))
+
+    def on_store_failure(self, replace: Callable[[StoreError], Awaitable[RunStore]]) -> None:
+        """Go on in the store that `replace` returns, if the run's own fails."""
+        self._engine.journal.fallback = replace
+
     async def hold_reply(self, call: ModelCall) -> ModelCall:
         """Wait while the person holds a model's reply, and return the call as they have left it."""
         if self._engine.holds_reply(call.answer):
@@ -156,8 +204,7 @@ class ExternalAgent(AgentControl):
             finally:
                 call, self.held_reply = self.held_reply or call, None
                 self._update_status()
-        if self._close_reason:
-            raise RunError(self._close_reason)
+        self.require_connected()
         return call
 
     def amend(self, **header: object) -> None:
@@ -269,8 +316,7 @@ class ExternalAgent(AgentControl):
             )
 
         await self.until_handed_back()
-        if self._close_reason:
-            raise RunError(self._close_reason)
+        self.require_connected()
         return await self._commands.run(command)
 
     def _withdraw(self) -> None:

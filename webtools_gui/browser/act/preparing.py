@@ -65,11 +65,11 @@ async def with_focused_password(context: WatchedContext, operation: BrowserOpera
         with suppress(OperationError, TimeoutError):
             focus = await asyncio.wait_for(focus_in(context.observer.documents), _FOCUS_SECONDS)
             if focus and focus.is_password:
-                return operation.model_copy(update={"value": _typed_secret(context.secrets, operation)})
+                return operation.model_copy(update={"value": typed_secret(context.secrets, operation)})
     return operation
 
 
-def _typed_secret(secrets: Secrets, holder: Holder, kind: Kind = Kind.PASSWORD) -> str:
+def typed_secret(secrets: Secrets, holder: Holder, kind: Kind = Kind.PASSWORD) -> str:
     """The Enter that ends what a Type types is no part of the secret."""
     value = holder.value or ""
     is_typed = isinstance(holder, BrowserOperation) and holder.type is OperationType.TYPE
@@ -97,7 +97,7 @@ def with_placeholders(
         else:
             kind = kind_of_target(holder.target)
         if kind and (element or value not in ("true", "false")):
-            return {"value": _typed_secret(secrets, holder, kind)}
+            return {"value": typed_secret(secrets, holder, kind)}
         secrets.learn_typed(value)
         return None
 

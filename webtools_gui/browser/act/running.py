@@ -30,7 +30,6 @@ class StartState(NamedTuple):
 
 
 def capture_start_state(context: WatchedContext) -> StartState:
-    context.events.begin()
     return StartState(context.observer.identity, context.tabs.active)
 
 
@@ -38,26 +37,29 @@ async def run_operation(
     context: WatchedContext,
     operation: BrowserOperation,
     limits: Limits | None = None,
-    since: StartState | None = None,
 ) -> Snapshot:
-    """Run an operation, and return the page after it.
-
-    With `since`, all that has happened from then on counts as the operation's doing.
-    """
-    events, observer = context.events, context.observer
-    earlier, earlier_tab = since or capture_start_state(context)
+    """Run an operation, and return the page after it."""
+    context.events.begin()
+    start = capture_start_state(context)
     try:
         failure = await _attempt(context, operation, limits)
     except asyncio.CancelledError:
         if isinstance(context, OwnedContext) and (tab := context.tabs.active):
-            events.spawn(tab_control.stop_loading(tab))
+            context.events.spawn(tab_control.stop_loading(tab))
         raise
-    failure = await _leave_forbidden_page(context) or failure
+    return page_since(context, start, await _leave_forbidden_page(context) or failure, operation.type)
+
+
+def page_since(
+    context: WatchedContext, start: StartState, failure: Failure | None, kind: OperationType | None = None
+) -> Snapshot:
+    """Return the page as last read, with what has happened from `start` on."""
+    events, observer, (earlier, earlier_tab) = context.events, context.observer, start
     snapshot = observer.snapshot
     if observer.identity != earlier and context.tabs.active is earlier_tab:
         events.note(effect=Effect.NAVIGATED)
-    has_moved = observer.identity != earlier or operation.type is OperationType.NAVIGATE
-    has_moved &= operation.type is not OperationType.CLOSE_TAB  # The tab behind it was there already.
+    has_moved = observer.identity != earlier or kind is OperationType.NAVIGATE
+    has_moved &= kind is not OperationType.CLOSE_TAB  # The tab behind it was there already.
     status = snapshot.status_code or 0
     if events.failure and not (events.failure.kind is FailureKind.HTTP and status):
         failure = events.failure

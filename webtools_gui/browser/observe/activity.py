@@ -28,6 +28,7 @@ class ActivityLog:
         self._requests: dict[Request, int | None] = {}
         self._dropped = 0
         self._dropped_requests = WeakSet[Request]()
+        self._followed = WeakSet[Request]()
         self._aside: Activity | None = None
 
     def watch(self, context: BrowserContext) -> None:
@@ -53,7 +54,12 @@ class ActivityLog:
         self._aside = self.take()
         return self._aside
 
-    def take(self) -> Activity:
+    def put_back(self, activity: Activity) -> None:
+        """Have the next `take` return this."""
+        self._aside = activity
+
+    def take(self, *, follows_open: bool = False) -> Activity:
+        """With `follows_open`, a request that is still under way is listed again once it has its answer."""
         if self._aside:
             aside, self._aside = self._aside, None
             return aside
@@ -62,6 +68,8 @@ class ActivityLog:
             requests=tuple(self._entry_of(request, status) for request, status in self._requests.items()),
             dropped=self._dropped,
         )
+        if follows_open:
+            self._followed.update(request for request, status in self._requests.items() if status is None)
         self._console, self._requests, self._dropped = [], {}, 0
         self._dropped_requests.clear()
         return activity
@@ -94,8 +102,8 @@ class ActivityLog:
             self._dropped_requests.add(request)
 
     def _add_response(self, response: Response) -> None:
-        if response.status >= 400:
-            self._add_request(response.request, failed=True)
+        if response.status >= 400 or response.request in self._followed:
+            self._add_request(response.request, failed=response.status >= 400)
         if response.request in self._requests:
             self._requests[response.request] = response.status
 

@@ -22,6 +22,7 @@ _KEPT_LOCATORS = 3
 _MOST_PLACES = 4
 _HUGE_PAGE_NODES = 30_000
 _MARK_TIMEOUT_MS = 3000
+_MARK_FIRST = "all => (all[0]?.dispatchEvent(new Event('webtools:mark0', { composed: true })), all.length)"
 
 
 def to_playwright(locator: Locator, root: Page | FrameLocator) -> PlaywrightLocator:
@@ -67,16 +68,22 @@ class Targets:
         is_huge = handle.document.world.nodes > _HUGE_PAGE_NODES
         checked = await self._quick_locators(handle, frames) if is_huge else []
         checked = checked or await self._usual_locators(handle, frames)
-        if self._observer.index_of(handle) is None:  # Healing must not take a listed element for it.
-            return Target(locators=tuple(checked[:_KEPT_LOCATORS]), frames=frames)
+        mark = await self.fingerprint_of(handle)
+        return Target(locators=tuple(checked[:_KEPT_LOCATORS]), frames=frames, fingerprint=mark)
+
+    async def fingerprint_of(self, handle: Handle) -> Fingerprint | None:
+        if (
+            index := self._observer.index_of(handle)
+        ) is None:  # Healing must not take a listed element for it.
+            return None
         mark = self._fingerprint(await handle.call("fingerprint"))
         others = [element.text for element in self._observer.snapshot.elements]
         mark = mark.model_copy(update={"lookalikes": lookalikes(mark.text, others), "container": ""})
-        if mark.twins and (index := self._observer.index_of(handle)):
+        if mark.twins:
             mark = mark.model_copy(
                 update={"among_copies": place_among_copies(await self.fingerprints(), index)}
             )
-        return Target(locators=tuple(checked[:_KEPT_LOCATORS]), frames=frames, fingerprint=mark)
+        return mark
 
     async def fingerprints(self) -> list[Fingerprint]:
         marks = {doc: await doc.world.call("fingerprints", doc.serial) for doc in self._observer.documents}
@@ -116,13 +123,13 @@ class Targets:
         index = find_again(target.fingerprint, await self.fingerprints())
         return self._observer.handle(index) if index else None
 
-    async def handle_of(self, locator: PlaywrightLocator) -> Handle | None:
-        """The first node that another program's locator matches."""
+    async def first_match(self, locator: PlaywrightLocator) -> tuple[Handle | None, int]:
+        """Return the first node that another program's locator matches now, and how many it matches."""
         documents = self._observer.documents
         await asyncio.gather(*(document.world.call("expectMarks", 1) for document in documents))
-        await locator.first.dispatch_event("webtools:mark0", {"bubbles": False}, timeout=_MARK_TIMEOUT_MS)
+        count = await locator.evaluate_all(_MARK_FIRST)
         marked = [(each, (await each.world.call("markedPositions", each.serial))[0]) for each in documents]
-        return next((Handle(document, at) for document, at in marked if at is not None), None)
+        return next((Handle(document, at) for document, at in marked if at is not None), None), count
 
     async def _proposed(self, handle: Handle, command: str) -> list[Locator]:
         proposed = map(Locator.model_validate, await handle.call(command))

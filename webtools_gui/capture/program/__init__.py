@@ -1,1 +1,1 @@
-"""What runs in the process of `webtools debug`: starting and ending a program, and reporting what it does."""
+"""Starting and ending a program, in the process of `webtools debug`."""

@@ -12,12 +12,12 @@ from pathlib import Path
 
 from webtools_gui.capture.program.environment import with_dotenv, with_hooks
 from webtools_gui.capture.program.gateway import Gateway
-from webtools_gui.capture.program.hook_state import HookState
 from webtools_gui.capture.program.listening import piped_browser
 from webtools_gui.capture.program.output import Tee
 from webtools_gui.capture.program.process import Program, describe_ending
-from webtools_gui.capture.program.reporter import Reporter
 from webtools_gui.capture.recording.requests import BeginProgram
+from webtools_gui.capture.reporting.hook_state import HookState
+from webtools_gui.capture.reporting.reporter import Reporter
 from webtools_gui.installation import as_typed, has_display, window_command
 from webtools_gui.link.addresses import open_windows
 from webtools_gui.link.client import Link, LocalLink, WindowLink
@@ -120,11 +120,15 @@ async def debug(asked: Debugging) -> Debugged:
             raise
         finally:
             with suppress(*[LinkError] * reporter.broken.done()):
-                steps = await reporter.end(status, error, asked.recording and asked.recording.absolute())
+                summary = await reporter.end(status, error, asked.recording and asked.recording.absolute())
                 await link.send(End(error=error))
+        for warning in summary.warnings:
+            asked.tell(warning)
         if replayer and replayer.left:
             asked.tell(f"The program ended with {replayer.left} of the recorded replies unused.")
-        return Debugged(run_id, status or 0, steps, gateway.calls.count, reporter.browsers, reporter.actions)
+        return Debugged(
+            run_id, status or 0, summary.steps, gateway.calls.count, reporter.browsers, reporter.actions
+        )
 
 
 def _beginning(asked: Debugging) -> BeginProgram:
@@ -141,15 +145,18 @@ def _beginning(asked: Debugging) -> BeginProgram:
 
 
 async def _run(program: Program, reporter: Reporter, seconds: float | None) -> int:
+    browser_ran = asyncio.ensure_future(program.until_browser_runs())
     try:
-        program.pass_signals_on(reporter.let_go)
+        program.pass_signals_on(reporter.release)
         await asyncio.wait(
             [program.ended, reporter.broken], timeout=seconds, return_when=asyncio.FIRST_COMPLETED
         )  # type: ignore[type-var]
         if not (program.ended.done() or reporter.broken.done()):
-            reporter.let_go()
+            reporter.release()
             raise RunError(f"It did not end within its time limit of {seconds:g} s")
     finally:
+        reporter.ran_browser = browser_ran.done()
+        browser_ran.cancel()
         await program.release()
     return program.ended.result()
 
@@ -162,7 +169,7 @@ async def _listen(asked: Debugging, gateway: Gateway, reporter: Reporter, relaye
 
     async def until_interrupted() -> None:
         await interrupted.wait()
-        reporter.let_go()
+        reporter.release()
         await reporter.finish()
 
     async with AsyncExitStack() as closing:

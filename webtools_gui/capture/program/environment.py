@@ -8,8 +8,8 @@ from pathlib import Path
 from dotenv import dotenv_values
 
 from webtools_gui.capture.program.gateway import Gateway
-from webtools_gui.capture.sources.driver import TOLD_METHODS
-from webtools_gui.capture.sources.scripts import MAY_ACT
+from webtools_gui.capture.sources.driver import REPORTED_METHODS
+from webtools_gui.capture.sources.webdriver import SESSION_PATH
 from webtools_gui.files import resource
 from webtools_gui.model_calls.dialects import MODEL_PATH, SOCKET_PATH
 
@@ -26,8 +26,8 @@ def with_hooks(own: Mapping[str, str], gateway: Gateway, state: Path) -> dict[st
         "token": gateway.token,
         "state": str(state),
         "loaders": loaders,
-        "methods": TOLD_METHODS,
-        "may_act": MAY_ACT.pattern,
+        "methods": REPORTED_METHODS,
+        "webdriver_path": SESSION_PATH,
         "model_path": MODEL_PATH,
         "model_socket_path": SOCKET_PATH,
     }

@@ -15,9 +15,9 @@ from aiohttp import web
 from yarl import URL
 
 from webtools_gui.browser.launch.remote import accepted_address
-from webtools_gui.capture.program.reporter import Reporter
-from webtools_gui.capture.sources.devtools import DevToolsTap
-from webtools_gui.capture.sources.driver import DriverTap
+from webtools_gui.capture.reporting.reporter import Reporter
+from webtools_gui.capture.sources.devtools import DevToolsSource
+from webtools_gui.capture.sources.driver import DriverSource
 from webtools_gui.capture.sources.peers import (
     MAX_MESSAGE_BYTES,
     Peer,
@@ -28,6 +28,7 @@ from webtools_gui.capture.sources.peers import (
     relay_socket,
 )
 from webtools_gui.capture.sources.sharing import SharedBrowser
+from webtools_gui.capture.sources.webdriver import WebDriverSource
 from webtools_gui.link.addresses import HOST, is_token
 from webtools_gui.link.wire import GREETING_SECONDS, MAX_GREETING_BYTES
 from webtools_gui.model_calls.exchanges import MAX_REQUEST_BYTES
@@ -42,10 +43,7 @@ _OWN = "own"
 
 
 class Gateway:
-    """Over HTTP: `/TOKEN/` and then `models/NAME`, `replies/NAME`, `sockets`, `devtools` or `watch/NAME`.
-
-    The other port is for the hooks.
-    """
+    """The paths over HTTP are in `_serve`, each after the token. The other port is for the hooks."""
 
     url: str
     hook_port: int
@@ -58,6 +56,7 @@ class Gateway:
         self._upstreams = upstreams
         self.calls = CallRecorder(reporter, replayer)
         self._browsers: dict[str, SharedBrowser] = {}
+        self._watched: dict[str, str] = {}
         self._pipe_ends: dict[str, asyncio.Future[Peer]] = {}
         self._connections: set[asyncio.Task[None]] = set()
         self._closing = AsyncExitStack()
@@ -72,6 +71,7 @@ class Gateway:
             )
         )
         self._relay = Relay(self._client, self._upstreams, self.calls)
+        self._webdriver = WebDriverSource(self._client, self._reporter, self._watch_at)
         application = web.Application(client_max_size=MAX_REQUEST_BYTES)
         application.router.add_route("*", "/{rest:.*}", self._serve)
         runner = web.AppRunner(application, handler_cancellation=True, access_log=None, shutdown_timeout=0.1)
@@ -111,8 +111,12 @@ class Gateway:
             return await self.calls.serve(request, rest)
         if door == "sockets":
             return await replay_socket(self.calls, request, request.query.get("path", ""))
+        if door == "webdriver":
+            return await self._webdriver.serve(request, URL(request.query.get("to", "")))
         if door == "json" and rest.strip("/") == "version":
             return web.json_response({"webSocketDebuggerUrl": f"{self.socket_url}/devtools"})
+        if door == "devtools" and "/devtools/page/" in request.query.get("to", ""):
+            return await self._serve_page(request, URL(request.query["to"], encoded=True))
         if door == "devtools" and (url := request.query.get("to") or self.browser_url):
             name, is_tapped = request.query.get("name") or uuid.uuid4().hex, "name" not in request.query
             return await relay_socket(
@@ -125,6 +129,31 @@ class Gateway:
             with suppress(ConnectionError):
                 return await self._seat(request, shared, is_watcher=door == "watch")
         raise web.HTTPNotFound
+
+    async def _serve_page(self, request: web.Request, url: URL) -> web.StreamResponse:
+        """A page's own socket cannot be shared, so its browser is watched through another."""
+        watch_url = await self._watch_at(str(url.origin().with_scheme("http")))
+
+        async def follow(program: Peer, page: Peer) -> None:
+            await DevToolsSource(program, page, self._reporter, watch_url, url.name).run()
+            await self._reporter.finish()
+
+        return await relay_socket(self._client, request, url, follow)
+
+    async def _watch_at(self, address: str) -> str:
+        """Connect to a browser that the program drives in another way, and return where it is watched."""
+        if (name := self._watched.get(address)) and not self._browsers[name].has_ended:
+            return f"{self.socket_url}/watch/{name}"
+        socket = await self._client.ws_connect(
+            await self._socket_at(URL(address)), max_msg_size=MAX_MESSAGE_BYTES
+        )
+        self._closing.push_async_callback(socket.close)
+        self._browsers[name := uuid.uuid4().hex] = shared = SharedBrowser(SocketPeer(socket))
+        self._watched[address] = name
+        self._connections.add(task := asyncio.ensure_future(shared.run()))
+        task.add_done_callback(self._connections.discard)
+        self._reporter.watch(url := f"{self.socket_url}/watch/{name}")
+        return url
 
     async def _socket_at(self, url: URL) -> URL:
         url = URL(await accepted_address(str(url)), encoded=True)
@@ -164,7 +193,7 @@ class Gateway:
             await browser.close()
 
     async def _tap(self, name: str, program: Peer, browser: Peer) -> None:
-        await DevToolsTap(program, browser, self._reporter, f"{self.socket_url}/watch/{name}").run()
+        await DevToolsSource(program, browser, self._reporter, f"{self.socket_url}/watch/{name}").run()
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         task = asyncio.ensure_future(self._serve_hook(reader, writer))
@@ -187,7 +216,7 @@ class Gateway:
             return
         peer = PipePeer(reader, writer)
         if hello["role"] == "driver":
-            await DriverTap(peer, self._reporter, f"{self.socket_url}/watch/").run()
+            await DriverSource(peer, self._reporter, f"{self.socket_url}/watch/").run()
             return
         browser = self._pipe_ends.setdefault(hello["name"], asyncio.get_running_loop().create_future())
         if hello["role"] == "browser":

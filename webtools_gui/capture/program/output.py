@@ -6,24 +6,14 @@ import re
 import select
 import sys
 import threading
-from contextlib import suppress
+import time
+from contextlib import ExitStack, suppress
 
-MAX_OUTPUT = 100_000
-"""The characters that a step keeps."""
+from webtools_gui.model.program import MAX_OUTPUT, bounded_output
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
+_CATCH_UP_SECONDS = 0.05
 _IDLE_SECONDS = 0.1
-
-
-def bounded(text: str) -> str:
-    """A long text loses its middle, in whole lines: a traceback is at the end, and half a secret is not
-    masked.
-    """
-    if len(text) <= MAX_OUTPUT:
-        return text
-    head = text[: MAX_OUTPUT // 5].rpartition("\n")[0]
-    tail = text[-MAX_OUTPUT * 3 // 5 :].partition("\n")[2]
-    return f"{head}\n[WebTools left out some lines here]\n{tail}"
 
 
 class Tee:
@@ -36,6 +26,7 @@ class Tee:
         self._lock = threading.Lock()
         self._has_ended = False
         self._threads: list[threading.Thread] = []
+        self._sources: set[int] = set()
         self._terminals: dict[int, int] = {}
         self.stdout = self._open(1)
         # One channel keeps the order of the two, where they go to the same place.
@@ -43,10 +34,11 @@ class Tee:
 
     def take(self) -> str:
         """The whole lines since the last call: the rest of a line may be the rest of a secret."""
+        self._catch_up()
         with self._lock:
             cut = len(self._text) if self._has_ended else self._text.rfind("\n") + 1
             taken, self._text = self._text[:cut], self._text[cut:]
-        return bounded(_ESCAPES.sub("", taken).replace("\r\n", "\n"))
+        return bounded_output(_ESCAPES.sub("", taken).replace("\r\n", "\n"))
 
     def hand_over(self) -> None:
         """The program has its ends now."""
@@ -66,6 +58,15 @@ class Tee:
         for thread in self._threads:
             thread.join(None if sys.platform != "win32" else 1)
 
+    def _catch_up(self) -> None:
+        """Let the threads read what was printed before a call, so that it goes with the right step."""
+        deadline = time.monotonic() + _CATCH_UP_SECONDS
+        with suppress(OSError):  # The program has ended, and its pipes are closed.
+            while sys.platform != "win32" and time.monotonic() < deadline and not self._has_ended:
+                if not select.select([*self._sources], [], [], 0)[0]:
+                    return
+                time.sleep(0.001)
+
     def _open(self, ours: int) -> int:
         if os.isatty(ours) and sys.platform != "win32":
             import tty
@@ -76,6 +77,7 @@ class Tee:
             self.follow_size()
         else:
             reading, writing = os.pipe()
+        self._sources.add(reading)
         self._threads.append(threading.Thread(target=self._pump, args=(reading, ours), daemon=True))
         self._threads[-1].start()
         return writing
@@ -87,16 +89,21 @@ class Tee:
             suppress(OSError),
             open(reading, "rb", buffering=0) as source,
             open(ours, "wb", closefd=False) as sink,
+            ExitStack() as ending,
         ):
+            ending.callback(self._sources.discard, reading)
             while last_reads:
                 if sys.platform != "win32" and not select.select([source], [], [], _IDLE_SECONDS)[0]:
                     last_reads = 0 if self._has_ended else last_reads
                     continue
-                if not (data := source.read(65536)):
-                    break
+                data = source.read(65536) if sys.platform == "win32" else b""  # It waits there.
                 with self._lock:
+                    if not (data := data if sys.platform == "win32" else source.read(65536)):
+                        break
                     self._text += decoder.decode(data)
-                    self._text = bounded(self._text) if len(self._text) > 4 * MAX_OUTPUT else self._text
+                    self._text = (
+                        bounded_output(self._text) if len(self._text) > 4 * MAX_OUTPUT else self._text
+                    )
                 sink.write(data)
                 sink.flush()
                 last_reads -= self._has_ended

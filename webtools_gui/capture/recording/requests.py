@@ -1,114 +1,107 @@
-"""What `webtools debug` asks of its workbench. None waits for another: the follower keeps their order."""
+"""What `webtools debug` asks of its workbench. None waits for another: the recorder keeps their order."""
 
 from pathlib import Path
 from typing import Any, ClassVar, Generic
 
-from webtools_gui.capture.messages import ActionResult, Backlog, HoldState, InterceptResponse, PendingAction
-from webtools_gui.capture.recording.follower import Follower
+from webtools_gui.capture.events import ActionBegan, ActionEnded
+from webtools_gui.capture.messages import Backlog, HoldState, InterceptResponse
+from webtools_gui.capture.recording.recorder import ProgramRecorder
 from webtools_gui.exchange.recording import save_recording
 from webtools_gui.link.agent_session import AgentSession
 from webtools_gui.link.requests import R, Request
+from webtools_gui.model.base import Value
 from webtools_gui.model.model_call import ModelCall
-from webtools_gui.model.program import ActionTarget, ProgramCall
 
 
-class _Following(Request[R], Generic[R]):
+class _ProgramRequest(Request[R], Generic[R]):
     is_serialised: ClassVar[bool] = False
 
 
-def _follower(agent_session: AgentSession) -> Follower:
-    assert isinstance(agent_session.follower, Follower)
-    return agent_session.follower
+def _recorder(session: AgentSession) -> ProgramRecorder:
+    assert isinstance(session.program_recorder, ProgramRecorder)
+    return session.program_recorder
 
 
-class BeginProgram(_Following[str]):
-    """Begin the run, and give its id."""
+class BeginProgram(_ProgramRequest[str]):
+    """Begin the run, and return its id."""
 
     goal: str
     store: str | None
     header: dict[str, Any]
     pause: bool
 
-    async def on(self, agent_session: AgentSession) -> str:
-        agent_session.follower = Follower(agent_session.bench)
-        agent_session.external_agent = await agent_session.follower.begin(
-            self.goal, self.store, **self.header
-        )
+    async def on(self, session: AgentSession) -> str:
+        session.program_recorder = recorder = ProgramRecorder(session.bench)
+        session.external_agent = await recorder.begin(self.goal, self.store, **self.header)
         if self.pause:
-            agent_session.bench.pause()
-        return agent_session.external_agent.run.id
+            session.bench.pause()
+        return session.external_agent.run.id
 
 
-class WatchBrowser(_Following[None]):
+class WatchBrowser(_ProgramRequest[None]):
     browser: str
 
-    async def on(self, agent_session: AgentSession) -> None:
-        _follower(agent_session).watch(self.browser)
+    async def on(self, session: AgentSession) -> None:
+        _recorder(session).browsers.watch(self.browser)
 
 
-class Announce(_Following[InterceptResponse]):
-    intent: PendingAction
+class Report(_ProgramRequest[InterceptResponse]):
+    """Return what becomes of the last action that has begun."""
+
+    updates: tuple[ActionBegan | ActionEnded, ...]
     backlog: Backlog
 
-    async def on(self, agent_session: AgentSession) -> InterceptResponse:
-        return await _follower(agent_session).announce(self.intent, self.backlog)
+    async def on(self, session: AgentSession) -> InterceptResponse:
+        return await _recorder(session).report(self.updates, self.backlog)
 
 
-class Conclude(_Following[None]):
-    step: int
-    result: ActionResult
+class AddCall(_ProgramRequest[None]):
+    number: int
+    call: ModelCall
 
-    async def on(self, agent_session: AgentSession) -> None:
-        _follower(agent_session).conclude(self.step, self.result)
-
-
-class BeginScript(_Following[None]):
-    aim: ActionTarget
-    call: ProgramCall
-    backlog: Backlog
-
-    async def on(self, agent_session: AgentSession) -> None:
-        await _follower(agent_session).begin_script(self.aim, self.call, self.backlog)
+    async def on(self, session: AgentSession) -> None:
+        _recorder(session).add_call(self.number, self.call)
 
 
-class EndScript(_Following[None]):
-    async def on(self, agent_session: AgentSession) -> None:
-        _follower(agent_session).end_script()
-
-
-class HoldReply(_Following[str | None]):
+class HoldReply(_ProgramRequest[str | None]):
     call: ModelCall
     backlog: Backlog
 
-    async def on(self, agent_session: AgentSession) -> str | None:
-        return await _follower(agent_session).hold_reply(self.call, self.backlog)
+    async def on(self, session: AgentSession) -> str | None:
+        return await _recorder(session).hold_reply(self.call, self.backlog)
 
 
-class Finish(_Following[None]):
-    let_go: bool = False
+class Finish(_ProgramRequest[None]):
+    releases: bool = False
 
-    async def on(self, agent_session: AgentSession) -> None:
-        await _follower(agent_session).finish(let_go=self.let_go)
+    async def on(self, session: AgentSession) -> None:
+        await _recorder(session).finish(releases=self.releases)
 
 
-class NextHolding(_Following[HoldState]):
+class NextHoldState(_ProgramRequest[HoldState]):
     known: HoldState | None
 
-    async def on(self, agent_session: AgentSession) -> HoldState:
-        return await _follower(agent_session).next_holding(self.known)
+    async def on(self, session: AgentSession) -> HoldState:
+        return await _recorder(session).next_hold_state(self.known)
 
 
-class ProgramEnded(_Following[int]):
-    """Gives the number of steps."""
+class Summary(Value):
+    steps: int
+    warnings: tuple[str, ...]
 
+
+class ProgramEnded(_ProgramRequest[Summary]):
     status: int | None
     error: str | None
     backlog: Backlog
     recording: Path | None
+    warnings: tuple[str, ...]
 
-    async def on(self, agent_session: AgentSession) -> int:
-        view = agent_session.bench.view
-        await _follower(agent_session).end(self.status, self.error, self.backlog)
-        if view and self.recording:
-            await save_recording(view.reader, view.run.id, self.recording)
-        return len(view or ())
+    async def on(self, session: AgentSession) -> Summary:
+        agent = _recorder(session).agent
+        for warning in self.warnings:
+            agent.warn(warning)
+        await _recorder(session).end(self.status, self.error, self.backlog)
+        if self.recording:
+            await save_recording(agent.store, agent.run.id, self.recording)
+        return Summary(steps=len(agent.steps), warnings=agent.run.warnings)

@@ -1,1 +1,1 @@
-"""The taps: they stand between a program and its browser, and tell of each action before it runs."""
+"""Each source turns the calls of one kind of client into events for the assembler."""

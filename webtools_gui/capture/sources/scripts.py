@@ -1,25 +1,34 @@
-"""Telling from a script's text what it is about to do to an element."""
+"""The scripts by which a DevTools client acts on an element, in place of sending input."""
 
 import re
 from typing import Any
 
-MAY_ACT = re.compile(r"\.click\(\)|dispatchEvent\(|\.selectOptions\(")
-"""A script that has none of these is taken for a read."""
-SETS_VALUE = re.compile(r"\.(value|selected|selectedIndex|textContent)\s*=[^=]|[sS]et(ter)?\.call\(")
-LONGEST_SCRIPT = 20_000
-"""A longer one is a library that is being put into the page."""
+from webtools_gui.capture.script_text import LONGEST_SCRIPT
+from webtools_gui.model.operation import OperationType
+
+SENDS_INPUT = re.compile(r"\.click\(\)|dispatchEvent\(|\.selectOptions\(")
+
+_SETS_VALUE = re.compile(r"\.(value|selected|selectedIndex|textContent)\s*=[^=]|[sS]et(ter)?\.call\(")
+_PUPPETEER_EVALUATE = re.compile(r"sourceURL=pptr:(?:evaluate|%24%24?eval|\$\$?eval)")
 _LONGEST_CLICK = 200
 
 
-def keys_for(script: str, element: dict[str, Any]) -> dict[str, Any] | None:
-    """The operation of a script that is handed an element, if it is plain beforehand."""
-    if SETS_VALUE.search(script) and element["is_select"]:
-        return {"Type": "Select", "Value": ""}
-    if SETS_VALUE.search(script) and element["takes_text"]:
-        return {"Type": "Type", "Value": ""}
-    is_click = (
-        len(script) < _LONGEST_CLICK
-        and ".click()" in script
-        and not re.search(r"\bif\b|\?", script.partition("//#")[0])
-    )
-    return {"Type": "Click"} if is_click else None
+def may_act(message: str) -> bool:
+    """Whether a command's script is worth a closer look. Any other is taken for the client's own reading."""
+    patterns = SENDS_INPUT, _SETS_VALUE, _PUPPETEER_EVALUATE
+    return len(message) < LONGEST_SCRIPT and any(pattern.search(message) for pattern in patterns)
+
+
+def is_programs_own(script: str) -> bool:
+    """Only Puppeteer says so. A client's own scripts change the page too, as when they draw highlights."""
+    _, *callers = _PUPPETEER_EVALUATE.split(script, maxsplit=1)
+    return any("node_modules%2Fpuppeteer" not in caller for caller in callers)
+
+
+def operation_on(script: str, element: dict[str, Any]) -> OperationType | None:
+    """Return what a script does to the element that it is handed, if that is plain beforehand."""
+    if _SETS_VALUE.search(script) and (element["is_select"] or element["takes_text"]):
+        return OperationType.SELECT if element["is_select"] else OperationType.TYPE
+    is_short = len(script) < _LONGEST_CLICK
+    has_condition = re.search(r"\bif\b|\?", script.partition("//#")[0])
+    return OperationType.CLICK if is_short and ".click()" in script and not has_condition else None

@@ -74,14 +74,14 @@ class SharedBrowser:
         self._seats: dict[str, CdpSession] = {}
         self._ids = itertools.count(FIRST_OWN_ID + 1)
         self._asked: dict[int, asyncio.Future[str | None]] = {}
-        self._has_ended = False
+        self.has_ended = False
 
     async def another_seat(self, *, only_looks: bool) -> CdpSession:
         """Raises `ConnectionError` if the browser has gone."""
         number = next(self._ids)
         self._asked[number] = answer = asyncio.get_running_loop().create_future()
         await self._browser.send(json.dumps({"id": number, "method": "Target.attachToBrowserTarget"}))
-        if self._has_ended or (session := await answer) is None:
+        if self.has_ended or (session := await answer) is None:
             raise ConnectionError("The browser gives no second session")
         self._seats[session] = CdpSession(self._browser, session, only_looks=only_looks)
         return self._seats[session]
@@ -92,7 +92,7 @@ class SharedBrowser:
             async for message in self._browser:
                 self._route(message)
         finally:
-            self._has_ended = True
+            self.has_ended = True
             for seat in (self.first_seat, *self._seats.values()):
                 seat.inbox.put_nowait(None)
             for answer in self._asked.values():

@@ -96,10 +96,7 @@ def _camel(name: str) -> str:
 
 
 def target_of(selector: str) -> Target:
-    """Return a selector's target.
-
-    Its words are matched whole here, where the selector may have taken them for a part.
-    """
+    """Return a target that matches what the selector does."""
     frames: list[str] = []
     chain: list[_Part] = []
     for part in _parts(selector):
@@ -150,6 +147,9 @@ def _locator_of(chain: list[_Part]) -> Locator | None:
     for engine, body in chain:
         attributes = {key: _words(value)[0] for key, value in _ATTRIBUTE.findall(body)}
         name, value = None, None
+        quoted = dict(_ATTRIBUTE.findall(body))
+        words = body if engine in _BY_WORDS else quoted.get("name") or quoted.get("placeholder")
+        is_loose = engine not in ("css", "xpath") and words is not None and not _words(words)[1]
         if engine in ("css", "xpath"):
             kind, value = LocatorKind(engine), body
         elif engine in _BY_WORDS:
@@ -162,5 +162,5 @@ def _locator_of(chain: list[_Part]) -> Locator | None:
             kind, value = LocatorKind.PLACEHOLDER, attributes.get("placeholder")
         if not value:
             return None
-        locator = Locator(kind=kind, value=value, name=name, within=locator)
+        locator = Locator(kind=kind, value=value, name=name, within=locator, loose=is_loose)
     return locator

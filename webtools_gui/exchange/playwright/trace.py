@@ -2,27 +2,24 @@
 
 import base64
 import math
-import re
 from bisect import bisect_left, bisect_right
-from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
-from pydantic import ValidationError
-
 from webtools_gui.browser.observe.markdown import render
 from webtools_gui.browser.observe.visible import shows_secret, without_screenshot
+from webtools_gui.capture.events import ScriptEffect
+from webtools_gui.capture.typed_text import outside_a_field, typed_operation
 from webtools_gui.exchange.archive import Archive
 from webtools_gui.exchange.importers.common import ImportedRun
 from webtools_gui.exchange.playwright.calls import (
     code_around,
-    failed_read_keys,
-    failure_of_call,
-    operation_keys,
     plain,
 )
+from webtools_gui.exchange.playwright.inputs import emulation_of
 from webtools_gui.exchange.playwright.selectors import fingerprint_of_selector, spell_locator, target_of
+from webtools_gui.exchange.playwright.trace_actions import TracedAction, actions_in
 from webtools_gui.exchange.playwright.trace_events import Event, Trace, TracedCall
 from webtools_gui.exchange.playwright.trace_pages import PageReader, TracedPage
 from webtools_gui.exchange.playwright.trace_secrets import secrets_in_trace, typed_secret
@@ -31,12 +28,12 @@ from webtools_gui.matching.healing import nearest
 from webtools_gui.model.activity import Activity, ConsoleEntry, RequestEntry
 from webtools_gui.model.decision import Act
 from webtools_gui.model.errors import Failure, FailureKind, FileFormatError
-from webtools_gui.model.operation import BrowserOperation
+from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import Outcome, PageRef, Run, Source, Step, StopReason
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.model.snapshot import Box, ContentFormat, Effect, Snapshot
-from webtools_gui.model.target import LocatorKind, Target
+from webtools_gui.model.target import Target
 from webtools_gui.model.text import shorten
 from webtools_gui.redaction.credentials import mask_credentials
 from webtools_gui.redaction.finding import Found
@@ -80,11 +77,11 @@ class _TraceImporter:
         """When a secret was first typed into a field that shows it."""
 
     def read(self) -> tuple[ImportedRun, Sequence]:
-        calls = sorted(
-            (each for each in self._trace.calls.values() if each.began.get("class") != "Test"),
-            key=lambda call: call.start,
-        )
-        acts = [(call, *act) for call in calls if (act := self._act_of(call))]
+        acts = [
+            (action.last_call if action.failure else action.call, known[0], action.failure, known[1])
+            for action in actions_in(self._trace)
+            if (known := self._with_elements(action))
+        ]
         if not acts:
             return self._read_without_steps()
         literal = Sequence(steps=tuple(SequenceStep.literal(act[1]) for act in acts))
@@ -110,6 +107,7 @@ class _TraceImporter:
             "updated_at": steps[-1].started_at,
             "first_url": next((step.after.url for step in steps if step.after), None),
             "viewport": (size["width"], size["height"]) if size else self._viewport_of(acts[0][0]),
+            "emulation": emulation_of(self._trace.options.get("options", {})),
             "error": self._mask(error),
             "stop_reason": None if error else StopReason.STOPPED,
         }
@@ -124,36 +122,29 @@ class _TraceImporter:
         ]
         return self._imported, sequence_of(self._imported.run, unmasked)
 
-    def _act_of(self, call: TracedCall) -> tuple[BrowserOperation, Failure | None, TracedPage | None] | None:
-        method, params = call.began.get("method", ""), call.began.get("params") or {}
-        selector, error = params.get("selector") or params.get("source") or "", call.ended.get("error")
-        failure = None
-        if error or not call.ended:
-            message = (
-                error.get("error", error).get("message") if error else None
-            ) or "The trace ends before this call did."
-            failure = failure_of_call(message, call.log, has_selector=bool(selector))
-        keys = operation_keys(method, params) or (
-            failed_read_keys(method, params) if error and selector else None
-        )
-        if keys is None:
-            return None
+    def _with_elements(self, action: TracedAction) -> tuple[BrowserOperation, TracedPage | None] | None:
+        """Return an action's operation as its pages complete it, and the page on which it acted."""
+        call, operation = action.call, action.operation
         page = self._pages.read(call.pages["action"] or call.pages["before"])
+        after = self._pages.read(action.last_call.pages["after"])
+        if action.script is ScriptEffect.UNKNOWN and (page and page.lines) == (after and after.lines):
+            return None
         index = page.targets[0] if page and page.targets and call.pages["action"] else None
-        if selector or index:
-            keys |= {"ElementIndex": index, "Target": _target(selector, page, index)}
-        elif "x" in params:
-            keys |= {"X": params["x"], "Y": params["y"]}
-        if keys["Type"] == "Drag":
-            keys["To"] = {"Target": target_of(params["target"])}
-        elif keys["Type"] == "Type" and page and index and page.elements[index - 1].takes_text:
-            keys |= {
-                "Type": "Fill",
-                "Value": (page.elements[index - 1].value or "").strip("•") + keys["Value"],
-            }
-        with suppress(ValidationError):
-            return BrowserOperation.model_validate(keys), failure, page
-        return None
+        is_located = (
+            operation.type not in (OperationType.EXPECT, OperationType.UNREPEATABLE) and not operation.point
+        )
+        if is_located and (action.selector or index) and not (operation.target and operation.target.dialog):
+            target = _target(action.selector, page, index)
+            operation = operation.model_copy(update={"element_index": index, "target": target})
+        if operation.type is OperationType.TYPE and page and index and page.elements[index - 1].takes_text:
+            field, later = page.elements[index - 1], after.elements[index - 1 : index] if after else []
+            held = next((each.value or "" for each in later if each.name == field.name), None)
+            if field.secret:  # The trace's page does not tell what it holds.
+                held = (field.value or "").strip("•") + (operation.value or "")
+            operation = typed_operation(operation, held, replaces=action.replaces_text)
+        elif operation.type is OperationType.TYPE:
+            operation = outside_a_field(operation)
+        return operation, page
 
     def _add_step(
         self,
@@ -307,21 +298,9 @@ def _tab_of(call: TracedCall) -> str:
 
 
 def _target(selector: str, page: TracedPage | None, index: int | None) -> Target:
-    """Return a call's target.
-
-    With the element's whole words in place of the part of them that the selector gave.
-    """
+    """Return a call's target, with what the element that it matched looked like."""
     target = target_of(selector) if selector else Target(imported=True)
-    if not (page and index):
-        return target
-    mark, locators = page.marks[index - 1], list(target.locators)
-    for at, each in enumerate(locators):
-        key = "name" if each.kind is LocatorKind.ROLE else "value"
-        whole = mark.placeholder if each.kind is LocatorKind.PLACEHOLDER else mark.text
-        is_by_words = each.matches_by_text and each.kind is not LocatorKind.TEST_ID
-        if is_by_words and (part := getattr(each, key)) and re.search(re.escape(part), whole, re.I):
-            locators[at] = each.model_copy(update={key: whole})
-    return target.model_copy(update={"fingerprint": mark, "locators": tuple(locators)})
+    return target.model_copy(update={"fingerprint": page.marks[index - 1]}) if page and index else target
 
 
 def _activity_of(happenings: list[Event]) -> Activity:

@@ -61,7 +61,7 @@ class Connections(QObject):
             self._announced.add(connection)
             # Whoever starts a program under the debugger means to look at it.
             if self._is_user_idle() or (
-                connection.agent_session.follower and not context.workbench.has_agent
+                connection.agent_session.program_recorder and not context.workbench.has_agent
             ):
                 self.show(connection)
             if connection.caveat:

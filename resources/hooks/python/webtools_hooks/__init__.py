@@ -10,6 +10,8 @@ from typing import Any
 
 _PATCHES = {
     "asyncio.base_events": "clock:patch_asyncio",
+    "uvloop": "clock:patch_uvloop",
+    "selenium.webdriver.remote.remote_connection": "webdriver:patch_connection",
     "subprocess": "children:patch_subprocess",
     "httpx": "httpx_calls:patch",
     "httpx2": "httpx_calls:patch",

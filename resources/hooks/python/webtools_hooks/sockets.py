@@ -85,7 +85,7 @@ def _redirect(owner: Any, name: str, keyword: str, position: int = 1, always_bro
     def redirected(url: str) -> str:
         if url.startswith(SETTINGS["url"]):
             return url
-        if always_browser or "/devtools/browser" in url:
+        if always_browser or re.search("/devtools/(browser|page)", url):
             return f"{SETTINGS['url']}/devtools?{urlencode({'to': url})}"
         if _is_models(url) and is_replaying():
             return f"{SETTINGS['url']}/sockets?{urlencode({'path': urlsplit(url).path})}"

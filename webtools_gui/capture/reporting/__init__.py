@@ -1,0 +1,1 @@
+"""What `webtools debug` tells its workbench, from the command's process."""

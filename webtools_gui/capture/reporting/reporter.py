@@ -1,0 +1,201 @@
+"""The command's side of `webtools debug`: all that the sources and the model calls tell the workbench."""
+
+import asyncio
+import itertools
+from collections.abc import Awaitable, Callable, Coroutine
+from pathlib import Path
+from typing import Any, TypeVar
+
+from webtools_gui.capture.assembler import Assembler
+from webtools_gui.capture.events import ActionBegan, ActionEnded, Event, Idle, Input, Update
+from webtools_gui.capture.messages import Backlog, HoldState, InterceptResponse
+from webtools_gui.capture.recording import requests
+from webtools_gui.capture.reporting.hook_state import HookState
+from webtools_gui.capture.reporting.logins import Logins
+from webtools_gui.link.client import Link
+from webtools_gui.link.requests import R, Request
+from webtools_gui.model.emulation import Emulation
+from webtools_gui.model.errors import WebToolsError
+from webtools_gui.model.model_call import ModelCall
+
+T = TypeVar("T")
+
+_IDLE_SECONDS = 1.0
+"""A word or a click that gets no more input for this long is shown as a step."""
+_LAST_CALLS_SECONDS = 10
+_NOTHING_SEEN = "A browser ran, but WebTools saw no action in it. If there were any, they are missing here."
+
+
+class Reporter:
+    def __init__(
+        self, link: Link, state: HookState, take_output: Callable[[], str], tell: Callable[[str], None]
+    ) -> None:
+        self.broken: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
+        """Why the program may not go on: the user has stopped it, or its window has gone."""
+        self.holds_replies = False
+        self.browsers = 0
+        self.ran_browser = False
+        """One of the program's processes was a browser, whether or not we reached it."""
+        self.actions = 0
+        self.logins = Logins()
+        self.viewport: tuple[int, int] | None = None
+        self.emulation = Emulation()
+        self._link = link
+        self._state = state
+        self._tell = tell
+        self._take_output = take_output
+        self._assembler = Assembler()
+        self._responses: dict[int, asyncio.Future[InterceptResponse]] = {}
+        self._idle: asyncio.TimerHandle | None = None
+        self._notices: list[str] = []
+        self._call_numbers = itertools.count(1)
+        self._latest_call = 0
+        self._open_calls: dict[int, asyncio.Event] = {}
+        self._calls_to_send: set[asyncio.Future[None]] = set()
+        self._background: set[asyncio.Future[Any]] = set()
+
+    async def begin(self, request: requests.BeginProgram) -> str:
+        async def follow(state: HoldState) -> None:
+            while True:
+                self._hold_replies(state.may_hold_replies)
+                self._state.hold(state.is_held)
+                state = await self._ask(requests.NextHoldState(known=state))
+
+        run_id = await self._link.send(request)
+        state = await self._link.send(requests.NextHoldState(known=None))
+        self._hold_replies(state.may_hold_replies)
+        self._spawn(follow(state))
+        return run_id
+
+    def watch(self, browser: str) -> None:
+        self.browsers += 1
+        self._spawn(self._ask(requests.WatchBrowser(browser=browser)))
+
+    async def intercept(self, event: Input) -> InterceptResponse:
+        """Return when the call may go on. Only the first of an action waits, for the page to be read."""
+        updates, number = self._assembler.feed(event)
+        reported = self._report(updates)
+        if reported and number and number not in self._responses:
+            self._responses[number] = reported
+        response = self._responses.get(number or 0) or reported
+        self._forget_ended(updates)
+        return await asyncio.shield(response) if response else InterceptResponse()
+
+    def note(self, event: Event) -> None:
+        """Take in an event for which the program does not wait."""
+        self._report(updates := self._assembler.feed(event)[0])
+        self._forget_ended(updates)
+        if self._idle:
+            self._idle.cancel()
+        if not isinstance(event, Idle):
+            self._idle = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self.note, Idle())
+
+    async def finish(self) -> None:
+        """Before the program closes a page: have it read for the last time."""
+        self.note(Idle())
+        await self._spawn(self._ask(requests.Finish()))
+
+    def release(self) -> None:
+        """Give up whatever the user holds, since the program is to end."""
+        self._spawn(self._ask(requests.Finish(releases=True)))
+
+    def call_began(self) -> None:
+        """While the model thinks, the last step can be stored at no cost."""
+        self.note(Idle())
+
+    def replay_ended(self) -> None:
+        self._state.set_replaying(False)
+
+    def warn(self, warning: str) -> None:
+        if warning not in self._notices:
+            self._notices.append(warning)
+            self._tell(warning)
+
+    def keep(self, call: Awaitable[ModelCall], has_ended: asyncio.Event) -> None:
+        async def send(number: int) -> None:
+            await self._ask(requests.AddCall(number=number, call=await call))
+
+        self._latest_call = number = next(self._call_numbers)
+        self._open_calls[number] = has_ended
+        self._calls_to_send.add(sending := self._spawn(send(number)))
+        sending.add_done_callback(self._calls_to_send.discard)
+
+    async def hold_reply(self, call: ModelCall) -> str | None:
+        return await self._ask(requests.HoldReply(call=call, backlog=self._backlog()))
+
+    async def end(self, status: int | None, error: str | None, recording: Path | None) -> requests.Summary:
+        self._report(self._assembler.finish())
+        await asyncio.sleep(0)
+        if self._calls_to_send:
+            waits = [asyncio.gather(*self._calls_to_send), self.broken]
+            await asyncio.wait(waits, timeout=_LAST_CALLS_SECONDS, return_when=asyncio.FIRST_COMPLETED)  # type: ignore[type-var]
+        warnings = (_NOTHING_SEEN,) if (self.browsers or self.ran_browser) and not self.actions else ()
+        ended = requests.ProgramEnded(
+            status=status, error=error, backlog=self._backlog(), recording=recording, warnings=warnings
+        )
+        return await self._link.send(ended)
+
+    def close(self) -> None:
+        self._state.hold(False)
+        if self._idle:
+            self._idle.cancel()
+        for task in self._background:
+            task.cancel()
+
+    def _report(self, updates: list[Update]) -> asyncio.Future[InterceptResponse] | None:
+        """Return the response to the last action that has begun, if one has."""
+        if not updates:
+            return None
+        begun = [each for each in updates if isinstance(each, ActionBegan)]
+        self.actions += len(begun)
+        for each in begun:
+            if each.operation.opens_url:
+                self.logins.go_to(each.operation.value or "")
+        reporting = self._spawn(self._ask(requests.Report(updates=tuple(updates), backlog=self._backlog())))
+        return reporting if begun else None
+
+    def _forget_ended(self, updates: list[Update]) -> None:
+        for each in updates:
+            if isinstance(each, ActionEnded):
+                self._responses.pop(each.number, None)
+
+    def _hold_replies(self, holds_replies: bool) -> None:
+        self.holds_replies = holds_replies
+        if holds_replies:
+            self._state.intercept_calls()
+
+    def _backlog(self) -> Backlog:
+        ended = tuple(number for number, has_ended in self._open_calls.items() if has_ended.is_set())
+        for number in ended:
+            del self._open_calls[number]
+        notices, self._notices = tuple(self._notices), []
+        return Backlog(
+            ended_calls=ended,
+            latest_call=self._latest_call,
+            output=self._take_output(),
+            notices=notices,
+            viewport=self.viewport,
+            emulation=self.emulation,
+            access=self.logins.access,
+            secrets=self.logins.take_unbound(),
+        )
+
+    async def _ask(self, request: Request[R]) -> R:
+        """If it fails it never returns, so that no action runs against the user's will."""
+        try:
+            return await self._link.send(request)
+        except Exception as error:
+            if not self.broken.done():
+                is_plain = isinstance(error, WebToolsError)
+                self.broken.set_result(
+                    error if is_plain else WebToolsError(f"{type(error).__name__}: {error}")
+                )
+            await asyncio.Event().wait()
+            raise
+
+    def _spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
+        """Tasks start in the order in which they were made, and so do their requests."""
+        task = asyncio.ensure_future(work)
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
+        return task
