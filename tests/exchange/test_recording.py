@@ -5,6 +5,7 @@ import pytest
 
 import webtools_gui as w
 from tests.support.files import COOKIE, SAMPLES, stored_run
+from tests.support.stored_runs import check_format_3
 from webtools_gui.exchange.opening import FileKind, open_file
 from webtools_gui.exchange.reading import MAX_JSON_BYTES
 from webtools_gui.exchange.recording import save_recording
@@ -120,3 +121,8 @@ async def test_the_second_format_still_opens():
     assert (click.button, click.offset, select.values) == ("right", (22, 5), ("Pear", "Plum"))
     assert '[2] div: "Birch" draggable' in page.describe() and page.screenshot.startswith("/9j/")
     assert steps[-1].outcome.error_kind == "missing_index"
+
+
+async def test_the_third_format_still_opens():
+    with await open_file(SAMPLES / "recording-3.webtools") as opened:
+        await check_format_3(opened.reader)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import webtools_gui as w
-from tests.support.stored_runs import blobs_of, decided, finished, save_steps
+from tests.support.stored_runs import blobs_of, check_format_3, decided, finished, save_steps
 from webtools_gui.stores import layout
 from webtools_gui.stores.blobs import digest_of, load_page
 
@@ -52,6 +52,12 @@ async def test_format_2_still_opens(url, tmp_path, opened):
     page = await load_page(store, run.id, drag.after)
     assert page.content == "Done\n\nBirch" and '[2] div: "Birch" draggable' in page.describe()
     assert failed.outcome.error_kind == "missing_index"
+
+
+@pytest.mark.parametrize("url", LOCAL)
+async def test_format_3_still_opens(url, tmp_path, opened):
+    shutil.copytree(Path(__file__).parent / "format-3", tmp_path / "copy")
+    await check_format_3(await opened(url.format(tmp_path / "copy")))
 
 
 @pytest.mark.parametrize("url", LOCAL)

@@ -39,3 +39,24 @@ def files_limited_to(size):
         yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+async def check_format_3(reader):
+    """The run that the samples of format 3 hold."""
+    view = await w.RunView.open(reader, "phone")
+    steps = await view.steps()
+    (first,), (second,) = [await view.calls(step) for step in steps]
+    assert [step.decision.describe() for step in steps] == [
+        "Wheel by (0, -200)",
+        "Unrepeatable: It added cookies",
+    ]
+    assert (first.request.count("Row"), second.prompt.parts[0].text.count("Row"), second.ending) == (
+        220,
+        440,
+        "dropped",
+    )
+    assert (view.run.emulation.locale, len(view.run.warnings), all(step.pieces for step in steps)) == (
+        "de-DE",
+        1,
+        True,
+    )

@@ -126,7 +126,7 @@ class WatchedSession(BrowserSession):
         """Read the page as it is, with what has happened `since` a mark, or since the last reading."""
         context = await self._open()
         with suppress(*_TROUBLE):
-            await asyncio.wait_for(context.until_dialog(_arrival(context)), _LOAD_SECONDS)
+            await asyncio.wait_for(context.until_dialog(_arrival(context, is_hurried)), _LOAD_SECONDS)
         async with self._lock:
             if not self._is_usable:
                 return self._failed(self._why_unusable)
@@ -318,10 +318,12 @@ async def _answer(context: WatchedContext) -> None:
         await asyncio.wait_for(context.activity.until_quiet(), _LOAD_SECONDS)
 
 
-async def _arrival(context: WatchedContext) -> None:
+async def _arrival(context: WatchedContext, is_hurried: bool) -> None:
     """A page that is on its way is the one to show."""
     if tab := context.tabs.active:
-        with suppress(OperationError):  # A form is sent only in the task after the click.
-            await (await tab.main_world()).call("settle", 0)
+        if not is_hurried:
+            with suppress(OperationError):  # A form is sent only in the task after the click.
+                await (await tab.main_world()).call("settle", 0)
         await context.events.until(lambda: not tab.navigation or tab is not context.tabs.active)
-        await (await context.tabs.require_active().main_world()).call("parsed")
+        if not (world := await context.tabs.require_active().main_world()).nodes:  # It was never read.
+            await world.call("parsed")

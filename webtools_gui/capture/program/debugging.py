@@ -119,7 +119,7 @@ async def debug(asked: Debugging) -> Debugged:
             status, error = -signal.SIGTERM if tee else None, str(failure)
             raise
         finally:
-            with suppress(*[LinkError] * reporter.broken.done()):
+            with suppress(*([LinkError] if reporter.broken.done() else [])):
                 summary = await reporter.end(status, error, asked.recording and asked.recording.absolute())
                 await link.send(End(error=error))
         for warning in summary.warnings:

@@ -34,8 +34,8 @@ async def piped_browser(*, headed: bool) -> AsyncIterator[Peer]:
     flags = [
         *_FLAGS,
         DISABLED_FEATURES,
-        *["--headless"] * (not headed),
-        *["--no-sandbox"] * (os.geteuid() == 0),
+        *([] if headed else ["--headless"]),
+        *(["--no-sandbox"] if os.geteuid() == 0 else []),
     ]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         browser = await asyncio.to_thread(find_browser)
