@@ -41,6 +41,7 @@ async def test_a_call_that_fails_is_a_failed_step_with_its_cause(programs, site)
     assert kinds == ["not_found", "not_found", "ambiguous", "refused", "other", "not_found"]
     assert ended.stdout.splitlines()[0] == "Locator.click: Timeout 700ms exceeded."
     assert steps[0].outcome.duration_ms >= 650
+    assert "Call log:\n  - waiting for" in (await ended.view.program_call(steps[0])).error
     assert (ended.status, ended.view.run.error) == (1, "The program ended with exit status 1")
     assert "Traceback" in (await ended.view.program_call(steps[-1])).output
     findings = [finding.message for finding in await w.diagnose(ended.view)]

@@ -157,3 +157,34 @@ async def test_a_store_that_fills_up_costs_neither_the_program_nor_the_recording
     async with opened_run(str(programs.folder / "out.webtools"), None) as view:
         assert await kinds_in(view) == ["Navigate", "Fill", "Click"]
         assert (await view.snapshot((await view.step(1)).after)).title == "Order"
+
+
+async def test_a_password_whose_typing_failed_is_masked(programs):
+    source = 'page.locator("#old-password").press_sequentially("zebra" + "77", timeout=300)'
+    ended = await programs.run(programs.python(PLAYWRIGHT, source))
+    assert ((await ended.view.step(2)).outcome.status, "zebra77" in await ended.stored_text()) == (
+        "failed",
+        False,
+    )
+
+
+async def test_a_store_that_cannot_be_opened_does_not_stop_the_program(programs):
+    flags = (
+        "--store",
+        f"file://{programs.folder / programs.write('a-file', '')}/runs",
+        "--record",
+        "out.webtools",
+    )
+    ended = await programs.run(programs.python("print('ran')"), *flags)
+    assert (ended.status, ended.stdout, "is not in the store" in ended.stderr) == (0, "ran\n", True)
+    assert (programs.folder / "out.webtools").exists()
+
+
+async def test_a_websocket_client_that_names_a_hostname_is_left_alone(programs, site):
+    source = f"""\
+        import http from 'node:http';
+        const headers = {{ Connection: 'Upgrade', Upgrade: 'websocket' }};
+        const options = {{ hostname: '127.0.0.1', port: {site.url.rpartition(":")[2]}, headers }};
+        http.get(options, (reply) => console.log(reply.resume().statusCode));
+    """
+    assert (await programs.run(programs.node(source))).stdout == "200\n"

@@ -49,6 +49,7 @@ class _Action:
     calls: set[Hashable] = field(default_factory=set)
     """Those that have not returned."""
     failure: Failure | None = None
+    error: str = ""
     text: str | None = None
     """Set for a word."""
     replaces_text: bool = False
@@ -173,6 +174,7 @@ class Assembler:
                     number=action.number,
                     operation=operation,
                     failure=action.failure,
+                    error=action.error,
                     seconds=max(0, action.returned_at - action.began_at),
                     replaces_text=action.replaces_text,
                 )
@@ -185,6 +187,7 @@ class Assembler:
             action.held_since = action.held_since or event.time  # Not from the call: it may have been held.
             if event.failure:
                 action.failure, action.is_open = action.failure or event.failure, False
+                action.error = action.error or event.error
 
     def _move(self, tab: _Tab, event: Input, place: Place, press: _Action | None) -> _Action | None:
         tab.pointer = place, event.target

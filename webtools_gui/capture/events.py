@@ -94,6 +94,8 @@ class Returned:
     id: Hashable
     time: float = 0
     failure: Failure | None = None
+    error: str = ""
+    """The client's whole message."""
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,7 @@ class ActionEnded(Value):
     operation: BrowserOperation | None
     """None for typing that has turned out to hold no text."""
     failure: Failure | None = None
+    error: str = ""
     seconds: float = 0
     """From its first call until its last had returned."""
     replaces_text: bool = False

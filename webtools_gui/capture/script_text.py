@@ -9,7 +9,7 @@ from webtools_gui.model.text import shorten
 LONGEST_SCRIPT = 20_000
 """A longer one is a library that is being put into the page."""
 
-_STRINGS = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|//# .*""")
+_STRINGS = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|`(?:\\.|[^`\\])*+`|//# .*""")
 _CHANGES = re.compile(
     r"\.(?:submit|requestSubmit|reset|remove|removeChild|append|appendChild|prepend|replaceWith|replaceChildren"
     r"|insertAdjacent\w+|insertBefore|(?:set|remove|toggle)Attribute|(?:set|remove)Item|(?:push|replace)State"

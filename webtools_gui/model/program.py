@@ -44,6 +44,8 @@ class ProgramCall(Value):
     """The number of the first of those."""
     nearest: tuple[int, ...] = ()
     """If it failed: the elements of the page afterwards that its locator matched, or came closest to."""
+    error: str = ""
+    """If it failed: the client's whole message, with its call log."""
     output: str = ""
     """What the program printed from this call until its next."""
 

@@ -96,6 +96,7 @@ async def test_a_trace_opens_as_a_run_and_replays(maker, tmp_path, site, bench):
     call = await view.program_call(steps[3])
     assert "Place" in call.locator and "Place" in call.code[call.line - call.first_line]
     assert ("printed" in call.output, bool(view.run.error)) == ("test" in maker,) * 2
+    assert "waiting for" in (await view.program_call(steps[4])).error.partition("Call log:")[2]
     (finding,) = await w.diagnose(view)
     assert finding.message.endswith('matched nothing. The nearest element is [3] button: "Place order".')
     assert not any(PASSWORD.encode() in blob for blob in opened.reader.blobs.values())

@@ -123,7 +123,10 @@ class ProgramAction:
             if failure.kind is FailureKind.CLOSED and not await session.has_browser():
                 failure = failure._replace(kind=FailureKind.BROWSER_GONE)
             call = call.model_copy(
-                update={"nearest": await nearest_to(session, self.began.target, failure.kind)}
+                update={
+                    "nearest": await nearest_to(session, self.began.target, failure.kind),
+                    "error": self.ended.error,
+                }
             )
             outcome = outcome.with_failure(failure)
         elif not has_result:
@@ -152,6 +155,15 @@ class ProgramAction:
             "activity": activity,
         }
         return [*steps[:-1], *(step._replace(**last) for step in steps[-1:])]  # type: ignore[arg-type]
+
+    def unread_step(self, error: Exception) -> FinishedStep:
+        """Return its step without the page after it, since a step must not go missing."""
+        assert self.operation is not None and self.ended is not None
+        outcome = Outcome(notices=(f"The page could not be read after this step: {type(error).__name__}",))
+        outcome = outcome.with_failure(self.ended.failure) if self.ended.failure else outcome
+        known = self.operation.model_copy(update={"value": self.operation.value or "…"})
+        decision = Act(operation=known if self.operation.type is OperationType.TYPE else self.operation)
+        return FinishedStep(decision, self.before, self.before, outcome, Activity(), self.began.call)
 
 
 def with_events_of(page: Snapshot, outcome: Outcome) -> Outcome:

@@ -78,7 +78,9 @@ async def completed(
             typed = outside_a_field(typed)
         if not (typed.value or typed.type is OperationType.FILL):
             return None
-        return session.masked_typing(typed, before, is_secret=bool(node and node.is_secret))
+        if node is None:  # Only the locator's words and the text's looks can tell a password.
+            return session.masked(typed)
+        return session.masked_typing(typed, before, is_secret=node.is_secret)
     if is_choice and held is not None:
         if (
             named.value == "" and element and element.value == held

@@ -5,6 +5,7 @@ stored afterwards. Only an action that the user holds goes through the engine's 
 """
 
 import asyncio
+import logging
 from collections.abc import Coroutine, Sequence
 from typing import Any
 
@@ -39,6 +40,8 @@ _NOT_STORED = "{} is not in the store, though --record has all of it. {}"
 _INTERRUPTED = InterceptResponse(
     decision=InterceptDecision.FAIL, message="WebTools: the program was interrupted while it was held"
 )
+
+_log = logging.getLogger(__name__)
 
 
 class ProgramRecorder:
@@ -288,6 +291,9 @@ class ProgramRecorder:
                 steps = [*switching, *steps] if steps else []
                 if steps:
                     self._note_shown(session)
+        except Exception as error:
+            _log.exception("A program's step could not be completed")
+            steps = [action.unread_step(error)]
         finally:
             action.steps.set_result(steps)
 

@@ -11,7 +11,7 @@ from webtools_gui.capture.messages import InterceptDecision, InterceptResponse
 from webtools_gui.capture.reporting.reporter import Reporter
 from webtools_gui.capture.script_text import unrepeatable
 from webtools_gui.capture.sources.peers import Peer
-from webtools_gui.exchange.playwright.calls import code_around, failure_of_call
+from webtools_gui.exchange.playwright.calls import code_around, failure_of_call, whole_error
 from webtools_gui.exchange.playwright.inputs import ACTING, check_of, emulation_of, input_of
 from webtools_gui.exchange.playwright.selectors import spell_locator
 from webtools_gui.files import read_source
@@ -86,7 +86,9 @@ class DriverSource:
             )
             common["time"] -= call["seconds"]
             await self._reporter.intercept(Command(operation=check, has_happened=True, **common))
-        self._reporter.note(Returned(common["id"], time.monotonic(), failure))
+        self._reporter.note(
+            Returned(common["id"], time.monotonic(), failure, whole_error(error, log) if error else "")
+        )
 
     def _note_context(self, call: Call) -> None:
         """A run has the setting of its first context."""

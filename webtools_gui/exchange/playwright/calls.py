@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from webtools_gui.model.errors import Failure, FailureKind
+from webtools_gui.model.program import bounded_output
 from webtools_gui.redaction.source_code import without_common_passwords
 
 _LINES_AROUND = 6
@@ -31,6 +32,13 @@ def failure_of_call(message: str, log: list[str], *, has_selector: bool) -> Fail
     if has_selector and "waiting for" in story and "resolved to" not in story:
         return Failure(f"{first} No element matched.", FailureKind.NOT_FOUND)
     return Failure(first, FailureKind.TIMEOUT if "Timeout" in first else FailureKind.OTHER)
+
+
+def whole_error(message: str, log: list[str]) -> str:
+    """Return a message as Playwright's clients print it, with the call log."""
+    lines = [f"  - {line.strip().removeprefix('- ')}" for line in log]
+    story = [message.strip(), *(["Call log:", *lines] if lines and "Call log:" not in message else [])]
+    return bounded_output(plain("\n".join(story)))
 
 
 def plain(text: str) -> str:

@@ -16,6 +16,7 @@ from webtools_gui.exchange.importers.common import ImportedRun
 from webtools_gui.exchange.playwright.calls import (
     code_around,
     plain,
+    whole_error,
 )
 from webtools_gui.exchange.playwright.inputs import emulation_of
 from webtools_gui.exchange.playwright.selectors import fingerprint_of_selector, spell_locator, target_of
@@ -247,6 +248,7 @@ class _TraceImporter:
             nearest=tuple(nearest(fingerprint_of_selector(selector), page.marks) if is_lost else page.targets)
             if page and failure
             else (),
+            error=whole_error(message, call.log) if (message := call.error) else "",
             output=plain("".join(printed))[-_LONGEST_OUTPUT:],
             **(code_around(source, line) if (source := self._source(file)) else {}),
         )

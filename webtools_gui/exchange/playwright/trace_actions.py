@@ -55,12 +55,11 @@ def actions_in(trace: Trace) -> Iterator[TracedAction]:
 def _events_of(call: TracedCall, base_url: str) -> Iterator[tuple[float, Event]]:
     method, params = call.began.get("method", ""), call.began.get("params") or {}
     selector = params.get("selector") or (params.get("source") if method == "dragAndDrop" else "") or ""
-    error, end = call.ended.get("error"), float(call.ended.get("endTime") or "inf")
+    error, end = call.error, float(call.ended.get("endTime") or "inf")
     failure = None
     if error or not call.ended:
-        message = error.get("error", error).get("message") if error else None
         failure = failure_of_call(
-            message or "The trace ends before this call did.", call.log, has_selector=bool(selector)
+            error or "The trace ends before this call did.", call.log, has_selector=bool(selector)
         )
     # Not every version names a call's page, so a trace's input counts as that of one tab.
     common = {"id": id(call), "time": call.start / 1000, "target": ActionTarget(selector=selector)}

@@ -28,6 +28,11 @@ class TracedCall:
     """For `before`, `action` and `after`: the snapshot of each frame, by its id."""
 
     @property
+    def error(self) -> str | None:
+        error = self.ended.get("error")
+        return str(error.get("error", error).get("message") or "It failed.") if error else None
+
+    @property
     def start(self) -> float:
         return float(self.began["startTime"])
 

@@ -83,7 +83,7 @@ class ProgramPanel(EmptyState):
         is_last = bool(view and number >= len(view) and context.shows_live_run)
         self.code.setPlaceholderText(_NO_CODE if call.method else _NO_CALL_MADE)
         self.output.setPlaceholderText(_NO_OUTPUT_YET if is_last else _NO_OUTPUT)
-        self.output.show_code(call.output)
+        self.output.show_code("\n\n".join(filter(None, [call.error, call.output])))
         self.output.moveCursor(QTextCursor.MoveOperation.End)
         self._show_code(call)
 
