@@ -26,7 +26,8 @@ from webtools_gui.model.text import estimate_tokens
 
 TOOLS = (
     "navigate click fill fill_form select submit scroll_down scroll_up wait_for back snapshot hover press "
-    "upload switch_tab drag type forward reload new_tab close_tab screenshot export_script"
+    "upload switch_tab drag type forward reload new_tab close_tab screenshot export_script "
+    "check uncheck wheel key_down key_up resize"
 )
 FORM = """<form action=/echo><input name=text aria-label=Name><input name=gift aria-label=Gift type=checkbox>
 <select name=size aria-label=Size><option>Small<option>Large</select><input aria-label=Photo type=file></form>

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from webtools_gui.batches.attempts import OPTIONS, TaskAttempt, is_settled, make_attempt
+from webtools_gui.batches.caps import cap_reached, uncounted_attempt, uncounted_models
 from webtools_gui.batches.cluster import on_cluster
 from webtools_gui.batches.report import BatchReport, read_batch
 from webtools_gui.batches.tasks import Task, Tasks
-from webtools_gui.brains.prices import Tokens, cost_of
-from webtools_gui.brains.providers import PROVIDERS, split_name
 from webtools_gui.model.batch import BatchHeader, PlannedTask
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.model_call import Usage
@@ -21,8 +20,6 @@ from webtools_gui.model.verdict import Judgement
 from webtools_gui.runs.journal import new_run_id
 from webtools_gui.stores.urls import absolute_url, default_store_url
 from webtools_gui.workbench import Workbench
-
-_NOT_COUNTED = "The cost cap does not count {}, which has no known price. A cap on tokens does."
 
 
 @dataclass
@@ -107,19 +104,15 @@ async def fill_batch(
             if (run := await store.load_run(attempt.run_id)) and is_settled(run):
                 progress.count(run)
                 settled.add(run.id)
-        progress.warnings = await asyncio.to_thread(_uncounted_models, tasks, plan)
+        progress.warnings = await asyncio.to_thread(uncounted_models, tasks, plan)
         on_progress(progress)
         waiting = (each for each in _attempts(batch_id, tasks, plan, store_url) if each.run_id not in settled)
 
         async def work() -> None:
-            while not _cap_reached(tasks, progress.usage) and (attempt := next(waiting, None)):
+            while not cap_reached(tasks, progress.usage) and (attempt := next(waiting, None)):
                 progress.count(run := await make(attempt))
-                warning = _NOT_COUNTED.format(f"the model of {quote(attempt.task.name)}")
-                is_uncounted = (
-                    tasks.max_cost and attempt.task.command and run.usage.tokens and not run.usage.cost
-                )
-                if is_uncounted and warning not in progress.warnings:
-                    progress.warnings += (warning,)
+                warnings = uncounted_attempt(tasks, attempt.task, run.usage)
+                progress.warnings = tuple(dict.fromkeys((*progress.warnings, *warnings)))
                 on_progress(progress)
 
         try:
@@ -128,7 +121,7 @@ async def fill_batch(
                     group.create_task(work())
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
-        cap = _cap_reached(tasks, progress.usage) if progress.done < progress.total else None
+        cap = cap_reached(tasks, progress.usage) if progress.done < progress.total else None
         ending = {"error": cap, "stop_reason": None if cap else StopReason.STOPPED}
         await store.save_run(
             header.model_copy(update={"usage": progress.usage, "updated_at": now(), **ending})
@@ -169,30 +162,3 @@ def _attempts(
             if number <= each.times:
                 limit = task.time_limit or tasks.time_limit
                 yield TaskAttempt(each.run_id(batch_id, number), task, each.model, number, limit, store_url)
-
-
-def _uncounted_models(tasks: Tasks, plan: list[tuple[Task, PlannedTask]]) -> tuple[str, ...]:
-    """Return what the user should know of the cost cap before anything is spent."""
-    warnings = []
-    for task, each in plan if tasks.max_cost else ():
-        if task.command:
-            warnings.append(
-                f"The model of {quote(task.name)} is not known until it runs. "
-                "The cost cap counts it only if it has a known price."
-            )
-        elif each.model:
-            provider, name = split_name(each.model, task.model_url)
-            if (
-                provider is PROVIDERS["ollama"]
-                or cost_of(name.rpartition(":")[2], Tokens(1, 1), task.model_url) is None
-            ):
-                warnings.append(_NOT_COUNTED.format(each.model))
-    return tuple(dict.fromkeys(warnings))
-
-
-def _cap_reached(tasks: Tasks, usage: Usage) -> str | None:
-    if tasks.max_tokens and usage.tokens >= tasks.max_tokens:
-        return f"The batch reached its cap of {tasks.max_tokens:,} tokens"
-    if tasks.max_cost and (usage.cost or 0) >= tasks.max_cost:
-        return f"The batch reached its cap of ${tasks.max_cost:g}"
-    return None

@@ -72,7 +72,9 @@ class WindowLink:
         if self._close_reason:
             raise self._close_reason.as_error()
         number, name = next(self._ids), type(request).__name__
-        wire.write(self._writer, Message(kind="request", id=number, name=name, body=request))
+        wire.write(
+            self._writer, Message(kind="request", id=number, name=name, body=request), request.max_bytes
+        )
         self._inboxes[number] = asyncio.Queue()
         try:
             answer = await self._answer_to(number)

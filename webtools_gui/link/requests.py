@@ -10,6 +10,7 @@ from webtools_gui.browser.session import BrowserSession
 from webtools_gui.exchange.exporters import Export, export
 from webtools_gui.exchange.sequences import load_numbered_sequence
 from webtools_gui.link.agent_session import AgentSession
+from webtools_gui.link.wire import MAX_MESSAGE_BYTES
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.base import Value
 from webtools_gui.model.browser_state import BrowserState
@@ -45,6 +46,7 @@ REQUESTS: dict[str, type["Request[Any]"]] = {}
 class Request(Value, Generic[R]):
     is_serialised: ClassVar[bool] = True
     """Whether it waits for the requests before it to end."""
+    max_bytes: ClassVar[int] = MAX_MESSAGE_BYTES
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)

@@ -121,7 +121,7 @@ class LinkServer:
         cause = DISCONNECTED
         try:
             with suppress(OSError, EOFError, ValueError):
-                while message := await wire.read(reader):
+                while message := await wire.read(reader, wire.MAX_CALL_BYTES):
                     if message.kind == "request":
                         answering = {number: task for number, task in answering.items() if not task.done()}
                         work = self._answer(message, connection, turn, writer)

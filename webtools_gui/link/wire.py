@@ -10,7 +10,9 @@ from webtools_gui.model.base import Value
 
 VERSION = 3
 """It rises in any release whose messages gain a key, since a reader refuses one that it does not know."""
-MAX_MESSAGE_BYTES = 2**30
+MAX_MESSAGE_BYTES = 64 * 2**20
+MAX_CALL_BYTES = 2**30
+"""For a message that holds a program's model call, with its request and the text of that."""
 MAX_GREETING_BYTES = 1024
 """All that is read from a peer that has not yet shown its token."""
 GREETING_SECONDS = 10.0
@@ -45,10 +47,10 @@ class Message(Value):
         return kind(str(self.body))
 
 
-def write(writer: asyncio.StreamWriter, message: Message) -> None:
+def write(writer: asyncio.StreamWriter, message: Message, limit: int = MAX_MESSAGE_BYTES) -> None:
     """Send a message. It does not wait, so that a cancellation never leaves half of a message."""
     data = to_json(message)
-    _check_size(len(data), MAX_MESSAGE_BYTES)
+    _check_size(len(data), limit)
     if not writer.is_closing():
         writer.write(len(data).to_bytes(4) + data)
 

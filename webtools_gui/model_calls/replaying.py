@@ -15,7 +15,7 @@ from yarl import URL
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.model_call import ModelCall, Prompt, PromptPart, ReplyEnding
 from webtools_gui.model.placeholders import SECRET, placeholder
-from webtools_gui.model.run import Run, Step, now
+from webtools_gui.model.run import now
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.model_calls.element_numbers import pair_numbers, renumber
 from webtools_gui.model_calls.exchanges import Exchange, parse_request
@@ -34,7 +34,6 @@ from webtools_gui.redaction.environment import secrets_in
 from webtools_gui.redaction.masker import Masker, map_text
 from webtools_gui.redaction.secrets import variable_of
 from webtools_gui.runs.view import RunView
-from webtools_gui.stores.protocol import RunReader
 
 _IDS, _VARYING = re.compile(IDS), re.compile(f"{IDS}|{TIMES}")
 _LOOK_AHEAD = 8
@@ -53,25 +52,6 @@ class _Line(NamedTuple):
 
 _Difference = tuple[_Line | None, _Line | None]
 """The recorded line, and today's."""
-
-
-class _CachingReader:
-    """Loads each blob once. Every call of a chat is made of the pieces of all the calls before it."""
-
-    def __init__(self, reader: RunReader) -> None:
-        self._reader = reader
-        self._blobs: dict[str, bytes] = {}
-
-    async def load_run(self, run_id: str) -> Run | None:
-        return await self._reader.load_run(run_id)
-
-    async def load_steps(self, run_id: str, start: int = 1, limit: int | None = None) -> list[Step]:
-        return await self._reader.load_steps(run_id, start, limit)
-
-    async def load_blob(self, run_id: str, digest: str) -> bytes:
-        if digest not in self._blobs:
-            self._blobs[digest] = await self._reader.load_blob(run_id, digest)
-        return self._blobs[digest]
 
 
 class Replayer:
@@ -94,7 +74,6 @@ class Replayer:
             raise RunError(f"--until is {until}, but the run has {len(view)} steps")
         fingerprinter, recorded = Fingerprinter(view.run.created_at, view.run.updated_at), []
         parts: dict[PromptPart, PromptPart] = {}  # A history repeats its messages in every call.
-        view = RunView(_CachingReader(view.reader), view.run)
         async for step in view.scan():
             for call in await view.calls(step) if until is None or step.number < until else ():
                 # Format 2 did not keep how a call with no reply had ended. Its retry follows it.

@@ -67,6 +67,7 @@ class _Scrubber:
         self._secrets, self._images, self._steps = secrets, images, journal.steps
         self._pages: dict[PageRef, PageRef] = {}
         self._showing: set[PageRef] = set()  # the pages on which a secret could be read
+        self._pieces: dict[str, bytes] = {}
         self._known_images: set[int] = set()
         self._showed_secret = False  # since the last step with a model call
 
@@ -124,7 +125,7 @@ class _Scrubber:
 
     async def _blob(self, digest: str, kind: type[BaseModel], blobs: Blobs) -> str | None:
         if digest not in self.successors:
-            value = await load_value(self._store, self._run_id, digest, kind)
+            value = await load_value(self._store, self._run_id, digest, kind, self._pieces)
             masked = await asyncio.to_thread(self._masked, value)
             # A call that stays as it is may now be the first to have some of its pieces.
             is_kept = masked == value and not (kind is ModelCall and await self._has_pieces(digest))

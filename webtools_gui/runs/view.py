@@ -23,12 +23,13 @@ _KEPT = 1000
 
 
 class RunView:
-    """Reads one run. It keeps the steps last asked for, and no page, call or activity."""
+    """Reads one run. It keeps the steps last asked for and the pieces of long calls, and no page or activity."""
 
     def __init__(self, reader: RunReader, run: Run) -> None:
         self.reader = reader
         self.run = run
         self._steps: OrderedDict[int, Step] = OrderedDict()
+        self._pieces: dict[str, bytes] = {}
 
     @classmethod
     async def open(cls, reader: RunReader, run_id: str) -> Self:
@@ -96,7 +97,10 @@ class RunView:
 
     async def calls(self, step: Step) -> list[ModelCall]:
         """What was asked of the model for this step, retries too. The last call gave the decision."""
-        return [await load_value(self.reader, self.run.id, digest, ModelCall) for digest in step.calls]
+        return [
+            await load_value(self.reader, self.run.id, digest, ModelCall, self._pieces)
+            for digest in step.calls
+        ]
 
     async def activity(self, step: Step) -> Activity:
         if step.activity is None:

@@ -98,7 +98,9 @@ class Blobs(dict[str, bytes]):
         )
 
 
-async def load_value(reader: RunReader, run_id: str, digest: str, kind: type[V]) -> V:
+async def load_value(
+    reader: RunReader, run_id: str, digest: str, kind: type[V], piece_cache: dict[str, bytes] | None = None
+) -> V:
     """Load a value of one of the kinds in `VALUE_FIELDS`."""
     data = await reader.load_blob(run_id, digest)
     if kind is not ModelCall:
@@ -106,7 +108,9 @@ async def load_value(reader: RunReader, run_id: str, digest: str, kind: type[V])
     fields = with_failure_kind(json.loads(data))
     if isinstance(fields, dict) and "pieces" in fields:
         root, depth = str(fields.pop("pieces")), int(fields.pop("depth", 0))
-        fields |= json.loads(await pieces.join(root, depth, lambda piece: reader.load_blob(run_id, piece)))
+        fields |= json.loads(
+            await pieces.join(root, depth, lambda piece: reader.load_blob(run_id, piece), piece_cache)
+        )
     return kind.model_validate(fields)
 
 

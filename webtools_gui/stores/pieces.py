@@ -16,6 +16,7 @@ _PASSAGE_END = re.compile(rb"\},|\\n")
 _SMALLEST, _LARGEST = 1024, 2**18
 _ONE_IN = 16
 _DEEPEST = 12
+_CACHED_BYTES = 2**27
 
 
 def split(data: bytes, add: Callable[[bytes], str]) -> tuple[str, int]:
@@ -26,16 +27,22 @@ def split(data: bytes, add: Callable[[bytes], str]) -> tuple[str, int]:
     return hashes[0], depth
 
 
-async def join(root: str, depth: int, load: Callable[[str], Awaitable[bytes]]) -> bytes:
+async def join(
+    root: str, depth: int, load: Callable[[str], Awaitable[bytes]], loaded: dict[str, bytes] | None = None
+) -> bytes:
+    """`loaded` keeps the pieces for the next call, which is made of most of them."""
     if depth > _DEEPEST:
         raise StoreError("A model call is damaged: its pieces are nested too deeply")
-    hashes, loaded = [root], dict[str, bytes]()
+    hashes, cache = [root], {} if loaded is None else loaded
+    if sum(map(len, cache.values())) > _CACHED_BYTES:
+        cache.clear()
     for level in reversed(range(depth + 1)):
-        loaded |= {each: await load(each) for each in dict.fromkeys(hashes) if each not in loaded}
+        known = {each: cache.get(each) or await load(each) for each in dict.fromkeys(hashes)}
+        cache |= known
         # A damaged file could name the same pieces without end.
-        if sum(len(loaded[each]) for each in hashes) > (MAX_BYTES // 16 if level else MAX_BYTES):
+        if sum(len(known[each]) for each in hashes) > (MAX_BYTES // 16 if level else MAX_BYTES):
             raise StoreError(f"A model call is over the limit of {MAX_BYTES // 2**20:,} MB")
-        data = b"".join(loaded[each] for each in hashes)
+        data = b"".join(known[each] for each in hashes)
         hashes = data.decode(errors="replace").split() if level else []
     return data
 

@@ -5,7 +5,6 @@ import copy
 import importlib
 import logging
 import math
-import random
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
@@ -17,6 +16,7 @@ from webtools_gui.brains.llm.answer_limit import LEAST_ANSWER_TOKENS, AnswerLimi
 from webtools_gui.brains.llm.attempt import Attempt, ModelQuery, OutputMode, Recovery
 from webtools_gui.brains.llm.prompt import MIN_PROMPT_TOKENS, SYSTEM_PROMPT, build_prompt
 from webtools_gui.brains.llm.replies import exact_schema, flat_schema, read_decision, read_tool_calls
+from webtools_gui.brains.llm.retrying import back_off
 from webtools_gui.brains.llm.uploads import check_upload
 from webtools_gui.brains.providers import COMPATIBLE, check_url, split_name
 from webtools_gui.model.decision import Act, Decision
@@ -39,7 +39,6 @@ _MORE_ROOM = "To allow a longer answer, raise max_answer_tokens (--max-answer-to
 _PICTURE_PIXELS = {"anthropic": 1_150_000}
 """A provider that shrinks a larger picture itself has its model point into the one that it saw."""
 _LEAST_PICTURE_PIXELS = 10_000
-_LONGEST_BACKOFF_S, _LONGEST_WAIT_S = 30, 300
 
 log = logging.getLogger(__name__)
 
@@ -296,12 +295,8 @@ class LlmBrain:
                 self._takes_images = False
             case Recovery.PASSING if count > self._max_retries:
                 raise ProviderError(f"{cause}. Gave up after {count} attempts.")
-            case Recovery.PASSING if (attempt.retry_after or 0) > _LONGEST_WAIT_S:
-                raise ProviderError(f"{cause}. It asks to wait {attempt.retry_after:.0f} s, so resume later.")
             case Recovery.PASSING:
-                # The jitter keeps workers that share a rate limit from coming back together.
-                wait = min(self._backoff * 2 ** (count - 1), _LONGEST_BACKOFF_S) * random.uniform(1, 1.25)
-                await asyncio.sleep(max(wait, attempt.retry_after or 0))
+                await back_off(self._backoff, count, attempt.retry_after, cause)
             case Recovery.TOO_LONG if self.max_prompt_tokens > MIN_PROMPT_TOKENS:
                 sent = min(self.max_prompt_tokens, sum(part.tokens for part in attempt.call.prompt.parts))
                 self.max_prompt_tokens = max(sent // 2, MIN_PROMPT_TOKENS)

@@ -11,9 +11,9 @@ from webtools_gui.browser.launch import tab_control
 from webtools_gui.browser.launch.remote import RemoteDownloads
 from webtools_gui.browser.launch.tabs import OwnedTabs
 from webtools_gui.browser.network.chain import InterceptorChain
+from webtools_gui.browser.network.credentials import CredentialsAndHeaders
 from webtools_gui.browser.network.host_guard import HostGuard
-from webtools_gui.browser.network.navigations import NavigationWatcher
-from webtools_gui.browser.network.site_access import SiteAccess
+from webtools_gui.browser.network.navigation_responses import DownloadsAndErrorPages
 from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.isolated_world import script
 from webtools_gui.browser.observe.page_events import PageEvents
@@ -24,7 +24,7 @@ _STORAGE_SECONDS = 10
 
 
 class OwnedContext(WatchedContext):
-    access: SiteAccess
+    access: CredentialsAndHeaders
     interceptors: InterceptorChain
     is_remote = False
     _downloads: RemoteDownloads | None = None
@@ -50,10 +50,10 @@ class OwnedContext(WatchedContext):
         )
         context.is_remote = is_remote
         context.interceptors = tabs.interceptors
-        context.access = SiteAccess(tabs.interceptors, tabs, options, secrets)
+        context.access = CredentialsAndHeaders(tabs.interceptors, tabs, options, secrets)
         try:
             await created.add_init_script(script("long_text") + script("hooks"))
-            await tabs.interceptors.add(NavigationWatcher(tabs))
+            await tabs.interceptors.add(DownloadsAndErrorPages(tabs))
             if options.allowed_hosts is not None:
                 await tabs.interceptors.add(HostGuard(options.allowed_hosts, tabs))
             await tabs.interceptors.add(context.access)

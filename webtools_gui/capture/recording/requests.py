@@ -9,12 +9,14 @@ from webtools_gui.capture.recording.recorder import ProgramRecorder
 from webtools_gui.exchange.recording import save_recording
 from webtools_gui.link.agent_session import AgentSession
 from webtools_gui.link.requests import R, Request
+from webtools_gui.link.wire import MAX_CALL_BYTES
 from webtools_gui.model.base import Value
 from webtools_gui.model.model_call import ModelCall
 
 
 class _ProgramRequest(Request[R], Generic[R]):
     is_serialised: ClassVar[bool] = False
+    max_bytes: ClassVar[int] = MAX_CALL_BYTES
 
 
 def _recorder(session: AgentSession) -> ProgramRecorder:

@@ -113,7 +113,11 @@ class Reporter:
 
     def keep(self, call: Awaitable[ModelCall], has_ended: asyncio.Event) -> None:
         async def send(number: int) -> None:
-            await self._ask(requests.AddCall(number=number, call=await call))
+            try:
+                read = await call
+            except Exception as error:  # Its step waits for it.
+                read = ModelCall(error=f"WebTools could not read this call: {type(error).__name__}")
+            await self._ask(requests.AddCall(number=number, call=read))
 
         self._latest_call = number = next(self._call_numbers)
         self._open_calls[number] = has_ended

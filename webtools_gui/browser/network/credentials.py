@@ -13,7 +13,7 @@ from webtools_gui.redaction.secrets import Secrets, variable_of
 _REMEMBERED_CHALLENGES = 200
 
 
-class SiteAccess(Interceptor):
+class CredentialsAndHeaders(Interceptor):
     """Amends each request to those origins, on the whole browser.
 
     Playwright's own headers go to every site, and those of its routes follow a redirect to another.

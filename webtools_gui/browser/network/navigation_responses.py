@@ -8,7 +8,7 @@ from webtools_gui.model.snapshot import Effect
 _BINARY_TYPES = ("application/octet-stream", "application/zip", "text/csv")
 
 
-class NavigationWatcher(Interceptor):
+class DownloadsAndErrorPages(Interceptor):
     """Announces a download, and aborts a navigation that cannot connect, so that no error page shows."""
 
     scope = Scope.TAB
