@@ -9,7 +9,7 @@ from tests.support.model_server import Failure, ModelServer, extract, follow, st
 from tests.support.scripted import Scripted, act, click, statuses
 from webtools_gui.agent.events import Noticed, StepSaved
 from webtools_gui.brains.brain import BudgetSpentError
-from webtools_gui.stores.urls import open_store
+from webtools_gui.stores.registry import open_store
 
 BIRCH, MAPLE = {"name": "Birch", "price": "$9"}, {"name": "Maple", "price": "$12"}
 

@@ -5,7 +5,7 @@ from pydantic_ai.models.function import FunctionModel
 import webtools_gui as w
 from tests.support.scripted import Scripted, click, fill, statuses
 from webtools_gui.agent.brain_identity import brain_of
-from webtools_gui.stores.urls import open_store
+from webtools_gui.stores.registry import open_store
 
 BIRCH = {"name": "Birch"}
 

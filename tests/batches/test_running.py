@@ -17,7 +17,7 @@ from tests.support.chromium import HEADLESS_SHELL
 from tests.support.model_server import HANG, Failure, ModelServer, extract, stop
 from tests.support.outside import stored_runs, until
 from tests.support.scripted import Scripted
-from webtools_gui.stores.urls import open_store
+from webtools_gui.stores.registry import open_store
 
 COMMAND = [sys.executable, "-m", "webtools_gui.cli"]
 

@@ -7,7 +7,7 @@ import time
 import webtools_gui as w
 from tests.support.stores import DURABLE_KINDS, StoreServers
 from webtools_gui.runs.listing import FIRST_SCREEN, list_runs
-from webtools_gui.stores.urls import open_store
+from webtools_gui.stores.registry import open_store
 
 FEW, MANY, TURNS, TARGET = 100, 10_000, 9, 2
 

@@ -11,7 +11,7 @@ import time
 import webtools_gui as w
 from tests.support.stored_runs import blobs_of, decided, finished
 from tests.support.stores import DURABLE_KINDS, StoreServers
-from webtools_gui.stores.urls import open_store
+from webtools_gui.stores.registry import open_store
 
 RUN = w.Run(id="bench")
 EARLY, LATE, AROUND, TARGET = 50, 5000, 25, 1.5

@@ -3,7 +3,7 @@
 import pytest
 
 from webtools_gui.capture import events as e
-from webtools_gui.capture.assembler import Assembler
+from webtools_gui.capture.assembler import ActionAssembler
 from webtools_gui.capture.script_text import effect_of
 from webtools_gui.capture.typed_text import typed_operation
 from webtools_gui.exchange.playwright.inputs import check_of, input_of
@@ -24,7 +24,7 @@ def raw(kind, **fields):
 
 def actions(*transcript):
     """Each input returns at once. A number lets that many seconds pass, and other events go as they are."""
-    assembler, updates, time = Assembler(), [], 1.0
+    assembler, updates, time = ActionAssembler(), [], 1.0
     for number, entry in enumerate(transcript):
         if isinstance(entry, float):
             time += entry
@@ -128,7 +128,7 @@ def test_actions_that_overlap_end_in_their_own_order_with_their_own_results():
         call("mouseClick", tab="b", x=2, y=2)(id="quick"),
     )
     assembler, events = (
-        Assembler(),
+        ActionAssembler(),
         (slow, quick, e.Returned("quick"), e.Returned("slow", failure=Failure("Timeout"))),
     )
     assert described([each for event in events for each in assembler.feed(event)[0]]) == [

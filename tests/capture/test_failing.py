@@ -12,7 +12,7 @@ import pytest
 import webtools_gui as w
 from tests.support.outside import until
 from tests.support.programs import DEBUG, PLAYWRIGHT
-from webtools_gui.stores.urls import default_store_url, open_store
+from webtools_gui.stores.registry import default_store_url, open_store
 
 TRICKY = """<button id=buy-now>Buy now</button> <button>Remove</button> <button>Remove</button>
 <p style="position: relative"><button>Pay</button><span class=veil style="position: absolute; inset: -9px"></span></p>

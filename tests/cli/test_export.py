@@ -12,7 +12,7 @@ from tests.support.files import SAMPLES
 from tests.support.scripted import Scripted, click
 from webtools_gui.cli import app
 from webtools_gui.exchange.exporters import FORMATS
-from webtools_gui.exchange.recording import save_recording
+from webtools_gui.exchange.recording_file import save_recording
 from webtools_gui.model.decision import Act
 
 

@@ -8,7 +8,7 @@ from tests.support.files import COOKIE, SAMPLES, stored_run
 from tests.support.stored_runs import check_format_3
 from webtools_gui.exchange.opening import FileKind, open_file
 from webtools_gui.exchange.reading import MAX_JSON_BYTES
-from webtools_gui.exchange.recording import save_recording
+from webtools_gui.exchange.recording_file import save_recording
 from webtools_gui.stores.blobs import load_page
 
 

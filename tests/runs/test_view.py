@@ -6,7 +6,7 @@ from tests.support.scripted import Scripted, click, fill
 from webtools_gui.analysis.search import search_run
 from webtools_gui.matching.changes import changes_between
 from webtools_gui.runs.view import RunView
-from webtools_gui.stores.urls import open_store
+from webtools_gui.stores.registry import open_store
 
 
 @pytest.fixture

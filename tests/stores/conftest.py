@@ -4,7 +4,7 @@ import os
 import pytest
 
 from tests.support.stores import DURABLE_KINDS, durable_store_url, store_servers  # noqa: F401
-from webtools_gui.stores.urls import open_store
+from webtools_gui.stores.registry import open_store
 
 ACCOUNT = ["cosmos-account"] if os.environ.get("WEBTOOLS_TEST_COSMOS") else []
 

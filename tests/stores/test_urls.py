@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import webtools_gui as w
 from tests.support import cosmos
 from webtools_gui.redaction.credentials import mask_url, masker_for_url
-from webtools_gui.stores.urls import absolute_url, default_store_url
+from webtools_gui.stores.registry import absolute_url, default_store_url
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import sys
 
 import webtools_gui as w
 from tests.support.stored_runs import blobs_of, decided, finished
-from webtools_gui.stores.urls import open_store
+from webtools_gui.stores.registry import open_store
 
 
 async def main(url, run_id, count):

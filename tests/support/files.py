@@ -10,7 +10,7 @@ from webtools_gui.model.activity import Activity, ConsoleEntry, RequestEntry
 from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.run import Source
 from webtools_gui.stores.blobs import Blobs
-from webtools_gui.stores.urls import open_store
+from webtools_gui.stores.registry import open_store
 
 SAMPLES = Path(__file__).parents[1] / "exchange" / "samples"
 COOKIE = "a-session-cookie"

@@ -13,7 +13,7 @@ from mcp import Client, StdioServerParameters
 import webtools_gui as w
 from webtools_gui.capture.recording import requests as _program_requests  # noqa: F401 (they list themselves)
 from webtools_gui.link.server import LinkServer
-from webtools_gui.stores.urls import default_store_url, open_store
+from webtools_gui.stores.registry import default_store_url, open_store
 
 MCP = [sys.executable, "-m", "webtools_gui.cli", "mcp"]
 PLANTS = """<h1>Plants</h1><p id=said>nothing</p>

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import webtools_gui as w
 from tests.support.chromium import HEADLESS_SHELL
-from webtools_gui.stores.urls import default_store_url, open_store
+from webtools_gui.stores.registry import default_store_url, open_store
 
 AGENTS = Path(__file__).parents[2] / ".tools" / "agents"
 OTHER_PYTHON = str(AGENTS / "python" / "bin" / "python")

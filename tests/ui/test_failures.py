@@ -11,7 +11,7 @@ from tests.support.stored_runs import files_limited_to
 from tests.support.stores import store_servers  # noqa: F401
 from tests.support.window import until
 from webtools_gui.stores import database
-from webtools_gui.stores.urls import default_store_url, open_store
+from webtools_gui.stores.registry import default_store_url, open_store
 
 
 def said(person):

@@ -9,7 +9,7 @@ from tests.support.scripted import Scripted, click, fill
 from tests.support.stall import open_stall
 from tests.support.window import cells, until
 from webtools_gui.brains.llm import LlmBrain
-from webtools_gui.exchange.recording import save_recording
+from webtools_gui.exchange.recording_file import save_recording
 from webtools_gui.ui.diff.screen import DiffScreen
 from webtools_gui.ui.fork.dialog import ForkDialog
 from webtools_gui.ui.runs.commands import resume_run

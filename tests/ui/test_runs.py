@@ -20,7 +20,7 @@ from tests.support.stored_runs import decided, finished
 from tests.support.stores import PASSWORD, store_servers  # noqa: F401
 from tests.support.window import cells, until
 from webtools_gui.model.batch import BatchHeader
-from webtools_gui.stores.urls import default_store_url, open_store
+from webtools_gui.stores.registry import default_store_url, open_store
 from webtools_gui.ui.core.actions import UserAction
 from webtools_gui.ui.runs.following import StoredRunBanner
 from webtools_gui.ui.runs.in_doubt import InDoubtBanner

@@ -3,7 +3,7 @@ from PySide6.QtWidgets import QAbstractButton, QTableView
 import webtools_gui as w
 from webtools_gui.model.run import Source
 from webtools_gui.runs.view import RunView
-from webtools_gui.stores.urls import open_store
+from webtools_gui.stores.registry import open_store
 
 
 async def test_choosing_a_step_shows_its_page_as_the_past(window, site):

@@ -7,7 +7,7 @@ from tests.support.scripted import Scripted, click, fill, operation, statuses
 from webtools_gui.agent.events import Noticed
 from webtools_gui.analysis.diff import diff_runs
 from webtools_gui.exchange.opening import open_file
-from webtools_gui.exchange.recording import save_recording
+from webtools_gui.exchange.recording_file import save_recording
 from webtools_gui.runs.view import RunView
 
 

@@ -3,7 +3,7 @@ import pytest
 import webtools_gui as w
 from tests.support.scripted import Scripted, click
 from webtools_gui.exchange.opening import open_file
-from webtools_gui.exchange.recording import save_recording
+from webtools_gui.exchange.recording_file import save_recording
 
 
 async def test_a_name_and_a_verdict_go_into_a_recording_and_not_into_a_fork(

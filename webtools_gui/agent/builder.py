@@ -25,7 +25,7 @@ from webtools_gui.records.output import Output
 from webtools_gui.records.sinks import Processor, SinkLike, as_sink
 from webtools_gui.runs.journal import AgentResult, Journal, new_run_id
 from webtools_gui.stores.protocol import RunStore
-from webtools_gui.stores.urls import open_store
+from webtools_gui.stores.registry import open_store
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model

@@ -18,7 +18,7 @@ from webtools_gui.model.run import Run, StopReason, now
 from webtools_gui.model.text import quote
 from webtools_gui.model.verdict import Judgement
 from webtools_gui.runs.journal import new_run_id
-from webtools_gui.stores.urls import absolute_url, default_store_url
+from webtools_gui.stores.registry import absolute_url, default_store_url
 from webtools_gui.workbench import Workbench
 
 

@@ -68,7 +68,7 @@ class _Tab:
     was_used: bool = False
 
 
-class Assembler:
+class ActionAssembler:
     def __init__(self) -> None:
         self._numbers = itertools.count(1)
         self._tabs: dict[str, _Tab] = {}

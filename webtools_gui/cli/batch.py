@@ -92,7 +92,7 @@ def batch(
         from webtools_gui.exchange.reading import naming_file
         from webtools_gui.files import write_atomically
         from webtools_gui.runs.journal import new_run_id
-        from webtools_gui.stores.urls import absolute_url, default_store_url
+        from webtools_gui.stores.registry import absolute_url, default_store_url
         from webtools_gui.workbench import Workbench
 
         caps = {"max_tokens": max_tokens, "max_cost": max_cost}

@@ -117,7 +117,7 @@ def spent(usage: Usage) -> str:
 @asynccontextmanager
 async def opened_store(url: str | None, *, create: bool = False) -> AsyncIterator[RunStore]:
     """The store that `--store` names, or the default one, which may always be new."""
-    from webtools_gui.stores.urls import default_store_url, open_store
+    from webtools_gui.stores.registry import default_store_url, open_store
 
     store = await open_store(url or default_store_url(), create=create or not url)
     try:

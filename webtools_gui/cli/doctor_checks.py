@@ -20,7 +20,7 @@ from webtools_gui.model.errors import NoBrowserError, WebToolsError
 from webtools_gui.model.text import counted
 from webtools_gui.redaction.credentials import mask_url
 from webtools_gui.stores.addresses import make_private_folder
-from webtools_gui.stores.urls import default_store_url
+from webtools_gui.stores.registry import default_store_url
 
 _QT_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libfontconfig1 libxkbcommon-x11-0 libdbus-1-3 libxcb-cursor0 "

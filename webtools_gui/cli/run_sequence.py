@@ -8,7 +8,7 @@ from typing import Any
 from webtools_gui.agent.events import Event, StepSaved
 from webtools_gui.cli.common import WRONG_CALL, fail, print_result, print_status, require_writable
 from webtools_gui.exchange.opening import open_file
-from webtools_gui.exchange.recording import save_recording
+from webtools_gui.exchange.recording_file import save_recording
 from webtools_gui.exchange.sequences import save_sequence
 from webtools_gui.model.errors import RunError, WebToolsError
 from webtools_gui.model.options import BrowserSessionOptions

@@ -15,7 +15,7 @@ from webtools_gui.exchange.importers.common import ImportedRun
 from webtools_gui.exchange.playwright.trace import read_trace
 from webtools_gui.exchange.playwright.trace_finding import find_trace
 from webtools_gui.exchange.reading import MAX_JSON_BYTES, check_size, naming_file, parse_json, require_run
-from webtools_gui.exchange.recording import Recording
+from webtools_gui.exchange.recording_file import Recording
 from webtools_gui.exchange.sequences import load_sequence, numbered_entries, read_sequence
 from webtools_gui.model.base import fold
 from webtools_gui.model.sequence import Origin, Sequence

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from webtools_gui.installation import as_typed, command_line
 from webtools_gui.redaction.credentials import mask_url
-from webtools_gui.stores.urls import absolute_url
+from webtools_gui.stores.registry import absolute_url
 
 _PASSED_ON = (
     "XDG_DATA_HOME",

@@ -10,8 +10,8 @@ from webtools_gui.model.errors import RunError, StoreError
 from webtools_gui.model.run import Run, now
 from webtools_gui.runs.listing import list_runs
 from webtools_gui.stores.protocol import RunStore
+from webtools_gui.stores.registry import open_store
 from webtools_gui.stores.store import DamagedError
-from webtools_gui.stores.urls import open_store
 
 
 @dataclass

@@ -23,7 +23,7 @@ _KEPT = 1000
 
 
 class RunView:
-    """Reads one run. It keeps the steps last asked for and the pieces of long calls, and no page or activity."""
+    """Reads one run. It keeps the latest steps and the pieces of long calls, but no page."""
 
     def __init__(self, reader: RunReader, run: Run) -> None:
         self.reader = reader

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 from webtools_gui.model.errors import RunError
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
-from webtools_gui.stores.urls import absolute_url, default_store_url, open_store
+from webtools_gui.stores.registry import absolute_url, default_store_url, open_store
 
 
 class OpenStores:

@@ -13,7 +13,7 @@ from tests.support.scripted import Scripted, click
 from tests.support.site import Site
 from webtools_gui.exchange.exporters import FORMATS, export
 from webtools_gui.exchange.opening import open_file
-from webtools_gui.exchange.recording import save_recording
+from webtools_gui.exchange.recording_file import save_recording
 from webtools_gui.exchange.sequences import dump_sequence, parse_sequence, read_sequence
 from webtools_gui.model.errors import FileFormatError, RunError
 from webtools_gui.sequencer.replay import Replay

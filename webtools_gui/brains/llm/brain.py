@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Literal, Self
 from webtools_gui.brains.brain import AgentState, BudgetSpentError
 from webtools_gui.brains.llm.answer_limit import LEAST_ANSWER_TOKENS, AnswerLimit
 from webtools_gui.brains.llm.attempt import Attempt, ModelQuery, OutputMode, Recovery
+from webtools_gui.brains.llm.backoff import back_off
 from webtools_gui.brains.llm.prompt import MIN_PROMPT_TOKENS, SYSTEM_PROMPT, build_prompt
 from webtools_gui.brains.llm.replies import exact_schema, flat_schema, read_decision, read_tool_calls
-from webtools_gui.brains.llm.retrying import back_off
 from webtools_gui.brains.llm.uploads import check_upload
 from webtools_gui.brains.providers import COMPATIBLE, check_url, split_name
 from webtools_gui.model.decision import Act, Decision

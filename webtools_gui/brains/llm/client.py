@@ -16,8 +16,8 @@ from pydantic_ai.tools import ToolDefinition
 from webtools_gui.brains.llm import external_prompts
 from webtools_gui.brains.llm.attempt import Attempt, ModelQuery, OutputMode, Recovery
 from webtools_gui.brains.llm.connecting import CapturedBodies, connect, current_wire
-from webtools_gui.brains.llm.errors import explain_error, failed_answer_in
 from webtools_gui.brains.llm.prompt import messages_of
+from webtools_gui.brains.llm.retryable_errors import explain_error, failed_answer_in
 from webtools_gui.brains.prices import Tokens, cost_of
 from webtools_gui.brains.providers import split_name
 from webtools_gui.model.model_call import ModelCall, Usage

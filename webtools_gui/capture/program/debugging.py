@@ -29,7 +29,7 @@ from webtools_gui.model_calls import variables
 from webtools_gui.model_calls.replaying import Replayer
 from webtools_gui.redaction.environment import secrets_in
 from webtools_gui.runs.view import RunView
-from webtools_gui.stores.urls import absolute_url
+from webtools_gui.stores.registry import absolute_url
 from webtools_gui.waiting import first_of
 
 _WINDOW_SECONDS = 30

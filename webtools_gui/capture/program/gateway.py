@@ -17,8 +17,7 @@ from yarl import URL
 from webtools_gui.browser.launch.remote import accepted_address
 from webtools_gui.capture.reporting.reporter import Reporter
 from webtools_gui.capture.sources.devtools import DevToolsSource
-from webtools_gui.capture.sources.driver import DriverSource
-from webtools_gui.capture.sources.peers import (
+from webtools_gui.capture.sources.devtools_transports import (
     MAX_MESSAGE_BYTES,
     Peer,
     PipePeer,
@@ -27,6 +26,7 @@ from webtools_gui.capture.sources.peers import (
     join,
     relay_socket,
 )
+from webtools_gui.capture.sources.driver import DriverSource
 from webtools_gui.capture.sources.sharing import SharedBrowser
 from webtools_gui.capture.sources.webdriver import WebDriverSource
 from webtools_gui.link.addresses import HOST, is_token

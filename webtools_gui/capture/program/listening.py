@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 
 from webtools_gui.browser.launch.executable import find_browser
 from webtools_gui.browser.launch.factory import DISABLED_FEATURES
-from webtools_gui.capture.sources.peers import MAX_MESSAGE_BYTES, Peer, PipePeer
+from webtools_gui.capture.sources.devtools_transports import MAX_MESSAGE_BYTES, Peer, PipePeer
 from webtools_gui.model.errors import BrowserError
 
 _FLAGS = (

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic
 from webtools_gui.capture.events import ActionBegan, ActionEnded
 from webtools_gui.capture.messages import Backlog, HoldState, InterceptResponse
 from webtools_gui.capture.recording.recorder import ProgramRecorder
-from webtools_gui.exchange.recording import save_recording
+from webtools_gui.exchange.recording_file import save_recording
 from webtools_gui.link.agent_session import AgentSession
 from webtools_gui.link.requests import R, Request
 from webtools_gui.link.wire import MAX_CALL_BYTES

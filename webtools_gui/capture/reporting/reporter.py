@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
 
-from webtools_gui.capture.assembler import Assembler
+from webtools_gui.capture.assembler import ActionAssembler
 from webtools_gui.capture.events import ActionBegan, ActionEnded, Event, Idle, Input, Update
 from webtools_gui.capture.messages import Backlog, HoldState, InterceptResponse
 from webtools_gui.capture.recording import requests
@@ -44,7 +44,7 @@ class Reporter:
         self._state = state
         self._tell = tell
         self._take_output = take_output
-        self._assembler = Assembler()
+        self._assembler = ActionAssembler()
         self._responses: dict[int, asyncio.Future[InterceptResponse]] = {}
         self._idle: asyncio.TimerHandle | None = None
         self._notices: list[str] = []

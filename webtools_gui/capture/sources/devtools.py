@@ -15,7 +15,7 @@ from webtools_gui.capture.events import ScriptEffect
 from webtools_gui.capture.messages import InterceptDecision, InterceptResponse
 from webtools_gui.capture.reporting.reporter import Reporter
 from webtools_gui.capture.sources import scripts
-from webtools_gui.capture.sources.peers import Peer
+from webtools_gui.capture.sources.devtools_transports import Peer
 from webtools_gui.capture.sources.sharing import attachment_in, id_of, session_of
 from webtools_gui.exchange.playwright.selectors import target_of
 from webtools_gui.files import resource

@@ -10,7 +10,7 @@ from webtools_gui.capture.events import Command, Input, PageUsed, Returned
 from webtools_gui.capture.messages import InterceptDecision, InterceptResponse
 from webtools_gui.capture.reporting.reporter import Reporter
 from webtools_gui.capture.script_text import unrepeatable
-from webtools_gui.capture.sources.peers import Peer
+from webtools_gui.capture.sources.devtools_transports import Peer
 from webtools_gui.exchange.playwright.calls import code_around, failure_of_call, whole_error
 from webtools_gui.exchange.playwright.inputs import ACTING, check_of, emulation_of, input_of
 from webtools_gui.exchange.playwright.selectors import spell_locator

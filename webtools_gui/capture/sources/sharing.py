@@ -7,7 +7,7 @@ import re
 from collections.abc import AsyncIterator
 from typing import Any
 
-from webtools_gui.capture.sources.peers import Peer
+from webtools_gui.capture.sources.devtools_transports import Peer
 
 FIRST_OWN_ID = 2_100_000_000
 """Our commands are numbered from here, where no client's reach."""

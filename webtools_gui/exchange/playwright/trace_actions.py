@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from webtools_gui.capture.assembler import Assembler
+from webtools_gui.capture.assembler import ActionAssembler
 from webtools_gui.capture.events import ActionBegan, Command, Event, PageUsed, Returned, ScriptEffect
 from webtools_gui.exchange.playwright.calls import failure_of_call
 from webtools_gui.exchange.playwright.inputs import check_of, input_of
@@ -25,7 +25,7 @@ class TracedAction(NamedTuple):
 
 def actions_in(trace: Trace) -> Iterator[TracedAction]:
     """Yield them in the order in which they ended."""
-    assembler, base_url = Assembler(), trace.options.get("options", {}).get("baseURL") or ""
+    assembler, base_url = ActionAssembler(), trace.options.get("options", {}).get("baseURL") or ""
     calls = [each for each in trace.calls.values() if each.began.get("class") != "Test"]
     timed = [(time, event, call) for call in calls for time, event in _events_of(call, base_url)]
     begun: dict[int, tuple[ActionBegan, TracedCall]] = {}

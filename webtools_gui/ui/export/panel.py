@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from webtools_gui.exchange.exporters import FORMATS, export, export_report, gaps_in
 from webtools_gui.exchange.reading import naming_file
-from webtools_gui.exchange.recording import save_recording
+from webtools_gui.exchange.recording_file import save_recording
 from webtools_gui.exchange.sequences import load_numbered_sequence
 from webtools_gui.files import write_atomically
 from webtools_gui.model.errors import RunError

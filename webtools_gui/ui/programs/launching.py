@@ -11,7 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from webtools_gui.capture.program.process import describe_ending
-from webtools_gui.exchange.recording import save_recording
+from webtools_gui.exchange.recording_file import save_recording
 from webtools_gui.installation import as_typed, own_command
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.placeholders import SECRET
