@@ -93,6 +93,10 @@ TRANSCRIPTS = {
         [raw(e.MouseMove, place=Place(x=5, y=5)), *click_at(5, 5), *click_at(5, 5, clicks=2)],
         ["Click (5, 5) (2 clicks)"],
     ),
+    "a look between clicks": (
+        [*click_at(5, 5), e.PageUsed(""), *click_at(5, 5, clicks=2)],
+        ["Click (5, 5)", "Click (5, 5) (2 clicks)"],
+    ),
     "two clicks": ([*click_at(5, 5), *click_at(5, 5)], ["Click (5, 5)"] * 2),
     "a long press": (
         [raw(e.MouseDown, point=(5, 5)), 1.5, e.Idle(), raw(e.MouseUp)],

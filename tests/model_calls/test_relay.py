@@ -211,7 +211,7 @@ class Listener:
     def call_began(self):
         pass
 
-    def keep(self, call, has_ended):
+    def keep(self, call, began, has_ended):
         self.calls.append(asyncio.ensure_future(call))
 
     async def hold_reply(self, call):

@@ -118,7 +118,7 @@ def test_a_git_url_installs_and_the_command_named_for_a_missing_extra_adds_it(el
     # A repository of the files as they are now, since the checkout's may not be committed.
     for name in ("webtools_gui", "resources", "docs"):
         shutil.copytree(ROOT / name, elsewhere / name)
-    for name in ("pyproject.toml", "README.md", ".gitignore"):
+    for name in ("pyproject.toml", "README.md", "CHANGELOG.md", ".gitignore"):
         shutil.copy(ROOT / name, elsewhere)
     run("git", "init")
     run("git", "add", ".")

@@ -82,7 +82,9 @@ class ActionAssembler:
             case Returned():
                 self._on_return(event)
             case PageUsed(name):
-                self._tab(name).was_used = True
+                (tab := self._tab(name)).was_used = True
+                if (last := tab.latest) and last.operation.type is OperationType.CLICK and not last.held:
+                    self._close(tab)  # No second click follows, and its page can be read.
             case Idle():
                 for tab in self._tabs.values():
                     if tab.latest and not (tab.latest.held or tab.latest.calls):

@@ -12,10 +12,10 @@ from webtools_gui.model.emulation import Emulation
 class Backlog(Value):
     """What has happened since the last report."""
 
-    ended_calls: tuple[int, ...] = ()
-    """The numbers of the model calls whose replies have ended. Each follows once it has been read."""
-    latest_call: int = 0
-    """The number of the last that has begun."""
+    time: float = 0
+    """The time of day at which it was made."""
+    ended_calls: dict[int, float] = {}  # noqa: RUF012 (pydantic copies it)
+    """When each model call began whose reply has ended, by its number. Each follows once it has been read."""
     output: str = ""
     notices: tuple[str, ...] = ()
     viewport: tuple[int, int] | None = None

@@ -23,7 +23,7 @@ class CallListener(Protocol):
 
     holds_replies: bool
 
-    def keep(self, call: Awaitable[ModelCall], has_ended: asyncio.Event) -> None:
+    def keep(self, call: Awaitable[ModelCall], began: float, has_ended: asyncio.Event) -> None:
         """Once its reply `has_ended`, the call has only to be read."""
 
     async def hold_reply(self, call: ModelCall) -> str | None:
@@ -121,7 +121,7 @@ class CallRecorder:
             await exchange.has_ended.wait()
             return await asyncio.to_thread(exchange.as_call)
 
-        self.listener.keep(read(), exchange.has_ended)
+        self.listener.keep(read(), exchange.began, exchange.has_ended)
 
     async def _hold(self, exchange: Exchange) -> None:
         await exchange.has_ended.wait()

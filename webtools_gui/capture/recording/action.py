@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
 
 from webtools_gui.agent.stepper import FinishedStep
 from webtools_gui.browser.addresses import BLANK
@@ -15,7 +16,7 @@ from webtools_gui.model.activity import Activity
 from webtools_gui.model.decision import Act
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType
-from webtools_gui.model.run import Outcome, StepStatus, now
+from webtools_gui.model.run import Outcome, StepStatus
 from webtools_gui.model.snapshot import Effect, Snapshot
 
 NO_RESULT = "The program ended or went on before this call had returned, so its result is unknown."
@@ -26,11 +27,11 @@ _GONE = (FailureKind.CLOSED, FailureKind.BROWSER_GONE)
 class ProgramAction:
     session: WatchedSession
 
-    def __init__(self, began: ActionBegan, latest_call: int) -> None:
+    def __init__(self, began: ActionBegan, began_at: float) -> None:
         loop = asyncio.get_running_loop()
         self.began = began
-        self.latest_call = latest_call
-        """The number of the last model call that may have led to it."""
+        self.began_at = began_at
+        """The time of day. A model call that began earlier led to it, even if we hear of that later."""
         self.operation: BrowserOperation | None = None
         """None until it is described, and if it is no step."""
         self.tab: LiveTab | None = None
@@ -49,7 +50,6 @@ class ProgramAction:
         """The reading of the page after it has begun."""
         self.was_overtaken = False
         """An action in another tab began while it was under way."""
-        self._started_at = now()
         self._node: LocatedNode | None = None
         self._early = Outcome()
         self._stop_listening: Callable[[], Awaitable[list[BrowserOperation]]] | None = None
@@ -145,7 +145,7 @@ class ProgramAction:
                 call,
                 self._masker,
                 was_typed,
-                self._started_at,
+                datetime.fromtimestamp(self.began_at, UTC),
             )
             for each in operations
         ]

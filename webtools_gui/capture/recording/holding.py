@@ -33,7 +33,7 @@ def decision_of(action: ProgramAction) -> Act:
 async def hold(agent: ExternalAgent, writer: StepWriter, action: ProgramAction) -> bool:
     """Return when its step is stored. False if it must be described again first, in its own tab."""
     session, steps_before = action.session, len(agent.steps)
-    load_calls, notices = writer.claim_calls(action.latest_call)
+    load_calls, notices = writer.claim_calls(action.began_at)
 
     async def decide(_: BrowserSession) -> Act:
         if session.is_away_from(action.tab):

@@ -82,13 +82,15 @@ class ProgramRecorder:
     async def report(self, updates: Sequence[Update], backlog: Backlog) -> InterceptResponse:
         """Return when the last action that has begun may go on, however long the user holds it."""
         self._writer.add(backlog)
+        if self._last_ended:
+            self._last_ended.hurry.set()
         waits: list[asyncio.Future[Any]] = []
         for update in updates:
             earlier = self._last_ended
             if earlier:
                 earlier.hurry.set()
             if isinstance(update, ActionBegan):
-                self._open[update.number] = action = ProgramAction(update, backlog.latest_call)
+                self._open[update.number] = action = ProgramAction(update, backlog.time)
                 self._writer.queue_update()
                 waits = [action.response, self._spawn(self._begin(action, earlier), self._holds)]
             elif ending := self._open.pop(update.number, None):
@@ -148,7 +150,7 @@ class ProgramRecorder:
             stop = FinishedStep(
                 Stop(reason="The program ended."), page, page, outcome, Activity(), ProgramCall()
             )
-            self._writer.queue_steps(asyncio.sleep(0, [stop]), backlog.latest_call)
+            self._writer.queue_steps(asyncio.sleep(0, [stop]), backlog.time)
             await self._writer.drain()
         await self.agent.close(error)
 
@@ -264,7 +266,7 @@ class ProgramRecorder:
         action.ended, earlier, self._last_ended = ended, self._last_ended, action
         self._spawn(self._complete(action, earlier, has_result))
         if not action.is_held:
-            self._writer.queue_steps(action.steps, action.latest_call)
+            self._writer.queue_steps(action.steps, action.began_at)
 
     def _abandon(self, action: ProgramAction) -> None:
         began = self._open.pop(action.began.number).began

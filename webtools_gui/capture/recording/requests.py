@@ -48,7 +48,7 @@ class WatchBrowser(_ProgramRequest[None]):
 
 
 class Report(_ProgramRequest[InterceptResponse]):
-    """Return what becomes of the last action that has begun."""
+    """Return what becomes of the last action that has begun. Any report ends the wait for the step before."""
 
     updates: tuple[ActionBegan | ActionEnded, ...]
     backlog: Backlog

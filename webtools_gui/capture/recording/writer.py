@@ -28,7 +28,7 @@ class StepWriter:
         self._jobs: list[asyncio.Future[None]] = []
         self._last_number = 0
         self._calls: defaultdict[int, asyncio.Future[ModelCall]] = defaultdict(asyncio.Future)
-        self._ended_calls: list[int] = []
+        self._ended_calls: dict[int, float] = {}
         self._notices: list[str] = []
         self._output = ""
         self._early_output = ""
@@ -54,7 +54,7 @@ class StepWriter:
         header |= {"viewport": backlog.viewport} if backlog.viewport else {}
         self._agent.amend(emulation=backlog.emulation, **header)
         self._program_secrets.read_output(backlog.output)
-        self._ended_calls += backlog.ended_calls
+        self._ended_calls |= backlog.ended_calls
         self._notices += backlog.notices
         self._output = bounded_output(self._output + backlog.output)
 
@@ -62,10 +62,11 @@ class StepWriter:
         self._program_secrets.read_calls([call])
         self._calls[number].set_result(call)
 
-    def claim_calls(self, latest: int) -> tuple[Callable[[], Awaitable[list[ModelCall]]], tuple[str, ...]]:
-        """Set aside for one step the calls up to `latest` whose replies have ended, and the notices."""
-        numbers = sorted(number for number in self._ended_calls if number <= latest)
-        self._ended_calls = [number for number in self._ended_calls if number > latest]
+    def claim_calls(self, until: float) -> tuple[Callable[[], Awaitable[list[ModelCall]]], tuple[str, ...]]:
+        """Set aside for one step the calls that began `until` then and have ended, and the notices."""
+        ended = self._ended_calls
+        numbers = sorted((number for number in ended if ended[number] <= until), key=ended.__getitem__)
+        self._ended_calls = {number: began for number, began in ended.items() if began > until}
         notices, self._notices = tuple(self._notices), []
 
         async def load() -> list[ModelCall]:
@@ -76,9 +77,9 @@ class StepWriter:
 
         return load, notices
 
-    def queue_steps(self, steps: Awaitable[list[FinishedStep]], latest_call: int) -> None:
+    def queue_steps(self, steps: Awaitable[list[FinishedStep]], began_at: float) -> None:
         """Store them in their turn. The first that is not a change of tab gets the model calls."""
-        load_calls, notices = self.claim_calls(latest_call)
+        load_calls, notices = self.claim_calls(began_at)
 
         async def store() -> None:
             finished = await steps

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from pathlib import Path
 from typing import Any, TypeVar
@@ -49,8 +50,7 @@ class Reporter:
         self._idle: asyncio.TimerHandle | None = None
         self._notices: list[str] = []
         self._call_numbers = itertools.count(1)
-        self._latest_call = 0
-        self._open_calls: dict[int, asyncio.Event] = {}
+        self._open_calls: dict[int, tuple[float, asyncio.Event]] = {}
         self._calls_to_send: set[asyncio.Future[None]] = set()
         self._background: set[asyncio.Future[Any]] = set()
 
@@ -100,8 +100,9 @@ class Reporter:
         self._spawn(self._ask(requests.Finish(releases=True)))
 
     def call_began(self) -> None:
-        """While the model thinks, the last step can be stored at no cost."""
+        """The program has seen what its last step did, and may close its browser once the model answers."""
         self.note(Idle())
+        self._spawn(self._ask(requests.Report(updates=(), backlog=Backlog(emulation=self.emulation))))
 
     def replay_ended(self) -> None:
         self._state.set_replaying(False)
@@ -111,7 +112,7 @@ class Reporter:
             self._notices.append(warning)
             self._tell(warning)
 
-    def keep(self, call: Awaitable[ModelCall], has_ended: asyncio.Event) -> None:
+    def keep(self, call: Awaitable[ModelCall], began: float, has_ended: asyncio.Event) -> None:
         async def send(number: int) -> None:
             try:
                 read = await call
@@ -119,8 +120,8 @@ class Reporter:
                 read = ModelCall(error=f"WebTools could not read this call: {type(error).__name__}")
             await self._ask(requests.AddCall(number=number, call=read))
 
-        self._latest_call = number = next(self._call_numbers)
-        self._open_calls[number] = has_ended
+        number = next(self._call_numbers)
+        self._open_calls[number] = began, has_ended
         self._calls_to_send.add(sending := self._spawn(send(number)))
         sending.add_done_callback(self._calls_to_send.discard)
 
@@ -169,13 +170,13 @@ class Reporter:
             self._state.intercept_calls()
 
     def _backlog(self) -> Backlog:
-        ended = tuple(number for number, has_ended in self._open_calls.items() if has_ended.is_set())
+        ended = {number: began for number, (began, end) in self._open_calls.items() if end.is_set()}
         for number in ended:
             del self._open_calls[number]
         notices, self._notices = tuple(self._notices), []
         return Backlog(
             ended_calls=ended,
-            latest_call=self._latest_call,
+            time=time.time(),
             output=self._take_output(),
             notices=notices,
             viewport=self.viewport,
