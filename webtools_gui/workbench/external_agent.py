@@ -17,7 +17,7 @@ from webtools_gui.model.prompting.model_reply import ModelReply
 from webtools_gui.model.run import Outcome, Run, Source, Step, StopReason
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.stores.protocol import RunStore
-from webtools_gui.workbench.agent_control import AgentControl
+from webtools_gui.workbench.agent_adapter import AgentAdapter
 from webtools_gui.workbench.commands import CommandQueue
 from webtools_gui.workbench.event_buffer import EventBuffer
 
@@ -35,7 +35,7 @@ class AskedAgainError(Exception):
     """The person has turned the decision down. The message says so, with their hint."""
 
 
-class ExternalAgent(AgentControl):
+class ExternalAgent(AgentAdapter):
     """Makes one call at a time. The person's commands are those of any workbench."""
 
     def __init__(

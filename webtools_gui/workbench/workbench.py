@@ -37,7 +37,7 @@ from webtools_gui.runs.journal import AgentResult, Journal, new_run_id
 from webtools_gui.runs.labels import label_changes, label_stored
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
-from webtools_gui.workbench.agent_control import AgentControl, BrainControl
+from webtools_gui.workbench.agent_adapter import AgentAdapter, BrainAdapter
 from webtools_gui.workbench.commands import CommandQueue
 from webtools_gui.workbench.event_buffer import EventBuffer
 from webtools_gui.workbench.external_agent import ExternalAgent
@@ -77,7 +77,7 @@ class Workbench:
         self._commands = CommandQueue(self._settle)
         self._listeners: list[Listener] = []
         self._event_buffer = EventBuffer(self._notify)
-        self._agent = AgentControl()
+        self._agent = AgentAdapter()
         self._brains: dict[str, Brain] = {}
         """By run id, for a resume or a fork: a header cannot name a brain of the caller's own."""
 
@@ -585,12 +585,12 @@ class Workbench:
         await self._leave_run()
         journal = await Journal.open(store or await self.store(), run)
         self._engine = Engine(journal, self._host.session, breakpoints=self.breakpoints, listener=self._emit)
-        self._agent = BrainControl(self._engine, self._commands)
+        self._agent = BrainAdapter(self._engine, self._commands)
         return self._engine
 
     async def _leave_run(self) -> None:
         self._agent.dismiss()
-        engine, self._engine, self._agent = self._engine, None, AgentControl()
+        engine, self._engine, self._agent = self._engine, None, AgentAdapter()
         if self.view:
             self.view = None
             self._emit(RunOpened(None))

@@ -7,7 +7,7 @@ from webtools_gui.model.model_call import ModelCall
 from webtools_gui.workbench.commands import CommandQueue
 
 
-class AgentControl:
+class AgentAdapter:
     """What a workbench needs of its agent. This base class stands for no agent."""
 
     @property
@@ -56,7 +56,7 @@ class AgentControl:
         """Have whatever it waits for checked again."""
 
 
-class BrainControl(AgentControl):
+class BrainAdapter(AgentAdapter):
     """The engine's own brain, which acts only while a command drives it."""
 
     def __init__(self, engine: Engine, commands: CommandQueue) -> None:
