@@ -11,7 +11,7 @@ from webtools_gui.agent.events import Listener, Noticed, Status, StatusChanged, 
 from webtools_gui.agent.executors import Executor, already_done, by_session
 from webtools_gui.agent.goal_secrets import hide_secrets
 from webtools_gui.agent.pending import PendingDecision, recheck
-from webtools_gui.agent.stepper import Stepper, stepper_for
+from webtools_gui.agent.step_runner import StepRunner, step_runner_for
 from webtools_gui.brains.brain import AgentState, Brain, BudgetSpentError, source_of
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.matching.actions import action_of
@@ -70,7 +70,7 @@ class Engine:
         """Set it to have `run()` return before it asks for another."""
         self._sessions = sessions
         self._emit = partial(notify, listener)
-        self._stepper: Stepper | None = None
+        self._runner: StepRunner | None = None
         self._until: int | None = None
         self._retry: _Retry | None = None
         self._paused = ExitStack()
@@ -91,15 +91,15 @@ class Engine:
         """
         again, self._retry = None if source is Source.PERSON else self._retry, None
         self.drop()
-        stepper = await self.open_page()
-        decision = await stepper.prepare(decision)
+        runner = await self.open_page()
+        decision = await runner.prepare(decision)
         pending = PendingDecision(
-            self.next_number, source, decision, stepper.snapshot, executor=executor, program=program
+            self.next_number, source, decision, runner.snapshot, executor=executor, program=program
         )
         pending = replace(pending, known=known or Outcome())
         if source is Source.PERSON:
-            await stepper.persist(pending, ())
-            return await stepper.execute(decision, pending.known, executor)
+            await runner.persist(pending, ())
+            return await runner.execute(decision, pending.known, executor)
         if again:
             pending = replace(
                 pending, hints=again.hints, proposed=again.first if again.first != decision else None
@@ -140,11 +140,11 @@ class Engine:
 
     async def edit(self, decision: Decision) -> None:
         """Put another decision in the pending one's place. The step keeps both, and the brain is told."""
-        pending, stepper = self._require_pending(), await self.open_page()
-        decision, proposed = await stepper.prepare(decision), pending.proposed or pending.decision
+        pending, runner = self._require_pending(), await self.open_page()
+        decision, proposed = await runner.prepare(decision), pending.proposed or pending.decision
         notice = f"The person changed your decision, {proposed.describe()}, to {decision.describe()}."
         edited = replace(
-            pending, decision=decision, snapshot=stepper.snapshot, proposed=proposed, known=Outcome()
+            pending, decision=decision, snapshot=runner.snapshot, proposed=proposed, known=Outcome()
         )
         self.pending = replace(edited.with_notices(notice), warning=self._warning(edited))
 
@@ -188,38 +188,38 @@ class Engine:
 
     async def refresh(self, *, user_has_control: bool = False) -> None:
         """Read the page again, after time in which it may have changed."""
-        known = self._stepper
-        stepper = await self.open_page()
+        known = self._runner
+        runner = await self.open_page()
         # An outside agent holds the indexes of the snapshot that it was last given.
-        if stepper is known and (user_has_control or self.journal.run.source is not Source.OUTSIDE):
-            await stepper.observe()
+        if runner is known and (user_has_control or self.journal.run.source is not Source.OUTSIDE):
+            await runner.observe()
 
     async def revise(self, decision: Decision | None = None, program: ProgramCall | None = None) -> None:
-        assert self._stepper is not None
-        await self._stepper.revise(decision, program)
+        assert self._runner is not None
+        await self._runner.revise(decision, program)
 
     async def abandon(self) -> None:
         """After a cancellation, close the step that it cut short, which would else count as a crash."""
-        if self._stepper:
-            await self._stepper.abandon()
+        if self._runner:
+            await self._runner.abandon()
 
-    def adopt(self, session: BrowserSession) -> Stepper:
+    def adopt(self, session: BrowserSession) -> StepRunner:
         """Go on in a session that already shows the run's page."""
-        self._stepper = stepper_for(self.journal, session, self.output, self._emit)
-        self._stepper.catch_up()
-        return self._stepper
+        self._runner = step_runner_for(self.journal, session, self.output, self._emit)
+        self._runner.catch_up()
+        return self._runner
 
-    async def open_page(self) -> Stepper:
+    async def open_page(self) -> StepRunner:
         """Make sure of a session that shows the run's page, and of a last step that has an outcome."""
-        session, stepper = await self._sessions(), self._stepper
-        if stepper is None or stepper.session is not session:
+        session, runner = await self._sessions(), self._runner
+        if runner is None or runner.session is not session:
             self._emit(StatusChanged(Status.OPENING))
             await hide_secrets(self.journal, session, self.given_goal)
-            stepper = stepper_for(self.journal, session, self.output, self._emit)
-            await stepper.restore()
-            self._stepper = stepper
-        await stepper.settle()
-        return stepper
+            runner = step_runner_for(self.journal, session, self.output, self._emit)
+            await runner.restore()
+            self._runner = runner
+        await runner.settle()
+        return runner
 
     @property
     def next_number(self) -> int:
@@ -243,14 +243,14 @@ class Engine:
             return await self._end(reason)
         if brain is None:
             return False
-        stepper = await self.open_page()
+        runner = await self.open_page()
         if not journal.is_stored or journal.run.error or journal.run.stop_reason:
             await journal.save(error=None, stop_reason=None)
         known = [Outcome()]
         state = AgentState(
             goal=journal.run.goal,
             step=self.next_number,
-            snapshot=stepper.snapshot,
+            snapshot=runner.snapshot,
             history=tuple(journal.steps),
             records=list(journal.records),
             last_outcome=self._last_outcome,
@@ -259,7 +259,7 @@ class Engine:
             tokens_left=journal.tokens_left,
             report_call=self.count,
             report_outcome=known.append,
-            session=stepper.session,
+            session=runner.session,
         )
         self._emit(StatusChanged(Status.DECIDING))
         try:
@@ -270,7 +270,7 @@ class Engine:
                 return await self._end(StopReason.MAX_BUDGET_TOKENS)
             raise
         finally:
-            stepper.catch_up()
+            runner.catch_up()
         if not isinstance(decision, Extract | Follow | Act | Stop):
             raise BrainError(
                 f"A brain must return Extract, Follow, Act or Stop, not {type(decision).__name__}"
@@ -291,7 +291,7 @@ class Engine:
 
     def mask(self, text: str) -> str:
         """Take the run's secrets out of `text`, even when the browser has gone."""
-        return self._stepper.session.secrets.mask(text) if self._stepper else text
+        return self._runner.session.secrets.mask(text) if self._runner else text
 
     @property
     def may_hold_replies(self) -> bool:
@@ -350,17 +350,17 @@ class Engine:
     async def _release(self) -> None:
         """End a pause, during which the page may have changed."""
         self._paused.close()
-        stepper, pending = await self.open_page(), self._require_pending()
+        runner, pending = await self.open_page(), self._require_pending()
         self.ask_before.pop(action_of(pending.decision, pending.snapshot.url), None)
-        self.pending = await recheck(pending, stepper.session, await stepper.observe())
+        self.pending = await recheck(pending, runner.session, await runner.observe())
         await self._execute_pending()
 
     async def _execute_pending(self) -> Step:
-        pending, stepper = self._require_pending(), self._stepper
-        assert stepper is not None
-        await stepper.persist(pending, self.calls)
+        pending, runner = self._require_pending(), self._runner
+        assert runner is not None
+        await runner.persist(pending, self.calls)
         self.pending, self.calls = None, []
-        step = await stepper.execute(pending.decision, pending.known, pending.executor)
+        step = await runner.execute(pending.decision, pending.known, pending.executor)
         if (
             step.outcome
             and step.outcome.error_kind is FailureKind.LIMIT
@@ -375,7 +375,7 @@ class Engine:
 
     async def note(self, error: Exception) -> None:
         """Keep what interrupted the run, with the tokens spent so far."""
-        if self.journal.is_stored and self._stepper:
+        if self.journal.is_stored and self._runner:
             cause = str(error) if isinstance(error, WebToolsError) else f"{type(error).__name__}: {error}"
             with suppress(StoreError, RunError):  # The first failure is the one to report.
                 await self.journal.save(error=self.mask(cause))

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from webtools_gui.agent.engine import Engine
 from webtools_gui.agent.events import Event, PageObserved, StepSaved
 from webtools_gui.agent.executors import Executor, by_session
-from webtools_gui.agent.stepper import FinishedStep, Stepper
+from webtools_gui.agent.step_runner import FinishedStep, StepRunner
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.decision import Decision
 from webtools_gui.model.errors import RunError, StoreError
@@ -122,14 +122,14 @@ class ExternalAgent(AgentAdapter):
         """
         engine = self._engine
 
-        async def offer(stepper: Stepper) -> None:
+        async def offer(runner: StepRunner) -> None:
             if self._taken:  # Its outcome has only now reached the store.
                 return
             if self.is_asked_again:
                 self.is_asked_again, hints = False, (engine.hints or ())[-1:]
                 raise AskedAgainError(", and says: ".join(["the person asks you to decide again", *hints]))
-            decision = await decide(stepper.session)
-            stepper.catch_up()
+            decision = await decide(runner.session)
+            runner.catch_up()
             self._number = engine.next_number
             try:
                 await engine.take(decision, Source.OUTSIDE, executor, known, program)
@@ -165,9 +165,9 @@ class ExternalAgent(AgentAdapter):
         engine, storing = self._engine, None
 
         async def store() -> None:
-            stepper = await engine.open_page()
+            runner = await engine.open_page()
             engine.journal.amend(usage=sum((call.usage for call in calls), engine.journal.run.usage))
-            await stepper.record(done, calls, replaces_last=replaces_last)
+            await runner.record(done, calls, replaces_last=replaces_last)
 
         async def command() -> None:
             nonlocal storing
@@ -220,9 +220,9 @@ class ExternalAgent(AgentAdapter):
     async def look(self, action: Callable[[BrowserSession], Awaitable[Snapshot]]) -> Snapshot:
         """Do something that reads the page again and is not a step."""
 
-        async def command(stepper: Stepper) -> Snapshot:
-            page = await action(stepper.session)
-            stepper.show(page.with_result())
+        async def command(runner: StepRunner) -> Snapshot:
+            page = await action(runner.session)
+            runner.show(page.with_result())
             return page
 
         self._event_buffer.call_began()
@@ -305,7 +305,7 @@ class ExternalAgent(AgentAdapter):
         while self.is_connected and not condition():
             await self._changed.wait()
 
-    async def _run_queued(self, work: Callable[[Stepper], Awaitable[T]]) -> T | None:
+    async def _run_queued(self, work: Callable[[StepRunner], Awaitable[T]]) -> T | None:
         """Run `work` in its turn. Return None if the person took over first."""
 
         async def command() -> T | None:

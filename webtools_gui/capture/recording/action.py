@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 
-from webtools_gui.agent.stepper import FinishedStep
+from webtools_gui.agent.step_runner import FinishedStep
 from webtools_gui.browser.addresses import BLANK
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.watched_session import LocatedNode, WatchedSession

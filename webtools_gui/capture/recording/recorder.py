@@ -9,7 +9,7 @@ import logging
 from collections.abc import Coroutine, Sequence
 from typing import Any
 
-from webtools_gui.agent.stepper import FinishedStep
+from webtools_gui.agent.step_runner import FinishedStep
 from webtools_gui.browser.addresses import BLANK
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.watched_session import WatchedSession

@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 
-from webtools_gui.agent.stepper import FinishedStep
+from webtools_gui.agent.step_runner import FinishedStep
 from webtools_gui.capture.messages import Backlog
 from webtools_gui.model.decision import Act, Decision
 from webtools_gui.model.model_call import ModelCall

@@ -57,7 +57,7 @@ class FinishedStep(NamedTuple):
     started_at: datetime | None = None
 
 
-class Stepper:
+class StepRunner:
     """Takes the steps of one run in one session."""
 
     def __init__(self, journal: Journal, session: BrowserSession, output: Output, emit: Listener) -> None:
@@ -324,7 +324,7 @@ class Stepper:
         return next((step.state for step in reversed(self._journal.steps) if step.state), None)
 
 
-class _WatchingStepper(Stepper):
+class _WatchingStepRunner(StepRunner):
     """Records the steps of a page that another program drives, so it neither saves nor restores its state."""
 
     async def restore(self) -> None:
@@ -337,5 +337,5 @@ class _WatchingStepper(Stepper):
         return self._last_state()
 
 
-def stepper_for(journal: Journal, session: BrowserSession, output: Output, emit: Listener) -> Stepper:
-    return (_WatchingStepper if session.is_watching else Stepper)(journal, session, output, emit)
+def step_runner_for(journal: Journal, session: BrowserSession, output: Output, emit: Listener) -> StepRunner:
+    return (_WatchingStepRunner if session.is_watching else StepRunner)(journal, session, output, emit)
