@@ -1,6 +1,7 @@
 """The history file of browser-use, as a run to inspect and a sequence to replay."""
 
 import base64
+import json
 import re
 import struct
 from datetime import UTC, datetime
@@ -27,15 +28,19 @@ from webtools_gui.exchange.sequences import sequence_of
 from webtools_gui.model.base import fold
 from webtools_gui.model.decision import Act, Decision, Extract, Stop
 from webtools_gui.model.errors import FileFormatError
-from webtools_gui.model.model_call import Usage
+from webtools_gui.model.model_call import ModelCall, Prompt, PromptPart, Usage
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.run import Outcome, PageRef, Run, Source, Step, StepStatus, StopReason
 from webtools_gui.model.sequence import Origin, Sequence
 from webtools_gui.model.snapshot import Effect, Snapshot
-from webtools_gui.model.text import explain, shorten
+from webtools_gui.model.text import estimate_tokens, explain, shorten
+from webtools_gui.redaction.finding import secrets_in_text
+from webtools_gui.redaction.masker import map_text
 from webtools_gui.redaction.sequences import TypedPasswords
 
 _INTERRUPTED = re.compile(r"(Something new appeared|Element index changed) after action")
+_NO_ELEMENT = re.compile(r"Element index \d+ not available")
+"""browser-use tells its model so as a result, and not as an error."""
 _PLACEHOLDER = BrowserOperation(type=OperationType.SNAPSHOT)
 """Stands in the run for an action that has no counterpart."""
 
@@ -78,6 +83,8 @@ class _Item(ImportedModel):
     result: list[_Result] = Field(default_factory=list)
     state: _State = _State()
     metadata: _Metadata = _Metadata()
+    state_message: str = ""
+    """What the model was sent. Earlier releases did not keep it."""
 
 
 class _History(ImportedModel):
@@ -104,8 +111,12 @@ def read_browser_use_history(
     )
     # Only the sequence may hold a password, which is known once it is built. The run is then built masked.
     first = _Importer(items, run_id, began, TypedPasswords(Sequence()))
+    lines = dict.fromkeys(line for item in items for line in item.state_message.split("\n"))
+    request = next((item.state_message for item in items if item.state_message), "").partition("</user_")[0]
+    shown = [*secrets_in_text(request, is_instruction=True), *secrets_in_text("\n".join(lines))]
     sequence = sequence_of(first.imported.run, first.imported.steps)
-    masked = _Importer(items, run_id, began, passwords) if (passwords := TypedPasswords(sequence)) else first
+    passwords = TypedPasswords(sequence, shown)
+    masked = _Importer(items, run_id, began, passwords) if passwords else first
     return masked.imported, sequence, masked.warnings
 
 
@@ -147,9 +158,24 @@ class _Importer:
                     after=after[0] if after and position >= last_done else before,
                     outcome=outcome,
                     usage=Usage(input_tokens=0 if position else time.input_tokens),
+                    calls=() if position else self._store_call(item),
                 )
             )
         check_count(self.imported.steps)
+
+    def _store_call(self, item: _Item) -> tuple[str, ...]:
+        """The file has the page that the model was sent and its reply, but not the request."""
+        if not (item.state_message or item.model_output.action):
+            return ()
+        sent = self._text(item.state_message)
+        parts = (PromptPart(name="user", text=sent, tokens=estimate_tokens(sent)),) if sent else ()
+        said = item.model_output.model_dump(exclude_defaults=True)
+        said = map_text(said, lambda text: self._passwords.mask_typed(respell_secrets(text)))
+        answer = json.dumps(said, ensure_ascii=False) if said else ""
+        call = ModelCall(
+            prompt=Prompt(parts=parts), answer=answer, usage=Usage(input_tokens=item.metadata.input_tokens)
+        )
+        return (self.imported.blobs.add(call.model_dump_json().encode()),)
 
     def _steps_with_dialogs(self, item: _Item, in_file: int) -> list[tuple[Decision, Outcome]]:
         """A decision and an outcome for each action that the model chose in one step."""
@@ -210,8 +236,9 @@ class _Importer:
         """browser-use drops the rest of a step's actions when one fails or changes the page."""
         if position < len(item.result):
             result = item.result[position]
-            if result.error:
-                return Outcome(status=StepStatus.FAILED, error=self._text(result.error))
+            if result.error or _NO_ELEMENT.match(result.extracted_content):
+                error = self._text(result.error or result.extracted_content)
+                return Outcome(status=StepStatus.FAILED, error=error)
             ran = not _INTERRUPTED.match(result.extracted_content)
         else:
             ran = not item.result or not earlier or (earlier[-1][1].ok and _stays_on_page(earlier[-1][0]))

@@ -1,0 +1,45 @@
+"""The numbers by which a prompt lists a page's elements. They change between two runs on the same page."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+LISTED = re.compile(
+    r"\*?(?:\|scroll element)?\[(\d+)\](?=<)|\[(\d+-\d+)\]|(?:(?<=\[)|(?<=, ))ref=(\w+)(?=[\],])|\buid=(\w+)"
+)
+"""browser-use's, with its star for a new one; Stagehand's; Playwright's and agent-browser's; DevTools'."""
+
+NAMED = re.compile(
+    r"""(?P<lead>\\*"(?:index|element_?(?:[Ii]ndex|[Ii]d)|(?:\w+_)?(?:ref|uid|target)|\w+(?:Ref|Uid|Target))"""
+    r"""\\*"\s*:\s*(?:\\*")?@?|(?<![\w.])@(?=e\d+\b))"""
+    r"""(?P<number>\d+(?:[-_]\d+)?|(?:f\d+)?e\d+)(?![\w.-])"""
+)
+"""In a reply: an argument that names an element, or agent-browser's `@e3` in a command."""
+
+
+class Mention(NamedTuple):
+    number: str
+    start: int
+    end: int
+
+
+def listed_in(text: str) -> list[str]:
+    return ["".join(groups) for groups in LISTED.findall(text)]
+
+
+def named_in(text: str) -> list[str]:
+    return list(dict.fromkeys(found["number"] for found in NAMED.finditer(text)))
+
+
+def mentions_in(text: str) -> Iterator[Mention]:
+    """Yield each number in a prompt or a reply, with its place."""
+    for found in LISTED.finditer(text):
+        group = found.lastindex or 0
+        yield Mention(found[group], *found.span(group))
+    for found in NAMED.finditer(text):
+        yield Mention(found["number"], *found.span("number"))
+
+
+def with_numbers(text: str, numbers: Mapping[str, str]) -> str:
+    """Return a reply that names each element by what `numbers` has for it."""
+    return NAMED.sub(lambda found: found["lead"] + numbers.get(found["number"], found["number"]), text)
