@@ -115,8 +115,8 @@ class BatchReport:
     """The cap that it reached."""
 
     def meets(self, min_pass_rate: float = 1) -> bool:
-        """A task with no run that passed or failed meets no rate above 0."""
-        return all(task.rate >= min_pass_rate for task in self.tasks)
+        """Return whether each task has this rate, even if its uncounted attempts would all have failed."""
+        return all(task.passed / len(task.attempts) >= min_pass_rate for task in self.tasks)
 
     def as_json(self) -> dict[str, Any]:
         return {

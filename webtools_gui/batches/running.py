@@ -21,6 +21,9 @@ from webtools_gui.runs.journal import new_run_id
 from webtools_gui.stores.registry import absolute_url, default_store_url
 from webtools_gui.workbench import Workbench
 
+_RETRY_SECONDS = (0.5, 2)
+"""The pause before each further try of an attempt that broke."""
+
 
 @dataclass
 class Progress:
@@ -110,7 +113,14 @@ async def fill_batch(
 
         async def work() -> None:
             while not cap_reached(tasks, progress.usage) and (attempt := next(waiting, None)):
-                progress.count(run := await make(attempt))
+                run = await make(attempt)
+                for pause in _RETRY_SECONDS:
+                    spent = progress.usage + run.usage + (run.verdict.wasted if run.verdict else Usage())
+                    if is_settled(run) or cap_reached(tasks, spent):
+                        break
+                    await asyncio.sleep(pause)
+                    run = await make(attempt)
+                progress.count(run)
                 warnings = uncounted_attempt(tasks, attempt.task, run.usage)
                 progress.warnings = tuple(dict.fromkeys((*progress.warnings, *warnings)))
                 on_progress(progress)

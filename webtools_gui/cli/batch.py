@@ -57,7 +57,9 @@ def batch(
     ] = None,
     min_pass_rate: Annotated[
         float,
-        typer.Option(metavar="R", min=0, max=1, help="Exit with 1 if a task's pass rate is below this."),
+        typer.Option(
+            metavar="R", min=0, max=1, help="Exit with 1 if fewer than this share of a task's attempts pass."
+        ),
     ] = 1,
     max_tokens: Annotated[
         int | None,
@@ -122,6 +124,12 @@ def batch(
                     )
         # Last, so that a pipe which has closed costs no file.
         print_result(json.dumps(report.as_json(), indent=2) if as_json else report_formats.as_summary(report))
+        for task in report.tasks:
+            if task.rate >= min_pass_rate > task.passed / len(task.attempts):
+                print_status(
+                    f"{task.task.label} does not meet the pass rate: {len(task.attempts) - task.runs} of its "
+                    f"{len(task.attempts)} attempts were not counted. To run those, add --id {name}"
+                )
         return report.meets(min_pass_rate)
 
     if not run_command(run()):

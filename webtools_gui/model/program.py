@@ -6,6 +6,7 @@ from webtools_gui.model.base import Value
 
 MAX_OUTPUT = 100_000
 """The characters of output that a step keeps."""
+LEFT_OUT = "[WebTools left out some lines here]"
 
 _UNCAUGHT = re.compile(r"(?:^Traceback .*\n(?:[ \t].*\n)+|^[ \t]*\^+\n\n)(\S.*)", re.M)
 """The first line of an error as Python or Node prints it. A call log or a stack may follow."""
@@ -62,4 +63,4 @@ def bounded_output(text: str) -> str:
         return text
     head = text[: MAX_OUTPUT // 5].rpartition("\n")[0]
     tail = text[-MAX_OUTPUT * 3 // 5 :].partition("\n")[2]
-    return f"{head}\n[WebTools left out some lines here]\n{tail}"
+    return f"{head}\n{LEFT_OUT}\n{tail}"
