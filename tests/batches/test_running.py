@@ -93,7 +93,7 @@ async def test_the_command_its_documents_and_a_comparison(site, cdp_url, tmp_pat
         await w.load_tasks(tmp_path / "tasks.toml"), times=9, batch_id="b", cdp_url=cdp_url, jobs=3
     )
     _, printed = await webtools(*batch, "--id", "b")
-    assert printed.rstrip().endswith(" (step 1)")
+    assert " (step 1)\n      in 9 of 9 failed runs; no run passed" in printed
     assert await webtools("compare", "a", "b") == (
         1,
         "visit: 3/4 to 0/9, worse, by more than chance (p = 0.014)\n",

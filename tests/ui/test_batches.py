@@ -22,10 +22,11 @@ async def test_the_flaky_demo_fills_in_and_leads_to_its_runs(window):
         await until(lambda: screen.report and 0 < screen.report.tasks[0].runs < 20)
         await until(lambda: screen.report.tasks[0].runs == 20)
         assert cells(screen.grid)[0][:2] == ["price", "14 of 20 passed, 70% (likely 48% to 85%)"]
-        assert [(row[0], row[1][:30], row[2:]) for row in cells(screen.groups)] == [
+        assert [(row[0], row[1][:30], row[3:]) for row in cells(screen.groups)] == [
             ("4", "It chose Extract 1 record (Est", ["2", "decision"]),
             ("2", 'It chose Click "Botanist", whe', ["2", "decision"]),
         ]
+        assert cells(screen.groups)[0][2] == "in 4 of 6 failed runs, and 0 of 14 that passed"
         words = next(
             item for item, edge in reversed(screen.map.edges.items()) if "Botanist" in edge.described
         )

@@ -1,14 +1,13 @@
 """What a batch has come to, read from its runs. It may still be running."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
-from webtools_gui.batches.failures.divergence import PassingRoutes
-from webtools_gui.batches.failures.grouping import FailureGroup, group_failures
+from webtools_gui.batches.failures.explaining import explain
+from webtools_gui.batches.failures.grouping import FailureGroup
 from webtools_gui.batches.failures.routes import Routes
-from webtools_gui.batches.failures.step_summaries import StepSummaryReader
 from webtools_gui.batches.statistics import wilson
 from webtools_gui.model.batch import BatchHeader, PlannedTask
 from webtools_gui.model.errors import RunError
@@ -160,19 +159,20 @@ def _result_of(run_id: str, run: Run | None) -> AttemptResult:
 
 
 async def _explained(store: RunReader, report: TaskReport) -> TaskReport:
-    """Return the report with its failure groups and routes.
+    """Return the report with its failure groups and routes."""
+    passed, failed = [
+        [
+            RunView(store, run)
+            for each in report.having(judgement)
+            if (run := await store.load_run(each.run_id))
+        ]
+        for judgement in (Judgement.PASSED, Judgement.FAILED)
+    ]
+    return TaskReport(report.task, report.attempts, *await explain(_one_by_one(passed), _one_by_one(failed)))
 
-    Each run is read once, and only one is in memory at a time.
-    """
-    reader, passing, routes, divergences = StepSummaryReader(), PassingRoutes(), Routes(), []
-    for each in (*report.having(Judgement.PASSED), *report.having(Judgement.FAILED)):
-        summaries, diverged_at = await reader.read(await RunView.open(store, each.run_id)), None
-        if each.verdict and each.judgement is Judgement.FAILED:
-            divergences.append(
-                (each.run_id, divergence := passing.divergence_of(summaries, each.verdict.reason))
-            )
-            diverged_at = divergence.step
-        else:
-            passing.add(each.run_id, summaries)
-        routes.add(each.run_id, summaries, diverged_at)
-    return TaskReport(report.task, report.attempts, group_failures(divergences), routes)
+
+def _one_by_one(views: list[RunView]) -> Iterator[RunView]:
+    """Let go of each once it is read, since a view keeps the pieces of its calls."""
+    views.reverse()
+    while views:
+        yield views.pop()

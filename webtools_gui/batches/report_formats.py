@@ -33,6 +33,7 @@ def as_summary(report: BatchReport) -> str:
         ]
         for group in task.groups:
             lines.append(f"  {group.count} × {group.title}{_where(group)}")
+            lines.append(f"      {group.evidence}")
             lines += [f"      {as_typed('webtools', 'diff', *group.pair)}"] if group.pair else []
         lines += [f"  {count} broke (not counted): {why}" for why, count in _broken_reasons(task)]
     return "\n".join([*lines, *([""] if model_pairs(report) else []), *_comparisons(report)])
@@ -56,7 +57,7 @@ def as_junit(report: BatchReport) -> bytes:
             skipped=len(task.attempts) - task.runs - task.broken,
             **counts,
         )
-        causes = {run_id: group.title for group in task.groups for run_id in group.run_ids}
+        causes = {run_id: group for group in task.groups for run_id in group.run_ids}
         for number, each in enumerate(task.attempts, 1):
             seconds = f"{each.verdict.seconds if each.verdict else 0:.3f}"
             case = add(suite, "testcase", classname=task.task.label, name=f"attempt {number}", time=seconds)
@@ -64,14 +65,16 @@ def as_junit(report: BatchReport) -> bytes:
                 add(case, "skipped", message=report.stopped_by or "It has not run")
             elif each.judgement is not Judgement.PASSED:
                 tag = "failure" if each.judgement is Judgement.FAILED else "error"
-                said = add(case, tag, message=causes.get(each.run_id, each.verdict.reason))
-                said.text = _NOT_IN_XML.sub("", f"{each.verdict.reason}\nRun {each.run_id}")
+                group = causes.get(each.run_id)
+                said = add(case, tag, message=group.title if group else each.verdict.reason)
+                evidence = f"Evidence: {group.evidence}\n" if group else ""
+                said.text = _NOT_IN_XML.sub("", f"{each.verdict.reason}\n{evidence}Run {each.run_id}")
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
 
 
 async def as_html(report: BatchReport, store: RunReader) -> str:
-    """Return one file, with the page at which each group diverges from the runs that passed."""
+    """Return one file, with the page at which each group's cause shows."""
     groups = [group for task in report.tasks for group in task.groups]
     pictures = {group.run_ids[0]: await _pictures_of(group, store) for group in groups[:_MOST_PICTURES]}
     template = Path(__file__).with_name("report.html.jinja").read_text("utf-8")
@@ -102,7 +105,7 @@ def _where(group: FailureGroup) -> str:
 
     With no passing run to hold it against, nothing can be said to differ.
     """
-    if group.pair:
+    if group.pair and group.differed:
         return f" (step {group.step}, the {group.differed})"
     return f" (step {group.step})" if group.step else ""
 

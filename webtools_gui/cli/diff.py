@@ -25,6 +25,7 @@ from webtools_gui.model.text import shorten
 if TYPE_CHECKING:
     from webtools_gui.analysis.diff import RunDiff
     from webtools_gui.analysis.outcomes import OutcomeRow
+    from webtools_gui.batches.failures.explaining import MainDifference
 
 _COLUMN = 48
 
@@ -32,14 +33,17 @@ RunName = Annotated[str, typer.Argument(help="A run's id, or a recording.")]
 
 
 def diff(a: RunName, b: RunName, store: StoreOption = None, as_json: JsonOption = False) -> None:
-    """Compare two runs, and explain their first difference. Exits with 1 if there is one."""
-    found, outcomes = run_command(_compare(a, b, store))
+    """Compare two runs, and name the difference that matters. Exits with 1 if there is one."""
+    found, outcomes, main = run_command(_compare(a, b, store))
     if as_json:
         rows = [{"a": _brief(row.a), "b": _brief(row.b), "cause": row.cause} for row in found.rows]
         results = {row.aspect.lower(): {"a": row.a, "b": row.b} for row in outcomes}
         first = {"first_difference": found.first_difference, "cause": found.cause}
-        print_result(json.dumps(first | {"rows": rows, "outcomes": results}, indent=2))
+        leading = {"main_difference": main and main._asdict()}
+        print_result(json.dumps(leading | first | {"rows": rows, "outcomes": results}, indent=2))
     else:
+        if main:
+            print_result(f"{main.describe()}\n")
         for aspect, *sides in outcomes:
             left, right = (shorten(side, _COLUMN) for side in sides)
             print_result(f"{aspect:<8}  {left:<{_COLUMN}}  {right}")
@@ -54,16 +58,24 @@ def diff(a: RunName, b: RunName, store: StoreOption = None, as_json: JsonOption 
         raise typer.Exit(FAILED)
 
 
-async def _compare(a: str, b: str, store: str | None) -> "tuple[RunDiff, list[OutcomeRow]]":
+async def _compare(
+    a: str, b: str, store: str | None
+) -> "tuple[RunDiff, list[OutcomeRow], MainDifference | None]":
     from webtools_gui.analysis.diff import diff_runs
     from webtools_gui.analysis.outcomes import compare_outcomes
+    from webtools_gui.batches.failures.explaining import main_difference
 
     try:
         async with AsyncExitStack() as opened:
             views = [await opened.enter_async_context(opened_run(each, store)) for each in (a, b)]
             if batch := next((view.run.id for view in views if isinstance(view.run, BatchHeader)), None):
                 fail(f"{batch!r} is a batch. To compare batches, use `webtools compare`.", WRONG_CALL)
-            return await diff_runs(*views), await compare_outcomes(*views)
+            found = await diff_runs(*views)
+            return (
+                found,
+                await compare_outcomes(*views),
+                await main_difference(*views) if found.cause else None,
+            )
     except StoreError as error:  # Status 1 would say that the runs differ.
         fail(str(error), WRONG_CALL)
 

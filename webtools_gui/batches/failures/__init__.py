@@ -1,1 +1,1 @@
-"""Why runs failed, with no model: where each diverged from the runs that passed, and which did so alike."""
+"""Why runs failed, with no model: what they have, or lack, that the runs which passed do not."""

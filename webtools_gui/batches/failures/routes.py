@@ -28,28 +28,33 @@ class ActionEdge:
     runs: int = 0
     passed: int = 0
     divergences: int = 0
-    """How many failed runs left the passing ones here."""
+    """How many failed runs have their cause here."""
+
+    def blame(self, run_id: str, step: int) -> None:
+        if not self.divergences:
+            self.run_id, self.step = run_id, step
+        self.divergences += 1
 
 
 class Routes:
     def __init__(self) -> None:
         self.nodes: dict[tuple[int, str], PageNode] = {}
-        self.edges: dict[tuple[tuple[int, str], str | None, tuple[int, str]], ActionEdge] = {}
+        self.edges: dict[tuple[tuple[int, str], str, tuple[int, str]], ActionEdge] = {}
 
-    def add(self, run_id: str, summaries: list[StepSummary], diverged_at: int | None) -> None:
-        """Add a run's route. `diverged_at` is None for a run that passed."""
+    def add(self, run_id: str, summaries: list[StepSummary], *, has_passed: bool) -> list[ActionEdge]:
+        """Add a run's route, and return its edges."""
+        path = []
         for depth, (each, following) in enumerate(pairwise(summaries)):
             start, end = self._page_node(depth, each), self._page_node(depth + 1, following)
-            edge = self.edges.setdefault(
-                (start, each.action, end), ActionEdge(start, end, each.described, run_id, each.number)
+            key = start, " ".join(action.exact for action in each.actions), end
+            path.append(
+                edge := self.edges.setdefault(
+                    key, ActionEdge(start, end, each.described, run_id, each.number)
+                )
             )
             edge.runs += 1
-            edge.passed += diverged_at is None
-            if diverged_at is not None and min(diverged_at, summaries[-1].number) == each.number:
-                edge.run_id, edge.divergences = (
-                    edge.run_id if edge.divergences else run_id,
-                    edge.divergences + 1,
-                )
+            edge.passed += has_passed
+        return path
 
     def _page_node(self, depth: int, summary: StepSummary) -> tuple[int, str]:
         key = depth, summary.page.place

@@ -7,15 +7,19 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from webtools_gui.analysis.diff import prompt_of
-from webtools_gui.matching.actions import action_of_step
-from webtools_gui.matching.volatile import without_numbers
-from webtools_gui.model.decision import Stop, describe_with_values
+from webtools_gui.batches.failures.actions import Action, ActionKind, actions_of
+from webtools_gui.matching.volatile import without_ids_and_times, without_numbers
+from webtools_gui.model.decision import Act, Stop, describe_with_values
+from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.run import PageRef, Step
 from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 _PAGES_KEPT = 200
+CONTROL = "\0"
+"""Begins a fact that stands for an element."""
+_READING, _CALLS, _MEDIA = ("GET", "HEAD", "OPTIONS"), ("fetch", "xhr"), ("image", "font", "media", "ping")
 
 
 Facts = dict[str, str]
@@ -27,6 +31,12 @@ class PageSummary(NamedTuple):
     """Its path."""
     title: str
     facts: Facts
+    address: str = ""
+    """Its path and query, with their numbers."""
+    labels: frozenset[str] = frozenset()
+    """The words of the elements that can be used."""
+    demanded: frozenset[str] = frozenset()
+    """Those of the fields that are required or invalid."""
 
 
 @dataclass(frozen=True)
@@ -35,10 +45,15 @@ class StepSummary:
 
     number: int
     page: PageSummary
-    action: str | None = None
-    exact_action: str = ""
+    actions: tuple[Action, ...] = ()
     described: str = ""
     error: str | None = None
+    failed_locator: bool = False
+    """Whether a program's locator found nothing, so that the step could not be named as in other runs."""
+    sent: tuple[str, ...] = ()
+    """The requests by which it sent data."""
+    submits: bool = False
+    """Whether it sent a form, or tried to."""
     errors: Facts | None = None
     """The requests that failed behind it, and the page's errors."""
     prompt: Facts | None = None
@@ -61,10 +76,19 @@ class StepSummaryReader:
         return [*summaries, StepSummary(len(steps), await self._page(view, last), crash=crash)]
 
     async def _summarise(self, view: RunView, step: Step) -> StepSummary:
-        action, activity = " ".join(action_of_step(step)), await view.activity(step)
-        errors = {}
+        activity, errors = await view.activity(step), {}
+        actions, outcome = actions_of(step), step.outcome
+        origin = urlsplit(step.before.url).netloc if step.before else ""
+        sent = tuple(
+            f"{each.method} {without_numbers(urlsplit(each.url).path)}"
+            for each in activity.requests
+            if each.method not in _READING
+            and (each.kind == "document" or (each.kind in _CALLS and urlsplit(each.url).netloc == origin))
+        )
+        target = step.decision.operation.target if isinstance(step.decision, Act) else None
+        is_submit = bool(target and target.fingerprint and target.fingerprint.type == "submit")
         for request in activity.requests:
-            if request.failed and request.failure != "net::ERR_ABORTED":
+            if request.failed and request.failure != "net::ERR_ABORTED" and request.kind not in _MEDIA:
                 result, path = (
                     f"HTTP {request.status}" if request.status else request.failure,
                     urlsplit(request.url).path,
@@ -79,10 +103,12 @@ class StepSummaryReader:
         return StepSummary(
             number=step.number,
             page=await self._page(view, step.before),
-            action=without_numbers(action),
-            exact_action=action,
+            actions=actions,
+            failed_locator=bool(step.program and outcome and outcome.error_kind is FailureKind.NOT_FOUND),
+            sent=sent,
+            submits=actions[0].kind is ActionKind.OTHER and (is_submit or bool(sent)),
             described=describe_with_values(step.decision),
-            error=step.outcome.error if step.outcome else "It never ended",
+            error=None if isinstance(step.decision, Stop) else outcome.error if outcome else "It never ended",
             errors=errors,
             prompt=_facts((await prompt_of(view, step)).splitlines()) if step.calls else None,
         )
@@ -96,17 +122,29 @@ class StepSummaryReader:
                 line.lstrip("#-*>| ").rstrip("*| ")
                 for line in _LINK_TARGET.sub("]", page.content).replace("[", "").replace("]", "").splitlines()
             ]
-            lines += [
-                " ".join([*each.states(), each.type or each.tag, each.text or each.placeholder or ""])
-                for each in page.elements
-            ]
-            place = without_numbers(urlsplit(page.url).path) if "://" in page.url else ""
+            named = [(each, each.text or each.placeholder or "") for each in page.elements]
+            controls = {
+                CONTROL + without_numbers(" ".join([*each.states(), each.type or each.tag, words])): shorten(
+                    f"{words} ({', '.join([*each.states(), each.type or each.role or each.tag])})", 160
+                )
+                for each, words in named
+            }
+            url = urlsplit(page.url if "://" in page.url else "")
+            # A single-page application has its path after the hash sign.
+            path = url.path + (f"#{url.fragment}" if url.fragment.startswith(("/", "!")) else "")
             status = (
                 {f"HTTP {page.status_code}": f"HTTP {page.status_code}"}
                 if (page.status_code or 0) >= 400
                 else {}
             )
-            self._pages[key] = PageSummary(place, page.title, status | _facts(lines))
+            self._pages[key] = PageSummary(
+                without_numbers(path),
+                page.title,
+                status | _facts(lines) | controls,
+                without_ids_and_times(f"{path}?{url.query}"),
+                frozenset(without_numbers(words) for each, words in named if not each.disabled),
+                frozenset(without_numbers(words) for each, words in named if each.required or each.invalid),
+            )
             if len(self._pages) > _PAGES_KEPT:
                 self._pages.popitem(last=False)
         return self._pages[key]

@@ -88,7 +88,7 @@ class RouteMap(QGraphicsView):
             _LEG_WIDTH - 36,
             "error" if edge.divergences else "text",
         )
-        diverged = f", {edge.divergences} diverged from the passing runs here" if edge.divergences else ""
+        diverged = f", {edge.divergences} failed for a cause that shows here" if edge.divergences else ""
         for item in (line, words):
             item.setToolTip(
                 tooltip(f"{edge.described}\n{counted(edge.runs, 'run')}, {edge.passed} passed{diverged}")

@@ -79,9 +79,11 @@ class _Attempts(RowsModel[TaskReport]):
 
 class _Groups(RowsModel[FailureGroup]):
     def text(self, row: FailureGroup, column: int) -> str:
-        return (str(row.count), row.title, str(row.step or ""), row.differed.value if row.pair else "")[
-            column
-        ]
+        differed = row.differed.value if row.differed and row.pair else ""
+        return (str(row.count), row.title, row.evidence, str(row.step or ""), differed)[column]
+
+    def tip(self, row: FailureGroup, column: int) -> str:
+        return f"{row.title}\nEvidence: {row.evidence}"
 
 
 class BatchScreen(QFrame):
@@ -102,12 +104,12 @@ class BatchScreen(QFrame):
         self.heading, self.figures = ElidedLabel("strong"), ElidedLabel("muted")
         self._attempts, self._groups = (
             _Attempts("Task", "Result"),
-            _Groups("Runs", "Cause", "Step", "Differed"),
+            _Groups("Runs", "Cause", "Evidence", "Step", "Differed"),
         )
         self.grid = Table("Attempts", self._attempts, 170, 300)
         self.grid.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.groups = Table("Failure groups", self._groups, 56, 0, 56, 84)
-        self.groups.stretch(1)
+        self.groups = Table("Failure groups", self._groups, 56, 0, 0, 56, 84)
+        self.groups.stretch(1, 2)
         self.map = RouteMap(context.theme)
         self._causes, self._routes = (
             EmptyState(self.groups, "pass", _NO_FAILURE),
@@ -162,7 +164,7 @@ class BatchScreen(QFrame):
             grow=self._causes,
         )
         legend = label(
-            "Routes: thick where many went, red where failures diverge. Click an action to open a run there.",
+            "Routes: thick where many went, red at the cause of a failure. Click an action to open a run.",
             "muted",
         )
         routes = column(framed(row(legend, margin=theme.GAP), "bar"), self._routes, gap=0, grow=self._routes)
@@ -241,7 +243,9 @@ class BatchScreen(QFrame):
         task = self._attempts.rows[cell.row()]
         if (attempt := self._attempts.attempt(task, cell.column())) and attempt.has_begun:
             divergences = (
-                (each.step, each.is_before) for each in task.groups if attempt.run_id in each.run_ids
+                (each.step_in(attempt.run_id), each.is_before)
+                for each in task.groups
+                if attempt.run_id in each.run_ids
             )
             self._open(attempt.run_id, *next(divergences, (attempt.steps, False)))
 

@@ -1,0 +1,1 @@
+"""Agents that wander through real applications, with planted faults, for `causes` and `diagnosis`."""

@@ -1,0 +1,23 @@
+"""Whether a line of a page reads as an error. It goes by English words."""
+
+import re
+
+_LONGEST = 240
+_ERROR = re.compile(
+    r"^\W*(an? )?(error|failed|sorry|oops|invalid)\b(?!s? (log|report|page|handl|code))|\w+Error\b"
+    r"|\b(is|are) (required|invalid|incorrect|mandatory|missing|too (short|long|common|large|weak))"
+    r"|\b(was|were|has been|is|payment|card|request|access|permission) (declined|refused|rejected|denied)"
+    r"|\b(could|can) ?(not|n['’]t) be\b|\b(unable|failed) to\b|\b(has|have|payment|login|upload|save) failed"
+    r"|\bnot (an? )?(valid|allowed|permitted|available|supplied|saved|sent|accepted)\b"
+    r"|\b(enter|select|provide|choose) an? valid\b|\bplease (correct|fix|try again)\b"
+    r"|\balready (exists|taken|in use|registered|booked)|\b(do|does|did) ?(not|n['’]t) match"
+    r"|\b(went wrong|errors? occurred|was an? (error|problem)|due to errors|has expired|unavailable)\b"
+    r"|\bdo not have permission|\bno \w+ (is |are )?(left|available)\b"
+    r"|\b(sold out|out of stock|fully booked)\b",
+    re.IGNORECASE,
+)
+_ADVICE = re.compile(r"\b(if|when|unless)\b|\bfields (\w+ ){0,4}are required|cannot be undone", re.IGNORECASE)
+
+
+def reads_as_error(line: str) -> bool:
+    return len(line) <= _LONGEST and bool(_ERROR.search(line)) and not _ADVICE.search(line)
