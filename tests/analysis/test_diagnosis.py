@@ -103,6 +103,15 @@ async def test_a_value_that_is_not_on_the_page(findings):
     assert (finding.steps, finding.message) == ((2,), 'Extracted, but not on the page: price "$77".')
 
 
+async def test_a_form_that_the_site_or_the_browser_refuses(findings, site):
+    form = "<form method=post action=/join><input aria-label=Mail required {}><button>Join</button></form>"
+    site.page("<p>Diese Adresse gibt es schon" + form.format("aria-invalid=true"), "/join")
+    url = site.page(form.format(""), "/start")
+    for script in ([click("Join")], [fill("Mail", "ada@example.com"), click("Join")]):
+        first, *_ = await findings(*script, url=url)
+        assert first.message == 'The form was refused after Click "Join": it did not accept "Mail".'
+
+
 async def test_the_wrong_row(findings):
     [finding] = await findings(click("Basket"), click("Birch"), goal="Remove the Maple from the basket")
     assert (finding.kind, finding.steps) == ("wrong_twin", (2,))

@@ -25,13 +25,13 @@ class MadeUpRun:
     def __init__(self, run_id, start, *, failed=None, **header):
         verdict = Verdict(judgement="failed" if failed else "passed", reason="No booking" if failed else "")
         self.stored = ImportedRun(w.Run(id=run_id, verdict=None if failed is None else verdict, **header))
-        self._page = start
+        self.page = start
 
     def follow(self, to):
         return self.add(w.Follow(url=to.url), to, effects=["Navigated"])
 
     def act(self, kind, words=None, value=None, **more):
-        element = next((each for each in self._page.elements if each.text == words), None)
+        element = next((each for each in self.page.elements if each.text == words), None)
         mark = element and {"tag": element.tag, "text": words, "type": "submit" if element.submits else ""}
         named = {"ElementIndex": element.index, "Target": {"Fingerprint": mark}} if element else {}
         return self.add(w.Act(operation={"Type": kind, "Value": value, **named}), **more)
@@ -39,12 +39,12 @@ class MadeUpRun:
     def stop(self, reason="", **more):
         return self.add(w.Stop(reason=reason), **more)
 
-    def add(self, decision, to=None, *, posts=None, status=200, calls=(), program=None, **outcome):
-        blobs, before, self._page = self.stored.blobs, self._page, to or self._page
-        request = posts and RequestEntry(method="POST", url=SITE + posts, kind="document", status=status)
+    def add(self, decision, to=None, *, posts=None, http_status=200, calls=(), program=None, **outcome):
+        blobs, before, self.page = self.stored.blobs, self.page, to or self.page
+        request = posts and RequestEntry(method="POST", url=SITE + posts, kind="document", status=http_status)
         pages = [
             blobs.add_page(each).model_copy(update={"signature": signature_of(each)})
-            for each in (before, self._page)
+            for each in (before, self.page)
         ]
         step = w.Step(
             number=len(self.stored.steps) + 1,

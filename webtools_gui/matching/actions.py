@@ -37,5 +37,11 @@ def _name(holder: Holder) -> str:
         return f"[{holder.element_index}]"
     mark = holder.target.fingerprint
     if mark is None or not (mark.text or mark.placeholder or mark.name or mark.href):
-        return holder.target.describe()
+        # Not `describe`, which shortens a selector: two long ones may differ only at the end.
+        first = holder.target.locators[:1]
+        return (
+            (first[0].name or first[0].value)
+            if first and not holder.target.edited
+            else holder.target.describe()
+        )
     return repr(identity_of(mark) if mark.twins else appearance_of(mark))

@@ -4,11 +4,12 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from webtools_gui.analysis.diagnosis import action_rules, model_rules, page_rules, program_rules
+from webtools_gui.analysis.diagnosis import action_rules, ending_rules, model_rules, page_rules, program_rules
 from webtools_gui.analysis.diagnosis.cache import remembered
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
 from webtools_gui.analysis.diagnosis.pending_rules import diagnose_pending
 from webtools_gui.model.run import Step
+from webtools_gui.model.verdict import Judgement
 from webtools_gui.runs.view import RunView
 
 __all__ = ["Finding", "FindingKind", "diagnose", "diagnose_pending"]
@@ -39,13 +40,17 @@ _RULES = (
     action_rules.wrong_rows,
     page_rules.blocking_pages,
     model_rules.values_not_on_page,
-    _once_for_each_step(action_rules.failed_requests),
+    ending_rules.unseen_errors,
+    ending_rules.refused_forms,
+    action_rules.failed_requests,
     program_rules.failed_locators,
+    ending_rules.unsent_forms,
     action_rules.failures,
     action_rules.missed_clicks,
     action_rules.actions_without_effect,
     _once_for_each_step(model_rules.call_problems),
     program_rules.bad_ending,
+    ending_rules.incomplete_runs,
 )
 
 
@@ -58,4 +63,9 @@ async def diagnose(view: RunView) -> list[Finding]:
             first = found.setdefault((finding.kind, finding.message), finding)
             numbers = tuple(sorted({*first.steps, *finding.steps}))
             found[finding.kind, finding.message] = replace(first, steps=numbers)
-    return list(found.values())
+    findings = list(found.values())
+    findings += [each async for each in ending_rules.claims(view, steps, tuple(findings))]
+    # Most long pages are cut, and most runs get by. It is worth saying only beside something that went wrong.
+    verdict = view.run.standing_verdict
+    has_failed = verdict is not None and verdict.judgement is Judgement.FAILED
+    return findings if has_failed or any(each.kind is not FindingKind.PROMPT_CUT for each in findings) else []

@@ -4,37 +4,65 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Hashable, Sequence
+from functools import partial
+from itertools import pairwise
+from urllib.parse import urlsplit
 
+from webtools_gui.analysis.diagnosis.agent_words import claim_of, task_of
+from webtools_gui.analysis.diagnosis.cache import remembered
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
+from webtools_gui.matching.actions import action_of_step
+from webtools_gui.model.activity import RequestEntry
 from webtools_gui.model.decision import Act, Stop
-from webtools_gui.model.doings import can_run_twice
+from webtools_gui.model.doings import SCROLLS, can_run_twice
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType
-from webtools_gui.model.run import Source, Step, StepStatus
+from webtools_gui.model.run import PageRef, Source, Step, StepStatus
 from webtools_gui.model.snapshot import Effect, Element, Snapshot
 from webtools_gui.model.target import Fingerprint
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.pictures.numbering import visible_boxes
 from webtools_gui.runs.loops import loop_key
 from webtools_gui.runs.view import RunView
+from webtools_gui.turns.sent_page import sent_page
 
 _NEAR_PIXELS = 24
 _TURNS_OF_A_LOOP = 3
+_REPEATED_ON_PURPOSE = (
+    OperationType.EXPECT,
+    OperationType.WAIT_FOR,
+    OperationType.HOVER,
+    OperationType.KEY_DOWN,
+    OperationType.KEY_UP,
+    OperationType.UNREPEATABLE,
+)
 _CONSENT = re.compile(r"\b(accept|allow|agree|reject)\b.*\b(cookies?|all)\b", re.IGNORECASE)
 _EXCLUDING = re.compile(r"\b(except|but|not|other than|apart from|keep)\b", re.IGNORECASE)
 _FILLERS = frozenset({"the", "and", "for", "from", "with", "into", "that", "this", "your"})
 
 
 async def loops(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
-    turns: defaultdict[Hashable, list[Step]] = defaultdict(list)
+    turns: defaultdict[tuple[Hashable, Hashable, Hashable], list[Step]] = defaultdict(list)
+    tried: set[Hashable] = set()
+    news = [0]  # How many actions had been taken for the first time, up to each step.
     for step in steps:
-        if turn := loop_key(step):
-            turns[turn].append(step)
-    for repeats in turns.values():
+        if (turn := loop_key(step)) and _may_loop(step):
+            turns[turn, _imported_locators(step), await _pages_around(view, step)].append(step)
+        action = action_of_step(step), _imported_locators(step)
+        news.append(news[-1] + (action not in tried and _may_loop(step) and not _is_scroll(step)))
+        tried.add(action)
+    for (*_, pages), repeats in turns.items():
         first = repeats[0]
         if len(repeats) < _TURNS_OF_A_LOOP or not (first.before and first.outcome):
             continue
-        message = f"A loop: {first.decision.describe()} ran {len(repeats)} times with the same result."
+        # A run that does something new between each two, such as adding another item, is getting on.
+        is_getting_on = all(news[a.number] < news[b.number] for a, b in pairwise(repeats[1:]))
+        if is_getting_on and not first.outcome.error:
+            continue
+        if pages is None and (claim := await claim_of(view, steps)) and claim.is_success:
+            continue  # It may have been paging through a list.
+        how = "at the same address" if pages is None else "with the same result"
+        message = f"A loop: {first.decision.describe()} ran {len(repeats)} times {how}."
         if first.outcome.error:
             message += f" It failed: {shorten(first.outcome.error, 200).rstrip('.')}."
         if banner := consent_button(await view.snapshot(first.before)):
@@ -45,6 +73,44 @@ async def loops(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
             tuple(step.number for step in repeats),
             banner.index if banner else None,
         )
+
+
+def _is_scroll(step: Step) -> bool:
+    return isinstance(step.decision, Act) and step.decision.operation.type in SCROLLS
+
+
+def _may_loop(step: Step) -> bool:
+    """A key such as Tab moves what a page's text does not show, and a check may be polled."""
+    if not isinstance(step.decision, Act) or (step.outcome and step.outcome.error):
+        return not isinstance(step.decision, Stop)
+    operation = step.decision.operation
+    if operation.type is OperationType.PRESS:
+        return (operation.value or "").lower() == "enter"
+    return operation.type not in _REPEATED_ON_PURPOSE
+
+
+def _imported_locators(step: Step) -> Hashable:
+    """Another tool's file does not say whether an element has twins, so only its locators tell them apart."""
+    holders = step.decision.operation.holders if isinstance(step.decision, Act) else []
+    return tuple(each.target.locators for each in holders if each.target and each.target.imported)
+
+
+async def _pages_around(view: RunView, step: Step) -> Hashable | None:
+    """Return what tells a step's pages from others at the same address, or None if nothing does."""
+    assert step.before and step.after and step.outcome
+    if step.outcome.error or await _is_read(view, step.before):
+        return True
+    # A history file has no page of ours, but may have the one that its model was sent, or a picture.
+    sent = [page.text for call in await view.calls(step) if (page := sent_page(call.prompt))]
+    return hash("".join(sent).replace("*[", "[")) if sent else step.before.screenshot
+
+
+async def _is_read(view: RunView, page: PageRef) -> bool:
+    async def has_content() -> bool:
+        snapshot = await view.snapshot(page)
+        return bool(snapshot.content or snapshot.elements)
+
+    return await remembered(view, (_is_read, page.content, page.snapshot), has_content)
 
 
 def consent_button(page: Snapshot) -> Element | None:
@@ -72,20 +138,32 @@ async def failures(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Findin
 
 
 async def actions_without_effect(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    worked = {
+        action_of_step(step): step.number
+        for step in steps
+        if step.outcome and step.outcome.ok and not _operation_without_effect(step)
+    }
     for step in steps:
-        if (
-            (operation := _operation_without_effect(step))
-            and _should_change_page(operation)
-            and not _missed(operation)
-        ):
+        operation = await _idle_operation(view, steps, step)
+        is_idle = operation and _should_change_page(operation) and not _missed(operation)
+        if is_idle and worked.get(action_of_step(step), 0) < step.number:
             message = f"{step.decision.describe()} changed nothing on the page."
             yield Finding(FindingKind.NO_CHANGE, message, (step.number,))
+
+
+async def _idle_operation(view: RunView, steps: Sequence[Step], step: Step) -> BrowserOperation | None:
+    """Return a step's operation if its page was read, and was still the same when the next step began."""
+    if not ((operation := _operation_without_effect(step)) and step.before):
+        return None
+    following = steps[step.number].before if step.number < len(steps) else None
+    is_same = following is None or following.signature == step.before.signature
+    return operation if is_same and await _is_read(view, step.before) else None
 
 
 async def missed_clicks(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
     """A press at a point reached no listed element, and the page did not answer it."""
     for step in steps:
-        operation = _operation_without_effect(step)
+        operation = await _idle_operation(view, steps, step)
         if not (operation and _missed(operation) and operation.point and step.before):
             continue
         (x, y), page = operation.point, await view.snapshot(step.before)
@@ -127,36 +205,80 @@ def _should_change_page(operation: BrowserOperation) -> bool:
 
 
 async def failed_requests(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    """A request of an action failed, and the same request did not succeed later."""
+    standing: dict[tuple[str, str], list[Finding]] = {}
     for step in steps:
-        if can_run_twice(step.decision):
-            continue
-        for request in (await view.activity(step)).requests:
-            # The browser aborts requests when it leaves a page, and when one turns into a download.
-            was_aborted = "ABORTED" in (request.failure or "") and (request.status or 0) < 400
-            if request.failed and not was_aborted and request.kind in ("document", "fetch", "xhr"):
+        requests = await remembered(view, (failed_requests, step.activity), partial(_calls_of, view, step))
+        for request in requests:
+            key = request.method, request.url.partition("?")[0]
+            if not request.failed:
+                standing.pop(key, None)
+            elif _may_matter(request, step, steps[-1]):
                 result = f"HTTP {request.status}" if request.status else request.failure
                 message = (
                     f"A request failed behind {step.decision.describe()}: "
                     f"{request.method} {shorten(request.url, 200)} gave {result}."
                 )
-                yield Finding(FindingKind.FAILED_REQUEST, message, (step.number,))
+                standing.setdefault(key, []).append(
+                    Finding(FindingKind.FAILED_REQUEST, message, (step.number,))
+                )
+    for findings in standing.values():
+        for finding in findings:
+            yield finding
+
+
+async def _calls_of(view: RunView, step: Step) -> list[RequestEntry]:
+    requests = (await view.activity(step)).requests
+    return [
+        each
+        for each in requests
+        if each.kind in ("document", "fetch", "xhr") and (each.status or each.failure)
+    ]
+
+
+def _may_matter(request: RequestEntry, step: Step, last: Step) -> bool:
+    # The browser aborts requests when it leaves a page, and when one turns into a download.
+    if "ABORTED" in (request.failure or "") and (request.status or 0) < 400:
+        return False
+    is_last_page = last.after is not None and last.after.url == request.url
+    if can_run_twice(step.decision):  # Our own step fails with its page. A program's does not.
+        return is_last_page and request.kind == "document" and bool(step.outcome and step.outcome.ok)
+    is_own_site = any(
+        _site_of(page.url) == _site_of(request.url) for page in (step.before, step.after) if page
+    )
+    is_quiet = bool(step.before and step.after and step.before.signature == step.after.signature)
+    if not is_own_site:  # Trackers are blocked and fail all the time.
+        return is_last_page or (is_quiet and request.method != "GET") or (request.status or 0) >= 500
+    # Applications ask for things that may well not be there, and an agent may try a link that is dead.
+    is_probe = request.method in ("GET", "HEAD") and 400 <= (request.status or 0) < 500
+    return not is_probe or is_last_page or is_quiet
+
+
+def _site_of(url: str) -> list[str]:
+    return (urlsplit(url).hostname or "").split(".")[-2:]
 
 
 async def wrong_rows(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
-    """An element was used whose twin the goal names, and that twin never was."""
-    used = used_places(steps)
-    for step in steps:
+    """An element was used whose twin the task names, and that twin never was."""
+    used, opened = used_places(steps), {step.after.url for step in steps if step.after}
+    task = await task_of(view)
+    for step in steps if task else ():
         if not (step.before and (mark := _used_mark(step)) and isinstance(step.decision, Act)):
             continue
-        if mark.twins and step.source is not Source.PERSON and view.run.goal:
+        if mark.twins and step.source is not Source.PERSON:
             page = await view.snapshot(step.before)
             chosen = page.element(step.decision.operation.element_index)
-            if chosen and (meant := intended_element(view.run.goal, page, chosen, used)):
+            meant = chosen and intended_element(task, page, chosen, used)
+            if chosen and meant and meant.href not in opened:
                 message = (
-                    f"Wrong row: {quote(chosen.text)} was used in {chosen.context}, "
+                    f"Wrong row: {name_of(chosen)} was used in {chosen.context}, "
                     f"but the goal names the one in {meant.context}, element [{meant.index}]."
                 )
                 yield Finding(FindingKind.WRONG_ROW, message, (step.number,), meant.index)
+
+
+def name_of(element: Element) -> str:
+    return quote(element.text) if element.text else f"the {element.role or element.type or element.tag}"
 
 
 def used_places(steps: Sequence[Step]) -> set[str]:
@@ -166,11 +288,15 @@ def used_places(steps: Sequence[Step]) -> set[str]:
 
 def intended_element(goal: str, page: Snapshot, chosen: Element, used: set[str]) -> Element | None:
     """The twin that the goal names, if it does not name the chosen one, and that twin was never used."""
-    if _EXCLUDING.search(goal):
+    if _EXCLUDING.search(goal) or not chosen.context:
         return None
-    twins = [each for each in page.elements if (each.tag, each.text) == (chosen.tag, chosen.text)]
+    twins = [
+        each
+        for each in page.elements
+        if (each.tag, each.type, each.text) == (chosen.tag, chosen.type, chosen.text)
+    ]
     counts = Counter(word for twin in twins for word in _words(twin.context))
-    naming = {word for word in _words(goal) if counts[word] == 1}
+    naming = {word for word in _words(goal) - _words(chosen.text) if counts[word] == 1}
     if naming & _words(chosen.context):
         return None
     return next((twin for twin in twins if (naming - used) & _words(twin.context)), None)

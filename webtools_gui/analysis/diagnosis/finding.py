@@ -25,6 +25,14 @@ class FindingKind(StrEnum):
     PROMPT_CUT = "prompt_cut"
     REFUSED_REPLY = "refused_reply"
     VALUE_NOT_ON_PAGE = "value_not_on_page"
+    REFUSED_FORM = "refused_form"
+    UNSENT_FORM = "unsent_form"
+    NO_BUTTON = "no_button"
+    UNSEEN_ERROR = "unseen_error"
+    FALSE_CLAIM = "false_claim"
+    GAVE_UP = "gave_up"
+    UNFINISHED = "unfinished"
+    NO_BROWSER = "no_browser"
 
     @property
     def words(self) -> str:
@@ -38,7 +46,7 @@ class Finding:
     kind: FindingKind
     message: str
     steps: tuple[int, ...]
-    """The steps that show it. The first is where to look, and where to fork."""
+    """The steps that show it. The first is where to look, and where to fork. It is 0 in a run with none."""
     element: int | None = None
     """The index of the element to which it points, in the page of its first step."""
     is_after: bool = False

@@ -17,7 +17,20 @@ _ERROR = re.compile(
     re.IGNORECASE,
 )
 _ADVICE = re.compile(r"\b(if|when|unless)\b|\bfields (\w+ ){0,4}are required|cannot be undone", re.IGNORECASE)
+_NEGATIVE = re.compile(
+    r"\b(no|not|cannot|must|please|only|too|never|taken|full|closed|wrong|needs?|exceeds?|least)\b|n['’]t\b",
+    re.IGNORECASE,
+)
+_GOOD_NEWS = re.compile(
+    r"success|\b(saved|added|created|updated|changed|sent|thanks?|welcome|results?|matches|found)\b",
+    re.IGNORECASE,
+)
 
 
 def reads_as_error(line: str) -> bool:
     return len(line) <= _LONGEST and bool(_ERROR.search(line)) and not _ADVICE.search(line)
+
+
+def may_be_refusal(line: str) -> bool:
+    """Return whether a new line on a form that came back, still filled in, says that something is amiss."""
+    return len(line) <= _LONGEST and bool(_NEGATIVE.search(line)) and not _GOOD_NEWS.search(line)

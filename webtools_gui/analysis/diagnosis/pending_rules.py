@@ -4,7 +4,13 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
-from webtools_gui.analysis.diagnosis.action_rules import consent_button, intended_element, used_places
+from webtools_gui.analysis.diagnosis.action_rules import (
+    consent_button,
+    intended_element,
+    name_of,
+    used_places,
+)
+from webtools_gui.analysis.diagnosis.agent_words import task_of
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
 from webtools_gui.analysis.diagnosis.model_rules import missing_values, problems_of_calls
 from webtools_gui.matching.actions import action_of, action_of_step
@@ -39,13 +45,13 @@ async def diagnose_pending(
     view: RunView, pending: HeldDecision, calls: Sequence[ModelCall] = ()
 ) -> list[Finding]:
     """What is wrong with a decision that has not run yet. `calls` are the model calls behind it."""
-    steps = await view.steps()
+    steps, task = await view.steps(), await task_of(view)
 
     def judge() -> list[Finding]:
         return [
             *_certain_failure(pending),
             *_repeat(pending, steps),
-            *_wrong_row(pending, view.run.goal, steps),
+            *_wrong_row(pending, task, steps),
             *_invented_values(pending),
             *problems_of_calls(calls, pending.number),
         ]
@@ -110,7 +116,7 @@ def _wrong_row(pending: HeldDecision, goal: str, steps: Sequence[Step]) -> Itera
     chosen = pending.snapshot.element(pending.decision.operation.element_index)
     if chosen and (meant := intended_element(goal, pending.snapshot, chosen, used_places(steps))):
         message = (
-            f"Wrong row: this {quote(chosen.text)} is in {chosen.context}, "
+            f"Wrong row: {'this ' if chosen.text else ''}{name_of(chosen)} is in {chosen.context}, "
             f"but the goal names the one in {meant.context}, element [{meant.index}]."
         )
         yield Finding(FindingKind.WRONG_ROW, message, (pending.number,), meant.index)

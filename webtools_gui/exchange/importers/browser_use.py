@@ -16,6 +16,7 @@ from webtools_gui.exchange.importers.browser_use_actions import (
     operations_of,
     respell_secrets,
     split_action,
+    with_words,
 )
 from webtools_gui.exchange.importers.common import (
     ImportedModel,
@@ -62,6 +63,7 @@ class _Output(_Thoughts):
 class _Result(ImportedModel):
     error: str = ""
     extracted_content: str = ""
+    success: bool | None = None
 
 
 class _State(ImportedModel):
@@ -126,6 +128,7 @@ class _Importer:
         self.warnings: list[str] = []
         self._passwords = passwords
         self._time = began
+        self._failure = _failure_of(items[-1]) if items else None
         pages = [self._store_page(item.state) for item in items]
         for number, item in enumerate(items, 1):
             following = items[number] if number < len(items) else item
@@ -229,6 +232,9 @@ class _Importer:
             records = tuple({"content": self._text(text)} for text in found if text)
             return [Extract(records=records, reason=self._text(given.query or given.goal) or reason)]
         element = next(iter(item.state.interacted_element[position : position + 1]), None)
+        if element:
+            told = "".join(result.extracted_content for result in item.result[position : position + 1])
+            element = with_words(element, told, item.state_message, given.index)
         operations = operations_of(name, given, element, item.state.tabs)
         return [Act(operation=self._passwords.mask_operation(each), reason=reason) for each in operations]
 
@@ -268,11 +274,22 @@ class _Importer:
         }
         if steps:
             header |= {"created_at": steps[0].started_at, "updated_at": steps[-1].started_at}
+            header["error"] = self._failure
             header["stop_reason"] = StopReason.STOPPED if isinstance(steps[-1].decision, Stop) else None
         self.imported.run = self.imported.run.model_copy(update=header)
 
     def _text(self, text: str) -> str:
         return self._passwords.mask(respell_secrets(text))
+
+
+def _failure_of(last: _Item) -> str | None:
+    """Return why a history is no success, unless the model's own last words say so."""
+    endings = [given for name, given in map(split_action, last.model_output.action) if fold(name) == "done"]
+    if not endings:
+        return "The history ends before the agent was done"
+    has_said = isinstance(endings[-1], dict) and endings[-1].get("success") is False
+    has_failed = any(result.success is False for result in last.result)
+    return "The history's result is not a success" if has_failed and not has_said else None
 
 
 def _stays_on_page(decision: Decision) -> bool:

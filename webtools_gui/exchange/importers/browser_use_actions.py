@@ -26,6 +26,7 @@ _NAMED_KEYS = re.compile(r"[A-Za-z]+\+.+|.|F\d+|(Arrow|Page)[A-Z]\w+", re.DOTALL
 _WORD_KEYS = {"enter", "tab", "escape", "backspace", "delete", "space", "home", "end", "esc", "return"}
 _UNNUMBERED = re.compile(r"(?!(html|body)$)[A-Za-z][\w:-]*")
 _MOST_SCREENS = 10
+_CLICKED = re.compile(r'Clicked (?:button with index \d+: (.+)|\w+ "(.+?)"(?: |$))')
 
 
 class InteractedElement(ImportedModel):
@@ -36,6 +37,8 @@ class InteractedElement(ImportedModel):
     """Also `x_path`."""
     css_selector: str = ""
     ax_name: str = ""
+    words: str = ""
+    """What it says, where the file has no accessible name."""
 
 
 class ListedTab(ImportedModel):
@@ -51,6 +54,7 @@ class _Position(ImportedModel):
 
 
 class ActionArguments(ImportedModel):
+    index: int | None = None
     url: str | None = None
     text: str | None = None
     keys: str = ""
@@ -123,6 +127,25 @@ def operations_of(
             raise UnsupportedStepError("no operation does this")
 
 
+def with_words(
+    element: InteractedElement, result: str, state_message: str, index: int | None
+) -> InteractedElement:
+    """Give an element the words that its action's result, its line in the prompt or its attributes have."""
+    given = element.attributes
+    clicked = _CLICKED.search(result)
+    listed = re.search(
+        rf"\[{index}\]<(?:a|button)\b[^\n>]*(?:/>\n\t+|>)([^\n<\[*|]+?) *(?:/>|<|$)", state_message, re.M
+    )
+    found = (
+        clicked and (clicked[1] or clicked[2]),
+        listed and listed[1],
+        given.get("type") in ("submit", "button", "reset") and given.get("value"),
+        given.get("title"),
+        given.get("alt"),
+    )
+    return element.model_copy(update={"words": next((each.strip() for each in found if each), "")})
+
+
 def respell_secrets(text: str) -> str:
     """Write `<secret>name</secret>` our way."""
     return re.sub(
@@ -185,7 +208,7 @@ def _target(element: InteractedElement | None) -> Target:
         type=kind or ("text" if tag == "input" else ""),
         role=given.get("role")
         or (_INPUT_ROLES.get(kind, "textbox") if tag == "input" else _ROLES.get(tag, "")),
-        text=" ".join((element.ax_name or given.get("aria-label", "")).split()),
+        text=" ".join((element.ax_name or given.get("aria-label", "") or element.words).split()),
         name=given.get("name", ""),
         id=given.get("id", ""),
         test_id=given.get("data-testid", ""),
@@ -199,7 +222,11 @@ def _target(element: InteractedElement | None) -> Target:
     )
     ways = [
         Locator(kind=LocatorKind.TEST_ID, value=mark.test_id),
-        Locator(kind=LocatorKind.ROLE, value=mark.role if mark.text else "", name=mark.text),
+        Locator(
+            kind=LocatorKind.ROLE,
+            value=mark.role if element.ax_name or given.get("aria-label") else "",
+            name=mark.text,
+        ),
         Locator(kind=LocatorKind.PLACEHOLDER, value=mark.placeholder),
         Locator(kind=LocatorKind.CSS, value=by_id if mark.id else ""),
         Locator(kind=LocatorKind.XPATH, value=_rooted(element.xpath)),

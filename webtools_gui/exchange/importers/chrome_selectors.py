@@ -24,6 +24,8 @@ def target_of(selectors: Selectors, frames: list[int], *, is_field: bool) -> Tar
     name = next((found["name"].strip() for chain in chains if (found := _ARIA.fullmatch(chain[-1]))), "")
     if name and not is_field:
         locators.append(Locator(kind=LocatorKind.TEXT, value=name))
+    texts = (chain[-1].removeprefix("text/").strip() for chain in chains if chain[-1].startswith("text/"))
+    name = name or ("" if is_field else next(texts, ""))  # A field's text is its value.
     if not locators:
         raise UnsupportedStepError("it has no selector that can be used")
     return Target(

@@ -113,6 +113,8 @@ class DiagnosisPanel(QWidget):
         kind = label(finding.kind.words, "badge")
         kind.setFixedHeight(theme.WIDE + 2)
         message = label(finding.without_indexes, wrap=True, selectable=True)
+        if not first:
+            return framed(row(message, kind, margin=theme.GAP, grow=message), "bar")
         links: list[QWidget] = []
         if finding.element:
             tip = f"Go to the page of step {first}, and select the element there"
