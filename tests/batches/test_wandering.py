@@ -75,6 +75,28 @@ async def test_chance_seldom_moves_a_run_to_another_group():
     assert right >= 0.98 * 240
 
 
+async def test_a_box_too_many_and_a_wizard_that_is_left_early_are_the_agents():
+    def wizard(number, cause):
+        pages = [
+            page(f"/{each}", each, controls=["input:Gift", "button:Send"]) for each in ("who", "how", "end")
+        ]
+        run = MadeUpRun(str(number), pages[0], failed=bool(cause))
+        if cause == "gift":
+            run.act("Check", "Gift")
+        run.act("Click", "Send", to=pages[1], posts="/who")
+        if cause != "early":
+            end = page("/end", "Gifts cannot be sent") if cause else pages[2]
+            run.act("Click", "Send", to=end, posts="/how")
+        return run.stop().view()
+
+    views = [wizard(*each) for each in enumerate([None] * 6 + ["gift", "early"] * 2)]
+    groups, _ = await explain(views[:6], views[6:])
+    assert [(each.count, each.differed, each.title) for each in groups] == [
+        (2, "decision", 'It chose Check "Gift"'),
+        (2, "decision", "It never sent POST /how from /how"),
+    ]
+
+
 async def test_too_few_runs_and_no_difference_are_said():
     (group,), _ = await explained(["full", None, None])
     assert (group.is_sure, group.evidence.endswith("too few runs to be sure")) == (False, True)

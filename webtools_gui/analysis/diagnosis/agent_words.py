@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from webtools_gui.analysis.diagnosis.cache import remembered
+from webtools_gui.analysis.diagnosis.messages import reads_as_error
 from webtools_gui.model.decision import Stop
 from webtools_gui.model.run import Source, Step
 from webtools_gui.runs.view import RunView
@@ -48,7 +49,8 @@ async def claim_of(view: RunView, steps: Sequence[Step]) -> Claim | None:
         words = words or last.decision.reason
     if _FAILURE.search(words):
         return Claim(False, words)
-    return Claim(True, words) if _SUCCESS.search(words) and not _DOUBT.search(words) else None
+    has_doubt = _DOUBT.search(words) or reads_as_error(words)
+    return Claim(True, words) if _SUCCESS.search(words) and not has_doubt else None
 
 
 async def _transcript(view: RunView) -> Transcript:

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 
 from webtools_gui.analysis.diagnosis.agent_words import claim_of, task_of
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
+from webtools_gui.analysis.diagnosis.messages import reads_as_error
 from webtools_gui.analysis.diagnosis.refusals import standing_refusals
 from webtools_gui.browser.addresses import BLANK
 from webtools_gui.model.decision import Act, Extract, Stop
@@ -106,7 +107,7 @@ async def claims(view: RunView, steps: Sequence[Step], found: Sequence[Finding])
         yield Finding(FindingKind.FALSE_CLAIM, message, at)
         return
     for each in await standing_refusals(view, steps):
-        if all(map(_is_passive, steps[each.step :])):
+        if each.step == last_sent and not reads_as_error(claim.words):
             message = f"The agent claimed success ({said}), but after {each.action} {each.describe()}."
             yield Finding(FindingKind.FALSE_CLAIM, message, at)
 

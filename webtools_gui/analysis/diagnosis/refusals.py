@@ -87,7 +87,7 @@ async def _answer_to(view: RunView, step: Step, found: PageRef, left: PageRef) -
     own = [each for each in before.elements if each.is_field and (not used or used.form in (None, each.form))]
     names = {_name_of(each) for each in own}
     fields = [each for each in after.elements if each.is_field and _name_of(each) in names]
-    is_form, is_back = bool(own) and (submits or has_sent), 2 * len(fields) > len(own)
+    is_form, is_back = submits or (has_sent and bool(own)), 2 * len(fields) > len(own)
     is_same_page = urlsplit(found.url).path == urlsplit(left.url).path
     has_left = Effect.NAVIGATED in step.outcome.effects or not is_same_page
     # A page that a link or a search opens may well be about errors.

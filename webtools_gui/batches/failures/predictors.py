@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from itertools import islice, takewhile
+from functools import cache
+from itertools import islice, pairwise, takewhile
 
 from webtools_gui.analysis.diagnosis.messages import reads_as_error
 from webtools_gui.analysis.diff import Cause
@@ -79,6 +80,11 @@ class _FailedRun:
         self._steps, self._passing, self._having = summaries, passing, passing.having
         self._done = effective_actions(summaries)
         self._last_view = {each.page.place: at for at, each in enumerate(summaries)}
+        self._since, self._varies_at = cache(self._find_since), cache(passing.varies_at)
+        self._arrivals = [0]
+        """For each step, the first since the run came to its place."""
+        for at, (earlier, step) in enumerate(pairwise(summaries), 1):
+            self._arrivals.append(self._arrivals[-1] if earlier.page.place == step.page.place else at)
         stops = summaries[-2:-1] and summaries[-2].actions[0].exact == "Stop"
         self._end = len(summaries) - (2 if stops else 1)
 
@@ -93,7 +99,7 @@ class _FailedRun:
                 yield from islice(self._changed_numbers(at), _MOST_LINES)
             if not is_known and self._came_by_a_usual_action(at):
                 title = f"The site led to {page.place or 'no page'}"
-                yield self._on_page(self._arrival(at), ("place", page.place), title, rank=3)
+                yield self._on_page(self._arrivals[at], ("place", page.place), title, rank=3)
             elif is_known and at == self._last_view[page.place]:
                 usual = (self._passing.pages[page.place].always or {}).items()
                 lacking = ((line, text) for line, text in usual if line not in page.facts)
@@ -152,7 +158,12 @@ class _FailedRun:
         for request, place in self._passing.sends.items():
             if request in sent or missing:
                 continue
-            tries = (pair for pair in self._done if ("sender", pair[1].loose, request) in self._having)
+            tries = (
+                (at, action)
+                for at, action in self._done
+                if ("sender", action.loose, request) in self._having
+                and (self._steps[at].page.place, self._steps[at].sent) == (place, ())
+            )
             if tried := next(tries, None):
                 title = f"{tried[1].described} did not send {request}"
                 yield self._at_step(tried[0], Phase.RESULT, ("unsent", request), title, Cause.PAGE)
@@ -164,7 +175,12 @@ class _FailedRun:
         for at, action in self._done:
             key, step = ("action", action.exact), self._steps[at]
             found = self._at_step(at, Phase.ACTION, key, f"It chose {action.described}")
-            yield replace(found, passed=self._having[key], is_weak=not step.sent or self._is_usual(action))
+            found = replace(found, passed=self._having[key])
+            if self._is_usual(action) or self._steps[at + 1].page.address != step.page.address:
+                yield replace(found, is_weak=not step.sent or self._is_usual(action))
+            else:  # It used a control that no passing run touched.
+                is_weak = self._passing.count < _ENOUGH_PASSES and not step.sent
+                yield replace(found, is_weak=is_weak, is_plain=not step.sent, needs_company=not step.sent)
         for at, action in islice(repeated(self._steps), _MOST_LINES):
             found = self._at_step(at, Phase.ACTION, key := ("repeat", action.exact), "")
             title = f"It went round in a loop, repeating {action.described}"
@@ -211,12 +227,12 @@ class _FailedRun:
         usual = self._passing.pages.get(page.place)
         in_slots = usual.in_slots(page.facts) if usual else set()
         last = self._steps[self._last_view[page.place]].page
-        is_restless = self._passing.count >= _ENOUGH_PASSES and self._passing.varies_at(page.place)
+        is_restless = self._passing.count >= _ENOUGH_PASSES and self._varies_at(page.place)
         for line, text in page.facts.items():
             if 2 * (passed := self._having["line", line]) >= self._passing.count:
                 continue
             is_error, stayed = reads_as_error(text), line in last.facts
-            since = self._since(self._last_view[page.place] if stayed else at, line, is_there=True)
+            since = self._since(self._last_view[page.place], line, is_there=True) if stayed else at
             found = self._on_page(
                 since, ("line", line), f"The page showed {quote(text)}", 2 if is_error else 4
             )
@@ -308,15 +324,11 @@ class _FailedRun:
         return (("action", action.exact) if is_fixed else ("loose action", action.loose)) in self._having
 
     def _came_by_a_usual_action(self, at: int) -> bool:
-        arrival = self._arrival(at)
+        arrival = self._arrivals[at]
         before = self._steps[arrival - 1].actions if arrival else ()
         return all(self._is_usual(each) and each.kind is not ActionKind.LOOK for each in before)
 
-    def _arrival(self, at: int) -> int:
-        place = self._steps[at].page.place
-        return min(takewhile(lambda each: self._steps[each].page.place == place, range(at, -1, -1)))
-
-    def _since(self, at: int, line: str, *, is_there: bool) -> int:
+    def _find_since(self, at: int, line: str, *, is_there: bool) -> int:
         """Return the first of the views of a place, up to this one, that all had the line or lacked it."""
         place = self._steps[at].page.place
         views = (each for each in range(at, -1, -1) if self._steps[each].page.place == place)
