@@ -40,6 +40,8 @@ async def test_the_flaky_demo_fills_in_and_leads_to_its_runs(window):
         assert not context.shell.banner.text
         await person.click("Diff with a pass")
         await person.dialog(DiffScreen)
+        await person.click("Close")
+        assert screen.isVisible()
 
 
 async def test_long_labels_fit_and_a_route_says_how_many_fail_on_it(window, site, tmp_path):
@@ -75,6 +77,10 @@ async def test_a_run_is_repeated_and_its_sequence_shrunk(window, site):
         screen = await person.dialog(BatchScreen)
         await until(lambda: screen.report and screen.report.tasks[0].passed == 2)
         await person.click("Close")
+        person.context.actions["batch.again"].trigger()
+        dialog = await person.dialog(RepeatDialog)
+        assert dialog.text.text() == "done"
+        person.press("Cancel", dialog)
 
         person.pick("File", "Make a Sequence")
         await person.settle()

@@ -32,14 +32,16 @@ with sync_playwright() as playwright:
 """
 
 
-async def test_at_most_seven_tabs_show_with_their_counts_and_all_can_be_reached(window, site):
+async def test_tabs_keep_their_places_and_all_can_be_reached(window, site):
     async with window(site.page(NOISY)) as person:
         context, tabs = person.context, person.shell.dock_area.tabs
         badges = {title: tabs.badge(tabs.widget(place)) for place, title in enumerate(tabs.titles)}
         assert int(badges["Console"]) >= 2 and badges["Network"] == "1"
+        first = tabs.shown
         for title in [*tabs.shown, *tabs.offered]:
             context.actions[f"tab.{title.lower()}"].trigger()
-            assert tabs.tabText(tabs.currentIndex()) == title and len(tabs.shown) == 7
+            assert tabs.tabText(tabs.currentIndex()) == title and len(tabs.shown) <= 9
+            assert tabs.shown[:7] == first
             assert {"Console", "Network"} < set(tabs.shown)
         await person.open_tab("Operation")
         await context.workbench.start_agent("Look", Scripted())

@@ -99,6 +99,20 @@ async def test_a_run_is_compared_with_the_latest_one_that_had_its_goal(window, s
         assert [chooser.view.run.id for chooser in person.context.part(DiffScreen).choosers] == ids[1::2]
 
 
+async def test_a_diff_follows_a_run_that_goes_on_and_marks_a_skipped_step(window, site):
+    async with window(url := site.page("<button>Go</button>")) as person:
+        bench = person.context.workbench
+        await bench.start_agent("go", Scripted(click("Go")), url=url)
+        await bench.run()
+        await bench.start_agent("go", Scripted(click("Go")), url=url)
+        await bench.step()
+        person.pick("Debug", "Compare Runs")
+        await person.settle()
+        await bench.skip()
+        table = person.context.part(DiffScreen).table
+        await until(lambda: any('(skipped) Click "Go"' in row[2] for row in cells(table)))
+
+
 async def test_runs_that_part_after_a_step_open_on_the_pages_after_it(window, site):
     async with window(site.page("Open")) as person:
         await person.context.workbench.new_run()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMessageBox, QPlainTextEdit
 import webtools_gui as w
 from tests.support.window import until
 from webtools_gui.agent.events import Status
-from webtools_gui.ui.pause.reply_dialog import ReplyDialog
+from webtools_gui.ui.programs.commands import RememberedCommands, TypedCommand
 from webtools_gui.ui.programs.panel import ProgramPanel
 
 
@@ -17,22 +17,20 @@ async def test_the_demo_is_held_at_its_mistake_fixed_and_forked(window):
         context.own_workbench.breakpoints.put(w.Breakpoint(on="reply", value="basket"))
         person.pick("Demo", "A Playwright program")
         await until(lambda: context.workbench.status is Status.PAUSED)
-        person.find_label("A pause stops its asyncio and Node timers")
+        assert not person.shell.banner.text and "Outside" not in person.shell.dock_area.tabs.shown
         panel = context.part(ProgramPanel)
         await until(lambda: 'name="Search").click · agent.py, line' in panel.summary.text())
         assert "element.click" in panel.code.extraSelections()[0].cursor.block().text()
         assert "will appear here" in panel.output.placeholderText()
 
         person.press("Edit reply")
-        dialog = await person.dialog(ReplyDialog)
-        text = person.find("Reply", QPlainTextEdit, dialog)
+        text = person.find("Reply to edit", QPlainTextEdit)
         text.setPlainText(text.toPlainText().replace("basket", "cart"))
-        person.press("Use this reply", dialog)
+        person.press("Use this reply")
         await until(lambda: "cart" in context.workbench.held_reply.answer)
         context.actions["agent.run"].trigger()
         await person.settle()
         first = context.view
-        assert "is running" not in person.shell.banner.text
         assert (
             first.run.exit_status == 0 and 'Click "Add to cart"' in (await first.step(4)).decision.describe()
         )
@@ -41,7 +39,7 @@ async def test_the_demo_is_held_at_its_mistake_fixed_and_forked(window):
         assert [step.outcome.ok for step in await first.steps()] == [True] * 5
         context.show_step(5)
         await person.open_tab("Program")
-        assert "WebTools added this step" in panel.code.placeholderText()
+        assert not panel.code.isVisible()
 
         context.show_step(3)
         await person.settle()
@@ -74,3 +72,24 @@ async def test_a_command_that_crashes_at_once_shows_its_error(window, tmp_path):
         await until(lambda: "No module named" in context.part(ProgramPanel).output.toPlainText())
         assert (await context.view.reader.load_run(context.view.run.id)).exit_status == 1
         assert "Prompt" in person.shell.dock_area.tabs.shown
+
+
+async def test_run_starts_the_shown_program_again_and_commands_without_a_secret_are_remembered(window, tmp_path):
+    (tmp_path / "agent.py").write_text("import os; print('model', os.environ['MODEL'])")
+    typed = f"MODEL=small {sys.executable} agent.py"
+    async with window() as person:
+        context = person.context
+        person.type("Folder to run it in", str(tmp_path))
+        person.type("Command of your agent", typed)
+        await person.click("Debug", person.shell.welcome)
+        first = context.view
+        context.actions["agent.run"].trigger()
+        await until(lambda: context.view not in (first, None))
+        await person.settle()
+        assert (await context.view.program_call(await context.view.step(1))).output == "model small\n"
+        variables = {"OPENAI_API_KEY": "sk-made-up-1234"}
+        keyed = TypedCommand(typed="OPENAI_API_KEY=sk-made-up-1234 a", folder="", words=("a",), variables=variables)
+        context.part(RememberedCommands).add(keyed)
+    assert "sk-made-up" not in context.settings.path.read_text()
+    async with window() as person:
+        assert (person.shell.welcome.command.text(), person.shell.welcome.folder.text()) == (typed, str(tmp_path))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLockFile
 from tests.support.window import until
 from webtools_gui.ui.agent.panel import AgentPanel
 
-FIRST, SECOND = ((Path(__file__).parent / f"settings-{n}/window.ini").read_bytes() for n in (1, 2))
+FIRST, SECOND, THIRD = ((Path(__file__).parent / f"settings-{n}/window.ini").read_bytes() for n in (1, 2, 3))
 SHOP = "https://shop.example"
 ACCESS = ({SHOP: "ines:{{secret:SHOP_EXAMPLE_PASSWORD}}"}, {SHOP: {"X-Key": "{{secret:SHOP_EXAMPLE_X_KEY}}"}})
 
@@ -20,8 +20,8 @@ def write_settings(data):
 
 @pytest.mark.parametrize(
     ("data", "access"),
-    [(FIRST, ({}, {})), (b"\xef\xbb\xbf" + FIRST.replace(b"\n", b"\r\n"), ({}, {})), (SECOND, ACCESS)],
-    ids=["1", "1 with a BOM", "2"],
+    [(FIRST, ({}, {})), (b"\xef\xbb\xbf" + FIRST.replace(b"\n", b"\r\n"), ({}, {})), (SECOND, ACCESS), (THIRD, ACCESS)],
+    ids=["1", "1 with a BOM", "2", "3"],
 )
 async def test_each_format_still_opens(window, data, access):
     write_settings(data)
@@ -59,7 +59,7 @@ async def test_a_slow_file_holds_nothing_up_and_gets_the_last_change_at_the_end(
         person.pick("View/Theme", "Light")
         await person.settle()
         assert (person.context.settings.text("theme"), path.read_bytes()) == ("light", FIRST)
-    assert {"theme=light", "version=2"} <= set(path.read_text().splitlines())
+    assert {"theme=light", "version=3"} <= set(path.read_text().splitlines())
     assert "layout=" in path.read_text()
 
 

@@ -79,13 +79,15 @@ class BreakContext:
     """Set when it is a model's reply that waits, and no decision."""
     subject: str = ""
     """The run's `subject_of`."""
+    leads_to: int = 0
+    """How many steps the reply asks for, from `number` on."""
 
 
 def subject_of(run: Run) -> str:
     """What a run shares with its forks and its repeats, among which a step's number means the same."""
     if run.source is Source.SEQUENCE:
         return run.goal or "Untitled sequence"
-    return run.goal or " ".join(run.command)
+    return " ".join(run.command) or run.goal  # A program's goal is known only once it has asked its model.
 
 
 class Breakpoint(Value):
@@ -124,6 +126,8 @@ class Breakpoint(Value):
     def holds(self, moment: BreakContext) -> bool:
         words, decision, snapshot = _plain(self.value), moment.decision, moment.snapshot
         operation = operation_of(decision, snapshot.url)
+        if moment.reply is not None and self.on is BreakOn.STEP:
+            return 0 <= int(words) - moment.number < moment.leads_to and self.subject in ("", moment.subject)
         if moment.reply is not None:
             return self.on is BreakOn.REPLY and words in _plain(moment.reply)
         match self.on:
@@ -253,8 +257,10 @@ class Breakpoints:
         """Count and return those that pause here. `held` is the run's memory of what was true last time."""
         true = [each for each in self if each.enabled and each.holds(moment)]
         hits = [each.model_copy(update={"hits": each.hits + 1}) for each in true if each.key not in held]
+        # A step that was held at its reply is not held again.
+        ahead = {e.key for e in self if e.on is BreakOn.STEP and int(e.value) > moment.number} & held
         held.clear()
-        held.update(each.key for each in true if each.on in _ON_BECOMING_TRUE)
+        held.update(ahead, (each.key for each in true if each.on in _ON_BECOMING_TRUE))
         for each in hits:
             self.put(each)
         return tuple(hits)

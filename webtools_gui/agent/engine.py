@@ -24,6 +24,7 @@ from webtools_gui.model.run import Outcome, Source, Step, StepStatus, StopReason
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.records.output import Output
 from webtools_gui.runs.journal import AgentResult, Journal
+from webtools_gui.turns.replies import said_in
 
 DEFAULT_MAX_STEPS = 50
 
@@ -296,7 +297,7 @@ class Engine:
     @property
     def may_hold_replies(self) -> bool:
         return self._is_pause_due or any(
-            each.enabled and each.on is BreakOn.REPLY for each in self.breakpoints
+            each.enabled and each.on in (BreakOn.REPLY, BreakOn.STEP) for each in self.breakpoints
         )
 
     @property
@@ -320,8 +321,13 @@ class Engine:
 
     def holds_reply(self, answer: str) -> bool:
         """The pause point for what a model has said to another program, which has yet to act on it."""
-        moment = BreakContext(self.next_number, Stop(), Snapshot(), reply=answer)
-        is_held, self.pause_requested = bool(self.breakpoints.hit(moment, set()) or self._is_pause_due), False
+        subject, steps = subject_of(self.journal.run), said_in(ModelCall(answer=answer)).likely_steps
+        moment = BreakContext(
+            self.next_number, Stop(), Snapshot(), reply=answer, subject=subject, leads_to=steps
+        )
+        hits = self.breakpoints.hit(moment, set())
+        self._held |= {each.key for each in hits if each.on is BreakOn.STEP}
+        is_held, self.pause_requested = bool(hits or self._is_pause_due), False
         return is_held
 
     @property

@@ -41,7 +41,7 @@ def _draw_boxes(image: "Image", snapshot: Snapshot, scale: float) -> None:
     for index, box in boxes.items():
         pen.rectangle(_edges(box), outline=colours[index], width=2)
     places = numbering.place_numbers(
-        boxes, Box(0, 0, *image.size), lambda text: (round(font.getlength(text)) + 6, _FONT_SIZE + 2)
+        boxes, Box(0, 0, *image.size), lambda index: (round(font.getlength(str(index))) + 6, _FONT_SIZE + 2)
     )
     for index, place in places.items():
         pen.rectangle(_edges(place), fill=colours[index])

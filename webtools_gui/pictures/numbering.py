@@ -49,7 +49,12 @@ class _Taken:
         return (self._bands[band] for band in range(box.y // _BAND, (box.y + box.height) // _BAND + 1))
 
 
-def place_numbers(boxes: dict[int, Box], bounds: Box, size_of: Callable[[str], Size]) -> dict[int, Box]:
+def place_numbers(
+    boxes: dict[int, Box],
+    bounds: Box,
+    size_of: Callable[[int], Size],
+    may_cover: Callable[[Box], bool] = lambda _: True,
+) -> dict[int, Box]:
     """A place at each box for its number: on no other number and, if it can be, on no element.
 
     A box with no such place is left out.
@@ -59,7 +64,9 @@ def place_numbers(boxes: dict[int, Box], bounds: Box, size_of: Callable[[str], S
         elements.add(_within(box, bounds))
     places = {}
     for index, box in boxes.items():
-        if free := list(filter(numbers.is_clear, corners(box, size_of(str(index)), bounds))):
+        if free := [
+            at for at in corners(box, size_of(index), bounds) if numbers.is_clear(at) and may_cover(at)
+        ]:
             own = (at for at in free if box.contains(at.x + at.width / 2, at.y + at.height / 2))
             places[index] = next(chain(filter(elements.is_clear, free), own, free))
             numbers.add(places[index])

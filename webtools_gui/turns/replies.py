@@ -19,6 +19,7 @@ _CLAIMS = ("success", "taskComplete", "task_complete")
 _POINT_KEYS = (("x", "y"), ("coordinate_x", "coordinate_y"), ("destination_x", "destination_y"))
 _POINT_LISTS = ("start_coordinate", "coordinate", "coordinates", "startCoordinates", "endCoordinates")
 _GEMINI_ACTION = re.compile(r"\w+_at|drag_and_drop")
+_READING = re.compile(r"(?i)snapshot|screenshot|extract|aria|_file$|^(?:get|list|find|think|wait)")
 _DEEPEST = 6
 
 Point = tuple[float, float]
@@ -42,6 +43,11 @@ class Said:
     claims_success: bool | None = None
     is_prose: bool = False
     """It is words alone, which are its `reason`."""
+
+    @property
+    def likely_steps(self) -> int:
+        """How many steps it will cause, as far as can be told. A reply in a form of its own counts as one."""
+        return sum(not _READING.search(each.name) for each in self.actions) if self.actions else 1
 
     def describe(self) -> str:
         """Return its reason or, with none, what it asks for."""

@@ -30,6 +30,8 @@ class Turn:
     """What the framework told the model of it, or why the call itself failed."""
     unlisted: tuple[str, ...] = ()
     """The numbers that it names though its prompt's page has no such element."""
+    has_page: bool = False
+    """Whether its prompt has a page in a form that we know."""
 
     @property
     def problem(self) -> str:
@@ -104,9 +106,10 @@ class TranscriptReader:
                     turns[unanswered] = replace(earlier, error=error_after(earlier.said, call.prompt))
                 unanswered = None if call.error else len(turns)
             said = said_in(call)
-            page = sent_page(call.prompt) if said.numbers else None
+            page = sent_page(call.prompt)
             unlisted = tuple(each for each in said.numbers if page and each not in page.by_number)
-            turns.append(Turn(len(turns) + 1, step.number, position, said, (), call.error or "", unlisted))
+            error = call.error or ""
+            turns.append(Turn(len(turns) + 1, step.number, position, said, (), error, unlisted, bool(page)))
         if turns and _may_cause(turns[-1], step):
             turns[-1] = replace(turns[-1], steps=(*turns[-1].steps, step.number))
         return task, turns, unanswered

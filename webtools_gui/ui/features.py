@@ -18,6 +18,7 @@ from webtools_gui.ui.options import dialog as options_dialog
 from webtools_gui.ui.page import changes, content, elements, marks, navigation, screenshot
 from webtools_gui.ui.pause import bar as pause_bar
 from webtools_gui.ui.pause import breakpoints
+from webtools_gui.ui.programs import commands as programs_commands
 from webtools_gui.ui.programs import panel as programs_panel
 from webtools_gui.ui.prompt import panel as prompt_panel
 from webtools_gui.ui.runs import labelling, recent
@@ -28,16 +29,21 @@ from webtools_gui.ui.shell import command_palette, status_bar, view_menu, worksp
 from webtools_gui.ui.start import browser_install, demos, opening
 from webtools_gui.ui.steps import filmstrip, past
 from webtools_gui.ui.steps import panel as steps_panel
+from webtools_gui.ui.turns import panels as turns_panels
+from webtools_gui.ui.turns import shown as turns_shown
 
 # In the order of the docks and the menus' items. A feature may use the parts of those above it.
 FEATURES = (
     opening.install,
+    programs_commands.install,
     navigation.install,
     findings.install,
+    turns_shown.install,
     steps_panel.install,
     screenshot.install,
     content.install,
     elements.install,
+    turns_panels.install,
     past.install,
     operations_panel.install,
     agent_panel.install,

@@ -7,7 +7,7 @@ from webtools_gui.model.run import Source, Step
 from webtools_gui.model.text import shorten
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
-from webtools_gui.ui.core.formatting import SOURCES, outcome_of, totals
+from webtools_gui.ui.core.formatting import SOURCES, for_user, outcome_of, totals
 from webtools_gui.ui.widgets.basics import STRETCH, column, label, scrolling, set_tone, show_text
 from webtools_gui.ui.widgets.messages import EmptyState
 
@@ -67,7 +67,7 @@ class DecisionCard(EmptyState):
         show_text(self.history, "\n".join(lines))
 
     def _show(self, heading: str, decision: str, reason: str, remark: str = "", tone: str = "") -> None:
-        texts = (heading, decision, shorten(reason, 2000), remark[:2000])
+        texts = (heading, decision, shorten(for_user(reason), 2000), remark[:2000])
         for line, text in zip((self.heading, self.decision, self.reason, self.remark), texts, strict=True):
             show_text(line, text)
         self.history.hide()

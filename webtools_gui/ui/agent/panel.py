@@ -11,13 +11,14 @@ from webtools_gui.agent.engine import DEFAULT_MAX_STEPS
 from webtools_gui.agent.events import Status
 from webtools_gui.model.base import Value
 from webtools_gui.model.errors import WebToolsError
-from webtools_gui.model.run import Run
+from webtools_gui.model.run import Run, Source
 from webtools_gui.ui.agent.brains import BrainPicker
 from webtools_gui.ui.agent.decision import DecisionCard
 from webtools_gui.ui.agent.schema import SchemaField
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.pause.edit_panel import resume
+from webtools_gui.ui.programs.launching import run_again
 from webtools_gui.ui.widgets.basics import (
     STRETCH,
     action_button,
@@ -119,7 +120,7 @@ class AgentPanel(QSplitter):
 
     def _show_run(self, run: Run) -> None:
         """An agent that was started elsewhere, resumed or forked has its own goal and limits."""
-        if run.goal and run.goal != self.goal.text():
+        if run.source is not Source.OUTSIDE and run.goal and run.goal != self.goal.text():
             self.goal.setText(run.goal)
             self.max_steps.setValue(min(run.max_steps or 0, _MOST))
             self.max_tokens.setValue(min(run.max_budget_tokens or 0, _MOST))
@@ -132,6 +133,9 @@ class AgentPanel(QSplitter):
             return
         is_meant = self.isVisible() and (self.goal.text().strip() or self.goal.hasFocus())
         if not is_meant and self.start_other(until is not None):
+            return
+        if not is_meant and (view := self._context.view) and view.run.command:
+            self._context.tasks.start(run_again(self._context, view.run, pauses=until is not None))
             return
         self._context.shell.reveal(self.goal)
         if not self.goal.text().strip():

@@ -15,13 +15,24 @@ from webtools_gui.model.run import Source
 from webtools_gui.model.text import explain, shorten
 from webtools_gui.runs.journal import new_run_id
 from webtools_gui.runs.view import RunView
+from webtools_gui.ui.batches.expectations import last_expectation, remember_expectations
 from webtools_gui.ui.batches.screen import show_batch
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.programs.launching import describe_command
 from webtools_gui.ui.start.opening import StartScreen
 from webtools_gui.ui.widgets import dialogs
-from webtools_gui.ui.widgets.basics import STRETCH, button, column, form, label, line_edit, number_box, row
+from webtools_gui.ui.widgets.basics import (
+    STRETCH,
+    button,
+    column,
+    flat_button,
+    form,
+    label,
+    line_edit,
+    number_box,
+    row,
+)
 
 _TIMES, _JOBS = 20, 4
 
@@ -70,11 +81,10 @@ async def _run_again(context: WindowContext) -> None:
         except ValidationError as error:
             raise RunError(f"This run cannot be repeated: {explain(error)}") from None
         context.part(StartScreen).serve_if_demo(view.run.start_url or view.run.first_url or "")
-        dialog = RepeatDialog(context, what)
+        dialog = RepeatDialog(context, what, earlier := last_expectation(context.settings, task))
         if await dialogs.answer(dialog):
-            expect = Expectation(
-                text=dialog.text.text().strip() or None, url=dialog.url.text().strip() or None
-            )
+            typed = {"text": dialog.text.text().strip() or None, "url": dialog.url.text().strip() or None}
+            expect = earlier.model_copy(update=typed)
             tasks = Tasks(task=(task.model_copy(update={"expect": expect}),), times=dialog.times.value())
             await _run(context, tasks, dialog.jobs.value())
 
@@ -107,6 +117,7 @@ async def _run(context: WindowContext, tasks: Tasks, jobs: int) -> None:
     host, batch_id = context.own_workbench, new_run_id()
     store = await host.store()
 
+    remember_expectations(context.settings, tasks.task)
     shown: set[str] = set()
 
     def show_progress(progress: Progress) -> None:
@@ -116,6 +127,10 @@ async def _run(context: WindowContext, tasks: Tasks, jobs: int) -> None:
             context.shell.banner.show_message(" ".join(new), "info")
 
     async def fill() -> None:
+        # Whatever else comes to the front, a batch that acts and spends stays in sight.
+        running = flat_button("Show the running batch", "A batch is running")
+        running.clicked.connect(lambda: show_batch(context, store, batch_id, is_starting=True))
+        context.shell.statusBar().addPermanentWidget(running)
         try:
             await fill_batch(
                 host,
@@ -126,6 +141,7 @@ async def _run(context: WindowContext, tasks: Tasks, jobs: int) -> None:
                 on_progress=show_progress,
             )
         finally:
+            running.deleteLater()
             screen.note_end(batch_id)
 
     screen = show_batch(context, store, batch_id, is_starting=True)
@@ -133,7 +149,7 @@ async def _run(context: WindowContext, tasks: Tasks, jobs: int) -> None:
 
 
 class RepeatDialog(QDialog):
-    def __init__(self, context: WindowContext, what: str) -> None:
+    def __init__(self, context: WindowContext, what: str, expect: Expectation) -> None:
         super().__init__(context.shell)
         self.setWindowTitle("Run This Many Times")
         self.setMinimumWidth(520)
@@ -144,6 +160,10 @@ class RepeatDialog(QDialog):
             line_edit("Last page shows", "Any text"),
             line_edit("Last address has", "Any address"),
         )
+        self.text.setText(expect.text or "")
+        self.url.setText(expect.url or "")
+        if expect.records or expect.output:
+            what += " The records or the output that it had to give last time count again."
         about = label(
             f"{what}\n\nEach attempt has a clean browser, and really acts: it may send data and "
             "spend tokens.",

@@ -11,7 +11,7 @@ from webtools_gui.agent.events import Event, Noticed, PageObserved, RunOpened, S
 from webtools_gui.agent.pending import PendingDecision
 from webtools_gui.model.decision import Decision
 from webtools_gui.model.operation import BrowserOperation
-from webtools_gui.model.run import Step
+from webtools_gui.model.run import Step, StepStatus
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui.core.actions import ActionTable
@@ -62,6 +62,8 @@ class WindowContext(QObject):
         self.is_past = False
         self.is_before = False
         """Whether the past page is the one before `step`, and not the one after."""
+        self.call: int | None = None
+        """The place among the step's model calls of the one that was chosen, if one was."""
         self.page = Snapshot()
         self.performer: _Performer = Workbench.perform
         """How `perform` takes a step. Record puts its own way here."""
@@ -149,32 +151,44 @@ class WindowContext(QObject):
         self.tasks.cancel(self)
         self.shell.show_screen(None)
         view = self.workbench.view
-        self.is_past = self.is_before = False
+        self.is_past, self.is_before, self.call = False, False, None
         self._show(view, view.cached(len(view)) if view else None, self.workbench.snapshot)
 
     def show_run(self, view: RunView, number: int | None = None, *, before: bool = False) -> None:
-        """Show a run from a store or a file, at step `number` or at its last."""
+        """Show a run from a store or a file, at step `number`, or at its first failed step or its last."""
+
+        async def show_first_failed() -> None:
+            async for step in view.scan():
+                if step.outcome and step.outcome.status is StepStatus.FAILED:
+                    return await self._load_step(view, step.number, before)
+            return await self._load_step(view, len(view), before)
+
         self.tasks.cancel(self)
         self.shell.show_screen(None)
         self.is_past = True
         self._show(view, None, Snapshot())
-        if len(view):
-            self.show_step(number or len(view), before=before)
+        if number:
+            self.show_step(number, before=before)
+        elif len(view):
+            self.tasks.start(show_first_failed(), key=self)
 
-    def show_step(self, number: int, *, before: bool = False, element: int | None = None) -> None:
+    def show_step(
+        self, number: int, *, before: bool = False, element: int | None = None, call: int | None = None
+    ) -> None:
         """Go to the page after a step of the shown run, or before it, and select `element` there."""
-
-        async def load(view: RunView) -> None:
-            step = await view.step(number)
-            stored = step.before if before else step.after or step.before
-            page = await view.snapshot(stored) if stored else Snapshot()
-            self.is_past, self.is_before = True, before or step.after is None
-            self._show(view, step, page)
-            if element:
-                self.selection.select(element)
-
         if self.view:
-            self.tasks.start(load(self.view), key=self)
+            self.tasks.start(self._load_step(self.view, number, before, element, call), key=self)
+
+    async def _load_step(
+        self, view: RunView, number: int, before: bool, element: int | None = None, call: int | None = None
+    ) -> None:
+        step = await view.step(number)
+        stored = step.before if before else step.after or step.before
+        page = await view.snapshot(stored) if stored else Snapshot()
+        self.is_past, self.is_before, self.call = True, before or step.after is None, call
+        self._show(view, step, page)
+        if element:
+            self.selection.select(element)
 
     async def refresh_run(self) -> None:
         """Catch up with the shown run, which another process may be writing."""

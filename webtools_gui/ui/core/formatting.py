@@ -16,6 +16,8 @@ SOURCES = {
 }
 _TO_THE_USER = {
     "The person changed your decision": "You changed the decision",
+    "The person chose this": "You chose this",
+    "The person stopped this run": "You stopped this run",
     "The person skipped this step": "You skipped this step",
 }
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
@@ -55,7 +57,7 @@ def for_user(notice: str) -> str:
 def messages_of(step: Step | None, page: Snapshot) -> tuple[str, str]:
     """The failure and the notices of a step and its page, and the tone in which to say them."""
     outcome = step.outcome if step else None
-    errors = [page.error, outcome.error if outcome else None]
+    errors = [for_user(each) for each in (page.error, outcome.error if outcome else None) if each]
     notices = map(for_user, [*page.notices, *(outcome.notices if outcome else ())])
     remarks = dict.fromkeys(filter(None, [*errors, *notices]))
     if outcome and outcome.status is StepStatus.IN_DOUBT:

@@ -1,5 +1,6 @@
 """The elements that every view of the page marks alike."""
 
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urljoin
@@ -58,6 +59,7 @@ class Selection(QObject):
     """Any of the three marks has moved."""
     chosen = Signal()
     """`selected` has moved."""
+    relabelled = Signal()
     activated = Signal(int, QPoint)
     """An element was double-clicked, at this point of the screen."""
 
@@ -68,6 +70,19 @@ class Selection(QObject):
         self.proposed: tuple[int, ...] = ()
         """What a decision is about to act on."""
         self.pointing = PointerPath()
+        self.labels: Mapping[int, str] | None = None
+        """The numbers by which another agent knows the elements, while those are shown in place of ours."""
+        self.unsent: Collection[int] = ()
+        """The elements that its model was not sent."""
+
+    def label_of(self, index: int) -> str:
+        """Return the number to show for an element. It is empty if the agent has none for it."""
+        return str(index) if self.labels is None else self.labels.get(index, "")
+
+    def relabel(self, labels: Mapping[int, str] | None, unsent: Collection[int] = ()) -> None:
+        if (labels, set(unsent)) != (self.labels, set(self.unsent)):
+            self.labels, self.unsent = labels, frozenset(unsent)
+            self.relabelled.emit()
 
     def carry_over(self, earlier: Snapshot, page: Snapshot) -> None:
         """Keep the selection only if it means the same on the new page. The views are about to reload."""

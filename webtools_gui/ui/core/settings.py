@@ -13,7 +13,7 @@ from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QObject, QSetti
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-_VERSION = 2
+_VERSION = 3
 _Value = TypeVar("_Value", bound="BaseModel")
 
 

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QSplitter
+from PySide6.QtWidgets import QFrame, QSplitter, QWidget
 
 from webtools_gui.agent.breakpoints import subject_of
 from webtools_gui.analysis.diff import Cause, DiffRow, diff_runs
@@ -35,6 +35,7 @@ from webtools_gui.ui.widgets.code import CodeView
 from webtools_gui.ui.widgets.messages import Banner, EmptyState
 from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
 
+_LOOK_MS = 1000
 _CHOOSE = "Choose two runs above, from the store or from recordings."
 
 
@@ -57,6 +58,8 @@ async def show_diff(
     It opens at that `step` of B, or else at the first difference.
     """
     screen = context.shell.findChild(DiffScreen) or DiffScreen(context)
+    if context.shell.front_screen is not screen:
+        screen.opened_from = context.shell.front_screen
     context.shell.show_screen(screen)
     store = await context.own_workbench.store()
     runs = [run for run in await store.list_runs(FIRST_SCREEN) if not isinstance(run, BatchHeader)]
@@ -71,13 +74,22 @@ async def show_diff(
     screen.start_comparing(step=step)
 
 
+def _progress_of(views: tuple[RunView, RunView]) -> object:
+    return [(view.run.steps, view.run.stop_reason, view.cached(len(view))) for view in views]
+
+
 class _Rows(RowsModel[DiffRow]):
     def text(self, row: DiffRow, column: int) -> str:
         if column == 0:
             only = "only B" if row.a is None else "only A" if row.b is None else None
             return only or row.cause or "same"
         step = (row.a, row.b)[column - 1]
-        return f"{step.number} {describe_with_values(step.decision)}" if step else ""
+        ending = (
+            f"({step.outcome.status.replace('_', ' ')}) "
+            if step and step.outcome and not step.outcome.ok
+            else ""
+        )
+        return f"{step.number} {ending}{describe_with_values(step.decision)}" if step else ""
 
     def decorate(self, row: DiffRow, column: int, role: int) -> object:
         if role == Role.ForegroundRole and column == 0:
@@ -93,6 +105,12 @@ class DiffScreen(QFrame):
         self.setProperty("tone", "surface")
         self._context = context
         self._views: tuple[RunView, RunView] | None = None
+        self._compared: object = None
+        self.opened_from: QWidget | None = None
+        """The screen to go back to, such as a batch."""
+        self._timer = QTimer(self, interval=_LOOK_MS)
+        self._timer.timeout.connect(self._look_again)
+        self._timer.start()
         self.choosers = RunChooser(context, "A"), RunChooser(context, "B")
         self.sides = StepSide("A"), StepSide("B")
         self.after = flat_button("Show the pages after the step", "After the step", checkable=True)
@@ -105,7 +123,7 @@ class DiffScreen(QFrame):
         self.lines = CodeView("What differs", "diff", context.theme)
         self._caption = label(tone="muted")
         self.body = EmptyState(self._split(), "diff", _CHOOSE)
-        close = button("Close", lambda: context.shell.show_screen(None))
+        close = button("Close", self._close)
         top = bar(*self.choosers, close)
         self.outcomes = Outcomes()
         self.setLayout(column(top, self.outcomes, self.verdict, self.body, gap=0, grow=self.body))
@@ -120,9 +138,25 @@ class DiffScreen(QFrame):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self._context.shell.show_screen(None)
+            self._close()
         else:
             super().keyPressEvent(event)
+
+    def _close(self) -> None:
+        self._context.shell.show_screen(self.opened_from)
+
+    def _look_again(self) -> None:
+        if self.isVisible() and self._views and not self._context.tasks.is_running(self):
+            self._context.tasks.start(self._catch_up(self._views), key=self, report=self.body.show_hint)
+
+    async def _catch_up(self, views: tuple[RunView, RunView]) -> None:
+        """Compare again if a run has grown, and stay at the chosen row."""
+        for view in views:
+            is_open = not (view.run.stop_reason or view.run.error)
+            if is_open and view is not self._context.workbench.view:  # That one follows its writer.
+                await view.refresh()
+        if _progress_of(views) != self._compared:
+            await self._fill(*views, place=self.table.currentIndex().row())
 
     def _split(self) -> QSplitter:
         caption = row(self._caption, STRETCH)
@@ -138,8 +172,13 @@ class DiffScreen(QFrame):
         self.verdict.clear()
         self.outcomes.hide()
         self.body.show_hint("Comparing…" if a and b else _CHOOSE)
-        if not (a and b):
-            return
+        self._views = None
+        if a and b:
+            await self._fill(a, b, step)
+            self.table.setFocus()
+
+    async def _fill(self, a: RunView, b: RunView, step: int = 0, place: int = -1) -> None:
+        self._compared = _progress_of((a, b))
         found = await diff_runs(a, b)
         self.outcomes.show_rows(await compare_outcomes(a, b), a.run, b.run)
         self._views = a, b
@@ -153,11 +192,11 @@ class DiffScreen(QFrame):
             self.verdict.show_message(
                 "No difference. Durations, ids, times and a local server's port do not count.", "info"
             )
-        wanted = (place for place, each in enumerate(found.rows) if each.b and each.b.number == step)
-        place = next(wanted, (found.first_difference or 1) - 1)
-        self.after.setChecked(bool(found.rows) and await parts_after_the_step(a, b, found.rows[place]))
+        if not 0 <= place < len(found.rows):
+            wanted = (at for at, each in enumerate(found.rows) if each.b and each.b.number == step)
+            place = next(wanted, (found.first_difference or 1) - 1)
+            self.after.setChecked(bool(found.rows) and await parts_after_the_step(a, b, found.rows[place]))
         self.table.selectRow(place)
-        self.table.setFocus()
 
     def _go_to_difference(self, direction: int) -> None:
         rows, here = self._rows.rows, self.table.currentIndex().row()

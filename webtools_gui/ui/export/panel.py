@@ -7,7 +7,8 @@ from pathlib import Path
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from webtools_gui.exchange.exporters import FORMATS, export, export_report, gaps_in
+from webtools_gui.exchange import exporting
+from webtools_gui.exchange.exporters import FORMATS, export
 from webtools_gui.exchange.reading import naming_file
 from webtools_gui.exchange.recording_file import save_recording
 from webtools_gui.exchange.sequences import load_numbered_sequence
@@ -23,6 +24,7 @@ from webtools_gui.ui.widgets.lazy import WhenVisible
 from webtools_gui.ui.widgets.messages import Banner, EmptyState
 
 _MENU = "File/Export the Shown Run"
+SEQUENCE_MENU = "File/Export the Edited Sequence"
 _REPORT = "html"
 _NO_SCRIPT = "The script that repeats this run grows here, step by step. Open a page to begin."
 
@@ -37,7 +39,14 @@ def install(context: WindowContext) -> None:
     add = context.actions.group("recording", _MENU, when=has_steps)
     add("save", "Recording (.webtools)…", partial(export_recording, context), "Ctrl+Shift+S")
     shortcut = menu_button("Export", "export", context.shell.menu(_MENU))
-    shortcut.setToolTip("Export the shown run: the steps that really ran")
+
+    def follow_sequence(is_in_front: bool) -> None:
+        shortcut.setMenu(context.shell.menu(SEQUENCE_MENU if is_in_front else _MENU))
+        what = "sequence, with your edits" if is_in_front else "shown run: the steps that really ran"
+        shortcut.setToolTip(f"Export the {what}")
+
+    follow_sequence(False)
+    context.shell.dock_area.docks["Sequence"].visibilityChanged.connect(follow_sequence)
     context.shell.add_to_toolbar("export", shortcut)
     context.shell.dock_area.add_tab("Script", ScriptPanel(context))
 
@@ -46,12 +55,10 @@ async def export_run(context: WindowContext, name: str) -> None:
     """Ask where, and write the shown run in the format `name`."""
     if (view := context.view) is None:
         return
-    sequence = await load_numbered_sequence(view.reader, view.run.id)
-    if name != _REPORT:
-        await export_script(context, sequence, name)
-    elif path := await _ask_where(context, name):  # First, since a long run's report takes a while.
-        gaps = " ".join(map(str, gaps_in(sequence)))
-        await _save_text(context, path, await export_report(view.reader, view.run.id), gaps)
+    script = None if name == _REPORT else await exporting.export_run(view.reader, view.run.id, name)
+    if path := await _ask_where(context, name):  # A long run's report takes a while, so it comes after.
+        script = script or await exporting.export_run(view.reader, view.run.id, name)
+        await _save_text(context, path, script.text, " ".join(map(str, script.problems)))
 
 
 async def export_script(context: WindowContext, sequence: Sequence, name: str) -> None:

@@ -5,10 +5,10 @@ from PySide6.QtCore import QObject, Signal
 from webtools_gui.agent.events import Status
 from webtools_gui.capture.recording import requests as _program_requests  # noqa: F401 (they list themselves)
 from webtools_gui.link.server import AgentConnection, LinkServer
-from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.core.formatting import counted
+from webtools_gui.ui.programs.launching import STARTING
 
 
 class Connections(QObject):
@@ -64,11 +64,9 @@ class Connections(QObject):
                 connection.agent_session.program_recorder and not context.workbench.has_agent
             ):
                 self.show(connection)
-            if connection.caveat:
-                context.shell.banner.show_message(_greeting_of(connection), "info")
+            if context.shell.banner.text == STARTING:
+                context.shell.banner.clear()
             self.arrived.emit(connection)
-        if not connection.is_connected and context.shell.banner.text == _greeting_of(connection):
-            context.shell.banner.clear()
         if connection.bench is None or connection.bench.status is not Status.PAUSED:
             self._paused.discard(connection)
         elif connection not in self._paused:
@@ -81,20 +79,18 @@ class Connections(QObject):
         """Leave a workbench that has closed. Its run stays on show, as a stored one."""
         context = self._context
         view, step = context.view, context.step if context.is_past else None
+        screen = context.shell.front_screen  # Such as a batch or a diff, which stays in front.
         context.show_workbench(context.own_workbench)
         if view and len(view):
-            context.show_run(view, step.number if step else None)
+            context.show_run(view, step.number if step else len(view))
             self._left_at = None if step else (view, len(view))
+        context.shell.show_screen(screen)
 
     def _is_user_idle(self) -> bool:
         context = self._context
         if context.view is None:
             return context.workbench is context.own_workbench and context.is_free
         return self._left_at == (context.view, context.step.number if context.step else len(context.view))
-
-
-def _greeting_of(connection: AgentConnection) -> str:
-    return f"{shorten(connection.name, 60)} is running. {connection.caveat}"
 
 
 def state_of(connection: AgentConnection) -> str:

@@ -133,5 +133,9 @@ class OutsidePanel(QWidget):
         self._clear.setEnabled(any(not connection.is_connected for connection in listed))
         self._summary.setText(summary_of(listed))
         self._summary.setVisible(bool(self._summary.text()))
-        connected = sum(connection.is_connected for connection in listed)
+        # A program that is shown needs no list to find it in.
+        shown_program = [
+            e for e in listed if self.connections.is_shown(e) and e.agent_session.program_recorder
+        ]
+        connected = sum(each.is_connected and each not in shown_program for each in listed)
         self._context.shell.dock_area.set_badge(self, str(connected or ""))

@@ -1,16 +1,19 @@
 """Drawing the numbered boxes of a screenshot in Qt. `pictures/numbering.py` says where they go."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QImage, QPainter, QPen
 
 from webtools_gui.model.snapshot import Box, Element
 from webtools_gui.pictures import numbering
 from webtools_gui.ui.core import theme
 
+UNSENT_COLOUR = QColor(0xE0, 0x6C, 0x00)
 _RING = 7
+_INK = 28
+"""The least difference in brightness that is taken for writing."""
 
 
 class Outline(NamedTuple):
@@ -40,12 +43,35 @@ def tag_size(text: str, metrics: QFontMetrics) -> QSize:
     return QSize(metrics.horizontalAdvance(text) + 4, metrics.capHeight() + 4)
 
 
-def place_numbers(rects: dict[int, QRect], bounds: QRect) -> dict[int, QRect]:
-    """The number of a box that is left out shows under the pointer, and when zoomed in."""
+def place_numbers(
+    rects: dict[int, QRect], labels: dict[int, str], bounds: QRect, picture: QImage | None = None
+) -> dict[int, QRect]:
+    """With `picture`, a number goes only where that is blank.
+
+    The number of a box that is left out shows under the pointer, and when zoomed in.
+    """
     metrics = QFontMetrics(number_font())
-    boxes = {index: _box_of(rect) for index, rect in rects.items()}
-    places = numbering.place_numbers(boxes, _box_of(bounds), lambda text: _pair_of(tag_size(text, metrics)))
+    boxes = {index: _box_of(rect) for index, rect in rects.items() if index in labels}
+    places = numbering.place_numbers(
+        boxes,
+        _box_of(bounds),
+        lambda index: _pair_of(tag_size(labels[index], metrics)),
+        _blank_in(picture.scaled(bounds.size())) if picture else lambda _: True,
+    )
     return {index: QRect(*place) for index, place in places.items()}
+
+
+def _blank_in(picture: QImage) -> Callable[[Box], bool]:
+    grey = picture.convertToFormat(QImage.Format.Format_Grayscale8)
+    pixels, stride = bytes(grey.constBits()), grey.bytesPerLine()
+
+    def is_blank(box: Box) -> bool:
+        """A rule or a border may run across it, or along its sides."""
+        starts = (y * stride + box.x for y in range(box.y + 1, box.y + box.height - 1))
+        rows = (pixels[start + 2 : start + box.width - 2] for start in starts)
+        return all(max(row) - min(row) < _INK for row in rows if row)
+
+    return is_blank
 
 
 def corners(rect: QRect, size: QSize, bounds: QRect) -> Iterator[QRect]:

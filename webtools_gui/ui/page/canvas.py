@@ -26,6 +26,8 @@ from webtools_gui.ui.page import boxes
 from webtools_gui.ui.widgets.basics import tooltip
 
 _ZOOM_STEP, _LEAST_ZOOM, _MOST_ZOOM = 1.25, 0.1, 4.0
+_CROWDED = 0.7
+"""Below this scale a number is larger than the words that it would cover."""
 
 
 class Canvas(QAbstractScrollArea):
@@ -63,6 +65,7 @@ class Canvas(QAbstractScrollArea):
         self._numbers: dict[int, QRect] = {}
         selection.changed.connect(self.viewport().update)
         selection.chosen.connect(self._scroll_to_selected)
+        selection.relabelled.connect(self._lay_out)
 
     @property
     def image(self) -> QImage:
@@ -125,6 +128,13 @@ class Canvas(QAbstractScrollArea):
         self._lay_out()
         self._scroll_by((QPointF(self._origin()) + anchor * self.scale - around).toPoint())
 
+    def toggle_actual_size(self) -> None:
+        """Fit the picture, or show it at its own size around the marked element."""
+        self.set_zoom(None if self.zoom else 1)
+        marked = (self._selection.selected, *self._selection.proposed)
+        if rect := next(filter(None, map(self.rect_of, marked)), None):
+            self._scroll_by(rect.center() - self.viewport().rect().center())
+
     def zoom_by(self, steps: float, around: QPointF | None = None) -> None:
         self.set_zoom(self.scale * _ZOOM_STEP**steps, around)
 
@@ -184,7 +194,8 @@ class Canvas(QAbstractScrollArea):
         self._extend_stroke(event.position())
         element = self._snapshot.element(self.index_at(event.position()))
         self._selection.hover(element.index if element else None)
-        self.viewport().setToolTip(tooltip(element.describe() if element else ""))
+        line = f"{self._name_of(element.index)} {element.describe().partition(' ')[2]}" if element else ""
+        self.viewport().setToolTip(tooltip(line))
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
@@ -292,23 +303,30 @@ class Canvas(QAbstractScrollArea):
         scale = self.scale
         rects = {index: boxes.scaled(box, scale) for index, box in self._boxes.items()}
         colours = {e.index: boxes.colour_of(e) for e in map(self._snapshot.element, rects) if e}
+        labels = {index: label for index in rects if (label := self._selection.label_of(index))}
+        self._numbers = boxes.place_numbers(rects, labels, bounds, image if scale < _CROWDED else None)
         with QPainter(image) as painter:
             painter.setFont(boxes.number_font())
             painter.setOpacity(0.6)
             for index, rect in rects.items():
                 boxes.draw_box(painter, rect, colours[index])
             painter.setOpacity(1)
-            self._numbers = boxes.place_numbers(rects, bounds)
+            for index in rects.keys() & self._selection.unsent:
+                boxes.draw_box(painter, rects[index], boxes.UNSENT_COLOUR, width=2, dashed=True)
             for index, place in self._numbers.items():
-                boxes.draw_tag(painter, place, str(index), colours[index])
+                boxes.draw_tag(painter, place, labels[index], colours[index])
+
+    def _name_of(self, index: int) -> str:
+        is_unsent = index in self._selection.unsent
+        return self._selection.label_of(index) or ("not in prompt" if is_unsent else "no number")
 
     def _mark(
         self, painter: QPainter, index: int | None, colour: QColor, words: str, *, dashed: bool = False
     ) -> None:
         if rect := self.rect_of(index):
-            rect, text = rect.adjusted(-2, -2, 2, 2), words.format(index)
+            rect, text = rect.adjusted(-2, -2, 2, 2), words.format(name := self._name_of(index or 0))
             boxes.draw_box(painter, rect, colour, width=2, dashed=dashed)
-            if text == str(index) and (place := self._numbers.get(index or 0)):
+            if text == name and (place := self._numbers.get(index or 0)):
                 # Anywhere else the number would show twice, and might cover another.
                 painter.save()
                 painter.setFont(boxes.number_font())

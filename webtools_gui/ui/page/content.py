@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from PySide6.QtGui import QGuiApplication, QTextCursor, QTextDocument, QTextOption
-from PySide6.QtWidgets import QTextEdit
+from PySide6.QtWidgets import QTextEdit, QWidget
 
 from webtools_gui.model.snapshot import ContentFormat, Snapshot
 from webtools_gui.ui.core import theme
@@ -18,6 +18,7 @@ from webtools_gui.ui.widgets.basics import (
     icon_button,
     label,
     line_edit,
+    row,
 )
 from webtools_gui.ui.widgets.messages import EmptyState
 from webtools_gui.ui.widgets.panels import Panel
@@ -50,10 +51,16 @@ class ContentPanel(Panel):
         self._matches: list[Match] = []
         self._match = 0
         self._spans: tuple[str, Sequence[Span]] = ("", ())
+        self._sent: tuple[str, Sequence[Span]] | None = None
+        self._sent_title = label("As sent", "muted")
+        self._sent_title.setContentsMargins(theme.TIGHT, 0, 0, 0)
+        self._sent_title.hide()
+        self._switches = row(gap=0)
         self.format = combo_box("Content format", FORMAT_NAMES)
         self.source = flat_button("Show source", "Source", tip="The text as a model gets it", checkable=True)
         self.finder = line_edit("Find in content", "Find", icon="search")
         self.found, self.tokens, self.place = label(tone="muted"), label(tone="muted"), label(tone="muted")
+        self.tokens.setMinimumWidth(1)
         self.view = QTextEdit(readOnly=True, undoRedoEnabled=False, tabChangesFocus=True)
         self.view.setAccessibleName("Content")
         self.view.document().setDocumentMargin(theme.GAP)
@@ -65,7 +72,7 @@ class ContentPanel(Panel):
         self._pager.hide()
         above = icon_button("Previous match", "arrow-up", lambda: self._go_to_match(self._match - 1))
         below = icon_button("Next match", "arrow-down", lambda: self._go_to_match(self._match + 1))
-        choices = bar(self.format, self.source, STRETCH, self.tokens)
+        choices = bar(self._sent_title, self.format, self.source, STRETCH, self.tokens, self._switches)
         finding = bar(self.finder, self.found, above, below, grow=self.finder)
         self.arrange(choices, finding, self._pager, self.body)
         self.format.activated.connect(self._reload)
@@ -84,6 +91,27 @@ class ContentPanel(Panel):
         if earlier != self._spans:
             self._reload()
 
+    def add_switch(self, switch: QWidget) -> None:
+        self._switches.addWidget(switch)
+
+    def show_sent(self, text: str | None, spans: Sequence[Span] = ()) -> None:
+        """Show the text that another agent's model was sent. With None, show our own reading again."""
+        earlier, self._sent = self._sent, None if text is None else (text, spans)
+        if earlier != self._sent:
+            self.part = 0
+            self._sent_title.setVisible(text is not None)
+            for own in (self.format, self.source):
+                own.setVisible(text is None)
+            self._reload()
+
+    def point_at(self, line: str) -> None:
+        """Mark a line of the shown part."""
+        self._mark(0, line)
+
+    @property
+    def _is_source(self) -> bool:
+        return self._sent is not None or self.source.isChecked()
+
     def _follow_page(self) -> None:
         earlier, self._snapshot = self._snapshot, self._context.page
         if self._snapshot.format is not earlier.format:
@@ -100,7 +128,10 @@ class ContentPanel(Panel):
 
     async def _read(self) -> None:
         chosen = ContentFormat(self.format.currentData())
-        self.reading = await asyncio.to_thread(PagedText.of, self._snapshot, chosen)
+        page = (
+            Snapshot(content=self._sent[0], format=ContentFormat.PLAIN_TEXT) if self._sent else self._snapshot
+        )
+        self.reading = await asyncio.to_thread(PagedText.of, page, chosen)
         self.tokens.setText(f"≈{self.reading.tokens:,} tokens" if self.reading.text else "")
         empty = "This page shows no text." if self._context.has_page else _NO_PAGE
         self.body.show_hint(None if self.reading.text else empty)
@@ -109,7 +140,7 @@ class ContentPanel(Panel):
         self._context.tasks.start(self._find(), key=self.finder)
 
     async def _find(self) -> None:
-        words, rendered = self.finder.text(), not self.source.isChecked()
+        words, rendered = self.finder.text(), not self._is_source
         self._matches = await asyncio.to_thread(self.reading.find, words, rendered=rendered)
         self.found.setText("No match" if words else "")
         self.view.setExtraSelections([])
@@ -130,15 +161,17 @@ class ContentPanel(Panel):
         self._context.tasks.start(self._display(part, nth_match), key=self.view)
 
     async def _display(self, part: int, nth_match: int | None) -> None:
-        reading, as_source = self.reading, self.source.isChecked()
-        spans = self._spans[1] if self._spans[0] == reading.text else ()
+        reading, as_source = self.reading, self._is_source
+        marked, spans = self._sent or self._spans
+        spans = spans if marked == reading.text else ()
         is_plain = as_source and not spans
         text = reading.parts[part]
         if not is_plain:
             text = await asyncio.to_thread(reading.rendered, part, spans, as_source=as_source)
         position = self.view.verticalScrollBar().value() if part == self.part else 0
         self.view.clear()
-        self.view.setFont(theme.font(code=as_source))
+        self.view.setFont(theme.font(theme.SMALL, code=True) if self._sent else theme.font(code=as_source))
+        self.view.setTabStopDistance(2 * self.view.fontMetrics().horizontalAdvance(" "))
         # If it may, Qt cuts the words of a narrow table in two.
         has_table, modes = not is_plain and "<table" in text, QTextOption.WrapMode
         self.view.setWordWrapMode(modes.WordWrap if has_table else modes.WrapAtWordBoundaryOrAnywhere)
@@ -153,8 +186,8 @@ class ContentPanel(Panel):
         if nth_match is not None:
             self._mark(nth_match)
 
-    def _mark(self, nth: int) -> None:
-        found = _nth_match(self.view.document(), self.finder.text(), nth)
+    def _mark(self, nth: int, words: str = "") -> None:
+        found = _nth_match(self.view.document(), words or self.finder.text(), nth)
         mark = QTextEdit.ExtraSelection()
         mark.cursor = found
         mark.format.setBackground(theme.colour("accent"))
@@ -179,6 +212,7 @@ def _style_sheet() -> str:
     unseen, unseen_fill, changed = (theme.colour(r).name() for r in ("warning", "warning_fill", "selected"))
     return f"""
         .unseen {{ color: {unseen}; background: {unseen_fill}; text-decoration: line-through }}
+        .cut {{ color: {unseen}; background: {unseen_fill}; text-decoration: underline }}
         .changed {{ background: {changed} }}
         a {{ color: {accent} }}
         h1 {{ font-size: x-large }} h2 {{ font-size: large }} h3, h4, h5, h6 {{ font-size: medium }}

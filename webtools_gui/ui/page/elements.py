@@ -2,7 +2,7 @@
 
 import asyncio
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QEvent, QModelIndex, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
@@ -27,10 +27,13 @@ def install(context: WindowContext) -> None:
     add("filter", "Filter Elements", lambda: context.shell.start_typing(panel.filter), "Ctrl+E")
 
 
-def elements_with(elements: Sequence[Element], words: str) -> list[Element]:
+def elements_with(
+    elements: Sequence[Element], words: str, label_of: Callable[[int], str] = str
+) -> list[Element]:
     """Return the elements whose line holds every one of `words`, in any letter case."""
     wanted = words.casefold().split()
-    return [e for e in elements if (line := e.describe().casefold()) and all(w in line for w in wanted)]
+    lines = (f"[{label_of(each.index)}] {each.describe().partition(' ')[2]}".casefold() for each in elements)
+    return [each for each, line in zip(elements, lines, strict=True) if all(w in line for w in wanted)]
 
 
 def row_of(elements: Sequence[Element], index: int | None) -> int | None:
@@ -50,7 +53,7 @@ class ElementsModel(RowsModel[Element]):
 
     def text(self, row: Element, column: int) -> str:
         if column == 0:
-            return str(row.index)
+            return self._selection.label_of(row.index) or "–"
         line, remark = row.describe().partition(" ")[2], self.remarks.get(row.index)
         return f"({remark[0]}) {line}" if remark else line
 
@@ -86,7 +89,8 @@ class ElementsTable(Table):
 
     def show_elements(self, elements: Sequence[Element]) -> None:
         self.elements.set_rows(elements)
-        digits = len(str(elements[-1].index)) if elements else 1
+        labels = self._selection.labels
+        digits = max(map(len, labels.values())) if labels else len(str(elements[-1].index)) if elements else 1
         self.setColumnWidth(0, self.fontMetrics().horizontalAdvance("0" * digits) + theme.WIDE + theme.TIGHT)
         self._follow_selection()
 
@@ -133,6 +137,7 @@ class ElementsPanel(Panel):
         self.filter.textChanged.connect(self._refilter)
         self.filter.returnPressed.connect(self._enter_table)
         context.page_changed.connect(self._follow_page)
+        context.selection.relabelled.connect(self._refilter)
 
     def show_remarks(self, remarks: Mapping[int, tuple[str, str]]) -> None:
         self.table.elements.remarks = remarks
@@ -154,7 +159,8 @@ class ElementsPanel(Panel):
             self._show(self._context.page.elements)
 
     async def _filter(self) -> None:
-        self._show(await asyncio.to_thread(elements_with, self._context.page.elements, self.filter.text()))
+        elements, label_of = self._context.page.elements, self._context.selection.label_of
+        self._show(await asyncio.to_thread(elements_with, elements, self.filter.text(), label_of))
 
     def _show(self, elements: Sequence[Element]) -> None:
         total = len(self._context.page.elements)

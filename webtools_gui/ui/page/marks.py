@@ -7,20 +7,24 @@ from PySide6.QtWidgets import QLabel
 from webtools_gui.matching.changes import Changes
 from webtools_gui.model.model_call import Prompt
 from webtools_gui.model.run import PageRef
+from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
+from webtools_gui.turns.agent_view import AgentView
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.core.formatting import counted
 from webtools_gui.ui.page.content import ContentPanel
 from webtools_gui.ui.page.elements import ElementsPanel
 from webtools_gui.ui.page.paged_text import Span, spans_of_lines
-from webtools_gui.ui.widgets.basics import label, show_text
+from webtools_gui.ui.turns.shown import Turns
+from webtools_gui.ui.widgets.basics import label, set_tone, show_text
 from webtools_gui.ui.widgets.panels import Panel
 
 
 def install(context: WindowContext) -> None:
     marks = Marks(context)
     context.changed.connect(marks.follow)
+    context.part(Turns).seen_changed.connect(marks.follow)
     context.closing.callback(context.changed.disconnect, marks.follow)
 
 
@@ -29,11 +33,12 @@ class Marks:
         self._context = context
         self._content, self._elements = context.part(ContentPanel), context.part(ElementsPanel)
         self._content_key, self._elements_key = _add_key(self._content), _add_key(self._elements)
+        self._turns = context.part(Turns)
         self._seen: tuple[object, ...] = ()
 
     def follow(self) -> None:
         context = self._context
-        shown = (context.page, context.step, context.pending)
+        shown = (context.page, context.step, context.pending, self._turns.seen, self._turns.in_front)
         if list(map(id, shown)) != list(map(id, self._seen)):
             if not self._seen or context.page is not self._seen[0]:
                 self._elements.show_remarks({})
@@ -42,6 +47,10 @@ class Marks:
 
     async def _mark(self) -> None:
         page, (number, prompt), changes = self._context.page, await self._prompt(), await self._changes()
+        seen, is_sent_shown, of = self._turns.seen, self._turns.in_front is not None, f"step {number}"
+        if seen:
+            prompt = Prompt(omitted_elements=seen.missing, omitted_content=seen.missing_content)
+            of = self._turns.seen_in
         remarks: dict[int, tuple[str, str]] = {}
         spans = [Span(start, end, "unseen") for start, end in prompt.omitted_content]
         on_content, on_elements = [], []
@@ -61,11 +70,15 @@ class Marks:
         remarks |= {each.index: (word, "accent") for each in elements}
         remarks |= dict.fromkeys(prompt.omitted_elements, ("not in prompt", "warning"))
         if prompt.omitted_content:
-            on_content.append(f"Struck out: not in the prompt of step {number}.")
+            on_content.append(f"Struck out: not in the prompt of {of}.")
+        if seen and is_sent_shown:
+            on_content = _about_sent(seen, of)
         if prompt.omitted_elements:
-            on_elements.append(f"{len(prompt.omitted_elements):,} not in the prompt of step {number}.")
+            on_elements.append(f"{len(prompt.omitted_elements):,} not in the prompt of {of}.")
         self._content.show_spans(page.content, spans)
         self._elements.show_remarks(remarks)
+        is_amiss = seen and is_sent_shown and (seen.is_other_page or seen.cuts or seen.missing_content)
+        set_tone(self._content_key, "warning" if is_amiss else "muted")
         show_text(self._content_key, " ".join(on_content))
         show_text(self._elements_key, " ".join(on_elements))
 
@@ -97,6 +110,14 @@ class Marks:
             return None
         page, is_before = self._context.page, self._context.is_before
         return await view.changes(step, before=page if is_before else None, after=None if is_before else page)
+
+
+def _about_sent(seen: AgentView, turn: str) -> list[str]:
+    if seen.is_other_page:
+        return [f"The newest page in the prompt of {turn} is not the one that WebTools read then."]
+    lacks = f"It lacks {counted(len(seen.missing_content), 'line')} of the page, struck out in Ours."
+    cuts = [f"Cut: {shorten(cut.why, 90)}." for cut in seen.cuts[:3]]
+    return [f"From the prompt of {turn}.", *cuts, *([lacks] if seen.missing_content else [])]
 
 
 def _is_same(one: PageRef | None, other: PageRef | None) -> bool:

@@ -29,16 +29,16 @@ _KEPT_TAGS = re.compile(
 )
 _DEEPEST = 24
 # Unicode's noncharacters carry the spans through the Markdown renderer.
-_OPENERS = {"unseen": "\ufdd0", "changed": "\ufdd1"}
-_CLOSER = "\ufdd2"
+_OPENERS = {"unseen": "\ufdd0", "changed": "\ufdd1", "cut": "\ufdd2"}
+_CLOSER = "\ufdd3"
 _TONES = {opener: tone for tone, opener in _OPENERS.items()}
-_SIGNS = re.compile("([\ufdd0-\ufdd2])")
+_SIGNS = re.compile("([\ufdd0-\ufdd3])")
 _LINE_START = re.compile(r"(?:[ \t>|]|#+ |[-*+] |\d+\. )*")
 _NO_WORDS = re.compile(r"[-:| ]*|```.*")
 
 
 class Span(NamedTuple):
-    """A stretch of the content, and the class of the style sheet that marks it: `unseen` or `changed`."""
+    """A stretch of the content, and its class in the style sheet: `unseen`, `changed` or `cut`."""
 
     start: int
     end: int

@@ -40,15 +40,16 @@ class ScreenshotPanel(Panel):
         self._title.setContentsMargins(theme.TIGHT, 0, 0, 0)
         self._zoom = flat_button("Zoom", tip="Switch between fitting the panel and the actual size")
         self._zoom.setFixedWidth(52)
-        self._zoom.clicked.connect(lambda: self.canvas.set_zoom(None if self.canvas.zoom else 1))
+        self._zoom.clicked.connect(self.canvas.toggle_actual_size)
         self._add_actions()
         boxes, out, into = (action_button(context.actions[f"zoom.{n}"]) for n in ("boxes", "out", "in"))
         self._changed = flat_button("Read the changed page", "Changed", tip=_CHANGED)
         self._changed.setProperty("tone", "link")
         self._changed.clicked.connect(context.actions["page.read"].trigger)
         live, alone = (action_button(context.actions[name]) for name in ("live.toggle", "zoom.alone"))
-        self._modes = row(gap=0)
+        self._modes, self._strips = row(gap=0), row(gap=0)
         self._controls = bar(
+            self._strips,
             self._title,
             self._changed,
             self._modes,
@@ -74,6 +75,10 @@ class ScreenshotPanel(Panel):
     def add_mode(self, switch: QWidget) -> None:
         """Add the switch of a way to use the picture."""
         self._modes.addWidget(switch)
+
+    def add_in_title(self, strip: QWidget) -> None:
+        """Add a strip beside the page's title, where it takes no height from the picture."""
+        self._strips.addWidget(strip)
 
     def _add_actions(self) -> None:
         canvas, context = self.canvas, self._context
@@ -129,6 +134,9 @@ class ScreenshotPanel(Panel):
         context = self._context
         can_read = context.is_free and not (context.workbench.has_agent or self.canvas.is_controlled)
         self._changed.setVisible(self.live.is_changed and can_read)
+        for place in range(self._modes.count()):
+            if (item := self._modes.itemAt(place)) and (mode := item.widget()):
+                mode.setVisible(mode.isEnabled() or not context.is_past)
         self._zoom.setEnabled(self.canvas.has_picture)
         if not context.has_page:
             live_hint = _AGENT_HAS_NO_PAGE if context.workbench.has_agent else _NO_PAGE

@@ -7,12 +7,13 @@ from webtools_gui.agent.pending import PendingDecision, retarget
 from webtools_gui.model.decision import describe_with_values
 from webtools_gui.model.snapshot import Element
 from webtools_gui.model.text import shorten
+from webtools_gui.turns.replies import said_in
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.core.formatting import SOURCES
 from webtools_gui.ui.diagnosis.findings import Findings
 from webtools_gui.ui.pause.edit_panel import EditPanel
-from webtools_gui.ui.pause.reply_dialog import edit_reply
+from webtools_gui.ui.pause.reply_panel import ReplyPanel
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import action_button, column, line_edit, row, set_tone
 from webtools_gui.ui.widgets.lines import ElidedLabel
@@ -24,6 +25,7 @@ _TAKEN_OVER = "You have the page. Your steps enter the same history, and the age
 def install(context: WindowContext) -> None:
     editing = EditPanel(context)
     context.shell.dock_area.add_tab("Edit", editing, on_demand=True)
+    context.shell.dock_area.add_tab("Reply", ReplyPanel(context), on_demand=True)
     context.shell.dock_area.add_above_tabs(PauseBar(context, editing))
 
 
@@ -80,6 +82,9 @@ class PauseBar(QFrame):
         def can_ask() -> bool:
             return can_run() and context.workbench.owns_page
 
+        def can_pick() -> bool:
+            return self._is_paused() or self._holds_reply()
+
         def can_take_over() -> bool:
             return has_agent() and not self._is_taken_over()
 
@@ -97,19 +102,22 @@ class PauseBar(QFrame):
         add("edit", "Edit the Decision", editing.begin, "F4", "edit", brief="Edit")
         add(
             "reply",
-            "Edit the Model's Reply…",
-            lambda: edit_reply(context),
+            "Edit the Model's Reply",
+            context.part(ReplyPanel).begin,
             "",
             "comment-discussion",
-            lambda: context.workbench.held_reply is not None and context.is_free,
+            self._holds_reply,
             brief="Edit reply",
         )
-        pick = add("pick", "Pick Another Element", self._pick, "Shift+F4", "inspect", checked=self._picks)
+        pick = add("pick", "Pick Another Element", self._pick, "Shift+F4", "inspect", can_pick, self._picks)
         pick.setIconText("Pick element")
         add("skip", "Skip the Decision", skip, "Shift+F11", "debug-step-out", brief="Skip")
         add("ask", "Ask Again", self._ask, "F7", "comment", can_ask, brief="Ask again")
         add("take_over", "Take Over", take_over, "Shift+F6", "person", can_take_over, brief="Take over")
         add("hand_back", "Hand Back", hand_back, "Shift+F7", "robot", self._is_taken_over, brief="Hand back")
+
+    def _holds_reply(self) -> bool:
+        return self._context.workbench.held_reply is not None and self._context.is_free
 
     def _picks(self) -> bool:
         return self._is_picking
@@ -128,6 +136,9 @@ class PauseBar(QFrame):
 
     def _pick(self) -> None:
         context, element = self._context, self._other_element()
+        if self._holds_reply():
+            context.part(ReplyPanel).pick()
+            return
         self._is_picking = not self._is_picking and element is None
         if element and self._editing.is_open:  # The form has the element already, and perhaps more.
             self._editing.apply.click()
@@ -174,7 +185,9 @@ class PauseBar(QFrame):
         if pending:
             self.words.show_message(_PICKING if self._is_picking else describe_pause(pending))
         elif reply:
-            self.words.show_message(f"Paused at the model's reply: {shorten(reply.answer, 200)}")
+            self.words.show_message(
+                f"Paused at the model's reply: {shorten(said_in(reply).describe() or reply.answer, 200)}"
+            )
         elif self._is_taken_over():
             error = context.view.run.error if context.view else None
             self.words.show_message(f"The agent was interrupted: {error}" if error else _TAKEN_OVER)
@@ -185,10 +198,12 @@ class PauseBar(QFrame):
         set_tone(self, "warning" if pending or reply else "")
         other = self._other_element()
         context.actions["pause.pick"].setChecked(self._is_picking)
-        context.actions["pause.pick"].setIconText(f"Use element {other.index}" if other else "Pick element")
+        context.actions["pause.pick"].setIconText(
+            f"Use element {context.selection.label_of(other.index)}".strip() if other else "Pick element"
+        )
         self._buttons["take_over"].setVisible(not self._is_taken_over())
         self._buttons["hand_back"].setVisible(self._is_taken_over())
-        for name in ("edit", "pick", "skip"):
+        for name in ("edit", "skip"):
             self._buttons[name].setVisible(reply is None)
         self._buttons["reply"].setVisible(reply is not None)
         for control in (self.hint, self._buttons["ask"]):

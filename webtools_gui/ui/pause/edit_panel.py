@@ -12,6 +12,7 @@ from webtools_gui.model.text import shorten
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.pause.decision_editor import DecisionEditor
+from webtools_gui.ui.pause.reply_panel import ReplyPanel
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, label, row, scrolling
 
@@ -62,11 +63,11 @@ class EditPanel(QWidget):
         return self._pending is not None
 
     def resume(self, until: int | None) -> None:
-        workbench = self._context.workbench
-        if isinstance(self._draft, str):
-            self._context.shell.reveal(self)
+        workbench, reply = self._context.workbench, self._context.part(ReplyPanel)
+        if problem := self._draft if isinstance(self._draft, str) else reply.problem:
+            self._context.shell.reveal(reply if reply.problem else self)
             self._context.shell.banner.show_message(
-                f"Nothing ran, because your edit is not complete: {self._draft.rstrip('.')}. "
+                f"Nothing ran, because your edit is not complete: {problem.rstrip('.')}. "
                 "Complete it, or press Keep the old one.",
                 "warning",
             )
@@ -74,6 +75,7 @@ class EditPanel(QWidget):
 
         async def edit_and_run() -> None:
             await self._use_draft()
+            await reply.use_draft()
             await workbench.run(until=until)
 
         self._context.command(edit_and_run())

@@ -15,12 +15,15 @@ from webtools_gui.exchange.recording_file import save_recording
 from webtools_gui.installation import as_typed, own_command
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.placeholders import SECRET
+from webtools_gui.model.run import Run
 from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.programs.commands import RememberedCommands, TypedCommand
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.workbench.external_agent import STOPPED
 
+STARTING = "Starting the program…"
 _LOOK_SECONDS = 0.1
 _SETTING = re.compile(r"[A-Za-z_]\w*=")
 _SHELL_SIGNS = ("&&", "||", "|", ";", ">", ">>", "<", "&", "2>&1")
@@ -35,8 +38,11 @@ async def debug_typed(context: WindowContext, typed: str, folder: str, *, pauses
     place = await asyncio.to_thread(Path(folder.strip() or ".").expanduser)
     if not await asyncio.to_thread(place.is_dir):
         raise RunError(f"There is no folder {shorten(folder, 200)}")
-    store = context.own_workbench.store_url
-    variables = ({"WEBTOOLS_STORE": store} if store else {}) | variables
+    place = await asyncio.to_thread(place.resolve)
+    remembered = TypedCommand(
+        typed=typed.strip(), folder=str(place), words=tuple(command), variables=variables
+    )
+    context.part(RememberedCommands).add(remembered)
     await launch(context, [*(["--pause"] if pauses else []), "--", *command], place, variables)
 
 
@@ -66,13 +72,14 @@ async def launch(
     variables: Mapping[str, str] | None = None,
 ) -> None:
     """Run `webtools debug` to its end, and show what it has to say if it fails or saw nothing."""
-    context.shell.banner.show_message("Starting the program…", "info")
+    context.shell.banner.show_message(STARTING, "info")
+    store = context.own_workbench.store_url
     with tempfile.TemporaryFile() as said:
         process = await asyncio.to_thread(
             subprocess.Popen,
             own_command("debug", *arguments),
             cwd=folder,
-            env=os.environ | dict(variables or {}),
+            env=os.environ | ({"WEBTOOLS_STORE": store} if store else {}) | dict(variables or {}),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=said,
@@ -100,16 +107,32 @@ def describe_command(command: Sequence[str], folder: str) -> str:
     return f"{typed if typed.isprintable() else ascii(command)}\nIn {folder}"
 
 
+async def run_again(context: WindowContext, run: Run, *, pauses: bool) -> None:
+    """Its command may come from anybody's file, so it is shown first, unless the user has run it here."""
+    await _require_repeatable(run, "")
+    commands = context.part(RememberedCommands)
+    if (known := commands.behind(run)) is None:
+        question = f"Run this command again?\n\n{describe_command(run.command, run.folder)}"
+        if not await dialogs.confirm(context.shell, question, "Run it"):
+            return
+        known = TypedCommand(typed=as_typed(*run.command), folder=run.folder, words=run.command)
+    commands.add(known)
+    await launch(
+        context, [*(["--pause"] if pauses else []), "--", *run.command], Path(run.folder), known.variables
+    )
+
+
+async def _require_repeatable(run: Run, flags: str) -> None:
+    if any(map(SECRET.search, run.command)):
+        raise RunError(f"The command held a secret. In a terminal: webtools debug {flags}-- COMMAND")
+    if not await asyncio.to_thread(Path(run.folder).is_dir):
+        raise RunError(f"The program ran in {shorten(run.folder, 200)}, which is not on this computer")
+
+
 async def replay_until(context: WindowContext, view: RunView, number: int) -> None:
     """Fork for a program's run. Its command may come from anybody's file, so it is shown first."""
     run = view.run
-    if any(map(SECRET.search, run.command)):
-        raise RunError(
-            f"The command held a secret. In a terminal: webtools debug --replay {run.id} --until "
-            f"{number} -- COMMAND"
-        )
-    if not await asyncio.to_thread(Path(run.folder).is_dir):
-        raise RunError(f"The program ran in {shorten(run.folder, 200)}, which is not on this computer")
+    await _require_repeatable(run, f"--replay {run.id} --until {number} ")
     question = [
         "Run this command again?",
         describe_command(run.command, run.folder),

@@ -17,8 +17,6 @@ from webtools_gui.ui.widgets.messages import EmptyState
 _NO_CALL = (
     "Choose a step of a program that ran under webtools debug, to see its line of code and what it printed."
 )
-_NO_CODE = "Only a Playwright client tells which line of its code made a call."
-_NO_CALL_MADE = "WebTools added this step. No line of the program made it."
 _NO_OUTPUT = "It printed nothing between this call and its next."
 _NO_OUTPUT_YET = "What it prints after this call will appear here."
 _LANGUAGES = {".py": "python", ".java": "java", ".cs": "csharp"}
@@ -34,14 +32,11 @@ class ProgramPanel(EmptyState):
         self.code = CodeView("Code", "text", context.theme)
         self.code.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.output = CodeView("Output", "text", context.theme)
-        calling = column(framed(row(self.summary, margin=theme.GAP), "bar"), self.code, gap=0, grow=self.code)
-        printing = column(
-            framed(row(label("Output", "muted"), margin=theme.GAP), "bar"),
-            self.output,
-            gap=0,
-            grow=self.output,
+        heading = framed(
+            row(self.summary, label("Output", "muted"), margin=theme.GAP, grow=self.summary), "bar"
         )
-        super().__init__(splitter(framed(calling), framed(printing), 58), "terminal", _NO_CALL)
+        panes = splitter(self.code, self.output, 58)
+        super().__init__(framed(column(heading, panes, gap=0, grow=panes)), "terminal", _NO_CALL)
         self._context = context
         self._seen: tuple[object, ...] = ()
         self._is_offered = False
@@ -81,9 +76,10 @@ class ProgramPanel(EmptyState):
         made = ".".join(filter(None, [call.locator, call.method]))
         self.summary.show_message(" · ".join(filter(None, [f"Step {number}", made, place])))
         is_last = bool(view and number >= len(view) and context.shows_live_run)
-        self.code.setPlaceholderText(_NO_CODE if call.method else _NO_CALL_MADE)
+        self.code.setVisible(bool(call.code))
         self.output.setPlaceholderText(_NO_OUTPUT_YET if is_last else _NO_OUTPUT)
-        self.output.show_code("\n\n".join(filter(None, [call.error, call.output])))
+        error = "" if call.error.strip() in call.output else call.error  # A traceback has it already.
+        self.output.show_code("\n\n".join(filter(None, [error, call.output])))
         self.output.moveCursor(QTextCursor.MoveOperation.End)
         self._show_code(call)
 

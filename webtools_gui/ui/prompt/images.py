@@ -1,12 +1,14 @@
 """The images that a model was sent, as they were in the request."""
 
 import base64
+from collections.abc import Sequence
 
 from PySide6.QtWidgets import QFrame
 
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.selection import Selection
+from webtools_gui.ui.page.boxes import Outline
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.widgets.basics import column, combo_box, flat_button, row
 from webtools_gui.ui.widgets.lines import ElidedLabel
@@ -19,6 +21,7 @@ class SentImages(QFrame):
         super().__init__()
         self.setProperty("tone", "surface")
         self._images: list[bytes] = []
+        self._points: Sequence[Outline] = ()
         self.canvas = Canvas(Selection(self))
         self.canvas.setAccessibleName("Image as sent")
         self.canvas.setAccessibleDescription("")
@@ -32,7 +35,7 @@ class SentImages(QFrame):
         self.which.activated.connect(self._show_image)
         self.hide()
 
-    def show_images(self, images: list[bytes]) -> None:
+    def show_images(self, images: list[bytes], points: Sequence[Outline] = ()) -> None:
         """Show a request's images.
 
         The last is shown first, since an agent's earlier ones are of earlier pages.
@@ -43,11 +46,13 @@ class SentImages(QFrame):
         self.which.setCurrentIndex(len(images) - 1)
         self.which.setVisible(len(images) > 1)
         self.setVisible(bool(images))
+        self._points = points
         if images:
             self._show_image(len(images) - 1)
 
     def _show_image(self, place: int) -> None:
         self.canvas.show_snapshot(Snapshot(screenshot=base64.b64encode(self._images[place]).decode()))
+        self.canvas.show_outlines("reply", self._points if place == len(self._images) - 1 else ())
         size = self.canvas.image.size()
         has_picture = self.canvas.has_picture
         self._caption.show_message(

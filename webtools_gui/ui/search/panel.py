@@ -2,6 +2,7 @@
 
 import asyncio
 
+from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QWidget
 
 from webtools_gui.analysis.search import SearchHit, search_run
@@ -10,11 +11,15 @@ from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.core.formatting import counted
 from webtools_gui.ui.page.content import ContentPanel
 from webtools_gui.ui.page.elements import ElementsPanel
+from webtools_gui.ui.prompt.panel import PromptPanel
+from webtools_gui.ui.turns.shown import Turns
 from webtools_gui.ui.widgets.basics import STRETCH, bar, column, icon_button, label, line_edit
 from webtools_gui.ui.widgets.messages import EmptyState
 from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
 
 _START = "Searches every step's decision, page, records, prompt, reply, console and network."
+_PLACES = {place: place.capitalize() for place in ("content", "elements", "records", "program", "console")}
+_PLACES |= {"network": "Network", "prompt": "Prompt", "reply": "Prompt"}
 _MOST = 200
 _TYPING_S = 0.15
 
@@ -35,7 +40,7 @@ class _Rows(RowsModel[SearchHit]):
 
 
 class SearchPanel(QWidget):
-    """Choosing a hit shows its step, and finds the words in Content or Elements if they stood there."""
+    """Choosing a hit shows its step, and finds the words in the panel or the tab where they stood."""
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__()
@@ -51,6 +56,8 @@ class SearchPanel(QWidget):
         self.words.textChanged.connect(self._start)
         self.words.returnPressed.connect(self._start)
         self.table.selectionModel().selectionChanged.connect(self._go)
+        self.table.clicked.connect(self._open_place)
+        self.table.activated.connect(self._open_place)
         context.run_swapped.connect(self.words.clear)
 
     def _start(self) -> None:
@@ -76,5 +83,16 @@ class SearchPanel(QWidget):
             hit, context = self._rows.rows[chosen[0].row()], self._context
             context.show_step(hit.step, before=hit.is_before)
             words = self.words.text().strip()
+            if hit.place == "content":  # It was our reading that had the words.
+                context.part(Turns).show_ours(True)
+            context.part(PromptPanel).look_for(words if hit.place in ("prompt", "reply") else "")
             context.part(ContentPanel).finder.setText(words if hit.place == "content" else "")
             context.part(ElementsPanel).filter.setText(words if hit.place == "elements" else "")
+
+    def _open_place(self, cell: QModelIndex) -> None:
+        """Not on the arrow keys, since another tab takes the place of the hits."""
+        dock_area, title = self._context.shell.dock_area, _PLACES.get(self._rows.rows[cell.row()].place)
+        if title in dock_area.docks:
+            self._context.shell.reveal(dock_area.docks[title])
+        elif title:
+            dock_area.tabs.open(title)

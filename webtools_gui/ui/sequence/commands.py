@@ -5,7 +5,7 @@ from functools import partial
 
 from webtools_gui.exchange.exporters import FORMATS
 from webtools_gui.model.sequence import Sequence
-from webtools_gui.ui.export.panel import export_script
+from webtools_gui.ui.export.panel import SEQUENCE_MENU, export_script
 from webtools_gui.ui.sequence import files
 from webtools_gui.ui.sequence.document import OpenSequence
 from webtools_gui.ui.sequence.editing import edit_step, make_parameter
@@ -37,7 +37,7 @@ def add_file_commands(document: OpenSequence) -> None:
     add("shrink", "Shrink the Sequence…", partial(ask_and_shrink, document), icon="fold", when=has_steps)
     add("save", "Save the Sequence", partial(files.save, document), "Ctrl+S", "save")
     add("save_as", "Save the Sequence As…", partial(files.save, document, ask=True), icon="save-as")
-    add = context.actions.group("sequence_export", "File/Export the Edited Sequence", when=has_steps)
+    add = context.actions.group("sequence_export", SEQUENCE_MENU, when=has_steps)
     for name, kind in FORMATS.items():
         if name != "html":  # A report is of a run.
             add(name, f"{kind.title}…", partial(export, name))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QStyle, QTabWidget, QWid
 from webtools_gui.ui.shell.tool_tabs import ToolTabs
 from webtools_gui.ui.widgets.basics import column, framed
 
-_SHARES = {"Steps": 19, "Screenshot": 40, "Content": 19, "Elements": 22}
+_SHARES = {"Steps": 17, "Screenshot": 47, "Content": 19, "Elements": 17}
 _OTHER_SHARE = 20
 _LEAST_TABS_HEIGHT = 228
 _VERSION = 1
@@ -74,6 +74,7 @@ class DockArea(QMainWindow):
 
     def _share_height(self, lower: int) -> None:
         docks = [dock for dock in self.docks.values() if not (dock.isFloating() or dock.isHidden())]
+        docks = [dock for dock in docks if dock.geometry().right() > self._tools.x()]
         upper = self.height() - lower - self.style().pixelMetric(_SEPARATOR, None, self)
         self.resizeDocks([*docks, self._tools], [upper] * len(docks) + [lower], Qt.Orientation.Vertical)
 
@@ -87,7 +88,7 @@ class DockArea(QMainWindow):
         if self._with_all is None:
             self._with_all = self.saveState(_VERSION)
             for dock in (*self.docks.values(), self._tools):
-                dock.setVisible(dock is self.docks[title])
+                dock.setVisible(dock.objectName() == title)
         else:
             saved, self._with_all = self._with_all, None
             self.restoreState(saved, _VERSION)
@@ -128,10 +129,11 @@ class DockArea(QMainWindow):
             dock.setFloating(False)
             self.removeDockWidget(dock)
         # Docks in one area keep their proportions when the window is resized.
-        first = next(iter(upper.values()))
+        first, *above_tabs = upper.values()
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, first)
-        self.splitDockWidget(first, self._tools, Qt.Orientation.Vertical)
-        for left, right in pairwise(upper.values()):
+        self.splitDockWidget(first, above_tabs[0], Qt.Orientation.Horizontal)
+        self.splitDockWidget(above_tabs[0], self._tools, Qt.Orientation.Vertical)
+        for left, right in pairwise(above_tabs):
             self.splitDockWidget(left, right, Qt.Orientation.Horizontal)
         for title, front in self._behind.items():
             self.tabifyDockWidget(self.docks[front], self.docks[title])
@@ -182,7 +184,10 @@ class DockArea(QMainWindow):
     def _size_docks(self, upper: dict[str, QDockWidget]) -> None:
         self._lay_out_now()
         docks, shares = list(upper.values()), [_SHARES.get(title, _OTHER_SHARE) for title in upper]
-        self.resizeDocks(docks, [self.width() * s // sum(shares) for s in shares], Qt.Orientation.Horizontal)
+        widths = [self.width() * share // sum(shares) for share in shares]
+        self.resizeDocks([docks[0], self._tools], [widths[0], sum(widths[1:])], Qt.Orientation.Horizontal)
+        self._lay_out_now()
+        self.resizeDocks(docks[1:], widths[1:], Qt.Orientation.Horizontal)
         self._share_height(max(self.height() * 3 // 10, _LEAST_TABS_HEIGHT))
 
     def _dock(self, title: str, widget: QWidget) -> QDockWidget:

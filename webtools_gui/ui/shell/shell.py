@@ -116,6 +116,11 @@ class Shell(QMainWindow):
         field.setFocus()
         field.selectAll()
 
+    @property
+    def front_screen(self) -> QWidget | None:
+        """What stands in place of the docks."""
+        return None if self._screens.currentWidget() is self.dock_area else self._screens.currentWidget()
+
     def show_screen(self, screen: QWidget | None) -> None:
         """Show `screen` in place of the docks or, with None, the docks."""
         if screen and self._screens.indexOf(screen) < 0:

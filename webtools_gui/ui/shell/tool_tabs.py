@@ -4,20 +4,19 @@ from PySide6.QtWidgets import QTabBar, QTabWidget, QWidget
 
 from webtools_gui.ui.widgets.basics import label
 
-MOST_SHOWN = 7
+_MOST_ADDED = 2
+"""Of the tabs that join a workspace's, beside those that are open for an edit or a search."""
 _ORDER = (
-    *("Operation", "Agent", "Outside", "Breakpoints", "Program", "Diagnosis", "Prompt", "Changes"),
-    *("Records", "Console", "Network", "Chart", "Script"),
+    *("Operation", "Agent", "Outside", "Program", "Diagnosis", "Prompt", "Changes"),
+    *("Console", "Network", "Records", "Chart", "Script", "Breakpoints"),
 )
 """What drives a run, then what explains it. Other tabs follow these."""
-_CORE = 3
-"""So many of a workspace's tabs are never replaced."""
 
 
 class ToolTabs(QTabWidget):
     """The tab bar under the docks.
 
-    Any other tab joins the bar when it is asked for or has a count, in place of the workspace's last.
+    A workspace's tabs keep their places. Any other joins behind them when it is asked for or has a count.
     """
 
     def __init__(self) -> None:
@@ -40,7 +39,9 @@ class ToolTabs(QTabWidget):
     @property
     def offered(self) -> list[str]:
         """The tabs that are out of the bar, and that make sense at any time."""
-        return [title for title in self.titles if title not in {*self.shown, *self._on_demand}]
+        return sorted(
+            (each for each in self.titles if each not in {*self.shown, *self._on_demand}), key=_rank
+        )
 
     def add(self, title: str, widget: QWidget, *, on_demand: bool) -> None:
         self.insertTab(sum(_rank(other) <= _rank(title) for other in self.titles), widget, title)
@@ -82,19 +83,18 @@ class ToolTabs(QTabWidget):
         return str(badge.property("text")) if badge else ""
 
     def _arrange(self, current: str) -> None:
-        titles = self.titles
-        counted = [title for place, title in enumerate(titles) if self.badge(self.widget(place))]
-        counted.sort(key=lambda title: title not in self._workspace)
+        counted = [title for place, title in enumerate(self.titles) if self.badge(self.widget(place))]
         open_now = [each for each in self._asked_for if each in self._on_demand]
-        ranked = [
-            current,
-            *open_now,
-            *self._workspace[:_CORE],
-            *self._asked_for[:1],
-            *counted,
-            *self._workspace,
+        ranked = dict.fromkeys([current, *self._asked_for[:1], *counted, *self._asked_for])
+        added = [each for each in ranked if each not in (*self._workspace, *open_now)][:_MOST_ADDED]
+        joined = [
+            each for each in dict.fromkeys([*self.shown, *added, *open_now]) if each in (*added, *open_now)
         ]
-        wanted = [*dict.fromkeys(ranked)][:MOST_SHOWN]
+        wanted = [*dict.fromkeys([*sorted(self._workspace, key=_rank), *joined])]
+        if wanted != self.shown:
+            for place, title in enumerate(wanted):
+                self.tabBar().moveTab(self.titles.index(title), place)
+        titles = self.titles
         self.setTabVisible(titles.index(current), True)
         self.setCurrentIndex(titles.index(current))
         for place, title in enumerate(titles):

@@ -65,7 +65,8 @@ class Workspaces(QObject):
         self._follow()
 
     def _follow_sequence(self, is_in_front: bool) -> None:
-        if self._context.shell.dock_area.isVisible():  # All docks go when the first screen comes.
+        dock_area = self._context.shell.dock_area  # Docks also go for the first screen, or to make room.
+        if dock_area.isVisible() and not dock_area.has_maximised_dock:
             self._is_building = is_in_front
             self._follow()
 
@@ -91,6 +92,8 @@ class Workspaces(QObject):
             return _BY_HAND
         if run.command or not self._context.workbench.owns_page:
             return "Program", *_OF_AN_AGENT, "Breakpoints"
+        if run.source is Source.OUTSIDE and not self._context.shows_live_run:
+            return _OF_AN_AGENT
         if run.source is Source.OUTSIDE:
             return "Outside", *_OF_AN_AGENT, "Breakpoints"
         return "Agent", *_OF_AN_AGENT, "Records"

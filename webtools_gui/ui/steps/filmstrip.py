@@ -24,6 +24,8 @@ from webtools_gui.ui.steps.panel import StepsPanel
 from webtools_gui.ui.widgets.tables import ROOT, Index, Role, Table
 
 _FRAME = QSize(64, 40)
+_LEAST_SCREEN_HEIGHT = 780
+"""On a lower screen the picture needs the room, so the strip begins hidden."""
 _KEPT = 200
 _SETTING = "film_strip"
 
@@ -142,7 +144,8 @@ class FilmStrip(Table):
         super().__init__("Film strip", self.frames, header=False)
         self._context = context
         self._is_following = False
-        self.is_wanted = context.settings.text(_SETTING) != "off"
+        has_room = context.shell.screen().availableGeometry().height() >= _LEAST_SCREEN_HEIGHT
+        self.is_wanted = context.settings.text(_SETTING, "on" if has_room else "off") != "off"
         self.setItemDelegate(_Frame(self.frames))
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -11,6 +11,8 @@ from webtools_gui.runs.view import RunView
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.core.formatting import SOURCES, duration, outcome_of
 from webtools_gui.ui.diagnosis.findings import Findings
+from webtools_gui.ui.steps.turn_rows import describe_turn
+from webtools_gui.ui.turns.shown import Turns
 from webtools_gui.ui.widgets.basics import tooltip
 from webtools_gui.ui.widgets.tables import ROOT, Index, Role
 
@@ -25,12 +27,18 @@ class StepsModel(QAbstractListModel):
         self._asked: set[int] = set()
         self.findings = context.part(Findings)
         self.findings.changed.connect(self._repaint)
+        self.turns = context.part(Turns)
         context.run_swapped.connect(self._reset)
         context.changed.connect(self._catch_up)
 
     @property
     def has_agent(self) -> bool:
         return self._context.view is not None and self._context.view.run.source is not Source.PERSON
+
+    def chosen_call(self, row: int) -> int | None:
+        """Return the place of the turn above a row, if that is what is shown."""
+        context = self._context
+        return context.call if context.is_past and context.step and context.step.number == row + 1 else None
 
     def entry(self, row: int) -> Step | PendingDecision | None:
         """Return the step or the pending decision of a row. None while the step is loading."""
@@ -52,7 +60,8 @@ class StepsModel(QAbstractListModel):
         entry = self.entry(index.row()) if index.isValid() else None
         if entry is None:
             return None
-        lines = [f"{entry.number} {entry.decision.describe()}"]
+        turns = self.turns.kept_by(entry.number) if role != Role.ToolTipRole else []
+        lines = [*map(describe_turn, turns), f"{entry.number} {entry.decision.describe()}"]
         if isinstance(entry, PendingDecision):
             lines.append("Next: it has not run yet")
         else:

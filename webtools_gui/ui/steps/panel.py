@@ -3,10 +3,13 @@
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt
 from PySide6.QtWidgets import QWidget
 
+from webtools_gui.turns.transcript import Turn
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.steps.model import StepsModel
 from webtools_gui.ui.steps.row import HEIGHT, StepRow
+from webtools_gui.ui.steps.summary import add_summary
+from webtools_gui.ui.steps.turn_rows import height_of
 from webtools_gui.ui.widgets.basics import STRETCH, action_button, bar, row
 from webtools_gui.ui.widgets.messages import EmptyState
 from webtools_gui.ui.widgets.panels import Panel
@@ -55,12 +58,30 @@ class StepsPanel(Panel):
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.arrange(bar(live, STRETCH, self._buttons), self.body)
         self.table.selectionModel().selectionChanged.connect(self._show_selected)
-        self.steps.rowsInserted.connect(self._keep_end_visible)
+        self.table.setVerticalScrollMode(Table.ScrollMode.ScrollPerPixel)
+        self.rows.step_clicked.connect(self._leave_turn)
+        self.rows.turn_clicked.connect(self._show_turn)
+        add_summary(context, self)
+        self.steps.turns.changed.connect(self._fit_turns)
+        self.steps.rowsInserted.connect(self._fit_turns)
         context.changed.connect(lambda: self.body.show_hint(None if self.steps.rowCount() else _NO_STEPS))
         context.step_shown.connect(self._follow_step)
 
     def add_button(self, button: QWidget) -> None:
         self._buttons.insertWidget(0, button)
+
+    def _fit_turns(self) -> None:
+        for number in {turn.step for turn in self.steps.turns.transcript.turns}:
+            self.table.setRowHeight(number - 1, HEIGHT + height_of(self.steps.turns.kept_by(number)))
+        self._keep_end_visible()
+
+    def _show_turn(self, turn: Turn) -> None:
+        self._context.show_step(turn.step, before=True, call=turn.position)
+
+    def _leave_turn(self, number: int) -> None:
+        """A step and the turns above it are one row, so a click from one to the other selects nothing new."""
+        if self.steps.chosen_call(number - 1) is not None:
+            self._context.show_step(number)
 
     def _show_selected(self) -> None:
         if self._is_following or not (chosen := self.table.selectedIndexes()):
@@ -80,3 +101,5 @@ class StepsPanel(Panel):
     def _keep_end_visible(self) -> None:
         if not self._context.is_past:
             self.table.scrollToBottom()
+        elif not self._context.shows_live_run:
+            self.table.scrollTo(self.table.currentIndex())
