@@ -68,7 +68,9 @@ def test_selecting_an_element_recolours_its_number_and_covers_no_other(qtbot):
     selection.select(2)
 
     image, shift = canvas.viewport().grab().toImage(), canvas.from_page(0, 0).toPoint()
-    places = boxes.place_numbers({e.index: boxes.scaled(e.box, 1) for e in elements}, picture.rect())
+    places = boxes.place_numbers(
+        {e.index: boxes.scaled(e.box, 1) for e in elements}, {1: "1", 2: "2"}, picture.rect()
+    )
     colours = [image.pixelColor(places[n].topLeft() + shift) for n in (1, 2)]
     assert colours == [boxes.colour_of(elements[0]), theme.BOX_SELECTED]
 
@@ -77,10 +79,21 @@ def test_numbers_on_a_dense_page_never_cover_one_another(qapp):
     rects = {n + 1: boxes.scaled(Box(n % 12 * 100, n // 12 * 20, 90, 18), 0.5) for n in range(480)}
     bounds = boxes.scaled(Box(0, 0, 1280, 800), 0.5)
 
-    places = list(boxes.place_numbers(rects, bounds).values())
+    places = list(boxes.place_numbers(rects, {n: str(n) for n in rects}, bounds).values())
 
     assert len(places) > 400
     assert not any(one.intersects(other) for n, one in enumerate(places) for other in places[:n])
+
+
+def test_in_a_small_picture_a_number_covers_no_words(qapp):
+    picture = QImage(200, 100, QImage.Format.Format_RGB32)
+    picture.fill(0xFFFFFF)
+    for x in range(0, 200, 3):
+        for y in range(50):  # Writing above the element.
+            picture.setPixel(x, y, 0)
+    rects = {1: boxes.scaled(Box(80, 50, 40, 12), 1), 2: boxes.scaled(Box(80, 20, 40, 12), 1)}
+    places = boxes.place_numbers(rects, {1: "3230", 2: "3231"}, picture.rect(), picture)
+    assert list(places) == [1] and places[1].top() >= 50
 
 
 async def test_pointing_in_one_panel_marks_the_element_in_the_others(window, site):

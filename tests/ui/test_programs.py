@@ -74,7 +74,9 @@ async def test_a_command_that_crashes_at_once_shows_its_error(window, tmp_path):
         assert "Prompt" in person.shell.dock_area.tabs.shown
 
 
-async def test_run_starts_the_shown_program_again_and_commands_without_a_secret_are_remembered(window, tmp_path):
+async def test_run_starts_the_shown_program_again_and_commands_without_a_secret_are_remembered(
+    window, tmp_path
+):
     (tmp_path / "agent.py").write_text("import os; print('model', os.environ['MODEL'])")
     typed = f"MODEL=small {sys.executable} agent.py"
     async with window() as person:
@@ -88,8 +90,13 @@ async def test_run_starts_the_shown_program_again_and_commands_without_a_secret_
         await person.settle()
         assert (await context.view.program_call(await context.view.step(1))).output == "model small\n"
         variables = {"OPENAI_API_KEY": "sk-made-up-1234"}
-        keyed = TypedCommand(typed="OPENAI_API_KEY=sk-made-up-1234 a", folder="", words=("a",), variables=variables)
+        keyed = TypedCommand(
+            typed="OPENAI_API_KEY=sk-made-up-1234 a", folder="", words=("a",), variables=variables
+        )
         context.part(RememberedCommands).add(keyed)
     assert "sk-made-up" not in context.settings.path.read_text()
     async with window() as person:
-        assert (person.shell.welcome.command.text(), person.shell.welcome.folder.text()) == (typed, str(tmp_path))
+        assert (person.shell.welcome.command.text(), person.shell.welcome.folder.text()) == (
+            typed,
+            str(tmp_path),
+        )

@@ -20,7 +20,12 @@ def write_settings(data):
 
 @pytest.mark.parametrize(
     ("data", "access"),
-    [(FIRST, ({}, {})), (b"\xef\xbb\xbf" + FIRST.replace(b"\n", b"\r\n"), ({}, {})), (SECOND, ACCESS), (THIRD, ACCESS)],
+    [
+        (FIRST, ({}, {})),
+        (b"\xef\xbb\xbf" + FIRST.replace(b"\n", b"\r\n"), ({}, {})),
+        (SECOND, ACCESS),
+        (THIRD, ACCESS),
+    ],
     ids=["1", "1 with a BOM", "2", "3"],
 )
 async def test_each_format_still_opens(window, data, access):
