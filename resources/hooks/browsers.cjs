@@ -2,6 +2,7 @@
 'use strict';
 const childProcess = require('node:child_process');
 const { randomUUID } = require('node:crypto');
+const { FIRST_AGENT, caller } = require('./callers.cjs');
 const { connect, settings } = require('./gateway.cjs');
 
 /** While Playwright is getting a browser, this has the name that the connection is to get. */
@@ -12,6 +13,10 @@ function claim() {
   playwright.gotOne ||= name !== null;
   return name;
 }
+
+/** Each browser after the first may be another agent's. */
+let firstBrowser;
+const callerOf = (browser) => caller((firstBrowser ??= browser) === browser ? FIRST_AGENT : browser);
 
 const ChildProcess = /** @type {any} */ (childProcess.ChildProcess);
 ChildProcess.prototype.spawn = new Proxy(ChildProcess.prototype.spawn, {
@@ -24,7 +29,7 @@ ChildProcess.prototype.spawn = new Proxy(ChildProcess.prototype.spawn, {
       const browser = connect({ role: 'browser', name });
       fromBrowser.on('error', () => browser.destroy()).pipe(browser);
       browser.on('close', () => (toBrowser.destroy(), fromBrowser.destroy())).pipe(toBrowser.on('error', () => {}));
-      child.stdio[3] = child.stdio[4] = connect({ role: 'program', name, is_tapped: !claimed });
+      child.stdio[3] = child.stdio[4] = connect({ role: 'program', name, is_tapped: !claimed, caller: claimed ? [] : callerOf(name) });
     }
     return result;
   },
@@ -34,7 +39,8 @@ ChildProcess.prototype.spawn = new Proxy(ChildProcess.prototype.spawn, {
 function browserDetour(url, userAgent = '') {
   const name = claim();
   if (!name && !/\/devtools\/(browser|page)/.test(url) && !userAgent.startsWith('Puppeteer')) return null;
-  return `${settings.url}/devtools?${new URLSearchParams({ to: url, ...(name ? { name } : {}) })}`;
+  const whose = name ? [['name', name]] : callerOf(new URL(url).host).map((each) => ['caller', each]);
+  return `${settings.url}/devtools?${new URLSearchParams([['to', url], ...whose])}`;
 }
 
 module.exports = { playwright, browserDetour };

@@ -1,13 +1,14 @@
 // Keeps the hooks in a child that is given its own environment, as an MCP server is.
 'use strict';
 const childProcess = require('node:child_process');
+const { caller } = require('./callers.cjs');
 const { settings } = require('./gateway.cjs');
-
-const tap = process.env.WEBTOOLS_TAP;
 
 /** Takes and returns `NAME=value` pairs. */
 function withHooks(pairs) {
-  const variables = new Map([['WEBTOOLS_TAP', tap], ...pairs.map((pair) => pair.split(/=(.*)/s, 2))]);
+  const variables = new Map(pairs.map((pair) => pair.split(/=(.*)/s, 2)));
+  const isAnotherDebuggers = variables.get('WEBTOOLS_TAP')?.includes(settings.token) === false;
+  if (!isAnotherDebuggers) variables.set('WEBTOOLS_TAP', JSON.stringify({ ...settings, caller: caller() }));
   for (const [name, [loader, separator]] of Object.entries(settings.loaders)) {
     const own = variables.get(name) ?? '';
     if (!own.includes(loader)) variables.set(name, [loader, own].filter(Boolean).join(separator));

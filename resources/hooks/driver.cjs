@@ -5,6 +5,7 @@ const fs = require('node:fs');
 const { PassThrough } = require('node:stream');
 const { randomUUID } = require('node:crypto');
 const { playwright } = require('./browsers.cjs');
+const { FIRST_AGENT, actAs } = require('./callers.cjs');
 const { connect, settings } = require('./gateway.cjs');
 const { onLoad } = require('./modules.cjs');
 
@@ -48,14 +49,18 @@ class Gateway {
   }
 }
 
+let gateway;
+const tell = (message) => (gateway ??= new Gateway()).tell(message);
+const ask = (question) => (gateway ??= new Gateway()).ask(question);
+
 class Tap {
   #objects = new Map();
   #onReply = new Map();
   #ownId = FIRST_OWN_ID;
   #launches = Promise.resolve();
-  #gateway;
-  /** HTTP credentials and headers, which go with the next question. */
-  #given = {};
+  /** The context of each call that is under way, or the browser if the call makes a context. */
+  #underWay = new Map();
+  #latestAgent = FIRST_AGENT;
 
   /** Each is given a message and, if that is unchanged, the bytes that it came in. */
   constructor(toDriver, toClient) {
@@ -74,23 +79,22 @@ class Tap {
     else if (method === 'navigated' && object && !params.error) object.url = params.url;
     const hear = this.#onReply.get(id);
     this.#onReply.delete(id);
+    this.#underWay.delete(id);
     if (hear) hear(message, bytes);
     else this.toClient(message, bytes);
   }
 
   fromClient(message, bytes) {
     const { guid, method, params } = message;
-    const headers = method === 'setExtraHTTPHeaders' ? params.headers : params?.extraHTTPHeaders;
-    if (method !== 'newRequest') { // That makes no page.
-      if (headers) (this.#given.headers ??= []).push(...headers);
-      if (params?.httpCredentials) (this.#given.logins ??= []).push(...[params.httpCredentials].flat());
-    }
+    const context = this.#above(guid, ({ type }) => type === 'BrowserContext');
+    if (context) noteGiven((context.given ??= { headers: [], logins: [] }), method, params);
+    message = this.#withCaller(message, context);
     if (GETS_A_BROWSER.includes(method)) {
       this.#launches = this.#launches.then(() => this.#launch(message));
     } else if (!OWNERS.includes(this.#objects.get(guid)?.type) || !this.#above(guid, ({ browser }) => browser)) {
       this.toDriver(message, bytes);
     } else if (MAKES_A_CONTEXT.includes(method)) {
-      this.#send(message).then((reply) => (this.#noteSettings(message, reply), this.toClient(reply)));
+      this.#send(message).then((reply) => (this.#noteContext(message, reply), this.toClient(reply)));
     } else if (settings.methods.includes(method)) {
       this.#act(message);
     } else if (params?.selector || method === 'expect') {
@@ -100,7 +104,19 @@ class Tap {
 
   /** The client has left without closing its browser, as at the end of a `with`. The last step still needs its page. */
   async leave() {
-    if (this.#gateway) await Promise.race([this.#ask({}), this.#gateway.gone]);
+    if (gateway) await Promise.race([ask({}), gateway.gone]);
+  }
+
+  /** Python says who calls. For another client, a context is another agent's if it begins while others are busy. */
+  #withCaller(message, context) {
+    const { id, guid, method } = message;
+    if (message.caller || !(context || MAKES_A_CONTEXT.includes(method))) return message;
+    const isBusy = [...this.#underWay.values()].some((other) => !context || other !== context);
+    this.#underWay.set(id, context);
+    if (!context) return { ...message, isApart: isBusy };
+    context.isApart ||= isBusy;
+    if (context.guid !== guid) this.#latestAgent = context.agent ??= context.isApart ? context.guid : this.#latestAgent;
+    return { ...message, caller: actAs(context.agent ?? (context.isApart ? context.guid : this.#latestAgent)) };
   }
 
   /** One at a time, to know which connection is whose. */
@@ -112,24 +128,27 @@ class Tap {
     for (const made of playwright.gotOne ? Object.values(reply.result ?? {}) : []) {
       Object.assign(this.#objects.get(made?.guid) ?? {}, { browser: name });
     }
-    if (MAKES_A_CONTEXT.includes(message.method)) this.#noteSettings(message, reply);
+    if (MAKES_A_CONTEXT.includes(message.method)) this.#noteContext(message, reply);
     this.toClient(reply);
   }
 
-  #noteSettings({ params }, reply) {
+  #noteContext({ method, params, caller, isApart }, reply) {
+    const context = this.#objects.get(reply.result?.context?.guid);
+    if (!context) return;
     const options = { viewport: params.noDefaultViewport ? null : { width: 1280, height: 720 } };
     for (const name of SETTINGS) if (params[name] !== undefined) options[name] = params[name];
     options.storageState = Boolean(params.storageState?.cookies?.length || params.storageState?.origins?.length);
-    Object.assign(this.#objects.get(reply.result?.context?.guid) ?? {}, { options });
+    Object.assign(context, { options, isApart, given: noteGiven({ headers: [], logins: [] }, method, params) });
+    if (caller) tell({ opened: { context: context.guid, caller } });
   }
 
   async #act(message) {
     const call = await this.#describe(message);
-    const { decision, url, message: why } = await this.#ask({ call });
+    const { decision, url, message: why } = await ask({ call });
     if (decision === 'skip') return this.toClient({ id: message.id, result: message.method === 'selectOption' ? { values: [] } : {} });
     if (decision === 'fail') return this.toClient({ id: message.id, error: { error: { name: 'Error', message: why, stack: why } } });
     const reply = await this.#send(url ? { ...message, params: { ...message.params, url } } : message);
-    this.#gateway.tell({ call, error: reply.error?.error?.message ?? null, log: reply.log ?? [] });
+    tell({ call, error: reply.error?.error?.message ?? null, log: reply.log ?? [] });
     this.toClient(reply);
   }
 
@@ -141,32 +160,40 @@ class Tap {
       if (reply.error || message.method === 'expect') {
         const error = reply.error?.error?.message ?? (isUnmet ? (reply.result.errorMessage ?? 'Expect failed') : null);
         const call = { ...(await this.#describe(message)), seconds: (Date.now() - began) / 1000 };
-        await this.#ask({ call, error, log: reply.log ?? reply.result?.log ?? [] });
+        await ask({ call, error, log: reply.log ?? reply.result?.log ?? [] });
       }
       this.toClient(reply, replyBytes);
     });
     this.toDriver(message, bytes);
   }
 
-  async #describe({ id, guid, method, params = {}, metadata }) {
+  async #describe({ id, guid, method, params = {}, metadata, caller = [] }) {
     const idOf = (object) => object?.guid ?? '';
     const [page, frame, context] = ['Page', 'Frame', 'BrowserContext'].map((wanted) => this.#above(guid, ({ type }) => type === wanted));
-    const browserOf = (object) => this.#above(object.parent, ({ browser }) => browser)?.browser;
-    const urlOf = (object) => this.#objects.get(object.mainFrame)?.url ?? '';
-    const twins = [...this.#objects.values()].filter((other) => page && other.type === 'Page' && browserOf(other) === browserOf(page) && urlOf(other) === urlOf(page));
     const { type } = this.#objects.get(guid) ?? {};
+    const isClosing = method === 'close' && !page;
     return {
-      id, type, method, params,
+      id, type, method, params, caller,
       page: idOf(page),
       context: idOf(context),
       options: context?.options ?? {},
+      headers: (!isClosing && context?.given?.headers.splice(0)) || [],
+      logins: (!isClosing && context?.given?.logins.splice(0)) || [],
       location: metadata?.location ?? {},
       browser: this.#above(guid, ({ browser }) => browser)?.browser ?? '',
-      tab_url: page ? urlOf(page) : '',
-      newer_twins: Math.max(0, twins.length - 1 - twins.indexOf(page)),
+      tab: page && context ? await (page.tab ??= this.#tabOf(page, context)) : {},
       frame_url: frame && frame !== this.#objects.get(page?.mainFrame) ? frame.url : null,
       selector: params.selector ?? (method === 'dragAndDrop' ? params.source : null) ?? (type === 'ElementHandle' ? await this.#selectorOf(guid) : ''),
     };
+  }
+
+  /** The page's DevTools ids, by which the debugger knows it. */
+  async #tabOf(page, context) {
+    const call = async (guid, method, params) => (await this.#send({ id: this.#ownId++, guid, method, params, metadata: { internal: true } })).result;
+    const session = (await call(context.guid, 'newCDPSession', { page: { guid: page.guid } }))?.session?.guid;
+    const { targetId, browserContextId } = (session && (await call(session, 'send', { method: 'Target.getTargetInfo' }))?.result?.targetInfo) ?? {};
+    if (session) call(session, 'detach', {});
+    return { targetId, browserContextId };
   }
 
   async #selectorOf(guid) {
@@ -184,6 +211,7 @@ class Tap {
   #forget(guid) {
     const { type } = this.#objects.get(guid) ?? {};
     this.#objects.delete(guid);
+    if (type === 'BrowserContext' && gateway) tell({ closed: guid });
     if (!['Browser', 'BrowserContext', 'Page'].includes(type)) return;
     for (const [child, { parent }] of this.#objects) if (parent === guid) this.#forget(child);
   }
@@ -191,12 +219,13 @@ class Tap {
   #send(message) {
     return new Promise((resolve) => (this.#onReply.set(message.id, resolve), this.toDriver(message)));
   }
+}
 
-  #ask(question) {
-    const given = this.#given;
-    this.#given = {};
-    return (this.#gateway ??= new Gateway()).ask({ ...question, ...given });
-  }
+/** Adds a call's HTTP credentials and headers to those that go with its context's next action. */
+function noteGiven(given, method, params) {
+  given.headers.push(...((method === 'setExtraHTTPHeaders' ? params.headers : params?.extraHTTPHeaders) ?? []));
+  given.logins.push(...[params?.httpCredentials ?? []].flat());
+  return given;
 }
 
 /** Gives `hear` each message of a stream in which its length, in four bytes, comes before it. */
@@ -248,3 +277,5 @@ else {
     if (connection && !tapped.has(connection)) tapConnection((tapped.add(connection), connection));
   });
 }
+
+module.exports = { tell };

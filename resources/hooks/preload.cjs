@@ -8,4 +8,5 @@ if (process.env.WEBTOOLS_TAP) {
   require('./models/http.cjs');
   require('./sockets.cjs');
   require('./driver.cjs');
+  require('./playwright_test.cjs');
 }

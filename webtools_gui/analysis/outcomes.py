@@ -42,7 +42,7 @@ async def compare_outcomes(a: RunView, b: RunView) -> list[OutcomeRow]:
 
 def verdict_in_words(run: Run) -> str:
     if verdict := run.standing_verdict:
-        whose = "by your word" if run.review else "by its batch"
+        whose = "by your word" if run.review else "by its test" if verdict.is_tests else "by its batch"
         return f"{verdict.judgement.capitalize()}, {whose}" + (
             f": {verdict.reason}" if verdict.reason else ""
         )

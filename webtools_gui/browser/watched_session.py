@@ -30,7 +30,8 @@ from webtools_gui.redaction.fields import kind_of_typed
 from webtools_gui.waiting import first_of
 
 _LAG_SECONDS = 1.0
-"""How long news of a tab or a dialog may take to reach us after it has reached the program."""
+"""How long news of a dialog may take to reach us after it has reached the program."""
+_NEW_TAB_SECONDS = 3.0
 _LOAD_SECONDS = 2.0
 _READ_SECONDS = 10
 _PICTURE_SECONDS = 1.0
@@ -72,20 +73,18 @@ class WatchedSession(BrowserSession):
         """Return the tab that the target names now. It stays that tab, wherever the user then takes it."""
         context = await self._open()
         tabs = context.tabs
-        if not (target.tab_id or target.tab_url):  # The call is to a context.
+        if not target.tab_id:
             return tabs.active
 
         def wanted() -> LiveTab | None:
-            alike = [
-                tab for tab in tabs.open if target.tab_id == tab.frame_id or target.tab_url == tab.page.url
-            ]
-            return alike[-1 - target.newer_twins] if target.newer_twins < len(alike) else None
+            return next((tab for tab in tabs.open if tab.frame_id == target.tab_id), None)
 
         found = None
         with suppress(TimeoutError):
-            async with asyncio.timeout(_LAG_SECONDS):
+            async with asyncio.timeout(_NEW_TAB_SECONDS):
                 await context.events.until(wanted)
-                found = wanted()
+            found = wanted()
+            async with asyncio.timeout(_LAG_SECONDS):
                 await context.events.until(lambda: not (has_dialog and found) or found.dialog)
         return found
 

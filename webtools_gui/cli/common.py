@@ -128,17 +128,27 @@ async def opened_store(url: str | None, *, create: bool = False) -> AsyncIterato
 
 @asynccontextmanager
 async def opened_run(name: str, store: str | None) -> AsyncIterator["RunView"]:
-    """The run in the file with this name, or else the one in the store with this id."""
+    """The run in the file with this name, or else the one in the store with this id.
+
+    `FILE/2` is the second of the runs under a recording's parent.
+    """
     from webtools_gui.exchange.opening import open_file
     from webtools_gui.runs.view import RunView
 
-    if os.path.isfile(name):  # noqa: PTH113, ASYNC240 (Path.is_file raises for an id too long to be a name)
-        with await open_file(name) as file:
+    is_file = os.path.isfile  # Path.is_file raises for an id too long to be a name.
+    path, _, member = (name, "", "") if is_file(name) else name.rpartition("/")
+    if is_file(path):
+        with await open_file(path) as file:
             if file.reader is None or file.run_id is None:
                 raise FileFormatError(
                     f"{name} is a {file.kind}, which has no run. Record one with `webtools run --record`."
                 )
-            yield await RunView.open(file.reader, file.run_id)
+            if (
+                await file.reader.load_run(run_id := f"{file.run_id}/{member}" if member else file.run_id)
+                is None
+            ):
+                fail(f"{path} holds no run {member}. `webtools show {path}` lists its runs.", WRONG_CALL)
+            yield await RunView.open(file.reader, run_id)
         return
     async with opened_store(store) as runs:
         if await runs.load_run(name) is None:

@@ -77,6 +77,9 @@ def debug(
             "--relay", help="Pass model calls through a relay, for a program not in Python or Node."
         ),
     ] = False,
+    one_run: Annotated[
+        bool, typer.Option("--one-run", help="Keep all the program's agents and tests in one run.")
+    ] = False,
     listen: Annotated[
         bool, typer.Option("--listen", help="Print addresses for a program that you start yourself.")
     ] = False,
@@ -117,6 +120,7 @@ def debug(
         pause=pause,
         until=until,
         relay=relay,
+        one_run=one_run,
         time_limit=time_limit,
         cdp_url=cdp_url,
         headed=headed,
@@ -186,6 +190,8 @@ def _confirmed(run: "Run") -> tuple[str, ...]:
 def _print_summary(result: "Debugged") -> None:
     counts = [counted(n, noun) for n, noun in ((result.steps, "step"), (result.calls, "model call"))]
     lines = [f"run {result.run_id}: {', '.join(counts)}."]
+    if result.members:
+        lines.append(f"They are in {result.members} runs, which `webtools show {result.run_id}` lists.")
     if not result.actions:
         lines.append(_NO_ACTION if result.browsers else _NO_BROWSER)
     if not result.calls:

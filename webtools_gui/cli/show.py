@@ -6,7 +6,7 @@ from webtools_gui.cli.common import StoreOption, opened_run, print_result, run_c
 from webtools_gui.cli.diff import RunName
 from webtools_gui.model.batch import BatchHeader
 from webtools_gui.model.decision import describe_with_values
-from webtools_gui.model.text import shorten
+from webtools_gui.model.text import counted, shorten
 
 if TYPE_CHECKING:
     from webtools_gui.model.run import Step
@@ -32,6 +32,12 @@ async def _show(name: str, store: str | None) -> None:
         print_result(shorten(f"{view.run.title} ({verdict_in_words(view.run)})", _LONGEST))
         for warning in view.run.warnings:
             print_result(f"Warning: {shorten(warning, 2 * _LONGEST)}")
+        for member in view.run.members:
+            if run := await view.reader.load_run(member):
+                said = f"{run.title}: {counted(run.steps, 'step')} ({verdict_in_words(run)})"
+                print_result(shorten(f"{name}{member.removeprefix(view.run.id)}  {said}", _LONGEST))
+        if view.run.members:
+            return
         async for step in view.scan():
             print_result(_line_of(step))
         findings = await diagnose(view)

@@ -5,6 +5,7 @@ from pathlib import Path
 from webtools_gui.exchange.exporters import Export, Problem, export, export_report, format_named, gaps_in
 from webtools_gui.exchange.opening import FileKind, OpenedFile, open_file
 from webtools_gui.exchange.sequences import load_numbered_sequence, sequence_step_of
+from webtools_gui.model.errors import RunError
 from webtools_gui.stores.protocol import RunReader
 
 
@@ -28,6 +29,15 @@ async def _export(opened: OpenedFile, name: str) -> Export:
     if name == "html" and opened.reader and opened.run_id is not None:
         gaps = gaps_in(await load_numbered_sequence(opened.reader, opened.run_id))
         return Export(await export_report(opened.reader, opened.run_id), gaps)
+    if (
+        opened.reader
+        and opened.run_id
+        and (run := await opened.reader.load_run(opened.run_id))
+        and run.members
+    ):
+        raise RunError(
+            f"This holds {len(run.members)} runs. To export one, add its number to the name, such as /1."
+        )
     sequence = await opened.numbered_sequence()
     result = export(sequence, name)
     lost = tuple(Problem(warning) for warning in (*opened.warnings, *await _export_warnings(opened)))

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import zipfile
-from functools import cached_property
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -29,26 +29,51 @@ VERSION = 3
 _FORMAT = "webtools-recording"
 _MANIFEST, _STEPS, _BLOBS = "manifest.json", "steps.jsonl", "blobs/"
 _ANY: TypeAdapter[object] = TypeAdapter(object)
+_RUNS = TypeAdapter(list[Run])
 
 
-async def save_recording(reader: RunReader, run_id: str, path: Path) -> None:
-    """Write a run, finished or not, without the browser's state: that holds the cookies."""
+async def save_recording(
+    reader: RunReader, run_id: str, path: Path, *, members_in: Sequence[RunReader] = ()
+) -> None:
+    """Write a run, finished or not, with the runs of its agents and tests.
+
+    It lacks the browser's state, which holds the cookies. Members are sought in `members_in` first.
+    """
     run = await require_run(reader, run_id)
-    steps = [step.model_copy(update={"state": None}) for step in await reader.load_steps(run_id)]
-    header = run.model_copy(update={"steps": len(steps), "model_url": None})
-    manifest = {"format": _FORMAT, "version": VERSION, "run": header.model_dump(mode="json")}
-    screenshots = {page.screenshot for step in steps for page in (step.before, step.after) if page}
+    runs = [(reader, run), *[await _find(each, (*members_in, reader)) for each in run.members]]
+    headers: list[dict[str, object]] = []
+    written: set[str] = set()
     with (
         naming_file(path, "write"),
         replacing(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as zip_,
     ):
+        for place, (source, header) in enumerate(runs):
+            steps = [step.model_copy(update={"state": None}) for step in await source.load_steps(header.id)]
+            headers.append(
+                header.model_copy(update={"steps": len(steps), "model_url": None}).model_dump(mode="json")
+            )
+            screenshots = {page.screenshot for step in steps for page in (step.before, step.after) if page}
+            await _add(zip_, _steps_name(place), await asyncio.to_thread(_as_lines, steps))
+            for digest in sorted({digest for step in steps for digest in digests_of(step)} - written):
+                method = zipfile.ZIP_STORED if digest in screenshots else zipfile.ZIP_DEFLATED
+                await _add(zip_, _BLOBS + digest, await source.load_blob(header.id, digest), method)
+                written.add(digest)
+        manifest = {"format": _FORMAT, "version": VERSION, "run": headers[0]}
+        manifest |= {"members": headers[1:]} if run.members else {}
         zip_.writestr(_MANIFEST, json.dumps(manifest, indent=2, ensure_ascii=False))
-        await _add(zip_, _STEPS, await asyncio.to_thread(_as_lines, steps))
-        for digest in sorted({digest for step in steps for digest in digests_of(step)}):
-            method = zipfile.ZIP_STORED if digest in screenshots else zipfile.ZIP_DEFLATED
-            await _add(zip_, _BLOBS + digest, await reader.load_blob(run_id, digest), method)
         check_sizes(zip_)
+
+
+async def _find(run_id: str, readers: Sequence[RunReader]) -> tuple[RunReader, Run]:
+    for reader in readers[:-1]:
+        if run := await reader.load_run(run_id):
+            return reader, run
+    return readers[-1], await require_run(readers[-1], run_id)
+
+
+def _steps_name(place: int) -> str:
+    return f"members/{place}.jsonl" if place else _STEPS
 
 
 class Recording:
@@ -56,14 +81,16 @@ class Recording:
 
     def __init__(self, archive: Archive) -> None:
         self._path, self._zip, self._read = archive.path, archive, archive.read
-        self._run = self._read_manifest()
-        self.run_id = self._run.id
+        self._runs = self._read_manifest()
+        self._places = {run.id: place for place, run in enumerate(self._runs)}
+        self._lines: dict[int, list[bytes]] = {}
+        self.run_id = self._runs[0].id
 
     async def load_run(self, run_id: str) -> Run | None:
-        return self._run if run_id == self.run_id else None
+        return self._runs[self._places[run_id]] if run_id in self._places else None
 
     async def load_steps(self, run_id: str, start: int = 1, limit: int | None = None) -> list[Step]:
-        return await asyncio.to_thread(self._read_steps, max(start, 1), limit)
+        return await asyncio.to_thread(self._read_steps, self._places.get(run_id, 0), max(start, 1), limit)
 
     async def load_blob(self, run_id: str, digest: str) -> bytes:
         return await asyncio.to_thread(self._read_blob, digest)
@@ -71,7 +98,7 @@ class Recording:
     def close(self) -> None:
         self._zip.close()
 
-    def _read_manifest(self) -> Run:
+    def _read_manifest(self) -> list[Run]:
         if not {_MANIFEST, _STEPS} <= self._zip.names:
             raise FileFormatError(
                 f"This zip is not a recording or a Playwright trace: it lacks {_MANIFEST} or {_STEPS}"
@@ -81,21 +108,28 @@ class Recording:
             raise FileFormatError(f"This zip is not a recording: its {_MANIFEST} is another program's")
         self._version = check_version(manifest.get("version"), VERSION, "recording")
         try:
-            return parse_header(manifest.get("run"))
+            runs = [parse_header(manifest.get("run")), *_RUNS.validate_python(manifest.get("members", ()))]
         except ValidationError as error:
             raise FileFormatError(f"Its {_MANIFEST} is damaged: {explain(error)}") from None
+        if runs[0].members != tuple(run.id for run in runs[1:]):
+            raise FileFormatError(
+                f"Its {_MANIFEST} is damaged: it does not hold the members that its run names"
+            )
+        return runs
 
-    @cached_property
-    def _lines(self) -> list[bytes]:
-        text = self._read(_STEPS).removeprefix(b"\xef\xbb\xbf")
-        lines = [line for line in text.splitlines() if line.strip()]
-        if len(lines) != self._run.steps:
-            raise FileFormatError(f"It is damaged: it holds {len(lines)} steps of {self._run.steps}")
-        return lines
+    def _lines_of(self, place: int) -> list[bytes]:
+        if place not in self._lines:
+            is_there = (name := _steps_name(place)) in self._zip.names
+            text = self._read(name).removeprefix(b"\xef\xbb\xbf") if is_there else b""
+            lines = [line for line in text.splitlines() if line.strip()]
+            if len(lines) != (count := self._runs[place].steps):
+                raise FileFormatError(f"It is damaged: it holds {len(lines)} steps of {count}")
+            self._lines[place] = lines
+        return self._lines[place]
 
-    def _read_steps(self, start: int, limit: int | None) -> list[Step]:
+    def _read_steps(self, place: int, start: int, limit: int | None) -> list[Step]:
         with naming_file(self._path):
-            lines = self._lines[start - 1 :][:limit]
+            lines = self._lines_of(place)[start - 1 :][:limit]
             return [_parse_step(line, number, self._version) for number, line in enumerate(lines, start)]
 
     def _read_blob(self, digest: str) -> bytes:

@@ -29,6 +29,7 @@ from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.model.target import Fingerprint, Target
 from webtools_gui.pictures.drawing import numbered_screenshot
 from webtools_gui.redaction.environment import named_secrets
+from webtools_gui.workbench import Workbench
 
 R = TypeVar("R")
 
@@ -219,7 +220,9 @@ class AttachedSession:
         if self._link is None:
             agent_info = _agent_info(self._name, self.options)
             window = await WindowLink.find(agent_info, self._on_heartbeat) if self._wants_window else None
-            link = window or LocalLink(agent_info, self._store, self._cdp_url)
+            link = window or LocalLink(
+                Workbench(agent_info.bench_options, store=self._store, cdp_url=self._cdp_url)
+            )
             try:
                 self.run_id = await link.send(requests.Begin(goal=self._goal))
             except BaseException:

@@ -23,12 +23,18 @@ class Link(Protocol):
 
     async def send(self, request: Request[R]) -> R: ...
 
+    async def another(self) -> "Link":
+        """Open a link for one more run of the same agent, to the same stores."""
+
     async def close(self) -> None: ...
 
 
 class LocalLink:
-    def __init__(self, agent_info: AgentInfo, store: str | None, cdp_url: str | None) -> None:
-        self._agent_session = AgentSession(Workbench(agent_info.bench_options, store=store, cdp_url=cdp_url))
+    def __init__(self, bench: Workbench) -> None:
+        self._agent_session = AgentSession(bench)
+
+    async def another(self) -> Link:
+        return LocalLink(await self._agent_session.bench.sibling())
 
     async def send(self, request: Request[R]) -> R:
         return await request.on(self._agent_session)
@@ -49,9 +55,14 @@ class WindowLink:
         self,
         reader: asyncio.StreamReader,
         writer: asyncio.StreamWriter,
+        agent_info: AgentInfo,
         on_heartbeat: Callable[[str | None], None],
+        address: WindowAddress,
     ) -> None:
+        wire.write(writer, Message(kind="connect", body=agent_info))
         self._writer = writer
+        self._agent_info = agent_info
+        self._address = address
         self._on_heartbeat = on_heartbeat
         self._ids = itertools.count(1)
         self._inboxes: dict[int, asyncio.Queue[Message]] = {}
@@ -63,10 +74,16 @@ class WindowLink:
         """Link to the first window that answers. `on_heartbeat` is told why a request is held, if it is."""
         for address in open_windows():
             with suppress(OSError, EOFError, ValueError):
-                link = cls(*await _greet(address), on_heartbeat)
-                wire.write(link._writer, Message(kind="connect", body=agent_info))
-                return link
+                return cls(*await _greet(address), agent_info, on_heartbeat, address)
         return None
+
+    async def another(self) -> Link:
+        try:
+            return WindowLink(
+                *await _greet(self._address), self._agent_info, self._on_heartbeat, self._address
+            )
+        except (OSError, EOFError, ValueError):
+            raise LinkError(f"The WebTools window has closed. {_KEPT}") from None
 
     async def send(self, request: Request[R]) -> R:
         if self._close_reason:

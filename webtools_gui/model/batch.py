@@ -40,6 +40,6 @@ def parse_header(fields: Any) -> Run:
     return (BatchHeader if is_batch else Run).model_validate(fields)
 
 
-def attempt_ids_of(header: Run) -> list[str]:
-    """Return the ids of a batch's attempts, and none for a run."""
-    return header.attempt_ids if isinstance(header, BatchHeader) else []
+def member_ids_of(header: Run) -> list[str]:
+    """Return the ids of a batch's attempts, or of the runs of a command's agents and tests."""
+    return header.attempt_ids if isinstance(header, BatchHeader) else list(header.members)

@@ -18,9 +18,7 @@ class ActionTarget(Value):
     browser: str = ""
     """The DevTools address at which its browser can be watched."""
     tab_id: str = ""
-    tab_url: str = ""
-    newer_twins: int = 0
-    """With no id, a tab goes by its address, and by how many with that address were opened after it."""
+    """Its DevTools target. A call to a context has none."""
     frame_url: str | None = None
     """None for the page itself."""
     selector: str = ""

@@ -175,10 +175,13 @@ class Run(Value):
     """What `webtools debug` ran."""
     folder: str = ""
     """Where it ran that."""
+    members: tuple[str, ...] = Field((), exclude_if=lambda members: not members)
+    """The ids of the runs of its agents or tests, if the command had several. They have the actions."""
+    member_of: str | None = Field(None, exclude_if=lambda parent: parent is None)
     exit_status: int | None = None
     """Negative if a signal ended it."""
     verdict: Verdict | None = None
-    """What its batch made of it."""
+    """What its batch or its test made of it."""
     review: Verdict | None = Field(None, exclude_if=lambda review: review is None)
     """What the person made of it."""
 

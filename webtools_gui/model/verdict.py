@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from pydantic import Field
+
 from webtools_gui.model.base import Value
 from webtools_gui.model.model_call import Usage
 
@@ -17,5 +19,7 @@ class Verdict(Value):
     judgement: Judgement
     reason: str = ""
     seconds: float = 0
+    is_tests: bool = Field(False, exclude_if=lambda is_tests: not is_tests)
+    """It is the result of the test that made the run."""
     wasted: Usage = Usage()
     """What earlier tries of the same attempt spent before they were cut off."""

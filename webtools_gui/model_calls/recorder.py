@@ -21,7 +21,8 @@ _OF_ONE_HOP = {"connection", "keep-alive", "transfer-encoding", "content-length"
 class CallListener(Protocol):
     """Who hears of the calls, and may hold their replies."""
 
-    holds_replies: bool
+    @property
+    def holds_replies(self) -> bool: ...
 
     def keep(self, call: Awaitable[ModelCall], began: float, has_ended: asyncio.Event) -> None:
         """Once its reply `has_ended`, the call has only to be read."""

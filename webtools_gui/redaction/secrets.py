@@ -81,6 +81,11 @@ class Secrets:
             self._renamed[guessed] = placeholder(name)
         self._mask_too({})
 
+    @property
+    def named(self) -> tuple[tuple[str, str], ...]:
+        """Each name with its value."""
+        return tuple(self._named.values())
+
     def update(self, other: "Secrets") -> None:
         """Learn all that another knew."""
         self._named |= other._named

@@ -47,6 +47,7 @@ class Journal:
         """Those that the store keeps though their step was written again. A later secret may be in them."""
         self.fallback: Callable[[StoreError], Awaitable[RunStore]] | None = None
         """Returns a store in which to go on if this one fails. The run so far is copied there."""
+        self._has_fallen_back = False
         self._brain_steps = 0
         self._lease = AsyncExitStack()
 
@@ -114,6 +115,33 @@ class Journal:
         self.steps[step.number - 1] = step
         self.records = [record for each in self.steps if each.outcome for record in each.outcome.records]
 
+    async def move_to(self, run_id: str) -> bool:
+        """Store the run under another id. Return False if a failed store may still have the old one."""
+        old_id = self.run.id
+
+        async def copy(store: RunStore) -> None:
+            async with store.lease(run_id):
+                await self._copy(store, self.run.model_copy(update={"id": run_id}))
+
+        await self._store(copy)
+        self.amend(id=run_id)
+        await self.close()
+        try:
+            await self.store.delete_run(old_id)
+        except StoreError:
+            return False
+        return not self._has_fallen_back
+
+    async def _copy(self, other: RunStore, run: Run) -> None:
+        copied: set[str] = set()
+        for step in self.steps:
+            blobs = {
+                each: await self.store.load_blob(self.run.id, each) for each in digests_of(step) - copied
+            }
+            await other.save_step(run, step, blobs)
+            copied |= blobs.keys()
+        await other.save_run(run)
+
     async def _store(self, write: Callable[[RunStore], Awaitable[None]]) -> None:
         try:
             await write(self.store)
@@ -122,14 +150,8 @@ class Journal:
                 raise
             other, self.fallback = await self.fallback(error), None
             await self._lease.enter_async_context(other.lease(self.run.id))
-            copied: set[str] = set()
-            for step in self.steps:
-                blobs = {
-                    each: await self.store.load_blob(self.run.id, each) for each in digests_of(step) - copied
-                }
-                await other.save_step(self.run, step, blobs)
-                copied |= blobs.keys()
-            self.store, self.outdated_blobs = other, set()
+            await self._copy(other, self.run)
+            self.store, self.outdated_blobs, self._has_fallen_back = other, set(), True
             await write(other)
 
     def _header_with(self, step: Step) -> Run:

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from webtools_gui.model.batch import BatchHeader, attempt_ids_of
+from webtools_gui.model.batch import BatchHeader, member_ids_of
 from webtools_gui.model.errors import RunError, StoreError
 from webtools_gui.model.run import Run, now
 from webtools_gui.runs.listing import list_runs
@@ -52,6 +52,8 @@ async def delete_runs(store: RunStore | str, run_ids: Iterable[str], *, dry_run:
                 raise RunError(
                     f"{run_id!r} is an attempt of the batch {batches[run_id]!r}, whose pass rate would "
                     "change without it. Delete the whole batch instead."
+                    if isinstance(groups[batches[run_id]].head, BatchHeader)
+                    else f"{run_id!r} is one of the runs of {batches[run_id]!r}. Delete that instead."
                 )
             if run_id not in batches and run_id not in groups:
                 groups[run_id] = _RunGroup(await _unlisted(runs, run_id))
@@ -90,7 +92,7 @@ async def _opened(store: RunStore | str) -> AsyncIterator[RunStore]:
 
 def _groups_of(runs: list[Run]) -> list[_RunGroup]:
     groups = {run.id: _RunGroup(run) for run in runs}
-    planned = {attempt: run.id for run in runs for attempt in attempt_ids_of(run)}
+    planned = {attempt: run.id for run in runs for attempt in member_ids_of(run)}
     batch_ids = sorted((run.id for run in runs if isinstance(run, BatchHeader)), key=len, reverse=True)
     for run in runs:
         batch_id = planned.get(run.id)

@@ -21,7 +21,7 @@ from webtools_gui.ui.pause import breakpoints
 from webtools_gui.ui.programs import commands as programs_commands
 from webtools_gui.ui.programs import panel as programs_panel
 from webtools_gui.ui.prompt import panel as prompt_panel
-from webtools_gui.ui.runs import labelling, recent
+from webtools_gui.ui.runs import labelling, members, recent
 from webtools_gui.ui.runs import panel as runs_panel
 from webtools_gui.ui.search import panel as search_panel
 from webtools_gui.ui.sequence import panel as sequence_panel
@@ -51,6 +51,7 @@ FEATURES = (
     pause_bar.install,
     breakpoints.install,
     labelling.install,
+    members.install,
     diagnosis_panel.install,
     prompt_panel.install,
     diff_screen.install,

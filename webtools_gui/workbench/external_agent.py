@@ -249,6 +249,10 @@ class ExternalAgent(AgentAdapter):
         if self.is_connected:
             await self._commands.run(command)
 
+    async def move_to(self, run_id: str) -> bool:
+        """Give its ended run another id. Return whether the old one is free in its first store."""
+        return bool(await self._commands.run(lambda: self._engine.journal.move_to(run_id)))
+
     def mask(self, text: str) -> str:
         return self._engine.mask(text)
 

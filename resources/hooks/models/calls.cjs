@@ -1,5 +1,6 @@
 // Copies a model call to `webtools debug`: see model_calls/hooks.py there for the frames.
 'use strict';
+const { caller } = require('../callers.cjs');
 const { settings, connect } = require('../gateway.cjs');
 const { plainRequest } = require('../requests.cjs');
 
@@ -13,7 +14,7 @@ function mayBeModelCall(method, url) {
 
 /** One request, or one WebSocket. If the debugger has gone, its methods do nothing. */
 class Call {
-  #socket = connect({ role: 'model' }).unref();
+  #socket = connect({ role: 'model', caller: caller() }).unref();
 
   constructor(url, headers, body, { asks = false, isSocket = false } = {}) {
     this.send('Q', JSON.stringify({ url, headers: texts(headers), asks, is_socket: isSocket, time: Date.now() / 1000 }));

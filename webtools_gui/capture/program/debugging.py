@@ -17,11 +17,11 @@ from webtools_gui.capture.program.output import Tee
 from webtools_gui.capture.program.process import Program, describe_ending
 from webtools_gui.capture.recording.requests import BeginProgram
 from webtools_gui.capture.reporting.hook_state import HookState
-from webtools_gui.capture.reporting.reporter import Reporter
+from webtools_gui.capture.reporting.runs import ProgramRuns
 from webtools_gui.installation import as_typed, has_display, window_command
 from webtools_gui.link.addresses import open_windows
 from webtools_gui.link.client import Link, LocalLink, WindowLink
-from webtools_gui.link.requests import AgentInfo, End
+from webtools_gui.link.requests import AgentInfo
 from webtools_gui.link.wire import LinkError
 from webtools_gui.model.errors import RunError, WebToolsError
 from webtools_gui.model.options import BrowserSessionOptions
@@ -29,8 +29,9 @@ from webtools_gui.model_calls import variables
 from webtools_gui.model_calls.replaying import Replayer
 from webtools_gui.redaction.environment import secrets_in
 from webtools_gui.runs.view import RunView
-from webtools_gui.stores.registry import absolute_url
+from webtools_gui.stores.registry import absolute_url, default_store_url
 from webtools_gui.waiting import first_of
+from webtools_gui.workbench import Workbench
 
 _WINDOW_SECONDS = 30
 _HELD_CLOCKS = "A pause stops its asyncio and Node timers. Any other limit, such as pytest-timeout, runs on."
@@ -56,6 +57,8 @@ class Debugging:
     until: int | None = None
     relay: bool = False
     """Whether to give the program the relay's variables, for a language that takes no hooks."""
+    one_run: bool = False
+    """Whether all its agents and tests share a run."""
     time_limit: float | None = None
     cdp_url: str | None = None
     headed: bool = False
@@ -75,6 +78,8 @@ class Debugged:
     calls: int
     browsers: int
     actions: int
+    members: int
+    """How many runs it is the parent of."""
 
 
 async def debug(asked: Debugging) -> Debugged:
@@ -91,12 +96,13 @@ async def debug(asked: Debugging) -> Debugged:
         tee = Tee() if asked.command else None
         link = await _open_link(asked, settings)
         closing.push_async_callback(link.close)
-        reporter = Reporter(link, state, tee.take if tee else str, asked.tell)
-        closing.callback(reporter.close)
-        replayer = await Replayer.of(asked.replay, asked.until, reporter.warn) if asked.replay else None
+        beginning = _beginning(asked, has_window=isinstance(link, WindowLink))
+        runs = ProgramRuns(link, beginning, state, tee.take if tee else str, asked.tell, is_one=asked.one_run)
+        closing.push_async_callback(runs.close)
+        replayer = await Replayer.of(asked.replay, asked.until, runs.warn) if asked.replay else None
         state.set_replaying(bool(replayer and replayer.is_active))
-        gateway = await closing.enter_async_context(Gateway(reporter, upstreams, replayer))
-        run_id = await reporter.begin(_beginning(asked))
+        gateway = await closing.enter_async_context(Gateway(runs, upstreams, replayer))
+        await runs.begin()
         status, error = None, None
         try:
             if tee:
@@ -107,61 +113,72 @@ async def debug(asked: Debugging) -> Debugged:
                     own |= variables.relay_variables(f"{gateway.url}/models", relayed)
                 status = await _run(
                     Program(asked.command, with_hooks(own, gateway, state.path), tee),
-                    reporter,
+                    runs,
                     asked.time_limit,
                 )
                 error = describe_ending(status)
             else:
-                await _listen(asked, gateway, reporter, relayed)
-            if reporter.broken.done():
-                raise reporter.broken.result()
+                await _listen(asked, gateway, runs, relayed)
+            if runs.broken.done():
+                raise runs.broken.result()
         except WebToolsError as failure:
             status, error = -signal.SIGTERM if tee else None, str(failure)
             raise
         finally:
-            with suppress(*([LinkError] if reporter.broken.done() else [])):
-                summary = await reporter.end(status, error, asked.recording and asked.recording.absolute())
-                await link.send(End(error=error))
+            with suppress(*([LinkError] if runs.broken.done() else [])):
+                summary = await runs.end(status, error, asked.recording and asked.recording.absolute())
         for warning in summary.warnings:
             asked.tell(warning)
         if replayer and replayer.left:
             asked.tell(f"The program ended with {replayer.left} of the recorded replies unused.")
         return Debugged(
-            run_id, status or 0, summary.steps, gateway.calls.count, reporter.browsers, reporter.actions
+            runs.id,
+            status or 0,
+            summary.steps,
+            gateway.calls.count,
+            runs.browsers,
+            runs.actions,
+            summary.members,
         )
 
 
-def _beginning(asked: Debugging) -> BeginProgram:
+def _beginning(asked: Debugging, *, has_window: bool) -> BeginProgram:
     header: dict[str, object] = {"command": asked.command, "folder": str(Path.cwd()) if asked.command else ""}
     header |= {"id": asked.run_id} if asked.run_id else {}
     goal = asked.goal or as_typed(*asked.command) or "A program that connects"
     if asked.replay:
         header |= {"parent_id": asked.replay.run.id, "forked_at": asked.until}
         goal = asked.goal or asked.replay.run.goal
-    store = asked.store or asked.environment.get("WEBTOOLS_STORE", "").strip()
+    store = (
+        asked.store
+        or asked.environment.get("WEBTOOLS_STORE", "").strip()
+        or ("" if has_window else default_store_url())
+    )
     return BeginProgram(
-        goal=goal, store=absolute_url(store) if store else None, header=header, pause=asked.pause
+        goal=goal,
+        store=absolute_url(store) if store else None,
+        header=header,
+        pause=asked.pause,
+        is_titled=bool(asked.goal),
     )
 
 
-async def _run(program: Program, reporter: Reporter, seconds: float | None) -> int:
+async def _run(program: Program, runs: ProgramRuns, seconds: float | None) -> int:
     browser_ran = asyncio.ensure_future(program.until_browser_runs())
     try:
-        program.pass_signals_on(reporter.release)
-        await asyncio.wait(
-            [program.ended, reporter.broken], timeout=seconds, return_when=asyncio.FIRST_COMPLETED
-        )  # type: ignore[type-var]
-        if not (program.ended.done() or reporter.broken.done()):
-            reporter.release()
+        program.pass_signals_on(runs.release)
+        await asyncio.wait([program.ended, runs.broken], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)  # type: ignore[type-var]
+        if not (program.ended.done() or runs.broken.done()):
+            runs.release()
             raise RunError(f"It did not end within its time limit of {seconds:g} s")
     finally:
-        reporter.ran_browser = browser_ran.done()
+        runs.ran_browser = browser_ran.done()
         browser_ran.cancel()
         await program.release()
     return program.ended.result()
 
 
-async def _listen(asked: Debugging, gateway: Gateway, reporter: Reporter, relayed: list[str]) -> None:
+async def _listen(asked: Debugging, gateway: Gateway, runs: ProgramRuns, relayed: list[str]) -> None:
     interrupted = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         with suppress(NotImplementedError):
@@ -169,11 +186,11 @@ async def _listen(asked: Debugging, gateway: Gateway, reporter: Reporter, relaye
 
     async def until_interrupted() -> None:
         await interrupted.wait()
-        reporter.release()
-        await reporter.finish()
+        runs.release()
+        await runs.finish()
 
     async with AsyncExitStack() as closing:
-        waits: list[Awaitable[object]] = [asyncio.shield(reporter.broken)]
+        waits: list[Awaitable[object]] = [asyncio.shield(runs.broken)]
         gateway.browser_url = asked.cdp_url
         if not asked.cdp_url:
             browser = await closing.enter_async_context(piped_browser(headed=asked.headed))
@@ -209,7 +226,7 @@ async def _open_link(asked: Debugging, settings: Mapping[str, str]) -> Link:
             "--pause needs the window, in which to go on, and "
             + ("there is no display" if asked.window else "--no-window was given")
         )
-    return LocalLink(agent_info, None, None)
+    return LocalLink(Workbench(agent_info.bench_options, store="memory:"))
 
 
 async def _start_window() -> None:

@@ -7,15 +7,18 @@ import asyncio
 import json
 import secrets
 import uuid
+from collections import Counter
 from contextlib import AsyncExitStack, suppress
-from typing import Self
+from functools import partial
+from typing import NamedTuple, Self
 
 import aiohttp
 from aiohttp import web
 from yarl import URL
 
 from webtools_gui.browser.launch.remote import accepted_address
-from webtools_gui.capture.reporting.reporter import Reporter
+from webtools_gui.capture.attribution import Caller
+from webtools_gui.capture.reporting.runs import CALLER, ProgramRuns
 from webtools_gui.capture.sources.devtools import DevToolsSource
 from webtools_gui.capture.sources.devtools_transports import (
     MAX_MESSAGE_BYTES,
@@ -42,20 +45,28 @@ from webtools_gui.waiting import first_of
 _OWN = "own"
 
 
+class _Client(NamedTuple):
+    """A DevTools client. Its connections to one browser count as one context."""
+
+    browser: str
+    caller: Caller
+
+
 class Gateway:
     """The paths over HTTP are in `_serve`, each after the token. The other port is for the hooks."""
 
     url: str
     hook_port: int
 
-    def __init__(self, reporter: Reporter, upstreams: dict[str, str], replayer: Replayer | None) -> None:
+    def __init__(self, runs: ProgramRuns, upstreams: dict[str, str], replayer: Replayer | None) -> None:
         self.token = secrets.token_hex(16)
         self.browser_url: str | None = None
         """The browser for a client that names none, unless `share_own` has given one."""
-        self._reporter = reporter
+        self._runs = runs
         self._upstreams = upstreams
-        self.calls = CallRecorder(reporter, replayer)
+        self.calls = CallRecorder(runs, replayer)
         self._browsers: dict[str, SharedBrowser] = {}
+        self._clients: Counter[str] = Counter()
         self._watched: dict[str, str] = {}
         self._pipe_ends: dict[str, asyncio.Future[Peer]] = {}
         self._connections: set[asyncio.Task[None]] = set()
@@ -71,7 +82,7 @@ class Gateway:
             )
         )
         self._relay = Relay(self._client, self._upstreams, self.calls)
-        self._webdriver = WebDriverSource(self._client, self._reporter, self._watch_at)
+        self._webdriver = WebDriverSource(self._client, self._runs, self._watch_at)
         application = web.Application(client_max_size=MAX_REQUEST_BYTES)
         application.router.add_route("*", "/{rest:.*}", self._serve)
         runner = web.AppRunner(application, handler_cancellation=True, access_log=None, shutdown_timeout=0.1)
@@ -104,6 +115,7 @@ class Gateway:
         # No program of ours is a web page, and every page names its origin.
         if not is_token(token, self.token) or (door != "devtools" and "Origin" in request.headers):
             raise web.HTTPForbidden(text="This port belongs to `webtools debug`, and needs its token")
+        caller = tuple(request.query.getall("caller", ()))
         if door == "models":
             name = rest.partition("/")[0]
             return await self._relay.serve(request, name, request.raw_path.partition(f"/models/{name}")[2])
@@ -112,31 +124,35 @@ class Gateway:
         if door == "sockets":
             return await replay_socket(self.calls, request, request.query.get("path", ""))
         if door == "webdriver":
-            return await self._webdriver.serve(request, URL(request.query.get("to", "")))
+            return await self._webdriver.serve(request, URL(request.query.get("to", "")), caller)
         if door == "json" and rest.strip("/") == "version":
             return web.json_response({"webSocketDebuggerUrl": f"{self.socket_url}/devtools"})
         if door == "devtools" and "/devtools/page/" in request.query.get("to", ""):
-            return await self._serve_page(request, URL(request.query["to"], encoded=True))
+            return await self._serve_page(request, URL(request.query["to"], encoded=True), caller)
         if door == "devtools" and (url := request.query.get("to") or self.browser_url):
             name, is_tapped = request.query.get("name") or uuid.uuid4().hex, "name" not in request.query
             return await relay_socket(
                 self._client,
                 request,
                 await self._socket_at(URL(url, encoded=True)),
-                lambda a, b: self._share(name, a, b, is_tapped),
+                lambda a, b: self._share(
+                    name, a, b, _Client(URL(url).authority, caller) if is_tapped else None
+                ),
             )
-        if shared := self._browsers.get({"devtools": _OWN, "watch": rest}.get(door, "")):
+        watched, _, viewer = rest.partition("/")
+        if shared := self._browsers.get({"devtools": _OWN, "watch": watched}.get(door, "")):
             with suppress(ConnectionError):
-                return await self._seat(request, shared, is_watcher=door == "watch")
+                return await self._seat(request, shared, viewer if door == "watch" else None)
         raise web.HTTPNotFound
 
-    async def _serve_page(self, request: web.Request, url: URL) -> web.StreamResponse:
+    async def _serve_page(self, request: web.Request, url: URL, caller: Caller) -> web.StreamResponse:
         """A page's own socket cannot be shared, so its browser is watched through another."""
         watch_url = await self._watch_at(str(url.origin().with_scheme("http")))
 
         async def follow(program: Peer, page: Peer) -> None:
-            await DevToolsSource(program, page, self._reporter, watch_url, url.name).run()
-            await self._reporter.finish()
+            find_reporter = partial(self._runs.reporter_for, url.authority, caller)
+            await DevToolsSource(program, page, find_reporter, watch_url, url.name).run()
+            await self._runs.finish(watch_url)
 
         return await relay_socket(self._client, request, url, follow)
 
@@ -152,8 +168,7 @@ class Gateway:
         self._watched[address] = name
         self._connections.add(task := asyncio.ensure_future(shared.run()))
         task.add_done_callback(self._connections.discard)
-        self._reporter.watch(url := f"{self.socket_url}/watch/{name}")
-        return url
+        return f"{self.socket_url}/watch/{name}"
 
     async def _socket_at(self, url: URL) -> URL:
         url = URL(await accepted_address(str(url)), encoded=True)
@@ -166,34 +181,48 @@ class Gateway:
             raise web.HTTPBadGateway(text=f"No browser answers at {url}: {error}") from None
 
     async def _seat(
-        self, request: web.Request, shared: SharedBrowser, *, is_watcher: bool
+        self, request: web.Request, shared: SharedBrowser, viewer: str | None
     ) -> web.StreamResponse:
-        seat = await shared.another_seat(only_looks=is_watcher)
+        """Serve our watcher or, with no `viewer`, a program."""
+        seat = await shared.another_seat(only_looks=viewer is not None, viewer=viewer or "")
         try:
             client = SocketPeer(socket := await accept_socket(request))
-            await (join(client, seat) if is_watcher else self._tap(_OWN, client, seat))
+            await (self._tap(_OWN, client, seat, _Client(_OWN, ())) if viewer is None else join(client, seat))
         finally:
             await seat.close()
         return socket
 
-    async def _share(self, name: str, program: Peer, browser: Peer, is_tapped: bool) -> None:
-        """A Playwright client's connection is not tapped, since its driver tells more."""
+    def _show_context(self, name: str, viewer: str, context: str) -> str:
+        """Return the address at which one run watches a browser that others may use too."""
+        if context and (shared := self._browsers.get(name)):
+            shared.show(viewer, context)
+        return f"{self.socket_url}/watch/{name}/{viewer}"
+
+    async def _share(self, name: str, program: Peer, browser: Peer, client: _Client | None) -> None:
+        """A Playwright client is not given, and its connection is not tapped, since its driver tells more."""
         self._browsers[name] = shared = SharedBrowser(browser)
-        routing = asyncio.ensure_future(shared.run())
+        routing, watch_url = asyncio.ensure_future(shared.run()), f"{self.socket_url}/watch/{name}"
         try:
-            if is_tapped:
-                await self._tap(name, program, shared.first_seat)
+            if client:
+                await self._tap(name, program, shared.first_seat, client)
             else:
-                self._reporter.watch(f"{self.socket_url}/watch/{name}")
+                self._runs.watch(watch_url)
                 await join(program, shared.first_seat)
-            await first_of(self._reporter.finish(), asyncio.shield(routing))
+            await first_of(self._runs.finish(watch_url), asyncio.shield(routing))
         finally:
             routing.cancel()
             del self._browsers[name]
             await browser.close()
 
-    async def _tap(self, name: str, program: Peer, browser: Peer) -> None:
-        await DevToolsSource(program, browser, self._reporter, f"{self.socket_url}/watch/{name}").run()
+    async def _tap(self, name: str, program: Peer, browser: Peer, client: _Client) -> None:
+        find_reporter = partial(self._runs.reporter_for, *client)
+        self._clients[client.browser] += 1
+        try:
+            await DevToolsSource(program, browser, find_reporter, f"{self.socket_url}/watch/{name}").run()
+        finally:
+            self._clients[client.browser] -= 1
+            if not self._clients[client.browser]:
+                self._runs.context_closed(client.browser)
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         task = asyncio.ensure_future(self._serve_hook(reader, writer))
@@ -212,16 +241,18 @@ class Gateway:
         except (OSError, EOFError, ValueError, LookupError, TypeError):
             return
         if hello["role"] == "model":
+            CALLER.set(tuple(hello["caller"]))
             await serve_hook(self.calls, reader, writer, f"{self.url}/replies")
             return
         peer = PipePeer(reader, writer)
         if hello["role"] == "driver":
-            await DriverSource(peer, self._reporter, f"{self.socket_url}/watch/").run()
+            await DriverSource(peer, self._runs, self._show_context).run()
             return
         browser = self._pipe_ends.setdefault(hello["name"], asyncio.get_running_loop().create_future())
         if hello["role"] == "browser":
             browser.set_result(peer)
             await writer.wait_closed()
         else:
-            await self._share(hello["name"], peer, await browser, hello["is_tapped"])
+            client = _Client(hello["name"], tuple(hello["caller"])) if hello["is_tapped"] else None
+            await self._share(hello["name"], peer, await browser, client)
             del self._pipe_ends[hello["name"]]

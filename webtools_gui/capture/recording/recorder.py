@@ -25,7 +25,7 @@ from webtools_gui.model.errors import Failure, StoreError
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.operation import OperationType
 from webtools_gui.model.program import ProgramCall
-from webtools_gui.model.run import Outcome
+from webtools_gui.model.run import Outcome, Run
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.redaction.programs import ProgramSecrets
 from webtools_gui.stores.protocol import RunStore
@@ -50,9 +50,11 @@ class ProgramRecorder:
 
     def __init__(self, bench: Workbench) -> None:
         self.browsers = WatchedBrowsers(bench.options)
+        self.stores: list[RunStore] = []
+        """The command's store, if it could be opened."""
         self._bench = bench
-        self._secrets = self.browsers.placeholder.secrets
-        self._program_secrets = ProgramSecrets(self._secrets)
+        self.secrets = self.browsers.placeholder.secrets
+        self._program_secrets = ProgramSecrets(self.secrets)
         self._session: WatchedSession | None = None
         self._open: dict[int, ProgramAction] = {}
         self._last_ended: ProgramAction | None = None
@@ -68,15 +70,17 @@ class ProgramRecorder:
     async def begin(self, goal: str, store: str | None, **header: Any) -> ExternalAgent:
         self._bench.borrow_session(self.browsers.placeholder)
         await self._program_secrets.read_command(header["command"], header.get("folder", ""))
-        goal = self._secrets.mask_prose(goal)
-        header["command"] = tuple(map(self._secrets.mask_prose, header["command"]))
+        goal = self.secrets.mask_prose(goal)
+        header["command"] = tuple(map(self.secrets.mask_prose, header["command"]))
+        header["members"] = tuple(header.get("members", ()))
         try:
+            self.stores.append(await self._bench.store(store))
             self.agent = await self._bench.connect(goal, store=store, **header)
         except StoreError as error:
             self.agent = await self._bench.connect(goal, store="memory:", **header)
             self.agent.warn(_NOT_STORED.format("The run", error))
         self.agent.on_store_failure(self._go_on_in_memory)
-        self._writer = StepWriter(self.agent, self._secrets, self._program_secrets)
+        self._writer = StepWriter(self.agent, self.secrets, self._program_secrets)
         return self.agent
 
     async def report(self, updates: Sequence[Update], backlog: Backlog) -> InterceptResponse:
@@ -108,8 +112,8 @@ class ProgramRecorder:
             async with self._beginning:
                 await self._read_last()
                 await self._writer.drain()
-                left = await self.agent.hold_reply(self._secrets.mask_value(call))
-            return None if left.first_answer is None else await self._secrets.fill_known(left.answer)
+                left = await self.agent.hold_reply(self.secrets.mask_value(call))
+            return None if left.first_answer is None else await self.secrets.fill_known(left.answer)
 
         self._writer.add(backlog)
         self._program_secrets.read_calls([call])
@@ -132,7 +136,9 @@ class ProgramRecorder:
                 return state
             await first_of(self.agent.until_changed(), asyncio.sleep(_BREAKPOINTS_SECONDS))
 
-    async def end(self, status: int | None, error: str | None, backlog: Backlog) -> None:
+    async def end(
+        self, status: int | None, error: str | None, header: dict[str, Any], backlog: Backlog
+    ) -> None:
         """Give the last calls and output a step, so that the run is whole."""
         self._writer.add(backlog)
         await self.finish(releases=True)
@@ -143,7 +149,8 @@ class ProgramRecorder:
             self._abandon(action)
         await self._read_last()
         await self._writer.drain()
-        self.agent.amend(exit_status=status)
+        told = Run.model_validate(self.secrets.mask_value(header) | {"id": ""})
+        self.agent.amend(exit_status=status, **{name: getattr(told, name) for name in header})
         if self._writer.has_leftovers:
             page = self._writer.last.after if self._writer.last else Snapshot()
             outcome = Outcome().with_failure(Failure(error)) if error else Outcome()

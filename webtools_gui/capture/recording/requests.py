@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any, ClassVar, Generic
 
+from pydantic import Field
+
 from webtools_gui.capture.events import ActionBegan, ActionEnded
 from webtools_gui.capture.messages import Backlog, HoldState, InterceptResponse
 from webtools_gui.capture.recording.recorder import ProgramRecorder
@@ -31,6 +33,8 @@ class BeginProgram(_ProgramRequest[str]):
     store: str | None
     header: dict[str, Any]
     pause: bool
+    is_titled: bool = False
+    """The user has chosen the goal."""
 
     async def on(self, session: AgentSession) -> str:
         session.program_recorder = recorder = ProgramRecorder(session.bench)
@@ -90,11 +94,15 @@ class NextHoldState(_ProgramRequest[HoldState]):
 class Summary(Value):
     steps: int
     warnings: tuple[str, ...]
+    members: int = 0
+    is_stored: bool = True
+    secrets: tuple[tuple[str, str], ...] = Field((), repr=False)
 
 
 class ProgramEnded(_ProgramRequest[Summary]):
     status: int | None
     error: str | None
+    header: dict[str, Any]
     backlog: Backlog
     recording: Path | None
     warnings: tuple[str, ...]
@@ -103,7 +111,20 @@ class ProgramEnded(_ProgramRequest[Summary]):
         agent = _recorder(session).agent
         for warning in self.warnings:
             agent.warn(warning)
-        await _recorder(session).end(self.status, self.error, self.backlog)
+        await _recorder(session).end(self.status, self.error, self.header, self.backlog)
         if self.recording:
-            await save_recording(agent.store, agent.run.id, self.recording)
-        return Summary(steps=len(agent.steps), warnings=agent.run.warnings)
+            memory = await session.bench.store("memory:")  # It has the runs that their store has failed.
+            await save_recording(
+                agent.store, agent.run.id, self.recording, members_in=[memory, *_recorder(session).stores]
+            )
+        secrets = _recorder(session).secrets.named
+        return Summary(steps=len(agent.steps), warnings=agent.run.warnings, secrets=secrets)
+
+
+class MoveRun(_ProgramRequest[bool]):
+    """Give the ended run another id. Return whether the old one is free in the command's store."""
+
+    run_id: str
+
+    async def on(self, session: AgentSession) -> bool:
+        return await _recorder(session).agent.move_to(self.run_id)

@@ -17,12 +17,15 @@ class HookState:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._holders: set[object] = set()
         self._since = 0.0
         self._total = 0.0
         path.write_bytes(bytes(_REPLAYS_AT + 1))
 
-    def hold(self, is_held: bool) -> None:
-        if is_held == bool(self._since):
+    def hold(self, run: object, is_held: bool) -> None:
+        """The program is held while any of its runs is."""
+        (self._holders.add if is_held else self._holders.discard)(run)
+        if (is_held := bool(self._holders)) == bool(self._since):
             return
         now = time.monotonic()
         self._total += 0 if is_held else now - self._since

@@ -3,7 +3,8 @@
 import asyncio
 import itertools
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+import uuid
+from collections.abc import Awaitable, Callable, Coroutine, Hashable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,33 +19,49 @@ from webtools_gui.link.requests import R, Request
 from webtools_gui.model.emulation import Emulation
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.model_call import ModelCall
+from webtools_gui.waiting import first_of
 
 T = TypeVar("T")
 
 _IDLE_SECONDS = 1.0
 """A word or a click that gets no more input for this long is shown as a step."""
 _LAST_CALLS_SECONDS = 10
-_NOTHING_SEEN = "A browser ran, but WebTools saw no action in it. If there were any, they are missing here."
 
 
 class Reporter:
+    """Reports one run. What it is told before the run has begun waits, in order."""
+
+    link: Link
+
     def __init__(
-        self, link: Link, state: HookState, take_output: Callable[[], str], tell: Callable[[str], None]
+        self,
+        state: HookState,
+        take_output: Callable[[], str],
+        tell: Callable[[str], None],
+        broken: asyncio.Future[Exception],
+        on_action: Callable[["Reporter"], None],
     ) -> None:
-        self.broken: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
-        """Why the program may not go on: the user has stopped it, or its window has gone."""
+        """`broken` is told why the program may not go on. `on_action` begins the run, if need be."""
+        self.key = uuid.uuid4().hex
+        self.acted_in: set[str] = set()
+        """The addresses at which it watches the browsers of its actions."""
         self.holds_replies = False
         self.browsers = 0
-        self.ran_browser = False
-        """One of the program's processes was a browser, whether or not we reached it."""
         self.actions = 0
+        self.has_calls = False
+        self.lacks: set[str] = set()
+        """Warnings for the run's header."""
         self.logins = Logins()
         self.viewport: tuple[int, int] | None = None
         self.emulation = Emulation()
-        self._link = link
+        self.contexts: set[Hashable] = set()
+        """Those whose setting has been noted."""
+        self._broken = broken
+        self._on_action = on_action
         self._state = state
         self._tell = tell
         self._take_output = take_output
+        self._has_begun = asyncio.Event()
         self._assembler = ActionAssembler()
         self._responses: dict[int, asyncio.Future[InterceptResponse]] = {}
         self._idle: asyncio.TimerHandle | None = None
@@ -53,19 +70,28 @@ class Reporter:
         self._open_calls: dict[int, tuple[float, asyncio.Event]] = {}
         self._calls_to_send: set[asyncio.Future[None]] = set()
         self._background: set[asyncio.Future[Any]] = set()
+        self._is_closed = False
 
-    async def begin(self, request: requests.BeginProgram) -> str:
+    async def begin(self, link: Link, request: requests.BeginProgram) -> str:
         async def follow(state: HoldState) -> None:
             while True:
                 self._hold_replies(state.may_hold_replies)
-                self._state.hold(state.is_held)
+                self._state.hold(self, state.is_held)
                 state = await self._ask(requests.NextHoldState(known=state))
 
-        run_id = await self._link.send(request)
-        state = await self._link.send(requests.NextHoldState(known=None))
+        self.link = link
+        run_id = await link.send(request)
+        state = await link.send(requests.NextHoldState(known=None))
         self._hold_replies(state.may_hold_replies)
         self._spawn(follow(state))
+        self._has_begun.set()
         return run_id
+
+    def begin_soon(self, open_link: Callable[[], Awaitable[Link]], request: requests.BeginProgram) -> None:
+        async def begin() -> None:
+            await self.begin(await open_link(), request)
+
+        self._spawn(self._or_break(begin()))
 
     def watch(self, browser: str) -> None:
         self.browsers += 1
@@ -92,8 +118,9 @@ class Reporter:
 
     async def finish(self) -> None:
         """Before the program closes a page: have it read for the last time."""
-        self.note(Idle())
-        await self._spawn(self._ask(requests.Finish()))
+        if self.actions and not self._is_closed:
+            self.note(Idle())
+            await asyncio.wait([self._spawn(self._ask(requests.Finish()))])
 
     def release(self) -> None:
         """Give up whatever the user holds, since the program is to end."""
@@ -101,11 +128,9 @@ class Reporter:
 
     def call_began(self) -> None:
         """The program has seen what its last step did, and may close its browser once the model answers."""
-        self.note(Idle())
-        self._spawn(self._ask(requests.Report(updates=(), backlog=Backlog(emulation=self.emulation))))
-
-    def replay_ended(self) -> None:
-        self._state.set_replaying(False)
+        if self.actions and not self._is_closed:
+            self.note(Idle())
+            self._spawn(self._ask(requests.Report(updates=(), backlog=Backlog(emulation=self.emulation))))
 
     def warn(self, warning: str) -> None:
         if warning not in self._notices:
@@ -120,7 +145,7 @@ class Reporter:
                 read = ModelCall(error=f"WebTools could not read this call: {type(error).__name__}")
             await self._ask(requests.AddCall(number=number, call=read))
 
-        number = next(self._call_numbers)
+        number, self.has_calls = next(self._call_numbers), True
         self._open_calls[number] = began, has_ended
         self._calls_to_send.add(sending := self._spawn(send(number)))
         sending.add_done_callback(self._calls_to_send.discard)
@@ -128,20 +153,35 @@ class Reporter:
     async def hold_reply(self, call: ModelCall) -> str | None:
         return await self._ask(requests.HoldReply(call=call, backlog=self._backlog()))
 
-    async def end(self, status: int | None, error: str | None, recording: Path | None) -> requests.Summary:
+    async def end(
+        self,
+        status: int | None,
+        error: str | None,
+        header: dict[str, object],
+        recording: Path | None = None,
+        warnings: tuple[str, ...] = (),
+    ) -> requests.Summary:
+        await first_of(self._has_begun.wait(), asyncio.shield(self._broken))
+        if not self._has_begun.is_set():
+            raise self._broken.result()
         self._report(self._assembler.finish())
         await asyncio.sleep(0)
         if self._calls_to_send:
-            waits = [asyncio.gather(*self._calls_to_send), self.broken]
+            waits = [asyncio.gather(*self._calls_to_send), self._broken]
             await asyncio.wait(waits, timeout=_LAST_CALLS_SECONDS, return_when=asyncio.FIRST_COMPLETED)  # type: ignore[type-var]
-        warnings = (_NOTHING_SEEN,) if (self.browsers or self.ran_browser) and not self.actions else ()
         ended = requests.ProgramEnded(
-            status=status, error=error, backlog=self._backlog(), recording=recording, warnings=warnings
+            status=status,
+            error=error,
+            header=header,
+            backlog=self._backlog(),
+            recording=recording,
+            warnings=(*self.lacks, *warnings),
         )
-        return await self._link.send(ended)
+        return await self.link.send(ended)
 
     def close(self) -> None:
-        self._state.hold(False)
+        self._is_closed = True
+        self._state.hold(self, False)
         if self._idle:
             self._idle.cancel()
         for task in self._background:
@@ -149,11 +189,13 @@ class Reporter:
 
     def _report(self, updates: list[Update]) -> asyncio.Future[InterceptResponse] | None:
         """Return the response to the last action that has begun, if one has."""
-        if not updates:
+        if not updates or self._is_closed:
             return None
         begun = [each for each in updates if isinstance(each, ActionBegan)]
         self.actions += len(begun)
         for each in begun:
+            self._on_action(self)
+            self.acted_in.add(each.target.browser)
             if each.operation.opens_url:
                 self.logins.go_to(each.operation.value or "")
         reporting = self._spawn(self._ask(requests.Report(updates=tuple(updates), backlog=self._backlog())))
@@ -186,13 +228,17 @@ class Reporter:
         )
 
     async def _ask(self, request: Request[R]) -> R:
+        await self._has_begun.wait()
+        return await self._or_break(self.link.send(request))
+
+    async def _or_break(self, work: Awaitable[T]) -> T:
         """If it fails it never returns, so that no action runs against the user's will."""
         try:
-            return await self._link.send(request)
+            return await work
         except Exception as error:
-            if not self.broken.done():
+            if not self._broken.done():
                 is_plain = isinstance(error, WebToolsError)
-                self.broken.set_result(
+                self._broken.set_result(
                     error if is_plain else WebToolsError(f"{type(error).__name__}: {error}")
                 )
             await asyncio.Event().wait()

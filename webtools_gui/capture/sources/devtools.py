@@ -54,12 +54,17 @@ class DevToolsSource:
     """Commands that may act keep their order. Others pass at once, as the page may need them meanwhile."""
 
     def __init__(
-        self, program: Peer, browser: Peer, reporter: Reporter, watch_url: str, tab: str = ""
+        self,
+        program: Peer,
+        browser: Peer,
+        find_reporter: Callable[..., Reporter],
+        watch_url: str,
+        tab: str = "",
     ) -> None:
-        """`tab` is set if the connection is a page's own."""
+        """`find_reporter` returns the current run. `tab` is set if the connection is a page's own."""
         self._program = program
         self._browser = browser
-        self._reporter = reporter
+        self._find_reporter = find_reporter
         self._watch_url = watch_url
         self._queue: asyncio.Queue[Command] = asyncio.Queue()
         self._ids = itertools.count(_FIRST_ID)
@@ -85,6 +90,10 @@ class DevToolsSource:
             **dict.fromkeys((*_PLAIN, *_UNREPEATABLE), self._plain),
             **dict.fromkeys(_SCRIPTS, self._script),
         }
+
+    @property
+    def _reporter(self) -> Reporter:
+        return self._find_reporter(acts=False)
 
     async def run(self) -> None:
         try:
@@ -132,7 +141,8 @@ class DevToolsSource:
 
     async def _send_on(self, command: Command, event: events.Input | None) -> None:
         """Send a command to the browser, or answer it in the browser's place."""
-        response = await self._reporter.intercept(event) if event else InterceptResponse()
+        reporter = self._find_reporter(acts=event is not None)
+        response = await reporter.intercept(event) if event else InterceptResponse()
         decision, head = (
             response.decision,
             {key: command[key] for key in ("id", "sessionId") if key in command},
@@ -145,7 +155,7 @@ class DevToolsSource:
                 failure = Failure(
                     f"Could not open {command['params']['url']}: {unreached}", FailureKind.NETWORK
                 )
-            self._reporter.note(events.Returned(event and event.id, time.monotonic(), failure))
+            reporter.note(events.Returned(event and event.id, time.monotonic(), failure))
 
         if decision is InterceptDecision.GO:
             command["params"] |= {"url": response.url} if response.url else {}

@@ -3,12 +3,15 @@
 import asyncio
 import json
 import time
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from webtools_gui.capture.attribution import Caller
 from webtools_gui.capture.events import Command, Input, PageUsed, Returned
 from webtools_gui.capture.messages import InterceptDecision, InterceptResponse
 from webtools_gui.capture.reporting.reporter import Reporter
+from webtools_gui.capture.reporting.runs import ProgramRuns
 from webtools_gui.capture.script_text import unrepeatable
 from webtools_gui.capture.sources.devtools_transports import Peer
 from webtools_gui.exchange.playwright.calls import code_around, failure_of_call, whole_error
@@ -17,9 +20,12 @@ from webtools_gui.exchange.playwright.selectors import spell_locator
 from webtools_gui.files import read_source
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.program import ActionTarget, ProgramCall
+from webtools_gui.model.text import shorten
+from webtools_gui.model.verdict import Judgement, Verdict
 
 REPORTED_METHODS = sorted({*ACTING, "focus"})
 
+_LONGEST_REASON = 300
 _source_of = lru_cache(maxsize=32)(read_source)
 
 Call = dict[str, Any]
@@ -27,12 +33,15 @@ Call = dict[str, Any]
 
 
 class DriverSource:
-    def __init__(self, hook: Peer, reporter: Reporter, watch_url: str) -> None:
-        """`watch_url` is followed by a browser's name."""
+    def __init__(self, hook: Peer, runs: ProgramRuns, watch: Callable[[str, str, str], str]) -> None:
+        """`watch` takes a browser's name, a run's key and a context's id, and returns an address."""
         self._hook = hook
-        self._reporter = reporter
-        self._watch_url = watch_url
+        self._runs = runs
+        self._watch = watch
         self._contexts: set[str] = set()
+        self._reporters: dict[int, Reporter] = {}
+        """Of the calls that are under way."""
+        self._used: set[Reporter] = set()
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as group:
@@ -42,18 +51,23 @@ class DriverSource:
                 task.add_done_callback(tasks.discard)
             for task in tasks:
                 task.cancel()
+        for context in self._contexts:
+            self._runs.context_closed((self, context))
 
     async def _answer(self, message: dict[str, Any]) -> None:
         """Nothing is awaited before an event is handed on, so that they keep their order."""
         call, response = message.get("call"), InterceptResponse()
-        for login in message.get("logins", ()):
-            self._reporter.logins.give_login(login)
-        for header in message.get("headers", ()):
-            self._reporter.logins.give_headers({header["name"]: header["value"]})
         if "secrets" in message:  # From webtools_hooks/browser_use.py.
-            self._reporter.logins.give_secrets(message["secrets"])
+            self._runs.give_secrets(message["secrets"])
+        elif "test" in message:
+            await self._note_test(message["test"], tuple(message["caller"]))
+        elif "opened" in message:
+            self._reporter_for(message["opened"], acts=False)
+        elif "closed" in message:
+            self._contexts.discard(message["closed"])
+            self._runs.context_closed((self, message["closed"]))
         elif call is None:  # The client has left, and the driver is about to close its browsers.
-            await self._reporter.finish()
+            await asyncio.gather(*(each.finish() for each in self._used))
         elif "log" in message:
             await self._after(call, message["error"], message["log"])
         else:
@@ -61,65 +75,90 @@ class DriverSource:
         if "id" in message:
             await self._hook.send(json.dumps({"id": message["id"], **response.model_dump(mode="json")}))
 
+    async def _note_test(self, test: dict[str, Any], process: Caller) -> None:
+        """A test has `passed` once it has ended. That is None if it was skipped."""
+        if "passed" not in test:
+            self._runs.begin_test(process, test["name"])
+            return
+        judgement = Judgement.PASSED if test["passed"] else Judgement.FAILED
+        reason = shorten(whole_error(test["reason"], []).strip().partition("\n")[0], _LONGEST_REASON)
+        verdict = Verdict(judgement=judgement, reason=reason, seconds=test["seconds"], is_tests=True)
+        await self._runs.end_test(process, None if test["passed"] is None else verdict)
+
+    def _reporter_for(self, call: Call, *, acts: bool = True) -> Reporter:
+        self._contexts.add(call["context"])
+        reporter = self._runs.reporter_for((self, call["context"]), tuple(call["caller"]), acts=acts)
+        if acts:
+            self._used.add(reporter)
+            for login in call["logins"]:
+                reporter.logins.give_login(login)
+            for header in call["headers"]:
+                reporter.logins.give_headers({header["name"]: header["value"]})
+        return reporter
+
     async def _before(self, call: Call) -> InterceptResponse:
+        if call["method"] == "close" and call["type"] == "Browser":
+            await self._runs.finish(self._watch(call["browser"], "", ""))
+            return InterceptResponse()
         if call["method"] == "close" and call["type"] != "Page":
-            await self._reporter.finish()
+            await self._reporter_for(call, acts=False).finish()
             return InterceptResponse()
-        self._note_context(call)
-        event = input_of(
-            call["method"], call["params"], call["options"].get("baseURL", ""), **self._common(call)
-        )
+        self._reporters[call["id"]] = reporter = self._reporter_for(call)
+        self._note_context(call, reporter)
+        base_url = call["options"].get("baseURL", "")
+        event = input_of(call["method"], call["params"], base_url, **self._common(call, reporter))
         if event is None:
-            self._reporter.note(PageUsed(self._tab_of(call)))
+            reporter.note(PageUsed(self._tab_of(call)))
             return InterceptResponse()
-        response = await self._reporter.intercept(event)
+        response = await reporter.intercept(event)
         if response.decision is not InterceptDecision.GO:
-            self._reporter.note(Returned(event.id, time.monotonic()))
+            self._reporters.pop(call["id"]).note(Returned(event.id, time.monotonic()))
         return response
 
     async def _after(self, call: Call, error: str | None, log: list[str]) -> None:
         failure = None if error is None else failure_of_call(error, log, has_selector=bool(call["selector"]))
-        common = self._common(call)
         if call["method"] not in REPORTED_METHODS and not (failure and failure.kind is FailureKind.CLOSED):
+            self._reporters[call["id"]] = checker = self._reporter_for(call)
+            self._note_context(call, checker)
             check = check_of(
                 call["method"], call["params"], call["selector"], call["options"].get("baseURL", "")
             )
+            common = self._common(call, checker)
             common["time"] -= call["seconds"]
-            await self._reporter.intercept(Command(operation=check, has_happened=True, **common))
-        self._reporter.note(
-            Returned(common["id"], time.monotonic(), failure, whole_error(error, log) if error else "")
-        )
+            await checker.intercept(Command(operation=check, has_happened=True, **common))
+        if reporter := self._reporters.pop(call["id"], None):
+            whole = whole_error(error, log) if error else ""
+            reporter.note(Returned((self, call["id"]), time.monotonic(), failure, whole))
 
-    def _note_context(self, call: Call) -> None:
+    def _note_context(self, call: Call, reporter: Reporter) -> None:
         """A run has the setting of its first context."""
-        if call["context"] in self._contexts:
+        if (self, call["context"]) in reporter.contexts:
             return
         options = call["options"]
-        if not self._contexts:
+        if not reporter.contexts:
             size = options.get("viewport")
-            self._reporter.viewport = (size["width"], size["height"]) if size else None
-            self._reporter.emulation = emulation_of(options)
-        self._contexts.add(call["context"])
+            reporter.viewport = (size["width"], size["height"]) if size else None
+            reporter.emulation = emulation_of(options)
+        reporter.contexts.add((self, call["context"]))
         unkept = {
             "It began with a saved login": options.get("storageState"),
             "It set the geolocation": options.get("geolocation"),
             "It began with the network off": options.get("offline"),
             "It used another context, with another device or region": emulation_of(options)
-            != self._reporter.emulation,
+            != reporter.emulation,
         }
         for description in (words for words, is_so in unkept.items() if is_so):
-            common = self._common(call)
+            common = self._common(call, reporter)
             common["id"] = self, description
-            self._reporter.note(Command(operation=unrepeatable(description), has_happened=True, **common))
-            self._reporter.note(Returned(common["id"]))
+            reporter.note(Command(operation=unrepeatable(description), has_happened=True, **common))
+            reporter.note(Returned(common["id"]))
 
-    def _common(self, call: Call) -> dict[str, Any]:
+    def _common(self, call: Call, reporter: Reporter) -> dict[str, Any]:
         """Return the fields that every `Input` has."""
         params, file, line = call["params"], call["location"].get("file", ""), call["location"].get("line", 0)
         target = ActionTarget(
-            browser=self._watch_url + call["browser"],
-            tab_url=call["tab_url"],
-            newer_twins=call["newer_twins"],
+            browser=self._watch(call["browser"], reporter.key, call["tab"].get("browserContextId", "")),
+            tab_id=call["tab"].get("targetId", ""),
             frame_url=call["frame_url"],
             selector=call["selector"],
             end_selector=params["target"] if call["method"] == "dragAndDrop" else "",

@@ -14,8 +14,9 @@ from aiohttp import web
 from yarl import URL
 
 from webtools_gui.capture import events, script_text
+from webtools_gui.capture.attribution import Caller
 from webtools_gui.capture.messages import InterceptDecision, InterceptResponse
-from webtools_gui.capture.reporting.reporter import Reporter
+from webtools_gui.capture.reporting.runs import ProgramRuns
 from webtools_gui.exchange.playwright.selectors import target_of
 from webtools_gui.files import resource
 from webtools_gui.model.errors import Failure, FailureKind
@@ -67,38 +68,40 @@ class _Session:
     url: URL
     browser: str
     tab: str = ""
+    has_acted: bool = False
 
 
 class WebDriverSource:
     def __init__(
-        self, client: aiohttp.ClientSession, reporter: Reporter, watch: Callable[[str], Awaitable[str]]
+        self, client: aiohttp.ClientSession, runs: ProgramRuns, watch: Callable[[str], Awaitable[str]]
     ) -> None:
         """`watch` takes a browser's DevTools address, and returns the address at which we watch it."""
         self._client = client
-        self._reporter = reporter
+        self._runs = runs
         self._watch = watch
         self._sessions: dict[str, _Session] = {}
         self._ids = itertools.count()
         self._prompt_text: str | None = None
 
-    async def serve(self, request: web.Request, url: URL) -> web.StreamResponse:
+    async def serve(self, request: web.Request, url: URL, caller: Caller) -> web.StreamResponse:
         """Pass a command on to the driver at `url`, or answer it in the driver's place."""
         if not (found := re.match(SESSION_PATH, url.path)):
             raise web.HTTPNotFound
         body, session, command = await request.read(), self._sessions.get(found[1]), found[2] or ""
         inputs: list[events.Input] = []
         if session and request.method == "DELETE" and command in ("", "/window"):
-            await self._reporter.finish()
+            await self._runs.finish(session.browser)
+            if not command:
+                self._runs.context_closed(found[1])
         elif session and request.method == "POST":
             with suppress(ValueError, LookupError, TypeError):  # The driver is the one to refuse it.
+                session.has_acted = bool(self._runs.reporter_for(found[1], caller, acts=False).actions)
                 inputs = await self._inputs(session, command, json.loads(body))
+        reporter = self._runs.reporter_for(found[1], caller) if inputs else None
         response = InterceptResponse()
         for each in inputs:
-            response = (
-                answer
-                if (answer := await self._reporter.intercept(each)) != InterceptResponse()
-                else response
-            )
+            if reporter and (answer := await reporter.intercept(each)) != InterceptResponse():
+                response = answer
         body = json.dumps({"url": response.url}).encode() if response.url else body
         reply, failure = web.json_response({"value": None}), None
         try:
@@ -115,7 +118,9 @@ class WebDriverSource:
                         status=sent.status, headers=end_to_end(sent.headers), body=await sent.read()
                     )
                     failure = (
-                        await self._note_reply(url, session, command, sent) if inputs or not command else None
+                        await self._note_reply(url, session, command, sent, caller)
+                        if inputs or not command
+                        else None
                     )
         except aiohttp.ClientError as error:
             failure = Failure(
@@ -126,13 +131,14 @@ class WebDriverSource:
             )
         finally:
             for each in inputs:
-                self._reporter.note(events.Returned(each.id, time.monotonic(), failure))
+                if reporter:
+                    reporter.note(events.Returned(each.id, time.monotonic(), failure))
         if session and command.startswith("/window"):
             session.tab = ""
         return reply
 
     async def _note_reply(
-        self, url: URL, session: _Session | None, command: str, reply: aiohttp.ClientResponse
+        self, url: URL, session: _Session | None, command: str, reply: aiohttp.ClientResponse, caller: Caller
     ) -> Failure | None:
         """Return a command's failure, and begin to watch a new session's browser."""
         with suppress(ValueError, LookupError, TypeError):
@@ -146,6 +152,7 @@ class WebDriverSource:
                     value["capabilities"].get("goog:chromeOptions") or value["capabilities"]["ms:edgeOptions"]
                 )
                 browser = await self._watch(f"http://{options['debuggerAddress']}")
+                self._runs.reporter_for(value["sessionId"], caller, acts=False).watch(browser)
                 self._sessions[value["sessionId"]] = _Session(url / value["sessionId"], browser)
         return None
 
@@ -176,7 +183,7 @@ class WebDriverSource:
             return list(_on_element(rest[1], params, element, operation, common))
         if command in _PLAIN or command == "/url":
             return [operation(_PLAIN.get(command, OperationType.NAVIGATE), value=params.get("url"))]
-        if command in _UNREPEATABLE and (command == "/cookie" or self._reporter.actions):
+        if command in _UNREPEATABLE and (command == "/cookie" or session.has_acted):
             return [operation(OperationType.UNREPEATABLE, value=_UNREPEATABLE[command])]
         if command == "/alert/text":
             self._prompt_text = params["text"]

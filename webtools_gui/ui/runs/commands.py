@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from webtools_gui.model.batch import BatchHeader, attempt_ids_of
+from webtools_gui.model.batch import BatchHeader, member_ids_of
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.run import Run, Source, StopReason
 from webtools_gui.model.text import quote, shorten
@@ -56,7 +56,7 @@ async def confirm_and_delete(context: WindowContext, store: RunStore, runs: Sequ
         what += " attempts"
     if not await dialogs.confirm(context.shell, f"Delete {what}? This cannot be undone.", "Delete"):
         return
-    if any(is_live(context, store, each) for run in runs for each in (run.id, *attempt_ids_of(run))):
+    if any(is_live(context, store, each) for run in runs for each in (run.id, *member_ids_of(run))):
         await context.own_workbench.new_run()
     deletion = await pruning.delete_runs(store, run_ids)
     shown = context.view

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from webtools_gui.analysis.outcomes import ENDINGS, verdict_in_words
 from webtools_gui.brains.providers import split_name
-from webtools_gui.model.batch import BatchHeader, attempt_ids_of
+from webtools_gui.model.batch import BatchHeader, member_ids_of
 from webtools_gui.model.run import Source, StopReason, now
 from webtools_gui.runs.listing import ListedRun
 from webtools_gui.ui.core import theme
@@ -75,7 +75,7 @@ def by_start(runs: Sequence[ListedRun]) -> list[ListedRun]:
 
     def place(listed: ListedRun) -> tuple[datetime, bool]:
         run = listed.run
-        return max(starts[each] for each in (run.id, *attempt_ids_of(run)) if each in starts), isinstance(
+        return max(starts[each] for each in (run.id, *member_ids_of(run)) if each in starts), isinstance(
             run, BatchHeader
         )
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QModelIndex, Qt
 
-from webtools_gui.model.batch import attempt_ids_of
+from webtools_gui.model.batch import member_ids_of
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.runs.listing import ListedRun
 from webtools_gui.ui.core import theme
@@ -52,7 +52,7 @@ class RecentRuns(RunsModel):
         self._fill()
 
     def _fill(self) -> None:
-        attempts = {run_id for each in self._watch.runs for run_id in attempt_ids_of(each.run)}
+        attempts = {run_id for each in self._watch.runs for run_id in member_ids_of(each.run)}
         self.set_rows([each for each in self._watch.runs if each.run.id not in attempts][:_SHOWN])
         self.table.setFixedHeight(theme.ROW * len(self.rows))
         self._list.setVisible(bool(self.rows))

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
-import json
 from types import ModuleType
 from typing import Any
 
-from webtools_hooks.gateway import connect
-
-_SECONDS = 5
+from webtools_hooks.gateway import tell
 
 
 def patch_agent(module: ModuleType) -> None:
@@ -20,7 +16,7 @@ def patch_agent(module: ModuleType) -> None:
     def init(agent: Any, *arguments: Any, **options: Any) -> None:
         original(agent, *arguments, **options)
         if secrets := _pairs(getattr(agent, "sensitive_data", None)):
-            _send(secrets)
+            tell(secrets=secrets)
 
     module.Agent.__init__ = init
 
@@ -31,11 +27,3 @@ def _pairs(given: Any) -> list[tuple[str, str]]:
         return []
     own = [(str(name), value) for name, value in given.items() if isinstance(value, str) and value]
     return own + [pair for value in given.values() for pair in _pairs(value)]
-
-
-def _send(secrets: list[tuple[str, str]]) -> None:
-    """Waits for the receipt, so that they are known before the first step is stored."""
-    with contextlib.suppress(OSError), connect("driver") as gateway:
-        gateway.settimeout(_SECONDS)
-        gateway.sendall(f"{json.dumps({'id': 0, 'secrets': secrets})}\0".encode())
-        gateway.recv(1024)

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
+from webtools_hooks.callers import caller
 from webtools_hooks.gateway import SETTINGS, connect, is_intercepting
 
 _MODEL_PATH = re.compile(SETTINGS["model_path"])
@@ -35,7 +36,7 @@ class Call:
         """Where the program gets its reply instead: a recorded one, or its own after a hold."""
         self._connection = None
         with contextlib.suppress(OSError):
-            self._connection = connect("model")
+            self._connection = connect("model", caller=caller())
         asks = is_intercepting() and not is_socket
         self.send(b"Q", _json(url=url, headers=_texts(headers), asks=asks, is_socket=is_socket))
         self.send(b"B", body)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import functools
+import json
 import os
 from typing import Any
 
+from webtools_hooks.callers import caller
 from webtools_hooks.gateway import SETTINGS
-
-_TAP = os.environ.get("WEBTOOLS_TAP", "")
 
 
 def patch_subprocess(module: Any) -> None:
@@ -24,7 +24,11 @@ def patch_subprocess(module: Any) -> None:
 
 
 def _with_hooks(given: Any) -> dict[str, str]:
-    variables = {"WEBTOOLS_TAP": _TAP} | {os.fsdecode(name): given[name] for name in given}
+    variables = {os.fsdecode(name): given[name] for name in given}
+    if SETTINGS["token"] in os.fsdecode(
+        variables.get("WEBTOOLS_TAP", SETTINGS["token"])
+    ):  # Or it is another debugger's.
+        variables["WEBTOOLS_TAP"] = json.dumps(SETTINGS | {"caller": caller()})
     for name, (loader, separator) in SETTINGS["loaders"].items():
         own = os.fsdecode(variables.get(name, ""))
         if loader not in own:

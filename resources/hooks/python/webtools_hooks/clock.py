@@ -7,6 +7,7 @@ import struct
 import time
 from typing import Any
 
+from webtools_hooks.callers import patch_loop
 from webtools_hooks.gateway import state
 
 _SHORTEST_HOLD_SECONDS = 0.001
@@ -14,10 +15,12 @@ _SHORTEST_HOLD_SECONDS = 0.001
 
 def patch_asyncio(module: Any) -> None:
     module.BaseEventLoop.time = _unheld_time
+    patch_loop(module.BaseEventLoop)
 
 
 def patch_uvloop(module: Any) -> None:
     """Its timers run in C, so one that a hold has cut short is set again for what is left."""
+    patch_loop(module.Loop)
     schedule = module.Loop.call_later
 
     class Timer:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import json
 import mmap
 import os
 import socket
+from typing import Any
 
 _GREETING_BYTES = 1024
+_RECEIPT_SECONDS = 15
 
 SETTINGS = json.loads(os.environ.get("WEBTOOLS_TAP", "{}"))
 
@@ -31,14 +34,22 @@ def is_replaying() -> bool:
     return bool(state()[25])
 
 
-def connect(role: str) -> socket.socket:
+def tell(**message: Any) -> None:
+    """Waits for the receipt, so that it is known before the next action."""
+    with contextlib.suppress(OSError), connect("driver") as gateway:
+        gateway.settimeout(_RECEIPT_SECONDS)
+        gateway.sendall(f"{json.dumps({'id': 0, **message})}\0".encode())
+        gateway.recv(1024)
+
+
+def connect(role: str, **more: Any) -> socket.socket:
     """Raises `OSError` if the debugger has gone."""
     connection = socket.socket()
     try:
         connection.settimeout(None)
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         connection.connect(("127.0.0.1", SETTINGS["port"]))
-        greeting = json.dumps({"token": SETTINGS["token"], "role": role})
+        greeting = json.dumps({"token": SETTINGS["token"], "role": role, **more})
         connection.sendall(greeting.ljust(_GREETING_BYTES).encode())
     except OSError:
         connection.close()

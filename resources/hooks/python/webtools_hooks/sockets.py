@@ -8,6 +8,7 @@ import re
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
+from webtools_hooks.callers import caller
 from webtools_hooks.calls import Call
 from webtools_hooks.gateway import SETTINGS, is_replaying
 
@@ -86,7 +87,7 @@ def _redirect(owner: Any, name: str, keyword: str, position: int = 1, always_bro
         if url.startswith(SETTINGS["url"]):
             return url
         if always_browser or re.search("/devtools/(browser|page)", url):
-            return f"{SETTINGS['url']}/devtools?{urlencode({'to': url})}"
+            return f"{SETTINGS['url']}/devtools?{urlencode({'to': url, 'caller': caller()}, doseq=True)}"
         if _is_models(url) and is_replaying():
             return f"{SETTINGS['url']}/sockets?{urlencode({'path': urlsplit(url).path})}"
         return url
