@@ -1,4 +1,5 @@
 import contextlib
+import subprocess
 
 import pytest
 
@@ -24,3 +25,22 @@ def model(programs):
     with ModelServer() as server:
         programs.env["OPENAI_BASE_URL"] = server.model_url
         yield server
+
+
+@pytest.fixture
+def certificate(tmp_path):
+    """A made-up certificate's file, and its key's."""
+    certificate, key = str(tmp_path / "own.pem"), str(tmp_path / "own.key")
+    making = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
+    naming = [
+        "-subj",
+        "/CN=own",
+        "-addext",
+        "subjectAltName=IP:127.0.0.1",
+        "-keyout",
+        key,
+        "-out",
+        certificate,
+    ]
+    subprocess.run([*making, *naming], check=True, capture_output=True)
+    return certificate, key

@@ -152,9 +152,8 @@ async def test_each_test_is_named_and_judged(programs, runner):
             assert [step.outcome.ok for step in await missed.steps()][:2] == [True, False]
             assert (await ordered.snapshot((await ordered.step(3)).after)).title == "Thanks"
     if runner == "pytest":
-        assert (
-            "all.webtools/2 test_shop.py::test_misses: 2 steps (Failed, by its test"
-            in await command_says(programs, "show", "all.webtools")
+        assert "all.webtools/2 test_shop.py::test_misses: 2 steps (Failed, by its test" in await command_says(
+            programs, "show", "all.webtools"
         )
         assert "#send" in await command_says(programs, "export", "all.webtools/1", "--to", "pytest")
         assert "holds 2 runs" in await command_says(programs, "export", "all.webtools", "--to", "pytest")

@@ -98,6 +98,17 @@ class Programs:
         self._stack.push_async_callback(_end, process)
         return process
 
+    async def until_stored(self, process, description):
+        """Wait for a step, or for the program's end."""
+        async with contextlib.AsyncExitStack() as stack:
+            stack.push_async_callback((store := await open_store(default_store_url())).close)
+            ending = asyncio.ensure_future(process.wait())
+            while not (await asyncio.wait([ending], timeout=0.1))[0]:
+                if any(
+                    step.decision.describe() == description for step in await store.load_steps(process.run_id)
+                ):
+                    return
+
     async def ended(self, process, reader=None, given=None):
         stdout, stderr = (each.decode() for each in await process.communicate(given))
         if reader is None:

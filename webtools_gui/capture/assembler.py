@@ -12,6 +12,7 @@ from webtools_gui.capture.events import (
     Command,
     DialogAnswer,
     Event,
+    FieldValue,
     Idle,
     Input,
     KeyDown,
@@ -53,6 +54,7 @@ class _Action:
     text: str | None = None
     """Set for a word."""
     replaces_text: bool = False
+    is_secret: bool = False
     held: str | None = None
     """The key or button that is down."""
     held_since: float = 0
@@ -74,6 +76,10 @@ class ActionAssembler:
         self._tabs: dict[str, _Tab] = {}
         self._actions: list[_Action] = []
         self._updates: list[Update] = []
+
+    @property
+    def has_open_action(self) -> bool:
+        return bool(self._actions)
 
     def feed(self, event: Event) -> tuple[list[Update], int | None]:
         """Return what has begun and ended, and the number of the action to which the event belongs."""
@@ -125,6 +131,8 @@ class ActionAssembler:
                 return press
             case Text():
                 return self._type(tab, event, latest)
+            case FieldValue():
+                return self._fill(tab, event, latest)
             case KeyDown():
                 return self._key_down(tab, event, latest)
             case KeyUp():
@@ -179,6 +187,7 @@ class ActionAssembler:
                     error=action.error,
                     seconds=max(0, action.returned_at - action.began_at),
                     replaces_text=action.replaces_text,
+                    is_secret=action.is_secret,
                 )
             )
 
@@ -266,6 +275,20 @@ class ActionAssembler:
         typing = BrowserOperation(type=OperationType.TYPE, value=event.text or " ")
         return self._begin(tab, event, typing, is_open=True, text=event.text, replaces_text=event.replaces)
 
+    def _fill(self, tab: _Tab, event: FieldValue, latest: _Action | None) -> _Action:
+        """It begins with no value, as part of a password would be masked wherever it stands."""
+        filling = BrowserOperation(type=OperationType.FILL, target=event.field, value="")
+        known = latest.operation if latest else filling
+        if not (
+            latest
+            and known.type is OperationType.FILL
+            and known.target
+            and known.target.locators == event.field.locators
+        ):
+            latest = self._begin(tab, event, filling, is_open=True, is_secret=event.is_secret)
+        latest.operation = latest.operation.model_copy(update={"value": event.value})
+        return latest
+
     def _key_down(self, tab: _Tab, event: KeyDown, latest: _Action | None) -> _Action:
         chord = "+".join([*event.modifiers, event.key])
         if (
@@ -323,10 +346,7 @@ def _place_of(operation: BrowserOperation) -> Place:
 def _as_drag(press: _Action) -> BrowserOperation:
     """Return the click as it is, if the pointer has stayed."""
     click, path = press.operation, press.path
-    if all(
-        click.point and each.point and math.dist(click.point, each.point) < _LEAST_DRAG_PIXELS
-        for each in path
-    ):
+    if all(_is_near(_place_of(click), each) for each in path):
         return click
     via = [each for each in path[:-1] if each.point]
     return BrowserOperation(
@@ -335,6 +355,15 @@ def _as_drag(press: _Action) -> BrowserOperation:
         to=path[-1],
         modifiers=click.modifiers,
         **{name: getattr(click, name) for name in _PLACE},
+    )
+
+
+def _is_near(one: Place, other: Place) -> bool:
+    if one.point and other.point:
+        return math.dist(one.point, other.point) < _LEAST_DRAG_PIXELS
+    is_same_element = one.target and other.target and one.target.locators == other.target.locators
+    return (
+        bool(is_same_element) and math.dist(one.offset or (0, 0), other.offset or (0, 0)) < _LEAST_DRAG_PIXELS
     )
 
 

@@ -8,6 +8,7 @@ from webtools_gui.model.base import Value
 from webtools_gui.model.errors import Failure
 from webtools_gui.model.operation import BrowserOperation, Button, Modifier, Place, Point
 from webtools_gui.model.program import ActionTarget, ProgramCall
+from webtools_gui.model.target import Target
 
 
 class ScriptEffect(StrEnum):
@@ -48,6 +49,15 @@ class Text(Input):
     text: str
     replaces: bool = False
     """A script sets the field's value, which only the page can tell."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FieldValue(Input):
+    """All that a field holds after it was edited."""
+
+    field: Target
+    value: str
+    is_secret: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,6 +145,8 @@ class ActionEnded(Value):
     error: str = ""
     seconds: float = 0
     """From its first call until its last had returned."""
+    is_secret: bool = False
+    """The page has said that its field is."""
     replaces_text: bool = False
     """The field was edited, so what it holds now is more than what was typed."""
 

@@ -24,6 +24,8 @@ class ActionTarget(Value):
     selector: str = ""
     end_selector: str = ""
     """Where a drag ends."""
+    is_heard_in_page: bool = False
+    """The page has had it already, and its operation has its targets."""
     is_strict: bool = False
     """The call fails if its selector matches several elements."""
 

@@ -30,10 +30,11 @@ def script(name: str) -> str:
 
 
 @cache
-def _bundle() -> str:
+def bundle(result: str = "api", *more: str) -> str:
+    """Return an expression that loads the page code, with `more` files, and gives `result`."""
     names = json.dumps({"field": SECRET_FIELD, "autocomplete": AUTOCOMPLETE, "types": TEXT_TYPES})
-    parts = [f"const SECRET_NAMES = {names};", *map(script, _SCRIPTS.split())]
-    return "(() => {'use strict';\n" + "\n".join(parts) + "return api })()"
+    parts = [f"const SECRET_NAMES = {names};", *map(script, [*_SCRIPTS.split(), *more])]
+    return "(() => {'use strict';\n" + "\n".join(parts) + f"return {result} }})()"
 
 
 class IsolatedWorld:
@@ -58,7 +59,7 @@ class IsolatedWorld:
                 "Page.createIsolatedWorld", {"frameId": frame_id, "worldName": "webtools"}
             )
             context_id = created["executionContextId"]
-            api = await cdp.send("Runtime.evaluate", {"expression": _bundle(), "contextId": context_id})
+            api = await cdp.send("Runtime.evaluate", {"expression": bundle(), "contextId": context_id})
         except PlaywrightError as error:
             raise DocumentGoneError from error
         return cls(cdp, context_id, _result_of(api)["objectId"])

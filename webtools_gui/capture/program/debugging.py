@@ -10,6 +10,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from webtools_gui.capture.program.browser_processes import BrowserProcesses
 from webtools_gui.capture.program.environment import with_dotenv, with_hooks
 from webtools_gui.capture.program.gateway import Gateway
 from webtools_gui.capture.program.listening import piped_browser
@@ -111,11 +112,9 @@ async def debug(asked: Debugging) -> Debugged:
                     own |= variables.stand_in_keys(replayer.apis, settings)
                 if asked.relay:
                     own |= variables.relay_variables(f"{gateway.url}/models", relayed)
-                status = await _run(
-                    Program(asked.command, with_hooks(own, gateway, state.path), tee),
-                    runs,
-                    asked.time_limit,
-                )
+                browsers = BrowserProcesses(gateway.token, gateway.listen_to_pages)
+                program = Program(asked.command, with_hooks(own, gateway, state.path), tee)
+                status = await _run(program, browsers, runs, asked.time_limit)
                 error = describe_ending(status)
             else:
                 await _listen(asked, gateway, runs, relayed)
@@ -163,8 +162,8 @@ def _beginning(asked: Debugging, *, has_window: bool) -> BeginProgram:
     )
 
 
-async def _run(program: Program, runs: ProgramRuns, seconds: float | None) -> int:
-    browser_ran = asyncio.ensure_future(program.until_browser_runs())
+async def _run(program: Program, browsers: BrowserProcesses, runs: ProgramRuns, seconds: float | None) -> int:
+    finding = asyncio.ensure_future(browsers.run())
     try:
         program.pass_signals_on(runs.release)
         await asyncio.wait([program.ended, runs.broken], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)  # type: ignore[type-var]
@@ -172,9 +171,10 @@ async def _run(program: Program, runs: ProgramRuns, seconds: float | None) -> in
             runs.release()
             raise RunError(f"It did not end within its time limit of {seconds:g} s")
     finally:
-        runs.ran_browser = browser_ran.done()
-        browser_ran.cancel()
         await program.release()
+        runs.ran_browser = browsers.has_found
+        finding.cancel()
+        await asyncio.gather(finding, return_exceptions=True)
     return program.ended.result()
 
 

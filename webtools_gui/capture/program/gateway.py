@@ -7,10 +7,11 @@ import asyncio
 import json
 import secrets
 import uuid
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import NamedTuple, Self
+from urllib.parse import urlencode
 
 import aiohttp
 from aiohttp import web
@@ -30,6 +31,8 @@ from webtools_gui.capture.sources.devtools_transports import (
     relay_socket,
 )
 from webtools_gui.capture.sources.driver import DriverSource
+from webtools_gui.capture.sources.extensions import ExtensionHost
+from webtools_gui.capture.sources.page_listener import PageListener
 from webtools_gui.capture.sources.sharing import SharedBrowser
 from webtools_gui.capture.sources.webdriver import WebDriverSource
 from webtools_gui.link.addresses import HOST, is_token
@@ -50,6 +53,8 @@ class _Client(NamedTuple):
 
     browser: str
     caller: Caller
+    address: str = ""
+    """That of the browser's socket, if it has one."""
 
 
 class Gateway:
@@ -62,6 +67,8 @@ class Gateway:
         self.token = secrets.token_hex(16)
         self.browser_url: str | None = None
         """The browser for a client that names none, unless `share_own` has given one."""
+        self._tapped: defaultdict[int | None, asyncio.Event] = defaultdict(asyncio.Event)
+        """By a browser's port: whether we hear its client."""
         self._runs = runs
         self._upstreams = upstreams
         self.calls = CallRecorder(runs, replayer)
@@ -131,13 +138,11 @@ class Gateway:
             return await self._serve_page(request, URL(request.query["to"], encoded=True), caller)
         if door == "devtools" and (url := request.query.get("to") or self.browser_url):
             name, is_tapped = request.query.get("name") or uuid.uuid4().hex, "name" not in request.query
+            client = _Client(URL(url).authority, caller, url) if is_tapped else None
+            socket = await self._socket_at(URL(url, encoded=True))
+            self._tapped[socket.port].set()
             return await relay_socket(
-                self._client,
-                request,
-                await self._socket_at(URL(url, encoded=True)),
-                lambda a, b: self._share(
-                    name, a, b, _Client(URL(url).authority, caller) if is_tapped else None
-                ),
+                self._client, request, socket, lambda a, b: self._share(name, a, b, client)
             )
         watched, _, viewer = rest.partition("/")
         if shared := self._browsers.get({"devtools": _OWN, "watch": watched}.get(door, "")):
@@ -156,8 +161,26 @@ class Gateway:
 
         return await relay_socket(self._client, request, url, follow)
 
+    async def listen_to_pages(self, port: int, caller: Caller) -> None:
+        """Hear a browser's input in its pages, until it closes or its client turns out to be tapped."""
+        address = f"{HOST}:{port}"
+        if (is_tapped := self._tapped[port]).is_set():
+            return
+        with suppress(web.HTTPException, aiohttp.ClientError, OSError):
+            watch_url = await self._connect(f"http://{address}")
+            seat = await self._browsers[watch_url.rpartition("/")[2]].another_seat(only_looks=False)
+            listener = PageListener(seat, partial(self._runs.reporter_for, address, caller), watch_url)
+            await first_of(listener.run(), is_tapped.wait())
+            await seat.close()
+            if not is_tapped.is_set():
+                self._runs.context_closed(address)
+
     async def _watch_at(self, address: str) -> str:
-        """Connect to a browser that the program drives in another way, and return where it is watched."""
+        """Connect to a browser whose client is tapped in another way, and return where it is watched."""
+        self._tapped[URL(address).port].set()
+        return await self._connect(address)
+
+    async def _connect(self, address: str) -> str:
         if (name := self._watched.get(address)) and not self._browsers[name].has_ended:
             return f"{self.socket_url}/watch/{name}"
         socket = await self._client.ws_connect(
@@ -203,7 +226,17 @@ class Gateway:
         self._browsers[name] = shared = SharedBrowser(browser)
         routing, watch_url = asyncio.ensure_future(shared.run()), f"{self.socket_url}/watch/{name}"
         try:
-            if client:
+            if client and client.address:
+                query = urlencode({"to": client.address, "caller": client.caller}, doseq=True)
+                host = ExtensionHost(
+                    shared, client.address, f"{self.socket_url}/devtools?{query}", self.calls
+                )
+                CALLER.set(client.caller)
+                try:
+                    await self._tap(name, program, host, client)
+                finally:
+                    await host.close()
+            elif client:
                 await self._tap(name, program, shared.first_seat, client)
             else:
                 self._runs.watch(watch_url)
@@ -215,7 +248,7 @@ class Gateway:
             await browser.close()
 
     async def _tap(self, name: str, program: Peer, browser: Peer, client: _Client) -> None:
-        find_reporter = partial(self._runs.reporter_for, *client)
+        find_reporter = partial(self._runs.reporter_for, client.browser, client.caller)
         self._clients[client.browser] += 1
         try:
             await DevToolsSource(program, browser, find_reporter, f"{self.socket_url}/watch/{name}").run()

@@ -2,14 +2,11 @@
 
 import asyncio
 import os
-import re
 import signal
 import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-
-import psutil
 
 from webtools_gui.capture.program.output import Tee
 from webtools_gui.installation import own_command
@@ -17,10 +14,6 @@ from webtools_gui.model.errors import WebToolsError
 
 _PASSED_ON = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
 _FROM_A_TERMINAL = ("SIGINT", "SIGQUIT")
-_LOOK_SECONDS = 0.5
-_BROWSERS = re.compile(
-    r"chrom(?!edriver|e-devtools)|headless_shell|google chrome|msedge|firefox|.*webkit|minibrowser", re.I
-)
 _ENDING = _PASSED_ON[:4]
 
 
@@ -72,19 +65,6 @@ class Program:
         loop.add_signal_handler(signal.SIGWINCH, self._tee.follow_size)
         for name in _PASSED_ON:
             loop.add_signal_handler(getattr(signal, name), pass_on, name)
-
-    async def until_browser_runs(self) -> None:
-        """Return when one of the processes that it has started is a browser."""
-        while not await asyncio.to_thread(self._has_browser):  # noqa: ASYNC110 (no event tells of a process)
-            await asyncio.sleep(_LOOK_SECONDS)
-
-    def _has_browser(self) -> bool:
-        with suppress(psutil.Error):
-            return any(
-                _BROWSERS.match(each.name())
-                for each in psutil.Process(self._process.pid).children(recursive=True)
-            )
-        return False
 
     async def release(self) -> None:
         """End all that it started, unless it has ended by itself: then what it left is meant to stay."""

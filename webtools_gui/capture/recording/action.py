@@ -11,6 +11,7 @@ from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.watched_session import LocatedNode, WatchedSession
 from webtools_gui.capture.events import ActionBegan, ActionEnded, ScriptEffect
 from webtools_gui.capture.messages import InterceptResponse
+from webtools_gui.capture.recording.heard import heard_operation
 from webtools_gui.capture.recording.naming import completed, nearest_to, with_elements
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.decision import Act
@@ -21,6 +22,7 @@ from webtools_gui.model.snapshot import Effect, Snapshot
 
 NO_RESULT = "The program ended or went on before this call had returned, so its result is unknown."
 _GONE_TOO_SOON = "The page was closed before it could be read after this step, so it is shown as it was."
+_EARLY = "The program did not wait for the page to be read, so the page before this step may show it already."
 _GONE = (FailureKind.CLOSED, FailureKind.BROWSER_GONE)
 
 
@@ -50,6 +52,8 @@ class ProgramAction:
         """The reading of the page after it has begun."""
         self.was_overtaken = False
         """An action in another tab began while it was under way."""
+        self.was_early = False
+        """It was heard in the page before the step before it had been read."""
         self._node: LocatedNode | None = None
         self._early = Outcome()
         self._stop_listening: Callable[[], Awaitable[list[BrowserOperation]]] | None = None
@@ -64,7 +68,10 @@ class ProgramAction:
 
     async def describe(self, page: Snapshot) -> None:
         """Find its elements on the page that has just been read."""
-        operation, node = await with_elements(self.session, self.began.operation, self.began.target)
+        operation: BrowserOperation | None = self.began.operation
+        node = None
+        if not self.began.target.is_heard_in_page:
+            operation, node = await with_elements(self.session, self.began.operation, self.began.target)
         if self.ended is None or self.operation is None:  # Otherwise this page may be the one after it.
             self.before, self.operation, self._node = (
                 page.with_result(notices=self.session.picture_notices),
@@ -91,6 +98,14 @@ class ProgramAction:
     async def final_operations(self) -> list[BrowserOperation]:
         """Return what the action came to. Call it before the page is read again."""
         assert self.operation is not None and self.ended is not None
+        if self.began.target.is_heard_in_page:
+            is_new_tab = self.operation.type is OperationType.NEW_TAB
+            named = heard_operation(self.session, self.ended, self.before)
+            return (
+                [named.model_copy(update={"type": self.operation.type}) if is_new_tab else named]
+                if named
+                else []
+            )
         if self._stop_listening:
             heard = await self._stop_listening()
             did_more = not heard or self.began.script is ScriptEffect.CHANGES
@@ -115,6 +130,8 @@ class ProgramAction:
             update={"duration_ms": 1000 * seconds}
         )
         # A page that cannot be read, or one with an error status, is no failure of the program's call.
+        if self.was_early:
+            outcome = outcome.with_notices(_EARLY)
         if is_gone and self.began.operation.type is not OperationType.CLOSE_TAB:
             outcome = outcome.with_notices(_GONE_TOO_SOON)
         elif after.error and not (failure or is_gone):

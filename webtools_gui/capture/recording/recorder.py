@@ -95,6 +95,8 @@ class ProgramRecorder:
                 earlier.hurry.set()
             if isinstance(update, ActionBegan):
                 self._open[update.number] = action = ProgramAction(update, backlog.time)
+                is_unread = self._reading.locked() or bool(earlier and not earlier.steps.done())
+                action.was_early = update.target.is_heard_in_page and is_unread
                 self._writer.queue_update()
                 waits = [action.response, self._spawn(self._begin(action, earlier), self._holds)]
             elif ending := self._open.pop(update.number, None):
@@ -199,8 +201,9 @@ class ProgramRecorder:
 
     async def _describe(self, action: ProgramAction, earlier: ProgramAction | None) -> None:
         session, operation = action.session, action.began.operation
-        is_fresh = earlier is not None and await self._was_read_just_now(earlier)
-        is_for_dialog = bool(operation.target and operation.target.dialog)
+        is_heard = action.began.target.is_heard_in_page  # A reading now would show what it has done.
+        is_fresh = (earlier is not None and await self._was_read_just_now(earlier)) or is_heard
+        is_for_dialog = bool(operation.target and operation.target.dialog) and not is_heard
         action.tab = await session.tab_of(action.began.target, has_dialog=is_for_dialog)
         async with self._reading:
             if not is_fresh or is_for_dialog:
@@ -223,6 +226,8 @@ class ProgramRecorder:
     async def _read_last(self) -> None:
         """Read the page before a pause or its end, with the time to do so."""
         if earlier := self._last_ended:
+            if not earlier.described.is_set():  # It did not wait for us, and its turn comes after this.
+                return
             await asyncio.wait([earlier.steps], timeout=_GRACE_SECONDS)
             earlier.hurry.set()
             await asyncio.shield(earlier.steps)
@@ -332,6 +337,7 @@ class ProgramRecorder:
         if (
             action.operation is None
             or action.began.has_happened
+            or action.began.target.is_heard_in_page
             or _is_unrepeatable(action)
             or not self.agent.may_hold
         ):

@@ -122,6 +122,11 @@ class Reporter:
             self.note(Idle())
             await asyncio.wait([self._spawn(self._ask(requests.Finish()))])
 
+    async def read_again(self) -> None:
+        """The page has changed, and no call of the program's will wait for it to be read."""
+        if self.actions and not (self._is_closed or self._assembler.has_open_action):
+            await asyncio.wait([self._spawn(self._ask(requests.Finish()))])
+
     def release(self) -> None:
         """Give up whatever the user holds, since the program is to end."""
         self._spawn(self._ask(requests.Finish(releases=True)))

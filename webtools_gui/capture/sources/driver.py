@@ -58,7 +58,7 @@ class DriverSource:
         """Nothing is awaited before an event is handed on, so that they keep their order."""
         call, response = message.get("call"), InterceptResponse()
         if "secrets" in message:  # From webtools_hooks/browser_use.py.
-            self._runs.give_secrets(message["secrets"])
+            self._runs.give_secrets((name, value) for name, value in message["secrets"])
         elif "test" in message:
             await self._note_test(message["test"], tuple(message["caller"]))
         elif "opened" in message:

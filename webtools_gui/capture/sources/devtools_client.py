@@ -1,0 +1,58 @@
+"""Our own commands to a browser, for the parts of the command that listen to it."""
+
+import asyncio
+import itertools
+import json
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from webtools_gui.capture.sources.devtools_transports import Peer
+
+Json = dict[str, Any]
+Handler = Callable[[Json, str | None], Awaitable[None] | None]
+"""It takes an event's parameters and its session."""
+
+
+class DevToolsClient:
+    def __init__(self, browser: Peer) -> None:
+        self._browser = browser
+        self._ids = itertools.count(1)
+        self._answers: dict[int, asyncio.Future[Json]] = {}
+        self._handlers: dict[str, Handler] = {}
+        self._has_ended = False
+
+    def on(self, handlers: dict[str, Handler]) -> None:
+        """Handlers are called in the order of their events. What they return is awaited beside the rest."""
+        self._handlers |= handlers
+
+    async def send(self, method: str, params: Json | None = None, session: str | None = None) -> Json:
+        """Return the result. It is empty if the command failed, as when its target has gone."""
+        if self._has_ended:
+            return {}
+        answer: asyncio.Future[Json] = asyncio.Future()
+        self._answers[number := next(self._ids)] = answer
+        command = {"id": number, "method": method, "params": params or {}}
+        await self._browser.send(json.dumps(command | ({"sessionId": session} if session else {})))
+        return await answer
+
+    async def run(self) -> None:
+        """Read its messages until the browser has gone."""
+        async with asyncio.TaskGroup() as group:
+            try:
+                async for text in self._browser:
+                    message = json.loads(text)
+                    if (answer := self._answers.pop(message.get("id"), None)) and not answer.done():
+                        answer.set_result(message.get("result", {}))
+                    elif (handle := self._handlers.get(message.get("method"))) and (
+                        work := handle(message["params"], message.get("sessionId"))
+                    ):
+                        group.create_task(_awaited(work))
+            finally:
+                self._has_ended = True
+                for answer in self._answers.values():
+                    if not answer.done():
+                        answer.set_result({})
+
+
+async def _awaited(work: Awaitable[None]) -> None:
+    await work
