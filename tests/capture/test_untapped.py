@@ -43,6 +43,7 @@ async def test_agent_browser(programs, site, browser_path, tmp_path_factory):
         "AGENT_BROWSER_EXECUTABLE_PATH": browser_path,
         "AGENT_BROWSER_SOCKET_DIR": str(tmp_path_factory.mktemp("s")),
         "AGENT_BROWSER_NO_VERSION_CHECK": "1",
+        "AGENT_BROWSER_ARGS": "--no-sandbox",
     }
     command = ["sh", programs.write("agent.sh", source)]
     process = await programs.start(command, "--no-window", stdin=asyncio.subprocess.PIPE, **env)
@@ -122,9 +123,7 @@ async def test_stagehand_4_with_the_model_calls_of_its_extension(
     (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(*certificate)
     async with await asyncio.start_server(pass_on, "127.0.0.1", 0, ssl=tls) as server:
         # Its provider's address cannot be set, so the browser is told that its name is this server.
-        hosts = (
-            f"--host-resolver-rules=MAP api.openai.com 127.0.0.1:{server.sockets[0].getsockname()[1]}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        )
+        hosts = f"--host-resolver-rules=MAP api.openai.com 127.0.0.1:{server.sockets[0].getsockname()[1]}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         source = f"""\
             import asyncio, os
             from stagehand import Stagehand, local_browser

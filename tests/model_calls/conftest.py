@@ -1,6 +1,6 @@
 import pytest
 
-from tests.capture.conftest import browser_path, link_server, model, programs  # noqa: F401
+from tests.capture.conftest import browser_path, certificate, link_server, model, programs  # noqa: F401
 from tests.support.provider import Provider
 
 

@@ -41,13 +41,8 @@ async def test_only_the_variables_that_load_the_hooks_are_added(programs):
 
 
 @pytest.mark.parametrize("language", ["python", "node"])
-async def test_a_proxy_gets_a_tunnel_and_the_programs_own_certificate_holds(programs, language):
-    certificate, key, seen = programs.folder / "own.pem", programs.folder / "own.key", bytearray()
-    making = await asyncio.create_subprocess_exec(
-        *("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"),
-        *("-subj", "/CN=own", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate),
-    )
-    assert await making.wait() == 0
+async def test_a_proxy_gets_a_tunnel_and_the_programs_own_certificate_holds(programs, language, certificate):
+    (certificate, key), seen = certificate, bytearray()
 
     async def copy(reader, writer):
         while data := await reader.read(65536):

@@ -171,6 +171,7 @@ async def _debug(attempt: TaskAttempt, stdout: IO[bytes] | int, stderr: IO[bytes
     task = attempt.task
     flags = [
         "--no-window",
+        "--one-run",
         "--store",
         attempt.store_url or "",
         "--run-id",

@@ -16,7 +16,8 @@ from webtools_gui.browser.failures import OperationError, failure_of
 from webtools_gui.browser.observe import settling
 from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.hit_testing import focus_in, hit_at
-from webtools_gui.browser.observe.reading import Document, Handle
+from webtools_gui.browser.observe.observer import Observer
+from webtools_gui.browser.observe.reading import Document, Handle, without_frames
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.observe.targets import frames_around
 from webtools_gui.browser.session import BrowserSession
@@ -37,6 +38,7 @@ _READ_SECONDS = 10
 _PICTURE_SECONDS = 1.0
 """A program that is in a hurry waits for a screenshot of one document no more often than this."""
 _EARLIER_PICTURE = "The screenshot is from a moment earlier, as the program went on before another was taken"
+_NO_PICTURE = "There is no screenshot, as the program went on before one was taken"
 _HUNG = Failure(
     f"The page did not answer within {_READ_SECONDS} s, so it is shown as it was", FailureKind.TIMEOUT
 )
@@ -144,6 +146,16 @@ class WatchedSession(BrowserSession):
             self.snapshot = running.page_since(context, start, failure)
             self.picture_notices = tuple(notices)
             return self.snapshot
+
+    async def page_from(self, facts: dict[str, Any]) -> Snapshot:
+        """Return the page listener's reading as a snapshot: the latest one, if that says the same."""
+        self.secrets.learn_address(facts["url"])
+        page = await asyncio.to_thread(
+            Observer(self.options, self.secrets).snapshot_of, without_frames(facts)
+        )
+        known = self.snapshot
+        is_known = (known.url, known.html, known.elements) == (page.url, page.html, page.elements)
+        return known.with_result() if is_known else page.with_result(notices=(_NO_PICTURE,))
 
     async def settle(self, hurry: asyncio.Event) -> None:
         """Wait until the page has answered the program's action, unless we must `hurry`."""

@@ -34,7 +34,7 @@ _EDITING_KEYS = ("Backspace", "Delete", "ArrowLeft", "ArrowRight", "Home", "End"
 _LEAST_DRAG_PIXELS = 5
 _MOST_POINTS = 50
 _LONG_PRESS_SECONDS = 0.5
-_PLACE = {"x", "y", "offset", "target"}
+_PLACE = {"x", "y", "offset", "target", "element_index"}
 
 
 @dataclass(eq=False)
@@ -230,7 +230,7 @@ class ActionAssembler:
         if event.point:
             place, target = Place(x=event.point[0], y=event.point[1]), event.target
         tab.pointer = place, target
-        if tab.hover and tab.hover.place == place:
+        if tab.hover and (tab.hover.place == place or _is_on_same_element(tab.hover.place, place)):
             tab.hover = None
         click = latest.operation if latest and latest.operation.type is OperationType.CLICK else None
         if latest and click and _place_of(click) == place and event.clicks > click.clicks:
@@ -277,14 +277,15 @@ class ActionAssembler:
 
     def _fill(self, tab: _Tab, event: FieldValue, latest: _Action | None) -> _Action:
         """It begins with no value, as part of a password would be masked wherever it stands."""
-        filling = BrowserOperation(type=OperationType.FILL, target=event.field, value="")
-        known = latest.operation if latest else filling
+        field = event.field
         if not (
             latest
-            and known.type is OperationType.FILL
-            and known.target
-            and known.target.locators == event.field.locators
+            and latest.operation.type is OperationType.FILL
+            and _is_near(_place_of(latest.operation), field)
         ):
+            filling = BrowserOperation(
+                type=OperationType.FILL, target=field.target, element_index=field.element_index, value=""
+            )
             latest = self._begin(tab, event, filling, is_open=True, is_secret=event.is_secret)
         latest.operation = latest.operation.model_copy(update={"value": event.value})
         return latest
@@ -358,13 +359,15 @@ def _as_drag(press: _Action) -> BrowserOperation:
     )
 
 
+def _is_on_same_element(one: Place, other: Place) -> bool:
+    return bool(one.target and other.target and one.target.locators == other.target.locators)
+
+
 def _is_near(one: Place, other: Place) -> bool:
     if one.point and other.point:
         return math.dist(one.point, other.point) < _LEAST_DRAG_PIXELS
-    is_same_element = one.target and other.target and one.target.locators == other.target.locators
-    return (
-        bool(is_same_element) and math.dist(one.offset or (0, 0), other.offset or (0, 0)) < _LEAST_DRAG_PIXELS
-    )
+    is_same_element = _is_on_same_element(one, other)
+    return is_same_element and math.dist(one.offset or (0, 0), other.offset or (0, 0)) < _LEAST_DRAG_PIXELS
 
 
 def _with_hold(action: _Action, now: float) -> BrowserOperation:

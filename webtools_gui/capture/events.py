@@ -8,7 +8,6 @@ from webtools_gui.model.base import Value
 from webtools_gui.model.errors import Failure
 from webtools_gui.model.operation import BrowserOperation, Button, Modifier, Place, Point
 from webtools_gui.model.program import ActionTarget, ProgramCall
-from webtools_gui.model.target import Target
 
 
 class ScriptEffect(StrEnum):
@@ -55,7 +54,7 @@ class Text(Input):
 class FieldValue(Input):
     """All that a field holds after it was edited."""
 
-    field: Target
+    field: Place
     value: str
     is_secret: bool
 

@@ -30,10 +30,9 @@ if TYPE_CHECKING:
     from webtools_gui.model.run import Run
 
 _NO_BROWSER = (
-    "No browser was seen. WebTools finds a Chromium that Playwright, Selenium or a DevTools client in Python "
-    "or Node launches or connects to from this computer. It cannot follow a program into a container or "
-    "`python -I`, nor Firefox or WebKit. For another program that speaks DevTools, such as agent-browser, "
-    "run `webtools debug --listen`, and connect to its address."
+    "No browser was seen. WebTools finds a Chromium that the program starts, or that it connects to from "
+    "Python or Node. It cannot follow a program into a container, nor Firefox or WebKit. For another program "
+    "that speaks DevTools, run `webtools debug --listen`, and connect to its address."
 )
 _NO_ACTION = "The program reached a browser, but did nothing in it that is a step: reads are not recorded."
 _NO_CALL = (

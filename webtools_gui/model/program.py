@@ -1,6 +1,7 @@
 """What a step knows of the program that took it."""
 
 import re
+from typing import Any
 
 from webtools_gui.model.base import Value
 
@@ -26,6 +27,8 @@ class ActionTarget(Value):
     """Where a drag ends."""
     is_heard_in_page: bool = False
     """The page has had it already, and its operation has its targets."""
+    page: dict[str, Any] | None = None
+    """What the page listener read when it heard it, unmasked."""
     is_strict: bool = False
     """The call fails if its selector matches several elements."""
 

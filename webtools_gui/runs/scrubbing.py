@@ -42,7 +42,7 @@ async def scrub(journal: Journal, secrets: Secrets, images: PromptImages) -> tup
 def _settings_of(journal: Journal) -> Mapping[str, object]:
     """The parts of a header that would stop working if a password such as `admin` were masked in them."""
     names = ("id", "parent_id", "model", "model_url", "allowed_hosts", "record_schema", "folder")
-    return {name: getattr(journal.run, name) for name in names}
+    return {name: getattr(journal.run, name) for name in (*names, "members", "member_of")}
 
 
 def mask_page(page: Snapshot, masker: Masker) -> Snapshot:

@@ -9,7 +9,7 @@ from webtools_gui.batches.failures.passing import PassingRuns
 from webtools_gui.batches.failures.predictors import predictors_of
 from webtools_gui.batches.failures.routes import Routes
 from webtools_gui.batches.failures.step_summaries import StepSummaryReader
-from webtools_gui.model.batch import attempt_ids_of
+from webtools_gui.model.batch import member_ids_of
 from webtools_gui.model.run import Run
 from webtools_gui.model.verdict import Judgement
 from webtools_gui.runs.view import RunView
@@ -88,7 +88,7 @@ async def _siblings(good: RunView, bad: RunView) -> list[RunView]:
         each
         for header in headers
         if header
-        for each in attempt_ids_of(header)
+        for each in member_ids_of(header)
         if each.rpartition("/")[0] == task
     ]
     runs = [await bad.reader.load_run(each) for each in ids[:_MOST_ATTEMPTS]]

@@ -1,5 +1,7 @@
 // Reports the input that a page gets from a client that cannot be tapped: see page_listener.py. It holds nothing back.
 
+const MODIFIERS = ['Control', 'Alt', 'Meta', 'Shift'];
+const EDITING_KEYS = words('Backspace Delete ArrowLeft ArrowRight Home End Process Unidentified');
 const CHANGE_PAUSE_MS = 250;
 const MOST_CHANGE_REPORTS = 8;
 
@@ -10,13 +12,23 @@ function framesAround(/** @type {Window} */ inner = window) {
   return [...framesAround(inner.parent), `:nth-match(iframe, ${place + 1})`];
 }
 
+let serial = 0;
+
+/** The page as an action finds it. It is read here, since the client does not wait for anyone else to. */
+function pageNow() {
+  const page = read(++serial, 0, {}, null);
+  return window === top ? page : null;
+}
+
 /** The control that a node belongs to, described now: the page may be gone a moment later. */
 function targetOf(node) {
-  readings.set(0, latest && !hasChangedSince(latest) ? latest : survey());
-  const control = heldReading(0).controls[positionOf(0, node)];
+  if (!readings.has(serial) || hasChangedSince(heldReading(serial))) pageNow();
+  const position = positionOf(serial, node);
+  const control = heldReading(serial).controls[position];
   const fingerprint = control.isExtra ? null : fingerprintOf(control);
   const el = isRendered(control.el) ? control.el : control.face;
-  return { control, target: { locators: [css(pathTo(el))], frames: framesAround(), fingerprint } };
+  const index = control.isExtra || window !== top ? null : position + 1;
+  return { control, place: { target: { locators: [css(pathTo(el))], frames: framesAround(), fingerprint }, index } };
 }
 
 /** An event that the page's own script has sent has that script's address in its stack. */
@@ -36,35 +48,50 @@ function listenToInput(binding) {
     };
     addEventListener(type, hear, { capture: true, passive: true });
   };
-  const modifiers = (event) => ['Control', 'Alt', 'Meta', 'Shift'].filter((name) => event.getModifierState(name));
+  const modifiers = (event) => MODIFIERS.filter((name) => event.getModifierState(name));
   const pointing = (event, node) => {
-    const { control, target } = targetOf(node);
+    const { control, place } = targetOf(node);
     const { left, top } = rectOf(control.el);
-    const needsPoint = control.isExtra || control.facts.pointable || control.el.type === 'range';
-    return { target, point: [event.clientX, event.clientY], offset: [event.clientX - left, event.clientY - top], needs_point: Boolean(needsPoint) };
+    const needsOffset = control.isExtra || control.facts.pointable || control.el.type === 'range';
+    return { ...place, offset: needsOffset ? [event.clientX - left, event.clientY - top] : null };
   };
-  let ownsClick = false; // a press or a key that was reported accounts for the click that follows it
+  let ownsClick = false; // a press that was reported accounts for the click that follows it
   const owningClick = (facts) => ((ownsClick = true), setTimeout(() => (ownsClick = false)), facts);
+  let edited = null;
+  const beginning = () => ((edited = null), { page: pageNow() });
 
   listen('mousemove', (event, node) => event.isTrusted && pointing(event, node));
-  listen('mousedown', (event, node) => event.isTrusted && { ...pointing(event, node), button: event.button, clicks: event.detail, modifiers: modifiers(event) });
-  listen('mouseup', (event, node) => event.isTrusted && owningClick(pointing(event, node)));
-  listen('click', (event, node) => !event.isTrusted && !ownsClick && owningClick({ target: targetOf(node).target }));
-  listen('wheel', (event) => ({ point: [event.clientX, event.clientY], delta: [event.deltaX, event.deltaY] }));
+  listen('mousedown', (event, node) => event.isTrusted && { ...beginning(), ...pointing(event, node), button: event.button, clicks: event.detail, modifiers: modifiers(event) });
+  listen('mouseup', (event) => event.isTrusted && owningClick({}));
+  listen('click', (event, node) => !event.isTrusted && !ownsClick && owningClick({ ...beginning(), ...targetOf(node).place }));
+  listen('wheel', (event) => ({ ...beginning(), point: [event.clientX, event.clientY], delta: [event.deltaX, event.deltaY] }));
   listen('keyup', (event) => event.isTrusted && { key: event.key });
   listen('keydown', (event, node) => {
+    const { key, isTrusted, ctrlKey, metaKey, altKey } = event;
     const takesText = (node instanceof HTMLElement && node.isContentEditable) || (isNativeField(node) && !isNativeCheck(node));
-    return event.isTrusted && { key: event.key, modifiers: modifiers(event), is_in_field: takesText };
+    const edits = EDITING_KEYS.has(key) || ([...key].length === 1 && (!(ctrlKey || metaKey || altKey) || 'avxz'.includes(key)));
+    // What a key does to a field's text is reported as that field's value.
+    return isTrusted && !(takesText && edits) && !MODIFIERS.includes(key) && { ...beginning(), key, modifiers: modifiers(event) };
   });
+
+  const earlierValues = new WeakMap();
+  const firstValue = (node) => node.defaultValue ?? (node.options && ([...node.options].find((each) => each.defaultSelected) ?? node.options[0])?.label);
+  listen('beforeinput', (_, node) => void (edited === node || earlierValues.set(node, valueOf(node))));
   const holding = (_, node) => {
     if (isNativeCheck(node) || !(isNativeField(node) || node.isContentEditable)) return null;
-    const { control, target } = targetOf(node);
     const kind = tagOf(node) === 'select' ? 'select' : node.type === 'file' ? 'file' : 'text';
+    const page = edited === node && kind === 'text' ? null : pageNow();
+    const { control, place } = targetOf(node);
+    const isSecret = Boolean(control.facts?.secret ?? isSecretField(node));
+    const earlier = earlierValues.get(node) ?? firstValue(node);
+    if (page && control.facts) control.facts.value = (earlier && isSecret ? MASKED : tidy(earlier)) || undefined;
+    edited = node;
+    earlierValues.set(node, valueOf(node));
     const values = kind === 'select' && node.multiple ? [...node.selectedOptions].map(({ label }) => label) : null;
-    return { target, kind, values, value: valueOf(node), is_secret: Boolean(control.facts?.secret ?? isSecretField(node)) };
+    return { ...place, page, kind, values, value: valueOf(node), is_secret: isSecret };
   };
   listen('input', holding);
-  listen('change', (event, node) => (!event.isTrusted || tagOf(node) === 'select') && holding(event, node));
+  listen('change', (event, node) => (!event.isTrusted || tagOf(node) === 'select') && earlierValues.get(node) !== valueOf(node) && holding(event, node));
 
   let timer;
   const reportChange = () => ((timer = undefined), changeReports++, send({ type: 'changed' }));

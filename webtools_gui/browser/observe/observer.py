@@ -79,7 +79,7 @@ class Observer:
         reading = await read_tab(tab, next(self._serials), held)
         self._origins = reading.origins
         self._secrets.learn_address(reading.page["url"])
-        making = asyncio.to_thread(self._snapshot_of, reading.page)
+        making = asyncio.to_thread(self.snapshot_of, reading.page)
         if with_screenshot and self.takes_screenshots:
             snapshot, jpeg = await asyncio.gather(making, tab.screenshot())
             if jpeg is None:
@@ -101,7 +101,7 @@ class Observer:
         self.snapshot = self.snapshot.model_copy(update={"elements": ()})
         self.documents, self._handles, self.dialog_parts, self.notices = [], [], [], []
 
-    def _snapshot_of(self, page: dict[str, Any]) -> Snapshot:
+    def snapshot_of(self, page: dict[str, Any]) -> Snapshot:
         markup, content = self._content.of(page["html"], self._secrets.masker)
         return Snapshot(
             url=self._secrets.mask(page["url"]),

@@ -157,6 +157,11 @@ def _join(reading: PageReading, children: list[PageReading | None]) -> None:
     page["html"] = _FRAME_MARK.sub(content_of, page["html"])
 
 
+def without_frames(page: Facts) -> Facts:
+    """Return one document's reading as a page, for which its frames were not read."""
+    return page | {"html": _FRAME_MARK.sub("", page["html"])}
+
+
 def _appearance_of(facts: Facts) -> tuple[Any, ...]:
     return tuple(facts.get(key) for key in ("tag", "text", "placeholder", "href", "context"))
 

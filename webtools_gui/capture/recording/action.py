@@ -11,7 +11,6 @@ from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.watched_session import LocatedNode, WatchedSession
 from webtools_gui.capture.events import ActionBegan, ActionEnded, ScriptEffect
 from webtools_gui.capture.messages import InterceptResponse
-from webtools_gui.capture.recording.heard import heard_operation
 from webtools_gui.capture.recording.naming import completed, nearest_to, with_elements
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.decision import Act
@@ -22,7 +21,6 @@ from webtools_gui.model.snapshot import Effect, Snapshot
 
 NO_RESULT = "The program ended or went on before this call had returned, so its result is unknown."
 _GONE_TOO_SOON = "The page was closed before it could be read after this step, so it is shown as it was."
-_EARLY = "The program did not wait for the page to be read, so the page before this step may show it already."
 _GONE = (FailureKind.CLOSED, FailureKind.BROWSER_GONE)
 
 
@@ -52,8 +50,6 @@ class ProgramAction:
         """The reading of the page after it has begun."""
         self.was_overtaken = False
         """An action in another tab began while it was under way."""
-        self.was_early = False
-        """It was heard in the page before the step before it had been read."""
         self._node: LocatedNode | None = None
         self._early = Outcome()
         self._stop_listening: Callable[[], Awaitable[list[BrowserOperation]]] | None = None
@@ -68,16 +64,14 @@ class ProgramAction:
 
     async def describe(self, page: Snapshot) -> None:
         """Find its elements on the page that has just been read."""
-        operation: BrowserOperation | None = self.began.operation
-        node = None
-        if not self.began.target.is_heard_in_page:
-            operation, node = await with_elements(self.session, self.began.operation, self.began.target)
+        operation, node = await with_elements(self.session, self.began.operation, self.began.target)
+        self._begin_on(page.with_result(notices=self.session.picture_notices), operation, node)
+
+    def _begin_on(
+        self, page: Snapshot, operation: BrowserOperation | None, node: LocatedNode | None = None
+    ) -> None:
         if self.ended is None or self.operation is None:  # Otherwise this page may be the one after it.
-            self.before, self.operation, self._node = (
-                page.with_result(notices=self.session.picture_notices),
-                operation,
-                node,
-            )
+            self.before, self.operation, self._node = page, operation, node
             self._masker, self._start = self.session.secrets.masker, self.session.mark()
         self.switch = self.switch or _switch_to_active(self.session)
         others = [tab for tab in self.session.tabs if not tab.active and tab.url != BLANK]
@@ -98,14 +92,6 @@ class ProgramAction:
     async def final_operations(self) -> list[BrowserOperation]:
         """Return what the action came to. Call it before the page is read again."""
         assert self.operation is not None and self.ended is not None
-        if self.began.target.is_heard_in_page:
-            is_new_tab = self.operation.type is OperationType.NEW_TAB
-            named = heard_operation(self.session, self.ended, self.before)
-            return (
-                [named.model_copy(update={"type": self.operation.type}) if is_new_tab else named]
-                if named
-                else []
-            )
         if self._stop_listening:
             heard = await self._stop_listening()
             did_more = not heard or self.began.script is ScriptEffect.CHANGES
@@ -122,7 +108,7 @@ class ProgramAction:
         after, activity = self.before, Activity()
         if not self.began.has_happened and self.tab:
             self.is_being_read = True
-            after = await session.read(since=self._start, is_hurried=self.hurry.is_set() and not failure)
+            after = await self._read_after(has_failed=bool(failure))
             activity = session.take_activity()
         is_gone = after.error_kind in _GONE or not (session.tabs or self.tab is None)
         seconds = max(0, self.ended.seconds - self._waited)
@@ -130,8 +116,6 @@ class ProgramAction:
             update={"duration_ms": 1000 * seconds}
         )
         # A page that cannot be read, or one with an error status, is no failure of the program's call.
-        if self.was_early:
-            outcome = outcome.with_notices(_EARLY)
         if is_gone and self.began.operation.type is not OperationType.CLOSE_TAB:
             outcome = outcome.with_notices(_GONE_TOO_SOON)
         elif after.error and not (failure or is_gone):
@@ -167,11 +151,14 @@ class ProgramAction:
             for each in operations
         ]
         last = {
-            "after": after.with_result(notices=session.picture_notices),
+            "after": after.with_result(notices=session.picture_notices if after.screenshot else ()),
             "outcome": outcome,
             "activity": activity,
         }
         return [*steps[:-1], *(step._replace(**last) for step in steps[-1:])]  # type: ignore[arg-type]
+
+    async def _read_after(self, *, has_failed: bool) -> Snapshot:
+        return await self.session.read(since=self._start, is_hurried=self.hurry.is_set() and not has_failed)
 
     def unread_step(self, error: Exception) -> FinishedStep:
         """Return its step without the page after it, since a step must not go missing."""

@@ -17,6 +17,7 @@ from webtools_gui.capture.events import ActionBegan, ActionEnded, Update
 from webtools_gui.capture.messages import Backlog, HoldState, InterceptDecision, InterceptResponse
 from webtools_gui.capture.recording.action import ProgramAction, is_same_page, with_events_of
 from webtools_gui.capture.recording.browsers import WatchedBrowsers
+from webtools_gui.capture.recording.heard import HeardAction
 from webtools_gui.capture.recording.holding import decision_of, hold
 from webtools_gui.capture.recording.writer import StepWriter
 from webtools_gui.model.activity import Activity
@@ -94,9 +95,7 @@ class ProgramRecorder:
             if earlier:
                 earlier.hurry.set()
             if isinstance(update, ActionBegan):
-                self._open[update.number] = action = ProgramAction(update, backlog.time)
-                is_unread = self._reading.locked() or bool(earlier and not earlier.steps.done())
-                action.was_early = update.target.is_heard_in_page and is_unread
+                self._open[update.number] = action = self._action_of(update, backlog.time)
                 self._writer.queue_update()
                 waits = [action.response, self._spawn(self._begin(action, earlier), self._holds)]
             elif ending := self._open.pop(update.number, None):
@@ -170,6 +169,15 @@ class ProgramRecorder:
         await asyncio.gather(*self._tasks, *jobs, return_exceptions=True)
         await self.browsers.close()
 
+    def _action_of(self, began: ActionBegan, began_at: float) -> ProgramAction:
+        if not began.target.is_heard_in_page:
+            return ProgramAction(began, began_at)
+        action = HeardAction(began, began_at)
+        action.earlier = earlier = self._last_ended
+        if isinstance(earlier, HeardAction) and not earlier.steps.done():
+            earlier.following = action
+        return action
+
     async def _go_on_in_memory(self, error: StoreError) -> RunStore:
         self.agent.warn(_NOT_STORED.format(f"The run from step {len(self.agent.steps) + 1} on", error))
         memory = await self._bench.store("memory:")
@@ -241,7 +249,12 @@ class ProgramRecorder:
         """Give the last step what has come since it was read: it lasts until the next begins."""
         if not ((session := self._session) and session.active_tab):
             return
+        last_ended = self._last_ended
         page = await session.read(is_hurried=is_hurried)
+        if any(isinstance(each, HeardAction) for each in self._open.values()) or (
+            isinstance(self._last_ended, HeardAction) and self._last_ended is not last_ended
+        ):
+            return  # The page may already show an action that has not waited.
         if under_way := [
             each for each in self._open.values() if each.response.done() and each is not beginning
         ]:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from webtools_gui.browser.observe.isolated_world import bundle
@@ -22,7 +23,6 @@ from webtools_gui.model.target import Target
 _WORLD = _BINDING = "webtoolsListener"
 _AUTO_ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 _BUTTONS = (Button.LEFT, Button.MIDDLE, Button.RIGHT)
-_EDITING_KEYS = ("Backspace", "Delete", "ArrowLeft", "ArrowRight", "Home", "End", "Process", "Unidentified")
 _HOVER_SECONDS = 0.3
 """A pointer that rests for this long has hovered, and is not on its way."""
 _ECHO_SECONDS = 0.5
@@ -40,7 +40,6 @@ class _Tab:
     """Where the page itself has asked to go."""
     dialog: str = ""
     input_at: float = 0
-    filled: object = None
 
 
 class PageListener:
@@ -82,11 +81,14 @@ class PageListener:
                 ("Page.addScriptToEvaluateOnNewDocument", script),
                 ("Target.setAutoAttach", _AUTO_ATTACH),
             ]
-            if target.get("openerId"):
+            # A pop-up's first address is its opener's choice, and the new-tab page's is the browser's.
+            if target.get("openerId") or target["url"].startswith("chrome:"):
                 self._tabs[session].requested_url = "*"
         commands.append(("Runtime.runIfWaitingForDebugger", {}))
         await asyncio.gather(*(self._client.send(*each, session) for each in commands))
-        if (tab := self._tabs.get(session)) and tab.unreported_url:
+        if (tab := self._tabs.get(session)) and target["url"].startswith("chrome:"):
+            tab.requested_url = ""
+        if tab and tab.unreported_url:
             await asyncio.sleep(1)  # Its client may yet turn out to be tapped.
             self._report_first_address(tab)
 
@@ -143,66 +145,45 @@ class PageListener:
             tab.input_at = time.monotonic()
 
     def _translate(self, tab: _Tab, message: Json) -> None:
+        report = partial(self._report, tab, page=message.get("page"))
         kind, modifiers = message["type"], tuple(map(Modifier, message.get("modifiers", ())))
         target = Target.model_validate(message["target"]) if "target" in message else None
-        if kind in ("mousemove", "mousedown", "mouseup"):
-            place = Place(target=target, offset=message["offset"] if message["needs_point"] else None)
+        on = {"target": target, "element_index": message.get("index")}
+        if kind in ("mousemove", "mousedown"):
             if time.monotonic() - tab.input_at > _HOVER_SECONDS:
                 self._find_reporter(acts=False).note(events.PageUsed(tab.id))
-            if kind == "mouseup":
-                self._report(tab, events.MouseUp)
-            else:
-                self._report(tab, events.MouseMove, place=place)
+            report(events.MouseMove, place=Place(offset=message["offset"], **on))
             if kind == "mousedown" and message["button"] < len(_BUTTONS):
                 button = _BUTTONS[message["button"]]
-                self._report(
-                    tab, events.MouseDown, button=button, clicks=message["clicks"], modifiers=modifiers
-                )
+                report(events.MouseDown, button=button, clicks=message["clicks"], modifiers=modifiers)
+        elif kind == "mouseup":
+            report(events.MouseUp)
         elif kind == "click":
-            self._report(
-                tab, events.Command, operation=BrowserOperation(type=OperationType.CLICK, target=target)
-            )
+            report(events.Command, operation=BrowserOperation(type=OperationType.CLICK, **on))
         elif kind == "wheel":
             x, y = message["point"]
-            wheel = BrowserOperation(type=OperationType.WHEEL, delta=message["delta"], x=x, y=y)
-            self._report(tab, events.Command, operation=wheel)
-        elif kind == "keyup":
-            self._report(tab, events.KeyUp, key=message["key"])
-        elif kind == "keydown":
-            self._press(tab, message["key"], modifiers, is_in_field=message["is_in_field"])
-        elif target:
-            self._fill(tab, target, message)
-
-    def _press(self, tab: _Tab, key: str, modifiers: tuple[Modifier, ...], *, is_in_field: bool) -> None:
-        """What a key does to a field's text is reported as that field's value."""
-        is_chord = bool(set(modifiers) - {Modifier.SHIFT})
-        if key in list(Modifier) or (
-            is_in_field and (key in _EDITING_KEYS or (len(key) == 1 and (not is_chord or key in "avxz")))
-        ):
-            return
-        if len(key) == 1 and not is_chord:
-            self._report(tab, events.Text, text=key)
-        else:
-            self._report(tab, events.KeyDown, key=key, modifiers=modifiers)
-
-    def _fill(self, tab: _Tab, target: Target, field: Json) -> None:
-        held = target.locators, field["value"]
-        is_repeated = held == tab.filled and field["type"] == "change"  # A choice sends `input` and `change`.
-        tab.filled = held
-        if is_repeated:
-            return
-        if field["kind"] == "text":
-            self._report(
-                tab, events.FieldValue, field=target, value=field["value"], is_secret=field["is_secret"]
+            report(
+                events.Command,
+                operation=BrowserOperation(type=OperationType.WHEEL, delta=message["delta"], x=x, y=y),
             )
-            return
-        choice = {"values": field["values"]} if field["values"] is not None else {"value": field["value"]}
-        operation = (
-            BrowserOperation(type=OperationType.SELECT, target=target, **choice)
-            if field["kind"] == "select"
-            else unrepeatable(f"It chose files whose folder the page does not know: {field['value']}")
-        )
-        self._report(tab, events.Command, operation=operation)
+        elif kind == "keyup":
+            report(events.KeyUp, key=message["key"])
+        elif kind == "keydown" and len(message["key"]) == 1 and not set(modifiers) - {Modifier.SHIFT}:
+            report(events.Text, text=message["key"])
+        elif kind == "keydown":
+            report(events.KeyDown, key=message["key"], modifiers=modifiers)
+        elif message["kind"] == "text":
+            report(
+                events.FieldValue, field=Place(**on), value=message["value"], is_secret=message["is_secret"]
+            )
+        elif message["kind"] == "select":
+            choice = (
+                {"value": message["value"]} if message["values"] is None else {"values": message["values"]}
+            )
+            report(events.Command, operation=BrowserOperation(type=OperationType.SELECT, **on, **choice))
+        else:
+            said = f"It chose files whose folder the page does not know: {message['value']}"
+            report(events.Command, operation=unrepeatable(said))
 
     def _report_first_address(self, tab: _Tab) -> None:
         if url := tab.unreported_url:
@@ -211,10 +192,10 @@ class PageListener:
                 tab, events.Command, operation=BrowserOperation(type=OperationType.NAVIGATE, value=url)
             )
 
-    def _report(self, tab: _Tab, kind: type[events.Input], **fields: Any) -> None:
+    def _report(self, tab: _Tab, kind: type[events.Input], page: Json | None = None, **fields: Any) -> None:
         self._report_first_address(tab)
         name, now = (self, next(self._ids)), time.monotonic()
-        target = ActionTarget(browser=self._watch_url, tab_id=tab.id, is_heard_in_page=True)
+        target = ActionTarget(browser=self._watch_url, tab_id=tab.id, is_heard_in_page=True, page=page)
         reporter = self._find_reporter()
         reporter.note(
             kind(
