@@ -12,7 +12,7 @@ const { onLoad } = require('./modules.cjs');
 const GETS_A_BROWSER = ['launch', 'launchPersistentContext', 'connectOverCDP'];
 const OWNERS = ['Frame', 'Page', 'ElementHandle', 'Dialog', 'BrowserContext', 'Browser', 'APIRequestContext'];
 const MAKES_A_CONTEXT = ['newContext', 'newContextForReuse', 'launchPersistentContext'];
-const SETTINGS = ['baseURL', 'viewport', 'isMobile', 'hasTouch', 'deviceScaleFactor', 'userAgent', 'locale', 'timezoneId', 'colorScheme', 'geolocation', 'offline'];
+const SETTINGS = ['baseURL', 'viewport', 'isMobile', 'hasTouch', 'deviceScaleFactor', 'userAgent', 'locale', 'timezoneId', 'colorScheme', 'geolocation', 'offline', 'extraHTTPHeaders'];
 const UNSENT = ['buffer', 'arg', 'cookies', 'postData', 'jsonData', 'formData', 'multipartData', 'html', 'content'];
 const FIRST_OWN_ID = 2_000_000_000;
 
@@ -87,7 +87,8 @@ class Tap {
   fromClient(message, bytes) {
     const { guid, method, params } = message;
     const context = this.#above(guid, ({ type }) => type === 'BrowserContext');
-    if (context) noteGiven((context.given ??= { headers: [], logins: [] }), method, params);
+    if (context && params?.httpCredentials) context.logins = [params.httpCredentials].flat();
+    if (context && method === 'setExtraHTTPHeaders') this.#objects.get(guid).headers = params.headers;
     message = this.#withCaller(message, context);
     if (GETS_A_BROWSER.includes(method)) {
       this.#launches = this.#launches.then(() => this.#launch(message));
@@ -132,13 +133,13 @@ class Tap {
     this.toClient(reply);
   }
 
-  #noteContext({ method, params, caller, isApart }, reply) {
+  #noteContext({ params, caller, isApart }, reply) {
     const context = this.#objects.get(reply.result?.context?.guid);
     if (!context) return;
     const options = { viewport: params.noDefaultViewport ? null : { width: 1280, height: 720 } };
     for (const name of SETTINGS) if (params[name] !== undefined) options[name] = params[name];
     options.storageState = Boolean(params.storageState?.cookies?.length || params.storageState?.origins?.length);
-    Object.assign(context, { options, isApart, given: noteGiven({ headers: [], logins: [] }, method, params) });
+    Object.assign(context, { options, isApart, headers: params.extraHTTPHeaders, logins: [params.httpCredentials ?? []].flat() });
     if (caller) tell({ opened: { context: context.guid, caller } });
   }
 
@@ -173,12 +174,13 @@ class Tap {
     const { type } = this.#objects.get(guid) ?? {};
     const isClosing = method === 'close' && !page;
     return {
-      id, type, method, params, caller,
+      id, type, method, caller,
+      // A page's headers add to its context's.
+      params: method === 'setExtraHTTPHeaders' ? { headers: [context, page].flatMap((each) => each?.headers ?? []) } : params,
       page: idOf(page),
       context: idOf(context),
       options: context?.options ?? {},
-      headers: (!isClosing && context?.given?.headers.splice(0)) || [],
-      logins: (!isClosing && context?.given?.logins.splice(0)) || [],
+      logins: (!isClosing && context?.logins?.splice(0)) || [],
       location: metadata?.location ?? {},
       browser: this.#above(guid, ({ browser }) => browser)?.browser ?? '',
       tab: page && context ? await (page.tab ??= this.#tabOf(page, context)) : {},
@@ -219,13 +221,6 @@ class Tap {
   #send(message) {
     return new Promise((resolve) => (this.#onReply.set(message.id, resolve), this.toDriver(message)));
   }
-}
-
-/** Adds a call's HTTP credentials and headers to those that go with its context's next action. */
-function noteGiven(given, method, params) {
-  given.headers.push(...((method === 'setExtraHTTPHeaders' ? params.headers : params?.extraHTTPHeaders) ?? []));
-  given.logins.push(...[params?.httpCredentials ?? []].flat());
-  return given;
 }
 
 /** Gives `hear` each message of a stream in which its length, in four bytes, comes before it. */

@@ -372,7 +372,7 @@ async def test_a_programs_own_login_is_masked_and_goes_into_its_export(programs,
         "/staging", lambda r: (200, {}, "In as admin") if "Authorization" in r.headers else refusal
     )
     login = json.dumps({"username": "ines", "password": PASSWORD})
-    headers = json.dumps({"X-Token": "t0k3n-of-the-day", "X-Access-Level": "admin", "Referer": site.url})
+    headers = json.dumps({"X-Token": "t0k3n-of-the-day", "X-Access-Level": "admin"})
     python = f"browser.new_page(http_credentials={login}, extra_http_headers={headers})"
     node = f"""import puppeteer from 'puppeteer-core';
         const browser = await puppeteer.launch({{ executablePath: process.env.BROWSER, args: ['--no-sandbox'] }});
@@ -393,18 +393,21 @@ async def test_a_programs_own_login_is_masked_and_goes_into_its_export(programs,
     assert "In as admin" in stored and not re.search(f"{PASSWORD}|t0k3n", stored)
     script = export(await load_sequence(ended.view.reader, ended.view.run.id), "playwright-python").text
     assert re.search(rf'let_in\(\s*page,\s*"{site.url}",\s*login=f"ines:', script)
-    assert re.findall(r'setting\(\s*"WEBTOOLS_SECRET_HTTP[\d_]+(\w+)', script) == ["X_TOKEN", "PASSWORD"]
-    assert '"x-access-level": "admin"' in script.lower() and "referer" not in script.lower()
+    assert sorted(re.findall(r'setting\(\s*"WEBTOOLS_SECRET_(?:HTTP[\d_]+)?(\w+)', script)) == [
+        "PASSWORD",
+        "X_TOKEN",
+    ]
+    assert "x-access-level: admin" in script.lower()
 
 
-async def test_headers_that_a_program_gives_in_several_calls_are_all_masked(programs, site):
+async def test_headers_are_masked_and_hold_from_their_step(programs, site):
     given = """browser.new_page(extra_http_headers={"X-Api-Key": "k3y-of-the-context"})
     page.set_extra_http_headers({"Cookie": "id=s3ss10n-cookie", "Proxy-Authorization": "Basic k3y-of-proxy"})
     page.set_extra_http_headers({"X-Token": "t0k3n-replaced"})
     page.set_extra_http_headers({"x-token": "t0k3n-of-the-page", "X-Env": "staging"})
     page.goto(os.environ["URL"])
-    page.set_extra_http_headers({"X-Session": "s3ss10n-after-the-last-navigation"})
-    page.click("button")"""
+    page.set_extra_http_headers({"X-Session": "s3ss10n-later", "X-Api-Key": "k3y-of-the-page", "X-Shop": "north"})
+    page.click("a")"""
     source = f"""import os
 from playwright.sync_api import sync_playwright
 with sync_playwright() as playwright:
@@ -412,8 +415,30 @@ with sync_playwright() as playwright:
     page = {given}
     browser.close()
 """
-    ended = await programs.run(programs.python(source), URL=site.page("<button>On staging</button>"))
+    ended = await programs.run(programs.python(source), URL=site.page("<a href=/order>On staging</a>"))
     assert ended.status == 0
     stored = await ended.stored_text()
     assert "On staging" in stored and not re.search("k3y-|t0k3n-|s3ss10n-", stored)
-    assert list(ended.view.run.access.extra_headers[site.url]) == ["X-Api-Key", "x-token", "X-Env"]
+
+    def sent():
+        pages = [each for each in site.requests if each.path in ("/", "/order")]
+        return [
+            {k.lower(): v for k, v in each.headers.items() if k.lower().startswith("x-")} for each in pages
+        ]
+
+    first = {"x-api-key": "k3y-of-the-context", "x-token": "t0k3n-of-the-page", "x-env": "staging"}
+    later = {"x-api-key": "k3y-of-the-page", "x-session": "s3ss10n-later", "x-shop": "north"}
+    script = export(await load_sequence(ended.view.reader, "run1"), "playwright-python").text
+    given = {
+        "X_API_KEY": first["x-api-key"],
+        "X_API_KEY_2": later["x-api-key"],
+        "X_SESSION": later["x-session"],
+    }
+    given |= {"COOKIE": "a=b", "PROXY_AUTHORIZATION": "a", "X_TOKEN": "a", "X_TOKEN_2": first["x-token"]}
+    env = {f"WEBTOOLS_SECRET_{name}": value for name, value in given.items()}
+    running = await asyncio.create_subprocess_exec(
+        *programs.python(script),
+        cwd=programs.folder,
+        env=os.environ | env | {"WEBTOOLS_BROWSER": programs.env["BROWSER"]},
+    )
+    assert (await running.wait(), sent()) == (0, [first, later] * 2)

@@ -216,6 +216,7 @@ def _other_input(file):
         _do("Unrepeatable", Value=UNREPEATABLE),
         _do("Wheel", Target=css("#weeks"), Delta=[500, 0]),
         *(_do("KeyDown", Value="Alt"), _do("Wheel", Delta=[-200, 0]), _do("KeyUp", Value="Alt")),
+        *(_do("SetHeaders", Value="X-Shop: north\nX-Floor: 2"), click("Tell"), _do("SetHeaders")),
         *(_do("Resize", Size=[900, 600]), click("Tell")),
         _do("Expect", Check="Hidden", Target=css("#gone")),
         _do("Expect", Check="Count", Target=css("button"), Value=3),

@@ -21,7 +21,7 @@ class Backlog(Value):
     viewport: tuple[int, int] | None = None
     emulation: Emulation = Emulation()
     access: Access = Access()
-    """The program's own HTTP credentials and headers, spelled out."""
+    """The program's own HTTP credentials, spelled out."""
     secrets: tuple[tuple[str, str], ...] = Field((), repr=False)
     """The name and value of each further secret among them, which no origin has."""
 

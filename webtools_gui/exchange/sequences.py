@@ -27,7 +27,9 @@ from webtools_gui.stores.protocol import RunReader
 
 VERSION = 3
 """The newest that is read. A file is written as the oldest version that can hold it."""
-_TYPES_OF_VERSION_3 = frozenset({"Check", "Uncheck", "Wheel", "KeyDown", "KeyUp", "Resize", "Unrepeatable"})
+_TYPES_OF_VERSION_3 = frozenset(
+    {"Check", "Uncheck", "Wheel", "KeyDown", "KeyUp", "Resize", "SetHeaders", "Unrepeatable"}
+)
 _CHECKS_OF_VERSION_3 = frozenset({Check.HIDDEN, Check.NO_TEXT, Check.TITLE, Check.COUNT})
 _KEYS_OF_VERSION_3 = frozenset({"HoldMs", "Touch", "Positions"})
 _TYPES_OF_VERSION_2 = frozenset({"Drag", "Type", "Forward", "Reload", "NewTab", "CloseTab"})

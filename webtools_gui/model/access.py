@@ -136,6 +136,11 @@ def checked_headers(given: Headers, secrets: dict[str, str]) -> Headers:
     return checked
 
 
+def without_scheme(value: str) -> str:
+    """Return a header's value without a `Bearer` or the like before it."""
+    return str(_SCHEME_OF_TOKEN.findall(value)[0][1])
+
+
 def masked_header(origin: str, name: str, value: str, secrets: dict[str, str]) -> str:
     """The value with a placeholder for what is secret in it. That moves into `secrets`."""
     scheme, token = _SCHEME_OF_TOKEN.findall(value.strip())[0]

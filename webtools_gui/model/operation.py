@@ -1,6 +1,6 @@
 """Operations: what a caller asks the browser to do."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
@@ -44,6 +44,7 @@ class OperationType(LenientEnum):
     KEY_DOWN = "KeyDown"
     KEY_UP = "KeyUp"
     RESIZE = "Resize"
+    SET_HEADERS = "SetHeaders"
     UNREPEATABLE = "Unrepeatable"
 
 
@@ -221,13 +222,21 @@ SPECS: dict[OperationType, Spec] = {
     OperationType.KEY_DOWN: Spec("Hold a key down until its KeyUp", (_VALUE,), value="key"),
     OperationType.KEY_UP: Spec("Release a key that is held", (_VALUE,), value="key"),
     OperationType.RESIZE: Spec("Set the viewport to [width, height] pixels", ("size",), only_looks=True),
+    OperationType.SET_HEADERS: Spec(
+        "Send these headers from now on, in place of the earlier ones",
+        may_take=(_VALUE,),
+        value="a Name: value on each line",
+        only_looks=True,
+    ),
     OperationType.UNREPEATABLE: Spec(
         "What a program did that cannot be repeated", (_VALUE,), value="description", only_looks=True
     ),
 }
 
 OFFERED: dict[OperationType, Spec] = {
-    kind: spec for kind, spec in SPECS.items() if kind is not OperationType.UNREPEATABLE
+    kind: spec
+    for kind, spec in SPECS.items()
+    if kind not in (OperationType.SET_HEADERS, OperationType.UNREPEATABLE)
 }
 """The operations that a person or an agent can ask for."""
 MODEL_SPECS = {
@@ -503,6 +512,18 @@ Placed = BrowserOperation | Place
 """What can name a point too."""
 Holder = Placed | FormField
 """What can name an element, by `element_index` or `target`."""
+
+
+def setting_headers(headers: Iterable[tuple[str, str]]) -> BrowserOperation:
+    """Return the SetHeaders for these names and values. Of two that differ only in case, the later counts."""
+    lines = {name.lower(): f"{name}: {value}" for name, value in headers}
+    return BrowserOperation(type=OperationType.SET_HEADERS, value="\n".join(lines.values()) or None)
+
+
+def headers_in(text: str | None) -> dict[str, str]:
+    """Return the headers that a SetHeaders has in its Value."""
+    pairs = (line.partition(":") for line in (text or "").splitlines() if line.strip())
+    return {name.strip(): value.strip() for name, _, value in pairs}
 
 
 def naming(index: int) -> dict[str, int | None]:

@@ -5,7 +5,18 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
-from webtools_gui.redaction.names import NUMERIC_KINDS, TERMS, Kind, is_ambiguous, kind_of, words_of
+from webtools_gui.model.access import is_setting, without_scheme
+from webtools_gui.model.operation import headers_in
+from webtools_gui.redaction.names import (
+    NUMERIC_KINDS,
+    TERMS,
+    Kind,
+    as_secret_name,
+    is_ambiguous,
+    is_secret_header,
+    kind_of,
+    words_of,
+)
 from webtools_gui.redaction.shapes import (
     is_like_a_password,
     is_plausible,
@@ -112,6 +123,15 @@ def secrets_in_text(text: str, *, is_instruction: bool = False) -> Iterator[Foun
             is_password = kind is Kind.PASSWORD and is_like_a_password(value)
             if is_password or kind in NUMERIC_KINDS or is_random(value):
                 yield kind, value
+
+
+def secrets_in_headers(lines: str | None) -> Iterator[Found]:
+    """Those in the Value of a SetHeaders. A scheme such as `Bearer` is no part of one."""
+    for name, value in headers_in(lines).items():
+        if is_secret_header(name) and value and not is_setting(name, value):
+            yield as_secret_name(name), without_scheme(value)
+        else:
+            yield from shaped_secrets(value)
 
 
 def secrets_in_command(command: Sequence[str]) -> Iterator[Found]:

@@ -14,7 +14,7 @@ from webtools_gui.model.operation import BrowserOperation, Check, Holder, Operat
 from webtools_gui.model.placeholders import SECRET, placeholder, unused_name
 from webtools_gui.model.sequence import Sequence, SequenceStep
 from webtools_gui.redaction.fields import kind_of_target
-from webtools_gui.redaction.finding import Found, secrets_in_address
+from webtools_gui.redaction.finding import Found, secrets_in_address, secrets_in_headers
 from webtools_gui.redaction.masker import Masker
 from webtools_gui.redaction.names import Kind
 from webtools_gui.redaction.shapes import shaped_secrets
@@ -97,6 +97,8 @@ def _secrets_in(sequence: Sequence) -> Iterator[Found]:
             if login and login["password"] and "{{" not in login["password"]:
                 yield Kind.PASSWORD, login["password"]
             yield from secrets_in_address(address)
+        if operation.type is OperationType.SET_HEADERS:
+            yield from (each for each in secrets_in_headers(operation.value) if "{{" not in each[1])
         holders: list[Holder] = list(operation.fields)
         if operation.type in (OperationType.FILL, OperationType.TYPE) or operation.check is Check.VALUE:
             holders.append(operation)

@@ -28,6 +28,7 @@ _LEAVE_NO_TRACE = (
     OperationType.KEY_DOWN,
     OperationType.KEY_UP,
     OperationType.RESIZE,
+    OperationType.SET_HEADERS,
     OperationType.UNREPEATABLE,
 )
 

@@ -15,7 +15,7 @@ from webtools_gui.workbench import Workbench
 
 _LOCATE_TIMEOUT_MS = 1500
 """Most trials lack a step that another needs, and each waits this long for its element."""
-_NEED_NO_PAGE = (OperationType.RESIZE, OperationType.UNREPEATABLE)
+_NEED_NO_PAGE = (OperationType.RESIZE, OperationType.SET_HEADERS, OperationType.UNREPEATABLE)
 _OPENING = (OperationType.NAVIGATE, OperationType.NEW_TAB)
 
 

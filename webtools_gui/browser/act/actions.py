@@ -27,7 +27,7 @@ from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.model.access import bound_secrets
 from webtools_gui.model.errors import FailureKind
-from webtools_gui.model.operation import BrowserOperation, Button, Holder, OperationType
+from webtools_gui.model.operation import BrowserOperation, Button, Holder, OperationType, headers_in
 from webtools_gui.model.placeholders import secret_names
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import DialogPart
@@ -247,6 +247,9 @@ class Execution:
         assert self._operation.size is not None
         width, height = self._operation.size
         await self._tab.page.set_viewport_size({"width": width, "height": height})
+
+    async def set_headers(self) -> None:
+        await self._context.tabs.context.set_extra_http_headers(headers_in(self._value))
 
     async def drag(self) -> None:
         operation = self._operation

@@ -11,6 +11,7 @@ from webtools_gui.model.operation import BrowserOperation, Holder, OperationType
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.target import Fingerprint, Target
 from webtools_gui.redaction.fields import kind_of_target, kind_of_typed, kind_of_unseen
+from webtools_gui.redaction.finding import secrets_in_headers
 from webtools_gui.redaction.names import Kind
 from webtools_gui.redaction.secrets import Secrets
 
@@ -103,6 +104,8 @@ def with_placeholders(
 
     if operation.type in (OperationType.FILL, OperationType.FILL_FORM, OperationType.TYPE):
         operation = operation.amended(masked)
+    elif operation.type is OperationType.SET_HEADERS:
+        secrets.learn(secrets_in_headers(operation.value))
     elif operation.spec.leaves_page and operation.value:
         secrets.learn_address(operation.value)
         operation = operation.model_copy(update={"value": secrets.mask_login(operation.value)})

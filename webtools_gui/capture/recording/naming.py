@@ -32,7 +32,7 @@ async def with_elements(
             return None, None
         index = 1 if part is DialogPart.FIELD else len(page.elements) - (part is DialogPart.ACCEPT)
         return await session.prepare(operation.model_copy(update={"element_index": index})), None
-    if operation.type in (OperationType.EXPECT, OperationType.UNREPEATABLE):
+    if operation.type in (OperationType.EXPECT, OperationType.SET_HEADERS, OperationType.UNREPEATABLE):
         return session.masked(operation), None  # Its node may be a part of a listed element.
     if target.selector:
         node = await session.locate(target)

@@ -1,4 +1,4 @@
-"""The HTTP credentials and headers that a program gives its browser, which an export of its run needs."""
+"""The HTTP credentials that a program gives its browser, which an export of its run needs."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -8,12 +8,9 @@ from pydantic import ValidationError
 from webtools_gui.model.access import (
     Access,
     checked_credentials,
-    checked_headers,
-    is_setting,
-    masked_header,
     origin_of,
 )
-from webtools_gui.redaction.names import as_secret_name, is_secret_header
+from webtools_gui.redaction.names import as_secret_name
 
 _NO_ORIGIN = "https://program"
 """A secret is named after its origin, so one without is called `PROGRAM_PASSWORD`, say."""
@@ -26,7 +23,6 @@ class Logins:
         self.access = Access()
         self._origin: str | None = None
         self._login: str | None = None
-        self._headers: dict[str, str] = {}
         self._secrets: list[tuple[str, str]] = []
 
     def give_login(self, given: Mapping[str, str], *, was_asked: bool = False) -> None:
@@ -37,21 +33,9 @@ class Logins:
             checked_credentials({_NO_ORIGIN: login}, secrets)
         self._secrets += secrets.items()
         if origin := self._origin if was_asked else origin_of(given.get("origin") or ""):
-            self._bind(origin, login, {})
+            self._bind(origin, login)
         else:
             self._login = login
-
-    def give_headers(self, headers: Mapping[str, str]) -> None:
-        """They add to the earlier ones, as a page's do to its context's."""
-        for name, value in headers.items():
-            # Other headers, such as `Referer`, would be masked all over a run.
-            if is_secret_header(name) or is_setting(name, value):
-                secrets: dict[str, str] = {}
-                masked_header(_NO_ORIGIN, name, value, secrets)
-                self._secrets += secrets.items()
-                with suppress(ValueError):  # One that an export cannot send must not cost it the others.
-                    checked_headers({_NO_ORIGIN: {name: value}}, {})
-                    self._headers = _joined(self._headers, {name: value})
 
     def give_secrets(self, named: Iterable[tuple[str, str]]) -> None:
         """Those that the program has declared, as browser-use's `sensitive_data` does."""
@@ -66,18 +50,9 @@ class Logins:
 
     def go_to(self, url: str) -> None:
         if origin := origin_of(url):
-            self._bind(origin, self._login, self._headers)
-            self._origin, self._login, self._headers = origin, None, {}
+            self._bind(origin, self._login)
+            self._origin, self._login = origin, None
 
-    def _bind(self, origin: str, login: str | None, headers: dict[str, str]) -> None:
-        headers = _joined(self.access.extra_headers.get(origin, {}), headers)
+    def _bind(self, origin: str, login: str | None) -> None:
         with suppress(ValidationError):  # The program's own call is the one to fail.
-            self.access |= Access(
-                http_credentials={origin: login} if login else {},
-                extra_headers={origin: headers} if headers else {},
-            )
-
-
-def _joined(earlier: Mapping[str, str], later: Mapping[str, str]) -> dict[str, str]:
-    """A header's name has no case."""
-    return dict({name.lower(): (name, value) for name, value in (*earlier.items(), *later.items())}.values())
+            self.access |= Access(http_credentials={origin: login} if login else {})

@@ -21,7 +21,14 @@ from webtools_gui.exchange.playwright.selectors import target_of
 from webtools_gui.files import resource
 from webtools_gui.model.emulation import Emulation
 from webtools_gui.model.errors import Failure, FailureKind
-from webtools_gui.model.operation import BrowserOperation, Button, Modifier, OperationType, Place
+from webtools_gui.model.operation import (
+    BrowserOperation,
+    Button,
+    Modifier,
+    OperationType,
+    Place,
+    setting_headers,
+)
 from webtools_gui.model.program import ActionTarget, ProgramCall
 from webtools_gui.waiting import first_of
 
@@ -71,6 +78,7 @@ class DevToolsSource:
         self._on_reply: dict[tuple[str | None, int], Callable[[Command], object]] = {}
         self._tabs: dict[str | None, str] = {None: tab}
         """By session."""
+        self._headers: str | None = None
         self._size: tuple[int, int] | None = None
         self._readers: dict[str, Callable[[Command], Awaitable[events.Input | None]]] = {
             "Page.navigate": self._navigate,
@@ -85,6 +93,7 @@ class DevToolsSource:
             "Input.insertText": self._key,
             "DOM.setFileInputFiles": self._upload,
             "Emulation.setDeviceMetricsOverride": self._resize,
+            "Network.setExtraHTTPHeaders": self._set_headers,
             "Browser.close": self._close,
             "Target.disposeBrowserContext": self._close,
             **dict.fromkeys((*_PLAIN, *_UNREPEATABLE), self._plain),
@@ -174,9 +183,7 @@ class DevToolsSource:
             )
 
     def _note_setting(self, method: str, params: dict[str, Any]) -> None:
-        if method == "Network.setExtraHTTPHeaders":
-            self._reporter.logins.give_headers(params.get("headers") or {})
-        elif method == "Fetch.continueWithAuth" and (answer := params.get("authChallengeResponse", {})).get(
+        if method == "Fetch.continueWithAuth" and (answer := params.get("authChallengeResponse", {})).get(
             "password"
         ):
             self._reporter.logins.give_login(answer, was_asked=True)
@@ -222,6 +229,16 @@ class DevToolsSource:
         params = command["params"]
         return events.DialogAnswer(
             accepts=bool(params.get("accept")), text=params.get("promptText"), **self._common(command)
+        )
+
+    async def _set_headers(self, command: Command) -> events.Input | None:
+        """A client repeats them for each tab and frame."""
+        operation, earlier = setting_headers((command["params"].get("headers") or {}).items()), self._headers
+        self._headers = operation.value
+        return (
+            None
+            if operation.value == earlier
+            else events.Command(operation=operation, **self._common(command))
         )
 
     async def _close(self, command: Command) -> None:

@@ -19,6 +19,7 @@ from webtools_gui.exchange.playwright.inputs import ACTING, check_of, emulation_
 from webtools_gui.exchange.playwright.selectors import spell_locator
 from webtools_gui.files import read_source
 from webtools_gui.model.errors import FailureKind
+from webtools_gui.model.operation import setting_headers
 from webtools_gui.model.program import ActionTarget, ProgramCall
 from webtools_gui.model.text import shorten
 from webtools_gui.model.verdict import Judgement, Verdict
@@ -92,8 +93,6 @@ class DriverSource:
             self._used.add(reporter)
             for login in call["logins"]:
                 reporter.logins.give_login(login)
-            for header in call["headers"]:
-                reporter.logins.give_headers({header["name"]: header["value"]})
         return reporter
 
     async def _before(self, call: Call) -> InterceptResponse:
@@ -147,10 +146,13 @@ class DriverSource:
             "It used another context, with another device or region": emulation_of(options)
             != reporter.emulation,
         }
-        for description in (words for words, is_so in unkept.items() if is_so):
+        operations = [unrepeatable(words) for words, is_so in unkept.items() if is_so]
+        if headers := [(each["name"], each["value"]) for each in options.get("extraHTTPHeaders", ())]:
+            operations.append(setting_headers(headers))
+        for operation in operations:
             common = self._common(call, reporter)
-            common["id"] = self, description
-            reporter.note(Command(operation=unrepeatable(description), has_happened=True, **common))
+            common["id"] = self, operation.value
+            reporter.note(Command(operation=operation, has_happened=True, **common))
             reporter.note(Returned(common["id"]))
 
     def _common(self, call: Call, reporter: Reporter) -> dict[str, Any]:

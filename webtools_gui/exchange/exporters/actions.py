@@ -126,6 +126,7 @@ ON_PAGE: dict[OperationType, Callable[[Expression], Call]] = {
     OperationType.BACK: lambda value: helper("go_back", PAGE),
     OperationType.FORWARD: lambda value: helper("go_forward", PAGE),
     OperationType.RELOAD: lambda value: call(PAGE, "reload"),
+    OperationType.SET_HEADERS: lambda lines: helper("set_headers", PAGE, lines or ""),
     OperationType.KEY_DOWN: lambda key: call(_KEYBOARD, "down", _chord(key)),
     OperationType.KEY_UP: lambda key: call(_KEYBOARD, "up", _chord(key)),
 }

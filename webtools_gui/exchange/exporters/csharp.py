@@ -37,6 +37,7 @@ _LACKING = (
     OperationType.KEY_DOWN,
     OperationType.KEY_UP,
     OperationType.RESIZE,
+    OperationType.SET_HEADERS,
 )
 _TYPES = Name("EBrowserOperationType")
 

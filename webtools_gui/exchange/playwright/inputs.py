@@ -13,7 +13,14 @@ from webtools_gui.capture.script_text import unrepeatable
 from webtools_gui.exchange.playwright.selectors import spell_locator, target_of
 from webtools_gui.model.doings import resolve
 from webtools_gui.model.emulation import Emulation
-from webtools_gui.model.operation import BrowserOperation, Button, Check, OperationType, Place
+from webtools_gui.model.operation import (
+    BrowserOperation,
+    Button,
+    Check,
+    OperationType,
+    Place,
+    setting_headers,
+)
 
 Params = dict[str, Any]
 
@@ -60,7 +67,18 @@ _OTHERS = (
     "goto fill press keyboardPress keyboardDown keyboardUp hover mouseMove mouseDown mouseUp mouseWheel "
     "dragAndDrop selectOption setInputFiles dispatchEvent setViewportSize accept dismiss fetch"
 )
-ACTING = frozenset({*_WITH_ELEMENT, *_BARE, *_CLICKS, *_TYPING, *_SCRIPTS, *_UNREPEATABLE, *_OTHERS.split()})
+ACTING = frozenset(
+    {
+        *_WITH_ELEMENT,
+        *_BARE,
+        *_CLICKS,
+        *_TYPING,
+        *_SCRIPTS,
+        *_UNREPEATABLE,
+        *_OTHERS.split(),
+        "setExtraHTTPHeaders",
+    }
+)
 """The methods that may be a step. Of the others, only an assertion and a read that fails are."""
 
 _CHECKS = {
@@ -210,6 +228,8 @@ def _operation_of(method: str, params: Params, selector: str, base_url: str) -> 
         case "setViewportSize":
             size = params["viewportSize"]
             return operation(OperationType.RESIZE, size=(size["width"], size["height"]))
+        case "setExtraHTTPHeaders":
+            return setting_headers((each["name"], each["value"]) for each in params["headers"])
         case "dispatchEvent":
             return unrepeatable(f"It dispatched the event {params.get('type')} to {spell_locator(selector)}")
         case "fetch":

@@ -36,6 +36,7 @@ _OPERATIONS = {
     OperationType.KEY_DOWN: "fold-down",
     OperationType.KEY_UP: "fold-up",
     OperationType.RESIZE: "screen-full",
+    OperationType.SET_HEADERS: "symbol-key",
     OperationType.UNREPEATABLE: "warning",
 }
 STATUS_ICONS = {
