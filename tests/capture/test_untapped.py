@@ -82,7 +82,7 @@ async def test_selenium_for_node(programs, site, browser_path):
     """
     env = {"URL": site.page(FORM + extras, "/more"), "SE_OFFLINE": "true", "SE_AVOID_STATS": "true"}
     process = await programs.start(programs.node(source), "--no-window", stdin=asyncio.subprocess.PIPE, **env)
-    await programs.until_stored(process, "Press Enter")
+    await programs.until_stored(process, 'Press "Enter"')
     ended = await programs.ended(process, given=b"\n")
     assert (await ended.steps())[1:] == [
         "Reload",
@@ -94,9 +94,9 @@ async def test_selenium_for_node(programs, site, browser_path):
         'Click "Inner"',
         'Select "Tree" with "Elm"',
         'Fill "Name" with "Ada"',
-        "Press Tab",
+        'Press "Tab"',
         'Fill "Password" with "{{secret:PASSWORD}}"',
-        "Press Enter",
+        'Press "Enter"',
     ]
     assert PASSWORD not in await ended.stored_text()
     await check_export(programs, site, ended)
