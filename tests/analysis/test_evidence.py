@@ -28,7 +28,10 @@ async def kinds(run):
     return [each.kind for each in await w.diagnose(run.view())]
 
 
-@pytest.mark.parametrize("error", ["No room is left", "Town is required", "Guests must be 18 or over"])
+@pytest.mark.parametrize(
+    "error",
+    ["No room is left", "Town is required", "Guests must be 18 or over", "We can't check your session"],
+)
 async def test_a_refused_form_and_the_claim_that_it_contradicts(error):
     refused, claim = await w.diagnose(sent(error).stop("The room was booked.").view())
     assert refused.message == f'The form was refused after Click "Send": the page said "{error}".'

@@ -4,14 +4,16 @@ import asyncio
 import io
 import json
 import sys
+import textwrap
 from datetime import timedelta
 
 import pytest
 
 import webtools_gui as w
+from tests.capture.test_clients import BROWSER_USE, QUIET, says
 from tests.support.chromium import HEADLESS_SHELL
 from tests.support.model_server import HANG, Failure, ModelServer, stop
-from tests.support.programs import PLAYWRIGHT
+from tests.support.programs import KEY, OTHER_PYTHON, PLAYWRIGHT
 from tests.support.scripted import Scripted, click
 from webtools_gui.batches.printed import was_printed
 from webtools_gui.batches.tasks import Expectation
@@ -20,17 +22,16 @@ from webtools_gui.exchange.importers.common import ImportedRun
 from webtools_gui.model.model_call import ModelCall, Usage
 from webtools_gui.model.program import ProgramCall, bounded_output
 
+ASKING = """<p id=out><script>const ask = () => fetch('/bank').then((r) => r.text()).then((said) => said
+  ? fetch('/shown', { body: out.textContent = said, method: 'POST' })
+  : setTimeout(ask, 200)); ask()</script>"""
 ENDINGS = [("Wait", "Thank you", "passed"), ("Thank you", "Payment declined", "failed")]
 
 
 @pytest.mark.parametrize(("first", "last", "judgement"), ENDINGS)
 async def test_our_agent_is_judged_on_the_page_as_it_left_it(site, cdp_url, first, last, judgement):
     site.route("/bank", lambda request: (200, {}, ""))
-    html = f"""<button onclick="out.textContent = '{first}'">Pay</button><p id=out><script>
-    const ask = () => fetch('/bank').then((r) => r.text()).then((said) =>
-      said
-      ? fetch('/shown', {{ body: out.textContent = said, method: 'POST' }})
-      : setTimeout(ask, 200)); ask()</script>"""
+    html = f"""<button onclick="out.textContent = '{first}'">Pay</button>{ASKING}"""
 
     async def think_while_the_bank_answers(state):
         site.route("/bank", lambda request: (200, {}, last))
@@ -54,6 +55,25 @@ async def test_a_program_is_judged_on_the_page_as_it_left_it(site, tmp_path, mon
     monkeypatch.setenv("BROWSER", HEADLESS_SHELL or "chromium")
     task = w.Task(name="a", command=[sys.executable, "-c", source], expect={"text": "declined"})
     report = await w.run_batch(w.Tasks(task=[task], times=1))
+    assert report.tasks[0].attempts[0].verdict.reason == ""
+
+
+async def test_browser_use_is_judged_on_the_page_that_it_kills(site, tmp_path, monkeypatch):
+    site.route("/bank", lambda request: (200, {}, ""))
+    url = site.page(f"<button id=send onclick=\"out.textContent = 'Thank you'\">Pay</button>{ASKING}")
+
+    def done_once_the_bank_has_declined(prompt):
+        site.route("/bank", lambda request: (200, {}, "Payment declined"))
+        site.wait_for("/shown")
+        return says(("done", {"text": "Paid", "success": True}))(prompt)
+
+    with ModelServer(says(("click", {"index": "send"})), done_once_the_bank_has_declined) as model:
+        given = {"URL": url, "BROWSER": HEADLESS_SHELL or "chromium", "OPENAI_BASE_URL": model.model_url}
+        for name, value in (QUIET | given | {"OPENAI_API_KEY": KEY}).items():
+            monkeypatch.setenv(name, value)
+        command = [OTHER_PYTHON, "-c", textwrap.dedent(BROWSER_USE)]
+        task = w.Task(name="a", command=command, folder=tmp_path, expect={"text": "declined"})
+        report = await w.run_batch(w.Tasks(task=[task], times=1))
     assert report.tasks[0].attempts[0].verdict.reason == ""
 
 

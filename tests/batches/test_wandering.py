@@ -8,6 +8,7 @@ import pytest
 import webtools_gui as w
 from tests.support.made_up_runs import MadeUpRun, page
 from webtools_gui.batches.failures.explaining import explain, main_difference
+from webtools_gui.model.model_call import ModelCall, Prompt, PromptPart
 
 FIELDS = ("Name", "Town", "Nights")
 MENU = ("a:Help", "a:Book")
@@ -95,6 +96,20 @@ async def test_a_box_too_many_and_a_wizard_that_is_left_early_are_the_agents():
         (2, "decision", 'It chose Check "Gift"'),
         (2, "decision", "It never sent POST /how from /how"),
     ]
+
+
+async def test_an_id_in_the_prompt_is_no_cause_and_a_missing_button_is_the_pages():
+    def run_of(number, tab, *controls):
+        call = ModelCall(prompt=Prompt(parts=[PromptPart(name="user", text=f"Book\nTab {tab}", tokens=1)]))
+        run = MadeUpRun(str(number), page("/book?list", "Rooms"), failed=len(controls) < 2)
+        run.add(w.Follow(url="/book?new"), page("/book?new", "Rooms", controls=controls), calls=[call])
+        if len(controls) == 2:
+            run.act("Fill", "Name", "Ada").act("Click", "Send", to=page("/done", "Bye"), posts="/book")
+        return run.stop().view()
+
+    passed = [run_of(at, tab, "input:Name", "button:Send") for at, tab in enumerate("ABCDEF")]
+    (group,), _ = await explain(passed, [run_of(at, tab, "input:Name") for at, tab in enumerate("XXY", 6)])
+    assert (group.count, group.title) == (3, 'The page lacked "Send"')
 
 
 async def test_too_few_runs_and_no_difference_are_said():

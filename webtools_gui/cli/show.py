@@ -44,7 +44,8 @@ async def _show(name: str, store: str | None) -> None:
     nothing = "cannot tell, as the record is incomplete" if view.run.warnings else "finds nothing wrong"
     print_result("\nDiagnosis" if findings else f"\nDiagnosis {nothing}.")
     for finding in findings:
-        print_result(f"  Step {finding.steps[0]}: {shorten(finding.message, 2 * _LONGEST)}")
+        where = f"Step {finding.steps[0]}: " if finding.steps[0] else ""
+        print_result(f"  {where}{shorten(finding.message, 2 * _LONGEST)}")
 
 
 def _line_of(step: "Step") -> str:

@@ -13,6 +13,7 @@ _ERROR = re.compile(
     r"|\balready (exists|taken|in use|registered|booked)|\b(do|does|did) ?(not|n['’]t) match"
     r"|\b(went wrong|errors? occurred|was an? (error|problem)|due to errors|has expired|unavailable)\b"
     r"|\bdo not have permission|\bno \w+ (is |are )?(left|available)\b"
+    r"|\bwe (could|can) ?(not|n?['’]t)\b|\btry again\b"
     r"|\b(sold out|out of stock|fully booked)\b",
     re.IGNORECASE,
 )
@@ -28,7 +29,9 @@ _GOOD_NEWS = re.compile(
 
 
 def reads_as_error(line: str) -> bool:
-    return len(line) <= _LONGEST and bool(_ERROR.search(line)) and not _ADVICE.search(line)
+    """A long line counts only by its first sentence."""
+    words = line if len(line) <= _LONGEST else line[: _LONGEST + 1].partition(". ")[0]
+    return len(words) <= _LONGEST and bool(_ERROR.search(words)) and not _ADVICE.search(words)
 
 
 def may_be_refusal(line: str) -> bool:

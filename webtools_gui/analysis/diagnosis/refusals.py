@@ -18,6 +18,7 @@ from webtools_gui.runs.view import RunView
 
 _PRESSES = (OperationType.CLICK, OperationType.PRESS, OperationType.SUBMIT, OperationType.TYPE)
 _MARKUP = re.compile(r"\]\([^()\s]*\)|[\[\]*`\\]|^[#>|\- ]+")
+_SEARCH = re.compile(r"\b(search|filter|find)\b", re.IGNORECASE)
 _NAMED = 3
 
 
@@ -91,7 +92,11 @@ async def _answer_to(view: RunView, step: Step, found: PageRef, left: PageRef) -
     is_same_page = urlsplit(found.url).path == urlsplit(left.url).path
     has_left = Effect.NAVIGATED in step.outcome.effects or not is_same_page
     # A page that a link or a search opens may well be about errors.
-    is_answer = (has_sent and (is_back or _is_brief(lines, old))) or (not has_left and _is_brief(lines, old))
+    is_search = bool(_SEARCH.search(step.decision.describe()))
+    if has_sent and not is_search:
+        is_answer = is_back or is_same_page or _is_brief(lines, old)
+    else:
+        is_answer = not (has_left or is_search) and _is_brief(lines, old)
     if not is_answer or (after.status_code or 0) >= 500:
         return _Answer(is_form, frozenset(), (), ())
     typed = [each.value for each in before.elements if each.value and len(each.value) > 3]

@@ -62,6 +62,8 @@ class NeededAction(NamedTuple):
     place: str
     leads_to: str | None
     """The address that it opens, if that is all that it does."""
+    offered_at: str | None
+    """The address of its page, if its element was there from the first."""
 
 
 class PassingRuns:
@@ -70,8 +72,8 @@ class PassingRuns:
         self.having: Counter[Key] = Counter()
         self.pages: defaultdict[str, Baseline] = defaultdict(Baseline)
         """By their place."""
-        self.prompt: Facts | None = None
-        """The lines of every first prompt."""
+        self.prompts = Baseline()
+        """The first of each run."""
         self.needed: dict[str, NeededAction] = {}
         """By their exact and their loose keys."""
         self.position: Counter[str] = Counter()
@@ -84,10 +86,16 @@ class PassingRuns:
         done: dict[str, NeededAction] = {}
         positions: dict[str, int] = {}
         sends: dict[str, str] = {}
+        arrivals = {each.page.address: each.page.labels for each in reversed(summaries)}
         for at, action in effective_actions(summaries):
             step, following = summaries[at], summaries[at + 1]
             only_opens = not step.sent and following.page.address != step.page.address
-            needed = NeededAction(action, step.page.place, following.page.address if only_opens else None)
+            needed = NeededAction(
+                action,
+                step.page.place,
+                following.page.address if only_opens else None,
+                step.page.address if action.label and action.label in arrivals[step.page.address] else None,
+            )
             done |= dict.fromkeys((action.exact, action.loose), needed)
             positions |= dict.fromkeys((action.exact, action.loose), at)
             sends |= dict.fromkeys(step.sent, step.page.place)
@@ -97,7 +105,7 @@ class PassingRuns:
         for each in summaries:
             self.pages[each.page.place].add(each.page.facts)
         if first := next((each.prompt for each in summaries if each.prompt), None):
-            self.prompt = {key: text for key, text in (self.prompt or first).items() if key in first}
+            self.prompts.add(first)
         self.having.update(set(_keys_of(summaries)))
         self.count += 1
         if len(self._peers) < _MOST_PEERS:

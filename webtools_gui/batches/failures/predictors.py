@@ -140,7 +140,7 @@ class _FailedRun:
     def omissions(self) -> Iterator[Predictor]:
         needed = self._passing.needed
         done = {key for _, action in self._done for key in (action.exact, action.loose)}
-        addresses = {each.page.address for each in self._steps}
+        addresses = {each.page.address: at for at, each in reversed([*enumerate(self._steps)])}
         missing = [
             (key, each)
             for key, each in needed.items()
@@ -152,6 +152,9 @@ class _FailedRun:
         for number, (key, each) in enumerate(missing[:_MOST_LINES]):
             if found := self._omission(key, each):
                 yield found
+            elif (at := addresses.get(each.offered_at or "")) is not None:
+                found = self._on_page(at, ("not offered", key), f"The page lacked {quote(each.action.label)}")
+                yield replace(found, time=(at, Phase.ABSENT))
             elif number == 0:
                 yield self._out_of_reach(each)
         sent = {request for at, _ in self._done for request in self._steps[at].sent}
@@ -187,22 +190,23 @@ class _FailedRun:
             yield replace(found, title=title, passed=self._having[key], is_weak=True)
 
     def prompts(self, until: int) -> Iterator[Predictor]:
-        is_first = True
+        usual, is_first = self._passing.prompts, True
+        # A framework puts things of its own in a prompt, such as a tab's id, which runs share by chance.
+        varies = any(self._having["prompt", line] == 1 for line in usual.lines) and self._passing.count > 1
         for at, step in enumerate(self._steps[: until + 1]):
-            if not step.prompt or self._passing.prompt is None:
+            if not step.prompt or usual.always is None:
                 continue
-            usual = self._passing.prompt.items() if is_first else ()
-            for verb, lines in (
-                ("had", [each for each in step.prompt.items() if ("prompt", each[0]) not in self._having]),
-                ("lacked", [each for each in usual if each[0] not in step.prompt]),
-            ):
+            in_slots = usual.in_slots(step.prompt)
+            had = [each for each in step.prompt.items() if ("prompt", each[0]) not in self._having]
+            lacked = [each for each in usual.always.items() if is_first and each[0] not in step.prompt]
+            for rank, (verb, lines) in enumerate((("had", had), ("lacked", lacked))):
                 for line, text in lines:
+                    if line in step.page.facts or ("line", line) in self._having:
+                        continue
                     title = f"The prompt {verb} {quote(text)}"
                     found = self._at_step(at, Phase.PROMPT, ("prompt", verb, line), title, Cause.PROMPT)
-                    is_page = line in step.page.facts or ("line", line) in self._having
-                    yield from (
-                        [] if is_page else [replace(found, is_weak=not is_first, rank=verb == "lacked")]
-                    )
+                    is_weak = not is_first or line in in_slots or (varies and verb == "had")
+                    yield replace(found, is_weak=is_weak, is_plain=True, rank=rank)
             is_first = False
 
     def alone(self, reason: str) -> Iterator[Predictor]:

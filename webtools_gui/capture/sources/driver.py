@@ -60,6 +60,8 @@ class DriverSource:
         call, response = message.get("call"), InterceptResponse()
         if "secrets" in message:  # From webtools_hooks/browser_use.py.
             self._runs.give_secrets((name, value) for name, value in message["secrets"])
+        elif "killing" in message:
+            await self._runs.finish()
         elif "test" in message:
             await self._note_test(message["test"], tuple(message["caller"]))
         elif "opened" in message:

@@ -24,6 +24,7 @@ _PATCHES = {
     "http.client": "http_client_calls:patch_http_client",
     "urllib3.connectionpool": "http_client_calls:patch_urllib3",
     "browser_use.agent.service": "browser_use:patch_agent",
+    "browser_use.browser.session": "browser_use:patch_session",
     "cdp_use.client": "sockets:patch_cdp_use",
     "websockets.client": "sockets:patch_protocol",
     "websockets.asyncio.client": "sockets:patch_asyncio_client",

@@ -1,7 +1,8 @@
-"""Tells `webtools debug` of the `sensitive_data` that a program gives browser-use."""
+"""Tells `webtools debug` of browser-use's `sensitive_data`, and that its browser is about to end."""
 
 from __future__ import annotations
 
+import asyncio
 import functools
 from types import ModuleType
 from typing import Any
@@ -19,6 +20,18 @@ def patch_agent(module: ModuleType) -> None:
             tell(secrets=secrets)
 
     module.Agent.__init__ = init
+
+
+def patch_session(module: ModuleType) -> None:
+    """browser-use ends its browser by a signal, so no DevTools command says that its page is about to go."""
+    original = module.BrowserSession.kill
+
+    @functools.wraps(original)
+    async def kill(session: Any, *arguments: Any, **options: Any) -> Any:
+        await asyncio.to_thread(tell, killing=True)
+        return await original(session, *arguments, **options)
+
+    module.BrowserSession.kill = kill
 
 
 def _pairs(given: Any) -> list[tuple[str, str]]:
