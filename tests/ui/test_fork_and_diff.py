@@ -120,7 +120,8 @@ async def test_runs_that_part_after_a_step_open_on_the_pages_after_it(window, si
         person.pick("Debug", "Compare Runs")
         await person.settle()
         screen = person.context.part(DiffScreen)
-        assert screen.verdict.text == "First difference at step 1: the page differed."
+        assert screen.verdict.text.startswith('What matters, at step 1 of B: The page showed "Closed"')
+        assert screen.verdict.text.endswith("First difference at step 1: the page differed.")
         assert screen.after.isChecked() and all(side.canvas.has_picture for side in screen.sides)
 
 

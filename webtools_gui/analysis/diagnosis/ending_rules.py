@@ -114,7 +114,12 @@ async def claims(view: RunView, steps: Sequence[Step], found: Sequence[Finding])
 
 async def incomplete_runs(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
     run, at = view.run, (len(steps),)
-    if run.command and run.exit_status == 0 and not run.members and all(_shows_no_page(step) for step in steps):
+    if (
+        run.command
+        and run.exit_status == 0
+        and not run.members
+        and all(_shows_no_page(step) for step in steps)
+    ):
         yield Finding(
             FindingKind.NO_BROWSER, "No action in a browser was seen, so there is nothing to judge.", at
         )

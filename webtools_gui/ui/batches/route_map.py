@@ -42,6 +42,8 @@ class RouteMap(QGraphicsView):
             self.chosen.emit(edge.run_id, edge.step)
 
     def _draw(self) -> None:
+        bars = self.horizontalScrollBar(), self.verticalScrollBar()
+        scrolled = [bar.value() - bar.minimum() for bar in bars]
         self.edges = {}
         self.scene().clear()
         self.setBackgroundBrush(theme.colour("surface"))
@@ -62,6 +64,8 @@ class RouteMap(QGraphicsView):
         self.setSceneRect(
             self.scene().itemsBoundingRect().adjusted(*(side * theme.WIDE for side in (-1, -1, 1, 1)))
         )
+        for bar, distance in zip(bars, scrolled, strict=True):  # The drawing begins above and left of zero.
+            bar.setValue(bar.minimum() + distance)
 
     def _draw_page(self, key: tuple[int, str], at: QPointF) -> None:
         node, outline = self._routes.nodes[key], QPainterPath()

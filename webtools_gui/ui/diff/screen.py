@@ -10,6 +10,7 @@ from webtools_gui.agent.breakpoints import subject_of
 from webtools_gui.analysis.diff import Cause, DiffRow, diff_runs
 from webtools_gui.analysis.diff_lines import differing_lines, parts_after_the_step
 from webtools_gui.analysis.outcomes import compare_outcomes
+from webtools_gui.batches.failures.explaining import main_difference
 from webtools_gui.matching.actions import action_of_step
 from webtools_gui.model.batch import BatchHeader
 from webtools_gui.model.decision import describe_with_values
@@ -55,7 +56,7 @@ async def show_diff(
 
     By default the shown run is B, and A is its parent, the latest run of its task, or the latest.
 
-    It opens at that `step` of B, or else at the first difference.
+    It opens at that `step` of B, or else at the difference that matters.
     """
     screen = context.shell.findChild(DiffScreen) or DiffScreen(context)
     if context.shell.front_screen is not screen:
@@ -98,7 +99,7 @@ class _Rows(RowsModel[DiffRow]):
 
 
 class DiffScreen(QFrame):
-    """Stands in place of the docks, with the outcomes above and the first difference below."""
+    """Stands in place of the docks, with the outcomes above and the difference that matters below."""
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__()
@@ -180,20 +181,22 @@ class DiffScreen(QFrame):
     async def _fill(self, a: RunView, b: RunView, step: int = 0, place: int = -1) -> None:
         self._compared = _progress_of((a, b))
         found = await diff_runs(a, b)
+        main = await main_difference(a, b) if found.cause else None
         self.outcomes.show_rows(await compare_outcomes(a, b), a.run, b.run)
         self._views = a, b
         self._rows.set_rows(found.rows)
         self.body.show_hint(None if found.rows else "Neither run has a step.")
         if found.cause:
-            self.verdict.show_message(
-                f"First difference at step {found.first_difference}: {found.cause.describe()}.", "warning"
-            )
+            first = f"First difference at step {found.first_difference}: {found.cause.describe()}."
+            self.verdict.show_message(f"{main.describe()} {first}" if main else first, "warning")
         else:
             self.verdict.show_message(
                 "No difference. Durations, ids, times and a local server's port do not count.", "info"
             )
         if not 0 <= place < len(found.rows):
-            wanted = (at for at, each in enumerate(found.rows) if each.b and each.b.number == step)
+            side = [each.a if main and main.side == "A" and not step else each.b for each in found.rows]
+            step = step or (main.step if main else 0)
+            wanted = (at for at, each in enumerate(side) if each and each.number == step)
             place = next(wanted, (found.first_difference or 1) - 1)
             self.after.setChecked(bool(found.rows) and await parts_after_the_step(a, b, found.rows[place]))
         self.table.selectRow(place)
