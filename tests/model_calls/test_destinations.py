@@ -12,7 +12,8 @@ from tests.support.programs import KEY, PLAYWRIGHT, SDKS, SDKS_PYTHON
 from tests.support.provider import Provider
 from webtools_gui.capture.program.environment import with_dotenv
 from webtools_gui.cli.common import opened_run
-from webtools_gui.model_calls.replaying import Replayer
+from webtools_gui.model.replay import ReplayPlan
+from webtools_gui.model_calls.recorded_run import load_calls
 
 PYTHON = """\
     import json, os, sys, httpx, openai
@@ -155,5 +156,5 @@ async def test_a_replay_loads_each_piece_of_a_history_once(programs, provider, m
     """
     view = (await programs.run(programs.python(source), PROVIDER=provider.url)).view
     monkeypatch.setattr(view.reader, "load_blob", load := AsyncMock(wraps=view.reader.load_blob))
-    assert (await Replayer.of(view, None, print)).left == 3
+    assert len(await load_calls(view, ReplayPlan())) == 3
     assert len({each.args for each in load.call_args_list}) == load.call_count > 3

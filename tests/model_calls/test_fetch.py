@@ -64,4 +64,4 @@ async def test_a_redirected_call_is_replayed(programs):
         site = f"http://127.0.0.1:{running.port}"
         await programs.run(command, SITE=site)
     replayed = await programs.run(command, "--replay", "run1", SITE=site)
-    assert (replayed.stdout, "unused" in replayed.stderr) == ("{'choices': []}\n", False)
+    assert (replayed.stdout, "diverged" in replayed.stderr) == ("{'choices': []}\n", False)

@@ -9,10 +9,12 @@ from datetime import timedelta
 import pytest
 from yarl import URL
 
+from webtools_gui.model.replay import ReplayPlan
 from webtools_gui.model.run import now
 from webtools_gui.model_calls.exchanges import Exchange
 from webtools_gui.model_calls.matching import Fingerprinter
-from webtools_gui.model_calls.replaying import Replayer, recorded_call
+from webtools_gui.model_calls.recorded_run import recorded_call
+from webtools_gui.model_calls.replaying import Replayer
 from webtools_gui.model_calls.replies import Reply
 
 REFUSED = 400
@@ -37,7 +39,9 @@ async def replay(recorded, live, *, at_once=False, until=False, **how):
         exchange = asking(content, began := LAST_WEEK.timestamp() + (0 if at_once else 2 * number), **how)
         exchange.end(Reply(200, body=json.dumps({"number": number}).encode()), began + 1)
         calls.append(recorded_call(1, exchange.as_call(), Fingerprinter(LAST_WEEK, LAST_WEEK)))
-    replayer = Replayer(calls, until, warnings.append)
+    replayer = Replayer(
+        calls, ReplayPlan(until=9 if until else None, keep_going=True), warnings.append, print
+    )
     for content in live:
         is_live = await replayer.answer(exchange := asking(content, **how)) is None
         got.append(
@@ -143,7 +147,7 @@ async def test_a_reply_names_its_elements_by_their_current_numbers(listed, key, 
 
     (recorded := page(earlier)).end(Reply(200, body=json.dumps(reply(earlier)).encode()))
     calls, warnings = [recorded_call(1, recorded.as_call(), Fingerprinter(now(), now()))], []
-    await Replayer(calls, False, warnings.append).answer(live := page(current))
+    await Replayer(calls, ReplayPlan(), warnings.append, warnings.append).answer(live := page(current))
     assert (json.loads(live.reply.body), warnings) == (reply(current), [])
 
 

@@ -45,9 +45,11 @@ async def test_the_demo_is_held_at_its_mistake_fixed_and_forked(window):
         await person.settle()
         context.actions["again.fork"].trigger()
         question = await person.dialog(QMessageBox)
-        assert sys.executable in question.text() and "Before step 3" in question.text()
+        assert sys.executable in question.text() and "held at turn" in question.text()
         person.press("Run it", question)
-        await until(lambda: context.workbench.held_reply)  # Its model is asked, and errs again.
+        await until(lambda: context.workbench.held_reply)
+        assert person.find("Ask the model").isEnabled()
+        context.own_workbench.breakpoints.remove(w.Breakpoint(on="reply", value="basket"))
         context.actions["agent.run"].trigger()
         await until(
             lambda: context.view is not first and context.view and context.view.run.exit_status is not None

@@ -40,6 +40,13 @@ async def compare_outcomes(a: RunView, b: RunView) -> list[OutcomeRow]:
     ]
 
 
+def ending_of(run: Run) -> str:
+    """Return how a run has ended, or an empty text if it has not."""
+    if run.failed_step:
+        return f"Ended on failed step {run.failed_step}"
+    return ENDINGS[run.stop_reason] if run.stop_reason else ""
+
+
 def verdict_in_words(run: Run) -> str:
     if verdict := run.standing_verdict:
         whose = "by your word" if run.review else "by its test" if verdict.is_tests else "by its batch"
@@ -48,7 +55,7 @@ def verdict_in_words(run: Run) -> str:
         )
     if run.error:
         return f"Failed: {run.error}"
-    return f"{ENDINGS[run.stop_reason]}, not judged" if run.stop_reason else "Not judged"
+    return f"{ending_of(run)}, not judged" if run.stop_reason else "Not judged"
 
 
 def _records(own: Sequence[Record], other: Sequence[Record]) -> str:

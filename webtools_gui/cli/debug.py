@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from webtools_gui.cli.common import (
+    FAILED,
     WRONG_CALL,
     CdpOption,
     StoreOption,
@@ -67,6 +68,17 @@ def debug(
     until: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="With --replay, ask the real model from step N on.")
     ] = None,
+    fork: Annotated[
+        int | None,
+        typer.Option(
+            metavar="TURN",
+            min=1,
+            help="With --replay, hold at this turn's reply in the window, and ask the real model after it.",
+        ),
+    ] = None,
+    keep_going: Annotated[
+        bool, typer.Option("--keep-going", help="With --replay, let a program that has diverged run on.")
+    ] = False,
     time_limit: Annotated[
         float | None, typer.Option(metavar="SECONDS", min=0.1, help="End the program after this long.")
     ] = None,
@@ -98,8 +110,11 @@ def debug(
             "Give a command, as in `webtools debug -- python agent.py`, or else --listen or --demo",
             WRONG_CALL,
         )
-    if until and not replay:
-        fail("--until goes with --replay", WRONG_CALL)
+    for flag, is_given in (("--until", until), ("--fork", fork), ("--keep-going", keep_going)):
+        if is_given and not replay:
+            fail(f"{flag} goes with --replay", WRONG_CALL)
+    if until and fork:
+        fail("Give --until or --fork, not both", WRONG_CALL)
     if (cdp_url or headed) and not listen:
         fail(
             "--cdp-url and --headed go with --listen. A program that is started finds its own browser",
@@ -108,6 +123,7 @@ def debug(
     require_writable(record)
 
     from webtools_gui.capture.program.debugging import Debugging
+    from webtools_gui.model.replay import ReplayPlan
 
     asked = Debugging(
         command=tuple(command or ()),
@@ -117,7 +133,8 @@ def debug(
         recording=record,
         window=not no_window,
         pause=pause,
-        until=until,
+        plan=ReplayPlan(until=until, fork_turn=fork, keep_going=keep_going),
+        ask_secret=_ask_secret,
         relay=relay,
         one_run=one_run,
         time_limit=time_limit,
@@ -132,7 +149,15 @@ def debug(
         with suppress(OSError):
             signal.signal(-result.status, signal.SIG_DFL)
         os.kill(os.getpid(), -result.status)
-    raise typer.Exit(result.status)
+    raise typer.Exit(result.status or (FAILED if result.replay and result.replay.divergence else 0))
+
+
+def _ask_secret(name: str) -> str | None:
+    return (
+        str(typer.prompt(f"The replay needs the secret {name}", hide_input=True, err=True))
+        if sys.stdin.isatty()
+        else None
+    )
 
 
 def guard(pid: int) -> None:
@@ -191,9 +216,11 @@ def _print_summary(result: "Debugged") -> None:
     lines = [f"run {result.run_id}: {', '.join(counts)}."]
     if result.members:
         lines.append(f"They are in {result.members} runs, which `webtools show {result.run_id}` lists.")
-    if not result.actions:
+    if result.replay:
+        lines.append(f"replay: {result.replay}.")
+    elif not result.actions:
         lines.append(_NO_ACTION if result.browsers else _NO_BROWSER)
-    if not result.calls:
+    if not (result.calls or result.replay):
         lines.append(_NO_CALL)
     with suppress(OSError):  # Whoever read the program's output may have gone.
         print_status("\n".join(f"WebTools: {line}" for line in lines))

@@ -30,8 +30,6 @@ class AgentInfo(Value):
     name: str
     options: BrowserSessionOptions
     secrets: dict[str, str] = Field(repr=False)
-    caveat: str = ""
-    """What the person should know before they hold it."""
 
     @property
     def bench_options(self) -> BrowserSessionOptions:

@@ -36,7 +36,6 @@ class AgentConnection:
     """Its latest run."""
     latest: Step | None = None
     is_connected: bool = True
-    caveat: str = ""
 
 
 class LinkServer:
@@ -113,7 +112,7 @@ class LinkServer:
     ) -> None:
         bench = await self._host.sibling(who.bench_options)
         agent_session = AgentSession(bench, lambda: self._on_change(connection))
-        connection: AgentConnection = AgentConnection(who.name, agent_session, bench, caveat=who.caveat)
+        connection: AgentConnection = AgentConnection(who.name, agent_session, bench)
         turn = asyncio.Lock()
         answering: dict[int, asyncio.Task[None]] = {}
         self.connections.append(connection)

@@ -11,15 +11,21 @@ ID = rf"{UUID}|(?i:\b(?=[a-z]{{0,64}}\d)(?=\d{{0,64}}[a-z])[a-z\d]{{8,}}\b)"
 """A UUID, or a word of eight or more mixed letters and digits."""
 DATE = r"\d{4}-\d\d-\d\d"
 TIME = (
-    rf"(?i:{DATE}[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?"
+    rf"(?i:{DATE}[T_ -]\d\d-\d\d-\d\d(?:[-.]\d+)?Z?|(?<!\d)20\d{{6}}[T_-]\d{{6}}(?!\d)"
+    rf"|{DATE}[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?"
     r"|\b\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?|(?<![$€£¥.,])\b\d{9,}\b)"
 )
-"""A timestamp, a time of day, or nine or more digits, as Unix time has. A `DATE` alone is none."""
+"""A timestamp, also in a file's name, a time of day, or Unix time. A `DATE` alone is none."""
 
 _NUMBER_OR_DAY = (
     r"(?i:\b(?=[\w-]*\d)[\w-]{5,}|\b[a-f]{8,}\b|\d+(?:[.,:/]\d+)*"
     r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|\b[ap]m\b"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?(?=,? \d))"
+)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_SPOKEN_TIME = re.compile(
+    r"(?i)\b(?:(?:\d+|an?)\s(?:second|minute|hour|day|week|month|year)s?,?\s){1,3}ago\b|\bjust now\b"
+    rf"|\b(?:{_MONTH} \d\d?,|\d\d? {_MONTH}) \d{{4}}\b|(?<=[#\0] )[ap]\.m\."
 )
 _LOCAL_PORTS = re.compile(LOCAL_PORT)
 _IDS_AND_TIMES = re.compile(f"{ID}|{TIME}|{DATE}")
@@ -35,6 +41,11 @@ def without_local_ports(text: str) -> str:
 def without_ids_and_times(text: str) -> str:
     """Return `text` with `#` for its ids, times and dates. Prices and counts stay, as they are results."""
     return _IDS_AND_TIMES.sub("#", without_local_ports(text))
+
+
+def without_spoken_times(text: str) -> str:
+    """Return `text` with `#` for such as `2 minutes ago` and `Dec. 29, 2026`."""
+    return _SPOKEN_TIME.sub("#", text)
 
 
 def without_numbers(text: str) -> str:

@@ -1,8 +1,9 @@
 """What a decision does, apart from who chose it and why."""
 
+from collections.abc import Sequence
 from urllib.parse import urljoin
 
-from webtools_gui.model.decision import Act, Decision, Follow
+from webtools_gui.model.decision import Act, Decision, Follow, Stop
 from webtools_gui.model.operation import BrowserOperation, Button, OperationType
 from webtools_gui.model.run import Step, StepStatus
 from webtools_gui.model.snapshot import Effect, Element, Snapshot
@@ -58,6 +59,15 @@ def sent_data(step: Step) -> bool:
     if step.outcome is None:
         return not can_run_twice(step.decision)
     return step.outcome.status is StepStatus.IN_DOUBT or Effect.SENT_DATA in step.outcome.effects
+
+
+def failed_last_action(steps: Sequence[Step]) -> int | None:
+    """Return the number of a run's last action, if that has failed."""
+    tried = (
+        step for step in reversed(steps) if step.outcome and step.outcome.status is not StepStatus.SKIPPED
+    )
+    last = next((step for step in tried if not isinstance(step.decision, Stop)), None)
+    return last.number if last and last.outcome and last.outcome.status is StepStatus.FAILED else None
 
 
 def can_run_twice(decision: Decision) -> bool:

@@ -13,6 +13,7 @@ from webtools_gui.model.emulation import Emulation
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.extraction import Evidence, Recipe
 from webtools_gui.model.model_call import Usage
+from webtools_gui.model.replay import ReplayVerdict
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.target import Target
 from webtools_gui.model.verdict import Verdict
@@ -180,6 +181,10 @@ class Run(Value):
     member_of: str | None = Field(None, exclude_if=lambda parent: parent is None)
     exit_status: int | None = None
     """Negative if a signal ended it."""
+    failed_step: int | None = Field(None, exclude_if=lambda step: step is None)
+    """Set if the last action of a program, a trace or a history has failed."""
+    replay: ReplayVerdict | None = Field(None, exclude_if=lambda replay: replay is None)
+    """How it compared with its parent, if it is a program's replay."""
     verdict: Verdict | None = None
     """What its batch or its test made of it."""
     review: Verdict | None = Field(None, exclude_if=lambda review: review is None)

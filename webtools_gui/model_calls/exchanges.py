@@ -33,6 +33,7 @@ class Exchange:
     ) -> None:
         self.dialect = dialect
         self.url = url
+        self.headers = headers
         self.body = body
         self.request = request
         self.began = began
@@ -41,6 +42,7 @@ class Exchange:
         self.seconds = 0.0
         self.first_answer: str | None = None
         self.is_replayed = False
+        self.is_fork = False
         sent = [headers.get(name, "").rpartition(" ")[2] for name in _KEY_HEADERS]
         self._keys = [*sent, url.query.get("key", ""), url.password or ""]
 
@@ -123,7 +125,14 @@ class Exchange:
             reply_headers=self.reply.kept_headers,
             ending=ending,
         )
-        return Masker({key: "***" for key in self._keys if len(key) >= _SHORTEST_KEY}).mask_value(call)
+        return self._masker.mask_value(call)
+
+    def without_keys(self, text: str) -> str:
+        return self._masker.mask(text)
+
+    @property
+    def _masker(self) -> Masker:
+        return Masker({key: "***" for key in self._keys if len(key) >= _SHORTEST_KEY})
 
 
 def parse_request(body: bytes | str) -> Json:

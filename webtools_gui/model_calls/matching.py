@@ -14,8 +14,8 @@ from typing import Any
 
 from webtools_gui.matching.volatile import DATE, LOCAL_PORT, TIME, UUID
 from webtools_gui.model.model_call import ModelCall, Prompt
-from webtools_gui.model_calls.element_numbers import ELEMENT_NUMBER
 from webtools_gui.model_calls.exchanges import parse_request
+from webtools_gui.turns.numbers import LISTED, NAMED
 
 IDS = (
     rf"{LOCAL_PORT}|{UUID}|\b(?=[0-9a-fA-F]*\d)(?=[0-9a-fA-F]*[a-fA-F])[0-9a-fA-F]{{8,}}\b"
@@ -137,6 +137,10 @@ class RecordedCall(Candidate):
     """Without its request."""
     was_streamed: bool
     """Whether a stream was asked for."""
+    is_fork: bool = False
+    """Its reply is held for the user."""
+    page_words: frozenset[str] | None = None
+    """Those of its page, if its prompt has that in no form that we know."""
 
     def overlaps(self, other: "RecordedCall") -> bool:
         if not (self.call.started_at and other.call.started_at):
@@ -184,7 +188,7 @@ def _most_alike(live: Candidate, rivals: list[RecordedCall]) -> RecordedCall | N
 
 def _without_ids(text: str) -> str:
     """Call it before times are looked for, since a port looks like one."""
-    return ELEMENT_NUMBER.sub("\0", _IDS.sub("\0", text))
+    return NAMED.sub("\\g<lead>\0", LISTED.sub("\0", _IDS.sub("\0", text)))
 
 
 def _hash(text: str) -> bytes:

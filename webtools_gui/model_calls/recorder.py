@@ -1,7 +1,9 @@
 """What becomes of each model call, whether a hook or the relay has seen it."""
 
 import asyncio
+import copy
 import secrets
+import time
 from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import Protocol
@@ -9,9 +11,12 @@ from typing import Protocol
 from aiohttp import web
 
 from webtools_gui.model.model_call import ModelCall, ReplyEnding
-from webtools_gui.model.prompting.model_reply import ModelReply
+from webtools_gui.model.prompting.model_reply import ModelReply, ReplyDecision
+from webtools_gui.model.text import shorten
 from webtools_gui.model_calls.exchanges import Exchange
 from webtools_gui.model_calls.replaying import Replayer
+from webtools_gui.model_calls.replies import read_reply
+from webtools_gui.model_calls.resending import resend
 
 _FILLER_SECONDS = 0.5
 _STALL_MARGIN_SECONDS = 10
@@ -27,8 +32,8 @@ class CallListener(Protocol):
     def keep(self, call: Awaitable[ModelCall], began: float, has_ended: asyncio.Event) -> None:
         """Once its reply `has_ended`, the call has only to be read."""
 
-    async def hold_reply(self, call: ModelCall) -> str | None:
-        """Return what the user made of its answer, if they changed it."""
+    async def hold_reply(self, call: ModelCall, *, pauses: bool) -> ReplyDecision:
+        """With `pauses`, it is held whatever the breakpoints."""
 
     def call_began(self) -> None: ...
 
@@ -126,11 +131,31 @@ class CallRecorder:
 
     async def _hold(self, exchange: Exchange) -> None:
         await exchange.has_ended.wait()
-        if exchange.reply.status == 200 and exchange.dialect.is_editable and self.listener.holds_replies:
-            call = await asyncio.to_thread(exchange.as_call)
-            if not call.error and (edited := await self.listener.hold_reply(call)) is not None:
-                exchange.edit(ModelReply.read(edited, call.answer))
+        pauses = exchange.is_fork
+        is_held = (
+            exchange.reply.status == 200
+            and exchange.dialect.is_editable
+            and (pauses or self.listener.holds_replies)
+        )
+        while is_held and not (call := await asyncio.to_thread(exchange.as_call)).error:
+            decision = await self.listener.hold_reply(call, pauses=pauses)
+            is_held = pauses = decision.asks_again
+            if decision.asks_again:
+                await self._ask_again(exchange)
+            elif decision.answer is not None:
+                exchange.edit(ModelReply.read(decision.answer, call.answer))
         self._keep(exchange)
+
+    async def _ask_again(self, exchange: Exchange) -> None:
+        began, reply = time.time(), await resend(exchange)
+        error = read_reply(reply, exchange.dialect).error
+        if reply.status != 200 or error:
+            cause = ": ".join(filter(None, [f"HTTP {reply.status}" if reply.status else "", error]))
+            self.listener.warn(f"The model gave no other reply: {shorten(exchange.without_keys(cause), 300)}")
+            return
+        if not exchange.is_replayed:  # The reply that is dropped has been paid for.
+            self._keep(copy.copy(exchange))
+        exchange.reply, exchange.seconds, exchange.is_replayed = reply, time.time() - began, False
 
 
 async def hang_up(request: web.Request) -> None:

@@ -2,23 +2,21 @@
 
 import asyncio
 import json
-import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import takewhile, zip_longest
 from operator import eq
-from typing import NamedTuple, Self
-
-from yarl import URL
+from typing import Any, NamedTuple
 
 from webtools_gui.model.errors import RunError
-from webtools_gui.model.model_call import ModelCall, Prompt, PromptPart, ReplyEnding
+from webtools_gui.model.model_call import Prompt, ReplyEnding
 from webtools_gui.model.placeholders import SECRET, placeholder
+from webtools_gui.model.replay import ReplayDivergence, ReplayPlan
 from webtools_gui.model.run import now
 from webtools_gui.model.text import quote, shorten
-from webtools_gui.model_calls.element_numbers import pair_numbers, renumber
-from webtools_gui.model_calls.exchanges import Exchange, parse_request
+from webtools_gui.model_calls.exchanges import Exchange
 from webtools_gui.model_calls.matching import (
     IDS,
     TIMES,
@@ -28,18 +26,26 @@ from webtools_gui.model_calls.matching import (
     RecordedCall,
     find_match,
 )
-from webtools_gui.model_calls.replies import Reply, write_reply
+from webtools_gui.model_calls.page_changes import (
+    changed_wording,
+    current_numbers,
+    describe_change,
+    is_from_page,
+)
+from webtools_gui.model_calls.recorded_run import secret_names
+from webtools_gui.model_calls.replies import UNEXPECTED, Reply, write_reply
 from webtools_gui.redaction.base64_text import fill_stand_ins
-from webtools_gui.redaction.environment import secrets_in
 from webtools_gui.redaction.masker import Masker, map_text
 from webtools_gui.redaction.secrets import variable_of
-from webtools_gui.runs.view import RunView
+from webtools_gui.turns.numbers import listed_in, named_in, with_numbers
+from webtools_gui.turns.sent_page import SentPage, sent_page
 
 _IDS, _VARYING = re.compile(IDS), re.compile(f"{IDS}|{TIMES}")
 _LOOK_AHEAD = 8
 """How many of the unused calls may tell what a secret is."""
-_REDIRECTS = (301, 302, 303, 307, 308)
-"""The client sent such a call again, and the first request gets the reply that it had then."""
+_TAB = re.compile(r'(tab_id\\*":\s*\\*")(\w{4})\b')
+_WRITTEN_BY_MODEL = ("input", "args", "arguments", "completion")
+"""Where a reply holds the model's JSON as an object. An `index` elsewhere is the API's own."""
 _NO_REPLY = "The recorded run has no reply to this call"
 _AMBIGUOUS = "This call is not in the recorded run, and fits several of its calls equally well"
 
@@ -55,41 +61,36 @@ _Difference = tuple[_Line | None, _Line | None]
 
 
 class Replayer:
-    def __init__(self, recorded: list[RecordedCall], goes_live: bool, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        recorded: list[RecordedCall],
+        plan: ReplayPlan,
+        warn: Callable[[str], None],
+        stop: Callable[[ReplayDivergence], None],
+        secrets: Mapping[str, str] | None = None,
+    ) -> None:
+        """`warn` hears where a prompt differs. `stop` ends the program, which then gets no reply."""
+        self.divergence: ReplayDivergence | None = None
+        """The first."""
+        self.differing_prompts = 0
+        self._plan = plan
+        self._stop = stop
+        self._last_step = recorded[-1].step if recorded else 1
         self._unused = recorded
         self._used: set[bytes] = set()
-        self._goes_live = goes_live
+        self._goes_live = plan.goes_live
         self._warn = warn
         self._renamed: dict[str, str] = {}
-        wanted = {name for each in recorded for name in _secret_names(each.call)}
-        self._secrets = {name: value for name, value in secrets_in(os.environ).items() if name in wanted}
+        wanted = secret_names(t for e in recorded for t in (e.call.reply, *(p.text for p in e.prompt.parts)))
+        self._secrets = {name: value for name, value in (secrets or {}).items() if name in wanted}
         self._reported: set[tuple[str, str]] = set()
         self._turn = asyncio.Lock()
         self._mask_with_secrets()
 
-    @classmethod
-    async def of(cls, view: RunView, until: int | None, warn: Callable[[str], None]) -> Self:
-        """The calls for step `until` and later go to the model. `warn` hears where a prompt differs."""
-        if until is not None and until > len(view):
-            raise RunError(f"--until is {until}, but the run has {len(view)} steps")
-        fingerprinter, recorded = Fingerprinter(view.run.created_at, view.run.updated_at), []
-        parts: dict[PromptPart, PromptPart] = {}  # A history repeats its messages in every call.
-        async for step in view.scan():
-            for call in await view.calls(step) if until is None or step.number < until else ():
-                # Format 2 did not keep how a call with no reply had ended. Its retry follows it.
-                if call.api and (call.status or call.ending.is_broken) and call.status not in _REDIRECTS:
-                    prompt = Prompt(parts=tuple(parts.setdefault(part, part) for part in call.prompt.parts))
-                    call = call.model_copy(update={"prompt": prompt})
-                    recorded.append(await asyncio.to_thread(recorded_call, step.number, call, fingerprinter))
-        if not recorded and not view.run.command and until is None:
-            raise RunError(
-                f"The run {view.run.id!r} was not made by `webtools debug`, so it has no replies to replay"
-            )
-        return cls(recorded, until is not None, warn)
-
     @property
-    def left(self) -> int:
-        return len(self._unused)
+    def unused_from(self) -> int | None:
+        """The step of the first reply that the program has not asked for."""
+        return self._unused[0].step if self._unused else None
 
     @property
     def is_active(self) -> bool:
@@ -107,6 +108,7 @@ class Replayer:
             if not self.is_active:
                 return None
             warnings: list[str] = []
+            earlier = self.divergence
             try:
                 reply, seconds = await asyncio.to_thread(self._reply_to, exchange, warnings)
             except RunError as error:
@@ -114,10 +116,12 @@ class Replayer:
                 if self._goes_live:
                     self._warn(f"{asked}The model was asked.")
                     return None
+                self._diverge(self.unused_from or self._last_step, f"{error}"[0].lower() + f"{error}"[1:])
                 warnings.append(f"{asked}It was refused. With --until, the model is asked from a step on.")
-                message = f"WebTools: {warnings[-1]}"
-                body = json.dumps({"error": {"message": message}, "message": message}).encode()
-                reply, seconds = Reply(400, {"content-type": "application/json"}, body), 0
+                reply, seconds = _refusal(warnings[-1]), 0
+            if self.divergence and not (earlier or self._plan.keep_going):
+                self._stop(self.divergence)
+                reply, seconds, warnings = _refusal(f"the replay has {self.divergence}"), 0, []
         for warning in warnings:
             self._warn(warning)
         exchange.is_replayed = True
@@ -128,12 +132,17 @@ class Replayer:
         recorded = self._take(exchange)
         call = recorded.call
         numbers, differences = self._compare(recorded, exchange)
+        numbers = self._compare_pages(recorded, exchange, numbers, differences, warnings)
         warnings += self._report(recorded.step, differences)
+        self.differing_prompts += bool(warnings)
+        exchange.is_fork = recorded.is_fork
+        if recorded.is_fork:
+            self._unused.clear()
         kept = Reply(call.status, dict(call.reply_headers), b"", call.ending, call.error)
         # A server may answer plainly though it was asked for a stream, as it does with an error.
         was_plain = recorded.was_streamed and bool(kept.headers) and not kept.is_stream
         as_stream = exchange.wants_stream and call.status == 200 and not was_plain
-        text = self._for_today(renumber(call.reply, numbers))
+        text = self._for_today(_renumbered(call.reply, numbers, self._renamed))
         reply = write_reply(kept, text, exchange.dialect, as_stream=as_stream)
         return reply, call.usage.duration_ms / 1000 if call.ending is not ReplyEnding.WHOLE else 0
 
@@ -195,11 +204,56 @@ class Replayer:
                 if change != "equal":
                     differences.append((was, today))
                     continue
-                numbers.update(pair_numbers(was.text, today.text))
+                numbers.update(zip(listed_in(was.text), listed_in(today.text), strict=False))
                 if was.text != today.text:
                     ids = zip(_IDS.findall(was.text), _IDS.findall(today.text), strict=False)
                     self._renamed |= {earlier: current for earlier, current in ids if earlier != current}
         return numbers, differences
+
+    def _compare_pages(
+        self,
+        recorded: RecordedCall,
+        exchange: Exchange,
+        numbers: dict[str, str],
+        differences: list[_Difference],
+        warnings: list[str],
+    ) -> dict[str, str]:
+        """Return today's numbers, and count the page's own lines as reported.
+
+        A reply does not hold for a page that has lost what the model read. A fork needs only its elements.
+        """
+        masked = (
+            part.model_copy(update={"text": self._masker.mask(part.text)}) for part in exchange.prompt.parts
+        )
+        then = sent_page(recorded.prompt)
+        if then is None:
+            changed = (
+                (was, today) for was, today in differences if was and _key(was, today) not in self._reported
+            )
+            page = frozenset() if self._goes_live else recorded.page_words or frozenset()
+            if pair := next(
+                ((a, b) for a, b in changed if is_from_page(a.text, b.text if b else "", page)), None
+            ):
+                self._diverge(recorded.step, f"the page has changed: {_how(*pair)}")
+            return numbers
+        today = sent_page(Prompt(parts=tuple(masked))) or SentPage("", ())
+        plain = recorded.plain, self._fingerprinter.plain
+        current, lost = current_numbers(named_in(recorded.call.answer), then, today, numbers, plain)
+        gone, new = changed_wording(then, today, *plain)
+        if lost and not recorded.is_fork:
+            self._diverge(recorded.step, f"the reply names the {lost[0]}, which is no longer on the page")
+        elif gone and not self._goes_live:
+            self._diverge(recorded.step, describe_change(gone, new))
+        if gone or new:
+            warnings.append(f"At step {recorded.step}, {describe_change(gone, new)}.")
+        in_page = {*then.lines, *today.lines}
+        self._reported.update(
+            _key(*pair) for pair in differences if all(e.text in in_page for e in pair if e)
+        )
+        return numbers | current
+
+    def _diverge(self, step: int, why: str) -> None:
+        self.divergence = self.divergence or ReplayDivergence(step=step, why=why)
 
     def _report(self, step: int, differences: list[_Difference]) -> list[str]:
         # A prompt repeats the earlier ones, and with them what was reported already.
@@ -240,16 +294,31 @@ class Replayer:
         return renew(reply)
 
 
-def recorded_call(step: int, call: ModelCall, fingerprinter: Fingerprinter) -> RecordedCall:
-    was_streamed = bool(parse_request(call.request).get("stream")) or "stream" in URL(call.url).name.lower()
-    hashes = fingerprinter.of(call.api, call.model, call.request)
-    light = call.model_copy(update={"request": ""})
-    return RecordedCall(call.api, call.prompt, hashes, fingerprinter.plain, step, light, was_streamed)
+def _refusal(why: str) -> Reply:
+    message = f"WebTools: {why}"
+    body = json.dumps({"error": {"message": message}, "message": message}).encode()
+    return Reply(400, {"content-type": "application/json"}, body)
 
 
-def _secret_names(call: ModelCall) -> Iterator[str]:
-    for text in (call.reply, *(part.text for part in call.prompt.parts)):
-        yield from SECRET.findall(text) if "{{" in text else ()
+def _renumbered(reply: str, numbers: Mapping[str, str], tabs: Mapping[str, str]) -> str:
+    """Return a recorded reply whose actions name today's elements and tabs."""
+
+    def in_text(text: str) -> str:
+        return _TAB.sub(lambda tab: tab[1] + tabs.get(tab[2], tab[2]), with_numbers(text, numbers))
+
+    def in_value(value: Any, key: str = "") -> Any:
+        if isinstance(value, dict) and key in _WRITTEN_BY_MODEL:
+            return json.loads(in_text(json.dumps(value)))
+        if isinstance(value, dict):
+            return {name: in_value(each, name) for name, each in value.items()}
+        if isinstance(value, list):
+            return [in_value(each) for each in value]
+        return in_text(value) if isinstance(value, str) else value
+
+    if tabs or any(earlier != current for earlier, current in numbers.items()):
+        with suppress(*UNEXPECTED):
+            return json.dumps(in_value(json.loads(reply)), ensure_ascii=False)
+    return reply
 
 
 def _lines(prompt: Prompt, mask: Callable[[str], str] = str) -> Iterator[_Line]:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import urldefrag
@@ -104,6 +104,29 @@ def agent_view(prompt: Prompt, page: Snapshot) -> AgentView | None:
         cuts += (Cut(len(sent.lines) - 1, f"It ends before the page's last {counted(beyond, 'element')}"),)
     indexes = {sent.elements[one.place].number: other.place for one, other in sorted(pairs)}
     return AgentView(sent, indexes, missing, tuple(_missing_lines(page.content, sent.text)), cuts)
+
+
+def pair_sent_elements(
+    one: SentPage, other: SentPage, plain_one: Callable[[str], str], plain_other: Callable[[str], str]
+) -> dict[str, str]:
+    """Return the other page's number for each of one page's. A `plain` takes out what varies in a text."""
+
+    def traits(page: SentPage, plain: Callable[[str], str]) -> list[_Traits]:
+        steady = (
+            replace(
+                e,
+                text=plain(e.text),
+                href=plain(_ORIGIN.sub("", e.href)),
+                attributes=tuple((k, plain(v)) for k, v in e.attributes),
+            )
+            for e in page.elements
+        )
+        return [
+            (own := _of_theirs(at, e))._replace(family=own.family or e.kind) for at, e in enumerate(steady)
+        ]
+
+    pairs = _pairs(traits(one, plain_one), traits(other, plain_other))
+    return {one.elements[a.place].number: other.elements[b.place].number for a, b in pairs}
 
 
 def _words(text: str) -> str:

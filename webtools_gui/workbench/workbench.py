@@ -393,11 +393,16 @@ class Workbench:
         return await self._drive(Engine.skip)
 
     async def ask_again(self, hint: str = "") -> None:
-        """Have the brain decide the pending step again."""
+        """Have the brain decide the pending step again, or a program's model answer its held call again."""
+        if self.held_reply:
+            self._agent.ask_again()
+            self._agent.release_reply()
+            self._update_status()
+            return
 
         async def command(engine: Engine) -> None:
             if not self.owns_page:
-                raise RunError("A program cannot be asked again. Edit its action or its model's reply.")
+                raise RunError("A program cannot be asked again. Edit its action, or hold its model's reply.")
             self._agent.ask_again()
             await engine.ask_again(hint)
 

@@ -16,6 +16,7 @@ from webtools_gui.capture.program.gateway import Gateway
 from webtools_gui.capture.program.listening import piped_browser
 from webtools_gui.capture.program.output import Tee
 from webtools_gui.capture.program.process import Program, describe_ending
+from webtools_gui.capture.program.replay import PreparedReplay
 from webtools_gui.capture.recording.requests import BeginProgram
 from webtools_gui.capture.reporting.hook_state import HookState
 from webtools_gui.capture.reporting.runs import ProgramRuns
@@ -26,6 +27,7 @@ from webtools_gui.link.requests import AgentInfo
 from webtools_gui.link.wire import LinkError
 from webtools_gui.model.errors import RunError, WebToolsError
 from webtools_gui.model.options import BrowserSessionOptions
+from webtools_gui.model.replay import STOPPED_REPLAY, ReplayDivergence, ReplayPlan, ReplayVerdict
 from webtools_gui.model_calls import variables
 from webtools_gui.model_calls.replaying import Replayer
 from webtools_gui.redaction.environment import secrets_in
@@ -35,12 +37,10 @@ from webtools_gui.waiting import first_of
 from webtools_gui.workbench import Workbench
 
 _WINDOW_SECONDS = 30
-_HELD_CLOCKS = "A pause stops its asyncio and Node timers. Any other limit, such as pytest-timeout, runs on."
 _NAME_AN_ADDRESS = (
     "Name your provider's in OPENAI_BASE_URL, ANTHROPIC_BASE_URL, GOOGLE_GEMINI_BASE_URL or OLLAMA_HOST, "
     "as in OPENAI_BASE_URL=https://api.openai.com/v1"
 )
-_OWN_CLOCKS = "Its timeouts run on during a pause, and a DevTools client gives up after about 30 s."
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,9 @@ class Debugging:
     window: bool = True
     pause: bool = False
     replay: RunView | None = None
-    until: int | None = None
+    plan: ReplayPlan = field(default_factory=ReplayPlan)
+    ask_secret: Callable[[str], str | None] = lambda name: None
+    """Gives a secret that a replay needs, before the program starts."""
     relay: bool = False
     """Whether to give the program the relay's variables, for a language that takes no hooks."""
     one_run: bool = False
@@ -81,6 +83,7 @@ class Debugged:
     actions: int
     members: int
     """How many runs it is the parent of."""
+    replay: ReplayVerdict | None
 
 
 async def debug(asked: Debugging) -> Debugged:
@@ -88,23 +91,34 @@ async def debug(asked: Debugging) -> Debugged:
     settings = with_dotenv(asked.environment, asked.command)
     upstreams = variables.named_upstreams(asked.environment)
     # A replay sends nothing on, so it can take the calls of every provider.
-    is_offline = asked.replay is not None and asked.until is None
-    relayed = list(variables.PROVIDERS if is_offline else upstreams)
+    asks_no_model = asked.replay is not None and not asked.plan.goes_live
+    relayed = list(variables.PROVIDERS if asks_no_model else upstreams)
     if asked.relay and not relayed:
         raise RunError(f"--relay has no address to pass calls on to. {_NAME_AN_ADDRESS}")
+    replay = await PreparedReplay.of(asked.replay, asked.plan) if asked.replay else None
+    secrets = await replay.secrets(settings, asked.ask_secret) if replay else secrets_in(settings)
     async with AsyncExitStack() as closing:
         state = HookState(Path(closing.enter_context(tempfile.TemporaryDirectory()), "state"))
         tee = Tee() if asked.command else None
-        link = await _open_link(asked, settings)
+        link = await _open_link(asked, secrets)
         closing.push_async_callback(link.close)
-        beginning = _beginning(asked, has_window=isinstance(link, WindowLink))
-        runs = ProgramRuns(link, beginning, state, tee.take if tee else str, asked.tell, is_one=asked.one_run)
+        beginning = _beginning(asked, replay, has_window=isinstance(link, WindowLink))
+        is_one = asked.one_run or bool(replay and not replay.view.run.members)
+        runs = ProgramRuns(link, beginning, state, tee.take if tee else str, asked.tell, is_one=is_one)
         closing.push_async_callback(runs.close)
-        replayer = await Replayer.of(asked.replay, asked.until, runs.warn) if asked.replay else None
+
+        def stop(divergence: ReplayDivergence) -> None:
+            runs.stop(RunError(f"{STOPPED_REPLAY} {divergence}"))
+
+        def judge(count: int) -> ReplayVerdict | None:
+            return replay.verdict(replayer, status, count) if replay and replayer else None
+
+        replayer = Replayer([*replay.calls], asked.plan, runs.warn, stop, secrets) if replay else None
         state.set_replaying(bool(replayer and replayer.is_active))
         gateway = await closing.enter_async_context(Gateway(runs, upstreams, replayer))
         await runs.begin()
-        status, error = None, None
+        status: int | None = None
+        error = None
         try:
             if tee:
                 own = dict(asked.environment)
@@ -122,14 +136,14 @@ async def debug(asked: Debugging) -> Debugged:
                 raise runs.broken.result()
         except WebToolsError as failure:
             status, error = -signal.SIGTERM if tee else None, str(failure)
-            raise
+            if not error.startswith(STOPPED_REPLAY):
+                raise
+            status = None
         finally:
             with suppress(*([LinkError] if runs.broken.done() else [])):
-                summary = await runs.end(status, error, asked.recording and asked.recording.absolute())
+                summary = await runs.end(status, error, asked.recording and asked.recording.absolute(), judge)
         for warning in summary.warnings:
             asked.tell(warning)
-        if replayer and replayer.left:
-            asked.tell(f"The program ended with {replayer.left} of the recorded replies unused.")
         return Debugged(
             runs.id,
             status or 0,
@@ -138,16 +152,17 @@ async def debug(asked: Debugging) -> Debugged:
             runs.browsers,
             runs.actions,
             summary.members,
+            summary.replay,
         )
 
 
-def _beginning(asked: Debugging, *, has_window: bool) -> BeginProgram:
+def _beginning(asked: Debugging, replay: PreparedReplay | None, *, has_window: bool) -> BeginProgram:
     header: dict[str, object] = {"command": asked.command, "folder": str(Path.cwd()) if asked.command else ""}
     header |= {"id": asked.run_id} if asked.run_id else {}
     goal = asked.goal or as_typed(*asked.command) or "A program that connects"
-    if asked.replay:
-        header |= {"parent_id": asked.replay.run.id, "forked_at": asked.until}
-        goal = asked.goal or asked.replay.run.goal
+    if replay:
+        header |= {"parent_id": replay.view.run.id, "forked_at": replay.live_from}
+        goal = asked.goal or replay.view.run.goal
     store = (
         asked.store
         or asked.environment.get("WEBTOOLS_STORE", "").strip()
@@ -159,6 +174,7 @@ def _beginning(asked: Debugging, *, has_window: bool) -> BeginProgram:
         header=header,
         pause=asked.pause,
         is_titled=bool(asked.goal),
+        expected=replay.expected if replay else None,
     )
 
 
@@ -210,20 +226,19 @@ async def _listen(asked: Debugging, gateway: Gateway, runs: ProgramRuns, relayed
         await first_of(until_interrupted(), *waits)
 
 
-async def _open_link(asked: Debugging, settings: Mapping[str, str]) -> Link:
+async def _open_link(asked: Debugging, secrets: dict[str, str]) -> Link:
     agent_info = AgentInfo(
         name=" ".join(Path(word).name for word in asked.command[:2]) or "A program",
         options=BrowserSessionOptions(),
-        secrets=secrets_in(settings),
-        caveat=_HELD_CLOCKS if asked.command else _OWN_CLOCKS,
+        secrets=secrets,
     )
     if asked.window and not open_windows() and has_display():
         await _start_window()
     if asked.window and (link := await WindowLink.find(agent_info, lambda waiting: None)):
         return link
-    if asked.pause:
+    if asked.pause or asked.plan.fork_turn:
         raise RunError(
-            "--pause needs the window, in which to go on, and "
+            f"{'--pause' if asked.pause else '--fork'} needs the window, in which to go on, and "
             + ("there is no display" if asked.window else "--no-window was given")
         )
     return LocalLink(Workbench(agent_info.bench_options, store="memory:"))

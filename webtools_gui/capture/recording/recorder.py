@@ -19,17 +19,22 @@ from webtools_gui.capture.recording.action import ProgramAction, is_same_page, w
 from webtools_gui.capture.recording.browsers import WatchedBrowsers
 from webtools_gui.capture.recording.heard import HeardAction
 from webtools_gui.capture.recording.holding import decision_of, hold
+from webtools_gui.capture.recording.replay_check import Expected, ReplayCheck
 from webtools_gui.capture.recording.writer import StepWriter
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.decision import Act, Stop
-from webtools_gui.model.errors import Failure, StoreError
+from webtools_gui.model.doings import failed_last_action
+from webtools_gui.model.errors import Failure, RunError, StoreError
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.operation import OperationType
 from webtools_gui.model.program import ProgramCall
+from webtools_gui.model.prompting.model_reply import ReplyDecision
+from webtools_gui.model.replay import STOPPED_REPLAY, ReplayVerdict
 from webtools_gui.model.run import Outcome, Run
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.redaction.programs import ProgramSecrets
 from webtools_gui.stores.protocol import RunStore
+from webtools_gui.turns.task import task_in
 from webtools_gui.waiting import first_of
 from webtools_gui.workbench import Workbench
 from webtools_gui.workbench.external_agent import ExternalAgent
@@ -49,7 +54,11 @@ class ProgramRecorder:
     agent: ExternalAgent
     _writer: StepWriter
 
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(
+        self, bench: Workbench, expected: Expected | None = None, *, is_titled: bool = False
+    ) -> None:
+        self._replay = ReplayCheck(expected) if expected else None
+        self._is_titled = is_titled
         self.browsers = WatchedBrowsers(bench.options)
         self.stores: list[RunStore] = []
         """The command's store, if it could be opened."""
@@ -106,20 +115,27 @@ class ProgramRecorder:
         return waits[0].result() if waits[0].done() else _INTERRUPTED
 
     def add_call(self, number: int, call: ModelCall) -> None:
+        self._take_task(call)
         self._writer.add_call(number, call)
 
-    async def hold_reply(self, call: ModelCall, backlog: Backlog) -> str | None:
-        async def held() -> str | None:
+    async def hold_reply(self, call: ModelCall, backlog: Backlog, *, pauses: bool = False) -> ReplyDecision:
+        async def held() -> ReplyDecision:
             async with self._beginning:
                 await self._read_last()
                 await self._writer.drain()
+                self._check_replay(None)
+                if pauses:
+                    self._bench.pause()
                 left = await self.agent.hold_reply(self.secrets.mask_value(call))
-            return None if left.first_answer is None else await self.secrets.fill_known(left.answer)
+            asks_again, self.agent.is_asked_again = self.agent.is_asked_again, False
+            answer = None if left.first_answer is None else await self.secrets.fill_known(left.answer)
+            return ReplyDecision(answer=answer, asks_again=asks_again)
 
         self._writer.add(backlog)
         self._program_secrets.read_calls([call])
+        self._take_task(call)
         await self._wait(holding := self._spawn(held(), self._holds))
-        return None if holding.cancelled() else holding.result()
+        return ReplyDecision() if holding.cancelled() else holding.result()
 
     async def finish(self, *, releases: bool = False) -> None:
         """Read the page for the last time. With `releases`, what the user holds is given up."""
@@ -152,6 +168,10 @@ class ProgramRecorder:
         await self._writer.drain()
         told = Run.model_validate(self.secrets.mask_value(header) | {"id": ""})
         self.agent.amend(exit_status=status, **{name: getattr(told, name) for name in header})
+        self.agent.amend(failed_step=failed_last_action(self.agent.steps))
+        if self._replay and (self._replay.at_end(self.agent.steps) or self._replay.divergence):
+            verdict = (self.agent.run.replay or ReplayVerdict()).with_divergence(self._replay.divergence)
+            self.agent.amend(replay=self.secrets.mask_value(verdict))
         if self._writer.has_leftovers:
             page = self._writer.last.after if self._writer.last else Snapshot()
             outcome = Outcome().with_failure(Failure(error)) if error else Outcome()
@@ -178,6 +198,20 @@ class ProgramRecorder:
             earlier.following = action
         return action
 
+    def _take_task(self, call: ModelCall) -> None:
+        """Make the task in a prompt the run's goal, in place of the command."""
+        if not self._is_titled and (task := task_in(call.prompt)):
+            self._is_titled = True
+            self.agent.amend(goal=self.secrets.mask_prose(task))
+
+    def _check_replay(self, action: ProgramAction | None) -> None:
+        """Raise if a replay has left its recording, so that the action never runs."""
+        coming = None if action is None or action.began.has_happened else action.operation
+        under_way = sum(each.response.done() for each in self._open.values())
+        replay = self._replay
+        if replay and replay.before(self.agent.steps, coming, under_way) and not replay.expected.keep_going:
+            raise RunError(self.secrets.mask(f"{STOPPED_REPLAY} {replay.divergence}"))
+
     async def _go_on_in_memory(self, error: StoreError) -> RunStore:
         self.agent.warn(_NOT_STORED.format(f"The run from step {len(self.agent.steps) + 1} on", error))
         memory = await self._bench.store("memory:")
@@ -195,6 +229,11 @@ class ProgramRecorder:
                     await self.agent.until_handed_back()
                     self.agent.require_connected()
                     await self._describe(action, earlier)
+                if self._replay and isinstance(action, HeardAction):  # The step before may be waiting for it.
+                    self._check_replay(None)
+                elif self._replay and not self._replay.divergence:
+                    await self._writer.drain()
+                    self._check_replay(action)
                 while await self._is_held(action) and not await self._hold(action):
                     await self._describe(action, None)
                 if not action.is_held:

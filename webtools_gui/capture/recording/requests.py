@@ -8,12 +8,15 @@ from pydantic import Field
 from webtools_gui.capture.events import ActionBegan, ActionEnded
 from webtools_gui.capture.messages import Backlog, HoldState, InterceptResponse
 from webtools_gui.capture.recording.recorder import ProgramRecorder
+from webtools_gui.capture.recording.replay_check import Expected
 from webtools_gui.exchange.recording_file import save_recording
 from webtools_gui.link.agent_session import AgentSession
 from webtools_gui.link.requests import R, Request
 from webtools_gui.link.wire import MAX_CALL_BYTES
 from webtools_gui.model.base import Value
 from webtools_gui.model.model_call import ModelCall
+from webtools_gui.model.prompting.model_reply import ReplyDecision
+from webtools_gui.model.replay import ReplayVerdict
 
 
 class _ProgramRequest(Request[R], Generic[R]):
@@ -35,9 +38,13 @@ class BeginProgram(_ProgramRequest[str]):
     pause: bool
     is_titled: bool = False
     """The user has chosen the goal."""
+    expected: Expected | None = None
+    """Set for a replay."""
 
     async def on(self, session: AgentSession) -> str:
-        session.program_recorder = recorder = ProgramRecorder(session.bench)
+        session.program_recorder = recorder = ProgramRecorder(
+            session.bench, self.expected, is_titled=self.is_titled
+        )
         session.external_agent = await recorder.begin(self.goal, self.store, **self.header)
         if self.pause:
             session.bench.pause()
@@ -69,12 +76,13 @@ class AddCall(_ProgramRequest[None]):
         _recorder(session).add_call(self.number, self.call)
 
 
-class HoldReply(_ProgramRequest[str | None]):
+class HoldReply(_ProgramRequest[ReplyDecision]):
     call: ModelCall
     backlog: Backlog
+    pauses: bool = False
 
-    async def on(self, session: AgentSession) -> str | None:
-        return await _recorder(session).hold_reply(self.call, self.backlog)
+    async def on(self, session: AgentSession) -> ReplyDecision:
+        return await _recorder(session).hold_reply(self.call, self.backlog, pauses=self.pauses)
 
 
 class Finish(_ProgramRequest[None]):
@@ -96,6 +104,7 @@ class Summary(Value):
     warnings: tuple[str, ...]
     members: int = 0
     is_stored: bool = True
+    replay: ReplayVerdict | None = None
     secrets: tuple[tuple[str, str], ...] = Field((), repr=False)
 
 
@@ -118,7 +127,9 @@ class ProgramEnded(_ProgramRequest[Summary]):
                 agent.store, agent.run.id, self.recording, members_in=[memory, *_recorder(session).stores]
             )
         secrets = _recorder(session).secrets.named
-        return Summary(steps=len(agent.steps), warnings=agent.run.warnings, secrets=secrets)
+        return Summary(
+            steps=len(agent.steps), warnings=agent.run.warnings, secrets=secrets, replay=agent.run.replay
+        )
 
 
 class MoveRun(_ProgramRequest[bool]):

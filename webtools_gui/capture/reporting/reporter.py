@@ -19,6 +19,7 @@ from webtools_gui.link.requests import R, Request
 from webtools_gui.model.emulation import Emulation
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.model_call import ModelCall
+from webtools_gui.model.prompting.model_reply import ReplyDecision
 from webtools_gui.waiting import first_of
 
 T = TypeVar("T")
@@ -155,8 +156,8 @@ class Reporter:
         self._calls_to_send.add(sending := self._spawn(send(number)))
         sending.add_done_callback(self._calls_to_send.discard)
 
-    async def hold_reply(self, call: ModelCall) -> str | None:
-        return await self._ask(requests.HoldReply(call=call, backlog=self._backlog()))
+    async def hold_reply(self, call: ModelCall, *, pauses: bool) -> ReplyDecision:
+        return await self._ask(requests.HoldReply(call=call, backlog=self._backlog(), pauses=pauses))
 
     async def end(
         self,

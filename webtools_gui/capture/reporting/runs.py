@@ -12,6 +12,8 @@ from webtools_gui.capture.reporting.reporter import Reporter
 from webtools_gui.link.client import Link
 from webtools_gui.link.requests import End
 from webtools_gui.model.model_call import ModelCall
+from webtools_gui.model.prompting.model_reply import ReplyDecision
+from webtools_gui.model.replay import ReplayVerdict
 from webtools_gui.model.verdict import Verdict
 
 CALLER: ContextVar[Caller] = ContextVar("caller", default=())
@@ -123,9 +125,9 @@ class ProgramRuns:
     def keep(self, call: Awaitable[ModelCall], began: float, has_ended: asyncio.Event) -> None:
         self._reporter_of_call().keep(call, began, has_ended)
 
-    async def hold_reply(self, call: ModelCall) -> str | None:
+    async def hold_reply(self, call: ModelCall, *, pauses: bool) -> ReplyDecision:
         self._start(reporter := self._reporter_of_call())
-        return await reporter.hold_reply(call)
+        return await reporter.hold_reply(call, pauses=pauses)
 
     def replay_ended(self) -> None:
         self._state.set_replaying(False)
@@ -133,33 +135,53 @@ class ProgramRuns:
     def warn(self, warning: str) -> None:
         self._reporter_of_call().warn(warning)
 
-    async def end(self, status: int | None, error: str | None, recording: Path | None) -> Summary:
+    def stop(self, why: Exception) -> None:
+        if not self.broken.done():
+            self.broken.set_result(why)
+
+    async def end(
+        self,
+        status: int | None,
+        error: str | None,
+        recording: Path | None,
+        judge: Callable[[int], ReplayVerdict | None],
+    ) -> Summary:
+        """`judge` gives a replay's verdict, from the number of its runs."""
         for reporter in list(self._reporters.values()):
             if reporter.has_calls:
                 self._start(reporter)
         warnings = (_NOTHING_SEEN,) if (self.browsers or self.ran_browser) and not self.actions else ()
+        replay = judge(len(self._members))
         if len(self._members) == 1:
-            summary = await self._first.end(status, error, self._header_of(self._first), recording, warnings)
+            own = self._header_of(self._first) | {"replay": replay}
+            summary = await self._first.end(status, error, own, recording, warnings)
             await self._link.send(End(error=error))
             return summary
         for reporter in self._at_work:
             self._end_member(reporter, error)
         summaries = await asyncio.gather(*(self._endings[each] for each in self._members))
+        for each in summaries:
+            replay = replay and replay.with_divergence(each.replay.divergence if each.replay else None)
         members = [self._id_of(each) for each in self._members]
         header = self._beginning.header | {"id": self.id, "members": members}
         # If the store has failed, the first run may still lie there under the parent's id.
         store = self._beginning.store if summaries[0].is_stored else "memory:"
         parent = self._new_reporter(self._take_output)
-        beginning = self._beginning.model_copy(update={"header": header, "store": store, "pause": False})
+        beginning = self._beginning.model_copy(
+            update={"header": header, "store": store, "pause": False, "expected": None}
+        )
         try:
             await parent.begin(link := await self._another_link(), beginning)
-            summary = await parent.end(status, error, {}, recording, warnings)
+            summary = await parent.end(status, error, {"replay": replay}, recording, warnings)
             await link.send(End(error=error))
         finally:
             parent.close()
         said = dict.fromkeys(warning for each in (*summaries, summary) for warning in each.warnings)
         return Summary(
-            steps=sum(each.steps for each in summaries), warnings=tuple(said), members=len(members)
+            steps=sum(each.steps for each in summaries),
+            warnings=tuple(said),
+            members=len(members),
+            replay=summary.replay,
         )
 
     async def close(self) -> None:

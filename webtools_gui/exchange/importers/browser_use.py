@@ -28,6 +28,7 @@ from webtools_gui.exchange.reading import check_count
 from webtools_gui.exchange.sequences import sequence_of
 from webtools_gui.model.base import fold
 from webtools_gui.model.decision import Act, Decision, Extract, Stop
+from webtools_gui.model.doings import failed_last_action
 from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.model_call import ModelCall, Prompt, PromptPart, Usage
 from webtools_gui.model.operation import BrowserOperation, OperationType
@@ -267,9 +268,10 @@ class _Importer:
 
     def _finish_header(self) -> None:
         steps = self.imported.steps
-        header = {
+        header: dict[str, object] = {
             "steps": len(steps),
             "records": sum(len(step.outcome.records) for step in steps if step.outcome),
+            "failed_step": failed_last_action(steps),
             "usage": sum((step.usage for step in steps), Usage()),
         }
         if steps:

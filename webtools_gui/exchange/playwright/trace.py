@@ -28,6 +28,7 @@ from webtools_gui.exchange.sequences import sequence_of
 from webtools_gui.matching.healing import nearest
 from webtools_gui.model.activity import Activity, ConsoleEntry, RequestEntry
 from webtools_gui.model.decision import Act
+from webtools_gui.model.doings import failed_last_action
 from webtools_gui.model.errors import Failure, FailureKind, FileFormatError
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.program import ProgramCall
@@ -111,6 +112,7 @@ class _TraceImporter:
             "emulation": emulation_of(self._trace.options.get("options", {})),
             "error": self._mask(error),
             "stop_reason": None if error else StopReason.STOPPED,
+            "failed_step": failed_last_action(steps),
         }
         self._imported.run = Run.model_validate(dict(self._imported.run) | header)
         # A secret may stay in the sequence only if every export would know it again from the sequence alone.

@@ -16,6 +16,14 @@ IMAGE_MARK = re.compile(r"\[image ([1-9]\d{0,5})\]")
 """What stands in a message's text for an image of the request. They are numbered from 1."""
 
 
+class ReplyDecision(Value):
+    """What the user has made of a held reply."""
+
+    answer: str | None = None
+    """Set if they have changed it."""
+    asks_again: bool = False
+
+
 class ToolCall(Value):
     name: str
     arguments: Any = None

@@ -2,7 +2,7 @@
 
 from webtools_gui.agent.events import Status
 from webtools_gui.agent.pending import PendingDecision
-from webtools_gui.analysis.outcomes import ENDINGS
+from webtools_gui.analysis.outcomes import ending_of
 from webtools_gui.model.run import Source, Step
 from webtools_gui.model.text import shorten
 from webtools_gui.ui.core import theme
@@ -40,7 +40,7 @@ class DecisionCard(EmptyState):
                 "Interrupted", "", "Step tries again. Stop lets you change the brain.", run.error, "error"
             )
         elif run and context.step and run.source is not Source.PERSON:
-            state = ENDINGS[run.stop_reason] if run.stop_reason else "Latest step"
+            state = ending_of(run) or "Latest step"
             self._show_step(context.step, " · ".join([state, *totals(run)]))
         else:
             self.show_hint(_NO_DECISION)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from webtools_gui.analysis.diagnosis import Finding
-from webtools_gui.analysis.outcomes import ENDINGS, verdict_in_words
+from webtools_gui.analysis.outcomes import ending_of, verdict_in_words
 from webtools_gui.model.run import Run
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
@@ -44,7 +44,7 @@ def install(context: WindowContext) -> None:
 
 def _about(run: Run) -> str:
     goal = [f"Goal: {run.goal}"] if run.goal else []
-    ending = [ENDINGS[run.stop_reason]] if run.stop_reason else []
+    ending = [ending_of(run)] if run.stop_reason else []
     ending = [verdict_in_words(run)] if run.standing_verdict else ending
     return " · ".join([*filter(None, [run.name]), *goal, *ending, *run.warnings, *totals(run)])
 

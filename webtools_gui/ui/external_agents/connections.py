@@ -99,6 +99,8 @@ def state_of(connection: AgentConnection) -> str:
             return "Stopped"
         return {Status.PAUSED: "Paused", Status.TAKEN_OVER: "Taken over"}.get(bench.status, "Running")
     run = connection.view.run if connection.view else None
+    if run and run.failed_step and not run.error:
+        return "Failed"
     return "Finished" if run and run.stop_reason else "Interrupted" if run and run.error else "Stopped"
 
 

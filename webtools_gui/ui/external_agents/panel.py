@@ -28,6 +28,7 @@ _ICONS = {
     "Taken over": ("person", "warning"),
     "Stopped": ("debug-stop", "muted"),
     "Finished": ("pass", "muted"),
+    "Failed": ("error", "error"),
     "Interrupted": ("error", "error"),
 }
 

@@ -9,10 +9,11 @@ from webtools_gui.runs.view import RunView
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.fork.dialog import ForkChoice, ForkDialog
-from webtools_gui.ui.programs.launching import replay_until
+from webtools_gui.ui.programs.launching import fork_program
 from webtools_gui.ui.steps.panel import StepsPanel
+from webtools_gui.ui.turns.shown import Turns
 from webtools_gui.ui.widgets import dialogs
-from webtools_gui.ui.widgets.basics import action_button, bar
+from webtools_gui.ui.widgets.basics import action_button, bar, label, set_tone, show_text
 from webtools_gui.ui.widgets.lines import ElidedLabel
 
 _NAMED = 8
@@ -33,6 +34,10 @@ def install(context: WindowContext) -> None:
     parent.setContentsMargins(theme.TIGHT, 0, 0, 0)
     lineage = bar(parent, action_button(context.actions["again.parent"], text=True), grow=parent)
     lineage.hide()
+    verdict = label(wrap=True, selectable=True)
+    verdict.setFont(theme.font(theme.SMALL))
+    verdict.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, theme.TIGHT)
+    steps.add_under_controls(verdict)
     steps.add_under_controls(lineage)
 
     def follow() -> None:
@@ -40,8 +45,13 @@ def install(context: WindowContext) -> None:
         lineage.setVisible(bool(run and run.parent_id))
         how = f"Fork at step {run.forked_at}" if run and run.forked_at else "Replay"
         parent.show_message(f"{how} of {run.parent_id}" if run else "")
+        replay = run.replay if run else None
+        words = shorten(str(replay or ""), 200)
+        show_text(verdict, words[:1].upper() + words[1:])
+        set_tone(verdict, "error" if replay and replay.divergence else "muted")
 
-    context.run_swapped.connect(follow)
+    context.changed.connect(follow)
+    follow()
 
 
 async def fork(context: WindowContext, number: int) -> None:
@@ -51,7 +61,14 @@ async def fork(context: WindowContext, number: int) -> None:
     if (view := context.view) is None:
         return
     if view.run.command:
-        await replay_until(context, view, number)
+        turns = context.part(Turns)
+        chosen = turns.kept_by(number)[context.call :][:1] if context.call is not None else []
+        turn = (
+            next(iter(chosen), None)
+            or turns.transcript.turn_of(number)
+            or next(iter(turns.kept_by(number)), None)
+        )
+        await fork_program(context, view, number, turn)
         return
     step = await view.step(number)
     page = await view.snapshot(step.before) if step.before else Snapshot()

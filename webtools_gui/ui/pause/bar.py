@@ -80,7 +80,7 @@ class PauseBar(QFrame):
             return has_agent() and context.is_free
 
         def can_ask() -> bool:
-            return can_run() and context.workbench.owns_page
+            return can_run() and (context.workbench.owns_page or self._holds_reply())
 
         def can_pick() -> bool:
             return self._is_paused() or self._holds_reply()
@@ -206,6 +206,7 @@ class PauseBar(QFrame):
         for name in ("edit", "skip"):
             self._buttons[name].setVisible(reply is None)
         self._buttons["reply"].setVisible(reply is not None)
-        for control in (self.hint, self._buttons["ask"]):
-            control.setVisible(context.workbench.owns_page)
+        self.hint.setVisible(context.workbench.owns_page)
+        self._buttons["ask"].setVisible(context.workbench.owns_page or reply is not None)
+        context.actions["pause.ask"].setIconText("Ask the model" if reply else "Ask again")
         self.hint.setEnabled(context.workbench.has_agent)

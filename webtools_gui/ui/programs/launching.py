@@ -10,14 +10,22 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 
+from PySide6.QtWidgets import QInputDialog, QLineEdit
+
+from webtools_gui.capture.program.environment import with_dotenv
 from webtools_gui.capture.program.process import describe_ending
 from webtools_gui.exchange.recording_file import save_recording
 from webtools_gui.installation import as_typed, own_command
 from webtools_gui.model.errors import RunError
-from webtools_gui.model.placeholders import SECRET
+from webtools_gui.model.placeholders import SECRET, placeholder
+from webtools_gui.model.replay import ReplayPlan
 from webtools_gui.model.run import Run
 from webtools_gui.model.text import shorten
+from webtools_gui.model_calls.recorded_run import load_calls, secrets_to_give
+from webtools_gui.redaction.environment import secrets_in
+from webtools_gui.redaction.secrets import Secrets, variable_of
 from webtools_gui.runs.view import RunView
+from webtools_gui.turns.transcript import Turn
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.programs.commands import RememberedCommands, TypedCommand
 from webtools_gui.ui.widgets import dialogs
@@ -92,7 +100,7 @@ async def launch(
         said.seek(max(0, said.tell() - 4000))
         lines = said.read().decode(errors="replace").splitlines()
     ours = [line.partition(": ")[2] for line in lines[-3:] if line.startswith(("Error: ", "WebTools: "))]
-    remarks = [line for line in ours if not line.startswith("run ") and line != STOPPED]
+    remarks = [line for line in ours if not line.startswith(("run ", "replay: ")) and line != STOPPED]
     if not ours or ours[-1] not in remarks:
         return
     if remarks != ours and (ending := describe_ending(process.returncode)):  # That is why nothing was seen.
@@ -129,21 +137,41 @@ async def _require_repeatable(run: Run, flags: str) -> None:
         raise RunError(f"The program ran in {shorten(run.folder, 200)}, which is not on this computer")
 
 
-async def replay_until(context: WindowContext, view: RunView, number: int) -> None:
-    """Fork for a program's run. Its command may come from anybody's file, so it is shown first."""
+async def fork_program(context: WindowContext, view: RunView, step: int, turn: Turn | None) -> None:
+    """Replay up to a turn, and hold its reply. The command may come from anybody's file, so it is shown."""
     run = view.run
-    await _require_repeatable(run, f"--replay {run.id} --until {number} ")
+    flags = ["--fork", str(turn.number)] if turn else ["--until", str(step)]
+    await _require_repeatable(run, f"--replay {run.id} {' '.join(flags)} ")
+    how = f"Before step {step} it gets the recorded replies, and from there on it asks its model."
+    if turn:
+        how = f"It gets the recorded replies, and is held at turn {turn.number}. Later turns ask its model."
     question = [
         "Run this command again?",
         describe_command(run.command, run.folder),
-        f"Before step {number} it gets the recorded replies, and from there on it asks its model. "
-        "Its actions run again, also those that send data.",
+        f"{how} Its actions run again, also those that send data.",
     ]
-    if await dialogs.confirm(context.shell, "\n\n".join(question), "Run it"):
-        with tempfile.TemporaryDirectory() as folder:
-            await save_recording(view.reader, run.id, recording := Path(folder, "run.webtools"))
-            await launch(
-                context,
-                ["--replay", str(recording), "--until", str(number), "--", *run.command],
-                Path(run.folder),
-            )
+    if not await dialogs.confirm(context.shell, "\n\n".join(question), "Run it"):
+        return
+    typed = context.part(RememberedCommands).behind(run)
+    variables = dict(typed.variables) if typed else {}
+    plan = ReplayPlan(fork_turn=turn.number) if turn else ReplayPlan(until=step)
+    known = Secrets(secrets_in(await asyncio.to_thread(with_dotenv, os.environ | variables, run.command)))
+    for name in await known.missing(
+        " ".join(map(placeholder, secrets_to_give(await load_calls(view, plan))))
+    ):
+        if not (value := await _ask_secret(context, name)):
+            return
+        variables[variable_of(name)] = value
+    with tempfile.TemporaryDirectory() as folder:
+        await save_recording(view.reader, run.id, recording := Path(folder, "run.webtools"))
+        await launch(
+            context, ["--replay", str(recording), *flags, "--", *run.command], Path(run.folder), variables
+        )
+
+
+async def _ask_secret(context: WindowContext, name: str) -> str:
+    dialog = QInputDialog(context.shell)
+    dialog.setWindowTitle("A Secret for the Replay")
+    dialog.setLabelText(f"A recorded reply holds {name}, which was not stored. Its value:")
+    dialog.setTextEchoMode(QLineEdit.EchoMode.Password)
+    return dialog.textValue() if await dialogs.answer(dialog) else ""

@@ -34,6 +34,8 @@ def look_of(listed: ListedRun) -> tuple[str, str, str]:
 
     A run made by hand has no end, so it is not called unfinished.
     """
+    if listed.state == "stopped" and listed.run.failed_step:
+        return _STATES["failed"]
     is_by_hand = listed.state == "unfinished" and listed.run.source is Source.PERSON
     return _BY_HAND if is_by_hand else _STATES[listed.state]
 
