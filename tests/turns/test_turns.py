@@ -6,12 +6,13 @@ import pytest
 
 from tests.support.agent_runs import FRAMEWORKS, SAMPLES, agent_run, prompt_of
 from webtools_gui.exchange.importers.browser_use import read_browser_use_history
+from webtools_gui.matching.volatile import without_ids_and_times
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.runs.view import RunView
 from webtools_gui.turns.agent_view import agent_view
 from webtools_gui.turns.feedback import error_after
-from webtools_gui.turns.numbers import with_numbers
+from webtools_gui.turns.numbers import with_numbers, without_numbering
 from webtools_gui.turns.replies import said_in
 from webtools_gui.turns.sent_page import page_in, sent_page
 from webtools_gui.turns.transcript import read_transcript
@@ -140,6 +141,12 @@ def test_only_an_elements_number_is_replaced():
     expected = {"index": 40, "text": "3", "to_uid": "2_9", "command": "click @e7", "pages": 3}
     assert json.loads(with_numbers(reply, numbers)) == expected
     assert json.loads(json.loads(with_numbers(json.dumps(reply), numbers))) == expected
+
+
+def test_numbers_tabs_and_times_in_file_names_are_no_difference():
+    one = 'Current tab: 0A1B\n*[12]<a />\n"index": 12\n[Snapshot](page-2026-12-29T17-44-55-287Z.yml)'
+    other = 'Current tab: FFEE\n[907]<a />\n"index": 907\n[Snapshot](page-2027-01-02T09-01-02-003Z.yml)'
+    assert len({without_ids_and_times(without_numbering(each)) for each in (one, other)}) == 1
 
 
 async def test_an_imported_history_has_its_turns_and_keeps_no_password():

@@ -14,6 +14,7 @@ from webtools_gui.matching.volatile import without_ids_and_times, without_local_
 from webtools_gui.model.decision import Act
 from webtools_gui.model.run import PageRef, Source, Step, StepStatus
 from webtools_gui.runs.view import RunView
+from webtools_gui.turns.numbers import without_numbering
 
 _Pair = tuple[Step | None, Step | None]
 
@@ -142,6 +143,8 @@ async def _prompts_differ(a: RunView, x: Step, b: RunView, y: Step) -> bool:
 
 
 def _instructions_of(view: RunView, step: Step) -> tuple[str, ...]:
+    if view.run.command:  # A program's goal is only what its prompts say.
+        return ()
     return without_local_ports(view.run.goal), *step.hints
 
 
@@ -150,7 +153,8 @@ async def prompt_of(view: RunView, step: Step) -> str:
     calls = await view.calls(step)
     while len(calls) > 1 and calls[-2].error:
         calls.pop()
-    return without_local_ports("\n".join(part.text for part in calls[-1].prompt.parts) or calls[-1].request)
+    text = without_local_ports("\n".join(part.text for part in calls[-1].prompt.parts) or calls[-1].request)
+    return without_numbering(text) if step.source is Source.OUTSIDE else text
 
 
 def _align(a: list[Step], b: list[Step]) -> list[_Pair]:

@@ -9,6 +9,8 @@ LOCAL_PORT = r"(?:localhost|127(?:\.\d+){3}|\[::1\]):\d+"
 UUID = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
 ID = rf"{UUID}|(?i:\b(?=[a-z]{{0,64}}\d)(?=\d{{0,64}}[a-z])[a-z\d]{{8,}}\b)"
 """A UUID, or a word of eight or more mixed letters and digits."""
+TAB_ID = r"(?:(?<=[Tt]ab )|(?<=[Tt]ab: )|(?<=[Tt]ab #))[0-9A-F]{4}\b"
+"""As browser-use names a tab."""
 DATE = r"\d{4}-\d\d-\d\d"
 TIME = (
     rf"(?i:{DATE}[T_ -]\d\d-\d\d-\d\d(?:[-.]\d+)?Z?|(?<!\d)20\d{{6}}[T_-]\d{{6}}(?!\d)"

@@ -12,15 +12,15 @@ from enum import IntEnum
 from functools import cached_property
 from typing import Any
 
-from webtools_gui.matching.volatile import DATE, LOCAL_PORT, TIME, UUID
+from webtools_gui.matching.volatile import DATE, LOCAL_PORT, TAB_ID, TIME, UUID
 from webtools_gui.model.model_call import ModelCall, Prompt
 from webtools_gui.model_calls.exchanges import parse_request
-from webtools_gui.turns.numbers import LISTED, NAMED
+from webtools_gui.turns.numbers import without_numbering
 
 IDS = (
     rf"{LOCAL_PORT}|{UUID}|\b(?=[0-9a-fA-F]*\d)(?=[0-9a-fA-F]*[a-fA-F])[0-9a-fA-F]{{8,}}\b"
     r"|\b(?:call|toolu|tooluse|msg|resp|fc|rs|req|chatcmpl)[_-]\w{6,}"
-    r"|(?:(?<=[Tt]ab )|(?<=[Tt]ab: )|(?<=[Tt]ab #))[0-9A-F]{4}\b"
+    rf"|{TAB_ID}"
 )
 """What a reply may name again. Narrower than `volatile.ID`, since a product code is what is asked about."""
 TIMES = rf"(?:{TIME})(?:\.\d+)?|{DATE}"
@@ -188,7 +188,7 @@ def _most_alike(live: Candidate, rivals: list[RecordedCall]) -> RecordedCall | N
 
 def _without_ids(text: str) -> str:
     """Call it before times are looked for, since a port looks like one."""
-    return NAMED.sub("\\g<lead>\0", LISTED.sub("\0", _IDS.sub("\0", text)))
+    return without_numbering(_IDS.sub("\0", text))
 
 
 def _hash(text: str) -> bytes:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from webtools_gui.matching.volatile import TAB_ID
+
 LISTED = re.compile(
     r"\*?(?:\|scroll element)?\[(\d+)\](?=<)|\[(\d+-\d+)\]|(?:(?<=\[)|(?<=, ))ref=(\w+)(?=[\],])|\buid=(\w+)"
 )
@@ -15,6 +17,9 @@ NAMED = re.compile(
     r"""(?P<number>\d+(?:[-_]\d+)?|(?:f\d+)?e\d+)(?![\w.-])"""
 )
 """In a reply: an argument that names an element, or agent-browser's `@e3` in a command."""
+
+
+_OF_ONE_RUN = re.compile(rf"{TAB_ID}|\d+(?= total elements</page_stats>)")
 
 
 class Mention(NamedTuple):
@@ -38,6 +43,11 @@ def mentions_in(text: str) -> Iterator[Mention]:
         yield Mention(found[group], *found.span(group))
     for found in NAMED.finditer(text):
         yield Mention(found["number"], *found.span("number"))
+
+
+def without_numbering(text: str) -> str:
+    """Return a prompt with `#` for the numbers of its elements and tabs, and for browser-use's node count."""
+    return NAMED.sub(r"\g<lead>#", _OF_ONE_RUN.sub("#", LISTED.sub("#", text)))
 
 
 def with_numbers(text: str, numbers: Mapping[str, str]) -> str:
