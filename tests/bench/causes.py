@@ -6,7 +6,7 @@ from collections import Counter
 from tests.bench._wandering.plans import SITE_FAULTS
 from tests.bench._wandering.recording import fault_of, record
 
-SETS = os.environ.get("SETS", "roundup:browser-use:48 wagtail:built-in:64").split()
+SETS = os.environ.get("SETS", "wagtail:built-in:48 roundup:browser-use:40").split()
 
 
 async def main():

@@ -7,7 +7,7 @@ import webtools_gui as w
 from tests.bench._wandering.recording import STORE, fault_of, record
 from webtools_gui.stores.registry import open_store
 
-SETS = os.environ.get("SETS", "roundup:browser-use:48 wagtail:built-in:64").split()
+SETS = os.environ.get("SETS", "wagtail:built-in:48 roundup:browser-use:40").split()
 NAMED_BY = {
     "refused": {"refused_form"},
     "left out": {"refused_form"},

@@ -261,11 +261,10 @@ class _FailedRun:
         if not (chances or other):
             return None
         if not other and action.kind is not ActionKind.SET:
-            last = self._steps[chances[-1]]
-            others = (
-                each for each in last.actions if each.kind is ActionKind.OTHER and not self._is_usual(each)
-            )
-            other = next(((chances[-1], each) for each in others), None)
+            taken = [(at, each) for at in chances for each in self._steps[at].actions]
+            last = next((pair for pair in reversed(taken) if pair[1].kind is not ActionKind.LOOK), None)
+            is_instead = last and last[1].kind is ActionKind.OTHER and not self._is_usual(last[1])
+            other = last if is_instead else None
         going_on = (
             at
             for at, step in enumerate(self._steps)
