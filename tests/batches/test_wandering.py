@@ -112,6 +112,16 @@ async def test_an_id_in_the_prompt_is_no_cause_and_a_missing_button_is_the_pages
     assert (group.count, group.title) == (3, 'The page lacked "Send"')
 
 
+async def test_a_field_that_an_outage_kept_it_from_filling_was_not_left_out():
+    form = page("/book", "Book", controls=["input:Name", "button:Send"])
+    passed = [MadeUpRun(str(at), form, failed=False).act("Fill", "Name", "Ada") for at in range(6)]
+    passed = [each.act("Click", "Send", to=page("/done", "Bye"), posts="/book").view() for each in passed]
+    early = MadeUpRun("6", form, failed=True)
+    early.act("Click", "Send", to=page("/book", "Down"), posts="/book", http_status=503)
+    (group,), _ = await explain(passed, [early.view()])
+    assert group.title == "POST /book gave HTTP 503"
+
+
 async def test_too_few_runs_and_no_difference_are_said():
     (group,), _ = await explained(["full", None, None])
     assert (group.is_sure, group.evidence.endswith("too few runs to be sure")) == (False, True)

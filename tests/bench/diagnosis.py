@@ -25,7 +25,7 @@ async def main():
     for name in SETS:
         report, counts = await record(name), Counter()
         store = await open_store(STORE)
-        for attempt in report.attempts:
+        for attempt in report.having("passed", "failed"):
             view, fault = await w.RunView.open(store, attempt.run_id), fault_of(attempt.run_id)
             view.run = view.run.model_copy(update={"verdict": None})
             found = await w.diagnose(view)

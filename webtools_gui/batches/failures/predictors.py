@@ -1,5 +1,6 @@
 """What one failed run has, or lacks, that few passing runs do. Each is a cause, an effect or chance."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -15,6 +16,7 @@ from webtools_gui.matching.volatile import without_ids_and_times, without_number
 from webtools_gui.model.text import quote, shorten
 
 _MOST_LINES = 60
+_SERVER_ERROR = re.compile(r"HTTP 50[234]$")
 _ENOUGH_PASSES = 5
 """Fewer may all have filled an optional field by chance."""
 
@@ -285,6 +287,9 @@ class _FailedRun:
             how, title = "skipped", f"It left out {wanted}"
         at = other[0] if other else self._end if due is None else due
         found = self._at_step(at, Phase.OMISSION, (how, key), title)
+        if how == "skipped" and any(_SERVER_ERROR.search(each) for each in self._steps[at].errors or ()):
+            # The site broke, so the run had no chance to go back to it.
+            return replace(found, key=("cut short", key), is_weak=True)
         if action.kind is ActionKind.SET and self._passing.count < _ENOUGH_PASSES:
             found = replace(found, is_weak=not self._matters(action, other[1] if other else None))
         if other:
