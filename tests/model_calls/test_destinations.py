@@ -90,7 +90,7 @@ async def test_a_large_request_is_recorded_and_a_replay_buys_nothing(programs, p
     await programs.run([sys.executable, "-c", "print('no call')"])
     refused = await programs.run(command, "--replay", "run2", PROVIDER=provider.url)
     assert (refused.status, len(provider.requests)) == (1, 1)
-    assert "WebTools: The recorded run has no reply to this call" in refused.stderr
+    assert "diverged at step 1: the recorded run has no reply to this call" in refused.stderr
 
 
 async def test_the_relay_serves_another_language_at_an_address_that_was_named(programs, provider):

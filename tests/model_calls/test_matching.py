@@ -92,6 +92,16 @@ async def test_agents_at_once_get_their_own_replies_though_their_prompts_have_ch
     assert got == [1, 0] and "differs from the recorded one" in warnings[0]
 
 
+async def test_a_turn_is_known_by_its_history_though_its_page_is_now_like_a_later_one():
+    def turn(history, edits):
+        page = "".join(f"[{at}]<a />\n\t{words}\n" for at, words in enumerate(["Pages", *edits], 1))
+        return f"Rename the page\n{history}\n<browser_state>\n{page}</browser_state>"
+
+    edits = ["Your most recent edits", "Home was saved as a draft"]
+    recorded = [turn("Logged in", []), turn("Logged in\nSaved", edits)]
+    assert (await replay(recorded, [turn("Logged in", edits), recorded[1]]))[0] == [0, 1]
+
+
 async def test_a_date_that_is_not_todays_is_a_difference():
     got, warnings = await replay(FLIGHTS[:1], FLIGHTS[1:2])
     assert got == [0] and '"Find flights on 2026-03-01" is now "Find flights on 2026-04-01"' in warnings[0]

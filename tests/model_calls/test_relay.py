@@ -13,6 +13,7 @@ from google import genai
 
 from webtools_gui.capture.program.gateway import Gateway
 from webtools_gui.model.model_call import ModelCall
+from webtools_gui.model.prompting.model_reply import ReplyDecision
 from webtools_gui.model_calls import variables
 from webtools_gui.model_calls.dialects import dialect_of
 
@@ -214,8 +215,8 @@ class Listener:
     def keep(self, call, began, has_ended):
         self.calls.append(asyncio.ensure_future(call))
 
-    async def hold_reply(self, call):
-        return call.answer.replace("hunter2", "other").replace("I will", "I shall")
+    async def hold_reply(self, call, *, pauses):
+        return ReplyDecision(answer=call.answer.replace("hunter2", "other").replace("I will", "I shall"))
 
 
 @pytest.fixture

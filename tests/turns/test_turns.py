@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.agent_runs import FRAMEWORKS, SAMPLES, agent_run, prompt_of
+from webtools_gui.analysis.outcomes import ending_of
 from webtools_gui.exchange.importers.browser_use import read_browser_use_history
 from webtools_gui.matching.volatile import without_ids_and_times
 from webtools_gui.model.model_call import ModelCall
@@ -173,4 +174,5 @@ async def test_an_imported_history_has_its_turns_and_keeps_no_password():
         False,
     )
     assert transcript.turns[0].unlisted == ("9",) and not imported.steps[0].outcome.ok
+    assert ending_of(imported.run) == "Ended on failed step 1"
     assert not any(b"hunter2" in blob for blob in imported.blobs.values())

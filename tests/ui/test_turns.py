@@ -7,6 +7,7 @@ import json
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QToolButton
 
 from tests.support.agent_runs import agent_run
 from tests.support.window import cells, until
@@ -118,3 +119,19 @@ async def test_a_replys_point_is_scaled_from_the_picture_that_was_sent(window):
             answer = json.dumps({"tool_calls": [{"name": name, "arguments": arguments}]})
             ((box, *_),) = points_of(ModelCall(request=request, answer=answer), (1280, 720))
             assert (box.x + box.width / 2, box.y + box.height / 2) == (640, 180)
+
+
+async def test_the_toolbars_export_warns_as_the_command_does_and_follows_the_sequence(window, tmp_path):
+    async with window() as person:
+        view = agent_run("playwright-mcp")
+        failed = {"outcome": Outcome(status=StepStatus.FAILED, error="Timeout")}
+        view.reader.steps[6:] = [view.reader.steps[6].model_copy(update=failed)]
+        view.run = view.reader.run = view.run.model_copy(update={"steps": 7})
+        person.context.show_run(view)
+        await person.settle()
+        export = person.find("Export", QToolButton)
+        next(each for each in export.menu().actions() if each.objectName() == "export.pytest").trigger()
+        await person.name_file(tmp_path / "test_run.py")
+        await until(lambda: "Step 7 failed and was the run's last action" in person.shell.banner.text, 20)
+        person.shell.dock_area.docks["Sequence"].raise_()
+        await until(lambda: "Edited Sequence" in export.menu().title(), 20)

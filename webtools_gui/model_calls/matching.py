@@ -16,6 +16,7 @@ from webtools_gui.matching.volatile import DATE, LOCAL_PORT, TAB_ID, TIME, UUID
 from webtools_gui.model.model_call import ModelCall, Prompt
 from webtools_gui.model_calls.exchanges import parse_request
 from webtools_gui.turns.numbers import without_numbering
+from webtools_gui.turns.sent_page import sent_page
 
 IDS = (
     rf"{LOCAL_PORT}|{UUID}|\b(?=[0-9a-fA-F]*\d)(?=[0-9a-fA-F]*[a-fA-F])[0-9a-fA-F]{{8,}}\b"
@@ -123,11 +124,23 @@ class Candidate:
 
     @cached_property
     def lines(self) -> list[str]:
-        return [line for part in self.prompt.parts for line in self.plain(part.text).split("\n")]
+        """Those outside its page: an agent comes back to a page, so only the rest tells which turn it is."""
+        every = (line for part in self.prompt.parts for line in self.plain(part.text).split("\n"))
+        return [line for line in every if line not in self._page_lines]
 
     @cached_property
     def words(self) -> Counter[str]:
         return Counter(word for line in self.lines for word in line.split())
+
+    def distance_to(self, other: "Candidate") -> tuple[int, int]:
+        """Return how many words differ outside the page, and then how many lines in it."""
+        words = (self.words - other.words).total() + (other.words - self.words).total()
+        return words, len(self._page_lines ^ other._page_lines)
+
+    @cached_property
+    def _page_lines(self) -> set[str]:
+        page = sent_page(self.prompt)
+        return set(self.plain(page.text).split("\n")) if page else set()
 
 
 @dataclass(eq=False)
@@ -172,12 +185,12 @@ def _earliest_of(found: list[RecordedCall], next_call: RecordedCall) -> Recorded
 
 def _most_alike(live: Candidate, rivals: list[RecordedCall]) -> RecordedCall | None:
     """For a prompt that has changed. One that has lost half of its words is another call."""
-    distances = {
-        each: (each.words - live.words).total() + (live.words - each.words).total() for each in rivals
-    }
+    distances = {each: each.distance_to(live) for each in rivals}
     least = min(distances.values())
     best = _earliest_of([each for each in rivals if distances[each] == least], rivals[0])
-    if 2 * (best.words & live.words).total() < min(best.words.total(), live.words.total()) or not live.words:
+    if 2 * (best.words & live.words).total() < min(best.words.total(), live.words.total()) or not (
+        live.words or live.prompt.parts
+    ):
         return None
     new_lines = set(live.lines) - set(best.lines)
     for other in rivals:

@@ -208,7 +208,8 @@ class _Importer:
                     name, ActionArguments.read(given, where), item, position, reason
                 )
             except UnsupportedStepError as error:
-                outcome = Outcome(status=StepStatus.SKIPPED, error=str(error))
+                if outcome.status is not StepStatus.FAILED:
+                    outcome = Outcome(status=StepStatus.SKIPPED, error=str(error))
                 decisions = [Act(operation=_PLACEHOLDER, reason=reason, stands_for=shorten(name, 40))]
             except ValidationError as error:
                 raise FileFormatError(f"{where}: {explain(error)}") from None

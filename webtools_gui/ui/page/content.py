@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from PySide6.QtGui import QGuiApplication, QTextCursor, QTextDocument, QTextOption
+from PySide6.QtGui import QGuiApplication, QTextCharFormat, QTextCursor, QTextDocument, QTextOption
 from PySide6.QtWidgets import QTextEdit, QWidget
 
 from webtools_gui.model.snapshot import ContentFormat, Snapshot
@@ -170,6 +170,7 @@ class ContentPanel(Panel):
             text = await asyncio.to_thread(reading.rendered, part, spans, as_source=as_source)
         position = self.view.verticalScrollBar().value() if part == self.part else 0
         self.view.clear()
+        self.view.setCurrentCharFormat(QTextCharFormat())  # Plain text would keep a link's colour.
         self.view.setFont(theme.font(theme.SMALL, code=True) if self._sent else theme.font(code=as_source))
         self.view.setTabStopDistance(2 * self.view.fontMetrics().horizontalAdvance(" "))
         # If it may, Qt cuts the words of a narrow table in two.

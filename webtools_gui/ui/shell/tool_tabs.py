@@ -1,11 +1,15 @@
 """The tabs under the docks, of which only the few that the workspace needs are in the bar."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabBar, QTabWidget, QWidget
 
 from webtools_gui.ui.widgets.basics import label
 
 _MOST_ADDED = 2
 """Of the tabs that join a workspace's, beside those that are open for an edit or a search."""
+_COUNTED = ("Diagnosis", "Console", "Network", "Records")
+"""These keep room for a count, so that none moves the tabs behind it."""
+_BADGE_WIDTH = 28
 _ORDER = (
     *("Operation", "Agent", "Outside", "Program", "Diagnosis", "Prompt", "Changes"),
     *("Console", "Network", "Records", "Chart", "Script", "Breakpoints"),
@@ -45,6 +49,8 @@ class ToolTabs(QTabWidget):
 
     def add(self, title: str, widget: QWidget, *, on_demand: bool) -> None:
         self.insertTab(sum(_rank(other) <= _rank(title) for other in self.titles), widget, title)
+        if title in _COUNTED:
+            self.tabBar().setTabButton(self.indexOf(widget), QTabBar.ButtonPosition.RightSide, _badge(""))
         self._on_demand |= {title} if on_demand else set()
         if self._workspace:
             self._arrange(self.tabText(self.currentIndex()))
@@ -74,7 +80,7 @@ class ToolTabs(QTabWidget):
         if words != self.badge(widget):
             if earlier := bar.tabButton(place, side):
                 earlier.deleteLater()
-            bar.setTabButton(place, side, label(words, "badge") if words else None)
+            bar.setTabButton(place, side, _badge(words) if words or bar.tabText(place) in _COUNTED else None)
             bar.setAccessibleTabName(place, f"{bar.tabText(place)} {words}".strip())
             self._arrange(self.tabText(self.currentIndex()))
 
@@ -102,6 +108,13 @@ class ToolTabs(QTabWidget):
                 badge.setVisible(title in wanted)
             if self.isTabVisible(place) != (title in wanted):
                 self.setTabVisible(place, title in wanted)
+
+
+def _badge(words: str) -> QWidget:
+    badge = label(words, "badge" if words else "")
+    badge.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    badge.setFixedWidth(max(_BADGE_WIDTH, badge.sizeHint().width()))
+    return badge
 
 
 def _rank(title: str) -> int:
