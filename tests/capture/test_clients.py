@@ -395,7 +395,7 @@ async def test_a_programs_own_login_is_masked_and_goes_into_its_export(programs,
     assert re.search(rf'let_in\(\s*page,\s*"{site.url}",\s*login=f"ines:', script)
     assert sorted(re.findall(r'setting\(\s*"WEBTOOLS_SECRET_(?:HTTP[\d_]+)?(\w+)', script)) == [
         "PASSWORD",
-        "X_TOKEN",
+        "TOKEN",
     ]
     assert "x-access-level: admin" in script.lower()
 
@@ -429,16 +429,18 @@ with sync_playwright() as playwright:
     first = {"x-api-key": "k3y-of-the-context", "x-token": "t0k3n-of-the-page", "x-env": "staging"}
     later = {"x-api-key": "k3y-of-the-page", "x-session": "s3ss10n-later", "x-shop": "north"}
     script = export(await load_sequence(ended.view.reader, "run1"), "playwright-python").text
-    given = {
-        "X_API_KEY": first["x-api-key"],
-        "X_API_KEY_2": later["x-api-key"],
-        "X_SESSION": later["x-session"],
-    }
-    given |= {"COOKIE": "a=b", "PROXY_AUTHORIZATION": "a", "X_TOKEN": "a", "X_TOKEN_2": first["x-token"]}
-    env = {f"WEBTOOLS_SECRET_{name}": value for name, value in given.items()}
+    env = {name: f"given-{at}" for at, name in enumerate(set(re.findall(r"WEBTOOLS_SECRET_\w+", script)))}
     running = await asyncio.create_subprocess_exec(
         *programs.python(script),
         cwd=programs.folder,
         env=os.environ | env | {"WEBTOOLS_BROWSER": programs.env["BROWSER"]},
     )
-    assert (await running.wait(), sent()) == (0, [first, later] * 2)
+    assert (await running.wait(), sent()[:2]) == (0, [first, later])
+    again, then = sent()[2:]
+    assert (again.keys(), then.keys(), again["x-env"], then["x-shop"]) == (
+        first.keys(),
+        later.keys(),
+        "staging",
+        "north",
+    )
+    assert len({again["x-api-key"], then["x-api-key"], then["x-session"]} & set(env.values())) == 3

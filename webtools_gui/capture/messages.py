@@ -18,6 +18,9 @@ class Backlog(Value):
     """When each model call began whose reply has ended, by its number. Each follows once it has been read."""
     output: str = ""
     notices: tuple[str, ...] = ()
+    """For the step that comes next."""
+    late_notices: tuple[str, ...] = ()
+    """For the step that began last."""
     viewport: tuple[int, int] | None = None
     emulation: Emulation = Emulation()
     access: Access = Access()

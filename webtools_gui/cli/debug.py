@@ -79,6 +79,15 @@ def debug(
     keep_going: Annotated[
         bool, typer.Option("--keep-going", help="With --replay, let a program that has diverged run on.")
     ] = False,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="With --replay, answer the pages from the recorded site too.")
+    ] = False,
+    live_model: Annotated[
+        bool, typer.Option("--live-model", help="With --offline, ask the real model.")
+    ] = False,
+    with_site: Annotated[
+        bool, typer.Option("--with-site", help="With --record, save the site's responses too, for --offline.")
+    ] = False,
     time_limit: Annotated[
         float | None, typer.Option(metavar="SECONDS", min=0.1, help="End the program after this long.")
     ] = None,
@@ -110,11 +119,15 @@ def debug(
             "Give a command, as in `webtools debug -- python agent.py`, or else --listen or --demo",
             WRONG_CALL,
         )
-    for flag, is_given in (("--until", until), ("--fork", fork), ("--keep-going", keep_going)):
-        if is_given and not replay:
-            fail(f"{flag} goes with --replay", WRONG_CALL)
-    if until and fork:
-        fail("Give --until or --fork, not both", WRONG_CALL)
+    given = {"--until": until, "--fork": fork, "--keep-going": keep_going, "--offline": offline}
+    wrong = {
+        **{f"{flag} goes with --replay": is_given and not replay for flag, is_given in given.items()},
+        "Give only one of --until, --fork and --live-model": sum(map(bool, (until, fork, live_model))) > 1,
+        "--live-model goes with --offline": live_model and not offline,
+        "--with-site goes with --record, and not with --offline": with_site and (offline or not record),
+    }
+    if message := next((words for words, is_so in wrong.items() if is_so), None):
+        fail(message, WRONG_CALL)
     if (cdp_url or headed) and not listen:
         fail(
             "--cdp-url and --headed go with --listen. A program that is started finds its own browser",
@@ -135,6 +148,9 @@ def debug(
         pause=pause,
         plan=ReplayPlan(until=until, fork_turn=fork, keep_going=keep_going),
         ask_secret=_ask_secret,
+        offline=offline,
+        live_model=live_model,
+        with_site=with_site,
         relay=relay,
         one_run=one_run,
         time_limit=time_limit,

@@ -33,11 +33,17 @@ _RUNS = TypeAdapter(list[Run])
 
 
 async def save_recording(
-    reader: RunReader, run_id: str, path: Path, *, members_in: Sequence[RunReader] = ()
+    reader: RunReader,
+    run_id: str,
+    path: Path,
+    *,
+    with_site: bool = False,
+    members_in: Sequence[RunReader] = (),
 ) -> None:
     """Write a run, finished or not, with the runs of its agents and tests.
 
-    It lacks the browser's state, which holds the cookies. Members are sought in `members_in` first.
+    It lacks the browser's state, which holds the cookies, and the site's responses unless it is saved
+    `with_site`. Members are sought in `members_in` first.
     """
     run = await require_run(reader, run_id)
     runs = [(reader, run), *[await _find(each, (*members_in, reader)) for each in run.members]]
@@ -49,14 +55,18 @@ async def save_recording(
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as zip_,
     ):
         for place, (source, header) in enumerate(runs):
-            steps = [step.model_copy(update={"state": None}) for step in await source.load_steps(header.id)]
+            steps = [
+                step.model_copy(update={"state": None, "site": step.site if with_site else ()})
+                for step in await source.load_steps(header.id)
+            ]
             headers.append(
                 header.model_copy(update={"steps": len(steps), "model_url": None}).model_dump(mode="json")
             )
-            screenshots = {page.screenshot for step in steps for page in (step.before, step.after) if page}
+            compressed = {page.screenshot for step in steps for page in (step.before, step.after) if page}
+            compressed |= {digest for step in steps for digest in step.site}
             await _add(zip_, _steps_name(place), await asyncio.to_thread(_as_lines, steps))
             for digest in sorted({digest for step in steps for digest in digests_of(step)} - written):
-                method = zipfile.ZIP_STORED if digest in screenshots else zipfile.ZIP_DEFLATED
+                method = zipfile.ZIP_STORED if digest in compressed else zipfile.ZIP_DEFLATED
                 await _add(zip_, _BLOBS + digest, await source.load_blob(header.id, digest), method)
                 written.add(digest)
         manifest = {"format": _FORMAT, "version": VERSION, "run": headers[0]}

@@ -123,6 +123,8 @@ class Step(Value):
     """The hash of the `BrowserState` after the step."""
     program: str | None = None
     """The hash of the `ProgramCall`."""
+    site: tuple[str, ...] = Field((), exclude_if=lambda site: not site)
+    """On a program's last step: the hash of the `Site`, and of each of its bodies. All are compressed."""
 
 
 class StopReason(StrEnum):

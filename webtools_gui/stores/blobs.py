@@ -47,7 +47,7 @@ def digests_of(step: Step) -> set[str]:
     of_pages = [digest for page in pages for digest in (page.content, page.snapshot, page.screenshot)]
     held = [getattr(step, name) for name in VALUE_FIELDS]
     of_values = [digest for each in held for digest in (each if isinstance(each, tuple) else [each])]
-    return {digest for digest in (*of_pages, *of_values, *step.pieces) if digest}
+    return {digest for digest in (*of_pages, *of_values, *step.pieces, *step.site) if digest}
 
 
 class Blobs(dict[str, bytes]):

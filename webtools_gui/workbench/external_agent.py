@@ -1,7 +1,7 @@
 """An agent that runs elsewhere. A brain is asked for its decisions; this one hands them in."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from webtools_gui.agent.engine import Engine
@@ -248,6 +248,11 @@ class ExternalAgent(AgentAdapter):
 
         if self.is_connected:
             await self._commands.run(command)
+
+    async def amend_last_step(self, blobs: Mapping[str, bytes], **changes: object) -> None:
+        """Add to its ended run what is masked already."""
+        journal = self._engine.journal
+        await self._commands.run(lambda: journal.replace(journal.steps[-1].model_copy(update=changes), blobs))
 
     async def move_to(self, run_id: str) -> bool:
         """Give its ended run another id. Return whether the old one is free in its first store."""

@@ -17,9 +17,12 @@ from webtools_gui.capture.program.listening import piped_browser
 from webtools_gui.capture.program.output import Tee
 from webtools_gui.capture.program.process import Program, describe_ending
 from webtools_gui.capture.program.replay import PreparedReplay
-from webtools_gui.capture.recording.requests import BeginProgram
+from webtools_gui.capture.recording.requests import BeginProgram, Keeping
 from webtools_gui.capture.reporting.hook_state import HookState
 from webtools_gui.capture.reporting.runs import ProgramRuns
+from webtools_gui.capture.site.answering import OfflineSite
+from webtools_gui.capture.site.recording import SiteLog
+from webtools_gui.capture.site.matching import stand_in_for
 from webtools_gui.installation import as_typed, has_display, window_command
 from webtools_gui.link.addresses import open_windows
 from webtools_gui.link.client import Link, LocalLink, WindowLink
@@ -31,6 +34,7 @@ from webtools_gui.model.replay import STOPPED_REPLAY, ReplayDivergence, ReplayPl
 from webtools_gui.model_calls import variables
 from webtools_gui.model_calls.replaying import Replayer
 from webtools_gui.redaction.environment import secrets_in
+from webtools_gui.runs.site import StoredSite, summary_of
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.registry import absolute_url, default_store_url
 from webtools_gui.waiting import first_of
@@ -58,6 +62,11 @@ class Debugging:
     plan: ReplayPlan = field(default_factory=ReplayPlan)
     ask_secret: Callable[[str], str | None] = lambda name: None
     """Gives a secret that a replay needs, before the program starts."""
+    offline: bool = False
+    """Whether the replay answers its pages' requests too."""
+    live_model: bool = False
+    with_site: bool = False
+    """Whether the recording holds the site's responses."""
     relay: bool = False
     """Whether to give the program the relay's variables, for a language that takes no hooks."""
     one_run: bool = False
@@ -91,14 +100,19 @@ async def debug(asked: Debugging) -> Debugged:
     settings = with_dotenv(asked.environment, asked.command)
     upstreams = variables.named_upstreams(asked.environment)
     # A replay sends nothing on, so it can take the calls of every provider.
-    asks_no_model = asked.replay is not None and not asked.plan.goes_live
+    asks_no_model = asked.replay is not None and not (asked.plan.goes_live or asked.live_model)
     relayed = list(variables.PROVIDERS if asks_no_model else upstreams)
     if asked.relay and not relayed:
         raise RunError(f"--relay has no address to pass calls on to. {_NAME_AN_ADDRESS}")
-    replay = await PreparedReplay.of(asked.replay, asked.plan) if asked.replay else None
-    secrets = await replay.secrets(settings, asked.ask_secret) if replay else secrets_in(settings)
+    stored_site = await _site_of(asked.replay) if asked.replay and asked.offline else None
+    replay = None
+    if asked.replay and not asked.live_model:
+        replay = await PreparedReplay.of(asked.replay, asked.plan, is_offline=asked.offline)
+    ask_secret = stand_in_for if asked.offline else asked.ask_secret  # A recorded login lets anybody in.
+    secrets = await replay.secrets(settings, ask_secret) if replay else secrets_in(settings)
     async with AsyncExitStack() as closing:
-        state = HookState(Path(closing.enter_context(tempfile.TemporaryDirectory()), "state"))
+        folder = Path(closing.enter_context(tempfile.TemporaryDirectory()))
+        state = HookState(folder / "state")
         tee = Tee() if asked.command else None
         link = await _open_link(asked, secrets)
         closing.push_async_callback(link.close)
@@ -115,7 +129,12 @@ async def debug(asked: Debugging) -> Debugged:
 
         replayer = Replayer([*replay.calls], asked.plan, runs.warn, stop, secrets) if replay else None
         state.set_replaying(bool(replayer and replayer.is_active))
-        gateway = await closing.enter_async_context(Gateway(runs, upstreams, replayer))
+        site = (
+            _offline_site(asked, stored_site, secrets, runs)
+            if stored_site
+            else SiteLog(folder, lambda: runs.actions)
+        )
+        gateway = await closing.enter_async_context(Gateway(runs, upstreams, replayer, site))
         await runs.begin()
         status: int | None = None
         error = None
@@ -126,7 +145,7 @@ async def debug(asked: Debugging) -> Debugged:
                     own |= variables.stand_in_keys(replayer.apis, settings)
                 if asked.relay:
                     own |= variables.relay_variables(f"{gateway.url}/models", relayed)
-                browsers = BrowserProcesses(gateway.token, gateway.listen_to_pages)
+                browsers = BrowserProcesses(gateway.token, gateway.browsers.listen_to_pages)
                 program = Program(asked.command, with_hooks(own, gateway, state.path), tee)
                 status = await _run(program, browsers, runs, asked.time_limit)
                 error = describe_ending(status)
@@ -141,7 +160,7 @@ async def debug(asked: Debugging) -> Debugged:
             status = None
         finally:
             with suppress(*([LinkError] if runs.broken.done() else [])):
-                summary = await runs.end(status, error, asked.recording and asked.recording.absolute(), judge)
+                summary = await runs.end(status, error, await _keeping(asked, site, runs), judge)
         for warning in summary.warnings:
             asked.tell(warning)
         return Debugged(
@@ -156,13 +175,46 @@ async def debug(asked: Debugging) -> Debugged:
         )
 
 
+async def _site_of(view: RunView) -> StoredSite:
+    if stored := await StoredSite.of(view):
+        return stored
+    raise RunError(
+        "This run has no responses of its site. A run of `webtools debug` has them in its store, "
+        "and a recording only if it was made with --with-site"
+    )
+
+
+def _offline_site(asked: Debugging, stored: StoredSite, secrets: Mapping[str, str], runs: ProgramRuns) -> OfflineSite:
+    def stop(request: str) -> None:
+        if not keeps_steps:
+            runs.stop(RunError(f"It left the recorded pages at step {runs.actions}, with {request}"))
+
+    keeps_steps = not (asked.live_model or asked.plan.goes_live)
+    return OfflineSite(
+        stored, secrets, lambda: runs.actions, runs.notice, stop, keeps_steps=keeps_steps
+    )
+
+
+async def _keeping(asked: Debugging, site: SiteLog | OfflineSite, runs: ProgramRuns) -> Keeping:
+    keeping = Keeping(recording=asked.recording and asked.recording.absolute(), with_site=asked.with_site)
+    if isinstance(site, OfflineSite):
+        return keeping
+    await site.settle()
+    own = site.site(runs.tabs)
+    if asked.with_site:
+        asked.tell(f"The recording gets the site's responses: {summary_of(own)}.")
+    return keeping.model_copy(
+        update={"site": own, "bodies": site.folder, "credentials": tuple(site.credentials)}
+    )
+
+
 def _beginning(asked: Debugging, replay: PreparedReplay | None, *, has_window: bool) -> BeginProgram:
     header: dict[str, object] = {"command": asked.command, "folder": str(Path.cwd()) if asked.command else ""}
     header |= {"id": asked.run_id} if asked.run_id else {}
     goal = asked.goal or as_typed(*asked.command) or "A program that connects"
-    if replay:
-        header |= {"parent_id": replay.view.run.id, "forked_at": replay.live_from}
-        goal = asked.goal or replay.view.run.goal
+    if asked.replay:
+        header |= {"parent_id": asked.replay.run.id, "forked_at": replay.live_from if replay else 1}
+        goal = asked.goal or asked.replay.run.goal
     store = (
         asked.store
         or asked.environment.get("WEBTOOLS_STORE", "").strip()
@@ -210,7 +262,7 @@ async def _listen(asked: Debugging, gateway: Gateway, runs: ProgramRuns, relayed
         gateway.browser_url = asked.cdp_url
         if not asked.cdp_url:
             browser = await closing.enter_async_context(piped_browser(headed=asked.headed))
-            waits.append(asyncio.ensure_future(gateway.share_own(browser)))
+            waits.append(asyncio.ensure_future(gateway.browsers.share_own(browser)))
             await asyncio.sleep(0)
         printed = {
             "CDP_URL": f"{gateway.socket_url}/devtools",

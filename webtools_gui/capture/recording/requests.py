@@ -1,5 +1,6 @@
 """What `webtools debug` asks of its workbench. None waits for another: the recorder keeps their order."""
 
+import asyncio
 from pathlib import Path
 from typing import Any, ClassVar, Generic
 
@@ -17,6 +18,9 @@ from webtools_gui.model.base import Value
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.prompting.model_reply import ReplyDecision
 from webtools_gui.model.replay import ReplayVerdict
+from webtools_gui.model.site import Site
+from webtools_gui.runs.site import pack_site
+from webtools_gui.stores.blobs import Blobs
 
 
 class _ProgramRequest(Request[R], Generic[R]):
@@ -108,12 +112,24 @@ class Summary(Value):
     secrets: tuple[tuple[str, str], ...] = Field((), repr=False)
 
 
+class Keeping(Value):
+    """What is to be kept beside the steps."""
+
+    site: Site | None = None
+    bodies: Path = Path()
+    """The folder of the site's bodies."""
+    credentials: tuple[str, ...] = Field((), repr=False)
+    recording: Path | None = None
+    with_site: bool = False
+    """Whether the recording holds the site too."""
+
+
 class ProgramEnded(_ProgramRequest[Summary]):
     status: int | None
     error: str | None
     header: dict[str, Any]
     backlog: Backlog
-    recording: Path | None
+    keeping: Keeping
     warnings: tuple[str, ...]
 
     async def on(self, session: AgentSession) -> Summary:
@@ -121,15 +137,19 @@ class ProgramEnded(_ProgramRequest[Summary]):
         for warning in self.warnings:
             agent.warn(warning)
         await _recorder(session).end(self.status, self.error, self.header, self.backlog)
-        if self.recording:
-            memory = await session.bench.store("memory:")  # It has the runs that their store has failed.
-            await save_recording(
-                agent.store, agent.run.id, self.recording, members_in=[memory, *_recorder(session).stores]
+        keeping, known = self.keeping, _recorder(session).secrets
+        if keeping.site and keeping.site.exchanges and agent.steps:
+            site = await asyncio.to_thread(
+                pack_site, keeping.site, keeping.bodies, keeping.credentials, known, blobs := Blobs()
             )
-        secrets = _recorder(session).secrets.named
-        return Summary(
-            steps=len(agent.steps), warnings=agent.run.warnings, secrets=secrets, replay=agent.run.replay
-        )
+            await agent.amend_last_step(blobs, site=site)
+        if keeping.recording:
+            memory = await session.bench.store("memory:")  # It has the runs that their store has failed.
+            readers = [memory, *_recorder(session).stores]
+            await save_recording(
+                agent.store, agent.run.id, keeping.recording, with_site=keeping.with_site, members_in=readers
+            )
+        return Summary(steps=len(agent.steps), warnings=agent.run.warnings, secrets=known.named, replay=agent.run.replay)
 
 
 class MoveRun(_ProgramRequest[bool]):

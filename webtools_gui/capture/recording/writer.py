@@ -30,6 +30,7 @@ class StepWriter:
         self._calls: defaultdict[int, asyncio.Future[ModelCall]] = defaultdict(asyncio.Future)
         self._ended_calls: dict[int, float] = {}
         self._notices: list[str] = []
+        self._late_notices: list[str] = []
         self._output = ""
         self._early_output = ""
         """Output whose step has yet to be stored."""
@@ -56,6 +57,7 @@ class StepWriter:
         self._program_secrets.read_output(backlog.output)
         self._ended_calls |= backlog.ended_calls
         self._notices += backlog.notices
+        self._late_notices += backlog.late_notices
         self._output = bounded_output(self._output + backlog.output)
 
     def add_call(self, number: int, call: ModelCall) -> None:
@@ -94,11 +96,14 @@ class StepWriter:
     def queue_update(self, change: Callable[[FinishedStep], FinishedStep] = lambda step: step) -> None:
         """Add to the last step what has come since, with all that the program has printed."""
         output, self._output = self._output, ""
+        notices, self._late_notices = self._late_notices, []
 
         async def update() -> None:
             self._early_output = bounded_output(self._early_output + output)
             if self.last and self._last_number == len(self._agent.steps):
                 changed = self._with_output(change(self.last))
+                new = (each for each in notices if each not in changed.outcome.notices)
+                changed = changed._replace(outcome=changed.outcome.with_notices(*new))
                 if changed != self.last:
                     self.last = changed
                     await self._agent.record(changed, (), replaces_last=True)

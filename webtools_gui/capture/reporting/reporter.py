@@ -5,7 +5,6 @@ import itertools
 import time
 import uuid
 from collections.abc import Awaitable, Callable, Coroutine, Hashable
-from pathlib import Path
 from typing import Any, TypeVar
 
 from webtools_gui.capture.assembler import ActionAssembler
@@ -27,6 +26,7 @@ T = TypeVar("T")
 _IDLE_SECONDS = 1.0
 """A word or a click that gets no more input for this long is shown as a step."""
 _LAST_CALLS_SECONDS = 10
+_MOST_NOTICES = 20
 
 
 class Reporter:
@@ -46,6 +46,8 @@ class Reporter:
         self.key = uuid.uuid4().hex
         self.acted_in: set[str] = set()
         """The addresses at which it watches the browsers of its actions."""
+        self.tabs: set[str] = set()
+        self.acted_at = 0.0
         self.holds_replies = False
         self.browsers = 0
         self.actions = 0
@@ -67,6 +69,7 @@ class Reporter:
         self._responses: dict[int, asyncio.Future[InterceptResponse]] = {}
         self._idle: asyncio.TimerHandle | None = None
         self._notices: list[str] = []
+        self._late_notices: dict[str, None] = {}
         self._call_numbers = itertools.count(1)
         self._open_calls: dict[int, tuple[float, asyncio.Event]] = {}
         self._calls_to_send: set[asyncio.Future[None]] = set()
@@ -138,6 +141,11 @@ class Reporter:
             self.note(Idle())
             self._spawn(self._ask(requests.Report(updates=(), backlog=Backlog(emulation=self.emulation))))
 
+    def notice(self, notice: str) -> None:
+        """Add it to the latest step, up to a limit."""
+        if len(self._late_notices) < _MOST_NOTICES:
+            self._late_notices[notice] = None
+
     def warn(self, warning: str) -> None:
         if warning not in self._notices:
             self._notices.append(warning)
@@ -164,7 +172,7 @@ class Reporter:
         status: int | None,
         error: str | None,
         header: dict[str, object],
-        recording: Path | None = None,
+        keeping: requests.Keeping = requests.Keeping(),  # noqa: B008 (it is frozen)
         warnings: tuple[str, ...] = (),
     ) -> requests.Summary:
         await first_of(self._has_begun.wait(), asyncio.shield(self._broken))
@@ -180,7 +188,7 @@ class Reporter:
             error=error,
             header=header,
             backlog=self._backlog(),
-            recording=recording,
+            keeping=keeping,
             warnings=(*self.lacks, *warnings),
         )
         return await self.link.send(ended)
@@ -202,6 +210,8 @@ class Reporter:
         for each in begun:
             self._on_action(self)
             self.acted_in.add(each.target.browser)
+            self.tabs.add(each.target.tab_id)
+            self.acted_at = time.monotonic()
             if each.operation.opens_url:
                 self.logins.go_to(each.operation.value or "")
         reporting = self._spawn(self._ask(requests.Report(updates=tuple(updates), backlog=self._backlog())))
@@ -222,7 +232,9 @@ class Reporter:
         for number in ended:
             del self._open_calls[number]
         notices, self._notices = tuple(self._notices), []
+        late_notices, self._late_notices = tuple(self._late_notices), {}
         return Backlog(
+            late_notices=late_notices,
             ended_calls=ended,
             time=time.time(),
             output=self._take_output(),

@@ -3,10 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Iterable
 from contextvars import ContextVar
-from pathlib import Path
 
 from webtools_gui.capture.attribution import Attribution, Caller, RunOwner
-from webtools_gui.capture.recording.requests import BeginProgram, MoveRun, Summary
+from webtools_gui.capture.recording.requests import BeginProgram, Keeping, MoveRun, Summary
 from webtools_gui.capture.reporting.hook_state import HookState
 from webtools_gui.capture.reporting.reporter import Reporter
 from webtools_gui.link.client import Link
@@ -68,6 +67,11 @@ class ProgramRuns:
     def browsers(self) -> int:
         return sum(each.browsers for each in {self._first, *self._reporters.values()})
 
+    @property
+    def tabs(self) -> set[str]:
+        """Those in which it has acted."""
+        return {tab for each in self._members for tab in each.tabs}
+
     async def begin(self) -> None:
         self.id = await self._first.begin(self._link, self._beginning)
 
@@ -105,6 +109,15 @@ class ProgramRuns:
         for reporter in {self._first, *self._reporters.values()} - self._endings.keys():
             reporter.logins.give_secrets(new)
 
+    def stop(self, reason: Exception) -> None:
+        """End the program."""
+        if not self.broken.done():
+            self.broken.set_result(reason)
+
+    def notice(self, notice: str) -> None:
+        """Add it to the step that is under way."""
+        max(self._at_work or self._members, key=lambda each: each.acted_at).notice(notice)
+
     async def finish(self, browser: str = "") -> None:
         """Have the pages read for the last time, in the runs that have acted in this browser."""
         users = (each for each in self._at_work if any(url.startswith(browser) for url in each.acted_in))
@@ -135,15 +148,11 @@ class ProgramRuns:
     def warn(self, warning: str) -> None:
         self._reporter_of_call().warn(warning)
 
-    def stop(self, why: Exception) -> None:
-        if not self.broken.done():
-            self.broken.set_result(why)
-
     async def end(
         self,
         status: int | None,
         error: str | None,
-        recording: Path | None,
+        keeping: Keeping,
         judge: Callable[[int], ReplayVerdict | None],
     ) -> Summary:
         """`judge` gives a replay's verdict, from the number of its runs."""
@@ -154,7 +163,7 @@ class ProgramRuns:
         replay = judge(len(self._members))
         if len(self._members) == 1:
             own = self._header_of(self._first) | {"replay": replay}
-            summary = await self._first.end(status, error, own, recording, warnings)
+            summary = await self._first.end(status, error, own, keeping, warnings)
             await self._link.send(End(error=error))
             return summary
         for reporter in self._at_work:
@@ -172,16 +181,17 @@ class ProgramRuns:
         )
         try:
             await parent.begin(link := await self._another_link(), beginning)
-            summary = await parent.end(status, error, {"replay": replay}, recording, warnings)
+            summary = await parent.end(status, error, {"replay": replay}, keeping, warnings)
             await link.send(End(error=error))
         finally:
             parent.close()
         said = dict.fromkeys(warning for each in (*summaries, summary) for warning in each.warnings)
-        return Summary(
-            steps=sum(each.steps for each in summaries),
-            warnings=tuple(said),
-            members=len(members),
-            replay=summary.replay,
+        return summary.model_copy(
+            update={
+                "steps": sum(each.steps for each in summaries),
+                "warnings": tuple(said),
+                "members": len(members),
+            }
         )
 
     async def close(self) -> None:

@@ -8,8 +8,10 @@ from typing import Any
 
 from webtools_gui.capture.sources.devtools_transports import Peer
 
+AUTO_ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
+
 Json = dict[str, Any]
-Handler = Callable[[Json, str | None], Awaitable[None] | None]
+Handler = Callable[[Json, str | None], Awaitable[object] | None]
 """It takes an event's parameters and its session."""
 
 
@@ -17,7 +19,7 @@ class DevToolsClient:
     def __init__(self, browser: Peer) -> None:
         self._browser = browser
         self._ids = itertools.count(1)
-        self._answers: dict[int, asyncio.Future[Json]] = {}
+        self._answers: dict[int, tuple[str | None, asyncio.Future[Json]]] = {}
         self._handlers: dict[str, Handler] = {}
         self._has_ended = False
 
@@ -30,29 +32,42 @@ class DevToolsClient:
         if self._has_ended:
             return {}
         answer: asyncio.Future[Json] = asyncio.Future()
-        self._answers[number := next(self._ids)] = answer
+        self._answers[number := next(self._ids)] = session, answer
         command = {"id": number, "method": method, "params": params or {}}
         await self._browser.send(json.dumps(command | ({"sessionId": session} if session else {})))
         return await answer
 
     async def run(self) -> None:
         """Read its messages until the browser has gone."""
+        waiting: set[asyncio.Task[None]] = set()
         async with asyncio.TaskGroup() as group:
             try:
                 async for text in self._browser:
                     message = json.loads(text)
-                    if (answer := self._answers.pop(message.get("id"), None)) and not answer.done():
-                        answer.set_result(message.get("result", {}))
-                    elif (handle := self._handlers.get(message.get("method"))) and (
-                        work := handle(message["params"], message.get("sessionId"))
-                    ):
-                        group.create_task(_awaited(work))
+                    if asked := self._answers.pop(message.get("id"), None):
+                        _settle(asked[1], message.get("result", {}))
+                    elif message.get("method") == "Target.detachedFromTarget":
+                        self._give_up(message["params"]["sessionId"])
+                    handle = self._handlers.get(message.get("method"))
+                    if handle and (work := handle(message["params"], message.get("sessionId"))):
+                        waiting.add(task := group.create_task(_awaited(work)))
+                        task.add_done_callback(waiting.discard)
             finally:
                 self._has_ended = True
-                for answer in self._answers.values():
-                    if not answer.done():
-                        answer.set_result({})
+                for _, answer in self._answers.values():
+                    _settle(answer, {})
+                for task in waiting:
+                    task.cancel()
+
+    def _give_up(self, session: str) -> None:
+        for number in [number for number, (asked, _) in self._answers.items() if asked == session]:
+            _settle(self._answers.pop(number)[1], {})
 
 
-async def _awaited(work: Awaitable[None]) -> None:
+def _settle(answer: asyncio.Future[Json], result: Json) -> None:
+    if not answer.done():
+        answer.set_result(result)
+
+
+async def _awaited(work: Awaitable[object]) -> None:
     await work

@@ -14,20 +14,19 @@ from webtools_gui.browser.observe.isolated_world import bundle
 from webtools_gui.capture import events
 from webtools_gui.capture.reporting.reporter import Reporter
 from webtools_gui.capture.script_text import unrepeatable
-from webtools_gui.capture.sources.devtools_client import DevToolsClient, Json
+from webtools_gui.capture.sources.devtools_client import AUTO_ATTACH, DevToolsClient, Json
 from webtools_gui.capture.sources.devtools_transports import Peer
 from webtools_gui.model.operation import BrowserOperation, Button, Modifier, OperationType, Place
 from webtools_gui.model.program import ActionTarget, ProgramCall
 from webtools_gui.model.target import Target
 
 _WORLD = _BINDING = "webtoolsListener"
-_AUTO_ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 _BUTTONS = (Button.LEFT, Button.MIDDLE, Button.RIGHT)
 _HOVER_SECONDS = 0.3
 """A pointer that rests for this long has hovered, and is not on its way."""
 _ECHO_SECONDS = 0.5
 """A reload or a move in the history this soon after other input is the page's answer to that."""
-_SITES = ("http:", "https:", "file:", "data:")
+_SITES = ("http:", "https:", "file:", "data:text/")
 _LATE = "WebTools began to listen when a page had already had input, so the first actions are missing."
 
 
@@ -63,7 +62,7 @@ class PageListener:
         )
 
     async def run(self) -> None:
-        await asyncio.gather(self._client.run(), self._client.send("Target.setAutoAttach", _AUTO_ATTACH))
+        await asyncio.gather(self._client.run(), self._client.send("Target.setAutoAttach", AUTO_ATTACH))
 
     async def _attach(self, attached: Json, parent: str | None) -> None:
         session, target = attached["sessionId"], attached["targetInfo"]
@@ -79,7 +78,7 @@ class PageListener:
                 ("Runtime.enable", {}),
                 ("Runtime.addBinding", {"name": _BINDING, "executionContextName": _WORLD}),
                 ("Page.addScriptToEvaluateOnNewDocument", script),
-                ("Target.setAutoAttach", _AUTO_ATTACH),
+                ("Target.setAutoAttach", AUTO_ATTACH),
             ]
             # A pop-up's first address is its opener's choice, and the new-tab page's is the browser's.
             if target.get("openerId") or target["url"].startswith("chrome:"):

@@ -1,0 +1,68 @@
+import pytest
+
+from webtools_gui.capture.site.matching import SiteMatcher
+from webtools_gui.model.site import SiteExchange
+
+SHOP = "https://shop.test"
+
+
+def matcher_of(*recorded):
+    """Each is a step, a method, a path and what was sent. Its status is its place."""
+    exchanges = [
+        SiteExchange(step=step, method=method, url=SHOP + path, sent="".join(sent), status=at)
+        for at, (step, method, path, *sent) in enumerate(recorded)
+    ]
+    return SiteMatcher(exchanges, {})
+
+
+def answers(matcher, *asked):
+    found = [matcher.find(method, SHOP + path, "".join(sent), step) for step, method, path, *sent in asked]
+    return [each and each.exchange.status for each in found]
+
+
+def test_an_answer_changes_with_a_write_however_often_it_is_asked_for():
+    read, write, later = (1, "GET", "/cart"), (2, "PUT", "/cart", "one"), (2, "GET", "/cart")
+    assert answers(matcher_of(read, write, later), read, read, read, write, later, later) == [
+        0,
+        0,
+        0,
+        1,
+        2,
+        2,
+    ]
+
+
+def test_answers_that_were_not_asked_for_before_a_write_are_passed_over():
+    read, write = (1, "GET", "/cart"), (5, "PUT", "/cart", "one")
+    matcher = matcher_of(read, read, write, (5, "GET", "/cart"))
+    assert answers(matcher, read, (2, *write[1:]), (2, "GET", "/cart")) == [0, 2, 3]
+
+
+def test_a_poll_gets_its_answers_in_order():
+    poll = (1, "GET", "/job")
+    assert answers(matcher_of(poll, poll), poll, poll, poll) == [0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("recorded", "asked", "fits"),
+    [
+        ("/a?_=1700000000000", "/a?_=1800000000123", True),
+        ("/a?r=481", "/a?r=7", True),
+        ("/a?x=0.123456789", "/a?x=0.98765432101", True),
+        ("/a?at=2026-01-02T03%3A04%3A05Z", "/a?at=2027-02-03T04%3A05%3A06Z", True),
+        ("/a?token={{secret:TOKEN}}&page=1", "/a?token=any&page=1", True),
+        ("/a?token={{secret:TOKEN}}", "/a?token=any&page=2", False),
+        ("/a?q=shoes", "/a?q=hats", False),
+        ("/a?page=1", "/a?page=2", False),
+        ("/a?day=2026-03-01", "/a?day=2026-04-01", False),
+        ("/items/17", "/items/18", False),
+    ],
+)
+def test_only_what_varies_for_no_reason_may_differ(recorded, asked, fits):
+    assert answers(matcher_of((1, "GET", recorded)), (1, "GET", asked)) == [0 if fits else None]
+
+
+def test_an_id_that_the_site_gave_out_names_one_thing():
+    matcher = matcher_of((1, "GET", "/items/ab12cd34ef"))
+    matcher.note_answer('<a href="/items/ab12cd34ef"><a href="/items/zz99yy88xx">')
+    assert answers(matcher, (1, "GET", "/items/zz99yy88xx")) == [None]

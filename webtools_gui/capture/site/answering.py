@@ -1,0 +1,257 @@
+"""Answers a browser's requests from a recorded site. None of them reaches a host."""
+
+import asyncio
+import base64
+import json
+import re
+import secrets
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from email.utils import formatdate, parsedate_to_datetime
+from http.client import responses
+from typing import Any
+
+from aiohttp import web
+
+from webtools_gui.capture.site.matching import SiteMatcher
+from webtools_gui.capture.site.targets import BINDING, DOCUMENTS, TargetFollower
+from webtools_gui.capture.sources.devtools_client import Json
+from webtools_gui.capture.sources.devtools_transports import Peer
+from webtools_gui.model.site import Ending, Message, SiteExchange
+from webtools_gui.model.text import shorten
+from webtools_gui.redaction.masker import map_text
+from webtools_gui.runs.site import StoredSite
+
+_SLOW_SECONDS = 0.5
+"""An answer that took this long takes as long again."""
+_LOOK_SECONDS = 0.02
+_EXPIRES = re.compile(r"(?<=expires=)[^;]+", re.I)
+_COOKIE_KEYS = ("name", "value", "domain", "path", "secure", "httpOnly", "sameSite")
+_REASONS = {
+    "TIMED_OUT": "TimedOut",
+    "CONNECTION_CLOSED": "ConnectionClosed",
+    "CONNECTION_RESET": "ConnectionReset",
+    "CONNECTION_REFUSED": "ConnectionRefused",
+    "NAME_NOT_RESOLVED": "NameNotResolved",
+    "INTERNET_DISCONNECTED": "InternetDisconnected",
+    "ADDRESS_UNREACHABLE": "AddressUnreachable",
+    "BLOCKED_BY_CLIENT": "BlockedByClient",
+}
+
+
+class OfflineSite:
+    """Serves all of a command's browsers."""
+
+    def __init__(
+        self,
+        stored: StoredSite,
+        known_secrets: Mapping[str, str],
+        step: Callable[[], int],
+        notice: Callable[[str], None],
+        on_leaving: Callable[[str], None],
+        *,
+        keeps_steps: bool,
+    ) -> None:
+        """`on_leaving` hears of a page that was not recorded. With `keeps_steps`, so were the actions."""
+        self.site = stored.site
+        self.matcher = SiteMatcher(stored.site.exchanges, known_secrets)
+        self.starts = dict(enumerate(stored.site.starts))
+        self.shift = time.time() - stored.site.recorded_at
+        self.streams_url = ""
+        self._stored = stored
+        self._step = step
+        self._notice = notice
+        self._on_leaving = on_leaving
+        self._keeps_steps = keeps_steps
+        self._streams: dict[str, SiteExchange] = {}
+
+    def follow(self, seat: Peer) -> TargetFollower:
+        return _Answerer(seat, self)
+
+    def find(self, method: str, url: str, sent: str, *, is_page: bool = False) -> SiteExchange | None:
+        match, name = self.matcher.find(method, url, sent, self._step()), f"{method} {shorten(url, 200)}"
+        if match is None:
+            if not url.endswith("/favicon.ico"):
+                self._notice(f"Offline: the recording has no answer to {name}")
+            if is_page:
+                self._on_leaving(name)
+            return None
+        if match.exchange.ending is Ending.LEFT_OUT:
+            self._notice(f"Offline: the recording lacks the body of the answer to {name}")
+        elif match.is_loose:
+            self._notice(f"Offline: {name} got the answer to a request with other ids or times")
+        return match.exchange
+
+    def headers_of(self, exchange: SiteExchange) -> list[tuple[str, str]]:
+        def later(date: re.Match[str]) -> str:
+            with suppress(ValueError):
+                return formatdate(parsedate_to_datetime(date[0]).timestamp() + self.shift, usegmt=True)
+            return date[0]
+
+        headers = ((name, self.matcher.as_of_today(value)) for name, value in exchange.headers)
+        return [
+            (name, _EXPIRES.sub(later, value) if name == "Set-Cookie" else value) for name, value in headers
+        ]
+
+    async def body_of(self, exchange: SiteExchange) -> bytes:
+        body = await self._stored.body(exchange.body) if exchange.body else b""
+        if exchange.is_static and b"{{secret:" not in body:
+            return body
+        body = map_text(body, self.matcher.as_of_today)
+        if not exchange.is_static:
+            self.matcher.note_answer(body.decode(errors="replace"))
+        return body
+
+    async def until_due(self, message: Message, earlier: Message | None) -> None:
+        """A message waits for the action that led to it, or else for as long as it did then."""
+        while self._keeps_steps and self._step() < message.step:  # noqa: ASYNC110 (a step is only a count)
+            await asyncio.sleep(_LOOK_SECONDS)
+        if not self._keeps_steps or not earlier or earlier.step == message.step:
+            await asyncio.sleep(message.seconds - (earlier.seconds if earlier else message.seconds))
+
+    def offer_stream(self, exchange: SiteExchange) -> str:
+        """DevTools can give only a whole body, so a stream comes from the gateway."""
+        self._streams[name := secrets.token_hex(8)] = exchange
+        return f"{self.streams_url}/{name}"
+
+    async def serve_stream(self, request: web.Request, name: str) -> web.StreamResponse:
+        if (exchange := self._streams.pop(name, None)) is None:
+            raise web.HTTPNotFound
+        response = web.StreamResponse(status=exchange.status or 200, headers=self.headers_of(exchange))
+        await response.prepare(request)
+        for earlier, message in zip((None, *exchange.messages), exchange.messages, strict=False):
+            await self.until_due(message, earlier)
+            await response.write(self.matcher.as_of_today(message.text).encode())
+        if exchange.ending is Ending.OPEN:
+            await asyncio.Event().wait()
+        return response
+
+
+class _Answerer(TargetFollower):
+    def __init__(self, seat: Peer, offline: OfflineSite) -> None:
+        super().__init__(seat)
+        self._offline = offline
+        self._sockets: dict[tuple[str | None, int, int], asyncio.Queue[Json]] = {}
+        self.client.on({"Fetch.requestPaused": self._on_request, "Runtime.bindingCalled": self._on_message})
+
+    async def start(self) -> None:
+        await self.client.send("Fetch.enable", {"patterns": [{"urlPattern": "http*"}]})
+        await super().start()
+
+    def offline_facts(self) -> Json:
+        """It has the next start at each address."""
+        starts = {
+            start.url: start.model_dump() | {"number": at}
+            for at, start in reversed(self._offline.starts.items())
+        }
+        known = map_text(
+            sorted(starts.values(), key=lambda each: each["number"]), self._offline.matcher.as_of_today
+        )
+        return {"starts": known, "shift": -1000 * self._offline.shift}
+
+    async def on_context(self, context: str, session: str) -> None:
+        cookies = [
+            {key: each[key] for key in _COOKIE_KEYS if key in each} for each in self._offline.site.cookies
+        ]
+        await self.client.send(
+            "Network.setCookies", {"cookies": map_text(cookies, self._offline.matcher.as_of_today)}, session
+        )
+
+    async def _on_request(self, paused: Json, _: str | None) -> None:
+        request, name, offline = paused["request"], {"requestId": paused["requestId"]}, self._offline
+        if request["headers"].get("Origin", "").startswith("chrome-extension:"):  # A client's model call.
+            await self.client.send("Fetch.continueRequest", name)
+            return
+        sent = b"".join(
+            base64.b64decode(each.get("bytes", "")) for each in request.get("postDataEntries", ())
+        )
+        is_page = paused["resourceType"] == "Document" and any(
+            each["tab"] == paused["frameId"] and not each["url"].startswith("chrome:")
+            for each in self.targets.values()
+        )
+        exchange = offline.find(
+            request["method"], request["url"], sent.decode(errors="replace"), is_page=is_page
+        )
+        if exchange and exchange.messages:
+            await self.client.send("Fetch.continueRequest", name | {"url": offline.offer_stream(exchange)})
+            return
+        if exchange and exchange.ending is Ending.OPEN:
+            return
+        if exchange and exchange.seconds >= _SLOW_SECONDS:
+            await asyncio.sleep(exchange.seconds)
+        if exchange is None or exchange.status is None or exchange.ending is Ending.FAILED:
+            reason = (
+                _REASONS.get(exchange.error.removeprefix("net::ERR_"), "Failed")
+                if exchange
+                else "InternetDisconnected"
+            )
+            await self.client.send("Fetch.failRequest", name | {"errorReason": reason})
+            return
+        answer = {
+            "responseCode": exchange.status,
+            "responsePhrase": responses.get(exchange.status, "Recorded"),
+            "responseHeaders": [{"name": key, "value": value} for key, value in offline.headers_of(exchange)],
+            "body": base64.b64encode(await offline.body_of(exchange)).decode(),
+        }
+        await self.client.send("Fetch.fulfillRequest", name | answer)
+
+    async def _on_message(self, called: Json, session: str | None) -> None:
+        if called["name"] != BINDING:
+            return
+        message = json.loads(called["payload"])
+        if "started" in message:
+            self._offline.starts.pop(message["started"], None)
+            documents = [name for name, each in self.targets.items() if name and each["type"] in DOCUMENTS]
+            await asyncio.gather(*map(self.add_script, documents))
+            return
+        key = session, called["executionContextId"], message["socket"]
+        if "opens" in message:
+            self._sockets[key] = asyncio.Queue()
+            await self._play_socket(message["opens"], key, self._sockets[key])
+        else:
+            self._sockets[key].put_nowait(message)
+
+    async def _play_socket(
+        self, url: str, key: tuple[str | None, int, int], sent: asyncio.Queue[Json]
+    ) -> None:
+        """Each recorded frame comes once the page has sent as many as it had by then."""
+        offline, (session, context, number) = self._offline, key
+
+        async def deliver(kind: str, **facts: Any) -> None:
+            expression = (
+                f"WebSocket[Symbol.for({json.dumps(BINDING)})](...{json.dumps([number, kind, facts])})"
+            )
+            await self.client.send(
+                "Runtime.evaluate", {"expression": expression, "contextId": context}, session
+            )
+
+        if (exchange := offline.find("GET", url, "")) is None or exchange.status != 101:
+            await deliver("error")
+            await deliver("close", code=1006)
+            return
+        protocol = next(
+            (value for name, value in exchange.headers if name.lower() == "sec-websocket-protocol"), ""
+        )
+        await deliver("open", protocol=protocol)
+        for earlier, message in zip((None, *exchange.messages), exchange.messages, strict=False):
+            if message.is_sent:
+                offline.matcher.learn(
+                    _text_of(message.text, message.is_binary), _text_of(**_frame(await sent.get()))
+                )
+                continue
+            await offline.until_due(message, earlier)
+            text = offline.matcher.as_of_today(_text_of(message.text, message.is_binary))
+            payload = (
+                base64.b64encode(text.encode("latin-1", "replace")).decode() if message.is_binary else text
+            )
+            await deliver("message", text=payload, is_binary=message.is_binary)
+
+
+def _frame(message: Json) -> Json:
+    return {key: message[key] for key in ("text", "is_binary")}
+
+
+def _text_of(text: str, is_binary: bool) -> str:
+    """A binary frame may hold JSON, with its ids."""
+    return base64.b64decode(text).decode("latin-1") if is_binary else text

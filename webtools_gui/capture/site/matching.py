@@ -1,0 +1,127 @@
+"""Finds a request's recorded answer. It does no I/O."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+from urllib.parse import unquote_plus, urlsplit
+
+from webtools_gui.matching.volatile import ID, LOCAL_PORT, TIME, without_local_ports
+from webtools_gui.model.placeholders import SECRET
+from webtools_gui.model.site import SiteExchange
+
+_CACHE_BUSTER = r"(?:(?<=[?&][_tr]=)|(?<=[?&](?:ts|cb)=)|(?<=[?&]rand=)|(?<=[?&]nocache=))[\d.]+"
+_VARYING = re.compile(rf"{LOCAL_PORT}|(?<=FormBoundary)\w+|{_CACHE_BUSTER}|\b0\.\d{{6,}}|{ID}|{TIME}")
+_IDS = re.compile(rf"{ID}|\b\d{{9,}}\b")
+_SHORTEST_RENAMED = 8
+_READING = ("GET", "HEAD", "OPTIONS")
+_ANY = "\0"
+
+
+def stand_in_for(name: str) -> str:
+    """Return a value for a secret that nobody has given. It needs only to be the same wherever it stands."""
+    return f"stand-in-{name.lower()}"
+
+
+class Match(NamedTuple):
+    exchange: SiteExchange
+    is_loose: bool
+    """Its request differed in an id, a time or a cache-buster."""
+
+
+class SiteMatcher:
+    def __init__(self, exchanges: Sequence[SiteExchange], secrets: Mapping[str, str]) -> None:
+        """`secrets` has the values that are known, by name. Others are learnt from the requests."""
+        self._exchanges = exchanges
+        self._secrets = dict(secrets)
+        self._by_place: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+        self._masked: list[int] = []
+        """Those with a secret in their path, which may stand for any."""
+        for at, each in enumerate(exchanges):
+            has_secret = SECRET.search(each.url.partition("?")[0])
+            (self._masked if has_secret else self._by_place[_place_of(each.method, each.url)]).append(at)
+        self._used: set[int] = set()
+        self._last_write = -1
+        self._renamed: dict[str, str] = {}
+        self._issued: set[str] = set()
+        """The ids that the site has given out. One of these names a thing, and is no request's own."""
+
+    def find(self, method: str, url: str, sent: str, step: int) -> Match | None:
+        asked = f"{url}\n{sent}"
+        near = sorted([*self._by_place.get(_place_of(method, url), ()), *self._masked])
+        texts = {
+            at: f"{each.url}\n{each.sent}" for at in near if (each := self._exchanges[at]).method == method
+        }
+        exact = [at for at, text in texts.items() if self.as_of_today(text) == asked]
+        fitting = exact or [at for at, text in texts.items() if self._fits(text, asked)]
+        if not fitting:
+            return None
+        chosen = self._in_turn(fitting, step)
+        self._used.add(chosen)
+        if method not in _READING:
+            self._last_write = max(self._last_write, chosen)
+        is_loose = not exact and self.learn(texts[chosen], asked)
+        return Match(self._exchanges[chosen], is_loose)
+
+    def learn(self, recorded: str, asked: str) -> bool:
+        """Note what stands today for each secret and id of a recorded text. Return whether an id differed."""
+        if found := SECRET.search(recorded) and _pattern_of(self._blanked(recorded)).fullmatch(
+            self._blanked(asked)
+        ):
+            for name, value in zip(SECRET.findall(recorded), found.groups(), strict=True):
+                if value and _ANY not in value:
+                    self._secrets.setdefault(name, unquote_plus(value))
+        then, now = (_VARYING.findall(_plain(each)) for each in (self._filled(recorded), asked))
+        pairs = (
+            {old: new for old, new in zip(then, now, strict=False) if old != new}
+            if len(then) == len(now)
+            else {}
+        )
+        self._renamed |= {old: new for old, new in pairs.items() if len(old) >= _SHORTEST_RENAMED}
+        return any(without_local_ports(old) != without_local_ports(new) for old, new in pairs.items())
+
+    def as_of_today(self, text: str) -> str:
+        """Return recorded text with today's secrets and request ids."""
+        text = self._filled(text)
+        for old, new in self._renamed.items():
+            text = text.replace(old, new)
+        return text
+
+    def note_answer(self, text: str) -> None:
+        self._issued.update(set(_IDS.findall(text)) - set(self._renamed.values()))
+
+    def _filled(self, text: str) -> str:
+        return SECRET.sub(lambda found: self._secrets.get(found[1], stand_in_for(found[1])), text)
+
+    def _fits(self, recorded: str, asked: str) -> bool:
+        return bool(_pattern_of(self._blanked(recorded)).fullmatch(self._blanked(asked)))
+
+    def _blanked(self, text: str) -> str:
+        return _VARYING.sub(lambda found: found[0] if found[0] in self._issued else _ANY, _plain(text))
+
+    def _in_turn(self, fitting: list[int], step: int) -> int:
+        """One address may have had several answers. Give none from before the last write, nor too early."""
+        unused = [at for at in fitting if at not in self._used]
+        fresh = [at for at in fitting if at > self._last_write]
+        of_step = [at for at in unused if self._exchanges[at].step == step]
+        if of_step:
+            return next((at for at in of_step if at in fresh), of_step[0])
+        waiting, given = [at for at in fresh if at in unused], [at for at in fresh if at not in unused]
+        if waiting and not (given and self._exchanges[waiting[0]].step > step):
+            return waiting[0]
+        return (given or fitting)[-1]
+
+
+def _plain(text: str) -> str:
+    """A time in an address has its colons escaped."""
+    return re.sub("%3A", ":", text, flags=re.I)
+
+
+def _place_of(method: str, url: str) -> tuple[str, str]:
+    parts = urlsplit(url)
+    return method, _VARYING.sub(_ANY, _plain(f"{parts.netloc}{parts.path}"))
+
+
+def _pattern_of(text: str) -> re.Pattern[str]:
+    """A secret is one value: it does not run on into the next parameter or field."""
+    return re.compile('([^&"\n]*?)'.join(map(re.escape, SECRET.split(text)[::2])))

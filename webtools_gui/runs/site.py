@@ -1,0 +1,93 @@
+"""Storing a run's site with its last step, and reading it again."""
+
+import asyncio
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pydantic import ValidationError
+
+from webtools_gui.model.errors import FileFormatError
+from webtools_gui.model.site import MAX_BODY_BYTES, MAX_SITE_BYTES, Ending, Site
+from webtools_gui.model.text import counted
+from webtools_gui.redaction.secrets import Secrets
+from webtools_gui.redaction.site import SiteMasker
+from webtools_gui.runs.view import RunView
+from webtools_gui.stores.blobs import Blobs
+
+_BINARY_KINDS = ("Image", "Font", "Media")
+_LONGEST_SEARCHED = 2**21
+
+
+def pack_site(
+    site: Site, bodies: Path, credentials: Iterable[str], known: Secrets, blobs: Blobs
+) -> tuple[str, ...]:
+    """Mask a site whose bodies are files in a folder, and return a step's `site`. Call it on a thread."""
+    masker = SiteMasker(known)
+    masker.learn(credentials)
+    masker.learn_site(site)
+    # A body that was once an answer of the server's own is masked as one.
+    uses = {
+        each.body: each for each in sorted(site.exchanges, key=lambda each: not each.is_static) if each.body
+    }
+    for name, exchange in uses.items():
+        if not exchange.is_static and exchange.size <= _LONGEST_SEARCHED:
+            masker.learn_text((bodies / name).read_bytes().decode(errors="replace"))
+    digests: dict[str | None, str] = {}
+    for name, exchange in uses.items():
+        body = (bodies / name).read_bytes()
+        masked = (
+            body if exchange.kind in _BINARY_KINDS else masker.mask_body(body, is_static=exchange.is_static)
+        )
+        digests[name] = blobs.add(zlib.compress(masked))
+    site = masker.mask_site(site)
+    exchanges = tuple(each.model_copy(update={"body": digests.get(each.body)}) for each in site.exchanges)
+    index = site.model_copy(update={"exchanges": exchanges}).model_dump_json(exclude_defaults=True)
+    return blobs.add(zlib.compress(index.encode())), *dict.fromkeys(digests.values())
+
+
+class StoredSite:
+    def __init__(self, view: RunView, site: Site) -> None:
+        self.site = site
+        self._view = view
+
+    @classmethod
+    async def of(cls, view: RunView) -> "StoredSite | None":
+        """Return None if the run has none. That of an agent's or a test's run is with its parent."""
+        if view.run.member_of and await view.reader.load_run(view.run.member_of):
+            view = await RunView.open(view.reader, view.run.member_of)
+        if not (len(view) and (digests := (await view.step(len(view))).site)):
+            return None
+        data = await view.reader.load_blob(view.run.id, digests[0])
+        try:
+            return cls(
+                view,
+                await asyncio.to_thread(lambda: Site.model_validate_json(_unpacked(data, MAX_SITE_BYTES))),
+            )
+        except ValidationError:
+            raise FileFormatError("The run's site is damaged") from None
+
+    async def body(self, digest: str) -> bytes:
+        data = await self._view.reader.load_blob(self._view.run.id, digest)
+        return await asyncio.to_thread(_unpacked, data, 2 * MAX_BODY_BYTES)
+
+
+def summary_of(site: Site) -> str:
+    """Say what a file that holds this site gives away: its hosts, and how much of them."""
+    hosts = sorted({urlsplit(each.url).netloc for each in site.exchanges})
+    size = sum({each.body: each.size for each in site.exchanges}.values())
+    said = f"{counted(len(site.exchanges), 'response')}, {size / 2**20:,.1f} MB"
+    said += f", from {', '.join(hosts)}" if hosts else ""
+    left_out = sum(each.ending is Ending.LEFT_OUT for each in site.exchanges)
+    return said + (f". {counted(left_out, 'response')} without the body" if left_out else "")
+
+
+def _unpacked(data: bytes, limit: int) -> bytes:
+    try:
+        unpacked = (reading := zlib.decompressobj()).decompress(data, limit)
+    except zlib.error:
+        raise FileFormatError("The run's site is damaged") from None
+    if reading.unconsumed_tail:
+        raise FileFormatError(f"A part of the run's site unpacks to more than {limit // 2**20} MB")
+    return unpacked
