@@ -38,6 +38,10 @@ def test_debugging_an_agent():
     assert [Terminal().follow(*each) for each in commands_of("guide-debug.md")] == [0, 0, 0]
 
 
+def test_making_a_failure_happen_again():
+    assert [Terminal().follow(*each) for each in commands_of("offline.md")] == [0, 0, 0, 0]
+
+
 @pytest.mark.timeout(900)
 def test_finding_why_it_is_flaky():
     with DemoShop() as shop:

@@ -14,7 +14,8 @@ from tests.support.programs import PLAYWRIGHT
 SESSION, TOKEN, PASSWORD = "9f8e7d6c5b4a39281706f5e4d3c2b1a0", "tk8Zq1Lw0Xv7Pn3Rt5Yb2Md6", "hunter2-Zq"
 APP = """<title>Notes</title><link rel=stylesheet href=/style.css><h1>Notes é</h1><ul></ul><iframe></iframe>
 <button onclick="save()">Save</button> <a href=/elsewhere>Elsewhere</a><script>
-const say = (name, value) => document.querySelector('ul').append(Object.assign(document.createElement('li'), { id: name, textContent: value }));
+const list = document.querySelector('ul'), item = (id, textContent) => Object.assign(document.createElement('li'), { id, textContent });
+const say = (name, value) => list.append(...[...list.children, item(name, value)].sort((a, b) => a.id.localeCompare(b.id)));
 const text = (url, options) => fetch(url, options).then((reply) => reply.text());
 say('random', Math.random());
 say('clock', Math.floor(Date.now() / 1000));
@@ -47,9 +48,9 @@ FILES = {
     "/frame": "<script>fetch('/word').then((reply) => reply.text()).then((word) => parent.postMessage(word, '*'))</script>",
     "/word": "from the site",
     "/style.css": "h1 { color: rgb(1, 2, 3) }",
-    "/worker.js": "fetch('/word').then((reply) => reply.text()).then(postMessage)",
+    "/worker.js": "new WebSocket('/socket'); fetch('/word').then((reply) => reply.text()).then((word) => postMessage(word))",
     "/service.js": """onactivate = (event) => event.waitUntil(clients.claim());
-        onfetch = (event) => event.request.url.endsWith('/served') && event.respondWith(fetch('/word'));""",
+        onfetch = (event) => void (event.request.url.endsWith('/served') && event.respondWith(fetch('/word')));""",
     "/token": json.dumps({"access_token": TOKEN}),
 }
 SOURCE = """\
@@ -150,7 +151,8 @@ async def test_a_page_ends_as_it_did_with_no_site_and_no_login(programs, notes):
     again = await programs.run(command, "--replay", "run.webtools", "--offline", **env)
     seen_again = json.loads(again.stdout)
     assert abs(int(seen_again.pop("clock")) - int(seen.pop("clock"))) <= 1
-    assert (seen_again, notes.requests) == (seen, [])
+    assert (seen_again, notes.requests, again.status) == (seen, [], 0)
+    assert "the same as recorded" in again.stderr
     notices = [each for step in await again.view.steps() for each in step.outcome.notices]
     assert any("PUT" in each and "other ids or times" in each for each in notices)
     assert not [each for each in notices if "no answer" in each or "lacks" in each]

@@ -20,6 +20,7 @@ from webtools_gui.cli import (
     pruning,
     run,
     runs,
+    search,
     show,
     shrink,
     snapshot,
@@ -62,6 +63,7 @@ app.command()(snapshot.snapshot)
 app.command()(agent.agent)
 app.command()(runs.runs)
 app.command()(show.show)
+app.command()(search.search)
 app.command()(pruning.delete)
 app.command()(pruning.prune)
 app.command()(label.label)

@@ -197,7 +197,8 @@ async def _debug(asked: "Debugging", replay: str | None, *, listen: bool, demo: 
             from webtools_gui.demo.program import COMMAND, GOAL, demo_variables
 
             if demo or asked.command == COMMAND:  # A replay of the demo needs its shop and model too.
-                environment = {**asked.environment, **await closing.enter_async_context(demo_variables())}
+                own = await closing.enter_async_context(demo_variables(is_offline=asked.offline))
+                environment = {**asked.environment, **own}
                 asked = replace(asked, command=COMMAND, goal=asked.goal or GOAL, environment=environment)
         try:
             return await debugging.debug(asked)

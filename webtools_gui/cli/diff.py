@@ -28,17 +28,18 @@ if TYPE_CHECKING:
     from webtools_gui.batches.failures.explaining import MainDifference
 
 _COLUMN = 48
+_LONGEST_LINE = 300
 
 RunName = Annotated[str, typer.Argument(help="A run's id, or a recording.")]
 
 
 def diff(a: RunName, b: RunName, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Compare two runs, and name the difference that matters. Exits with 1 if there is one."""
-    found, outcomes, main = run_command(_compare(a, b, store))
+    found, outcomes, main, lines = run_command(_compare(a, b, store))
     if as_json:
         rows = [{"a": _brief(row.a), "b": _brief(row.b), "cause": row.cause} for row in found.rows]
         results = {row.aspect.lower(): {"a": row.a, "b": row.b} for row in outcomes}
-        first = {"first_difference": found.first_difference, "cause": found.cause}
+        first = {"first_difference": found.first_difference, "cause": found.cause, "lines": lines}
         leading = {"main_difference": main and main._asdict()}
         print_result(json.dumps(leading | first | {"rows": rows, "outcomes": results}, indent=2))
     else:
@@ -53,15 +54,16 @@ def diff(a: RunName, b: RunName, store: StoreOption = None, as_json: JsonOption 
         summary = (
             found.cause and f"First difference at step {found.first_difference}: {found.cause.describe()}."
         )
-        print_result(summary or "No difference.")
+        print_result("\n".join([summary or "No difference.", *(each[:_LONGEST_LINE] for each in lines)]))
     if found.cause:
         raise typer.Exit(FAILED)
 
 
 async def _compare(
     a: str, b: str, store: str | None
-) -> "tuple[RunDiff, list[OutcomeRow], MainDifference | None]":
+) -> "tuple[RunDiff, list[OutcomeRow], MainDifference | None, list[str]]":
     from webtools_gui.analysis.diff import diff_runs
+    from webtools_gui.analysis.diff_lines import differing_lines
     from webtools_gui.analysis.outcomes import compare_outcomes
     from webtools_gui.batches.failures.explaining import main_difference
 
@@ -71,10 +73,12 @@ async def _compare(
             if batch := next((view.run.id for view in views if isinstance(view.run, BatchHeader)), None):
                 fail(f"{batch!r} is a batch. To compare batches, use `webtools compare`.", WRONG_CALL)
             found = await diff_runs(*views)
+            first = next((row for row in found.rows if row.cause), None)
             return (
                 found,
                 await compare_outcomes(*views),
                 await main_difference(*views) if found.cause else None,
+                await differing_lines(views[0], views[1], first) if first else [],
             )
     except StoreError as error:  # Status 1 would say that the runs differ.
         fail(str(error), WRONG_CALL)

@@ -22,6 +22,9 @@ from webtools_gui.model.options import BrowserSessionOptions
 
 
 def mcp(
+    runs: Annotated[
+        bool, typer.Option("--runs", help="Serve tools that read and replay stored runs, and no browser.")
+    ] = False,
     allowed_hosts: HostsOption = None,
     upload_folder: UploadFolder = None,
     storage_state: Annotated[
@@ -55,6 +58,7 @@ def mcp(
 
     from webtools_gui.link.attach import AttachedSession
     from webtools_gui.mcp.calls import ToolCalls
+    from webtools_gui.mcp.run_tools import RunCalls
     from webtools_gui.mcp.server import serve
 
     options = BrowserSessionOptions(
@@ -75,6 +79,8 @@ def mcp(
         )
 
     try:
-        asyncio.run(serve(ToolCalls(attach, max_chars, answer_within or None)))
+        asyncio.run(
+            serve(RunCalls(store, max_chars) if runs else ToolCalls(attach, max_chars, answer_within or None))
+        )
     except WebToolsError as error:
         fail(str(error))

@@ -1,53 +1,169 @@
 """`webtools show`."""
 
-from typing import TYPE_CHECKING
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from webtools_gui.cli.common import StoreOption, opened_run, print_result, run_command
+import typer
+
+from webtools_gui.cli.common import (
+    WRONG_CALL,
+    JsonOption,
+    StoreOption,
+    fail,
+    opened_run,
+    print_result,
+    require_writable,
+    run_command,
+)
 from webtools_gui.cli.diff import RunName
 from webtools_gui.model.batch import BatchHeader
 from webtools_gui.model.decision import describe_with_values
 from webtools_gui.model.text import counted, shorten
 
 if TYPE_CHECKING:
-    from webtools_gui.model.run import Step
+    from webtools_gui.runs.view import RunView
 
 _LONGEST = 300
+_PartName = Literal["page", "elements", "changes", "prompt", "reply", "console", "network", "output", "code"]
 
 
-def show(run: RunName, store: StoreOption = None) -> None:
-    """Print a run's steps and findings, or a batch's report."""
-    run_command(_show(run, store))
+def show(
+    run: RunName,
+    step: Annotated[int | None, typer.Option(metavar="N", min=1, help="Print this step.")] = None,
+    before: Annotated[bool, typer.Option("--before", help="With --step, take the page before it.")] = False,
+    part: Annotated[_PartName | None, typer.Option(help="With --step, print all of this part.")] = None,
+    screenshot: Annotated[
+        Path | None, typer.Option(metavar="OUT.png", dir_okay=False, help="With --step, save its picture.")
+    ] = None,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print a run's steps and findings, one of its steps, or a batch's report."""
+    if step is None and (before or part or screenshot):
+        fail("--before, --part and --screenshot go with --step", WRONG_CALL)
+    require_writable(screenshot)
+
+    async def answer() -> str:
+        async with opened_run(run, store) as view:
+            if step:
+                return await _step(view, step, part, screenshot, is_before=before, as_json=as_json)
+            return await (
+                _batch(view, as_json) if isinstance(view.run, BatchHeader) else _run(view, run, as_json)
+            )
+
+    print_result(run_command(answer()))
 
 
-async def _show(name: str, store: str | None) -> None:
+async def _batch(view: "RunView", as_json: bool) -> str:
+    from webtools_gui.batches import report_formats
+    from webtools_gui.batches.report import read_batch
+
+    report = await read_batch(view.reader, view.run.id)
+    return json.dumps(report.as_json(), indent=2) if as_json else report_formats.as_summary(report)
+
+
+async def _run(view: "RunView", name: str, as_json: bool) -> str:
     from webtools_gui.analysis.diagnosis import diagnose
     from webtools_gui.analysis.outcomes import verdict_in_words
-    from webtools_gui.batches.report import read_batch
-    from webtools_gui.batches.report_formats import as_summary
+    from webtools_gui.analysis.step_parts import status_of
+    from webtools_gui.turns.transcript import read_transcript
 
-    async with opened_run(name, store) as view:
-        if isinstance(view.run, BatchHeader):
-            print_result(as_summary(await read_batch(view.reader, view.run.id)))
-            return
-        print_result(shorten(f"{view.run.title} ({verdict_in_words(view.run)})", _LONGEST))
-        for warning in view.run.warnings:
-            print_result(f"Warning: {shorten(warning, 2 * _LONGEST)}")
-        for member in view.run.members:
-            if run := await view.reader.load_run(member):
-                said = f"{run.title}: {counted(run.steps, 'step')} ({verdict_in_words(run)})"
-                print_result(shorten(f"{name}{member.removeprefix(view.run.id)}  {said}", _LONGEST))
-        if view.run.members:
-            return
-        async for step in view.scan():
-            print_result(_line_of(step))
-        findings = await diagnose(view)
-    nothing = "cannot tell, as the record is incomplete" if view.run.warnings else "finds nothing wrong"
-    print_result("\nDiagnosis" if findings else f"\nDiagnosis {nothing}.")
-    for finding in findings:
-        where = f"Step {finding.steps[0]}: " if finding.steps[0] else ""
-        print_result(f"  {where}{shorten(finding.message, 2 * _LONGEST)}")
+    run, transcript = view.run, await read_transcript(view)
+    members = [member for each in run.members if (member := await view.reader.load_run(each))]
+    facts: dict[str, Any] = {
+        "id": run.id,
+        "title": run.title,
+        "verdict": verdict_in_words(run),
+        "warnings": run.warnings,
+        "answer": transcript.answer,
+        "claims_success": transcript.claims_success,
+        "runs": [
+            {
+                "name": name + each.id.removeprefix(run.id),
+                "title": each.title,
+                "steps": each.steps,
+                "verdict": verdict_in_words(each),
+            }
+            for each in members
+        ],
+        "steps": [
+            {
+                "step": each.number,
+                "status": status_of(each),
+                "action": describe_with_values(each.decision),
+                "error": each.outcome and each.outcome.error,
+                "url": page.url if (page := each.after or each.before) else None,
+            }
+            async for each in view.scan()
+        ],
+        "findings": [
+            {"kind": each.kind, "steps": each.steps, "message": each.message}
+            for each in ([] if members else await diagnose(view))
+        ],
+    }
+    return json.dumps(facts, indent=2, ensure_ascii=False) if as_json else "\n".join(_lines_of(facts))
 
 
-def _line_of(step: "Step") -> str:
-    status = step.outcome.status.replace("_", " ") if step.outcome else "unfinished"
-    return f"{step.number:>4}  {status:<8}{shorten(describe_with_values(step.decision), _LONGEST)}"
+def _lines_of(facts: dict[str, Any]) -> list[str]:
+    lines = [shorten(f"{facts['title']} ({facts['verdict']})", _LONGEST)]
+    lines += [f"Warning: {shorten(each, 2 * _LONGEST)}" for each in facts["warnings"]]
+    if runs := facts["runs"]:
+        said = (
+            f"{each['name']} {each['title']}: {counted(each['steps'], 'step')} ({each['verdict']})"
+            for each in runs
+        )
+        return [*lines, *(shorten(each, _LONGEST) for each in said)]
+    lines += [
+        f"{each['step']:>4}  {each['status']:<8}{shorten(each['action'], _LONGEST)}"
+        for each in facts["steps"]
+    ]
+    if facts["answer"] is not None:
+        claim = {True: " (it claims success)", False: " (it reports failure)", None: ""}[
+            facts["claims_success"]
+        ]
+        lines += ["", f"Its answer{claim}: {shorten(facts['answer'], 2 * _LONGEST)}"]
+    nothing = "cannot tell, as the record is incomplete" if facts["warnings"] else "finds nothing wrong"
+    lines += ["", "Diagnosis" if facts["findings"] else f"Diagnosis {nothing}."]
+    for each in facts["findings"]:
+        where = f"Step {each['steps'][0]}: " if each["steps"][0] else ""
+        lines.append(f"  {where}{shorten(each['message'], 2 * _LONGEST)}")
+    return lines
+
+
+async def _step(
+    view: "RunView", number: int, part: str | None, screenshot: Path | None, *, is_before: bool, as_json: bool
+) -> str:
+    from webtools_gui.analysis.step_parts import Part, StepParts, status_of
+
+    if number > len(view):
+        fail(f"There is no step {number}: the run has {counted(len(view), 'step')}", WRONG_CALL)
+    parts = StepParts(view, step := await view.step(number), is_before=is_before)
+    if screenshot:
+        if not (jpeg := parts.page and await view.screenshot(parts.page)):
+            fail(f"Step {number} has no screenshot of that page")
+        _save_picture(jpeg, screenshot)
+    if as_json:
+        facts = {"step": number, "status": status_of(step), "action": describe_with_values(step.decision)}
+        outcome = step.outcome.model_dump(mode="json", include={"error", "notices"}) if step.outcome else {}
+        texts = {each.value: await parts.text_of(each) for each in ([Part(part)] if part else Part)}
+        return json.dumps(facts | outcome | texts, indent=2, ensure_ascii=False)
+    return (
+        (await parts.text_of(Part(part)) or f"Step {number} has no {part}.")
+        if part
+        else await parts.summary()
+    )
+
+
+def _save_picture(picture: bytes, path: Path) -> None:
+    import io
+
+    from PIL import Image
+
+    from webtools_gui.exchange.reading import naming_file
+    from webtools_gui.files import replacing
+
+    with naming_file(path, "write"), replacing(path) as file:
+        Image.open(io.BytesIO(picture)).save(
+            file, "JPEG" if path.suffix.lower() in (".jpg", ".jpeg") else "PNG"
+        )

@@ -4,12 +4,12 @@ import asyncio
 import json
 import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 from aiohttp import web
 
 from webtools_gui.browser.launch.executable import find_browser
-from webtools_gui.demo.server import DemoShop
+from webtools_gui.demo.server import USUAL_PORT, DemoShop
 from webtools_gui.files import resource
 from webtools_gui.model.errors import RunError
 
@@ -27,8 +27,8 @@ _SECOND_TRY = 3
 
 
 @asynccontextmanager
-async def demo_variables() -> AsyncIterator[dict[str, str]]:
-    """Yield the variables that the agent needs, to find its shop and its model."""
+async def demo_variables(*, is_offline: bool = False) -> AsyncIterator[dict[str, str]]:
+    """Yield the variables that the agent needs, to find its shop and its model. Offline, no shop runs."""
     if getattr(sys, "frozen", False):
         raise RunError(
             "The demo agent needs a Python, which the desktop bundle lacks. Debug a program of your own"
@@ -38,11 +38,11 @@ async def demo_variables() -> AsyncIterator[dict[str, str]]:
     await (runner := web.AppRunner(application)).setup()
     try:
         await web.TCPSite(runner, "127.0.0.1", 0).start()
-        with DemoShop(None) as shop:
+        with nullcontext() if is_offline else DemoShop(None) as shop:
             yield {
                 "OPENAI_BASE_URL": f"http://127.0.0.1:{runner.addresses[0][1]}/v1",
                 "OPENAI_API_KEY": "none",
-                "SHOP_URL": shop.url,
+                "SHOP_URL": shop.url if shop else f"http://127.0.0.1:{USUAL_PORT}",
                 "SHOP_BROWSER": await asyncio.to_thread(find_browser),
             }
     finally:

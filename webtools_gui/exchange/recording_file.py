@@ -46,6 +46,8 @@ async def save_recording(
     `with_site`. Members are sought in `members_in` first.
     """
     run = await require_run(reader, run_id)
+    if with_site and run.member_of:  # The site is with the parent.
+        run = await reader.load_run(run.member_of) or run
     runs = [(reader, run), *[await _find(each, (*members_in, reader)) for each in run.members]]
     headers: list[dict[str, object]] = []
     written: set[str] = set()

@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import os
 import signal
+from collections.abc import Mapping
 from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
@@ -11,16 +12,22 @@ from typing import Any
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, Tool
+from pydantic import BaseModel
 
+from webtools_gui.mcp import run_tools
 from webtools_gui.mcp.calls import ToolCalls
+from webtools_gui.mcp.run_tools import RunCalls
 from webtools_gui.mcp.tools import INSTRUCTIONS, schema_of, tools
 
 _PROGRESS_SECONDS = 1
 
 
-def make_server(calls: ToolCalls) -> Server[Any]:
+def make_server(calls: ToolCalls | RunCalls) -> Server[Any]:
+    is_for_runs = isinstance(calls, RunCalls)
+    offered: Mapping[str, type[BaseModel]] = run_tools.TOOLS if is_for_runs else tools()
+
     async def list_tools(context: ServerRequestContext[Any], params: object) -> ListToolsResult:
-        listed = [Tool(name=n, description=a.__doc__, input_schema=schema_of(a)) for n, a in tools().items()]
+        listed = [Tool(name=n, description=a.__doc__, input_schema=schema_of(a)) for n, a in offered.items()]
         return ListToolsResult(tools=listed)
 
     async def call_tool(context: ServerRequestContext[Any], params: CallToolRequestParams) -> CallToolResult:
@@ -41,13 +48,13 @@ def make_server(calls: ToolCalls) -> Server[Any]:
     return Server(
         "webtools",
         version=version("webtools-gui"),
-        instructions=INSTRUCTIONS,
+        instructions=run_tools.INSTRUCTIONS if is_for_runs else INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
 
 
-async def serve(calls: ToolCalls) -> None:
+async def serve(calls: ToolCalls | RunCalls) -> None:
     """Serve until standard input closes or a signal comes. Then save the run and close the browser."""
 
     async def over_stdio() -> None:

@@ -100,7 +100,7 @@ class _CompactSchema(GenerateJsonSchema):
         return self.generate_inner(schema["schema"])
 
 
-def schema_of(arguments: type[Arguments]) -> dict[str, Any]:
+def schema_of(arguments: type[BaseModel]) -> dict[str, Any]:
     """With no references, which some clients cannot follow, and nothing that only costs tokens."""
     whole = arguments.model_json_schema(schema_generator=_CompactSchema)
 

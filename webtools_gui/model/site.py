@@ -61,7 +61,7 @@ class SiteExchange(Value):
 
 
 class DocumentStart(Value):
-    """What a document or a worker began with."""
+    """What a document began with."""
 
     url: str
     time: float

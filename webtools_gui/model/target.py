@@ -35,6 +35,13 @@ ANY_ROW = "tr, li, article, [role=row], [role=listitem], [role=article]"
 """CSS for what js/walk.js takes for the row or card of an element."""
 
 
+_DIALOG_WORDS: dict[DialogPart | None, str] = {
+    DialogPart.FIELD: "the prompt",
+    DialogPart.ACCEPT: '"OK"',
+    DialogPart.DISMISS: '"Cancel"',
+}
+
+
 class Locator(WireValue):
     """One way to find an element. It maps one to one onto a Playwright locator."""
 
@@ -183,4 +190,4 @@ class Target(WireValue):
             return quote(shorten(words, 60)) + place
         if self.locators:
             return quote(shorten(self.locators[0].name or self.locators[0].value, 60))
-        return (mark and mark.tag) or "an element"
+        return (mark and mark.tag) or _DIALOG_WORDS.get(self.dialog, "an element")

@@ -21,8 +21,8 @@ from webtools_gui.capture.recording.requests import BeginProgram, Keeping
 from webtools_gui.capture.reporting.hook_state import HookState
 from webtools_gui.capture.reporting.runs import ProgramRuns
 from webtools_gui.capture.site.answering import OfflineSite
-from webtools_gui.capture.site.recording import SiteLog
 from webtools_gui.capture.site.matching import stand_in_for
+from webtools_gui.capture.site.recording import SiteLog
 from webtools_gui.installation import as_typed, has_display, window_command
 from webtools_gui.link.addresses import open_windows
 from webtools_gui.link.client import Link, LocalLink, WindowLink
@@ -184,15 +184,15 @@ async def _site_of(view: RunView) -> StoredSite:
     )
 
 
-def _offline_site(asked: Debugging, stored: StoredSite, secrets: Mapping[str, str], runs: ProgramRuns) -> OfflineSite:
+def _offline_site(
+    asked: Debugging, stored: StoredSite, secrets: Mapping[str, str], runs: ProgramRuns
+) -> OfflineSite:
     def stop(request: str) -> None:
         if not keeps_steps:
             runs.stop(RunError(f"It left the recorded pages at step {runs.actions}, with {request}"))
 
     keeps_steps = not (asked.live_model or asked.plan.goes_live)
-    return OfflineSite(
-        stored, secrets, lambda: runs.actions, runs.notice, stop, keeps_steps=keeps_steps
-    )
+    return OfflineSite(stored, secrets, lambda: runs.actions, runs.notice, stop, keeps_steps=keeps_steps)
 
 
 async def _keeping(asked: Debugging, site: SiteLog | OfflineSite, runs: ProgramRuns) -> Keeping:

@@ -147,7 +147,9 @@ class Gateway:
             return
         peer = PipePeer(reader, writer)
         if hello["role"] == "driver":
-            await DriverSource(peer, self._runs, self.browsers.show_context).run()
+            await DriverSource(
+                peer, self._runs, self.browsers.show_context, is_offline=isinstance(self._site, OfflineSite)
+            ).run()
             return
         browser = self._pipe_ends.setdefault(hello["name"], asyncio.get_running_loop().create_future())
         if hello["role"] == "browser":

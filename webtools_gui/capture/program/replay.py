@@ -1,10 +1,12 @@
 """Getting a replay ready, and its verdict."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
 from webtools_gui.capture.recording.replay_check import Expected, actions_in
+from webtools_gui.matching.pages import stable_signature_of
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.placeholders import placeholder
 from webtools_gui.model.replay import ReplayDivergence, ReplayPlan, ReplayVerdict
@@ -26,12 +28,21 @@ class PreparedReplay:
     """The step from which a fork goes its own way."""
 
     @classmethod
-    async def of(cls, view: RunView, plan: ReplayPlan) -> Self:
+    async def of(cls, view: RunView, plan: ReplayPlan, *, is_offline: bool) -> Self:
         calls = await load_calls(view, plan)
         live_from = calls[-1].step if plan.fork_turn else plan.until
-        runs = [(await each.steps())[: live_from and live_from - 1] for each in await runs_within(view)]
+        views = await runs_within(view)
+        runs = [(await each.steps())[: live_from and live_from - 1] for each in views]
+        last_pages = [
+            await asyncio.to_thread(stable_signature_of, await each.snapshot(steps[-1].after))
+            for each, steps in zip(views, runs, strict=True)
+            if is_offline and not plan.goes_live and steps and steps[-1].after
+        ]
         expected = Expected(
-            runs=tuple(map(actions_in, runs)), goes_live=plan.goes_live, keep_going=plan.keep_going
+            runs=tuple(map(actions_in, runs)),
+            goes_live=plan.goes_live,
+            keep_going=plan.keep_going,
+            last_pages=tuple(last_pages),
         )
         return cls(view, plan, calls, expected, live_from)
 

@@ -21,6 +21,7 @@ from webtools_gui.capture.recording.heard import HeardAction
 from webtools_gui.capture.recording.holding import decision_of, hold
 from webtools_gui.capture.recording.replay_check import Expected, ReplayCheck
 from webtools_gui.capture.recording.writer import StepWriter
+from webtools_gui.matching.pages import stable_signature_of
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.decision import Act, Stop
 from webtools_gui.model.doings import failed_last_action
@@ -169,11 +170,13 @@ class ProgramRecorder:
         told = Run.model_validate(self.secrets.mask_value(header) | {"id": ""})
         self.agent.amend(exit_status=status, **{name: getattr(told, name) for name in header})
         self.agent.amend(failed_step=failed_last_action(self.agent.steps))
-        if self._replay and (self._replay.at_end(self.agent.steps) or self._replay.divergence):
+        page = self._writer.last.after if self._writer.last else Snapshot()
+        if self._replay:
+            self._replay.at_end(self.agent.steps, await asyncio.to_thread(stable_signature_of, page))
+        if self._replay and self._replay.divergence:
             verdict = (self.agent.run.replay or ReplayVerdict()).with_divergence(self._replay.divergence)
             self.agent.amend(replay=self.secrets.mask_value(verdict))
         if self._writer.has_leftovers:
-            page = self._writer.last.after if self._writer.last else Snapshot()
             outcome = Outcome().with_failure(Failure(error)) if error else Outcome()
             stop = FinishedStep(
                 Stop(reason="The program ended."), page, page, outcome, Activity(), ProgramCall()

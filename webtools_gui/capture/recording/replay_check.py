@@ -39,6 +39,8 @@ class Expected(Value):
     goes_live: bool = False
     """What follows those is free."""
     keep_going: bool = False
+    last_pages: tuple[str, ...] = ()
+    """Offline, the stable signature of each one's last page. A live site may well show something else."""
 
 
 class _Mismatch(NamedTuple):
@@ -72,8 +74,17 @@ class ReplayCheck:
         """Return whether the steps so far, or the action that is about to run, are the first to differ."""
         return self._judge(actions_in(steps), coming or _NO_ACTION, under_way)
 
-    def at_end(self, steps: Sequence[Step]) -> bool:
-        return self._judge(actions_in(steps), None, 0)
+    def at_end(self, steps: Sequence[Step], last_page: str = "") -> None:
+        """`last_page` is its stable signature."""
+        self._judge(done := actions_in(steps), None, 0)
+        if (
+            done
+            and not self.divergence
+            and self.expected.last_pages
+            and last_page not in self.expected.last_pages
+        ):
+            why = "the actions were the same, but it ended on a page that differs"
+            self.divergence = ReplayDivergence(step=done[-1].step, why=why)
 
     def _judge(self, done: Sequence[RecordedAction], coming: BrowserOperation | None, under_way: int) -> bool:
         if self.divergence:

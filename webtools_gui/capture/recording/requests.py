@@ -149,7 +149,9 @@ class ProgramEnded(_ProgramRequest[Summary]):
             await save_recording(
                 agent.store, agent.run.id, keeping.recording, with_site=keeping.with_site, members_in=readers
             )
-        return Summary(steps=len(agent.steps), warnings=agent.run.warnings, secrets=known.named, replay=agent.run.replay)
+        return Summary(
+            steps=len(agent.steps), warnings=agent.run.warnings, secrets=known.named, replay=agent.run.replay
+        )
 
 
 class MoveRun(_ProgramRequest[bool]):

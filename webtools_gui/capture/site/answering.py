@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from email.utils import formatdate, parsedate_to_datetime
 from http.client import responses
-from typing import Any
+from typing import Any, ClassVar
 
 from aiohttp import web
 
@@ -26,10 +26,23 @@ from webtools_gui.runs.site import StoredSite
 _SLOW_SECONDS = 0.5
 """An answer that took this long takes as long again."""
 _LOOK_SECONDS = 0.02
+_MAY_REACH_LOOPBACK = re.compile(r"https:|http://(localhost|127\.0\.0\.1)[:/]")
+"""On any other site, a stream comes all at once."""
 _EXPIRES = re.compile(r"(?<=expires=)[^;]+", re.I)
 _COOKIE_KEYS = ("name", "value", "domain", "path", "secure", "httpOnly", "sameSite")
+_SOCKETS = [
+    {
+        "urlPattern": f"{scheme}://*:*",
+        "latency": 0,
+        "downloadThroughput": -1,
+        "uploadThroughput": -1,
+        "offline": True,
+    }
+    for scheme in ("ws", "wss")
+]
 _REASONS = {
     "TIMED_OUT": "TimedOut",
+    "EMPTY_RESPONSE": "ConnectionClosed",
     "CONNECTION_CLOSED": "ConnectionClosed",
     "CONNECTION_RESET": "ConnectionReset",
     "CONNECTION_REFUSED": "ConnectionRefused",
@@ -95,7 +108,11 @@ class OfflineSite:
         ]
 
     async def body_of(self, exchange: SiteExchange) -> bytes:
-        body = await self._stored.body(exchange.body) if exchange.body else b""
+        body = (
+            await self._stored.body(exchange.body)
+            if exchange.body
+            else "".join(each.text for each in exchange.messages).encode()
+        )
         if exchange.is_static and b"{{secret:" not in body:
             return body
         body = map_text(body, self.matcher.as_of_today)
@@ -129,6 +146,12 @@ class OfflineSite:
 
 
 class _Answerer(TargetFollower):
+    network: ClassVar = [
+        ("Network.enable", {}),
+        # A worker's WebSocket is the real thing, which no request pause sees.
+        ("Network.emulateNetworkConditionsByRule", {"offline": True, "matchedNetworkConditions": _SOCKETS}),
+    ]
+
     def __init__(self, seat: Peer, offline: OfflineSite) -> None:
         super().__init__(seat)
         self._offline = offline
@@ -151,6 +174,17 @@ class _Answerer(TargetFollower):
         return {"starts": known, "shift": -1000 * self._offline.shift}
 
     async def on_context(self, context: str, session: str) -> None:
+        await asyncio.gather(self._set_cookies(session), self._allow_streams(context))
+
+    async def _allow_streams(self, context: str) -> None:
+        """A recorded page needs permission to reach the gateway. The default context goes by no id."""
+        for name in ("loopback-network", "local-network-access"):
+            for where in ({"browserContextId": context}, {}):
+                await self.client.send(
+                    "Browser.setPermission", {"permission": {"name": name}, "setting": "granted"} | where
+                )
+
+    async def _set_cookies(self, session: str) -> None:
         cookies = [
             {key: each[key] for key in _COOKIE_KEYS if key in each} for each in self._offline.site.cookies
         ]
@@ -173,10 +207,10 @@ class _Answerer(TargetFollower):
         exchange = offline.find(
             request["method"], request["url"], sent.decode(errors="replace"), is_page=is_page
         )
-        if exchange and exchange.messages:
+        if exchange and exchange.messages and _MAY_REACH_LOOPBACK.match(request["url"]):
             await self.client.send("Fetch.continueRequest", name | {"url": offline.offer_stream(exchange)})
             return
-        if exchange and exchange.ending is Ending.OPEN:
+        if exchange and exchange.ending is Ending.OPEN and not exchange.messages:
             return
         if exchange and exchange.seconds >= _SLOW_SECONDS:
             await asyncio.sleep(exchange.seconds)

@@ -40,6 +40,7 @@ _OF_THE_WIRE = {
     "alt-svc",
 }
 _STREAMS = ("text/event-stream", "application/x-ndjson")
+_BUFFERS = {"maxTotalBufferSize": 4 * MAX_BODY_BYTES, "maxResourceBufferSize": MAX_BODY_BYTES}
 _HAS_NO_BODY = (101, 204, 205, 304)
 
 
@@ -122,11 +123,8 @@ def _exchange_of(hop: _Hop) -> SiteExchange:
 
 
 class _Recorder(TargetFollower):
-    network: ClassVar[Json] = {
-        "maxTotalBufferSize": 4 * MAX_BODY_BYTES,
-        "maxResourceBufferSize": MAX_BODY_BYTES,
-        "enableDurableMessages": True,  # A body then outlives its page.
-    }
+    # With durable messages, a body outlives its page.
+    network: ClassVar = [("Network.enable", _BUFFERS | {"enableDurableMessages": True})]
 
     def __init__(self, seat: Peer, log: SiteLog) -> None:
         super().__init__(seat)

@@ -19,8 +19,8 @@ _NOT_A_SITE = ("chrome-extension:", "devtools:", "chrome-untrusted:")
 class TargetFollower(ABC):
     """One for each browser."""
 
-    network: ClassVar[Json] = {}
-    """The parameters of `Network.enable`."""
+    network: ClassVar[list[tuple[str, Json]]]
+    """The commands that each target gets first."""
 
     def __init__(self, seat: Peer) -> None:
         self.client = DevToolsClient(seat)
@@ -51,9 +51,6 @@ class TargetFollower(ABC):
         arguments = json.dumps([BINDING, self.offline_facts()])
         source = f"({resource('hooks/site.js').read_text('utf-8')}\n)(...{arguments})"
         target = self.targets[session]
-        if target["type"] not in DOCUMENTS:
-            await self.client.send("Runtime.evaluate", {"expression": source}, session)
-            return
         added = await self.client.send("Page.addScriptToEvaluateOnNewDocument", {"source": source}, session)
         earlier, target["script"] = target.get("script"), added
         if earlier:
@@ -71,13 +68,10 @@ class TargetFollower(ABC):
             if own_tab and (context := target.get("browserContextId", "")) not in self._contexts:
                 self._contexts.add(context)
                 work.append(self.on_context(context, session))
-            commands = [
-                ("Network.enable", self.network),
-                ("Runtime.enable", {}),
-                ("Runtime.addBinding", {"name": BINDING}),
-            ]
-            commands += [("Page.enable", {})] if target["type"] in DOCUMENTS else []
-            work += [*(send(*each, session) for each in commands), self.add_script(session)]
+            work += [send(*each, session) for each in self.network]
+            if target["type"] in DOCUMENTS:  # Code that runs in a worker before its own script can crash it.
+                work += [send("Runtime.enable", {}, session), send("Page.enable", {}, session)]
+                work += [send("Runtime.addBinding", {"name": BINDING}, session), self.add_script(session)]
             work.append(send("Target.setAutoAttach", AUTO_ATTACH, session))
         # A target that waits answers some commands only once it runs, so none is waited for before that.
         preparing = asyncio.gather(*work, send("Runtime.runIfWaitingForDebugger", {}, session))

@@ -18,7 +18,7 @@ from webtools_gui.exchange.playwright.calls import code_around, failure_of_call,
 from webtools_gui.exchange.playwright.inputs import ACTING, check_of, emulation_of, input_of
 from webtools_gui.exchange.playwright.selectors import spell_locator
 from webtools_gui.files import read_source
-from webtools_gui.model.errors import FailureKind
+from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.operation import setting_headers
 from webtools_gui.model.program import ActionTarget, ProgramCall
 from webtools_gui.model.text import shorten
@@ -27,6 +27,7 @@ from webtools_gui.model.verdict import Judgement, Verdict
 REPORTED_METHODS = sorted({*ACTING, "focus"})
 
 _LONGEST_REASON = 300
+_NO_REQUESTS = "WebTools: an offline replay has no answers for page.request"
 _source_of = lru_cache(maxsize=32)(read_source)
 
 Call = dict[str, Any]
@@ -34,11 +35,14 @@ Call = dict[str, Any]
 
 
 class DriverSource:
-    def __init__(self, hook: Peer, runs: ProgramRuns, watch: Callable[[str, str, str], str]) -> None:
+    def __init__(
+        self, hook: Peer, runs: ProgramRuns, watch: Callable[[str, str, str], str], *, is_offline: bool
+    ) -> None:
         """`watch` takes a browser's name, a run's key and a context's id, and returns an address."""
         self._hook = hook
         self._runs = runs
         self._watch = watch
+        self._is_offline = is_offline
         self._contexts: set[str] = set()
         self._reporters: dict[int, Reporter] = {}
         """Of the calls that are under way."""
@@ -112,6 +116,9 @@ class DriverSource:
             reporter.note(PageUsed(self._tab_of(call)))
             return InterceptResponse()
         response = await reporter.intercept(event)
+        if self._is_offline and call["method"] == "fetch":  # It leaves from the driver, past the browser.
+            self._reporters.pop(call["id"]).note(Returned(event.id, time.monotonic(), Failure(_NO_REQUESTS)))
+            return InterceptResponse(decision=InterceptDecision.FAIL, message=_NO_REQUESTS)
         if response.decision is not InterceptDecision.GO:
             self._reporters.pop(call["id"]).note(Returned(event.id, time.monotonic()))
         return response

@@ -10,10 +10,14 @@ from webtools_gui.exchange.exporters.templating import render_template
 from webtools_gui.exchange.reading import require_run
 from webtools_gui.exchange.sequences import load_numbered_sequence
 from webtools_gui.model.activity import Activity
+from webtools_gui.model.model_call import ModelCall, PromptPart
+from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import Run, Step
 from webtools_gui.model.sequence import Sequence
-from webtools_gui.stores.blobs import load_value
+from webtools_gui.stores.blobs import load_page, load_value
 from webtools_gui.stores.protocol import RunReader
+
+_LONGEST_TEXT = 100_000
 
 
 @dataclass(frozen=True)
@@ -23,10 +27,47 @@ class _Row:
     image: str | None
     """A data URL, unless the step before shows the same."""
     columns: list[str]
+    texts: dict[str, str]
+    """The page, the prompts, the replies and the output, by their titles."""
 
     @property
     def status(self) -> str:
         return self.step.outcome.status.value if self.step.outcome else "unfinished"
+
+
+class _Texts:
+    """Gives each page and each message of a prompt once, so that a report grows only with what is new."""
+
+    def __init__(self, reader: RunReader, run_id: str) -> None:
+        self._reader = reader
+        self._run_id = run_id
+        self._page: str | None = None
+        self._parts: set[PromptPart] = set()
+        self._pieces: dict[str, bytes] = {}
+
+    async def of(self, step: Step) -> dict[str, str]:
+        texts = {}
+        for number, digest in enumerate(step.calls, 1):
+            call = await load_value(self._reader, self._run_id, digest, ModelCall, self._pieces)
+            new = [part for part in call.prompt.parts if part not in self._parts]
+            self._parts.update(new)
+            which = f" {number}" if len(step.calls) > 1 else ""
+            title = f"Prompt{which}" + (
+                ", without what earlier ones had" if len(new) < len(call.prompt.parts) else ""
+            )
+            texts[title] = "\n\n".join(f"[{part.name}]\n{part.text}" for part in new)
+            texts[f"Reply{which}"] = "\n".join(filter(None, (call.answer or call.reply, call.error)))
+        if (page := step.after or step.before) and page.content != self._page:
+            self._page = page.content
+            texts["Page text"] = (await load_page(self._reader, self._run_id, page)).content
+        if step.program:
+            texts["Output"] = (await load_value(self._reader, self._run_id, step.program, ProgramCall)).output
+        return {title: _cut(text) for title, text in texts.items() if text}
+
+
+def _cut(text: str) -> str:
+    left_out = len(text) - _LONGEST_TEXT
+    return f"{text[:_LONGEST_TEXT]}\n[{left_out:,} more characters are in the run]" if left_out > 0 else text
 
 
 async def export_report(reader: RunReader, run_id: str) -> str:
@@ -35,7 +76,7 @@ async def export_report(reader: RunReader, run_id: str) -> str:
     Every step, the failed ones too. The report has no script, and loads nothing.
     """
     run = await require_run(reader, run_id)
-    rows, shown = [], None
+    rows, shown, texts = [], None, _Texts(reader, run_id)
     gaps = gaps_in(await load_numbered_sequence(reader, run_id))
     for step in await reader.load_steps(run_id):
         page = step.after or step.before
@@ -45,9 +86,8 @@ async def export_report(reader: RunReader, run_id: str) -> str:
         shown = digest
         activity = await load_value(reader, run_id, step.activity, Activity) if step.activity else Activity()
         records = step.outcome.records if step.outcome else ()
-        rows.append(
-            _Row(step, activity, image, list(dict.fromkeys(key for record in records for key in record)))
-        )
+        columns = list(dict.fromkeys(key for record in records for key in record))
+        rows.append(_Row(step, activity, image, columns, await texts.of(step)))
     return await asyncio.to_thread(_render, run.name or run.goal, run, rows, (), gaps)
 
 

@@ -15,6 +15,8 @@ from webtools_gui.exchange.sequences import load_numbered_sequence
 from webtools_gui.files import write_atomically
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.sequence import Sequence
+from webtools_gui.model.text import shorten
+from webtools_gui.runs.site import StoredSite, summary_of
 from webtools_gui.ui.core.actions import UserAction
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.widgets import dialogs
@@ -38,6 +40,7 @@ def install(context: WindowContext) -> None:
         context.actions.add(UserAction(f"export.{name}", f"{kind.title}…", run, _MENU, enabled=has_steps))
     add = context.actions.group("recording", _MENU, when=has_steps)
     add("save", "Recording (.webtools)…", partial(export_recording, context), "Ctrl+Shift+S")
+    add("site", "Recording with Its Site (.webtools)…", partial(export_with_site, context))
     shortcut = menu_button("Export", "export", context.shell.menu(_MENU))
 
     def follow_sequence(is_in_front: bool) -> None:
@@ -68,11 +71,24 @@ async def export_script(context: WindowContext, sequence: Sequence, name: str) -
         await _save_text(context, path, script, problems)
 
 
-async def export_recording(context: WindowContext) -> None:
+async def export_recording(context: WindowContext, *, with_site: bool = False) -> None:
     view = context.view
     if view and (path := await dialogs.file_to_save(context.shell, "Save the recording", "run.webtools")):
-        await save_recording(view.reader, view.run.id, path)
+        await save_recording(view.reader, view.run.id, path, with_site=with_site)
         context.shell.banner.show_message(f"Saved {path}", "info")
+
+
+async def export_with_site(context: WindowContext) -> None:
+    if not (stored := context.view and await StoredSite.of(context.view)):
+        raise RunError(
+            "This run has no responses of its site. A program's run gets them when the program ends"
+        )
+    question = (
+        f"The file will hold {shorten(summary_of(stored.site), 600)}.\n\n"
+        "Cookies and tokens are replaced, but the responses may say more than the pages showed."
+    )
+    if await dialogs.confirm(context.shell, question, "Save"):
+        await export_recording(context, with_site=True)
 
 
 async def _ask_where(context: WindowContext, name: str) -> Path | None:

@@ -7,13 +7,14 @@ from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui.core import theme
+from webtools_gui.ui.core.actions import UserAction
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.fork.dialog import ForkChoice, ForkDialog
-from webtools_gui.ui.programs.launching import fork_program
+from webtools_gui.ui.programs.launching import fork_program, replay_program
 from webtools_gui.ui.steps.panel import StepsPanel
 from webtools_gui.ui.turns.shown import Turns
 from webtools_gui.ui.widgets import dialogs
-from webtools_gui.ui.widgets.basics import action_button, bar, label, set_tone, show_text
+from webtools_gui.ui.widgets.basics import STRETCH, action_button, bar, label, set_tone, show_text
 from webtools_gui.ui.widgets.lines import ElidedLabel
 
 _NAMED = 8
@@ -30,6 +31,28 @@ def install(context: WindowContext) -> None:
     steps = context.part(StepsPanel)
     steps.add_button(action_button(action, text=True))
     steps.table.addAction(action)
+
+    def replay() -> object:
+        return context.view and replay_program(context, context.view)
+
+    def is_ended_program() -> bool:
+        return bool(context.view and context.view.run.command and not context.shows_live_run)
+
+    context.actions.add(
+        UserAction(
+            "again.replay",
+            "Replay the Program…",
+            replay,
+            "Debug",
+            icon="debug-restart",
+            enabled=is_ended_program,
+            brief="Replay",
+        )
+    )
+    replaying = bar(action_button(context.actions["again.replay"], text=True), STRETCH)
+    replaying.hide()
+    context.changed.connect(lambda: replaying.setVisible(is_ended_program()))
+    steps.add_at_foot(replaying)
     parent = ElidedLabel("muted")
     parent.setContentsMargins(theme.TIGHT, 0, 0, 0)
     lineage = bar(parent, action_button(context.actions["again.parent"], text=True), grow=parent)

@@ -24,6 +24,7 @@ from webtools_gui.model.text import shorten
 from webtools_gui.model_calls.recorded_run import load_calls, secrets_to_give
 from webtools_gui.redaction.environment import secrets_in
 from webtools_gui.redaction.secrets import Secrets, variable_of
+from webtools_gui.runs.site import StoredSite
 from webtools_gui.runs.view import RunView
 from webtools_gui.turns.transcript import Turn
 from webtools_gui.ui.core.context import WindowContext
@@ -32,6 +33,8 @@ from webtools_gui.ui.widgets import dialogs
 from webtools_gui.workbench.external_agent import STOPPED
 
 STARTING = "Starting the program…"
+_OFFLINE = "--offline"
+_RUNS_AGAIN = "Its actions run again, also those that send data."
 _LOOK_SECONDS = 0.1
 _SETTING = re.compile(r"[A-Za-z_]\w*=")
 _SHELL_SIGNS = ("&&", "||", "|", ";", ">", ">>", "<", "&", "2>&1")
@@ -138,32 +141,47 @@ async def _require_repeatable(run: Run, flags: str) -> None:
 
 
 async def fork_program(context: WindowContext, view: RunView, step: int, turn: Turn | None) -> None:
-    """Replay up to a turn, and hold its reply. The command may come from anybody's file, so it is shown."""
-    run = view.run
+    """Replay up to a turn, and hold its reply."""
     flags = ["--fork", str(turn.number)] if turn else ["--until", str(step)]
-    await _require_repeatable(run, f"--replay {run.id} {' '.join(flags)} ")
     how = f"Before step {step} it gets the recorded replies, and from there on it asks its model."
     if turn:
         how = f"It gets the recorded replies, and is held at turn {turn.number}. Later turns ask its model."
-    question = [
-        "Run this command again?",
-        describe_command(run.command, run.folder),
-        f"{how} Its actions run again, also those that send data.",
-    ]
+    plan = ReplayPlan(fork_turn=turn.number) if turn else ReplayPlan(until=step)
+    await _replay(context, view, plan, flags, f"{how} {_RUNS_AGAIN}")
+
+
+async def replay_program(context: WindowContext, view: RunView) -> None:
+    """Replay the whole command, offline if its site was kept."""
+    if view.run.member_of:
+        view = await RunView.open(view.reader, view.run.member_of)
+    if await StoredSite.of(view):
+        how = "Its site and its model are answered from the recording, so its pages send nothing."
+        await _replay(context, view, ReplayPlan(), [_OFFLINE], how)
+    else:
+        await _replay(context, view, ReplayPlan(), [], f"It gets the recorded replies. {_RUNS_AGAIN}")
+
+
+async def _replay(
+    context: WindowContext, view: RunView, plan: ReplayPlan, flags: list[str], how: str
+) -> None:
+    """The command may come from anybody's file, so it is shown."""
+    run, is_offline = view.run, _OFFLINE in flags
+    await _require_repeatable(run, " ".join(["--replay", run.id, *flags, ""]))
+    question = ["Run this command again?", describe_command(run.command, run.folder), how]
     if not await dialogs.confirm(context.shell, "\n\n".join(question), "Run it"):
         return
     typed = context.part(RememberedCommands).behind(run)
     variables = dict(typed.variables) if typed else {}
-    plan = ReplayPlan(fork_turn=turn.number) if turn else ReplayPlan(until=step)
     known = Secrets(secrets_in(await asyncio.to_thread(with_dotenv, os.environ | variables, run.command)))
-    for name in await known.missing(
-        " ".join(map(placeholder, secrets_to_give(await load_calls(view, plan))))
-    ):
+    needed = () if is_offline else secrets_to_give(await load_calls(view, plan))
+    for name in await known.missing(" ".join(map(placeholder, needed))):
         if not (value := await _ask_secret(context, name)):
             return
         variables[variable_of(name)] = value
     with tempfile.TemporaryDirectory() as folder:
-        await save_recording(view.reader, run.id, recording := Path(folder, "run.webtools"))
+        await save_recording(
+            view.reader, run.id, recording := Path(folder, "run.webtools"), with_site=is_offline
+        )
         await launch(
             context, ["--replay", str(recording), *flags, "--", *run.command], Path(run.folder), variables
         )
