@@ -178,6 +178,7 @@ async def _debug(attempt: TaskAttempt, stdout: IO[bytes] | int, stderr: IO[bytes
         attempt.run_id,
         "--goal",
         task.name,
+        *([f"--replay={task.offline}", "--offline", "--live-model"] if task.offline else []),
     ]
     command = own_command("debug", *flags, "--time-limit", str(attempt.time_limit), "--", *task.command)
     process = await asyncio.to_thread(

@@ -35,13 +35,6 @@ ANY_ROW = "tr, li, article, [role=row], [role=listitem], [role=article]"
 """CSS for what js/walk.js takes for the row or card of an element."""
 
 
-_DIALOG_WORDS: dict[DialogPart | None, str] = {
-    DialogPart.FIELD: "the prompt",
-    DialogPart.ACCEPT: '"OK"',
-    DialogPart.DISMISS: '"Cancel"',
-}
-
-
 class Locator(WireValue):
     """One way to find an element. It maps one to one onto a Playwright locator."""
 
@@ -148,6 +141,13 @@ class DialogPart(LenientEnum):
     ACCEPT = "Accept"
     DISMISS = "Dismiss"
     FIELD = "Field"
+
+
+_DIALOG_WORDS: dict[DialogPart | None, str] = {
+    DialogPart.FIELD: "the prompt",
+    DialogPart.ACCEPT: '"OK"',
+    DialogPart.DISMISS: '"Cancel"',
+}
 
 
 class Target(WireValue):
