@@ -1,6 +1,6 @@
 """What a run's pages got from their sites, so that they can run again without them.
 
-A `step` here is the number of actions that the program had begun.
+A `step` here is the number of clicks, keys and navigations that the program had begun.
 """
 
 from enum import StrEnum

@@ -43,6 +43,8 @@ function listenToInput(binding) {
   const listen = (type, describeEvent) => {
     const hear = (event) => {
       const node = event.composedPath()[0];
+      // A choice in a list is told by its `change`. The presses around it, which a driver makes up, are not.
+      if (/^(mouse|click)/.test(type) && node instanceof Element && closest(node, (el) => tagOf(el) === 'select')) return;
       const facts = node instanceof Element && isFromClient(event) && describeEvent(event, node);
       if (facts) (changeReports = 0), send({ type, ...facts });
     };

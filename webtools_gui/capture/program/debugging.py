@@ -132,7 +132,7 @@ async def debug(asked: Debugging) -> Debugged:
         site = (
             _offline_site(asked, stored_site, secrets, runs)
             if stored_site
-            else SiteLog(folder, lambda: runs.actions)
+            else SiteLog(folder, lambda: runs.inputs)
         )
         gateway = await closing.enter_async_context(Gateway(runs, upstreams, replayer, site))
         await runs.begin()
@@ -192,7 +192,7 @@ def _offline_site(
             runs.stop(RunError(f"It left the recorded pages at step {runs.actions}, with {request}"))
 
     keeps_steps = not (asked.live_model or asked.plan.goes_live)
-    return OfflineSite(stored, secrets, lambda: runs.actions, runs.notice, stop, keeps_steps=keeps_steps)
+    return OfflineSite(stored, secrets, lambda: runs.inputs, runs.notice, stop, keeps_steps=keeps_steps)
 
 
 async def _keeping(asked: Debugging, site: SiteLog | OfflineSite, runs: ProgramRuns) -> Keeping:

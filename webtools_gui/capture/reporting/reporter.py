@@ -19,6 +19,7 @@ from webtools_gui.model.emulation import Emulation
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.prompting.model_reply import ReplyDecision
+from webtools_gui.model.operation import OperationType
 from webtools_gui.waiting import first_of
 
 T = TypeVar("T")
@@ -27,6 +28,7 @@ _IDLE_SECONDS = 1.0
 """A word or a click that gets no more input for this long is shown as a step."""
 _LAST_CALLS_SECONDS = 10
 _MOST_NOTICES = 20
+_NO_INPUT = (OperationType.UNREPEATABLE, OperationType.EXPECT, OperationType.HOVER, OperationType.SET_HEADERS)
 
 
 class Reporter:
@@ -48,6 +50,8 @@ class Reporter:
         """The addresses at which it watches the browsers of its actions."""
         self.tabs: set[str] = set()
         self.acted_at = 0.0
+        self.inputs = 0
+        """The actions that a replay must repeat, however its timing and its setting differ."""
         self.holds_replies = False
         self.browsers = 0
         self.actions = 0
@@ -212,6 +216,7 @@ class Reporter:
             self.acted_in.add(each.target.browser)
             self.tabs.add(each.target.tab_id)
             self.acted_at = time.monotonic()
+            self.inputs += each.operation.type not in _NO_INPUT
             if each.operation.opens_url:
                 self.logins.go_to(each.operation.value or "")
         reporting = self._spawn(self._ask(requests.Report(updates=tuple(updates), backlog=self._backlog())))

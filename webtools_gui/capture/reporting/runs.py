@@ -68,6 +68,10 @@ class ProgramRuns:
         return sum(each.browsers for each in {self._first, *self._reporters.values()})
 
     @property
+    def inputs(self) -> int:
+        return sum(each.inputs for each in self._members)
+
+    @property
     def tabs(self) -> set[str]:
         """Those in which it has acted."""
         return {tab for each in self._members for tab in each.tabs}
