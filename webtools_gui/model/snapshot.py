@@ -87,6 +87,8 @@ class Element(Value):
     droppable: bool = False
     """Something can be dropped on it."""
     scrollable: bool = False
+    sideways: bool = Field(False, exclude_if=lambda sideways: not sideways)
+    """It scrolls from side to side."""
     pointable: bool = False
     """It is worked by points, as a canvas or a resize handle is, so its line gives its box."""
     secret: bool = False
@@ -167,7 +169,7 @@ class Element(Value):
             ("multiple", self.multiple),
             ("draggable", self.draggable),
             ("drop-target", self.droppable),
-            ("scrollable", self.scrollable),
+            ("scrollable sideways" if self.sideways else "scrollable", self.scrollable),
             ("checked", self.checked),
             ("unchecked", self.checked is False),
             ("expanded", self.expanded),

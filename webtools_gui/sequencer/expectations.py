@@ -9,6 +9,9 @@ from webtools_gui.model.snapshot import ContentFormat, Element, Snapshot
 from webtools_gui.model.text import quote, shorten
 
 _LONGEST = 200
+_TAGS = ("a", "area", "button", "input", "summary")
+_NAMED_BY_WORDS = {*_TAGS, "link", "checkbox", "radio", "switch", "tab", "menuitem", "option"}
+"""The tags and roles whose locators hold their names."""
 
 
 def expectations(
@@ -34,7 +37,16 @@ def expectations(
                 held,
                 element.index,
             )
-        offer(f"{name} is visible", Check.ELEMENT, index=element.index)
+        # A pane or a card is only named after some words in it, and is visible without them too.
+        if (
+            not element.text
+            or element.is_field
+            or element.tag in _NAMED_BY_WORDS
+            or element.role in _NAMED_BY_WORDS
+        ):
+            offer(f"{name} is visible", Check.ELEMENT, index=element.index)
+        elif not texts:
+            offer(f"The page shows {name}", Check.TEXT, _first_words(element.text))
     shown = " ".join(render(page.html, ContentFormat.PLAIN_TEXT).split()).lower() if len(texts) > 1 else ""
     # The last is one node's text. Those before it were pieced together, so they may not be what a check sees.
     joined = [text for text in map(_first_words, texts[:-1]) if text.lower() in shown]

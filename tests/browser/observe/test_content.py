@@ -9,6 +9,12 @@ from tests.support.user import User
 from webtools_gui.browser.observe.markdown import render
 
 MARKDOWN = {
+    "<p>$19<sup>99</sup>, 10<sup>-6</sup>, 1<sup>st</sup>": "$19^99, 10^-6, 1st",
+    "<p>1<b>2</b><small>3</small>": "1**2**3",
+    "<p>$19<span style='position: relative; top: -.4em; font-size: 60%'>99</span>": "$19^99",
+    "<p>$19<span style='vertical-align: super'>99</span>5": "$19^99 5",
+    "<p><span style='text-decoration: line-through'>$<span>48</span></span> $36": "~~$48~~ $36",
+    "<p><strike>$48</strike> <del>$4<b>0</b></del>": "~~$48~~ ~~$4**0**~~",
     "<h2>Trees</h2><p>An <b>oak</b>, a <i>yew</i>, snake_case": "## Trees\n\nAn **oak**, a *yew*, snake_case",
     "<a href='https://example.com/a b(1)'>Guide</a>": "[Guide](https://example.com/a%20b%281%29)",
     "<pre>if a &lt; b:\n    go()  # ```</pre>": "````\nif a < b:\n    go()  # ```\n````",

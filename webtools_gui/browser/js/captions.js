@@ -5,6 +5,7 @@ const LONGEST_CAPTION = 80;
 const LONGEST_CHOICE = 300; // a checkbox may stand before a whole sentence
 const SLACK = 4; // pixels by which neighbours may overlap
 const INDENT = 44;
+const TALLEST_GAP = 24;
 const TALLEST_WRAPPER = 140;
 const FARTHEST = { left: 600, right: 300, above: 48, below: 16 };
 const SWITCH_STATE = /^(?:on|off|enabled|disabled)$/i;
@@ -44,6 +45,24 @@ function headingRows(walk) {
   return Map.groupBy(rows, ([cell]) => tableOf(cell));
 }
 
+/** A body that scrolls under its headings is often a table of its own, right below theirs. */
+function splitHeader(tables, body) {
+  if (!body) return [];
+  const pane = nodeAbove(body, ({ scrolls }) => scrolls);
+  const [own, top] = [rectOf(body.el), Math.max(rectOf(body.el).top, pane ? rectOf(pane.el).top : -Infinity)];
+  const isAbove = (rect) => Math.abs(rect.bottom - top) < TALLEST_GAP && Math.abs(rect.left - own.left) < TALLEST_GAP;
+  const found = [...tables].find(([table, rows]) => table && table.lastRun <= body.firstRun && rows.at(-1).at(-1).lastRun === table.lastRun && isAbove(rectOf(table.el)));
+  return found?.[1] ?? [];
+}
+
+/** Words that CSS draws on a field's empty label, on what stands before it, or on its own wrapper. */
+function drawnCaption(walk, { el, node }) {
+  const sibling = el.previousElementSibling;
+  const places = [...(walk.labels.get(el) ?? []).map((label) => label.el), sibling && !tidy(sibling.textContent) && sibling, node.parent.holdsField === 1 && node.parent.el];
+  const texts = places.filter(Boolean).flatMap((place) => ['::before', '::after'].map((pseudo) => tidy(drawnText(place, pseudo), LONGEST_CAPTION)));
+  return texts.find((text) => /\p{L}{2}/u.test(text));
+}
+
 /** The headings over a cell, the widest first. A row of filters may also stand over its headings. */
 function columnHeading(walk, cell, rows) {
   const [x] = centreOf(rectOf(cell.el));
@@ -61,7 +80,7 @@ function columnHeading(walk, cell, rows) {
 // ---- Everything else, by where it is drawn.
 
 /** The fields and the phrases near those in `unnamed`, in the order of the markup. */
-function piecesAround(walk, fields, unnamed) {
+function piecesAround(walk, fields, unnamed, withPictures) {
   const flip = unnamed[0].node.style.direction === 'rtl';
   const placed = ({ left, top, right, bottom }) => ({ left: flip ? -right : left, top, right: flip ? -left : right, bottom });
   const isNear = new Uint8Array(walk.runs.length);
@@ -75,21 +94,21 @@ function piecesAround(walk, fields, unnamed) {
       pieces.push({ control, node: control.node, rect: placed(control.rect), plane: control.node.parent.plane });
     }
     if (!isNear[at] || !walk.runs[at]) continue;
-    const { source, node, position } = walk.runs[at];
-    if (fieldNodes.has(node.control)) continue;
+    const { source, node, position, isPicture } = walk.runs[at];
+    if (fieldNodes.has(node.control) || (isPicture && !withPictures)) continue;
     range.selectNodeContents(source);
-    const lines = [...range.getClientRects()].filter(({ width }) => width).map(placed);
+    const lines = (isPicture ? [rectOf(source)] : [...range.getClientRects()]).filter(({ width }) => width).map(placed);
     if (!lines.length) continue;
     const [last, text, isOperable] = [pieces.at(-1), walk.texts[position], node.control?.kind === DECLARED];
     const between = last?.lines && walk.textOf({ from: last.position + 1, to: position });
-    const end = last?.lines?.at(-1);
+    const end = !isPicture && !last?.isPicture && last?.lines?.at(-1);
     if (end && !between.includes(BREAK) && (!shareLine(end, lines[0]) || lines[0].left - end.right < end.bottom - end.top)) {
       Object.assign(last, { position, text: last.text + between + text, isOperable: last.isOperable && isOperable });
       last.lines.push(...lines);
       last.rect = lines.reduce(enclosing, last.rect);
     } else {
       const isTaken = Boolean(nodeAbove(node, (other) => labels.has(other)));
-      pieces.push({ node, position, text, lines, isOperable, isTaken, rect: lines.reduce(enclosing), plane: node.plane });
+      pieces.push({ node, position, text, lines, isPicture, isOperable, isTaken, rect: lines.reduce(enclosing), plane: node.plane });
     }
   }
   return pieces.filter(({ control, text }) => control || /[\p{L}\p{N}]/u.test(text));
@@ -258,7 +277,7 @@ function captionFields(walk, controls) {
   const firstCells = new Map(walk.cells.toReversed().filter((cell) => !cell.holdsField && cell.lastRun > cell.firstRun).map((cell) => [cell.row, cell]));
   const loose = unnamed.filter((control) => {
     const cell = nodeAbove(control.node, isCell);
-    const heading = cell && columnHeading(walk, cell, tables.get(tableOf(cell)) ?? []);
+    const heading = cell && columnHeading(walk, cell, tables.get(tableOf(cell)) ?? splitHeader(tables, tableOf(cell)));
     if (cell?.parent.parent.tag === 'thead' && isCheck(control)) control.cell = cell; // the next heading is another column's
     if (!heading) return true;
     control.facts.text = heading;
@@ -266,8 +285,16 @@ function captionFields(walk, controls) {
     control.cell = cell;
     return cell.lastRun > cell.firstRun && (isCheck(control) || cell.holdsField > 1);
   });
+  captionByPlace(walk, fields, loose, false);
+  const isUnnamed = ({ facts }) => !facts.text;
+  for (const control of loose.filter(isUnnamed)) control.facts.text = drawnCaption(walk, control) ?? '';
+  // A picture is more often an ornament than a caption, so it counts only where no words do.
+  if (walk.hasPictures) captionByPlace(walk, fields, loose.filter(isUnnamed), true);
+}
+
+function captionByPlace(walk, fields, loose, withPictures) {
   if (!loose.length) return;
-  const pieces = piecesAround(walk, fields, loose);
+  const pieces = piecesAround(walk, fields, loose, withPictures);
   const wanted = new Set(loose);
   for (const piece of pieces) piece.fields = {};
   pieces.forEach((field, at) => {

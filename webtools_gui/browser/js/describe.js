@@ -138,6 +138,7 @@ function describe(walk, control, forms) {
   facts.draggable = node.drags || undefined;
   facts.droppable = node.accepts || undefined;
   facts.scrollable = (node.scrolls && !isNativeField(el)) || undefined;
+  facts.sideways = (node.scrollsSideways && !isNativeField(el)) || undefined;
   facts.pointable = node.isSurface || (node.drags && (node.cursor.endsWith('resize') || el instanceof SVGElement)) || undefined;
   const address = (tag === 'a' || tag === 'area') && addressOf(el);
   if (address) {

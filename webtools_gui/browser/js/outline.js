@@ -4,7 +4,7 @@ const MAX_NESTING = 24;
 const MAX_SPAN = 50;
 const CONTAINERS = words('section article nav main aside header footer form figure dl dd ul ol');
 const LEAVES = words('p h1 h2 h3 h4 h5 h6 li dt pre blockquote');
-const INLINE = { __proto__: null, b: 'b', strong: 'b', i: 'i', em: 'i', code: 'code', kbd: 'code', samp: 'code', s: 's', del: 's', sub: 'sub', sup: 'sup' };
+const INLINE = { __proto__: null, b: 'b', strong: 'b', i: 'i', em: 'i', code: 'code', kbd: 'code', samp: 'code', s: 's', strike: 's', del: 's', sub: 'sub', sup: 'sup' };
 const TABLE_ROLES = words('table grid treegrid');
 const CELL_ROLES = words('cell gridcell columnheader rowheader');
 const ESCAPES = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', '\n': '&#10;' };
@@ -52,13 +52,14 @@ class Outline {
   inLeaf = 0; // inside a leaf everything stays on one line
   inLine = 0; // inside a link or a cell, blocks become spaces
   inPre = 0;
+  inStruck = 0;
   /** @type {{ tag: string, html: string, rows: number, columns: number }[][] | null} */
   table = null;
   /** @type {{ ordered: boolean, next: number } | null} */
   list = null;
 
   toString() {
-    return this.parts.join('').replace(/ {2,}/g, ' ').replace(/ \n[ \n]*|\n[ \n]+/g, '\n').replaceAll('\0', ' ').trim().toWellFormed();
+    return this.parts.join('').replaceAll('</s><s>', '').replace(/ {2,}/g, ' ').replace(/ \n[ \n]*|\n[ \n]+/g, '\n').replaceAll('\0', ' ').trim().toWellFormed();
   }
 
   text(text, isBlank, keepsLines) {
@@ -137,7 +138,7 @@ class Outline {
       parts[start] = `<${tag}>`;
       parts.push(`</${tag}>`);
     };
-    return this.inside(close, 'nesting');
+    return this.inside(close, 'nesting', ...(tag === 's' ? ['inStruck'] : []));
   }
 
   openLink(href, isBlock) {

@@ -4,6 +4,7 @@ const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click
 const SPOTS = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8], [0.08, 0.15], [0.92, 0.85]];
 
 let watch = null;
+const shownOnHover = new WeakSet();
 
 function nameForPeople(el) {
   const id = attr(el, 'id');
@@ -40,7 +41,10 @@ function freeSpot(control) {
   const open = spots.filter(({ hit }) => reaches(hit, control));
   const inner = new Set(latest.controls.filter(({ node }) => node && node.owner === control.node).map(({ face }) => face));
   const isInner = (node) => node !== control.face && node !== control.el && inner.has(node);
-  const clear = open.find(({ hit }) => !closest(hit, isInner));
+  const missing = open.filter(({ hit }) => !closest(hit, (node) => isInner(node) || shownOnHover.has(node)));
+  // An inner button that is transparent until the pointer comes is not listed.
+  const isOwnPart = (node) => node === control.face || node === control.el || !isWithin(node, control.face);
+  const clear = missing.find(({ hit }) => !closest(hit, (node) => !isOwnPart(node) && matches(node, PLAIN_CONTROLS))) ?? missing[0];
   const spot = clear ?? (control.node?.kind === GUESSED || control.node?.stands ? null : open[0]);
   return spot && { x: spot.x, y: spot.y };
 }
@@ -76,10 +80,18 @@ async function expose(control, isFramed) {
   throw Object.assign(new Refusal(cover ? `is covered by ${cover}` : cause), { mayPass: true });
 }
 
+/** A control inside this one that has come under the pointer only as that arrived, as a card's Delete may. */
+function arrivedControl(control, aimedAt, hit) {
+  if (!aimedAt || hit === aimedAt || !isWithin(hit, control.face)) return null;
+  const faces = new Set(controlsOf(new Walk(), null)[0].map(({ face }) => face));
+  const isOther = (node) => node !== control.el && node !== control.face && isWithin(node, control.face) && !isWithin(aimedAt, node);
+  return closest(hit, (node) => isOther(node) && (faces.has(node) || matches(node, PLAIN_CONTROLS)));
+}
+
 /** Let no press through that lands elsewhere: the page can move between the aim and the click. */
-function watchPress(control) {
+function watchPress(control, aimedAt) {
   const listening = new AbortController();
-  /** @type {{ listening: AbortController, pressed: boolean, missed: string | null, invalid: string | null, submitted: boolean, click?: MouseEvent }} */
+  /** @type {{ listening: AbortController, pressed: boolean, missed: string | null, invalid: string | null, submitted: boolean, click?: MouseEvent, again?: any }} */
   const state = (watch = { listening, pressed: false, missed: null, invalid: null, submitted: false });
   const { signal } = listening;
   const check = (event) => {
@@ -87,7 +99,9 @@ function watchPress(control) {
     if (!state.pressed) {
       state.pressed = true;
       const hit = elementAt(event.clientX, event.clientY);
-      if (!reaches(hit, control)) state.missed = hit ? nameForPeople(hit) : 'nothing';
+      const arrived = hit && arrivedControl(control, aimedAt, hit);
+      if (arrived) (shownOnHover.add(arrived), (state.again = control));
+      if (arrived || !reaches(hit, control)) state.missed = hit ? nameForPeople(arrived ?? hit) : 'nothing';
     }
     if (event.type === 'pointerup' && isAwaitingPicture(control.face)) state.missed ??= 'its own picture, which is loading';
     if (event.type.endsWith('click')) state.click ??= event;
@@ -107,11 +121,14 @@ function watchPress(control) {
 
 async function aim(reference, isFramed, willPress, offset) {
   watch?.listening.abort();
-  const control = resolve(reference);
+  // What the pointer has brought up is part of the control's words now, and yet it is the same control.
+  const isAgain = watch?.again?.el.isConnected && watch.again.el === heldReading(reference[0]).controls[reference[1]].el;
+  const control = isAgain ? watch.again : resolve(reference);
+  watch = null;
   if (willPress) requireEnabled(control);
   const spot = await (offset ? exposeOffset(control, isFramed, offset) : expose(control, isFramed));
-  if (!control.isExtra && resolve(reference).el !== control.el) throw Object.assign(new Refusal('keeps being drawn again'), { mayPass: true });
-  if (willPress) watchPress(control);
+  if (!control.isExtra && !isAgain && resolve(reference).el !== control.el) throw Object.assign(new Refusal('keeps being drawn again'), { mayPass: true });
+  if (willPress) watchPress(control, offset ? null : elementAt(spot.x, spot.y));
   return spot;
 }
 

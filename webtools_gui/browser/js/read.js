@@ -96,6 +96,7 @@ function read(serial, heldSerial, knownEditions, passes) {
     forms: reading.forms,
     viewport: [innerWidth, innerHeight],
     more: Boolean(scrollerFor(reading, 1)),
+    gone: takeGoneAnnouncements(walk),
     behind_modal: reading.behindModal,
     cut: walk.isCut || !askHooks('whole?'),
     nodes: walk.count,

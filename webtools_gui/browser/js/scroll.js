@@ -1,6 +1,8 @@
 // Finding what a scroll should move.
 
+const SIDEWAYS_SLACK = 20; // a layout often overflows by a scroll bar's width
 const canScroll = (el, style) => /auto|scroll/.test(style.overflowY) && el.scrollHeight > el.clientHeight + 1;
+const canScrollSideways = (el, style) => /auto|scroll/.test(style.overflowX) && el.scrollWidth > el.clientWidth + SIDEWAYS_SLACK;
 const roomIn = (el, direction) => (direction > 0 ? el.scrollHeight - el.clientHeight - Math.max(el.scrollTop, 0) : el.scrollTop) > 1;
 
 function pageScrolls() {
@@ -26,8 +28,17 @@ function scrollerFor({ walk, behindModal }, direction) {
   return (behindModal ? [...main, ...page] : [...page, ...main]).find((el) => roomIn(el, direction));
 }
 
+/** A pane that scrolls only sideways goes on in the direction in which it is read. */
+function scrollSideways(pane, direction) {
+  const { scrollLeft } = pane;
+  pane.scrollBy({ left: (styleOf(pane).direction === 'rtl' ? -direction : direction) * pane.clientWidth, behavior: 'instant' });
+  return pane.scrollLeft !== scrollLeft;
+}
+
 /** Scroll by one screen, in the pane around `reference` if there is one. False if nothing could move. */
 function scroll(direction, reference) {
+  const named = reference && resolve(reference).face;
+  if (named && canScrollSideways(named, styleOf(named)) && !canScroll(named, styleOf(named))) return scrollSideways(named, direction);
   const around = reference && closest(resolve(reference).face, (el) => el !== document.documentElement && canScroll(el, getComputedStyle(el)));
   const scroller = around || scrollerFor(survey(), direction);
   if (!scroller || !roomIn(scroller, direction)) return false;

@@ -54,6 +54,7 @@ function isWorthWaitingFor(animation) {
 async function begin() {
   await firstFrame; // until then, the browser drops input
   askHooks('begin');
+  watchAnnouncements();
   downloadAsked = false;
   earlierAnimations = new WeakSet(animations());
 }

@@ -9,6 +9,9 @@ const SHADOW_HOSTS = words('article aside div footer header main nav p section s
 const HEADINGS = words('h1 h2 h3 h4 h5 h6');
 const ROW_TAGS = words('tr li article');
 const ROW_ROLES = words('row listitem article');
+const STARTS_NUMBER = /^[-−+]?\d/;
+const ENDS_IN_DIGIT = /\d/;
+const LEAST_SHIFT = 0.12; // of a line's height
 const BREAK = '\n';
 const ONLY_TEXT = Symbol(); // in place of a first child: such text is read in one piece
 
@@ -63,7 +66,9 @@ class Walk {
   count = 0;
   lastFieldRun = -Infinity;
   hasCountedFields = false;
+  hasPictures = false;
   characters = 0;
+  digitsBefore = null; // the text that has just ended in a digit
   isCut = false;
 
   constructor() {
@@ -101,13 +106,36 @@ class Walk {
     if (!parent.visible) return;
     const isBlank = !/[^\s\u200b]/.test(text);
     const hasLines = !isBlank && text.includes('\n');
-    if (!parent.isDecoration && !(isBlank && this.isAtBreak)) this.texts.push(isBlank ? ' ' : hasLines ? text.replaceAll('\n', ' ') : text);
+    const isStruck = !isBlank && parent.style.webkitTextDecorationsInEffect.includes('line-through');
+    if (this.digitsBefore && STARTS_NUMBER.test(text) && !this.isAtBreak) text = this.markOfShift(source) + text;
+    this.digitsBefore = ENDS_IN_DIGIT.test(text.slice(-1)) ? source : null;
+    const said = isBlank ? ' ' : hasLines ? text.replaceAll('\n', ' ') : text;
+    // A price that is struck out is not the price, in a name either.
+    if (!parent.isDecoration && !(isBlank && this.isAtBreak)) this.texts.push(isStruck && /\d/.test(said) ? said.replace(/\S(.*\S)?/s, '~~$&~~') : said);
     if (parent.veil || parent.tag === 'canvas') return;
     if (!isBlank && !parent.isDecoration) this.addRun({ source, node: parent, position: this.texts.length - 1 });
     const room = MAX_CHARACTERS - this.characters;
     this.isCut = (this.characters += text.length) > MAX_CHARACTERS;
     const keepsLines = hasLines && parent.style.whiteSpaceCollapse !== 'collapse';
+    const close = isStruck && !this.outline.inStruck && !this.outline.inPre && this.outline.openInline('s');
     this.outline.text(this.isCut ? text.slice(0, room) : text, isBlank, keepsLines);
+    if (close) close();
+  }
+
+  /** Digits that are drawn higher or lower than those before them are not of the same number: 10⁶ is no 106. */
+  markOfShift(source) {
+    const range = new Range();
+    const [before, after] = [this.digitsBefore, source].map((node) => (range.selectNodeContents(node), [...range.getClientRects()]));
+    const [last, first] = [before.at(-1), after[0]];
+    if (!last || !first || first.top > last.bottom || first.bottom < last.top) return '';
+    const baseline = ({ top, height }) => top + height * 0.8;
+    const rise = (baseline(last) - baseline(first)) / Math.max(last.height, first.height);
+    return Math.abs(rise) < LEAST_SHIFT ? '' : rise > 0 && first.height <= last.height ? '^' : ' ';
+  }
+
+  addPicture(node) {
+    this.hasPictures = true;
+    this.addRun({ source: node.el, node, position: this.texts.length - 1, isPicture: true });
   }
 
   /** A run that no field can reach is let go, or it would keep every node of the page from being collected. */
@@ -140,7 +168,7 @@ class Walk {
       el, tag, style, display, parent, isInline, cursor,
       role: null, from: this.texts.length, to: 0, next: null, list: null, close: /** @type {ReturnType<Outline['open']>} */ (null), kind: null,
       owner: null, stands: null, listens: false, isListItem: false, isStaticClip: false,
-      drags: false, accepts: false, scrolls: false, isSurface: false,
+      drags: false, accepts: false, scrolls: false, scrollsSideways: false, isSurface: false,
       firstRun: this.runs.length, lastRun: 0, holdsField: 0, plane: parent.plane,
       depth: parent.depth + 1,
       visible: style.visibility === 'visible',
@@ -211,10 +239,11 @@ class Walk {
     this.clips.push(el);
     node.clip = node.clip ? intersect(node.clip, rect) : rect;
     node.isStaticClip = position === 'static' && !node.parent.veil;
-    node.scrolls = !node.veil && canScroll(el, style);
-    if (!node.scrolls) return;
-    node.plane = node;
-    this.panes.push(el);
+    const scrollsDown = !node.veil && canScroll(el, style);
+    node.scrollsSideways = !node.veil && tag !== 'pre' && tag !== 'code' && canScrollSideways(el, style);
+    node.scrolls = scrollsDown || node.scrollsSideways;
+    if (node.scrolls) node.plane = node;
+    if (scrollsDown) this.panes.push(el);
   }
 
   readOutOfFlow(node, isFixed) {
@@ -254,6 +283,7 @@ class Walk {
       if (!node.veil) this.outline.lineBreak();
     } else if (tag === 'img' && el.alt?.trim()) {
       if (!node.isDecoration) this.texts.push(` ${el.alt} `);
+      if (!node.veil && !node.control && !node.isDecoration) this.addPicture(node);
       if (!node.veil) this.outline.image(tidy(el.alt), el.currentSrc || el.src);
     } else if (tag === 'label') {
       const field = el.control ?? rootOf(el).getElementById(el.htmlFor); // a widget points it at any element

@@ -90,7 +90,7 @@ class Observer:
         tab.title = snapshot.title
         self.snapshot, self.documents, self._handles = snapshot, reading.documents, reading.handles
         self.identity = reading.page["url"], reading.page["created"]
-        self.notices = reading.notices + _notices_of(reading.page)
+        self.notices = reading.notices + _notices_of(reading.page, self._secrets)
         self.dialog_parts, self.dialog_text = [], None
 
     def forget_elements(self) -> None:
@@ -168,8 +168,8 @@ class Observer:
         self.dialog_parts, self._handles = list(controls), []
 
 
-def _notices_of(page: dict[str, Any]) -> list[str]:
-    notices = []
+def _notices_of(page: dict[str, Any], secrets: Secrets) -> list[str]:
+    notices = [f"A message came and went: {quote(secrets.mask(text))}" for text in page["gone"]]
     if page["cut"]:
         notices.append(
             "The page was cut: a snapshot holds at most 250,000 nodes and 10 million characters a frame"

@@ -128,6 +128,7 @@ def _join(reading: PageReading, children: list[PageReading | None]) -> None:
         reading.notices += child.notices
         left, top, width, height = frame["box"]
         reading.origins |= {document: (x + left, y + top) for document, (x, y) in child.origins.items()}
+        page["gone"] = [*page["gone"], *child.page["gone"]]
         page["cut"] |= child.page["cut"]
         page["more"] |= (
             child.page["more"] and width * height > page["viewport"][0] * page["viewport"][1] * 0.3
