@@ -18,8 +18,8 @@ from webtools_gui.link.requests import R, Request
 from webtools_gui.model.emulation import Emulation
 from webtools_gui.model.errors import WebToolsError
 from webtools_gui.model.model_call import ModelCall
-from webtools_gui.model.prompting.model_reply import ReplyDecision
 from webtools_gui.model.operation import OperationType
+from webtools_gui.model.prompting.model_reply import ReplyDecision
 from webtools_gui.waiting import first_of
 
 T = TypeVar("T")
