@@ -8,7 +8,6 @@ from webtools_gui.model.text import shorten
 from webtools_gui.turns.messages import incoming, since_last_reply, unwrapped
 from webtools_gui.turns.replies import Said
 
-_HISTORY = re.compile(r"<agent_history>\n(.*?)</agent_history>", re.S)
 _WRONG_FORMAT = "Agent failed to output in the right format."
 _FAILED_RESULT = re.compile(
     r"(?i)(?:element (?:with )?index \d+ (?:not available|does not exist)|error\b|failed\b|cannot\b"
@@ -29,8 +28,8 @@ def answers_a_reply(prompt: Prompt) -> bool:
 def error_after(said: Said, following: Prompt) -> str:
     """Return what went wrong with a reply, as the next prompt tells it, or an empty text."""
     for part in incoming(following):
-        if history := _HISTORY.search(part.text):
-            return _in_history(said, re.split(r"<step\w*>\n", history[1])[-1])
+        if history := part.text.partition("<agent_history>\n")[2].partition("</agent_history>")[0]:
+            return _in_history(said, re.split(r"<step\w*>\n", history)[-1])
     if not (said.actions or said.numbers):
         return ""
     results = (unwrapped(part.text) for part in since_last_reply(following))

@@ -12,8 +12,8 @@ LISTED = re.compile(
 """browser-use's, with its star for a new one; Stagehand's; Playwright's and agent-browser's; DevTools'."""
 
 NAMED = re.compile(
-    r"""(?P<lead>\\*"(?:index|element_?(?:[Ii]ndex|[Ii]d)|(?:\w+_)?(?:ref|uid|target)|\w+(?:Ref|Uid|Target))"""
-    r"""\\*"\s*:\s*(?:\\*")?@?|(?<![\w.])@(?=e\d+\b))"""
+    r"""(?P<lead>\\{0,7}"(?:index|element_?(?:[Ii]ndex|[Ii]d)|(?:\w+_)?(?:ref|uid|target)|\w+(?:Ref|Uid|Target))"""
+    r"""\\{0,7}"\s*:\s*(?:\\{0,7}")?@?|(?<![\w.])@(?=e\d+\b))"""
     r"""(?P<number>\d+(?:[-_]\d+)?|(?:f\d+)?e\d+)(?![\w.-])"""
 )
 """In a reply: an argument that names an element, or agent-browser's `@e3` in a command."""

@@ -20,7 +20,7 @@ _FIRST_LINE = re.compile(
 )
 _ADDRESS = re.compile(r'^- Page URL: (\S+)|^uid=\w+ RootWebArea.* url="([^"]+)"', re.M)
 _CUT_MARK = re.compile(
-    r"(?i)\s*(?:\.\.\.|…)?\s*[\[(<](?:content |output )?truncated|\s*\.\.\. \((?:\d+ )?more \w+ below"
+    r"(?i)\s*+(?:\.\.\.|…)?\s*+[\[(<](?:content |output )?truncated|\s*\.\.\. \((?:\d+ )?more \w+ below"
 )
 
 
