@@ -79,7 +79,8 @@ class BrowserProcesses:
 def _port_of(browser: psutil.Process) -> int | None:
     """The process may be a script that has started the browser as its child."""
     for process in (browser, *browser.children()):
-        for each in process.net_connections("tcp4"):
-            if each.status == psutil.CONN_LISTEN and each.laddr:
-                return each.laddr.port
+        with suppress(psutil.Error):  # A script's other children come and go.
+            for each in process.net_connections("tcp4"):
+                if each.status == psutil.CONN_LISTEN and each.laddr:
+                    return each.laddr.port
     return None
