@@ -19,13 +19,14 @@ from webtools_gui.browser.observe.hit_testing import focus_in, hit_at
 from webtools_gui.browser.observe.observer import Observer
 from webtools_gui.browser.observe.reading import Document, Handle, without_frames
 from webtools_gui.browser.observe.tab import LiveTab
+from webtools_gui.browser.observe.tabs import TAB_CLOSED
 from webtools_gui.browser.observe.targets import frames_around
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType, Point
 from webtools_gui.model.program import ActionTarget
-from webtools_gui.model.snapshot import Snapshot, Tab
+from webtools_gui.model.snapshot import Effect, Snapshot, Tab
 from webtools_gui.model.target import Fingerprint, Target
 from webtools_gui.redaction.fields import kind_of_typed
 from webtools_gui.waiting import first_of
@@ -143,7 +144,12 @@ class WatchedSession(BrowserSession):
             finally:
                 context.observer.takes_screenshots = self.options.include_screenshot
             self._last_read = running.capture_start_state(context)
-            self.snapshot = running.page_since(context, start, failure)
+            self.snapshot = page = running.page_since(context, start, failure)
+            if Effect.CLOSED_TAB in page.effects and not context.tabs.open:
+                # The program has closed its browser, which is no doing of its last action.
+                notices_left = (each for each in page.notices if not each.startswith(TAB_CLOSED))
+                effects = (each for each in page.effects if each is not Effect.CLOSED_TAB)
+                self.snapshot = page.with_result(page.failure, notices_left, effects)
             self.picture_notices = tuple(notices)
             return self.snapshot
 

@@ -14,6 +14,7 @@ from webtools_gui.model import snapshot
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.snapshot import Effect
 
+TAB_CLOSED = "A tab closed"
 READING_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
@@ -81,7 +82,7 @@ class Tabs:
             was_active = tab is self.active
             self.open.remove(tab)
             self._by_recency.remove(tab)
-            self.events.note(f"A tab closed: {tab.page.url}", Effect.CLOSED_TAB if was_active else None)
+            self.events.note(f"{TAB_CLOSED}: {tab.page.url}", Effect.CLOSED_TAB if was_active else None)
 
     def _on_page(self, page: Page) -> None:
         page.on("download", lambda download: self.events.spawn(self._on_download(download)))
