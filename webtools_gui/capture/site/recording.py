@@ -6,7 +6,7 @@ import codecs
 import json
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -107,7 +107,7 @@ class SiteLog:
         hosts = {URL(each.url).host or "" for each in exchanges}
         return Site(
             exchanges=tuple(exchanges),
-            starts=tuple(start for tab, start in self.starts if tab in own),
+            starts=tuple(_with_first_storage(start for tab, start in self.starts if tab in own)),
             cookies=tuple(
                 each
                 for each in self.cookies
@@ -115,6 +115,14 @@ class SiteLog:
             ),
             recorded_at=self._began,
         )
+
+
+def _with_first_storage(starts: Iterable[DocumentStart]) -> Iterator[DocumentStart]:
+    """What an origin's later documents find, its first has put there."""
+    known: set[str | None] = set()
+    for start in starts:
+        yield start.model_copy(update={"storage": None}) if origin_of(start.url) in known else start
+        known |= set() if start.storage is None else {origin_of(start.url)}
 
 
 def _exchange_of(hop: _Hop) -> SiteExchange:
@@ -166,7 +174,7 @@ class _Recorder(TargetFollower):
     def _on_start(self, called: Json, session: str | None) -> None:
         if called["name"] == BINDING and session in self.targets:
             start = DocumentStart.model_validate(json.loads(called["payload"]))
-            origin = self.targets[session].get("browserContextId", ""), origin_of(start.url)
+            origin = self._tab_of(session), origin_of(start.url)
             is_first = start.storage is not None and origin not in self._origins
             self._origins |= {origin} if is_first else set()
             self._log.starts.append(
