@@ -3,7 +3,9 @@
 import hashlib
 
 from webtools_gui.matching.volatile import without_ids_and_times, without_local_ports
-from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.model.snapshot import Element, Snapshot
+
+_described: tuple[tuple[Element, ...], list[str]] = (), []
 
 
 def signature_of(snapshot: Snapshot) -> str:
@@ -17,7 +19,15 @@ def stable_signature_of(snapshot: Snapshot) -> str:
 
 
 def _words_of(snapshot: Snapshot) -> str:
-    return "\n".join([snapshot.url, snapshot.content, *(element.describe() for element in snapshot.elements)])
+    return "\n".join([snapshot.url, snapshot.content, *_lines_of(snapshot.elements)])
+
+
+def _lines_of(elements: tuple[Element, ...]) -> list[str]:
+    """A page whose elements have not changed has the very same tuple, and thousands take long to describe."""
+    global _described
+    if (known := _described)[0] is not elements:
+        known = _described = elements, [element.describe() for element in elements]
+    return known[1]
 
 
 def _hash(text: str) -> str:
