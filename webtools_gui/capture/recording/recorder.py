@@ -44,6 +44,7 @@ _BREAKPOINTS_SECONDS = 0.2  # No event tells of a new breakpoint.
 _GRACE_SECONDS = 1.0
 """How long a held action that has no result yet may keep back the next, which it may be waiting for."""
 _NOT_STORED = "{} is not in the store, though --record has all of it. {}"
+_UNREACHED = "WebTools could not connect to one of the program's browsers, so its actions are missing."
 _INTERRUPTED = InterceptResponse(
     decision=InterceptDecision.FAIL, message="WebTools: the program was interrupted while it was held"
 )
@@ -232,6 +233,8 @@ class ProgramRecorder:
                     await self.agent.until_handed_back()
                     self.agent.require_connected()
                     await self._describe(action, earlier)
+                else:
+                    self.agent.warn(_UNREACHED)
                 if self._replay and isinstance(action, HeardAction):  # The step before may be waiting for it.
                     self._check_replay(None)
                 elif self._replay and not self._replay.divergence:
