@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import zipfile
 import zlib
 from types import SimpleNamespace
@@ -9,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 from aiohttp import web
 
-from tests.support.programs import PLAYWRIGHT
+from tests.support.programs import DEBUG, PLAYWRIGHT
 
 SESSION, TOKEN, PASSWORD = "9f8e7d6c5b4a39281706f5e4d3c2b1a0", "tk8Zq1Lw0Xv7Pn3Rt5Yb2Md6", "hunter2-Zq"
 APP = """<title>Notes</title><link rel=stylesheet href=/style.css><h1>Notes é</h1><ul></ul><iframe></iframe>
@@ -160,6 +161,18 @@ async def test_a_page_ends_as_it_did_with_no_site_and_no_login(programs, notes):
     left = await programs.run(command, "--replay", "run1", "--offline", "--live-model", LEAVES="1", **env)
     assert left.status and "left the recorded pages" in left.stderr and "/elsewhere" in left.stderr
     assert notes.requests == []
+
+
+async def test_a_batch_runs_on_a_recorded_site(programs, site):
+    command = programs.python(PLAYWRIGHT, "page.click('#send'); print(page.title()); browser.close()")
+    await programs.run(command, "--record", "run.webtools", "--with-site")
+    site.requests.clear()
+    task = f'name = "order"\ncommand = {json.dumps(command)}\noffline = "run.webtools"'
+    tasks = programs.write("tasks.toml", f'[[task]]\n{task}\nexpect = {{ output = "Thanks" }}')
+    process = await asyncio.create_subprocess_exec(
+        *DEBUG[:-1], "batch", tasks, "--times", "1", cwd=programs.folder, env=os.environ | programs.env
+    )
+    assert (await process.wait(), site.requests) == (0, [])
 
 
 async def test_a_recording_has_no_site_unless_it_is_asked_for(programs):

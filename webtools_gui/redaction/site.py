@@ -4,6 +4,7 @@ import hashlib
 import re
 import secrets
 import string
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
@@ -19,6 +20,7 @@ _JWT = re.compile(r"eyJ[\w-]+\.[\w-]+\.([\w-]+)")
 _PIECE = re.compile(r"[A-Za-z\d]{8,}")
 _WORDS = re.compile(r"[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})*|[A-Z]+")
 _SHORTEST = 6
+_RUN = re.compile(rf"[A-Za-z\d]{{{_SHORTEST},}}", re.ASCII)
 _SHORTEST_IN_A_FILE = 12
 """A shorter secret, such as `admin`, stands in a script by chance, and the script needs it."""
 _ALPHABETS = (string.digits, "abcdef", "ABCDEF", string.ascii_lowercase[6:], string.ascii_uppercase[6:])
@@ -33,7 +35,8 @@ class SiteMasker:
             {value: placeholder(name) for name, value in known.named}, shortest=_SHORTEST_IN_A_FILE
         )
         self._key = secrets.token_bytes(16)
-        self._stand_ins: dict[str, str] = {}
+        self._stand_ins: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        """By a credential's first letters, since a site may give out thousands."""
 
     def learn(self, credentials: Iterable[str]) -> None:
         """Only the generated parts change: a page may read a token's claims, or the JSON in a cookie."""
@@ -41,8 +44,9 @@ class SiteMasker:
             plain = _JWT.sub(r"\1", unquote(whole))
             pieces = [each for each in _PIECE.findall(plain) if not _WORDS.fullmatch(each)]
             for piece in pieces or [plain]:
-                if len(piece) >= _SHORTEST and piece not in self._stand_ins:
-                    self._stand_ins[piece] = self._scrambled(piece)
+                if len(piece) >= _SHORTEST:
+                    start = piece[:_SHORTEST] if _RUN.fullmatch(piece) else ""
+                    self._stand_ins[start][piece] = self._scrambled(piece)
 
     def learn_text(self, text: str) -> None:
         named = (
@@ -91,8 +95,11 @@ class SiteMasker:
 
     def _mask(self, text: str, masker: Masker | None = None) -> str:
         text = (self._masker if masker is None else masker).mask(text)
-        for piece, stand_in in self._stand_ins.items():
-            text = text.replace(piece, stand_in)
+        runs = set(_RUN.findall(text)) if self._stand_ins else ()
+        starts = {run[at : at + _SHORTEST] for run in runs for at in range(len(run) - _SHORTEST + 1)}
+        for start in (starts | {""}) & self._stand_ins.keys():
+            for piece, stand_in in self._stand_ins[start].items():
+                text = text.replace(piece, stand_in)
         return text
 
     def _scrambled(self, piece: str) -> str:

@@ -16,14 +16,15 @@ from webtools_gui.redaction.site import SiteMasker
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.blobs import Blobs
 
+INDEX = "site.json"
+"""Beside a site's bodies, until they are stored. It may be too large for the link."""
 _BINARY_KINDS = ("Image", "Font", "Media")
 _LONGEST_SEARCHED = 2**21
 
 
-def pack_site(
-    site: Site, bodies: Path, credentials: Iterable[str], known: Secrets, blobs: Blobs
-) -> tuple[str, ...]:
-    """Mask a site whose bodies are files in a folder, and return a step's `site`. Call it on a thread."""
+def pack_site(bodies: Path, credentials: Iterable[str], known: Secrets, blobs: Blobs) -> tuple[str, ...]:
+    """Mask the site in a folder, and return a step's `site`. Call it on a thread."""
+    site = Site.model_validate_json((bodies / INDEX).read_bytes())
     masker = SiteMasker(known)
     masker.learn(credentials)
     masker.learn_site(site)

@@ -34,7 +34,7 @@ from webtools_gui.model.replay import STOPPED_REPLAY, ReplayDivergence, ReplayPl
 from webtools_gui.model_calls import variables
 from webtools_gui.model_calls.replaying import Replayer
 from webtools_gui.redaction.environment import secrets_in
-from webtools_gui.runs.site import StoredSite, summary_of
+from webtools_gui.runs.site import INDEX, StoredSite, summary_of
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.registry import absolute_url, default_store_url
 from webtools_gui.waiting import first_of
@@ -203,9 +203,13 @@ async def _keeping(asked: Debugging, site: SiteLog | OfflineSite, runs: ProgramR
     own = site.site(runs.tabs)
     if asked.with_site:
         asked.tell(f"The recording gets the site's responses: {summary_of(own)}.")
-    return keeping.model_copy(
-        update={"site": own, "bodies": site.folder, "credentials": tuple(site.credentials)}
-    )
+    try:
+        await asyncio.to_thread((site.folder / INDEX).write_text, own.model_dump_json(), "utf-8")
+    except OSError as error:
+        asked.tell(f"The site's responses were not kept: {error.strerror}")
+        return keeping
+    kept = {"site": site.folder if own.exchanges else None, "credentials": tuple(site.credentials)}
+    return keeping.model_copy(update=kept)
 
 
 def _beginning(asked: Debugging, replay: PreparedReplay | None, *, has_window: bool) -> BeginProgram:

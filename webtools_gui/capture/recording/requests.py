@@ -18,7 +18,6 @@ from webtools_gui.model.base import Value
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.prompting.model_reply import ReplyDecision
 from webtools_gui.model.replay import ReplayVerdict
-from webtools_gui.model.site import Site
 from webtools_gui.runs.site import pack_site
 from webtools_gui.stores.blobs import Blobs
 
@@ -115,9 +114,8 @@ class Summary(Value):
 class Keeping(Value):
     """What is to be kept beside the steps."""
 
-    site: Site | None = None
-    bodies: Path = Path()
-    """The folder of the site's bodies."""
+    site: Path | None = None
+    """The folder in which the site waits."""
     credentials: tuple[str, ...] = Field((), repr=False)
     recording: Path | None = None
     with_site: bool = False
@@ -138,9 +136,9 @@ class ProgramEnded(_ProgramRequest[Summary]):
             agent.warn(warning)
         await _recorder(session).end(self.status, self.error, self.header, self.backlog)
         keeping, known = self.keeping, _recorder(session).secrets
-        if keeping.site and keeping.site.exchanges and agent.steps:
+        if keeping.site and agent.steps:
             site = await asyncio.to_thread(
-                pack_site, keeping.site, keeping.bodies, keeping.credentials, known, blobs := Blobs()
+                pack_site, keeping.site, keeping.credentials, known, blobs := Blobs()
             )
             await agent.amend_last_step(blobs, site=site)
         if keeping.recording:
