@@ -111,6 +111,10 @@ TRANSCRIPTS = {
         [raw(e.MouseMove, place=Place(x=1, y=1)), *click_at(50, 50)],
         ["Hover (1, 1)", "Click (50, 50)"],
     ),
+    "a move that ends a rounding error from the press": (
+        [raw(e.MouseMove, place=Place(x=470.1 + (50 - 470.1) + 1e-13, y=50)), *click_at(50, 50)],
+        ["Click (50, 50)"],
+    ),
     "the wheel": ([call("mouseWheel", deltaX=-30, deltaY=0)], ["Wheel by (-30, 0)"]),
     "a relative address": ([call("goto", url="/cart")], ["Navigate http://shop/cart"]),
     "a request of its own": (

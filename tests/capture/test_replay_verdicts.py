@@ -132,3 +132,20 @@ async def test_actions_are_checked_against_any_one_of_the_recorded_runs():
     assert verdict([*steps[:3], failed]) == 'diverged at step 4: Click "Log in" failed: Timeout'
     assert verdict([*steps, steps[3]]).endswith("where the recording had ended")
     assert verdict([*steps, steps[3]], goes_live=True) == "None"
+
+
+async def test_a_replay_goes_past_a_hover_which_is_heard_of_only_with_the_next_action(programs, site):
+    source = """\
+        import puppeteer from 'puppeteer-core';
+        const browser = await puppeteer.launch({ executablePath: process.env.BROWSER, args: ['--no-sandbox'] });
+        const page = await browser.newPage();
+        await page.goto(process.env.URL);
+        await page.hover('#name');
+        await Promise.all([page.waitForNavigation(), page.click('#send')]);
+        await browser.close();
+    """
+    first = await programs.run(command := programs.node(source))
+    assert (await first.steps())[1:3] == ['Hover "Name"', 'Click "Place order"']
+    again = await programs.run(command, "--replay", "run1", "--time-limit", "60")
+    assert (again.status, len(site.received("/order"))) == (0, 2)
+    assert again.stderr.endswith("replay: the same as recorded.\n")

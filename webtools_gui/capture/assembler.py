@@ -230,7 +230,8 @@ class ActionAssembler:
         if event.point:
             place, target = Place(x=event.point[0], y=event.point[1]), event.target
         tab.pointer = place, target
-        if tab.hover and (tab.hover.place == place or _is_on_same_element(tab.hover.place, place)):
+        # A client that interpolates its moves ends a rounding error away from the point that it presses.
+        if (move := tab.hover) and (_is_near(move.place, place) or _is_on_same_element(move.place, place)):
             tab.hover = None
         click = latest.operation if latest and latest.operation.type is OperationType.CLICK else None
         if latest and click and _place_of(click) == place and event.clicks > click.clicks:

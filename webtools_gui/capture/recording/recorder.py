@@ -208,6 +208,11 @@ class ProgramRecorder:
             self._is_titled = True
             self.agent.amend(goal=self.secrets.mask_prose(task))
 
+    @property
+    def _has_undescribed_step(self) -> bool:
+        """Whether an action, such as a hover, has ended without waiting for us. The writer waits for it."""
+        return self._last_ended is not None and not self._last_ended.described.is_set()
+
     def _check_replay(self, action: ProgramAction | None) -> None:
         """Raise if a replay has left its recording, so that the action never runs."""
         coming = None if action is None or action.began.has_happened else action.operation
@@ -237,7 +242,7 @@ class ProgramRecorder:
                     self.agent.warn(_UNREACHED)
                 if self._replay and isinstance(action, HeardAction):  # The step before may be waiting for it.
                     self._check_replay(None)
-                elif self._replay and not self._replay.divergence:
+                elif self._replay and not self._replay.divergence and not self._has_undescribed_step:
                     await self._writer.drain()
                     self._check_replay(action)
                 while await self._is_held(action) and not await self._hold(action):
@@ -279,7 +284,7 @@ class ProgramRecorder:
     async def _read_last(self) -> None:
         """Read the page before a pause or its end, with the time to do so."""
         if earlier := self._last_ended:
-            if not earlier.described.is_set():  # It did not wait for us, and its turn comes after this.
+            if self._has_undescribed_step:  # Its turn comes after this.
                 return
             await asyncio.wait([earlier.steps], timeout=_GRACE_SECONDS)
             earlier.hurry.set()
