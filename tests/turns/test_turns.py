@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.agent_runs import FRAMEWORKS, SAMPLES, agent_run, prompt_of
+from webtools_gui.analysis.diagnosis import diagnose
 from webtools_gui.analysis.outcomes import ending_of
 from webtools_gui.exchange.importers.browser_use import read_browser_use_history
 from webtools_gui.matching.volatile import without_ids_and_times
@@ -176,3 +177,11 @@ async def test_an_imported_history_has_its_turns_and_keeps_no_password():
     assert transcript.turns[0].unlisted == ("9",) and not imported.steps[0].outcome.ok
     assert ending_of(imported.run) == "Ended on failed step 1"
     assert not any(b"hunter2" in blob for blob in imported.blobs.values())
+
+
+@pytest.mark.parametrize(("framework", "number"), [("browser-use", "99999"), ("playwright-mcp", "e9999")])
+async def test_a_reply_that_led_to_no_action_is_a_finding(framework, number):
+    view = agent_run(framework)
+    (lost,) = [turn for turn in (await read_transcript(view)).turns if turn.came_to_nothing]
+    (finding,) = [each for each in await diagnose(view) if "led to no action" in each.message]
+    assert (finding.kind, finding.steps) == ("missing_index", (lost.step,)) and number in finding.message

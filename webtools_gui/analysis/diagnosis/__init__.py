@@ -48,6 +48,7 @@ _RULES = (
     action_rules.failures,
     action_rules.missed_clicks,
     action_rules.actions_without_effect,
+    model_rules.replies_without_action,
     _once_for_each_step(model_rules.call_problems),
     program_rules.bad_ending,
     ending_rules.incomplete_runs,

@@ -34,14 +34,14 @@ class Claim(NamedTuple):
 async def task_of(view: RunView) -> str:
     """Return the task, without addresses. A program's run is named after its command, which is no task."""
     run = view.run
-    stated = (await _transcript(view)).task if run.source is Source.OUTSIDE else ""
+    stated = (await transcript_of(view)).task if run.source is Source.OUTSIDE else ""
     is_command = bool(run.command) and run.goal.lstrip("'\"").startswith(run.command[0])
     return _ADDRESS.sub("", stated or ("" if is_command else run.goal))
 
 
 async def claim_of(view: RunView, steps: Sequence[Step]) -> Claim | None:
     """Return None if the agent said neither that it had succeeded nor that it had failed."""
-    transcript, last = await _transcript(view), steps[-1] if steps else None
+    transcript, last = await transcript_of(view), steps[-1] if steps else None
     words = transcript.answer or ""
     if transcript.claims_success is not None:
         return Claim(transcript.claims_success, words)
@@ -53,7 +53,7 @@ async def claim_of(view: RunView, steps: Sequence[Step]) -> Claim | None:
     return Claim(True, words) if _SUCCESS.search(words) and not has_doubt else None
 
 
-async def _transcript(view: RunView) -> Transcript:
+async def transcript_of(view: RunView) -> Transcript:
     async def make_reader() -> TranscriptReader:
         return TranscriptReader(RunView(view.reader, view.run))  # `view` itself would never leave the cache.
 

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator, Sequence
 
+from webtools_gui.analysis.diagnosis.agent_words import transcript_of
 from webtools_gui.analysis.diagnosis.finding import Finding, FindingKind
 from webtools_gui.model.decision import Record
 from webtools_gui.model.errors import FailureKind
@@ -29,6 +30,16 @@ def missing_values(records: Sequence[Record], evidence: Sequence[Evidence]) -> s
         for each in missing[:_NAMED]
     ]
     return ", ".join(values) + (f" and {len(missing) - _NAMED} more" if len(missing) > _NAMED else "")
+
+
+async def replies_without_action(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    """A call that failed has no reply, and a retry may have mended it."""
+    for turn in (await transcript_of(view)).turns:
+        if turn.came_to_nothing and (turn.said.actions or turn.said.numbers):
+            reason = f" ({quote(shorten(turn.said.reason, 80))})" if turn.said.reason else ""
+            message = f"The model's reply{reason} led to no action: {shorten(turn.problem, 200)}"
+            kind = FindingKind.MISSING_INDEX if turn.unlisted else FindingKind.REFUSED_REPLY
+            yield Finding(kind, message, (turn.step,))
 
 
 async def call_problems(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:

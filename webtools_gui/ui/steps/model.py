@@ -16,6 +16,8 @@ from webtools_gui.ui.turns.shown import Turns
 from webtools_gui.ui.widgets.basics import tooltip
 from webtools_gui.ui.widgets.tables import ROOT, Index, Role
 
+_OF_A_REPLY = (FindingKind.MISSING_INDEX, FindingKind.REFUSED_REPLY)
+
 
 class StepsModel(QAbstractListModel):
     """Row n - 1 is step n. A pending decision is one more row."""
@@ -80,8 +82,9 @@ class StepsModel(QAbstractListModel):
         )
 
     def finding_at(self, entry: Step | PendingDecision) -> str:
-        """The kinds of a step's findings, less those that its failure already says."""
-        kinds = dict.fromkeys(each.kind for each in self.findings.at(entry.number))
+        """The kinds of a step's findings, less those that its failure or a turn above it already says."""
+        said = _OF_A_REPLY if any(turn.came_to_nothing for turn in self.turns.kept_by(entry.number)) else ()
+        kinds = dict.fromkeys(each.kind for each in self.findings.at(entry.number) if each.kind not in said)
         has_failed = isinstance(entry, Step) and entry.outcome and entry.outcome.error
         return ", ".join(kind.words for kind in kinds if not has_failed or kind is FindingKind.LOOP)
 
