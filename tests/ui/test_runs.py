@@ -70,7 +70,9 @@ async def test_runs_are_listed_searched_opened_and_deleted(window, store):
         assert "No run has" in panel.content.hint
 
         await person.enter("Search runs", "chairs")
-        await until(lambda: "finished" in person.context.part(StoredRunBanner).text)
+        await until(lambda: person.context.view and person.context.is_past)
+        await person.settle()
+        assert not person.context.part(StoredRunBanner).isVisible()  # It has ended, and nothing is amiss.
         assert (person.context.view.run.id, person.context.is_past, len(person.steps)) == ("b", True, 1)
 
         person.press("Delete", within=panel)

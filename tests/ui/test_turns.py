@@ -12,9 +12,12 @@ from PySide6.QtWidgets import QToolButton
 from tests.support.agent_runs import agent_run
 from tests.support.window import cells, until
 from webtools_gui.model.model_call import ModelCall
+from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import Outcome, StepStatus
 from webtools_gui.ui.page.content import ContentPanel
 from webtools_gui.ui.page.elements import ElementsPanel
+from webtools_gui.ui.page.screenshot import ScreenshotPanel
+from webtools_gui.ui.programs.panel import ProgramPanel
 from webtools_gui.ui.prompt.panel import PromptPanel
 from webtools_gui.ui.search.panel import SearchPanel
 from webtools_gui.ui.steps.panel import StepsPanel
@@ -60,7 +63,12 @@ async def test_the_panels_show_what_the_model_was_sent_and_ours_is_one_click_awa
             "utside" in each for each in person.steps
         )
 
+        assert "Missing index" not in person.steps[4]  # The turn above the step says it.
+
+        await click_turn(person, 5, down=10)
+        assert (context.call, context.selection.proposed) == (0, ())
         await click_turn(person, 5, down=52)
+        assert context.selection.proposed
         assert (context.step.number, context.is_before, context.call) == (5, True, 1)
         assert "[329]<a />" in content.view.toPlainText()
         rows = dict(map(tuple, cells(elements.table)))
@@ -108,6 +116,22 @@ async def test_a_run_opens_on_its_first_failed_step(window):
         person.context.show_run(view)
         await person.settle()
         assert person.context.step.number == 3
+
+
+async def test_a_calls_error_stands_above_the_picture_only_while_the_program_tab_is_away(window):
+    async with window() as person:
+        view = agent_run("stagehand")
+        failed = {
+            "outcome": Outcome(status=StepStatus.FAILED, error="Timeout"),
+            "program": view.reader.blobs.add_value(ProgramCall(method="click")),
+        }
+        view.reader.steps[2] = view.reader.steps[2].model_copy(update=failed)
+        person.context.show_run(view)
+        await person.settle()
+        remarks, program = person.context.part(ScreenshotPanel).remarks, person.context.part(ProgramPanel)
+        assert (remarks.text, program.output.toPlainText(), program.isVisible()) == ("", "Timeout", True)
+        await person.open_tab("Prompt")
+        assert remarks.text == "Timeout"
 
 
 async def test_a_replys_point_is_scaled_from_the_picture_that_was_sent(window):

@@ -237,6 +237,7 @@ class WindowContext(QObject):
         about_to_run = (self.step if self.is_before else None) if self.is_past else self.pending
         step = self.step
         stayed = step if self.is_past and step and step.before and step.before.url == self.page.url else None
-        marked = about_to_run or stayed
+        is_earlier_turn = step and self.call is not None and self.call < len(step.calls) - 1
+        marked = None if is_earlier_turn else about_to_run or stayed  # Only a step's last call led to it.
         self.selection.show_decision(marked.decision if marked else None, self.page, has_run=not about_to_run)
         self.changed.emit()

@@ -54,10 +54,12 @@ def for_user(notice: str) -> str:
     return notice
 
 
-def messages_of(step: Step | None, page: Snapshot) -> tuple[str, str]:
+def messages_of(step: Step | None, page: Snapshot, *, with_error: bool = True) -> tuple[str, str]:
     """The failure and the notices of a step and its page, and the tone in which to say them."""
     outcome = step.outcome if step else None
     errors = [for_user(each) for each in (page.error, outcome.error if outcome else None) if each]
+    if outcome and outcome.error and not with_error:
+        errors = [each for each in errors if each != for_user(outcome.error)]
     notices = map(for_user, [*page.notices, *(outcome.notices if outcome else ())])
     remarks = dict.fromkeys(filter(None, [*errors, *notices]))
     if outcome and outcome.status is StepStatus.IN_DOUBT:

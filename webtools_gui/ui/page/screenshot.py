@@ -67,10 +67,20 @@ class ScreenshotPanel(Panel):
         context.changed.connect(self._follow_picture)
         self.canvas.zoomed.connect(self._follow_zoom)
         context.page_changed.connect(self._follow_page)
-        context.step_shown.connect(
-            lambda: self.remarks.show_message(*messages_of(context.step, context.page))
-        )
+        self._is_program_shown = False
+        context.step_shown.connect(self._show_remarks)
         self._follow_page()
+
+    def note_program_shown(self, is_shown: bool) -> None:
+        """The Program tab has a call's whole error, so beside it the picture keeps its room."""
+        self._is_program_shown = is_shown
+        if (step := self._context.step) and step.program:
+            self._show_remarks()
+
+    def _show_remarks(self) -> None:
+        step = self._context.step
+        is_said = bool(self._is_program_shown and step and step.program)
+        self.remarks.show_message(*messages_of(step, self._context.page, with_error=not is_said))
 
     def add_mode(self, switch: QWidget) -> None:
         """Add the switch of a way to use the picture."""

@@ -2,12 +2,13 @@
 
 from pathlib import PurePath
 
-from PySide6.QtGui import QTextCursor, QTextFormat
+from PySide6.QtGui import QHideEvent, QShowEvent, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from webtools_gui.model.program import ProgramCall
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.widgets.basics import column, framed, label, row, splitter
 from webtools_gui.ui.widgets.code import CodeView
 from webtools_gui.ui.widgets.lazy import WhenVisible
@@ -38,11 +39,20 @@ class ProgramPanel(EmptyState):
         panes = splitter(self.code, self.output, 58)
         super().__init__(framed(column(heading, panes, gap=0, grow=panes)), "terminal", _NO_CALL)
         self._context = context
+        self._picture = context.part(ScreenshotPanel)
         self._seen: tuple[object, ...] = ()
         self._is_offered = False
         self._lazy = WhenVisible(self, context.tasks, self._read)
         context.changed.connect(self._follow)
         context.theme.changed.connect(self._lazy.invalidate)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._picture.note_program_shown(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._picture.note_program_shown(False)
 
     def _follow(self) -> None:
         context, dock_area = self._context, self._context.shell.dock_area
@@ -67,7 +77,8 @@ class ProgramPanel(EmptyState):
                 (await context.workbench.session()).secrets.mask_value(pending.program),
             )
         elif view and step and (stored := await view.program_call(step)):
-            number, call = step.number, stored
+            failure = (step.outcome and step.outcome.error) or ""
+            number, call = step.number, stored.model_copy(update={"error": stored.error or failure})
         else:
             self.show_hint(_NO_CALL)
             return

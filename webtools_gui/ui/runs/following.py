@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 
+from webtools_gui.model.run import StopReason
 from webtools_gui.model.text import quote, shorten
 from webtools_gui.runs.listing import ListedRun
 from webtools_gui.runs.view import RunView
@@ -17,7 +18,7 @@ _EVERY_MS = 1000
 
 
 class StoredRunBanner(Banner):
-    """Says what state the run is in. On its last step, the window moves on with it."""
+    """Says if the run is going on, cut short or in doubt. On its last step, the window moves on with it."""
 
     def __init__(self, context: WindowContext) -> None:
         self._resume = button("Resume", self._start_resume)
@@ -46,8 +47,9 @@ class StoredRunBanner(Banner):
         self._context.tasks.cancel(self)
         self._timer.stop()
         self.clear()
-        if self._shown():
-            self.show_message("Stored run", "info")  # At once, so that the panels do not move later.
+        if shown := self._shown():
+            if _needs_words(ListedRun(shown[1].run, is_driven=False)):
+                self.show_message("Stored run", "info")  # At once, so that the panels do not move later.
             self._resume.hide()
             self._timer.start()
             self._poll()
@@ -71,6 +73,9 @@ class StoredRunBanner(Banner):
 
     def _describe(self, listed: ListedRun) -> None:
         run, name = listed.run, quote(shorten(listed.run.title, 100))
+        if not _needs_words(listed):
+            self.clear()
+            return
         if listed.state == "running":
             words = f"Following {name}, which another process is driving."
         else:
@@ -86,3 +91,13 @@ class StoredRunBanner(Banner):
     def _start_resume(self) -> None:
         if shown := self._shown():
             self._context.tasks.start(resume_run(self._context, shown[0], shown[1].run.id))
+
+
+def _needs_words(listed: ListedRun) -> bool:
+    """The steps of a run that has come to its end say all, also if one of them has failed."""
+    run = listed.run
+    if run.warnings or listed.state == "running":
+        return True
+    if run.error:
+        return listed.can_resume or not run.failed_step
+    return run.stop_reason is not StopReason.STOPPED
