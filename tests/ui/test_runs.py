@@ -309,4 +309,4 @@ async def test_a_trace_with_no_action_shows_its_error_and_is_not_called_healthy(
         await open_path(person.context, path)
         await person.open_tab("Diagnosis")
         person.find_label("The trace holds no action on a page. No key")
-        person.find_label("Diagnosis cannot tell, as the record is incomplete")
+        person.find_label("It did not finish: No key")
