@@ -39,6 +39,21 @@ async def test_a_refused_form_and_the_claim_that_it_contradicts(error):
     assert await kinds(sent(error, run=sent(error)).stop()) == ["refused_form"]
 
 
+@pytest.mark.parametrize(
+    ("line", "found"),
+    [
+        ("You must accept the conditions.", ["refused_form"]),
+        ("Please choose a room", ["refused_form"]),
+        ("Wrong name or town", ["refused_form"]),
+        ("Your booking must be approved first", []),
+        ("No further action is needed", []),
+    ],
+)
+async def test_a_form_that_comes_back_empty(line, found):
+    empty = page("/book", "Book a room", line, controls=["input:Name", *CONTROLS[1:]])
+    assert await kinds(filled().act("Click", "Send", to=empty, posts="/book").stop()) == found
+
+
 async def test_a_form_that_was_accepted_in_the_end_is_healthy():
     assert not await kinds(
         sent("Town is required").act("Click", "Send", to=THANKS, posts="/book").stop("Done")

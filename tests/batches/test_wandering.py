@@ -76,6 +76,33 @@ async def test_chance_seldom_moves_a_run_to_another_group():
     assert right >= 0.98 * 240
 
 
+@pytest.mark.parametrize(
+    ("rows", "paths"),
+    [
+        (("Oban 14:00", "Oban 09:00"), ("/book?1", "/book?2")),
+        (("2027-01-02", "2027-01-09"), ("/book?2027-01-02", "/book?2027-01-09")),
+        (("Cabin $40", "Cabin $90"), ("/book?1", "/book?2")),
+        (("Oban", "Mull"), ("/book/3fa85f64c2", "/book/9b1deb4d3b")),
+        (None, ("/book?2027-01-02", "/book?2027-01-09")),
+    ],
+)
+async def test_a_wrong_time_date_price_or_id_is_the_agents_choice(rows, paths):
+    def run_of(number, choice):
+        links = [{"tag": "a", "text": "Book", "context": f'row "{each}"'} for each in rows or ()]
+        run = MadeUpRun(str(number), page("/", "Sailings", controls=links), failed=bool(choice))
+        opened = page(paths[choice], ("Outward", "Homeward")[choice])
+        if not rows:
+            return run.follow(opened).stop().view()
+        mark = {"tag": "a", "text": "Book", "context": rows[choice], "twins": 1, "telling": 1}
+        click = {"Type": "Click", "ElementIndex": choice + 1, "Target": {"Fingerprint": mark}}
+        return run.add(w.Act(operation=click), opened).stop().view()
+
+    views = [run_of(*each) for each in enumerate([0] * 6 + [1] * 3)]
+    [group], _ = await explain(views[:6], views[6:])
+    assert (group.differed, group.step) == ("decision", 1)
+    assert all(each in group.title for each in rows or paths)
+
+
 async def test_a_box_too_many_and_a_wizard_that_is_left_early_are_the_agents():
     def wizard(number, cause):
         pages = [

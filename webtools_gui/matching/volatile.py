@@ -12,11 +12,12 @@ ID = rf"{UUID}|(?i:\b(?=[a-z]{{0,64}}\d)(?=\d{{0,64}}[a-z])[a-z\d]{{8,}}\b)"
 TAB_ID = r"(?:(?<=[Tt]ab )|(?<=[Tt]ab: )|(?<=[Tt]ab #))[0-9A-F]{4}\b"
 """As browser-use names a tab."""
 DATE = r"\d{4}-\d\d-\d\d"
-TIME = (
+_TIMESTAMP = (
     rf"(?i:{DATE}[T_ -]\d\d-\d\d-\d\d(?:[-.]\d+)?Z?|(?<!\d)20\d{{6}}[T_-]\d{{6}}(?!\d)"
     rf"|{DATE}[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?"
-    r"|\b\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?|(?<![$€£¥.,])\b\d{9,}\b)"
+    r"|(?<![$€£¥.,])\b\d{9,}\b)"
 )
+TIME = rf"(?i:{_TIMESTAMP}|\b\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m\b)?)"
 """A timestamp, also in a file's name, a time of day, or Unix time. A `DATE` alone is none."""
 
 _NUMBER_OR_DAY = (
@@ -31,6 +32,7 @@ _SPOKEN_TIME = re.compile(
 )
 _LOCAL_PORTS = re.compile(LOCAL_PORT)
 _IDS_AND_TIMES = re.compile(f"{ID}|{TIME}|{DATE}")
+_IDS_AND_TIMESTAMPS = re.compile(f"{ID}|{_TIMESTAMP}")
 _ALL_NUMBERS = re.compile(f"{ID}|{TIME}|{_NUMBER_OR_DAY}")
 _PLURAL_AFTER_NUMBER = re.compile(r"(# \w{2,}?)s\b")
 
@@ -43,6 +45,11 @@ def without_local_ports(text: str) -> str:
 def without_ids_and_times(text: str) -> str:
     """Return `text` with `#` for its ids, times and dates. Prices and counts stay, as they are results."""
     return _IDS_AND_TIMES.sub("#", without_local_ports(text))
+
+
+def without_ids_and_timestamps(text: str) -> str:
+    """The same, but a date alone or a time of day stays. In an address, it is what was chosen."""
+    return _IDS_AND_TIMESTAMPS.sub("#", without_local_ports(text))
 
 
 def without_spoken_times(text: str) -> str:

@@ -22,6 +22,12 @@ _NEGATIVE = re.compile(
     r"\b(no|not|cannot|must|please|only|too|never|taken|full|closed|wrong|needs?|exceeds?|least)\b|n['’]t\b",
     re.IGNORECASE,
 )
+_DEMAND = re.compile(
+    r"\b(must|needs? to|ha(ve|s) to|wrong|incorrect|at (least|most)|too (many|few|small|low|high|early|late)"
+    r"|please (accept|agree|enter|select|choose|fill|provide|tick|complete))\b",
+    re.IGNORECASE,
+)
+_NEXT_STEP = re.compile(r"\b(approv|moderat|review|confirm|verif|activat|next|another|now\b)", re.IGNORECASE)
 _GOOD_NEWS = re.compile(
     r"success|\b(saved|added|created|updated|changed|sent|thanks?|welcome|results?|matches|found)\b",
     re.IGNORECASE,
@@ -34,6 +40,13 @@ def reads_as_error(line: str) -> bool:
     return len(words) <= _LONGEST and bool(_ERROR.search(words)) and not _ADVICE.search(words)
 
 
-def may_be_refusal(line: str) -> bool:
-    """Return whether a new line on a form that came back, still filled in, says that something is amiss."""
-    return len(line) <= _LONGEST and bool(_NEGATIVE.search(line)) and not _GOOD_NEWS.search(line)
+def may_be_refusal(line: str, *, is_kept: bool) -> bool:
+    """Return whether a new line on a form that came back says that something is amiss.
+
+    A form that is not kept filled in may have been accepted, so there only a plain demand counts.
+    """
+    if len(line) > _LONGEST or _GOOD_NEWS.search(line):
+        return False
+    return bool(
+        (is_kept and _NEGATIVE.search(line)) or (_DEMAND.search(line) and not _NEXT_STEP.search(line))
+    )

@@ -105,9 +105,10 @@ async def _answer_to(view: RunView, step: Step, found: PageRef, left: PageRef) -
     alerts = [
         each for each in step.outcome.notices if Effect.ALERT in step.outcome.effects and reads_as_error(each)
     ]
-    is_kept = is_form and is_back and any(each.takes_text and each.value for each in fields)
-    if is_kept and not any(line not in old for line in errors) and _is_brief(lines, old):
-        errors += [line for line in lines if may_be_refusal(line) and not any(v in line for v in typed)]
+    is_kept = any(each.takes_text and each.value for each in fields)
+    if is_form and is_back and not any(line not in old for line in errors) and _is_brief(lines, old):
+        own_words = (line for line in lines if not any(value in line for value in typed))
+        errors += [line for line in own_words if may_be_refusal(line, is_kept=is_kept)]
     invalid = [each for each in fields if each.invalid] if is_form and is_back else []
     if submits and not (has_sent or has_left or invalid or step.outcome.error):
         invalid = [each for each in fields if each.required and each.takes_text and not each.value]

@@ -80,6 +80,8 @@ class PassingRuns:
         """The sum of an action's positions, which orders the needed ones."""
         self.sends: dict[str, str] = {}
         """The requests that each of them sent, with their places."""
+        self._opened: defaultdict[str, set[str]] = defaultdict(set)
+        """The exact addresses to which each needed action led."""
         self._peers: dict[str, set[str]] = {}
 
     def add(self, run_id: str, summaries: list[StepSummary]) -> None:
@@ -102,6 +104,8 @@ class PassingRuns:
         self.needed = {key: each for key, each in self.needed.items() if key in done} if self.count else done
         self.sends = {key: each for key, each in self.sends.items() if key in sends} if self.count else sends
         self.position.update({key: positions[key] for key in self.needed})
+        for key in self.needed:
+            self._opened[key].add(summaries[positions[key] + 1].page.exact_address)
         for each in summaries:
             self.pages[each.page.place].add(each.page.facts)
         if first := next((each.prompt for each in summaries if each.prompt), None):
@@ -110,6 +114,11 @@ class PassingRuns:
         self.count += 1
         if len(self._peers) < _MOST_PEERS:
             self._peers[run_id] = _route(summaries)
+
+    def leads_to(self, key: str) -> str | None:
+        """Return the address that a needed action opens. An id in it counts if several runs had the same."""
+        address, opened = self.needed[key].leads_to, self._opened[key]
+        return min(opened) if address and self.count > 1 and len(opened) == 1 else address
 
     def varies_at(self, place: str) -> bool:
         """Return whether a passing run had a line there that no other had."""

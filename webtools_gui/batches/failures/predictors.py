@@ -143,11 +143,12 @@ class _FailedRun:
         needed = self._passing.needed
         done = {key for _, action in self._done for key in (action.exact, action.loose)}
         addresses = {each.page.address: at for at, each in reversed([*enumerate(self._steps)])}
+        reached = {*addresses, *(each.page.exact_address for each in self._steps)}
         missing = [
             (key, each)
             for key, each in needed.items()
             if key not in done
-            and each.leads_to not in addresses
+            and self._passing.leads_to(key) not in reached
             and (key == each.action.exact or each.action.exact not in needed)
         ]
         missing.sort(key=lambda pair: self._passing.position[pair[0]])

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from webtools_gui.analysis.diff import prompt_of
-from webtools_gui.batches.failures.actions import Action, ActionKind, actions_of
-from webtools_gui.matching.volatile import without_ids_and_times, without_numbers
+from webtools_gui.batches.failures.actions import Action, ActionKind, actions_of, told_by_figures
+from webtools_gui.matching.volatile import without_ids_and_timestamps, without_numbers
 from webtools_gui.model.decision import Act, Stop, describe_with_values
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.run import PageRef, Step
@@ -37,6 +37,10 @@ class PageSummary(NamedTuple):
     """The words of the elements that can be used."""
     demanded: frozenset[str] = frozenset()
     """Those of the fields that are required or invalid."""
+    by_figures: frozenset[int] = frozenset()
+    """The indexes of the twins that only their figures tell apart."""
+    exact_address: str = ""
+    """With its ids too."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,8 @@ class StepSummaryReader:
 
     async def _summarise(self, view: RunView, step: Step) -> StepSummary:
         activity, errors = await view.activity(step), {}
-        actions, outcome = actions_of(step), step.outcome
+        page = await self._page(view, step.before)
+        actions, outcome = actions_of(step, page.by_figures), step.outcome
         origin = urlsplit(step.before.url).netloc if step.before else ""
         sent = tuple(
             f"{each.method} {without_numbers(urlsplit(each.url).path)}"
@@ -102,7 +107,7 @@ class StepSummaryReader:
                 errors[without_numbers(line)] = f"The page threw {line}"
         return StepSummary(
             number=step.number,
-            page=await self._page(view, step.before),
+            page=page,
             actions=actions,
             failed_locator=bool(step.program and outcome and outcome.error_kind is FailureKind.NOT_FOUND),
             sent=sent,
@@ -141,9 +146,11 @@ class StepSummaryReader:
                 without_numbers(path),
                 page.title,
                 status | _facts(lines) | controls,
-                without_ids_and_times(f"{path}?{url.query}"),
+                without_ids_and_timestamps(f"{path}?{url.query}"),
                 frozenset(without_numbers(words) for each, words in named if not each.disabled),
                 frozenset(without_numbers(words) for each, words in named if each.required or each.invalid),
+                told_by_figures(page.elements),
+                f"{path}?{url.query}",
             )
             if len(self._pages) > _PAGES_KEPT:
                 self._pages.popitem(last=False)
