@@ -88,7 +88,6 @@ class Tap {
     const { guid, method, params } = message;
     const context = this.#above(guid, ({ type }) => type === 'BrowserContext');
     if (context && params?.httpCredentials) context.logins = [params.httpCredentials].flat();
-    if (context && method === 'setExtraHTTPHeaders') this.#objects.get(guid).headers = params.headers;
     message = this.#withCaller(message, context);
     if (GETS_A_BROWSER.includes(method)) {
       this.#launches = this.#launches.then(() => this.#launch(message));
@@ -139,7 +138,7 @@ class Tap {
     const options = { viewport: params.noDefaultViewport ? null : { width: 1280, height: 720 } };
     for (const name of SETTINGS) if (params[name] !== undefined) options[name] = params[name];
     options.storageState = Boolean(params.storageState?.cookies?.length || params.storageState?.origins?.length);
-    Object.assign(context, { options, isApart, headers: params.extraHTTPHeaders, logins: [params.httpCredentials ?? []].flat() });
+    Object.assign(context, { options, isApart, logins: [params.httpCredentials ?? []].flat() });
     if (caller) tell({ opened: { context: context.guid, caller } });
   }
 
@@ -174,9 +173,7 @@ class Tap {
     const { type } = this.#objects.get(guid) ?? {};
     const isClosing = method === 'close' && !page;
     return {
-      id, type, method, caller,
-      // A page's headers add to its context's.
-      params: method === 'setExtraHTTPHeaders' ? { headers: [context, page].flatMap((each) => each?.headers ?? []) } : params,
+      id, type, method, caller, params,
       page: idOf(page),
       context: idOf(context),
       options: context?.options ?? {},

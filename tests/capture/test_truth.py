@@ -6,7 +6,7 @@ import os
 from tests.support.programs import PLAYWRIGHT
 from webtools_gui.cli.common import opened_run
 from webtools_gui.exchange.exporters import export
-from webtools_gui.exchange.sequences import load_sequence
+from webtools_gui.exchange.sequences import load_sequence, sequence_of
 
 SAY = """<meta name=viewport content="width=device-width"><script>function say(text) {
 const call = new XMLHttpRequest; call.open('GET', '/echo?text=' + encodeURIComponent(text), false); call.send() }</script>"""
@@ -90,6 +90,38 @@ async def test_all_input_is_kept_and_the_trace_and_the_export_agree(programs, si
         *programs.python(script.text), cwd=programs.folder, env=env
     )
     assert (await running.wait(), heard(site)) == (0, HEARD)
+
+
+async def test_tabs_and_their_own_headers_in_a_run_and_in_its_trace(programs, site):
+    source = """\
+        import os
+        from playwright.sync_api import sync_playwright
+        with sync_playwright() as playwright:
+            context = playwright.chromium.launch(executable_path=os.environ["BROWSER"]).new_context()
+            context.tracing.start(snapshots=True)
+            (first := context.new_page()).goto(os.environ["URL"])
+            first.set_extra_http_headers({"X-Mode": "beta"})
+            context.set_extra_http_headers({"X-Shop": "north"})
+            first.reload()
+            (second := context.new_page()).goto(os.environ["URL"])
+            first.reload()
+            second.reload()
+            second.close()
+            first.reload()
+            context.tracing.stop(path="trace.zip")
+    """
+    ended = await programs.run(programs.python(source), URL=site.page("<p>Here", "/tabs"))
+    env = os.environ | {"WEBTOOLS_BROWSER": programs.env["BROWSER"]}
+    async with opened_run(str(programs.folder / "trace.zip"), None) as traced:
+        assert await kinds_in(traced) == await kinds_in(ended.view)
+        for view in (ended.view, traced):
+            script = export(sequence_of(view.run, await view.steps()), "playwright-python")
+            running = await asyncio.create_subprocess_exec(
+                *programs.python(script.text), cwd=programs.folder, env=env
+            )
+            assert await running.wait() == 0
+    sent = [{"x-mode", "x-shop"} & set(map(str.lower, each.headers)) for each in site.received("/tabs")]
+    assert [len(each) for each in sent] == [0, 2, 1, 2, 1, 2] * 3
 
 
 async def test_what_cannot_be_repeated_is_a_step_and_a_read_is_none(programs):

@@ -55,7 +55,8 @@ async def test_agent_browser(programs, site, browser_path, tmp_path_factory):
 
 async def test_selenium_for_node(programs, site, browser_path):
     extras = """<label><input type=checkbox id=gift> Gift</label><button id=ask onclick="prompt('Why?')">Ask</button>
-    <button id=own onclick="gift.click()">Toggle</button><iframe srcdoc="<button id=inner>Inner</button>"></iframe>"""
+    <textarea id=note aria-label=Note form=none></textarea><button id=own onclick="gift.click()">Toggle</button><iframe srcdoc="<button id=inner>Inner</button>"></iframe>
+    <select id=size aria-label=Size multiple><option>S<option>L</select><a id=away href=?away>Away</a>"""
     source = f"""\
         import {{ createRequire }} from 'node:module';
         const require = createRequire({str(OTHER_AGENTS / "x")!r});
@@ -66,14 +67,19 @@ async def test_selenium_for_node(programs, site, browser_path):
         const the = (id) => driver.findElement({{ id }});
         await driver.get(process.env.URL);
         await driver.navigate().refresh();
+        await the('away').click();
+        await driver.navigate().back();
         await the('gift').click();
+        await the('own').sendKeys(Key.ESCAPE);
         await the('own').click();
+        await the('note').sendKeys('a\\nb');
         await the('ask').click();
         await driver.switchTo().alert().sendKeys('Because');
         await driver.switchTo().alert().accept();
         await driver.switchTo().frame(0);
         await the('inner').click();
         await driver.switchTo().defaultContent();
+        await (await the('size')).findElement({{ css: ':last-child' }}).click();
         await new Select(await the('tree')).selectByVisibleText('Elm');
         await the('name').sendKeys('Adx', Key.BACK_SPACE, 'a', Key.TAB, '{PASSWORD}', Key.ENTER);
         await new Promise((resolve) => process.stdin.once('data', resolve));
@@ -82,16 +88,23 @@ async def test_selenium_for_node(programs, site, browser_path):
     """
     env = {"URL": site.page(FORM + extras, "/more"), "SE_OFFLINE": "true", "SE_AVOID_STATS": "true"}
     process = await programs.start(programs.node(source), "--no-window", stdin=asyncio.subprocess.PIPE, **env)
-    await programs.until_stored(process, 'Press "Enter"')
+    await programs.until_stored(process, 'Press "Tab"')
     ended = await programs.ended(process, given=b"\n")
     assert (await ended.steps())[1:] == [
         "Reload",
+        'Click "Away"',
+        "Back",
         'Check "Gift"',
+        'Press "Toggle" with "Escape"',
         'Click "Toggle"',
+        'Fill "Note" with "a"',
+        'Press "Enter"',
+        'Fill "Note" with "a b"',
         'Click "Ask"',
         'Fill the prompt with "Because"',
         'Click "OK"',
         'Click "Inner"',
+        'Select "Size" with "L"',
         'Select "Tree" with "Elm"',
         'Fill "Name" with "Ada"',
         'Press "Tab"',

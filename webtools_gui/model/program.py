@@ -11,6 +11,8 @@ LEFT_OUT = "[WebTools left out some lines here]"
 
 _UNCAUGHT = re.compile(r"(?:^Traceback .*\n(?:[ \t].*\n)+|^[ \t]*\^+\n\n)(\S.*)", re.M)
 """The first line of an error as Python or Node prints it. A call log or a stack may follow."""
+HEARD_IN_PAGE = "heard in the page"
+"""The method of a step whose call no hook saw."""
 
 
 class ActionTarget(Value):

@@ -17,6 +17,7 @@ from webtools_gui.model.decision import Act, Stop
 from webtools_gui.model.doings import SCROLLS, can_run_twice
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.program import HEARD_IN_PAGE
 from webtools_gui.model.run import PageRef, Source, Step, StepStatus
 from webtools_gui.model.snapshot import Effect, Element, Snapshot
 from webtools_gui.model.target import Fingerprint
@@ -157,7 +158,11 @@ async def _idle_operation(view: RunView, steps: Sequence[Step], step: Step) -> B
         return None
     following = steps[step.number].before if step.number < len(steps) else None
     is_same = following is None or following.signature == step.before.signature
-    return operation if is_same and await _is_read(view, step.before) else None
+    if not (is_same and await _is_read(view, step.before)):
+        return None
+    # Nobody waited for such a step's page to be read, so what it did may stand under another.
+    call = await view.program_call(step)
+    return None if call and call.method == HEARD_IN_PAGE else operation
 
 
 async def missed_clicks(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:

@@ -2,6 +2,7 @@
 
 const MODIFIERS = ['Control', 'Alt', 'Meta', 'Shift'];
 const EDITING_KEYS = words('Backspace Delete ArrowLeft ArrowRight Home End Process Unidentified');
+const NEW_LINES = words('insertLineBreak insertParagraph');
 const CHANGE_PAUSE_MS = 250;
 const MOST_CHANGE_REPORTS = 8;
 
@@ -65,15 +66,27 @@ function listenToInput(binding) {
   listen('mousemove', (event, node) => event.isTrusted && pointing(event, node));
   listen('mousedown', (event, node) => event.isTrusted && { ...beginning(), ...pointing(event, node), button: event.button, clicks: event.detail, modifiers: modifiers(event) });
   listen('mouseup', (event) => event.isTrusted && owningClick({}));
-  listen('click', (event, node) => !event.isTrusted && !ownsClick && owningClick({ ...beginning(), ...targetOf(node).place }));
+  // chromedriver chooses an option by script and then clicks it. Its Select says all.
+  listen('click', (event, node) => !event.isTrusted && !ownsClick && !node.closest('select') && owningClick({ ...beginning(), ...targetOf(node).place }));
   listen('wheel', (event) => ({ ...beginning(), point: [event.clientX, event.clientY], delta: [event.deltaX, event.deltaY] }));
-  listen('keyup', (event) => event.isTrusted && { key: event.key });
+  // A client may focus an element by script before it sends a key. No step would repeat that.
+  let focusedByClient = null;
+  let isInputUnderWay = false;
+  for (const type of ['mousedown', 'keydown']) addEventListener(type, () => (isInputUnderWay = true), true);
+  for (const type of ['mouseup', 'keyup']) addEventListener(type, () => (isInputUnderWay = false), true);
+  listen('focusin', (_, node) => void (focusedByClient = isInputUnderWay ? null : node));
+  let isEnterDown = false;
+  listen('keyup', (event) => event.isTrusted && ((isEnterDown = false), { key: event.key }));
   listen('keydown', (event, node) => {
     const { key, isTrusted, ctrlKey, metaKey, altKey } = event;
     const takesText = (node instanceof HTMLElement && node.isContentEditable) || (isNativeField(node) && !isNativeCheck(node));
     const edits = EDITING_KEYS.has(key) || ([...key].length === 1 && (!(ctrlKey || metaKey || altKey) || 'avxz'.includes(key)));
+    isEnterDown = isTrusted && key === 'Enter';
     // What a key does to a field's text is reported as that field's value.
-    return isTrusted && !(takesText && edits) && !MODIFIERS.includes(key) && { ...beginning(), key, modifiers: modifiers(event) };
+    if (!isTrusted || (takesText && edits) || MODIFIERS.includes(key)) return null;
+    const isAimed = node === focusedByClient && node !== edited && node !== document.body;
+    focusedByClient = null;
+    return { ...beginning(), ...(isAimed && targetOf(node).place), key, modifiers: modifiers(event) };
   });
 
   const earlierValues = new WeakMap();
@@ -92,7 +105,8 @@ function listenToInput(binding) {
     const values = kind === 'select' && node.multiple ? [...node.selectedOptions].map(({ label }) => label) : null;
     return { ...place, page, kind, values, value: valueOf(node), is_secret: isSecret };
   };
-  listen('input', holding);
+  // The Press of Enter stands for its new line.
+  listen('input', (event, node) => !(isEnterDown && NEW_LINES.has(event.inputType)) && holding(event, node));
   listen('change', (event, node) => (!event.isTrusted || tagOf(node) === 'select') && earlierValues.get(node) !== valueOf(node) && holding(event, node));
 
   let timer;

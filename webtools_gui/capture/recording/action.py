@@ -117,7 +117,8 @@ class ProgramAction:
         )
         # A page that cannot be read, or one with an error status, is no failure of the program's call.
         if is_gone and self.began.operation.type is not OperationType.CLOSE_TAB:
-            outcome = outcome.with_notices(_GONE_TOO_SOON)
+            effects = tuple(each for each in outcome.effects if each is not Effect.CLOSED_TAB)
+            outcome = outcome.model_copy(update={"effects": effects}).with_notices(_GONE_TOO_SOON)
         elif after.error and not (failure or is_gone):
             outcome = outcome.with_notices(after.error)
         if failure:

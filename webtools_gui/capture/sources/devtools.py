@@ -93,6 +93,7 @@ class DevToolsSource:
             "Input.insertText": self._key,
             "DOM.setFileInputFiles": self._upload,
             "Emulation.setDeviceMetricsOverride": self._resize,
+            "Browser.setContentsSize": self._resize_window,
             "Network.setExtraHTTPHeaders": self._set_headers,
             "Browser.close": self._close,
             "Target.disposeBrowserContext": self._close,
@@ -201,7 +202,7 @@ class DevToolsSource:
 
     async def _navigate(self, command: Command) -> events.Input | None:
         url, is_new_tab = command["params"].get("url", ""), command["method"] == "Target.createTarget"
-        if url in ("", "about:blank") and (
+        if url.partition("#")[0] in ("", "about:blank") and (
             is_new_tab or not self._reporter.actions
         ):  # Some clients begin so.
             return None
@@ -243,6 +244,10 @@ class DevToolsSource:
 
     async def _close(self, command: Command) -> None:
         await self._reporter.finish()
+
+    async def _resize_window(self, command: Command) -> events.Input | None:
+        size = command["params"].get("width", 0), command["params"].get("height", 0)
+        return self._command(command, OperationType.RESIZE, size=size) if all(size) else None
 
     async def _resize(self, command: Command) -> events.Input | None:
         params, earlier = command["params"], self._size or self._reporter.viewport

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -15,11 +16,12 @@ from webtools_gui.capture.reporting.runs import ProgramRuns
 from webtools_gui.capture.script_text import unrepeatable
 from webtools_gui.capture.sources.devtools_transports import Peer
 from webtools_gui.exchange.playwright.calls import code_around, failure_of_call, whole_error
+from webtools_gui.exchange.playwright.headers import HeadersInForce
 from webtools_gui.exchange.playwright.inputs import ACTING, check_of, emulation_of, input_of
 from webtools_gui.exchange.playwright.selectors import spell_locator
 from webtools_gui.files import read_source
 from webtools_gui.model.errors import Failure, FailureKind
-from webtools_gui.model.operation import setting_headers
+from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.model.program import ActionTarget, ProgramCall
 from webtools_gui.model.text import shorten
 from webtools_gui.model.verdict import Judgement, Verdict
@@ -47,6 +49,7 @@ class DriverSource:
         self._reporters: dict[int, Reporter] = {}
         """Of the calls that are under way."""
         self._used: set[Reporter] = set()
+        self._headers: defaultdict[Reporter, HeadersInForce] = defaultdict(HeadersInForce)
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as group:
@@ -111,7 +114,15 @@ class DriverSource:
         self._reporters[call["id"]] = reporter = self._reporter_for(call)
         self._note_context(call, reporter)
         base_url = call["options"].get("baseURL", "")
-        event = input_of(call["method"], call["params"], base_url, **self._common(call, reporter))
+        headers, where = self._headers[reporter], (call["context"], call["page"])
+        event: Input | None
+        if call["method"] == "setExtraHTTPHeaders":
+            headers.give(*where, call["params"]["headers"])
+            event = Command(operation=headers.step_for(*where), **self._common(call, reporter))
+        else:
+            event = input_of(call["method"], call["params"], base_url, **self._common(call, reporter))
+            if event and call["method"] != "close" and (change := headers.change_for(*where)):
+                self._note_done(change, call, reporter)
         if event is None:
             reporter.note(PageUsed(self._tab_of(call)))
             return InterceptResponse()
@@ -156,13 +167,16 @@ class DriverSource:
             != reporter.emulation,
         }
         operations = [unrepeatable(words) for words, is_so in unkept.items() if is_so]
-        if headers := [(each["name"], each["value"]) for each in options.get("extraHTTPHeaders", ())]:
-            operations.append(setting_headers(headers))
-        for operation in operations:
-            common = self._common(call, reporter)
-            common["id"] = self, operation.value
-            reporter.note(Command(operation=operation, has_happened=True, **common))
-            reporter.note(Returned(common["id"]))
+        (headers := self._headers[reporter]).give(call["context"], "", options.get("extraHTTPHeaders", ()))
+        for operation in filter(None, [*operations, headers.change_for(call["context"], "")]):
+            self._note_done(operation, call, reporter)
+
+    def _note_done(self, operation: BrowserOperation, call: Call, reporter: Reporter) -> None:
+        """Add a step that `call` implies, before its own."""
+        common = self._common(call, reporter)
+        common["id"] = self, operation.value
+        reporter.note(Command(operation=operation, has_happened=True, **common))
+        reporter.note(Returned(common["id"]))
 
     def _common(self, call: Call, reporter: Reporter) -> dict[str, Any]:
         """Return the fields that every `Input` has."""

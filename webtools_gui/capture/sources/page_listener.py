@@ -17,7 +17,7 @@ from webtools_gui.capture.script_text import unrepeatable
 from webtools_gui.capture.sources.devtools_client import AUTO_ATTACH, DevToolsClient, Json
 from webtools_gui.capture.sources.devtools_transports import Peer
 from webtools_gui.model.operation import BrowserOperation, Button, Modifier, OperationType, Place
-from webtools_gui.model.program import ActionTarget, ProgramCall
+from webtools_gui.model.program import HEARD_IN_PAGE, ActionTarget, ProgramCall
 from webtools_gui.model.target import Target
 
 _WORLD = _BINDING = "webtoolsListener"
@@ -25,8 +25,10 @@ _BUTTONS = (Button.LEFT, Button.MIDDLE, Button.RIGHT)
 _HOVER_SECONDS = 0.3
 """A pointer that rests for this long has hovered, and is not on its way."""
 _ECHO_SECONDS = 0.5
-"""A reload or a move in the history this soon after other input is the page's answer to that."""
+"""A move in the history this soon after a press is the page's answer, unless it has answered already."""
 _SITES = ("http:", "https:", "file:", "data:text/")
+_EMPTY = "data:,"
+"""chromedriver's blank page."""
 _LATE = "WebTools began to listen when a page had already had input, so the first actions are missing."
 
 
@@ -39,6 +41,8 @@ class _Tab:
     """Where the page itself has asked to go."""
     dialog: str = ""
     input_at: float = 0
+    pressed_at: float = 0
+    """When it had a click or a key, if no navigation has followed."""
 
 
 class PageListener:
@@ -68,7 +72,7 @@ class PageListener:
         session, target = attached["sessionId"], attached["targetInfo"]
         commands: list[tuple[str, Json]] = []
         if target["type"] in ("page", "iframe"):
-            is_clients = target["url"].startswith(_SITES) and not target.get("openerId")
+            is_clients = _is_site(target["url"]) and not target.get("openerId")
             self._tabs[session] = self._tabs.get(parent) or _Tab(
                 target["targetId"], target["url"] if is_clients else ""
             )
@@ -103,8 +107,8 @@ class PageListener:
         if not (tab := self._tabs.get(session)) or begun["frameId"] != tab.id:
             return
         url, kind, requested, tab.requested_url = begun["url"], begun["navigationType"], tab.requested_url, ""
-        is_echo = time.monotonic() - tab.input_at < _ECHO_SECONDS
-        if requested or not url.startswith(_SITES):
+        is_echo, tab.pressed_at = time.monotonic() - tab.pressed_at < _ECHO_SECONDS, 0
+        if requested or not _is_site(url):
             return
         if kind.startswith("history") and not is_echo:
             history = await self._client.send("Page.getNavigationHistory", {}, session)
@@ -142,6 +146,8 @@ class PageListener:
             with suppress(ValueError):  # Such as a wheel that has not turned.
                 self._translate(tab, message)
             tab.input_at = time.monotonic()
+            if message["type"] in ("mouseup", "click", "keydown"):
+                tab.pressed_at = tab.input_at
 
     def _translate(self, tab: _Tab, message: Json) -> None:
         report = partial(self._report, tab, page=message.get("page"))
@@ -167,6 +173,9 @@ class PageListener:
             )
         elif kind == "keyup":
             report(events.KeyUp, key=message["key"])
+        elif kind == "keydown" and target:
+            chord = "+".join([*modifiers, message["key"]])
+            report(events.Command, operation=BrowserOperation(type=OperationType.PRESS, value=chord, **on))
         elif kind == "keydown" and len(message["key"]) == 1 and not set(modifiers) - {Modifier.SHIFT}:
             report(events.Text, text=message["key"])
         elif kind == "keydown":
@@ -202,8 +211,12 @@ class PageListener:
                 time=now,
                 tab=tab.id,
                 target=target,
-                call=ProgramCall(method="heard in the page"),
+                call=ProgramCall(method=HEARD_IN_PAGE),
                 **fields,
             )
         )
         reporter.note(events.Returned(name, now))
+
+
+def _is_site(url: str) -> bool:
+    return url.startswith(_SITES) and url != _EMPTY

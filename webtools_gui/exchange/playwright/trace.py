@@ -24,6 +24,7 @@ from webtools_gui.exchange.playwright.trace_actions import TracedAction, actions
 from webtools_gui.exchange.playwright.trace_events import Event, Trace, TracedCall
 from webtools_gui.exchange.playwright.trace_pages import PageReader, TracedPage
 from webtools_gui.exchange.playwright.trace_secrets import secrets_in_trace, typed_secret
+from webtools_gui.exchange.playwright.trace_tabs import with_tabs
 from webtools_gui.exchange.sequences import sequence_of
 from webtools_gui.matching.healing import nearest
 from webtools_gui.model.activity import Activity, ConsoleEntry, RequestEntry
@@ -81,7 +82,7 @@ class _TraceImporter:
     def read(self) -> tuple[ImportedRun, Sequence]:
         acts = [
             (action.last_call if action.failure else action.call, known[0], action.failure, known[1])
-            for action in actions_in(self._trace)
+            for action in with_tabs(self._trace, actions_in(self._trace))
             if (known := self._with_elements(action))
         ]
         if not acts:
@@ -166,8 +167,8 @@ class _TraceImporter:
             ]
         ]
         # The page as the next action found it has had the time to answer this one.
-        tab, later = _tab_of(call), None
-        if following and _tab_of(following) == tab and not failure:
+        tab, later = call.tab, None
+        if following and following.tab == tab and not failure:
             later, end = self._pages.read(following.pages["before"]), following.start
         after = later or self._pages.read(call.pages["after"]) or page
         activity = _activity_of(happenings)
@@ -182,6 +183,9 @@ class _TraceImporter:
             if any(each.get("params", {}).get("openerPageId") for each in happenings)
             else []
         )
+        effects += [Effect.CLOSED_TAB] if operation.type is OperationType.CLOSE_TAB else []
+        dialogs = (each["params"].get("type") for each in happenings if each.get("method") == "dialog")
+        effects += dict.fromkeys(Effect.ALERT if each == "alert" else Effect.DIALOG for each in dialogs)
         outcome = Outcome(
             effects=tuple(effects), duration_ms=float(call.ended.get("endTime") or call.start) - call.start
         )
@@ -258,7 +262,7 @@ class _TraceImporter:
     def _store_page(
         self, page: TracedPage | None, call: TracedCall, time: float, used: int | None = None
     ) -> PageRef | None:
-        pictures = self._trace.pictures[_tab_of(call)]
+        pictures = self._trace.pictures[call.tab]
         shown = pictures[: bisect_right(pictures, time, key=lambda each: each[0])][-1:]
         picture = self._trace.picture(shown[0][1]) if shown else None
         if page is None and picture is None:
@@ -294,11 +298,6 @@ class _TraceImporter:
 
     def _mask(self, value: Any) -> Any:
         return map_text(value, lambda text: self._passwords.mask(text.encode(errors="replace").decode()))
-
-
-def _tab_of(call: TracedCall) -> str:
-    of_pages = (each["pageId"] for frames in call.pages.values() for each in frames.values())
-    return str(call.began.get("pageId") or next(of_pages, ""))
 
 
 def _target(selector: str, page: TracedPage | None, index: int | None) -> Target:

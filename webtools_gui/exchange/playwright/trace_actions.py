@@ -63,7 +63,8 @@ def _events_of(call: TracedCall, base_url: str) -> Iterator[tuple[float, Event]]
         )
     # Not every version names a call's page, so a trace's input counts as that of one tab.
     common = {"id": id(call), "time": call.start / 1000, "target": ActionTarget(selector=selector)}
-    event = None if method == "close" else input_of(method, params, base_url, **common)
+    closes_more = method == "close" and call.began.get("class") != "Page"
+    event = None if closes_more else input_of(method, params, base_url, **common)
     if event is None and (method == "expect" or (error and selector)):
         event = Command(operation=check_of(method, params, selector, base_url), has_happened=True, **common)  # type: ignore[arg-type]
     if event:

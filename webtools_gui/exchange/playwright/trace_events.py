@@ -36,6 +36,12 @@ class TracedCall:
     def start(self) -> float:
         return float(self.began["startTime"])
 
+    @property
+    def tab(self) -> str:
+        """Its page's id, or "" if the trace does not tell."""
+        of_pages = (each["pageId"] for frames in self.pages.values() for each in frames.values())
+        return str(self.began.get("pageId") or next(of_pages, ""))
+
 
 class Trace:
     def __init__(self, archive: Archive) -> None:
