@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMessageBox, QPlainTextEdit
 import webtools_gui as w
 from tests.support.window import until
 from webtools_gui.agent.events import Status
+from webtools_gui.ui.inspector.panel import InspectorPanel
 from webtools_gui.ui.programs.commands import RememberedCommands, TypedCommand
 from webtools_gui.ui.programs.panel import ProgramPanel
 
@@ -38,6 +39,12 @@ async def test_the_demo_is_held_at_its_mistake_fixed_and_forked(window):
         assert (await first.snapshot((await first.step(4)).after)).url.endswith("/cart")
         assert [step.outcome.ok for step in await first.steps()] == [True] * 5
         context.show_step(5)
+        await person.settle()
+        context.actions["inspect.try"].trigger()
+        person.type("Try a locator", "h1")
+        inspector = context.part(InspectorPanel)
+        await until(lambda: inspector.details.title.text() == '<h1> "Your cart"')
+        assert "rebuilt with no scripts" in inspector.past.text and inspector.trial.count.text() == "1 match"
         await person.open_tab("Program")
         assert not panel.code.isVisible()
 

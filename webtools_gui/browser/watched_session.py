@@ -12,6 +12,7 @@ from playwright.async_api import Locator as PlaywrightLocator
 
 from webtools_gui.browser.act import running
 from webtools_gui.browser.act.preparing import typed_secret, with_placeholders
+from webtools_gui.browser.dom.copying import copy_dom
 from webtools_gui.browser.failures import OperationError, failure_of
 from webtools_gui.browser.observe import settling
 from webtools_gui.browser.observe.context import WatchedContext
@@ -26,7 +27,7 @@ from webtools_gui.model.activity import Activity
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType, Point
 from webtools_gui.model.program import ActionTarget
-from webtools_gui.model.snapshot import Effect, Snapshot, Tab
+from webtools_gui.model.snapshot import Dom, Effect, Snapshot, Tab
 from webtools_gui.model.target import Fingerprint, Target
 from webtools_gui.redaction.fields import kind_of_typed
 from webtools_gui.waiting import first_of
@@ -286,13 +287,23 @@ class WatchedSession(BrowserSession):
             is_recent = time.monotonic() - last.taken_at < _PICTURE_SECONDS
             # Where a secret shows is known only with a picture, and prompts' images are painted by that.
             if is_same or (is_recent and not (self.secrets.masker and _may_show_secret(page))):
-                shared = {"screenshot": last.page.screenshot, "secret_boxes": last.page.secret_boxes}
+                names = ("screenshot", "secret_boxes", *(["dom"] if is_same else []))
+                shared = {name: getattr(last.page, name) for name in names}
                 observer.snapshot = page.model_copy(update=shared)
                 return [] if is_same else [_EARLIER_PICTURE]
-        await context.until_dialog(observer.add_screenshot(tab))
+        await context.until_dialog(self._add_screenshot_and_dom(observer, tab))
         if observer.snapshot.screenshot:
             self._picture = _Picture(observer.snapshot, document, time.monotonic())
         return []
+
+    async def _add_screenshot_and_dom(self, observer: Observer, tab: LiveTab) -> None:
+        async def copied() -> Dom | None:
+            with suppress(OperationError):  # It has gone on to another page.
+                return await copy_dom(observer.documents, self.secrets.masker)
+            return None
+
+        _, dom = await asyncio.gather(observer.add_screenshot(tab), copied())
+        observer.snapshot = observer.snapshot.model_copy(update={"dom": dom})
 
     async def _operation_of(
         self, context: WatchedContext, document: Document, event: dict[str, Any]

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from webtools_gui.runs.view import RunView
 
 _LONGEST = 300
+_MOST_MATCHES = 20
 _PartName = Literal["page", "elements", "changes", "prompt", "reply", "console", "network", "output", "code"]
 
 
@@ -36,16 +37,23 @@ def show(
     screenshot: Annotated[
         Path | None, typer.Option(metavar="OUT.png", dir_okay=False, help="With --step, save its picture.")
     ] = None,
+    locator: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="With --step, list what this matches on its page.")
+    ] = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print a run's steps and findings, one of its steps, or a batch's report."""
-    if step is None and (before or part or screenshot):
-        fail("--before, --part and --screenshot go with --step", WRONG_CALL)
+    if step is None and (before or part or screenshot or locator):
+        fail("--before, --part, --screenshot and --locator go with --step", WRONG_CALL)
     require_writable(screenshot)
 
     async def answer() -> str:
         async with opened_run(run, store) as view:
+            if step and step > len(view):
+                fail(f"There is no step {step}: the run has {counted(len(view), 'step')}", WRONG_CALL)
+            if step and locator:
+                return await _matches(view, step, locator, is_before=before, as_json=as_json)
             if step:
                 return await _step(view, step, part, screenshot, is_before=before, as_json=as_json)
             return await (
@@ -136,8 +144,6 @@ async def _step(
 ) -> str:
     from webtools_gui.analysis.step_parts import Part, StepParts, status_of
 
-    if number > len(view):
-        fail(f"There is no step {number}: the run has {counted(len(view), 'step')}", WRONG_CALL)
     parts = StepParts(view, step := await view.step(number), is_before=is_before)
     if screenshot:
         if not (jpeg := parts.page and await view.screenshot(parts.page)):
@@ -153,6 +159,48 @@ async def _step(
         if part
         else await parts.summary()
     )
+
+
+async def _matches(view: "RunView", number: int, locator: str, *, is_before: bool, as_json: bool) -> str:
+    from webtools_gui.analysis.past_pages import NOT_KEPT, past_page, recorded_index
+    from webtools_gui.analysis.step_parts import StepParts
+    from webtools_gui.browser.launch.factory import BrowserSessionFactory
+    from webtools_gui.browser.live.inspector import inspect, try_locator
+    from webtools_gui.browser.live.locator_text import LocatorTextError
+    from webtools_gui.exchange.exporters.snippets import snippets_of
+
+    if not ((page := StepParts(view, await view.step(number), is_before=is_before).page) and page.dom):
+        fail(NOT_KEPT)
+    recorded, matches = await view.snapshot(page), list[dict[str, Any]]()
+    async with BrowserSessionFactory().create() as browser, past_page(browser, view, page) as session:
+        try:
+            found = await try_locator(session, locator)
+        except LocatorTextError as error:
+            fail(str(error), WRONG_CALL)
+        if found is None:
+            fail("The rebuilt page does not answer")
+        for node in found.nodes[:_MOST_MATCHES]:
+            if seen := await inspect(session, node):
+                index = recorded_index(recorded, seen.tag, node.box)
+                about = {"element": node.label, "index": index, "hidden": seen.standing == "hidden"}
+                why = "" if index else seen.why
+                locators = snippets_of(seen.target, "Playwright (Python)") if seen.target.locators else []
+                matches.append(about | {"why": why, "locators": locators})
+    if as_json:
+        return json.dumps(
+            {"count": found.count, "in_frames": found.in_frames, "matches": matches},
+            indent=2,
+            ensure_ascii=False,
+        )
+    lines = [
+        counted(found.count, "element") + (f", and {found.in_frames} in frames" if found.in_frames else "")
+    ]
+    for each in matches:
+        lines += [
+            f"{each['element']} {each['why']}".rstrip(),
+            *(f"    {line}" for line in each["locators"][:2]),
+        ]
+    return "\n".join(lines)
 
 
 def _save_picture(picture: bytes, path: Path) -> None:

@@ -51,16 +51,18 @@ class ShowRun(_Tool):
 
 
 class ShowStep(_Tool):
-    """A step's summary, or all of one part. The page is the one after the step, unless `before` is set."""
+    """A step's summary, all of one part, or what a locator matches on the page after it or `before` it."""
 
     run: str
     step: int = Field(ge=1)
     part: Part | None = None
     before: bool = False
     screenshot: bool = False
+    locator: str | None = None
 
     def words(self) -> tuple[list[str], list[str]]:
         flags = [f"--step={self.step}", *([f"--part={self.part}"] if self.part else [])]
+        flags += [f"--locator={self.locator}"] if self.locator else []
         return ["show", *flags, *(["--before"] if self.before else [])], [self.run]
 
 

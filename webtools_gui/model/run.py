@@ -46,6 +46,8 @@ class PageRef(Value):
     """The hash of the rest of the snapshot."""
     screenshot: str | None = None
     """The hash of the JPEG."""
+    dom: tuple[str, ...] = Field((), exclude_if=lambda dom: not dom)
+    """The hashes of its `Dom`'s tree and styles, if that was kept."""
     signature: str = ""
     """Equal for two pages that say the same, whatever their port and scroll position."""
 

@@ -210,6 +210,13 @@ class Tab(Value):
     active: bool = False
 
 
+class Dom(Value):
+    """A page's documents as js/dom_copy.js writes them. The styles stand apart, since they seldom change."""
+
+    tree: str
+    styles: str
+
+
 class Snapshot(Value):
     """The page after an operation. A failure is `error`, over the last usable state."""
 
@@ -235,6 +242,8 @@ class Snapshot(Value):
     """The visible content as plain HTML, from which every format is made."""
     secret_boxes: SkipJsonSchema[tuple[Box, ...]] = Field((), exclude=True, repr=False)
     """What was painted over in the screenshot. It is not stored."""
+    dom: SkipJsonSchema[Dom | None] = Field(None, exclude=True, repr=False)
+    """Of a program's page. It is stored apart, and loaded only to inspect the page."""
 
     def element(self, index: int | None) -> Element | None:
         """The element with this index, if there is one."""

@@ -17,7 +17,15 @@ from webtools_gui.redaction.masker import Masker
 from webtools_gui.redaction.secrets import Secrets
 from webtools_gui.runs.journal import Journal
 from webtools_gui.runs.prompt_images import PromptImages
-from webtools_gui.stores.blobs import PAGE_FIELDS, VALUE_FIELDS, Blobs, digests_of, load_page, load_value
+from webtools_gui.stores.blobs import (
+    PAGE_FIELDS,
+    VALUE_FIELDS,
+    Blobs,
+    digests_of,
+    load_dom,
+    load_page,
+    load_value,
+)
 
 
 async def scrub(journal: Journal, secrets: Secrets, images: PromptImages) -> tuple[Step, ...]:
@@ -111,6 +119,7 @@ class _Scrubber:
     async def _page(self, stored: PageRef, blobs: Blobs) -> PageRef:
         if stored not in self._pages:
             page = await load_page(self._store, self._run_id, stored)
+            page = page.model_copy(update={"dom": await load_dom(self._store, self._run_id, stored)})
             masked = await asyncio.to_thread(mask_page, page, self._masker)
             if stored.screenshot and self.successors.get(stored.screenshot, stored.screenshot) is None:
                 masked = without_screenshot(masked)  # It is that of an earlier page, which showed a secret.
@@ -119,6 +128,7 @@ class _Scrubber:
             if await asyncio.to_thread(_showed_secret, page, masked):
                 self._showing.add(stored)
             self.successors |= {stored.content: new.content, stored.snapshot: new.snapshot}
+            self.successors |= dict(zip(stored.dom, new.dom, strict=True))
             if stored.screenshot:
                 self.successors[stored.screenshot] = new.screenshot
         return self._pages[stored]

@@ -14,7 +14,7 @@ from webtools_gui.model.browser_state import BrowserState
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import PageRef, Step
-from webtools_gui.model.snapshot import Snapshot
+from webtools_gui.model.snapshot import Dom, Snapshot
 from webtools_gui.stores import pieces
 from webtools_gui.stores.migrations import with_failure_kind
 from webtools_gui.stores.protocol import RunReader
@@ -44,7 +44,9 @@ def digest_of(data: bytes) -> str:
 def digests_of(step: Step) -> set[str]:
     """Every blob to which a step refers."""
     pages = [page for name in PAGE_FIELDS if (page := getattr(step, name))]
-    of_pages = [digest for page in pages for digest in (page.content, page.snapshot, page.screenshot)]
+    of_pages = [
+        digest for page in pages for digest in (page.content, page.snapshot, page.screenshot, *page.dom)
+    ]
     held = [getattr(step, name) for name in VALUE_FIELDS]
     of_values = [digest for each in held for digest in (each if isinstance(each, tuple) else [each])]
     return {digest for digest in (*of_pages, *of_values, *step.pieces, *step.site) if digest}
@@ -94,6 +96,9 @@ class Blobs(dict[str, bytes]):
             content=self.add(json.dumps(text, ensure_ascii=False).encode()),
             snapshot=self.add(rest.encode()),
             screenshot=self.add(base64.b64decode(snapshot.screenshot)) if snapshot.screenshot else None,
+            dom=tuple(self.add(text.encode(errors="replace")) for text in (dom.tree, dom.styles))
+            if (dom := snapshot.dom)
+            else (),
             signature=signature_of(snapshot),
         )
 
@@ -120,3 +125,8 @@ async def load_page(reader: RunReader, run_id: str, page: PageRef) -> Snapshot:
     if page.screenshot:
         parts["screenshot"] = base64.b64encode(await reader.load_blob(run_id, page.screenshot)).decode()
     return (await load_value(reader, run_id, page.snapshot, Snapshot)).model_copy(update=parts)
+
+
+async def load_dom(reader: RunReader, run_id: str, page: PageRef) -> Dom | None:
+    texts = [(await reader.load_blob(run_id, each)).decode(errors="replace") for each in page.dom]
+    return Dom(tree=texts[0], styles=texts[-1]) if texts else None

@@ -11,7 +11,7 @@ const commands = {
   locatorsByWords, proposeLocators, quickLocators, fingerprint, fingerprints, frameSelector, expectMarks, markedPositions,
   showsSelector, inspect, secretBoxes, paintOver,
   track, nodesAt, markedNodes, frameAndAncestors, examine,
-  scriptedEvents, stopListening: () => stopListening(),
+  copyDom, scriptedEvents, stopListening: () => stopListening(),
   isFileField: (reference) => (requireEnabled(resolve(reference)), resolve(reference).el.type === 'file'),
   takesSeveralFiles: (reference) => resolve(reference).el.multiple,
   isSecret: ([serial, position]) => isSecretField(heldReading(serial).controls[position].el),

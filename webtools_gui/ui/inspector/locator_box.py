@@ -1,4 +1,4 @@
-"""The box in which to try a locator on the live page."""
+"""The box in which to try a locator on the shown page."""
 
 import asyncio
 from collections.abc import Callable
@@ -10,22 +10,30 @@ from webtools_gui.browser.live.inspector import MOST_MATCHES, Matches, Node, try
 from webtools_gui.browser.live.locator_text import LocatorTextError
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.inspector.sessions import InspectedSessions
 from webtools_gui.ui.page.boxes import Outline
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.widgets.basics import column, empty_layout, framed, label, line_edit, set_tone, show_text
 
 _TYPING_SECONDS = 0.12
 _MOST_LINKS = 8
-_PAST = "Locators can be tried only on the live page."
+_PAST = "This past page's DOM was not kept, so locators can be tried only on the live page."
 _NO_ANSWER = "The page does not answer. It may have a dialog open, or need to be read again."
 
 
 class LocatorBox(QObject):
     matched_one = Signal(Node)
 
-    def __init__(self, context: WindowContext, canvas: Canvas, link_to: Callable[[Node], QWidget]) -> None:
+    def __init__(
+        self,
+        context: WindowContext,
+        canvas: Canvas,
+        sessions: InspectedSessions,
+        link_to: Callable[[Node], QWidget],
+    ) -> None:
         super().__init__(canvas)
         self._context, self._canvas, self._link_to = context, canvas, link_to
+        self._sessions = sessions
         self.field = line_edit("Try a locator", "Try a locator, CSS or XPath")
         self.field.setToolTip('Such as get_by_role("button", name="Add"), .price or //h2')
         self.count = label(wrap=True)
@@ -44,14 +52,14 @@ class LocatorBox(QObject):
         context.tasks.cancel(self)
         if not (text and self._is_visible):
             self._show(None, "", "")
-        elif context.is_past or not context.has_page:
+        elif (context.is_past and not self._sessions.rebuildable) or not context.has_page:
             self._show(None, _PAST if context.is_past else "Open a page first.", "muted")
         else:
             context.tasks.start(self._try(text, inspects), key=self)
 
     async def _try(self, text: str, inspects: bool) -> None:
         await asyncio.sleep(_TYPING_SECONDS)
-        session = self._context.workbench.open_session
+        session = await self._sessions.current()
         try:
             found = await try_locator(session, text) if session else None
         except LocatorTextError as error:

@@ -1,7 +1,9 @@
 """The Inspector panel: follows the selection, the picker and the tried locator."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from webtools_gui.analysis.past_pages import recorded_index
 from webtools_gui.browser.live.inspector import Node, inspect, nodes_at
 from webtools_gui.model.operation import Point
 from webtools_gui.ui.core import theme
@@ -16,6 +18,7 @@ from webtools_gui.ui.inspector.reports import (
     recorded_report,
     step_decided_here,
 )
+from webtools_gui.ui.inspector.sessions import InspectedSessions
 from webtools_gui.ui.page.boxes import Outline
 from webtools_gui.ui.page.screenshot import ScreenshotPanel
 from webtools_gui.ui.widgets.basics import STRETCH, action_button, bar, column, label, scrolling, show_text
@@ -46,9 +49,10 @@ class InspectorPanel(Panel):
         picture = context.part(ScreenshotPanel)
         self._canvas = picture.canvas
         self._is_visible = self._is_selecting = False
-        self.picker = Picker(context, self._canvas)
+        self._sessions = InspectedSessions(context)
+        self.picker = Picker(context, self._canvas, self._sessions)
         self.details = Details()
-        self.trial = LocatorBox(context, self._canvas, self.details.link_to)
+        self.trial = LocatorBox(context, self._canvas, self._sessions, self.details.link_to)
         self.hint = label(tone="muted", wrap=True)
         self.past = Banner("Recorded", closable=False)
         add = context.actions.group("inspect", "Page", when=lambda: context.has_page)
@@ -88,7 +92,8 @@ class InspectorPanel(Panel):
         recorded = (
             f"As recorded {side} step {context.step.number}" if context.is_past and context.step else ""
         )
-        self.past.show_message(recorded, "past")
+        rebuilt = ", and rebuilt with no scripts" if recorded and self._sessions.rebuildable else ""
+        self.past.show_message(recorded + rebuilt, "past")
         self.picker.outline(None)
         self.trial.retry()
         self._follow_selection()
@@ -101,7 +106,7 @@ class InspectorPanel(Panel):
         if self._is_visible and (index := context.selection.selected):
             context.tasks.start(self._inspect(index), key=self)
         else:
-            self._show_hint(_HOW_IN_THE_PAST if context.is_past else _HOW)
+            self._show_hint(_HOW_IN_THE_PAST if context.is_past and not self._sessions.rebuildable else _HOW)
 
     def _choose(self, node: Node) -> None:
         self.picker.outline(None)
@@ -109,18 +114,20 @@ class InspectorPanel(Panel):
 
     async def _inspect_point(self, point: Point) -> None:
         context = self._context
-        if context.is_past:
+        if context.is_past and not self._sessions.rebuildable:
             if index := self._canvas.index_at(self._canvas.from_page(*point)):
                 await self._inspect(index)
             else:
                 self._select(None)
                 self._show_hint(_NOT_RECORDED)
-        elif (session := context.workbench.open_session) and (nodes := await nodes_at(session, point)):
+        elif (session := await self._sessions.current()) and (nodes := await nodes_at(session, point)):
             await self._inspect(nodes[0], nodes[1:])
         else:
             self._show_hint(_GONE)
 
     async def _inspect(self, which: Node | int, beneath: Sequence[Node] = ()) -> None:
+        if self._sessions.rebuildable and await self._inspect_rebuilt(which, beneath):
+            return
         context, page, session = self._context, self._context.page, self._context.workbench.open_session
         element = page.element(which if isinstance(which, int) else which.index)
         # Indexes are those of the shown page, which the session may have read again since.
@@ -132,6 +139,32 @@ class InspectorPanel(Panel):
             await self._show(recorded_report(element, await step_decided_here(context), why))
         else:
             self._show_hint(_GONE)
+
+    async def _inspect_rebuilt(self, which: Node | int, beneath: Sequence[Node]) -> bool:
+        """Return False if the rebuilt page lacks a listed element, of which there is still the record."""
+        page, session = self._context.page, await self._sessions.current()
+        assert session is not None
+        if isinstance(which, int):
+            same = (
+                each
+                for each in session.snapshot.elements
+                if recorded_index(page, each.tag, each.box) == which
+            )
+            if (twin := next(same, None)) is None:
+                return False
+            which = twin.index
+        if (found := await inspect(session, which)) is None:
+            self._show_hint(_GONE)
+            return True
+        index = recorded_index(page, found.tag, found.node.box)
+        why = "It was listed then." if index else found.why
+        if not index and found.standing == "listed":
+            why = "The rebuilt page lists it, but no recorded element is in its place. A font may be missing."
+        elif not index and found.standing == "plain":
+            why = "It was not listed then: nothing in its markup or its style says that it can be operated."
+        report = replace(live_report(found, page.element(index)), index=index, why=why)
+        await self._show(report, beneath)
+        return True
 
     async def _show(self, report: ElementReport, beneath: Sequence[Node] = ()) -> None:
         verdict = await prompt_verdict(self._context, report)

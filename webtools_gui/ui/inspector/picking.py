@@ -8,6 +8,7 @@ from webtools_gui.model.operation import Point
 from webtools_gui.model.text import shorten
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.inspector.sessions import InspectedSessions
 from webtools_gui.ui.page.boxes import Outline
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.page.pointing import page_point
@@ -22,10 +23,11 @@ class Picker(QObject):
     picked = Signal(tuple)
     """A point of the page."""
 
-    def __init__(self, context: WindowContext, canvas: Canvas) -> None:
+    def __init__(self, context: WindowContext, canvas: Canvas, sessions: InspectedSessions) -> None:
         super().__init__(canvas)
         self.is_on = False
         self._context, self._canvas = context, canvas
+        self._sessions = sessions
         self._hovered: Point | None = None
         self._cursor = canvas.viewport().cursor()
         for watched in (canvas, canvas.viewport()):
@@ -62,7 +64,7 @@ class Picker(QObject):
         is_on_page = self._canvas.is_on_page(event.position())
         point = page_point(self._canvas, self._context.page, event.position())
         if event.type() == QEvent.Type.MouseMove:
-            if self._context.is_past:
+            if self._context.is_past and not self._sessions.rebuildable:
                 return False
             self._hovered = point if is_on_page else None
             if not self._context.tasks.is_running(self):
@@ -74,9 +76,7 @@ class Picker(QObject):
 
     async def _follow_pointer(self) -> None:
         asked = None
-        while (
-            (point := self._hovered) and point != asked and (session := self._context.workbench.open_session)
-        ):
+        while (point := self._hovered) and point != asked and (session := await self._sessions.current()):
             asked, nodes = point, await nodes_at(session, point, with_covered=False)
             self.outline(nodes[0] if nodes else None)
         if self._hovered is None:

@@ -1,0 +1,1 @@
+"""Keeping a page's DOM, and making it again for the Inspector."""
