@@ -311,7 +311,7 @@ class ProgramRecorder:
             under_way[0].note_early(page)
             return
         self._note_shown(session)
-        if page.error_kind and not page.status_code:
+        if not session.active_tab or (page.error_kind and not page.status_code):  # It went as it was read.
             return
         activity, bare = session.take_activity(), page.with_result(notices=session.picture_notices)
 
