@@ -172,6 +172,9 @@ class Tap {
     const [page, frame, context] = ['Page', 'Frame', 'BrowserContext'].map((wanted) => this.#above(guid, ({ type }) => type === wanted));
     const { type } = this.#objects.get(guid) ?? {};
     const isClosing = method === 'close' && !page;
+    const written = params.selector ?? (method === 'dragAndDrop' ? params.source : null);
+    const found = written ? await this.#resolveRef(guid, written) : type === 'ElementHandle' ? await this.#placeOf(guid) : {};
+    if (method === 'dragAndDrop') params = { ...params, target: (await this.#resolveRef(guid, params.target)).selector ?? params.target };
     return {
       id, type, method, caller, params,
       page: idOf(page),
@@ -181,8 +184,9 @@ class Tap {
       location: metadata?.location ?? {},
       browser: this.#above(guid, ({ browser }) => browser)?.browser ?? '',
       tab: page && context ? await (page.tab ??= this.#tabOf(page, context)) : {},
-      frame_url: frame && frame !== this.#objects.get(page?.mainFrame) ? frame.url : null,
-      selector: params.selector ?? (method === 'dragAndDrop' ? params.source : null) ?? (type === 'ElementHandle' ? await this.#selectorOf(guid) : ''),
+      frame_url: found.frame_url ?? (frame && frame !== this.#objects.get(page?.mainFrame) ? frame.url : null),
+      selector: found.selector ?? written ?? '',
+      written_selector: written ?? found.selector ?? '',
     };
   }
 
@@ -195,11 +199,22 @@ class Tap {
     return { targetId, browserContextId };
   }
 
-  async #selectorOf(guid) {
+  /** Only the program's own driver knows what `aria-ref=e5` stands for. */
+  async #resolveRef(guid, selector) {
+    if (!/(^|>>)\s*aria-ref=/.test(selector)) return {};
+    const send = (guid, method, params) => this.#send({ id: this.#ownId++, guid, method, params, metadata: { internal: true } });
+    const element = (await send(guid, 'querySelector', { selector, strict: true })).result?.element?.guid;
+    if (!element) return {};
+    const place = await this.#placeOf(element);
+    send(element, 'dispose', {});
+    return place;
+  }
+
+  async #placeOf(guid) {
     const expression = fs.readFileSync(`${__dirname}/element.js`, 'utf8').replace(/^\/\/.*\n/, '');
     const params = { expression, isFunction: true, arg: { value: { v: 'undefined' }, handles: [] } };
     const reply = await this.#send({ id: this.#ownId++, guid, method: 'evaluateExpression', params, metadata: { internal: true } });
-    return JSON.parse(reply.result?.value.s || '{}').selector ?? '';
+    return JSON.parse(reply.result?.value.s || '{}');
   }
 
   #above(guid, test) {

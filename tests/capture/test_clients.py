@@ -63,6 +63,22 @@ async def test_playwright_for_python(programs, site, python):
     assert await w.diagnose(ended.view) == []
 
 
+async def test_a_snapshots_refs_are_resolved_to_their_elements(programs, site):
+    source = f"""\
+        import re
+        seen = page.aria_snapshot(mode="ai")
+        at = lambda name: page.locator("aria-ref=" + re.search(rf'"{{name}}".*?ref=(\\w+)', seen)[1])
+        at("Name").fill("Ada")
+        at("Password").fill("{PASSWORD}")
+        at("Tree").select_option("e")
+        at("Place order").click()
+        browser.close()
+    """
+    ended = await programs.run(programs.python(PLAYWRIGHT, source))
+    assert "aria-ref=" in (await ended.view.program_call(await check_order(ended, site))).locator
+    assert "aria-ref" not in export(await load_sequence(ended.view.reader, "run1"), "playwright-python").text
+
+
 async def test_async_playwright_under_pytest_with_a_persistent_profile(programs, site):
     source = f"""\
         import asyncio, os

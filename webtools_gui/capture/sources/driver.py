@@ -191,7 +191,7 @@ class DriverSource:
         )
         described = ProgramCall(
             method=call["method"],
-            locator=spell_locator(call["selector"], as_python=file.endswith(".py")),
+            locator=spell_locator(call["written_selector"], as_python=file.endswith(".py")),
             file=file,
             line=line,
             **(code_around(source, line) if (source := _source_of(file)) else {}),
