@@ -95,6 +95,11 @@ async def test_the_prompt_opens_on_its_newest_message_and_its_numbers_lead_to_th
         low = prompt.parts.text.height()
         await person.click("Prompt at Full Height")
         await until(lambda: prompt.parts.text.height() > 2 * low, 5)
+        context.shell.setFocus()
+        context.shell.dock_area.toggle_maximised("")
+        await person.settle()
+        assert prompt.isVisible() and not context.shell.dock_area.has_maximised_dock
+        await person.click("Prompt at Full Height")
         await click_words(person, prompt.reply, "f2e117")
         assert (context.step.number, context.page.element(context.selection.selected).text) == (6, "Save")
         assert not context.shell.dock_area.has_maximised_dock

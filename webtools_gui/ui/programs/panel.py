@@ -91,7 +91,7 @@ class ProgramPanel(EmptyState):
         self.output.setPlaceholderText(_NO_OUTPUT_YET if is_last else _NO_OUTPUT)
         error = "" if call.error.strip() in call.output else call.error  # A traceback has it already.
         self.output.show_code("\n\n".join(filter(None, [error, call.output])))
-        self.output.moveCursor(QTextCursor.MoveOperation.End)
+        self.output.moveCursor(QTextCursor.MoveOperation.Start if error else QTextCursor.MoveOperation.End)
         self._show_code(call)
 
     def _show_code(self, call: ProgramCall) -> None:

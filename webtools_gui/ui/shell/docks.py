@@ -90,8 +90,8 @@ class DockArea(QMainWindow):
             for dock in (*self.docks.values(), self._tools):
                 dock.setVisible(dock.objectName() == title)
         else:
-            saved, self._with_all = self._with_all, None
-            self.restoreState(saved, _VERSION)
+            self.restoreState(self._with_all, _VERSION)
+            self._with_all = None  # Not sooner: a dock that is behind another shows for a moment.
         if focused and focused.isVisible():  # Or the keys that are meant for the page would press a button.
             focused.setFocus()
 
