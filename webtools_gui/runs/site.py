@@ -78,7 +78,8 @@ def summary_of(site: Site) -> str:
     """Say what a file that holds this site gives away: its hosts, and how much of them."""
     hosts = sorted({urlsplit(each.url).netloc for each in site.exchanges})
     size = sum({each.body: each.size for each in site.exchanges}.values())
-    said = f"{counted(len(site.exchanges), 'response')}, {size / 2**20:,.1f} MB"
+    amount = f"{size / 2**20:,.1f} MB" if size >= 2**20 else f"{size / 2**10:,.1f} kB"
+    said = f"{counted(len(site.exchanges), 'response')}, {amount}"
     said += f", from {', '.join(hosts)}" if hosts else ""
     left_out = sum(each.ending is Ending.LEFT_OUT for each in site.exchanges)
     return said + (f". {counted(left_out, 'response')} without the body" if left_out else "")
