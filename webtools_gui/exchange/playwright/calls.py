@@ -13,6 +13,7 @@ _LAST_WORD = re.compile(r"""[^\s"'`]+$""")
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 # Playwright tells why an element would not do only in the words of its log.
 _OBSTACLE = re.compile(r"(<.*?) intercepts pointer events|element is (not \w+|outside of the viewport)")
+_FOUND = re.compile(r'unexpected value (".{0,200}")$', re.MULTILINE)
 
 
 def failure_of_call(message: str, log: list[str], *, has_selector: bool) -> Failure:
@@ -29,9 +30,15 @@ def failure_of_call(message: str, log: list[str], *, has_selector: bool) -> Fail
         return Failure(first, FailureKind.NETWORK)
     if "has been closed" in first:
         return Failure(first, FailureKind.CLOSED)
+    if found := _FOUND.findall(story):
+        return Failure(f"{first.rstrip('.')}. It found {found[-1]}.", _kind_of(first))
     if has_selector and "waiting for" in story and "resolved to" not in story:
         return Failure(f"{first} No element matched.", FailureKind.NOT_FOUND)
-    return Failure(first, FailureKind.TIMEOUT if "Timeout" in first else FailureKind.OTHER)
+    return Failure(first, _kind_of(first))
+
+
+def _kind_of(message: str) -> FailureKind:
+    return FailureKind.TIMEOUT if "Timeout" in message else FailureKind.OTHER
 
 
 def whole_error(message: str, log: list[str]) -> str:
