@@ -50,7 +50,7 @@ async def _export_stored(run_id: str, to: str, store: str | None) -> "Export":
         if isinstance(view.run, BatchHeader):
             first = view.run.tasks[0].run_id(run_id, 1)
             fail(f"{run_id!r} is a batch. Export one of its attempts, such as {first!r}.", WRONG_CALL)
-        return await export_run(view.reader, run_id, to)
+        return await export_run(view.reader, view.run.id, to)
 
 
 async def _write(text: str, out: Path | None) -> None:
