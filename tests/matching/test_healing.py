@@ -1,7 +1,7 @@
 import pytest
 
 from webtools_gui.matching.elements import place_among_copies
-from webtools_gui.matching.healing import Found, Lost, find
+from webtools_gui.matching.healing import Found, Lost, find, nearest
 from webtools_gui.model.target import Fingerprint, Locator, Target
 
 BY_POSITION = Locator(kind="Css", value="tr:nth-child(2) button")
@@ -175,3 +175,8 @@ def test_a_locator_scoped_to_a_row_does_not_heal_into_another_row():
 def test_a_fingerprint_with_only_a_name_is_found_by_it():
     target = Target(fingerprint=Fingerprint(tag="input", name="q"), imported=True)
     assert find(target, [field("Email", name="email"), field("Search", name="q")]) == Found(2)
+
+
+def test_no_element_is_nearest_to_one_of_which_nothing_is_known():
+    page = [button("Buy"), button("Log in")]
+    assert (nearest(Fingerprint(), page), nearest(button("Login"), page)[0]) == ([], 2)

@@ -364,6 +364,8 @@ def nearest(wanted: Fingerprint, page: Sequence[Fingerprint]) -> list[int]:
         same_kind = _kind(wanted) == _kind(mark)
         return 2 * label + same_kind + len(_anchors(wanted, mark)) + (wanted.context == mark.context) / 2
 
+    if wanted == Fingerprint():  # Nothing is known of it, as of a snapshot's ref.
+        return []
     return nlargest(_NEAREST, range(1, len(page) + 1), key=nearness)
 
 
