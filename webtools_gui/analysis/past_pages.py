@@ -13,7 +13,7 @@ from webtools_gui.runs.site import StoredSite
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.blobs import load_dom
 
-NOT_KEPT = "This page's DOM was not kept. A program's page has it, unless it shares an earlier screenshot."
+NOT_KEPT = "This page's DOM was not kept. A program's page has it, unless the program went on at once."
 _SLACK_PIXELS = 3
 
 

@@ -39,6 +39,9 @@ _LOAD_SECONDS = 2.0
 _READ_SECONDS = 10
 _PICTURE_SECONDS = 1.0
 """A program that is in a hurry waits for a screenshot of one document no more often than this."""
+_PICTURE_SHARE = 0.05
+"""On a large page, nor for more than this share of its time."""
+_QUICKLY_COPIED_NODES = 3000
 _EARLIER_PICTURE = "The screenshot is from a moment earlier, as the program went on before another was taken"
 _NO_PICTURE = "There is no screenshot, as the program went on before one was taken"
 _HUNG = Failure(
@@ -62,7 +65,7 @@ class LocatedNode:
 class _Picture(NamedTuple):
     page: Snapshot
     document: object
-    taken_at: float
+    next_due: float
 
 
 class WatchedSession(BrowserSession):
@@ -125,8 +128,13 @@ class WatchedSession(BrowserSession):
         """Return the moment of the latest reading, for a later `read`."""
         return self._last_read
 
-    async def read(self, since: running.StartState | None = None, *, is_hurried: bool = False) -> Snapshot:
-        """Read the page as it is, with what has happened `since` a mark, or since the last reading."""
+    async def read(
+        self, since: running.StartState | None = None, *, is_hurried: bool = False, is_awaited: bool = True
+    ) -> Snapshot:
+        """Read the page as it is, with what has happened `since` a mark, or since the last reading.
+
+        A hurried reading `is_awaited` unless the program has turned to its model.
+        """
         context = await self._open()
         with suppress(*_TROUBLE):
             await asyncio.wait_for(context.until_dialog(_arrival(context, is_hurried)), _LOAD_SECONDS)
@@ -138,7 +146,7 @@ class WatchedSession(BrowserSession):
             try:
                 async with asyncio.timeout(_READ_SECONDS):
                     await context.look()
-                    notices = await self._add_picture(context, is_hurried)
+                    notices = await self._add_picture(context, is_hurried, is_awaited)
             except _TROUBLE as error:
                 is_hung = isinstance(error, TimeoutError)
                 failure, notices = _HUNG if is_hung else failure_of(error), []  # type: ignore[arg-type]
@@ -276,7 +284,7 @@ class WatchedSession(BrowserSession):
             handle, index, element.secret if element else await handle.call("isSecret"), **more
         )
 
-    async def _add_picture(self, context: WatchedContext, is_hurried: bool) -> list[str]:
+    async def _add_picture(self, context: WatchedContext, is_hurried: bool, is_awaited: bool) -> list[str]:
         """Give the latest reading a screenshot: a new one, or the last if that will do. Return any notice."""
         observer, tab, last = context.observer, context.tabs.active, self._picture
         if not (self.options.include_screenshot and tab) or tab.dialog:
@@ -284,16 +292,21 @@ class WatchedSession(BrowserSession):
         page, document = observer.snapshot, (tab, observer.identity and observer.identity[1])
         if is_hurried and last and last.document == document and last.page.viewport == page.viewport:
             is_same = (page.html, page.elements) == (last.page.html, last.page.elements)
-            is_recent = time.monotonic() - last.taken_at < _PICTURE_SECONDS
+            is_recent = time.monotonic() < last.next_due
             # Where a secret shows is known only with a picture, and prompts' images are painted by that.
             if is_same or (is_recent and not (self.secrets.masker and _may_show_secret(page))):
                 names = ("screenshot", "secret_boxes", *(["dom"] if is_same else []))
                 shared = {name: getattr(last.page, name) for name in names}
                 observer.snapshot = page.model_copy(update=shared)
                 return [] if is_same else [_EARLIER_PICTURE]
-        await context.until_dialog(self._add_screenshot_and_dom(observer, tab))
+        began = time.monotonic()
+        is_large = sum(each.world.nodes for each in observer.documents) > _QUICKLY_COPIED_NODES
+        is_costly = is_large and is_hurried and is_awaited
+        adding = observer.add_screenshot(tab) if is_costly else self._add_screenshot_and_dom(observer, tab)
+        await context.until_dialog(adding)
         if observer.snapshot.screenshot:
-            self._picture = _Picture(observer.snapshot, document, time.monotonic())
+            pause = max(_PICTURE_SECONDS, (time.monotonic() - began) / _PICTURE_SHARE if is_costly else 0)
+            self._picture = _Picture(observer.snapshot, document, time.monotonic() + pause)
         return []
 
     async def _add_screenshot_and_dom(self, observer: Observer, tab: LiveTab) -> None:

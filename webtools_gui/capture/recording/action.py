@@ -48,6 +48,8 @@ class ProgramAction:
         self.described = asyncio.Event()
         self.is_being_read = False
         """The reading of the page after it has begun."""
+        self.is_followed = False
+        """The next action has begun, and waits for the page after this one."""
         self.was_overtaken = False
         """An action in another tab began while it was under way."""
         self._node: LocatedNode | None = None
@@ -159,7 +161,9 @@ class ProgramAction:
         return [*steps[:-1], *(step._replace(**last) for step in steps[-1:])]  # type: ignore[arg-type]
 
     async def _read_after(self, *, has_failed: bool) -> Snapshot:
-        return await self.session.read(since=self._start, is_hurried=self.hurry.is_set() and not has_failed)
+        return await self.session.read(
+            since=self._start, is_hurried=self.hurry.is_set() and not has_failed, is_awaited=self.is_followed
+        )
 
     def unread_step(self, error: Exception) -> FinishedStep:
         """Return its step without the page after it, since a step must not go missing."""

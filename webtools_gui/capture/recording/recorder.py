@@ -105,6 +105,7 @@ class ProgramRecorder:
             earlier = self._last_ended
             if earlier:
                 earlier.hurry.set()
+                earlier.is_followed |= isinstance(update, ActionBegan)
             if isinstance(update, ActionBegan):
                 self._open[update.number] = action = self._action_of(update, backlog.time)
                 self._writer.queue_update()
