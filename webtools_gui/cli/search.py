@@ -19,7 +19,7 @@ def search(
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Find words in a run's pages, prompts, replies, console and output. Exits with 1 if there are none."""
+    """Find words in a run's pages, model calls and logs. Exits with 1 if there are none."""
     hits = run_command(_search(run, text, store))
     if as_json:
         print_result(

@@ -43,7 +43,7 @@ def show(
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print a run's steps and findings, one of its steps, or a batch's report."""
+    """Print a run, one of its steps, or a batch."""
     if step is None and (before or part or screenshot or locator):
         fail("--before, --part, --screenshot and --locator go with --step", WRONG_CALL)
     require_writable(screenshot)
