@@ -67,6 +67,8 @@ class StoredRunBanner(Banner):
         await context.refresh_run()
         step, latest = context.step, view.cached(len(view))
         is_at_end = step.number >= known and (step.after is None or not context.is_before) if step else True
+        if latest and step:  # A program's site is stored last, and changes nothing that is shown.
+            step = step.model_copy(update={"site": latest.site})
         if latest and latest != step and is_at_end and not context.tasks.is_running(context):
             context.show_step(latest.number)
         self._describe(ListedRun(view.run, is_driven))
