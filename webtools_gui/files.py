@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -34,6 +35,11 @@ def resource(name: str) -> Path:
     """A file or folder of `resources/`, which a wheel holds inside the package and a checkout beside it."""
     package = Path(__file__).parent
     return (package if (package / "resources").is_dir() else package.parent) / "resources" / name
+
+
+@cache
+def resource_text(name: str) -> str:
+    return resource(name).read_text("utf-8")
 
 
 def manual_folder() -> Path:

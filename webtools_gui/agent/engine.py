@@ -28,7 +28,6 @@ from webtools_gui.turns.replies import said_in
 
 DEFAULT_MAX_STEPS = 50
 
-_SCRIPTED = (Source.SEQUENCE, Source.OUTSIDE)
 """Their Stop only says that there is no further operation, so it is not a step."""
 
 
@@ -277,7 +276,7 @@ class Engine:
                 f"A brain must return Extract, Follow, Act or Stop, not {type(decision).__name__}"
             )
         source = source_of(brain)
-        if isinstance(decision, Stop) and source in _SCRIPTED:
+        if isinstance(decision, Stop) and source.is_scripted:
             return await self._end(StopReason.STOPPED)
         return await self.take(decision, source, known=known[-1]) is not None
 

@@ -5,7 +5,6 @@ import re
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.placeholders import SECRET
-from webtools_gui.model.run import Source
 from webtools_gui.redaction.secrets import variable_of
 from webtools_gui.runs.journal import Journal
 
@@ -14,8 +13,7 @@ async def hide_secrets(journal: Journal, session: BrowserSession, given_goal: st
     """Take the secrets out of a run's header, before a store or a brain sees it."""
     session.secrets.mask_prose(given_goal)
     run = journal.run
-    is_title = run.source in (Source.SEQUENCE, Source.OUTSIDE)  # No brain of ours will read the goal.
-    missing = await session.secrets.missing(f"{'' if is_title else run.goal} {run.start_url}")
+    missing = await session.secrets.missing(f"{'' if run.source.is_scripted else run.goal} {run.start_url}")
     if missing and not journal.steps:
         raise RunError(f"The secret {missing[0]} has no value: set {variable_of(missing[0])}")
     start_url = run.start_url and session.secrets.mask(session.secrets.mask_login(run.start_url))

@@ -3,6 +3,7 @@
 from webtools_gui.model.base import Value
 
 ERROR_LEVELS = ("error", "pageerror", "assert")
+READING_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 class ConsoleEntry(Value):

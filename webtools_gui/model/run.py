@@ -33,6 +33,11 @@ class Source(StrEnum):
     OUTSIDE = "outside"
     CUSTOM = "custom"
 
+    @property
+    def is_scripted(self) -> bool:
+        """Whether its decisions are given, so that no brain of ours reads the goal."""
+        return self in (Source.SEQUENCE, Source.OUTSIDE)
+
 
 class PageRef(Value):
     """A stored snapshot: enough to list it, and the hashes to load it."""

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from webtools_gui.analysis.diff import prompt_of
 from webtools_gui.batches.failures.actions import Action, ActionKind, actions_of, told_by_figures
 from webtools_gui.matching.volatile import without_ids_and_timestamps, without_numbers
+from webtools_gui.model.activity import READING_METHODS
 from webtools_gui.model.decision import Act, Stop, describe_with_values
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.run import PageRef, Step
@@ -19,7 +20,7 @@ _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 _PAGES_KEPT = 200
 CONTROL = "\0"
 """Begins a fact that stands for an element."""
-_READING, _CALLS, _MEDIA = ("GET", "HEAD", "OPTIONS"), ("fetch", "xhr"), ("image", "font", "media", "ping")
+_CALLS, _MEDIA = ("fetch", "xhr"), ("image", "font", "media", "ping")
 
 
 Facts = dict[str, str]
@@ -87,7 +88,7 @@ class StepSummaryReader:
         sent = tuple(
             f"{each.method} {without_numbers(urlsplit(each.url).path)}"
             for each in activity.requests
-            if each.method not in _READING
+            if each.method not in READING_METHODS
             and (each.kind == "document" or (each.kind in _CALLS and urlsplit(each.url).netloc == origin))
         )
         target = step.decision.operation.target if isinstance(step.decision, Act) else None

@@ -1,7 +1,7 @@
 """Keeping a session's pages from sending data."""
 
 from webtools_gui.browser.network.interceptor import Interceptor, PausedRequest, Scope
-from webtools_gui.browser.observe.tabs import READING_METHODS
+from webtools_gui.model.activity import READING_METHODS
 from webtools_gui.redaction.secrets import Secrets
 
 

@@ -11,11 +11,11 @@ from webtools_gui.browser.failures import PAGE_CLOSED, OperationError
 from webtools_gui.browser.observe.page_events import PageEvents
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.model import snapshot
+from webtools_gui.model.activity import READING_METHODS
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.snapshot import Effect
 
 TAB_CLOSED = "A tab closed"
-READING_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 class Tabs:

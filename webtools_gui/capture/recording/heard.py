@@ -2,9 +2,8 @@
 
 from webtools_gui.agent.step_runner import FinishedStep
 from webtools_gui.browser.addresses import BLANK
-from webtools_gui.browser.observe.tabs import READING_METHODS
 from webtools_gui.capture.recording.action import ProgramAction
-from webtools_gui.model.activity import Activity
+from webtools_gui.model.activity import READING_METHODS, Activity
 from webtools_gui.model.doings import as_check
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.snapshot import Effect, Snapshot

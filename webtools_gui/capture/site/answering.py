@@ -16,7 +16,7 @@ from aiohttp import web
 
 from webtools_gui.capture.site.matching import SiteMatcher
 from webtools_gui.capture.site.targets import BINDING, DOCUMENTS, TargetFollower
-from webtools_gui.capture.sources.devtools_client import Json
+from webtools_gui.capture.sources.devtools_client import Json, body_sent
 from webtools_gui.capture.sources.devtools_transports import Peer
 from webtools_gui.model.site import Ending, Message, SiteExchange
 from webtools_gui.model.text import shorten
@@ -197,9 +197,7 @@ class _Answerer(TargetFollower):
         if request["headers"].get("Origin", "").startswith("chrome-extension:"):  # A client's model call.
             await self.client.send("Fetch.continueRequest", name)
             return
-        sent = b"".join(
-            base64.b64decode(each.get("bytes", "")) for each in request.get("postDataEntries", ())
-        )
+        sent = body_sent(request)
         is_page = paused["resourceType"] == "Document" and any(
             each["tab"] == paused["frameId"] and not each["url"].startswith("chrome:")
             for each in self.targets.values()

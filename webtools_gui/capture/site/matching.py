@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_plus, urlsplit
 
 from webtools_gui.matching.volatile import ID, LOCAL_PORT, TIME, without_local_ports
+from webtools_gui.model.activity import READING_METHODS
 from webtools_gui.model.placeholders import SECRET
 from webtools_gui.model.site import SiteExchange
 
@@ -14,7 +15,6 @@ _CACHE_BUSTER = r"(?:(?<=[?&][_tr]=)|(?<=[?&](?:ts|cb)=)|(?<=[?&]rand=)|(?<=[?&]
 _VARYING = re.compile(rf"{LOCAL_PORT}|(?<=FormBoundary)\w+|{_CACHE_BUSTER}|\b0\.\d{{6,}}|{ID}|{TIME}")
 _IDS = re.compile(rf"{ID}|\b\d{{9,}}\b")
 _SHORTEST_RENAMED = 8
-_READING = ("GET", "HEAD", "OPTIONS")
 _ANY = "\0"
 
 
@@ -58,7 +58,7 @@ class SiteMatcher:
             return None
         chosen = self._in_turn(fitting, step)
         self._used.add(chosen)
-        if method not in _READING:
+        if method not in READING_METHODS:
             self._last_write = max(self._last_write, chosen)
         is_loose = not exact and self.learn(texts[chosen], asked)
         return Match(self._exchanges[chosen], is_loose)

@@ -15,7 +15,7 @@ from typing import Any, ClassVar
 from yarl import URL
 
 from webtools_gui.capture.site.targets import BINDING, TargetFollower
-from webtools_gui.capture.sources.devtools_client import Json
+from webtools_gui.capture.sources.devtools_client import Json, body_sent
 from webtools_gui.capture.sources.devtools_transports import Peer
 from webtools_gui.model.access import is_setting, origin_of, without_scheme
 from webtools_gui.model.site import (
@@ -199,9 +199,7 @@ class _Recorder(TargetFollower):
             _note_response(earlier, event["redirectResponse"])
             earlier.fields["ending"] = Ending.WHOLE
         self._note_credentials(request["headers"])
-        sent = b"".join(
-            base64.b64decode(each.get("bytes", "")) for each in request.get("postDataEntries", ())
-        )
+        sent = body_sent(request)
         text = sent.decode(errors="replace") if self._log.has_room(len(sent)) else ""
         self._begin(
             event["requestId"],

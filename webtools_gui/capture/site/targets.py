@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from webtools_gui.capture.sources.devtools_client import AUTO_ATTACH, DevToolsClient, Json
 from webtools_gui.capture.sources.devtools_transports import Peer
-from webtools_gui.files import resource
+from webtools_gui.files import resource_text
 
 BINDING = "webtoolsSite"
 DOCUMENTS = ("page", "iframe")
@@ -49,7 +49,7 @@ class TargetFollower(ABC):
     async def add_script(self, session: str) -> None:
         """It replaces the one that was added before."""
         arguments = json.dumps([BINDING, self.offline_facts()])
-        source = f"({resource('hooks/site.js').read_text('utf-8')}\n)(...{arguments})"
+        source = f"({resource_text('hooks/site.js')}\n)(...{arguments})"
         target = self.targets[session]
         added = await self.client.send("Page.addScriptToEvaluateOnNewDocument", {"source": source}, session)
         earlier, target["script"] = target.get("script"), added

@@ -18,7 +18,7 @@ from webtools_gui.capture.sources import scripts
 from webtools_gui.capture.sources.devtools_transports import Peer
 from webtools_gui.capture.sources.sharing import attachment_in, id_of, session_of
 from webtools_gui.exchange.playwright.selectors import target_of
-from webtools_gui.files import resource
+from webtools_gui.files import resource_text
 from webtools_gui.model.emulation import Emulation
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.operation import (
@@ -350,7 +350,7 @@ class DevToolsSource:
     async def _element(self, command: Command, handle: str | None) -> dict[str, Any] | None:
         if handle is None:
             return None
-        function = f"function () {{ return ({resource('hooks/element.js').read_text('utf-8')}\n)(this) }}"
+        function = f"function () {{ return ({resource_text('hooks/element.js')}\n)(this) }}"
         asked = {"objectId": handle, "functionDeclaration": function, "returnByValue": True}
         found = (await self._ask(command, "Runtime.callFunctionOn", asked)).get("result", {}).get("value")
         return dict(json.loads(found)) if found else None

@@ -1,6 +1,7 @@
 """Our own commands to a browser, for the parts of the command that listen to it."""
 
 import asyncio
+import base64
 import itertools
 import json
 from collections.abc import Awaitable, Callable
@@ -62,6 +63,11 @@ class DevToolsClient:
     def _give_up(self, session: str) -> None:
         for number in [number for number, (asked, _) in self._answers.items() if asked == session]:
             _settle(self._answers.pop(number)[1], {})
+
+
+def body_sent(request: Json) -> bytes:
+    """Return the body of a DevTools `Network.Request`."""
+    return b"".join(base64.b64decode(each.get("bytes", "")) for each in request.get("postDataEntries", ()))
 
 
 def _settle(answer: asyncio.Future[Json], result: Json) -> None:

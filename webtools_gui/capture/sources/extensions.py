@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator
 
 from yarl import URL
 
-from webtools_gui.capture.sources.devtools_client import DevToolsClient, Json
+from webtools_gui.capture.sources.devtools_client import DevToolsClient, Json, body_sent
 from webtools_gui.capture.sources.devtools_transports import Peer
 from webtools_gui.capture.sources.sharing import SharedBrowser, attachment_in
 from webtools_gui.model.model_call import ReplyEnding
@@ -87,9 +87,7 @@ class _WorkerCalls:
                 else self.client.send("Fetch.continueRequest", name, session)
             )
             return
-        body = b"".join(
-            base64.b64decode(each.get("bytes", "")) for each in request.get("postDataEntries", ())
-        )
+        body = body_sent(request)
         if not (call := Exchange.of(URL(request["url"]), lower_cased(request["headers"].items()), body)):
             await self.client.send("Fetch.continueRequest", name, session)
             return

@@ -17,14 +17,13 @@ from webtools_gui.capture import events, script_text
 from webtools_gui.capture.attribution import Caller
 from webtools_gui.capture.messages import InterceptDecision, InterceptResponse
 from webtools_gui.capture.reporting.runs import ProgramRuns
+from webtools_gui.capture.sources.devtools_client import Json
 from webtools_gui.exchange.playwright.selectors import target_of
-from webtools_gui.files import resource
+from webtools_gui.files import resource_text
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.operation import BrowserOperation, Button, Modifier, OperationType, Place
 from webtools_gui.model.program import ActionTarget, ProgramCall
 from webtools_gui.model_calls.relay import end_to_end
-
-Json = dict[str, Any]
 
 SESSION_PATH = r"^(?:/wd/hub)?/session(?:/([0-9a-f]{32})(/.*)?)?$"
 
@@ -211,9 +210,7 @@ class WebDriverSource:
     async def _element(self, session: _Session, reference: str) -> Json | None:
         if await self._ask(session, "alert/text") is not None:  # A script would close the dialog.
             return None
-        script = (
-            f"return ({resource('hooks/element.js').read_text('utf-8').partition(chr(10))[2]})(arguments[0])"
-        )
+        script = f"return ({resource_text('hooks/element.js').partition(chr(10))[2]})(arguments[0])"
         found = await self._ask(
             session, "execute/sync", {"script": script, "args": [{_ELEMENT_KEY: reference}]}
         )

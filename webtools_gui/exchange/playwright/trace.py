@@ -27,7 +27,7 @@ from webtools_gui.exchange.playwright.trace_secrets import secrets_in_trace, typ
 from webtools_gui.exchange.playwright.trace_tabs import with_tabs
 from webtools_gui.exchange.sequences import sequence_of
 from webtools_gui.matching.healing import nearest
-from webtools_gui.model.activity import Activity, ConsoleEntry, RequestEntry
+from webtools_gui.model.activity import READING_METHODS, Activity, ConsoleEntry, RequestEntry
 from webtools_gui.model.decision import Act
 from webtools_gui.model.doings import failed_last_action
 from webtools_gui.model.errors import Failure, FailureKind, FileFormatError
@@ -174,7 +174,7 @@ class _TraceImporter:
         activity = _activity_of(happenings)
         effects = (
             [Effect.SENT_DATA]
-            if any(each.method not in ("GET", "HEAD", "OPTIONS") for each in activity.requests)
+            if any(each.method not in READING_METHODS for each in activity.requests)
             else []
         )
         effects += [Effect.NAVIGATED] if page and after and page.url != after.url else []
