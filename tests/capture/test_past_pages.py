@@ -59,3 +59,48 @@ async def test_it_is_as_it_was_and_answers_a_locator(programs, site, cdp_url):
     [match] = said["matches"]
     assert match["hidden"] and "display" in match["why"] and "Archive" in match["locators"][0]
     assert site.requests == []
+
+
+FAILING = """<style>.menu, #hover ul { display: none } #hover:hover ul { display: block }</style>
+<button aria-controls=more>More</button><ul class=menu id=more><li><button>Archive</button></ul>
+<details><summary>Advanced</summary><a href=/reset>Reset</a></details><dialog><button>Confirm</button></dialog>
+<table><tr><td>Oak<td><button>Remove</button><tr><td>Elm<td><button>Remove</button></table>
+<iframe title=Payment srcdoc="<button>Pay</button>"></iframe><p aria-hidden=true><button>Muted</button></p>
+<div id=hover>Account<ul><li><button disabled>Leave</button></ul></div><x-card></x-card><script>
+document.querySelector('x-card').attachShadow({ mode: 'closed' }).innerHTML = '<button>Shadowed</button>';
+</script>"""
+
+
+async def test_diagnosis_says_where_a_failed_locators_element_is(programs, site):
+    source = """\
+        page.hover("#hover")
+        buttons = ("Archive", "Confirm", "Remove", "Pay", "Muted", "Shadowed", "Moor", "Leave")
+        for role, name in [("link", "Reset"), *(("button", name) for name in buttons)]:
+            try:
+                page.get_by_role(role, name=name).click(timeout=2000 if name in ("Remove", "Leave") else 200)
+            except Exception:
+                pass
+    """
+    await programs.run(
+        programs.python(PLAYWRIGHT, source), "--record", "run.webtools", URL=site.page(FAILING)
+    )
+    findings = json.loads(await command_says(programs, "show", "run.webtools", "--json"))["findings"]
+    said = {each["message"].split('"')[3]: each for each in findings if "get_by_role" in each["message"]}
+    for name, words in {
+        "Reset": "there, but hidden inside a closed <details>.",
+        "Archive": "there, but hidden inside a closed menu.",
+        "Confirm": "there, but hidden inside a closed dialog.",
+        "Pay": "there, but inside a frame.",
+        "Muted": "there, but hidden from locators by role.",
+        "Remove": "The page after the step has 2.",
+    }.items():
+        assert said[name]["message"].endswith(words)
+    [archive], [leave] = said["Archive"]["details"], said["Leave"]["details"]
+    assert "display: none" in archive["text"] and '"More" controls' in archive["text"]
+    assert archive["locator"] == 'page.get_by_text("Archive", exact=True)'
+    assert leave["text"].endswith("It is disabled.")  # The pointer held its menu open.
+    assert "frame_locator" in said["Pay"]["details"][0]["locator"]
+    oak, elm = said["Remove"]["details"]
+    assert "Oak" in oak["locator"] and "Elm" in elm["locator"] and "Elm" in elm["text"]
+    assert 'name="More"' in said["Moor"]["details"][0]["locator"]
+    assert said["Shadowed"]["details"] == []  # No locator reaches into a closed root.

@@ -1,6 +1,7 @@
 """`webtools show`."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -73,6 +74,7 @@ async def _batch(view: "RunView", as_json: bool) -> str:
 
 async def _run(view: "RunView", name: str, as_json: bool) -> str:
     from webtools_gui.analysis.diagnosis import diagnose
+    from webtools_gui.analysis.diagnosis.past_page_checks import with_past_pages
     from webtools_gui.analysis.outcomes import verdict_in_words
     from webtools_gui.analysis.step_parts import status_of
     from webtools_gui.turns.transcript import read_transcript
@@ -106,8 +108,13 @@ async def _run(view: "RunView", name: str, as_json: bool) -> str:
             async for each in view.scan()
         ],
         "findings": [
-            {"kind": each.kind, "steps": each.steps, "message": each.message}
-            for each in ([] if members else await diagnose(view))
+            {
+                "kind": each.kind,
+                "steps": each.steps,
+                "message": each.message,
+                "details": [*map(asdict, each.details)],
+            }
+            for each in ([] if members else await with_past_pages(view, await diagnose(view)))
         ],
     }
     return json.dumps(facts, indent=2, ensure_ascii=False) if as_json else "\n".join(_lines_of(facts))
@@ -136,6 +143,9 @@ def _lines_of(facts: dict[str, Any]) -> list[str]:
     for each in facts["findings"]:
         where = f"Step {each['steps'][0]}: " if each["steps"][0] else ""
         lines.append(f"  {where}{shorten(each['message'], 2 * _LONGEST)}")
+        for seen in each["details"]:
+            lines.append(f"    {shorten(seen['text'], 2 * _LONGEST)}")
+            lines += [f"      {seen['locator']}"] if seen["locator"] else []
     return lines
 
 
@@ -162,12 +172,12 @@ async def _step(
 
 
 async def _matches(view: "RunView", number: int, locator: str, *, is_before: bool, as_json: bool) -> str:
-    from webtools_gui.analysis.past_pages import NOT_KEPT, past_page, recorded_index
+    from webtools_gui.analysis.past_locators import past_match
+    from webtools_gui.analysis.past_pages import NOT_KEPT, past_page
     from webtools_gui.analysis.step_parts import StepParts
     from webtools_gui.browser.launch.factory import BrowserSessionFactory
-    from webtools_gui.browser.live.inspector import inspect, try_locator
+    from webtools_gui.browser.live.inspector import try_locator
     from webtools_gui.browser.live.locator_text import LocatorTextError
-    from webtools_gui.exchange.exporters.snippets import snippets_of
 
     if not ((page := StepParts(view, await view.step(number), is_before=is_before).page) and page.dom):
         fail(NOT_KEPT)
@@ -179,13 +189,11 @@ async def _matches(view: "RunView", number: int, locator: str, *, is_before: boo
             fail(str(error), WRONG_CALL)
         if found is None:
             fail("The rebuilt page does not answer")
-        for node in found.nodes[:_MOST_MATCHES]:
-            if seen := await inspect(session, node):
-                index = recorded_index(recorded, seen.tag, node.box)
-                about = {"element": node.label, "index": index, "hidden": seen.standing == "hidden"}
-                why = "" if index else seen.why
-                locators = snippets_of(seen.target, "Playwright (Python)") if seen.target.locators else []
-                matches.append(about | {"why": why, "locators": locators})
+        for node in (found.nodes or found.framed)[:_MOST_MATCHES]:
+            if match := await past_match(session, recorded, node):
+                index = match.seen.node.index
+                about = {"element": node.label, "index": index, "hidden": match.is_hidden}
+                matches.append(about | {"why": "" if index else match.seen.why, "locators": match.locators})
     if as_json:
         return json.dumps(
             {"count": found.count, "in_frames": found.in_frames, "matches": matches},

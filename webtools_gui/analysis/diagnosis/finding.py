@@ -1,7 +1,7 @@
 """What a diagnosis is made of."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 _ELEMENT_NUMBER = re.compile(r", element \[\d+\]|\[\d+\] (?=[\w-]+(?:\[\w+\])?(?::| \"))")
@@ -40,6 +40,19 @@ class FindingKind(StrEnum):
 
 
 @dataclass(frozen=True)
+class Detail:
+    """Something that was seen on a finding's rebuilt page."""
+
+    text: str
+    locator: str = ""
+    """Code that matches the element of which it tells, and no other, on that page."""
+
+    @property
+    def without_indexes(self) -> str:
+        return re.sub(r"^\[\d+\] ", "", self.text)
+
+
+@dataclass(frozen=True)
 class Finding:
     """Something that went wrong, in plain words."""
 
@@ -51,6 +64,9 @@ class Finding:
     """The index of the element to which it points, in the page of its first step."""
     is_after: bool = False
     """Whether that is the page after the step, and not the one on which the step was decided."""
+    details: tuple[Detail, ...] = ()
+    lead: str = field(default="", compare=False, repr=False)
+    """For a failed locator, what its message says before it names any element."""
 
     @property
     def without_indexes(self) -> str:

@@ -32,10 +32,12 @@ async def failed_locators(view: RunView, steps: Sequence[Step]) -> AsyncIterator
         )
         if kind is FailureKind.NOT_FOUND:
             nearest = f" The nearest element is {near[0]}." if near else ""
-            yield found(FindingKind.NO_MATCH, f"{what} matched nothing.{nearest}")
+            lead = f"{what} matched nothing."
+            yield found(FindingKind.NO_MATCH, lead + nearest, lead=lead)
         elif kind is FailureKind.AMBIGUOUS:
             among = f": {'; '.join(near)}" if near else ""
-            yield found(FindingKind.SEVERAL_MATCHES, f"{what} matched several elements{among}.")
+            lead = f"{what} matched several elements"
+            yield found(FindingKind.SEVERAL_MATCHES, f"{lead}{among}.", lead=f"{lead}.")
         else:
             message = (
                 f"{what} {f'matched {near[0]}, but ' if near else ''}failed: "

@@ -55,9 +55,12 @@ function styleOf(element) {
   return style;
 }
 
+/** A rebuilt page has a made-up address, and its real one as its base: see rebuild.js. */
+const ownAddress = () => (origin === 'http://past.invalid' ? new URL(document.baseURI) : location);
+
 // Asking the window for its size is slow, so a walk asks once.
 let view = null;
-const measureView = () => (view = { width: innerWidth, height: innerHeight, page: location.href.split('#')[0], site: `${location.origin}/` });
+const measureView = () => (view = { width: innerWidth, height: innerHeight, page: ownAddress().href.split('#')[0], site: `${ownAddress().origin}/` });
 
 const closedRoots = new WeakMap();
 const shadowRootOf = (element) => openRootOf(element) ?? closedRoots.get(element);

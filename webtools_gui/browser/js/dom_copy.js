@@ -40,6 +40,8 @@ function copyDom(serial) {
     else if (tag === 'dialog') state.modal = matches(el, ':modal');
     else if (tag.includes('-')) state.defined = matches(el, ':defined');
     if (attr(el, 'popover') !== null) state.popover = matches(el, ':popover-open');
+    if (el === hovered) state.hovered = true;
+    if (el === active) state.focused = true;
     if (clips.has(el) && (el.scrollTop || el.scrollLeft)) state.scroll = [el.scrollLeft, el.scrollTop];
     return state;
   }
@@ -67,11 +69,18 @@ function copyDom(serial) {
       return [[name, CREDENTIAL_NAME.test(name) && value.length >= 12 ? MASKED : value]];
     });
     const root = shadowRootOf(el);
-    if (root) Object.assign(state, { shadow: childrenOf(root, depth + 1), adopted: adoptedBy(root) });
+    if (root) Object.assign(state, { shadow: childrenOf(root, depth + 1), adopted: adoptedBy(root), closed: root.mode === 'closed' });
     return [tag, attributes, state, ...(tag === 'textarea' ? [] : childrenOf(el, depth + 1))];
   }
 
   const clips = new Set([...heldReading(serial).walk.clips, document.body]);
+  // A style sheet may open a menu by either.
+  const innermost = (inside) => {
+    let el = inside(document);
+    for (let inner; el && (inner = shadowRootOf(el) && inside(shadowRootOf(el))); ) el = inner;
+    return el;
+  };
+  const [hovered, active] = [innermost((root) => [...root.querySelectorAll(':hover')].at(-1)), innermost((root) => root.activeElement)];
   const root = document.documentElement && copyOf(document.documentElement, 0);
   const facts = { base: document.baseURI, quirks: document.compatMode !== 'CSS1Compat', scroll: [scrollX, scrollY], adopted: adoptedBy(document) };
   return root && count < MOST_COPIED ? [JSON.stringify({ ...facts, root }), JSON.stringify(sheets)] : null;

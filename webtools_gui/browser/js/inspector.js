@@ -93,6 +93,8 @@ function examine([serial, position], knowsListeners) {
     attributes: attributes.map((key) => [key, isSecret(key) ? MASKED : tidy(attr(el, key), 2000)]),
     states: statesOf(el),
     why: { ...why, others: why.others.map((other) => controls.indexOf(other)) },
+    ...(why.kind === 'hidden' ? closedPartAround(el) : { closed_part: '', opener: '' }),
+    is_aria_hidden: Boolean(closest(el, (each) => attr(each, 'aria-hidden') === 'true')),
     obstacles: isExtra ? [] : obstaclesOf(control),
     ancestors: fromHereUp(serial, parentOf(control.face)),
     children: children.slice(0, MOST_RELATIVES).map((node) => briefOf(serial, node)),

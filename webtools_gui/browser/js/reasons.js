@@ -40,6 +40,28 @@ function whyHidden(el) {
   return by ? `${itOr(el, by)} is clipped to nothing` : null;
 }
 
+const CLOSED_PARTS = [
+  ['dialog, [role$=dialog]', 'a closed dialog'],
+  ['details:not([open])', 'a closed <details>'],
+  ['[role=menu], [role=listbox], menu, [class*=menu i], [class*=dropdown i]', 'a closed menu'],
+  ['[popover]', 'a closed popover'],
+  ['[role=tabpanel]', 'a tab that is not shown'],
+];
+
+/** For a hidden node: what kind of thing around it is closed, and the control that the markup ties to that. */
+function closedPartAround(el) {
+  const around = [];
+  for (let each = parentOf(el); each && (whyHidden(each) || matches(each, 'details:not([open])')); each = parentOf(each)) around.unshift(each);
+  const kindOf = (each) => CLOSED_PARTS.find(([selector]) => matches(each, selector))?.[1];
+  const openerOf = (each) => {
+    const id = cssString(attr(each, 'id') ?? '');
+    const tied = attr(each, 'id') ? [...rootOf(each).querySelectorAll(`[aria-controls~=${id}], [popovertarget=${id}], [commandfor=${id}]`)] : [];
+    return [tagOf(each) === 'details' && find(each, ':scope > summary'), ...tied].find((control) => control && !whyHidden(control));
+  };
+  const opener = around.map(openerOf).find(Boolean);
+  return { closed_part: around.map(kindOf).find(Boolean) ?? '', opener: opener ? shortName(opener) : '' };
+}
+
 function whyPlain(walk, el, knowsListeners) {
   const role = attr(el, 'role');
   if (matches(el, 'html, body') || GROUP_ROLES.has(role)) return reason('plain', `It only groups other things${role ? ` (role ${role})` : ''}, and a group is not listed.`);

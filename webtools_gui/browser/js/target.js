@@ -144,13 +144,13 @@ function fingerprintOf(control) {
   const { el, facts, lines, telling, twins, node, walk } = control;
   const { tag, type, role, text, name, placeholder, href } = facts;
   const around = lines.length || !node.row || node.row === node ? lines : linesAround(walk, node.row, node);
-  const ownOrigin = href?.startsWith(`${location.origin}/`);
+  const ownOrigin = href?.startsWith(`${ownAddress().origin}/`);
   return {
     tag, type, role, text, name, placeholder, twins,
     telling: twins ? telling : 0,
     id: attr(el, 'id'),
     test_id: attr(el, 'data-testid'),
-    href: ownOrigin ? href.slice(location.origin.length) : href,
+    href: ownOrigin ? href.slice(ownAddress().origin.length) : href,
     context: tidy(around.join(' · ')),
     container: containerName(control),
   };

@@ -62,6 +62,13 @@ class Inspection:
     children: tuple[Node, ...]
     target: Target
     """Its locators, best first. Each matches it alone."""
+    context: str = ""
+    """What tells a listed element from its twins."""
+    closed_part: str = ""
+    """What hides it, such as `a closed menu`."""
+    opener: str = ""
+    """The label of the control that the markup ties to what hides it."""
+    is_aria_hidden: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,6 +78,8 @@ class Matches:
     """The first `MOST_MATCHES`."""
     in_frames: int = 0
     """If there is no match, how many it would have inside the page's frames."""
+    framed: tuple[Node, ...] = ()
+    """The first of those."""
 
 
 async def nodes_at(session: BrowserSession, point: Point, *, with_covered: bool = True) -> list[Node]:
@@ -97,7 +106,7 @@ async def inspect(session: BrowserSession, which: Node | int) -> Inspection | No
         facts = await handle.call("examine", isinstance(context, OwnedContext))
         [node] = await _nodes_of(context, document, [facts])
         told = session.secrets.mask_value(
-            {key: facts[key] for key in ("name", "text", "attributes", "obstacles")}
+            {key: facts[key] for key in ("name", "text", "attributes", "obstacles", "opener")}
         )
         why = session.secrets.mask(facts["why"]["text"])
         for position in facts["why"]["others"]:
@@ -119,12 +128,18 @@ async def inspect(session: BrowserSession, which: Node | int) -> Inspection | No
             (*await _nodes_of(context, document, facts["ancestors"]), *await _frames_of(context, document)),
             tuple(await _nodes_of(context, document, facts["children"])),
             await _target_of(context, node, facts["locators"]),
+            context=(element.context or "")
+            if (element := context.observer.snapshot.element(node.index))
+            else "",
+            closed_part=facts["closed_part"],
+            opener=told["opener"],
+            is_aria_hidden=facts["is_aria_hidden"],
         )
 
     return await session.ask(examine)
 
 
-async def try_locator(session: BrowserSession, text: str) -> Matches | None:
+async def try_locator(session: BrowserSession, text: str, *, with_hidden: bool = False) -> Matches | None:
     """Return what a typed locator matches.
 
     Raises `LocatorTextError` for text that is no locator. None if the page cannot answer.
@@ -133,17 +148,19 @@ async def try_locator(session: BrowserSession, text: str) -> Matches | None:
     async def match(context: WatchedContext) -> Matches:
         page = context.tabs.require_active().page
         try:
-            found = await _matches_of(context, locator_from(text, page))
+            found = await _matches_of(context, locator_from(text, page, with_hidden=with_hidden))
         except PlaywrightError as error:
             raise LocatorTextError(cause_of(error).split("\n")[0].removeprefix("SyntaxError: ")) from None
         if found.count:
             return found
-        in_frames = 0
+        in_frames, framed = 0, list[Node]()
         with suppress(PlaywrightError, TimeoutError):  # A frame may go, or never load.
             async with asyncio.timeout(_FRAMES_SECONDS):
                 for frame in page.frames[1:]:
-                    in_frames += await locator_from(text, frame).count()
-        return Matches(0, (), in_frames)
+                    if await (inner := locator_from(text, frame, with_hidden=with_hidden)).count():
+                        found = await _matches_of(context, inner)
+                        in_frames, framed = in_frames + found.count, [*framed, *found.nodes]
+        return Matches(0, (), in_frames, tuple(framed))
 
     return await session.ask(match)
 

@@ -31,13 +31,14 @@ class LocatorTextError(WebToolsError):
     """The text is no locator."""
 
 
-def locator_from(text: str, page: Page | Frame) -> Locator:
+def locator_from(text: str, page: Page | Frame, *, with_hidden: bool = False) -> Locator:
+    """`with_hidden` has a role match hidden elements too, as every other locator does."""
     text = text.strip().removesuffix(";")
     if len(text) > LONGEST:
         raise LocatorTextError(f"A locator may have at most {LONGEST:,} characters.")
     if not _BEGINNING.match(text):
         return page.locator(f"xpath={text}" if text.startswith(("/", "./", "(")) else text)
-    reader = _Reader(text.removeprefix("await "), page)
+    reader = _Reader(text.removeprefix("await "), page, with_hidden)
     try:
         found: Locator | FrameLocator = reader.chain(0)
     except (TypeError, ValueError, SyntaxError, AttributeError, re.error) as error:
@@ -50,11 +51,12 @@ def locator_from(text: str, page: Page | Frame) -> Locator:
 
 
 class _Reader:
-    def __init__(self, text: str, page: Page | Frame) -> None:
+    def __init__(self, text: str, page: Page | Frame, with_hidden: bool) -> None:
         self._tokens = [(found.lastgroup, found[found.lastgroup or 0]) for found in _TOKEN.finditer(text)][
             ::-1
         ]
         self._page = page
+        self._with_hidden = with_hidden
 
     @property
     def ahead(self) -> str:
@@ -70,6 +72,7 @@ class _Reader:
             if name in _CALLS:
                 self._expect("(")
                 arguments, options = self._arguments(")", depth)
+                options |= {"include_hidden": True} if self._with_hidden and name == "get_by_role" else {}
                 found = getattr(found, name)(*arguments, **options)
             elif name:
                 found = getattr(found, name)

@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject, Signal
 
 from webtools_gui.agent.pending import PendingDecision
 from webtools_gui.analysis.diagnosis import Finding, diagnose, diagnose_pending
+from webtools_gui.analysis.diagnosis.past_page_checks import with_past_pages
 from webtools_gui.model.run import Source
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui.core.context import WindowContext
@@ -30,7 +31,7 @@ class Findings(QObject):
         """Why the run could not be read."""
         self._context = context
         self._by_step: dict[int, list[Finding]] = {}
-        self._is_wanted = False
+        self._is_wanted = self._is_checked = False
         self._judged: object = None
         self._pending: PendingDecision | None = None
         context.run_swapped.connect(self._forget)
@@ -45,9 +46,11 @@ class Findings(QObject):
         """Say whether the person is looking at them, for a run that is too long to diagnose unasked."""
         self._is_wanted = is_wanted
         self._follow()
+        self._check_pages()
 
     def _forget(self) -> None:
         self._context.tasks.cancel(self)
+        self._context.tasks.cancel(with_past_pages)
         self._judged = None
         self._take(None)
 
@@ -76,6 +79,18 @@ class Findings(QObject):
 
     async def _read_run(self, view: RunView) -> None:
         self._take(await diagnose(view))
+        self._check_pages()
+
+    def _check_pages(self) -> None:
+        """That starts a browser, so it waits until the person looks at the findings."""
+        if self._is_wanted and self.of_run and not self._is_checked and (view := self._context.view):
+            self._is_checked = True
+            self._context.tasks.start(self._read_pages(view, self.of_run), key=with_past_pages)
+
+    async def _read_pages(self, view: RunView, findings: list[Finding]) -> None:
+        checked = await with_past_pages(view, findings)
+        if self.of_run is findings and checked != findings:
+            self._take(checked, is_checked=True)
 
     async def _read_pending(self, view: RunView, pending: PendingDecision) -> None:
         calls = () if pending.proposed else self._context.workbench.pending_calls
@@ -85,7 +100,8 @@ class Findings(QObject):
     def _fail(self, cause: str) -> None:
         self._take(None, cause)
 
-    def _take(self, findings: list[Finding] | None, problem: str = "") -> None:
+    def _take(self, findings: list[Finding] | None, problem: str = "", *, is_checked: bool = False) -> None:
+        self._is_checked = is_checked
         self.of_run, self.problem, self._by_step = findings, problem, {}
         for finding in findings or ():
             for number in finding.steps:

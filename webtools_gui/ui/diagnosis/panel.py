@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from webtools_gui.analysis.diagnosis import Finding
+from webtools_gui.analysis.diagnosis.finding import Detail
 from webtools_gui.analysis.outcomes import ending_of, verdict_in_words
 from webtools_gui.model.run import Run
 from webtools_gui.ui.core import theme
@@ -22,12 +23,14 @@ from webtools_gui.ui.widgets.basics import (
     column,
     flat_button,
     framed,
+    icon_button,
     label,
     row,
     scrolling,
 )
 from webtools_gui.ui.widgets.lines import ElidedLabel
 from webtools_gui.ui.widgets.messages import EmptyState
+from webtools_gui.ui.widgets.wrapping import WrappedLabel
 
 _NO_RUN = (
     "Loops, failed requests, invented values and the like are listed here. Try a run from the Demo menu."
@@ -136,7 +139,9 @@ class DiagnosisPanel(QWidget):
                 lambda: context.tasks.start(fork(context, first)),
                 primary=is_likeliest,
             )
-        return framed(row(message, kind, row(*links, gap=0), mend, margin=theme.GAP, grow=message), "bar")
+        heading = row(message, kind, row(*links, gap=0), mend, grow=message)
+        seen = map(_detail_row, finding.details)
+        return framed(column(heading, *seen, margin=theme.GAP, gap=theme.TIGHT), "bar")
 
     def _point(self, finding: Finding) -> None:
         context = self._context
@@ -145,6 +150,20 @@ class DiagnosisPanel(QWidget):
             context.selection.select(finding.element)
         else:
             context.show_step(finding.steps[0], before=not finding.is_after, element=finding.element)
+
+
+def _detail_row(seen: Detail) -> QWidget:
+    lines: list[QWidget] = [label(seen.without_indexes, "muted", wrap=True, selectable=True)]
+    if seen.locator:
+        code = WrappedLabel("Checked locator", seen.locator, code=True)
+        code.setToolTip("It matches this element alone on the rebuilt page")
+        copy = icon_button(
+            "Copy the locator", "copy", partial(QApplication.clipboard().setText, seen.locator)
+        )
+        lines.append(framed(row(copy, code, gap=theme.TIGHT, grow=code)))
+    made = framed(column(*lines, gap=0))
+    made.setContentsMargins(theme.WIDE, 0, 0, 0)
+    return made
 
 
 def _link(name: str, text: str, tip: str, go: Callable[[], None]) -> QWidget:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -65,9 +66,10 @@ class LocatorBox(QObject):
         except LocatorTextError as error:
             self._show(None, str(error), "error")
             return
-        if found is None:
+        if found is None or session is None:
             self._show(None, _NO_ANSWER, "warning")
             return
+        found = replace(found, nodes=self._sessions.numbered(session, found.nodes))
         words = {0: "No match", 1: "1 match"}.get(found.count, f"{found.count:,} matches")
         hidden = sum(node.box is None for node in found.nodes)
         words += (f", {hidden} hidden" if hidden else "") + (

@@ -1,9 +1,8 @@
 """The Inspector panel: follows the selection, the picker and the tried locator."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from webtools_gui.analysis.past_pages import recorded_index
+from webtools_gui.analysis.past_pages import inspect_past
 from webtools_gui.browser.live.inspector import Node, inspect, nodes_at
 from webtools_gui.model.operation import Point
 from webtools_gui.ui.core import theme
@@ -144,26 +143,13 @@ class InspectorPanel(Panel):
         """Return False if the rebuilt page lacks a listed element, of which there is still the record."""
         page, session = self._context.page, await self._sessions.current()
         assert session is not None
-        if isinstance(which, int):
-            same = (
-                each
-                for each in session.snapshot.elements
-                if recorded_index(page, each.tag, each.box) == which
-            )
-            if (twin := next(same, None)) is None:
+        if (found := await inspect_past(session, page, which)) is None:
+            if isinstance(which, int):
                 return False
-            which = twin.index
-        if (found := await inspect(session, which)) is None:
             self._show_hint(_GONE)
             return True
-        index = recorded_index(page, found.tag, found.node.box)
-        why = "It was listed then." if index else found.why
-        if not index and found.standing == "listed":
-            why = "The rebuilt page lists it, but no recorded element is in its place. A font may be missing."
-        elif not index and found.standing == "plain":
-            why = "It was not listed then: nothing in its markup or its style says that it can be operated."
-        report = replace(live_report(found, page.element(index)), index=index, why=why)
-        await self._show(report, beneath)
+        beneath = self._sessions.numbered(session, beneath)
+        await self._show(live_report(found, page.element(found.node.index)), beneath)
         return True
 
     async def _show(self, report: ElementReport, beneath: Sequence[Node] = ()) -> None:

@@ -1,12 +1,14 @@
 """The session that the Inspector asks: the live one, or one in which the shown past page is rebuilt."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import AsyncExitStack
 
 from PySide6.QtCore import QObject
 
-from webtools_gui.analysis.past_pages import past_page
+from webtools_gui.analysis.past_pages import as_recorded, past_page, recorded_indexes
 from webtools_gui.browser.launch.factory import Browser, BrowserSessionFactory
+from webtools_gui.browser.live.inspector import Node
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.run import PageRef
 from webtools_gui.ui.core.context import WindowContext
@@ -40,6 +42,13 @@ class InspectedSessions(QObject):
         if self._shown is None or self._shown[0] != page:
             self._shown = page, asyncio.ensure_future(self._rebuild(page))
         return await asyncio.shield(self._shown[1])  # Each key of a locator cancels the last question.
+
+    def numbered(self, session: BrowserSession, nodes: Sequence[Node]) -> tuple[Node, ...]:
+        """Return the nodes with the numbers that the shown page gives them."""
+        if not (nodes and self.rebuildable):
+            return tuple(nodes)
+        indexes = recorded_indexes(self._context.page, session.snapshot)
+        return tuple(as_recorded(each, indexes) for each in nodes)
 
     async def _rebuild(self, page: PageRef) -> BrowserSession:
         view = self._context.view
