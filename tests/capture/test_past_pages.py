@@ -6,8 +6,13 @@ from tests.capture.test_members import command_says
 from tests.support.programs import PLAYWRIGHT
 from webtools_gui.analysis.past_pages import past_page
 from webtools_gui.browser.launch.factory import BrowserSessionFactory
+from webtools_gui.exchange.opening import open_file
+from webtools_gui.runs.site import StoredSite
+from webtools_gui.runs.view import RunView
+from webtools_gui.stores.sites import PageFiles
 
 PASSWORD, TOKEN = "hunter2-Zq", "tk8Zq1Lw0Xv7Pn3Rt5Yb"
+SVG = "<svg xmlns='http://www.w3.org/2000/svg'/>"
 PAGE = f"""<link rel=stylesheet href=/style.css><input type=hidden name=csrf value={TOKEN}>
 <label>Name <input id=name></label><input id=password type=password aria-label=Password>
 <select aria-label=Tree><option>Oak<option>Elm</select><img src=/gone.png width=50 height=90 alt="">
@@ -18,11 +23,14 @@ PAGE = f"""<link rel=stylesheet href=/style.css><input type=hidden name=csrf val
 document.querySelector('x-card').attachShadow({{ mode: 'closed' }}).innerHTML = '<button>Shadowed</button>';
 document.styleSheets[0].insertRule('#name {{ margin-left: 70px }}');
 pane.scrollTop = 280;
+new Image().src = '/unused.svg';
 </script>"""
 
 
 async def test_it_is_as_it_was_and_answers_a_locator(programs, site, cdp_url):
-    styles = ".menu { display: none } #pane { height: 60px; overflow: auto } body { margin: 30px }"
+    for name in ("used", "unused"):
+        site.route(f"/{name}.svg", lambda request: (200, {"Content-Type": "image/svg+xml"}, SVG))
+    styles = "p { background: url(used.svg) } .menu { display: none } #pane { height: 60px; overflow: auto } body { margin: 30px }"
     site.route("/style.css", lambda request: (200, {"Content-Type": "text/css"}, styles))
     source = f"""\
         page.fill("#name", "Ada")
@@ -58,6 +66,11 @@ async def test_it_is_as_it_was_and_answers_a_locator(programs, site, cdp_url):
     )
     [match] = said["matches"]
     assert match["hidden"] and "display" in match["why"] and "Archive" in match["locators"][0]
+    with await open_file(programs.folder / "run.webtools") as file:
+        saved = await RunView.open(file.reader, file.run_id)
+        files = await PageFiles.of(file.reader, saved.run)
+        assert [each.url for each in files.all] == [f"{site.url}/used.svg"]
+        assert await files.body_of(files.all[0]) == SVG.encode() and await StoredSite.of(saved) is None
     assert site.requests == []
 
 

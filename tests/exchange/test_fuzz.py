@@ -9,9 +9,13 @@ import pytest
 from tests.support.files import SAMPLES
 from tests.support.scripts import run, succeeded
 
+NAMES = [*sorted(path.name for path in SAMPLES.iterdir()), "outsized"]
+
 
 @pytest.mark.timeout(600)
-@pytest.mark.parametrize("name", [*sorted(path.name for path in SAMPLES.iterdir()), "outsized"])
+@pytest.mark.parametrize(
+    "name", [pytest.param(each, marks=[pytest.mark.browser] if "trace" in each else []) for each in NAMES]
+)
 def test_a_file_opens_or_is_refused_within_the_caps(tmp_path, name):
     """After a failure, the file that caused it is `input` in the test's folder."""
     command = [sys.executable, "-m", "tests.support.fuzzing", name]

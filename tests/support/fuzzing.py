@@ -14,8 +14,9 @@ from pathlib import Path
 
 import webtools_gui as w
 from tests.support.files import SAMPLES, sample
+from webtools_gui.browser.dom.reading import DomReader
 from webtools_gui.exchange.exporters import FORMATS, export_report, export_sequence
-from webtools_gui.exchange.opening import open_file
+from webtools_gui.exchange.opening import open_with
 
 ROUNDS = 200
 CPU_SECONDS = 60
@@ -89,9 +90,22 @@ def with_odd_bytes(data, chance):
     return data
 
 
-async def open_and_export(path):
+class RememberingReader(DomReader):
+    """Most damage leaves a trace's pages as they were, so only a changed one goes to the browser."""
+
+    def __init__(self):
+        super().__init__()
+        self._known = {}
+
+    async def read(self, dom, viewport, pointer, files):
+        if (key := (dom, viewport, pointer)) not in self._known:
+            self._known[key] = await super().read(*key, files)
+        return self._known[key]
+
+
+async def open_and_export(reader, path):
     try:
-        with await open_file(path) as opened:
+        with await open_with(reader, path) as opened:
             sequence = await opened.sequence()
             for name in FORMATS:
                 export_sequence(sequence, name).encode()
@@ -143,13 +157,16 @@ def outsized():
 
 async def main(name):
     results, path = Counter(), Path("input")
-    for data in outsized() if name == "outsized" else damaged(name):
-        path.write_bytes(data)
-        results[await open_and_export(path)] += 1
+    async with RememberingReader() as reader:
+        if name.startswith("trace"):  # The browser starts before the caps, which it would inherit.
+            await open_with(reader, SAMPLES / name)
+        resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+        for data in outsized() if name == "outsized" else damaged(name):
+            path.write_bytes(data)
+            results[await open_and_export(reader, path)] += 1
     print(json.dumps(results))
 
 
 if __name__ == "__main__":
-    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     asyncio.run(main(sys.argv[1]))

@@ -13,9 +13,9 @@ from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.run import PageRef
 from webtools_gui.model.snapshot import Box, Element, Snapshot
-from webtools_gui.runs.site import StoredSite
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.blobs import load_dom
+from webtools_gui.stores.sites import PageFiles
 
 NOT_KEPT = "This page's DOM was not kept. A program's page has it, unless the program went on at once."
 _SLACK_PIXELS = 3
@@ -24,21 +24,10 @@ _NUMBER = re.compile(r"\[(\d+)\]")
 
 @asynccontextmanager
 async def past_page(browser: Browser, view: RunView, page: PageRef) -> AsyncIterator[BrowserSession]:
-    """Its pictures and fonts come from the run's site, if that was kept."""
     if (dom := await load_dom(view.reader, view.run.id, page)) is None:
         raise RunError(NOT_KEPT)
-    stored = await StoredSite.of(view)
-    exchanges = {
-        each.url: each for each in (stored.site.exchanges if stored else ()) if each.body and each.is_static
-    }
-
-    async def file_at(url: str) -> tuple[str, bytes] | None:
-        if not (stored and (found := exchanges.get(url)) and found.body):
-            return None
-        kinds = (value for name, value in found.headers if name.lower() == "content-type")
-        return next(kinds, ""), await stored.body(found.body)
-
-    async with rebuilt(browser, await view.snapshot(page), dom, file_at) as session:
+    files = await PageFiles.of(view.reader, view.run)
+    async with rebuilt(browser, await view.snapshot(page), dom, files.file_at) as session:
         yield session
 
 

@@ -8,12 +8,14 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self
 
+from webtools_gui.browser.dom.reading import DomReader, DomReading
 from webtools_gui.exchange.archive import Archive
 from webtools_gui.exchange.importers.browser_use import read_browser_use_history
 from webtools_gui.exchange.importers.chrome_recorder import read_numbered_recording
 from webtools_gui.exchange.importers.common import ImportedRun
 from webtools_gui.exchange.playwright.trace import read_trace
 from webtools_gui.exchange.playwright.trace_finding import find_trace
+from webtools_gui.exchange.playwright.trace_reading import ReadDom
 from webtools_gui.exchange.reading import MAX_JSON_BYTES, check_size, naming_file, parse_json, require_run
 from webtools_gui.exchange.recording_file import Recording
 from webtools_gui.exchange.sequences import load_sequence, numbered_entries, read_sequence
@@ -79,10 +81,34 @@ class OpenedFile:
 
 async def open_file(path: Path | str) -> OpenedFile:
     """Open a sequence, a recording, a Playwright trace, Chrome Recorder's JSON or a browser-use history."""
-    return await asyncio.to_thread(_open, Path(path))
+    async with DomReader() as reader:  # Only a trace's pages make it start a browser.
+        return await open_with(reader, Path(path))
 
 
-def _open(path: Path) -> OpenedFile:
+async def open_with(reader: DomReader, path: Path) -> OpenedFile:
+    """The file is read on a thread, which hands each page of a trace to `reader` on this loop."""
+    loop, is_wanted = asyncio.get_running_loop(), True
+    reading: set[asyncio.Future[Any]] = set()
+
+    async def read(*page: Any) -> DomReading:
+        if not is_wanted:
+            raise asyncio.CancelledError
+        reading.add(task := asyncio.ensure_future(reader.read(*page)))
+        task.add_done_callback(reading.discard)
+        return await task
+
+    try:
+        return await asyncio.to_thread(
+            _open, path, lambda *page: asyncio.run_coroutine_threadsafe(read(*page), loop).result()
+        )
+    finally:
+        is_wanted = False
+        for task in reading:
+            task.cancel()
+        await asyncio.gather(*reading, return_exceptions=True)
+
+
+def _open(path: Path, read_dom: ReadDom) -> OpenedFile:
     with naming_file(path), path.open("rb") as file:
         start = file.read(2)
         if start != b"PK":
@@ -96,7 +122,7 @@ def _open(path: Path) -> OpenedFile:
     with naming_file(path), ExitStack() as closing:
         closing.callback((archive := Archive(path)).close)
         if trace := find_trace(archive):
-            imported, sequence = read_trace(trace)
+            imported, sequence = read_trace(trace, read_dom)
             return OpenedFile(FileKind.TRACE, sequence, imported, imported.run.id)
         recording = Recording(archive)
         closing.pop_all()

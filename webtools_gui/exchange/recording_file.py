@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from webtools_gui.exchange.archive import Archive, check_sizes
+from webtools_gui.exchange.page_files import files_used
 from webtools_gui.exchange.reading import (
     check_version,
     naming_file,
@@ -20,9 +21,10 @@ from webtools_gui.model.batch import parse_header
 from webtools_gui.model.errors import FileFormatError
 from webtools_gui.model.run import Run, Step
 from webtools_gui.model.text import explain
-from webtools_gui.stores.blobs import digest_of, digests_of
+from webtools_gui.stores.blobs import Blobs, digest_of, digests_of
 from webtools_gui.stores.migrations import upgrade_step
 from webtools_gui.stores.protocol import RunReader
+from webtools_gui.stores.sites import PageFiles, add_page_files
 
 VERSION = 3
 
@@ -43,12 +45,16 @@ async def save_recording(
     """Write a run, finished or not, with the runs of its agents and tests.
 
     It lacks the browser's state, which holds the cookies, and the site's responses unless it is saved
-    `with_site`. Members are sought in `members_in` first.
+    `with_site`. The pictures, fonts and style sheets of its pages are always in it.
+    Members are sought in `members_in` first.
     """
     run = await require_run(reader, run_id)
     if with_site and run.member_of:  # The site is with the parent.
         run = await reader.load_run(run.member_of) or run
     runs = [(reader, run), *[await _find(each, (*members_in, reader)) for each in run.members]]
+    loaded = [(source, header.id, await source.load_steps(header.id)) for source, header in runs]
+    files, index = await PageFiles.of(reader, run), Blobs()
+    page_files = () if with_site else add_page_files(await files_used(files, loaded), index)
     headers: list[dict[str, object]] = []
     written: set[str] = set()
     with (
@@ -59,8 +65,14 @@ async def save_recording(
         for place, (source, header) in enumerate(runs):
             steps = [
                 step.model_copy(update={"state": None, "site": step.site if with_site else ()})
-                for step in await source.load_steps(header.id)
+                for step in loaded[place][2]
             ]
+            if page_files and steps and not place:
+                steps[-1] = steps[-1].model_copy(update={"site": page_files})
+                for digest in page_files:
+                    data = index.get(digest) or await reader.load_blob(files.run_id, digest)
+                    await _add(zip_, _BLOBS + digest, data, zipfile.ZIP_STORED)
+                written.update(page_files)
             headers.append(
                 header.model_copy(update={"steps": len(steps), "model_url": None}).model_dump(mode="json")
             )

@@ -78,3 +78,5 @@ class Site(Value):
     cookies: tuple[dict[str, Any], ...] = ()
     """Those that the browser began with, as DevTools gives them."""
     recorded_at: float = 0
+    is_only_page_files: bool = False
+    """It has just the pictures, fonts and style sheets of the past pages, and cannot be replayed."""

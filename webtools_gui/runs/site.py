@@ -1,20 +1,17 @@
 """Storing a run's site with its last step, and reading it again."""
 
-import asyncio
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pydantic import ValidationError
-
-from webtools_gui.model.errors import FileFormatError
-from webtools_gui.model.site import MAX_BODY_BYTES, MAX_SITE_BYTES, Ending, Site
+from webtools_gui.model.site import Ending, Site
 from webtools_gui.model.text import counted
 from webtools_gui.redaction.secrets import Secrets
 from webtools_gui.redaction.site import SiteMasker
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.blobs import Blobs
+from webtools_gui.stores.sites import load_body, load_site
 
 INDEX = "site.json"
 """Beside a site's bodies, until they are stored. It may be too large for the link."""
@@ -55,23 +52,16 @@ class StoredSite:
 
     @classmethod
     async def of(cls, view: RunView) -> "StoredSite | None":
-        """Return None if the run has none. That of an agent's or a test's run is with its parent."""
+        """Return None if it has none to replay. That of an agent's or a test's run is with its parent."""
         if view.run.member_of and await view.reader.load_run(view.run.member_of):
             view = await RunView.open(view.reader, view.run.member_of)
         if not (len(view) and (digests := (await view.step(len(view))).site)):
             return None
-        data = await view.reader.load_blob(view.run.id, digests[0])
-        try:
-            return cls(
-                view,
-                await asyncio.to_thread(lambda: Site.model_validate_json(_unpacked(data, MAX_SITE_BYTES))),
-            )
-        except ValidationError:
-            raise FileFormatError("The run's site is damaged") from None
+        site = await load_site(view.reader, view.run.id, digests[0])
+        return None if site.is_only_page_files else cls(view, site)
 
     async def body(self, digest: str) -> bytes:
-        data = await self._view.reader.load_blob(self._view.run.id, digest)
-        return await asyncio.to_thread(_unpacked, data, 2 * MAX_BODY_BYTES)
+        return await load_body(self._view.reader, self._view.run.id, digest)
 
 
 def summary_of(site: Site) -> str:
@@ -83,13 +73,3 @@ def summary_of(site: Site) -> str:
     said += f", from {', '.join(hosts)}" if hosts else ""
     left_out = sum(each.ending is Ending.LEFT_OUT for each in site.exchanges)
     return said + (f". {counted(left_out, 'response')} without the body" if left_out else "")
-
-
-def _unpacked(data: bytes, limit: int) -> bytes:
-    try:
-        unpacked = (reading := zlib.decompressobj()).decompress(data, limit)
-    except zlib.error:
-        raise FileFormatError("The run's site is damaged") from None
-    if reading.unconsumed_tail:
-        raise FileFormatError(f"A part of the run's site unpacks to more than {limit // 2**20} MB")
-    return unpacked

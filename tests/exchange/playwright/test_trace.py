@@ -191,6 +191,7 @@ async def test_a_bad_trace_is_refused_with_its_cause(tmp_path, text, words):
         await open_file(tmp_path / "trace.zip")
 
 
+@pytest.mark.browser
 @pytest.mark.parametrize("version", [4, 5])
 async def test_an_old_trace_opens(version):
     """Playwright Test 1.35 and 1.39 made these."""

@@ -42,7 +42,7 @@
       }
       for (const child of children) append.call(el, make(child));
       if ('sheet' in state) el.textContent = sheets[state.sheet];
-      for (const name of ['value', 'checked', 'selected']) if (name in state) attempt(() => (el[name] = state[name]));
+      for (const name of ['value', 'checked', 'selected']) if (name in state && el[name] !== state[name]) attempt(() => (el[name] = state[name]));
       // No locator reaches into a closed root, so it must not do so here.
       const root = state.shadow && attempt(() => el.attachShadow({ mode: state.closed ? 'closed' : 'open' }));
       if (root) attempt(() => (root.append(...state.shadow.map(make)), adopt(root, state.adopted)));

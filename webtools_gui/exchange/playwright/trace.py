@@ -3,10 +3,12 @@
 import base64
 import math
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
+from webtools_gui.browser.dom.reading import DomReading
 from webtools_gui.browser.observe.markdown import render
 from webtools_gui.browser.observe.visible import shows_secret, without_screenshot
 from webtools_gui.capture.events import ScriptEffect
@@ -22,7 +24,7 @@ from webtools_gui.exchange.playwright.inputs import emulation_of
 from webtools_gui.exchange.playwright.selectors import fingerprint_of_selector, spell_locator, target_of
 from webtools_gui.exchange.playwright.trace_actions import TracedAction, actions_in
 from webtools_gui.exchange.playwright.trace_events import Event, Trace, TracedCall
-from webtools_gui.exchange.playwright.trace_pages import PageReader, TracedPage
+from webtools_gui.exchange.playwright.trace_reading import ReadDom, TracePages
 from webtools_gui.exchange.playwright.trace_secrets import secrets_in_trace, typed_secret
 from webtools_gui.exchange.playwright.trace_tabs import with_tabs
 from webtools_gui.exchange.sequences import sequence_of
@@ -31,7 +33,7 @@ from webtools_gui.model.activity import READING_METHODS, Activity, ConsoleEntry,
 from webtools_gui.model.decision import Act
 from webtools_gui.model.doings import failed_last_action
 from webtools_gui.model.errors import Failure, FailureKind, FileFormatError
-from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.operation import BrowserOperation, Holder, OperationType
 from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import Outcome, PageRef, Run, Source, Step, StopReason
 from webtools_gui.model.sequence import Sequence, SequenceStep
@@ -52,10 +54,10 @@ _DRAWN_MS = 100
 _MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError)
 
 
-def read_trace(archive: Archive) -> tuple[ImportedRun, Sequence]:
+def read_trace(archive: Archive, read_dom: ReadDom) -> tuple[ImportedRun, Sequence]:
     """Read a trace as a run and a sequence. Only the sequence holds the passwords that were typed."""
     try:
-        return _TraceImporter(Trace(archive), archive.path.stem).read()
+        return _TraceImporter(Trace(archive), archive.path.stem, read_dom).read()
     except FileFormatError:
         raise
     except RecursionError:
@@ -67,13 +69,14 @@ def read_trace(archive: Archive) -> tuple[ImportedRun, Sequence]:
 
 
 class _TraceImporter:
-    def __init__(self, trace: Trace, name: str) -> None:
+    def __init__(self, trace: Trace, name: str, read_dom: ReadDom) -> None:
         self._trace = trace
-        self._pages = PageReader(trace)
+        self._pages = TracePages(trace, read_dom)
         self._imported = ImportedRun(Run(id=name, source=Source.OUTSIDE))
         self._times = [time for time, _ in trace.happenings]
         self._source = cache(trace.source)
         self._passwords = TypedPasswords(Sequence())
+        self._mask_text: Callable[[str], str] = self._masked_text
         self._typed: dict[float, Found] = {}
         """What each call typed into a secret field, by its start."""
         self._first_readable = math.inf
@@ -91,10 +94,12 @@ class _TraceImporter:
         self._typed = {
             call.start: found
             for call, operation, _, page in acts
-            if (found := typed_secret(call, operation, page))
+            if (found := typed_secret(call, operation, page and page.snapshot))
         }
         shown = secrets_in_trace(self._trace, self._source)
         self._passwords = TypedPasswords(literal, [*self._typed.values(), *shown])
+        self._mask_text = cache(self._masked_text)
+        acts = [(act[0], act[1].amended(self._masked_target), *act[2:]) for act in acts]
         readable = (start for start, (kind, _) in self._typed.items() if kind != Kind.PASSWORD)
         self._first_readable = min(readable, default=math.inf)
         bounds = [0, *(call.start for call, *_ in acts[1:]), float("inf")]
@@ -102,6 +107,9 @@ class _TraceImporter:
             following = acts[at + 1][0] if at + 1 < len(acts) else None
             self._add_step(*each, following, (bounds[at], bounds[at + 1]))
         steps, size = self._imported.steps, self._trace.options.get("options", {}).get("viewport") or {}
+        site = self._pages.files.store(self._imported.blobs, self._masked_text)
+        steps[-1] = steps[-1].model_copy(update={"site": site})
+        problem = self._mask(self._pages.problem).rstrip(".")
         error = next((plain(each["message"]).partition("\n")[0] for each in self._trace.errors), None)
         header = {
             "goal": self._mask(self._trace.title),
@@ -114,6 +122,7 @@ class _TraceImporter:
             "error": self._mask(error),
             "stop_reason": None if error else StopReason.STOPPED,
             "failed_step": failed_last_action(steps),
+            "warnings": (f"A page of the trace could not be read. {problem}.",) if problem else (),
         }
         self._imported.run = Run.model_validate(dict(self._imported.run) | header)
         # A secret may stay in the sequence only if every export would know it again from the sequence alone.
@@ -126,23 +135,27 @@ class _TraceImporter:
         ]
         return self._imported, sequence_of(self._imported.run, unmasked)
 
-    def _with_elements(self, action: TracedAction) -> tuple[BrowserOperation, TracedPage | None] | None:
+    def _with_elements(self, action: TracedAction) -> tuple[BrowserOperation, DomReading | None] | None:
         """Return an action's operation as its pages complete it, and the page on which it acted."""
         call, operation = action.call, action.operation
-        page = self._pages.read(call.pages["action"] or call.pages["before"])
-        after = self._pages.read(action.last_call.pages["after"])
-        if action.script is ScriptEffect.UNKNOWN and (page and page.lines) == (after and after.lines):
+        page = self._pages.read(
+            call.pages["action"] or call.pages["before"], with_marks=bool(call.pages["action"])
+        )
+        shows_effect = action.script is ScriptEffect.UNKNOWN or operation.type is OperationType.TYPE
+        later = self._pages.read(action.last_call.pages["after"]) if shows_effect else None
+        before, after = (each.snapshot if each else Snapshot() for each in (page, later))
+        if action.script is ScriptEffect.UNKNOWN and before.html == after.html:
             return None
-        index = page.targets[0] if page and page.targets and call.pages["action"] else None
+        index = page.marked[0] if page and page.marked and call.pages["action"] else None
         is_located = (
             operation.type not in (OperationType.EXPECT, OperationType.UNREPEATABLE) and not operation.point
         )
         if is_located and (action.selector or index) and not (operation.target and operation.target.dialog):
             target = _target(action.selector, page, index)
             operation = operation.model_copy(update={"element_index": index, "target": target})
-        if operation.type is OperationType.TYPE and page and index and page.elements[index - 1].takes_text:
-            field, later = page.elements[index - 1], after.elements[index - 1 : index] if after else []
-            held = next((each.value or "" for each in later if each.name == field.name), None)
+        if operation.type is OperationType.TYPE and (field := before.element(index)) and field.takes_text:
+            same = after.element(index)
+            held = same.value or "" if same and same.name == field.name else None
             if field.secret:  # The trace's page does not tell what it holds.
                 held = (field.value or "").strip("•") + (operation.value or "")
             operation = typed_operation(operation, held, replaces=action.replaces_text)
@@ -155,7 +168,7 @@ class _TraceImporter:
         call: TracedCall,
         operation: BrowserOperation,
         failure: Failure | None,
-        page: TracedPage | None,
+        page: DomReading | None,
         following: TracedCall | None,
         span: tuple[float, float],
     ) -> None:
@@ -170,14 +183,15 @@ class _TraceImporter:
         tab, later = call.tab, None
         if following and following.tab == tab and not failure:
             later, end = self._pages.read(following.pages["before"]), following.start
-        after = later or self._pages.read(call.pages["after"]) or page
+        # What a call that failed did match is marked on the page after it.
+        after = later or self._pages.read(call.pages["after"], with_marks=bool(failure)) or page
         activity = _activity_of(happenings)
         effects = (
             [Effect.SENT_DATA]
             if any(each.method not in READING_METHODS for each in activity.requests)
             else []
         )
-        effects += [Effect.NAVIGATED] if page and after and page.url != after.url else []
+        effects += [Effect.NAVIGATED] if page and after and page.snapshot.url != after.snapshot.url else []
         effects += (
             [Effect.OPENED_TAB]
             if any(each.get("params", {}).get("openerPageId") for each in happenings)
@@ -207,6 +221,11 @@ class _TraceImporter:
         )
         self._imported.steps.append(step)
 
+    def _masked_target(self, holder: Holder) -> dict[str, Any] | None:
+        if not (target := holder.target):
+            return None
+        return {"target": target.model_copy(update={"fingerprint": self._mask(target.fingerprint)})}
+
     def _masked_operation(self, call: TracedCall, operation: BrowserOperation) -> BrowserOperation:
         if typed := self._typed.get(call.start):
             last_keys = (operation.value or "").removeprefix(typed[1])
@@ -235,7 +254,7 @@ class _TraceImporter:
         self,
         call: TracedCall,
         failure: Failure | None,
-        page: TracedPage | None,
+        page: DomReading | None,
         happenings: list[Event],
         *,
         is_last: bool,
@@ -251,7 +270,9 @@ class _TraceImporter:
             locator=spell_locator(selector, as_python=self._trace.options.get("sdkLanguage") == "python"),
             file=file,
             line=line,
-            nearest=tuple(nearest(fingerprint_of_selector(selector), page.marks) if is_lost else page.targets)
+            nearest=tuple(
+                nearest(fingerprint_of_selector(selector), page.fingerprints) if is_lost else page.marked
+            )
             if page and failure
             else (),
             error=whole_error(message, call.log) if (message := call.error) else "",
@@ -260,27 +281,29 @@ class _TraceImporter:
         )
 
     def _store_page(
-        self, page: TracedPage | None, call: TracedCall, time: float, used: int | None = None
+        self, page: DomReading | None, call: TracedCall, time: float, used: int | None = None
     ) -> PageRef | None:
         pictures = self._trace.pictures[call.tab]
         shown = pictures[: bisect_right(pictures, time, key=lambda each: each[0])][-1:]
-        picture = self._trace.picture(shown[0][1]) if shown else None
+        picture = self._trace.resource(shown[0][1]) if shown else None
         if page is None and picture is None:
             return None
-        may_show_secret = page is None and time >= self._first_readable
-        page = page or TracedPage("")
-        elements, markup = list(page.elements), self._mask("\n".join(page.lines[:-1]))
+        read = page.snapshot if page else Snapshot(url="")
+        may_show_secret = not read.html and time >= self._first_readable
+        elements, markup = list(read.elements), self._passwords.masker.mask_html(read.html)
         if used and call.box:
             box = Box(*(round(call.box[side]) for side in Box._fields))
             elements[used - 1] = elements[used - 1].model_copy(update={"box": box})
         snapshot = Snapshot(
-            url=self._mask(page.url),
-            title=self._mask(page.title),
+            url=self._mask(read.url),
+            title=self._mask(read.title),
             html=markup,
-            content=render(markup, ContentFormat.MARKDOWN),
+            content=read.content if markup == read.html else render(markup, ContentFormat.MARKDOWN),
             elements=self._mask(tuple(elements)),
+            has_more_content=read.has_more_content,
             screenshot=base64.b64encode(picture).decode() if picture else None,
             viewport=self._viewport_of(call) or (0, 0),
+            dom=self._mask(read.dom),
         )
         if picture and self._passwords and (may_show_secret or shows_secret(snapshot)):
             snapshot = without_screenshot(snapshot)
@@ -297,13 +320,18 @@ class _TraceImporter:
         return (size["width"], size["height"]) if size else None
 
     def _mask(self, value: Any) -> Any:
-        return map_text(value, lambda text: self._passwords.mask(text.encode(errors="replace").decode()))
+        return map_text(value, self._mask_text)
+
+    def _masked_text(self, text: str) -> str:
+        return self._passwords.mask(text.encode(errors="replace").decode())
 
 
-def _target(selector: str, page: TracedPage | None, index: int | None) -> Target:
+def _target(selector: str, page: DomReading | None, index: int | None) -> Target:
     """Return a call's target, with what the element that it matched looked like."""
     target = target_of(selector) if selector else Target(imported=True)
-    return target.model_copy(update={"fingerprint": page.marks[index - 1]}) if page and index else target
+    return (
+        target.model_copy(update={"fingerprint": page.fingerprints[index - 1]}) if page and index else target
+    )
 
 
 def _activity_of(happenings: list[Event]) -> Activity:

@@ -22,6 +22,7 @@ class TracedCall:
     ended: Event = field(default_factory=dict)
     log: list[str] = field(default_factory=list)
     box: Event | None = None
+    point: tuple[float, float] | None = None
     place: tuple[str, int] = ("", 0)
     """Its file and line."""
     pages: defaultdict[str, dict[str, Event]] = field(default_factory=lambda: defaultdict(dict))
@@ -68,7 +69,7 @@ class Trace:
         self.happenings.sort(key=lambda each: each[0])
         self._complete_from_calls()
 
-    def picture(self, name: str) -> bytes | None:
+    def resource(self, name: str) -> bytes | None:
         return self._first_of(name, f"resources/{name}")
 
     def source(self, file: str) -> str:
@@ -125,6 +126,7 @@ class Trace:
                 call.log.append(event["message"])
             case "input" if call:
                 call.box = event.get("box")
+                call.point = (float(at["x"]), float(at["y"])) if (at := event.get("point")) else None
             case "frame-snapshot":
                 self._take_snapshot(event["snapshot"])
             case "screencast-frame":

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 from webtools_gui.exchange.playwright.calls import plain
 from webtools_gui.exchange.playwright.trace_events import Trace, TracedCall
-from webtools_gui.exchange.playwright.trace_pages import TracedPage
 from webtools_gui.model.operation import BrowserOperation, OperationType
+from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.redaction.fields import kind_of_markup, kind_of_target, kind_of_typed, kind_of_unseen
 from webtools_gui.redaction.finding import Found, secrets_in_address, secrets_in_text
 from webtools_gui.redaction.source_code import secrets_in_source
@@ -16,7 +16,7 @@ _ATTRIBUTE = re.compile(r'(?<![\w-])([\w-]+)="([^"]*)"')
 _TYPING = ("fill", "type", "keyboardType", "keyboardInsertText")
 
 
-def typed_secret(call: TracedCall, operation: BrowserOperation, page: TracedPage | None) -> Found | None:
+def typed_secret(call: TracedCall, operation: BrowserOperation, page: Snapshot | None) -> Found | None:
     """What a call typed, if that was a secret. With no snapshot, its log tells what the field was."""
     value = operation.value
     if not value or call.began.get("method") not in _TYPING:
