@@ -28,7 +28,9 @@ ORDER = {"name": "Ada", "password": PASSWORD, "tree": "e"}
 async def check_order(ended, site, times=1):
     assert ended.status == 0
     steps = await ended.view.steps()
-    assert [each for each in await ended.steps() if not each.startswith(("Navigate", "Stop"))] == ORDERING
+    assert [
+        each for each in await ended.steps() if not each.startswith(("Navigate", "Expect", "Stop"))
+    ] == ORDERING
     assert all(step.outcome.ok and step.before and step.after for step in steps)
     assert [request.form for request in site.received("/order")] == [ORDER] * times
     click = next(step for step in steps if step.decision.describe() == ORDERING[-1])
@@ -71,12 +73,16 @@ async def test_a_snapshots_refs_are_resolved_to_their_elements(programs, site):
         at("Name").fill("Ada")
         at("Password").fill("{PASSWORD}")
         at("Tree").select_option("e")
+        expect(at("Name")).to_have_value("Ada")
+        expect(at("Order")).to_be_visible()
         at("Place order").click()
         browser.close()
     """
     ended = await programs.run(programs.python(PLAYWRIGHT, source))
     assert "aria-ref=" in (await ended.view.program_call(await check_order(ended, site))).locator
-    assert "aria-ref" not in export(await load_sequence(ended.view.reader, "run1"), "playwright-python").text
+    script = export(await load_sequence(ended.view.reader, "run1"), "playwright-python").text
+    assert "aria-ref" not in script and "nth-child" not in script
+    assert 'expect(page.get_by_text("Order", exact=True)).to_be_visible()' in script
 
 
 async def test_async_playwright_under_pytest_with_a_persistent_profile(programs, site):

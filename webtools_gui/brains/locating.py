@@ -35,7 +35,7 @@ async def locate(
     targets = [target for target in targets if target not in as_they_are | checked]
     started = time.monotonic()
     while True:
-        answers = await look_for(targets, session)
+        answers = await look_for(targets, session, same_words=operation.expects_element)
         answers |= {target: await _check_visible(target, session) for target in as_they_are}
         answers |= {target: await _check_single(target, session) for target in checked}
         wait = max(_worth_waiting(answer, operation, session, patience) for answer in answers.values())
@@ -52,19 +52,20 @@ async def locate(
     return located, Outcome(notices=tuple(healings.values()), healed=tuple(healings))
 
 
-async def look_for(targets: list[Target], session: BrowserSession) -> dict[Target, Sighting]:
-    """Look once, in the latest snapshot."""
+async def look_for(
+    targets: list[Target], session: BrowserSession, *, same_words: bool = False
+) -> dict[Target, Sighting]:
+    """Look once, in the latest snapshot. With `same_words`, an element that says more or less is lost."""
     page = await session.fingerprints()
     answers: dict[Target, Sighting] = {}
     for target in targets:
-        hits = await session.index_of(target)
+        hits, masked = await session.index_of(target), session.secrets.mask_value(target)
         if target.edited:
             is_unlisted = hits == [None] and await session.is_visible(target)
             count = 1 if hits[0] else await session.count_of(target)
-            masked = session.secrets.mask_value(target)
             answers[target] = target if is_unlisted else find_edited(masked, page, hits[0], count)
             continue
-        answers[target] = await asyncio.to_thread(find, session.secrets.mask_value(target), page, hits)
+        answers[target] = await asyncio.to_thread(find, masked, page, hits, same_words=same_words)
         if isinstance(answers[target], Lost) and (other := unlisted(target, hits)):
             answers[target] = other if await session.is_visible(other) else answers[target]
         is_missed = isinstance(lost := answers[target], Lost) and lost.kind is FailureKind.NOT_FOUND

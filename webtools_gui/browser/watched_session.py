@@ -220,6 +220,20 @@ class WatchedSession(BrowserSession):
     async def target_of(self, node: LocatedNode) -> Target | None:
         return await self._query(lambda context: context.targets().target_of(node.handle), None)
 
+    async def checked_target(self, check: BrowserOperation, at: ActionTarget) -> Target | None:
+        """Return a target of our own for the very node that an Expect names, or else the one that it has."""
+
+        async def find(context: WatchedContext) -> Target | None:
+            targets = context.targets()
+            handle, _ = await targets.first_match(_locator_of(context, at), exact=True)
+            if handle is None:
+                return None
+            own = await targets.target_of(handle)
+            return await targets.by_its_words(handle, own) if check.expects_element else own
+
+        own = await self._query(find, None)
+        return own if own and own.locators else check.target
+
     async def matched_by(self, target: ActionTarget) -> tuple[int, ...]:
         """Return the first few listed elements that the target's selector matches."""
 

@@ -60,8 +60,13 @@ class Lost:
     """The message less its candidates, if it names any."""
 
 
-def find(target: Target, page: Sequence[Fingerprint], hits: Sequence[int | None] = ()) -> Found | Lost:
-    """Look for `target` among a snapshot's fingerprints. `hits` has the index that each locator matched."""
+def find(
+    target: Target, page: Sequence[Fingerprint], hits: Sequence[int | None] = (), *, same_words: bool = False
+) -> Found | Lost:
+    """Look for `target` among a snapshot's fingerprints. `hits` has the index that each locator matched.
+
+    A check needs the `same_words`: "Cart (0)" is the link that was "Cart (1)", but does not show that it is.
+    """
     # A place outlasts a reordering, so it is no ground for choosing a twin.
     pairs = zip(target.locators, hits, strict=False)
     matched = [(locator, hit) for locator, hit in pairs if hit is not None and not locator.place]
@@ -75,6 +80,8 @@ def find(target: Target, page: Sequence[Fingerprint], hits: Sequence[int | None]
     if _needs_locator(target, wanted):
         scoped = [hit for locator, hit in matched if locator.within or locator.has or not _is_scoped(target)]
         candidates = sorted(set(scoped))
+    if same_words and _label(wanted):
+        candidates = [index for index in candidates if _same_words(_label(wanted), _label(page[index - 1]))]
     ranks = {index: rank for index in candidates if (rank := _rank(wanted, page[index - 1]))}
     best = max(ranks.values(), default=None)
     tied = [index for index, rank in ranks.items() if rank == best]

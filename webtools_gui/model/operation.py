@@ -500,6 +500,11 @@ class BrowserOperation(_Placed, _Typed):
         return " ".join(words)
 
     @property
+    def expects_element(self) -> bool:
+        """Whether it is an Expect that an element is visible."""
+        return self.type is OperationType.EXPECT and self.checks is Check.ELEMENT
+
+    @property
     def manner(self) -> list[str]:
         """How it differs from one plain click, such as `right button` and `Shift`."""
         button = [f"{self.button} button"] if self.button is not Button.LEFT else []

@@ -33,6 +33,8 @@ class ActionTarget(Value):
     """What the page listener read when it heard it, unmasked."""
     is_strict: bool = False
     """The call fails if its selector matches several elements."""
+    is_ref: bool = False
+    """Its selector is our path to the node that the program named by a snapshot's ref."""
 
 
 class ProgramCall(Value):

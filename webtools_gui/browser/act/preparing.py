@@ -35,6 +35,8 @@ async def with_targets(context: WatchedContext, operation: BrowserOperation) -> 
     async def target_of(handle: Handle) -> Target | None:
         if handle not in targets:
             targets[handle] = await context.targets().target_of(handle)
+            if operation.expects_element:
+                targets[handle] = await context.targets().by_its_words(handle, targets[handle])
         return target if (target := targets[handle]).locators or target.fingerprint else None
 
     for holder in operation.holders:

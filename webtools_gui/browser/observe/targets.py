@@ -71,6 +71,22 @@ class Targets:
         mark = await self.fingerprint_of(handle)
         return Target(locators=tuple(checked[:_KEPT_LOCATORS]), frames=frames, fingerprint=mark)
 
+    async def by_its_words(self, handle: Handle, target: Target) -> Target:
+        """Return the target with locators that match only while the element has its words.
+
+        A check that `#main` is visible would otherwise hold without the words that it is named after.
+        """
+        words = target.fingerprint.text.removesuffix("…").split() if target.fingerprint else []
+        saying = [each for each in target.locators if each.words and each.kind is not LocatorKind.TEST_ID]
+        if words and target.locators and not saying:
+            # A name may be joined from several blocks, or be an icon's, which no text locator matches.
+            starts = dict.fromkeys(" ".join(words[: max(1, len(words) // share)]) for share in (1, 2, 4))
+            texts = [Locator(kind=LocatorKind.TEXT, value=start, loose=True) for start in starts]
+            narrowed = [text.model_copy(update={"within": target.locators[0]}) for text in texts]
+            narrowed += [target.locators[0].model_copy(update={"has": text}) for text in texts]
+            saying = (await self._reaching(handle, narrowed, target.frames))[:1]
+        return target.model_copy(update={"locators": tuple(saying)}) if saying else target
+
     async def fingerprint_of(self, handle: Handle) -> Fingerprint | None:
         if (
             index := self._observer.index_of(handle)
@@ -123,12 +139,16 @@ class Targets:
         index = find_again(target.fingerprint, await self.fingerprints())
         return self._observer.handle(index) if index else None
 
-    async def first_match(self, locator: PlaywrightLocator) -> tuple[Handle | None, int]:
+    async def first_match(
+        self, locator: PlaywrightLocator, *, exact: bool = False
+    ) -> tuple[Handle | None, int]:
         """Return the first node that another program's locator matches now, and how many it matches."""
         documents = self._observer.documents
         await asyncio.gather(*(document.world.call("expectMarks", 1) for document in documents))
         count = await locator.evaluate_all(_MARK_FIRST)
-        marked = [(each, (await each.world.call("markedPositions", each.serial))[0]) for each in documents]
+        marked = [
+            (each, (await each.world.call("markedPositions", each.serial, exact))[0]) for each in documents
+        ]
         return next((Handle(document, at) for document, at in marked if at is not None), None), count
 
     async def _proposed(self, handle: Handle, command: str) -> list[Locator]:

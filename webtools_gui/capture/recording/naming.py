@@ -32,6 +32,8 @@ async def with_elements(
             return None, None
         index = 1 if part is DialogPart.FIELD else len(page.elements) - (part is DialogPart.ACCEPT)
         return await session.prepare(operation.model_copy(update={"element_index": index})), None
+    if operation.type is OperationType.EXPECT and operation.target and target.is_ref:
+        operation = operation.model_copy(update={"target": await session.checked_target(operation, target)})
     if operation.type in (OperationType.EXPECT, OperationType.SET_HEADERS, OperationType.UNREPEATABLE):
         return session.masked(operation), None  # Its node may be a part of a listed element.
     if target.selector:

@@ -188,6 +188,7 @@ class DriverSource:
             selector=call["selector"],
             end_selector=params["target"] if call["method"] == "dragAndDrop" else "",
             is_strict=bool(params.get("strict") or call["method"] == "expect"),
+            is_ref=call["selector"] != call["written_selector"],
         )
         described = ProgramCall(
             method=call["method"],
