@@ -135,6 +135,57 @@ def test_a_link_is_not_taken_for_a_button_nor_a_plain_field_for_a_password():
     assert isinstance(look(field("Code", type="password"), [field("Code")], hit=1), Lost)
 
 
+def test_a_link_that_became_a_button_heals_unless_that_button_was_always_there():
+    assert look(link("Log out", "/logout"), [button("Help"), button("Log Out")]).index == 2
+    assert look(button("Filter"), [link("Filter", "/list#")]).index == 1
+    assert look(link("Help", "/help"), [button("Help"), link("Help", "/help")]).index == 2
+    assert isinstance(look(link("Sign in", "/login", lookalikes=("Sign in",)), [button("Sign in")]), Lost)
+    assert isinstance(look(link("Delete", "/sure"), [button("Delete")]), Lost)
+    assert isinstance(look(link("Send", "/send"), [button("Send money")]), Lost)
+
+
+@pytest.mark.parametrize(
+    ("new", "is_found"),
+    [
+        ("Remove groups", True),
+        ("Remove selected groups", True),
+        ("Remove all groups", False),
+        ("Remove account", False),
+        ("Remove selected", False),
+    ],
+)
+def test_a_label_may_grow_by_the_object_that_its_id_named(new, is_found):
+    answer = look(link("Remove", "#", id="id_groups_remove_link"), [button(new, id="id_groups_remove")])
+    assert isinstance(answer, Found) == is_found
+
+
+def test_a_label_may_grow_by_the_name_of_its_own_row():
+    page = [button(f"Remove {name}") for name in ("Ann", "Jo Ann Lee", "Ann Lee")]
+    wanted = rows("Ann", "Ann Lee")[1]
+    assert look(wanted, page).index == 3
+    assert isinstance(look(wanted, page[:2]), Lost)
+
+
+def test_a_field_keeps_its_name_when_its_label_gains_help_or_becomes_a_legend():
+    email = field("Email", name="email")
+    assert look(email, [field("Email We will not send you any other mail", name="email")]).index == 1
+    assert look(email, [field("Address", name="email", context="Email · Address", twins=1)]).index == 1
+    assert isinstance(look(email, [field("Confirm email", name="email")]), Lost)
+    assert isinstance(look(email, [field("Email We will not send you any other mail", name="to")]), Lost)
+
+
+def test_a_link_with_other_words_is_known_by_an_address_that_is_no_switch_and_no_item():
+    assert look(link("this form", "/2/password"), [link("Set password", "/2/password")]).index == 1
+    assert isinstance(look(link("Follow", "/toggle"), [link("Unfollow", "/toggle")]), Lost)
+    assert isinstance(look(link("Turn on", "/toggle"), [link("Turn off", "/toggle")]), Lost)
+    assert isinstance(look(link("Birch", "/item/1"), [link("Fern", "/item/1"), link("Oak", "/item/2")]), Lost)
+
+
+def test_its_own_address_counts_for_more_than_the_words_around_a_twin():
+    page = [link("Sites", "/app", context="Pages", twins=1), link("Sites", "/list", context="Links", twins=1)]
+    assert look(link("Sites", "/list", context="Pages", twins=1), page).index == 2
+
+
 def test_attributes_carry_a_larger_rewording():
     assert (
         look(field("Phone", name="tel"), [field("Fax", name="fax"), field("Daytime phone", name="tel")]).index

@@ -1,4 +1,5 @@
 import threading
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -95,6 +96,15 @@ async def test_a_target_that_no_snapshot_lists_is_left_to_the_session(bench, sit
         {"Type": "Expect", "Target": heading},
     ]
     assert (await play(bench, read_sequence(operations))).succeeded
+
+
+async def test_a_link_heals_to_a_button_only_if_that_is_new(bench, site):
+    url = site.page("<a href=#out>Log out</a> <a href=#in>Join</a> <button>Join</button>")
+    await do(bench, "Navigate", value=url)
+    await do(bench, "Click", "Log out")
+    await do(bench, "Click", "Join", tag="a")
+    site.page("<button>Log out</button> <button>Join</button>", urlsplit(url).path)
+    assert list((await play(bench, await sequence_so_far(bench), wait_ms=100)).failures) == [2]
 
 
 async def test_a_dialog_and_a_frame_replay(bench, site):

@@ -4,12 +4,23 @@ The fingerprint says which elements could be the one. Locators only choose among
 still matches something after its row was removed or its label came to say the opposite.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from heapq import nlargest
 
-from webtools_gui.matching.labels import Similarity, compare, conflict, is_irreversible
+from webtools_gui.matching.labels import (
+    Similarity,
+    are_opposite,
+    compare,
+    conflict,
+    is_explained,
+    is_irreversible,
+    is_within,
+    object_added,
+    words_of,
+)
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.target import Fingerprint, Locator, LocatorKind, Target
 from webtools_gui.model.text import quote, shorten
@@ -36,6 +47,9 @@ _CONTAINERS = {
     "listitem": "item",
 }
 _KIND_OF_TAG = {"a": "link", "button": "button", "textarea": "field", "select": "list"}
+_PRESSED = {"link", "button", "tab", "menuitem"}
+_FIELDS = {"field", "password", "list", "file"}
+_KIND_WORDS = {"id", "link", "btn", "button"}
 
 
 @dataclass(frozen=True)
@@ -46,7 +60,7 @@ class Found:
     healing: str = ""
     """What was matched and why, if the page had outgrown the target."""
     reworded: bool = False
-    """Its label is not the recorded one, so the real one might yet appear."""
+    """Its label or its kind is not the recorded one, so the real one might yet appear."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +96,7 @@ def find(
         candidates = sorted(set(scoped))
     if same_words and _label(wanted):
         candidates = [index for index in candidates if _same_words(_label(wanted), _label(page[index - 1]))]
-    ranks = {index: rank for index in candidates if (rank := _rank(wanted, page[index - 1]))}
+    ranks = {index: rank for index in candidates if (rank := _rank(wanted, page[index - 1], page))}
     best = max(ranks.values(), default=None)
     tied = [index for index, rank in ranks.items() if rank == best]
     has_copies = bool(wanted.among_copies and wanted.context)
@@ -103,7 +117,7 @@ def find(
             FailureKind.AMBIGUOUS,
         )
     mark = page[index - 1]
-    reworded = bool(_label(wanted)) and _label(wanted) != _label(mark)
+    reworded = (bool(_label(wanted)) and _label(wanted) != _label(mark)) or not _is_same_kind(wanted, mark)
     first_locator_holds = not target.locators or index in (hits if target.imported else hits[:1])
     if first_locator_holds and not reworded:
         return Found(index)
@@ -170,25 +184,65 @@ def _needs_locator(target: Target, wanted: Fingerprint) -> bool:
     return not (_label(wanted) or wanted.name or wanted.test_id or _destination(wanted) or wanted.id)
 
 
-def _rank(wanted: Fingerprint, mark: Fingerprint) -> tuple[int, ...] | None:
+def _rank(wanted: Fingerprint, mark: Fingerprint, page: Sequence[Fingerprint]) -> tuple[int, ...] | None:
     """How well `mark` fits, or None if it contradicts what was recorded."""
-    if _kind(wanted) and _kind(mark) and _kind(wanted) != _kind(mark):
+    is_same_kind = _is_same_kind(wanted, mark)
+    if not (is_same_kind or _may_have_become(wanted, mark)):
         return None
-    likeness = _label_likeness(wanted, mark)
-    if not likeness:
+    likeness, anchors = _label_likeness(wanted, mark), _anchors(wanted, mark)
+    names_its_place = _names_its_place(wanted, mark)
+    if not likeness and (names_its_place or _is_relabelled(wanted, mark, page)):
+        likeness = Similarity.EXTENDED
+    if not likeness or not (is_same_kind or anchors or names_its_place or likeness >= Similarity.REWORDED):
         return None
-    place = _place_likeness(wanted, mark)
+    place = _place_likeness(wanted, mark) or (
+        Similarity.EXTENDED if names_its_place else Similarity.DIFFERENT
+    )
     if not place and not _may_have_moved(wanted, mark):
         return None
     # Another name or address is an alteration only while none of its duplicates has gone.
     if _differences(wanted, mark) and (likeness < Similarity.REWORDED or mark.twins < wanted.twins):
         return None
     return (
+        is_same_kind or bool(anchors),
         likeness >= Similarity.REWORDED,
+        bool(anchors) and not _differences(wanted, mark),
         place if wanted.context else 0,
-        len(_anchors(wanted, mark)),
+        len(anchors),
         likeness,
     )
+
+
+def _may_have_become(wanted: Fingerprint, mark: Fingerprint) -> bool:
+    """Return whether a redesign can have given it this other kind, as when a link becomes a button."""
+    if not {_kind(wanted), _kind(mark)} <= _PRESSED or _label(mark) in wanted.lookalikes:
+        return False
+    if _destination(mark):  # A link "Sign in" only leads to the form that the button sent.
+        return bool(_destination(wanted))
+    # A link "Delete" led to a question, which a button may not ask.
+    return not (_destination(wanted) and is_irreversible(_label(wanted)))
+
+
+def _names_its_place(wanted: Fingerprint, mark: Fingerprint) -> bool:
+    """Return whether its label took in the name of its row, as in "Remove Birch" for "Remove"."""
+    added = object_added(_label(wanted), _label(mark)) if wanted.context else ()
+    return bool(added) and added == words_of(wanted.place) and _label(mark) not in wanted.lookalikes
+
+
+def _is_relabelled(wanted: Fingerprint, mark: Fingerprint, page: Sequence[Fingerprint]) -> bool:
+    """Return whether its attributes show it to be the one, although its label has changed much."""
+    old, new, anchors = _label(wanted), _label(mark), _anchors(wanted, mark)
+    if not (old and new and anchors) or new in wanted.lookalikes:
+        return False
+    if _kind(wanted) in _FIELDS:
+        return is_explained(old, new) or is_within(old, mark.place)
+    if "id" in anchors and (added := object_added(old, new)):
+        return set(added) <= {*_id_words(wanted.id), *words_of(wanted.place)}
+    if "address" not in anchors or are_opposite(old, new) or wanted.context or mark.context:
+        return False
+    # With a number, it may be the address of whatever item now has that number.
+    series = {other.href for other in page if _without_digits(other.href) == _without_digits(mark.href)}
+    return len(series) == 1
 
 
 def _label_likeness(wanted: Fingerprint, mark: Fingerprint) -> Similarity:
@@ -245,6 +299,15 @@ def _has_digit(text: str) -> bool:
     return any(map(str.isdigit, text))
 
 
+def _without_digits(text: str) -> str:
+    return re.sub(r"\d+", "0", text)
+
+
+def _id_words(name: str) -> list[str]:
+    """The words of an id, less those that only say what kind of element has it."""
+    return [word for word in re.findall(r"[^\W_]+", name.lower()) if word not in _KIND_WORDS]
+
+
 def _choose(
     target: Target,
     wanted: Fingerprint,
@@ -259,7 +322,10 @@ def _choose(
         return hits[0][1] if hits else tied[0]
     had_words = any(locator.matches_by_text for locator in target.locators)
     told_apart = (
-        not wanted.twins or _anchors(wanted, first) or (wanted.context and (had_words or not target.locators))
+        not wanted.twins
+        or _anchors(wanted, first)
+        or _names_its_place(wanted, first)
+        or (wanted.context and (had_words or not target.locators))
     )
     if len(tied) == 1 and (told_apart or (wanted.context and first.twins >= wanted.twins)):
         return tied[0]
@@ -299,9 +365,9 @@ def _choose_copy(
 
 def _anchors(wanted: Fingerprint, mark: Fingerprint) -> list[str]:
     """The attributes that agree. An id with a digit does not count: it is often a row's position."""
-    pairs = {
+    pairs: dict[str, tuple[object, object]] = {
         "test id": (wanted.test_id, mark.test_id),
-        "id": ("" if _has_digit(wanted.id) else wanted.id, mark.id),
+        "id": ("" if _has_digit(wanted.id) else _id_words(wanted.id), _id_words(mark.id)),
         "name": (wanted.name, mark.name),
         "address": (_destination(wanted), mark.href),
     }
@@ -322,6 +388,10 @@ def _kind(mark: Fingerprint) -> str:
     if mark.tag == "input":
         return _KIND_OF_TYPE.get(mark.type) or ("field" if mark.type else "")
     return _KIND_OF_ROLE.get(mark.role) or _KIND_OF_TAG.get(mark.tag, "")
+
+
+def _is_same_kind(wanted: Fingerprint, mark: Fingerprint) -> bool:
+    return _kind(wanted) == _kind(mark) or not (_kind(wanted) and _kind(mark))
 
 
 def _label(mark: Fingerprint) -> str:

@@ -27,6 +27,7 @@ def _set_of(words: str) -> frozenset[str]:
 
 
 _MAX_LOOKALIKES = 20
+_SENTENCE = 5
 _SMALL = _set_of("a an the my your our this now please here item required optional")
 _SIGNIFICANT = _set_of(
     "all every everything everyone any none other others only selected more less again and or as but except "
@@ -34,6 +35,7 @@ _SIGNIFICANT = _set_of(
     "first last next previous new old copy draft confirm confirmation repeat retype cancel undo "
     "delete remove clear reset with via stop end hide disable skip reject decline deny block leave"
 )
+_BEFORE_AN_OBJECT = _set_of("for of to about from selected")
 _IRREVERSIBLE = _set_of(
     "delete remove erase destroy discard clear reset cancel revoke close pay buy transfer"
 )
@@ -85,9 +87,34 @@ def conflict(one: str, other: str) -> bool:
     return not short <= long or any(map(_is_significant, long - short))
 
 
+def are_opposite(one: str, other: str) -> bool:
+    """Return whether two labels could be the two states of one control, or two items of one series."""
+    old, new = set(words_of(one)), set(words_of(other))
+    is_derived = any(a in b or b in a for a in old - new for b in new - old)  # as "unfollow" from "follow"
+    return is_derived or any(map(_is_significant, old ^ new))
+
+
+def is_within(label: str, text: str) -> bool:
+    """Return whether `text` has the label's words in a row."""
+    part, whole = words_of(label), words_of(text)
+    return bool(part) and any(whole[at : at + len(part)] == part for at in range(len(whole)))
+
+
+def is_explained(old: str, new: str) -> bool:
+    """Return whether `new` is `old` with a sentence of help. A word or two may make it another thing."""
+    return is_within(old, new) and len(words_of(new)) - len(words_of(old)) >= _SENTENCE
+
+
+def object_added(old: str, new: str) -> tuple[str, ...]:
+    """Return the words by which `new` says what `old` acts on, such as `birch` in "Remove Birch"."""
+    start, whole = words_of(old), words_of(new)
+    added = whole[len(start) :] if start and whole[: len(start)] == start else ()
+    return added[1:] if added and added[0] in _BEFORE_AN_OBJECT else added
+
+
 def lookalikes(label: str, others: Iterable[str]) -> tuple[str, ...]:
     """Return those of a page's other labels that could later be taken for `label`, reworded."""
-    near = (other for other in others if other != label and compare(label, other))
+    near = (other for other in others if compare(label, other))
     return tuple(dict.fromkeys(near))[:_MAX_LOOKALIKES]
 
 

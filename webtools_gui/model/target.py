@@ -115,7 +115,10 @@ class Fingerprint(WireValue):
     telling: int = 0
     """How many parts of the context, which ` · ` separates, it took to tell it from its twins."""
     lookalikes: tuple[str, ...] = ()
-    """Labels that other elements had, and that healing must not take for this one's, reworded."""
+    """Labels that other elements had, and that healing must not take for this one's, reworded.
+
+    Its own label is among them if an element of another kind had it too.
+    """
     among_copies: tuple[int, int] | None = None
     """Such as (1, 2) for the first of two twins that not even their context told apart."""
     container: SkipJsonSchema[str] = Field("", exclude=True)

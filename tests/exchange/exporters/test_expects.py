@@ -18,7 +18,8 @@ PAGE = """<title>Draft</title><button id=publish>Publish</button>
 <input aria-label=State id=state value=draft> <input type=checkbox aria-label=Public id=box>
 <button id=discard>Discard</button><ul id=log></ul>
 <script>publish.onclick = () => {
-  note.hidden = false, discard.hidden = box.checked = true, state.value = document.title = location.hash = 'live';
+  note.hidden = false, discard.hidden = box.checked = true;
+  state.value = document.title = location.hash = 'live';
   live.textContent = 'Live (1)', view.textContent = 'View live', log.innerHTML = '<li>Done';
 }</script>"""
 _DISCARD, _LOG = ({"locators": [{"kind": "Css", "value": css}]} for css in ("#discard", "#log li"))

@@ -93,7 +93,9 @@ class Targets:
         ) is None:  # Healing must not take a listed element for it.
             return None
         mark = self._fingerprint(await handle.call("fingerprint"))
-        others = [element.text for element in self._observer.snapshot.elements]
+        page = self._observer.snapshot
+        own = page.elements[index - 1]
+        others = [e.text for e in page.elements if (e.text, e.tag, e.role) != (own.text, own.tag, own.role)]
         mark = mark.model_copy(update={"lookalikes": lookalikes(mark.text, others), "container": ""})
         if mark.twins:
             mark = mark.model_copy(
