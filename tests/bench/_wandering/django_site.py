@@ -1,7 +1,8 @@
-"""Django's admin and Wagtail as one project. An Authorization header makes one the administrator."""
+"""Django's admin, with Wagtail if that is installed. An Authorization header makes one the administrator."""
 
 import os
 import sys
+from importlib.util import find_spec
 
 SECRET_KEY, DEBUG, ALLOWED_HOSTS, USE_TZ = "made-up", True, ["127.0.0.1"], True
 ROOT_URLCONF, STATIC_URL, SITE_ID = "django_site", "/static/", 1
@@ -11,11 +12,9 @@ WAGTAIL_GRAVATAR_PROVIDER_URL, WAGTAIL_ENABLE_UPDATE_CHECK = None, False
 WAGTAIL_ENABLE_WHATS_NEW_BANNER = False
 _WAGTAIL = ("contrib.redirects", "sites", "users", "documents", "images", "search", "admin")
 _DJANGO = ("admin", "auth", "contenttypes", "sessions", "messages", "staticfiles", "sites", "flatpages")
-INSTALLED_APPS = [
-    *(f"wagtail.{each}" for each in _WAGTAIL),
-    *("wagtail", "taggit", "django_filters"),
-    *(f"django.contrib.{each}" for each in _DJANGO),
-]
+INSTALLED_APPS = [f"django.contrib.{each}" for each in _DJANGO]
+if find_spec("wagtail"):
+    INSTALLED_APPS[:0] = [*(f"wagtail.{each}" for each in _WAGTAIL), "wagtail", "taggit", "django_filters"]
 MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -54,11 +53,8 @@ def __getattr__(name):
     from django.contrib import admin
     from django.urls import include, path
 
-    return [
-        path("admin/", admin.site.urls),
-        path("cms/", include("wagtail.admin.urls")),
-        path("site/", include("wagtail.urls")),
-    ]
+    wagtail = {"cms/": "wagtail.admin.urls", "site/": "wagtail.urls"} if find_spec("wagtail") else {}
+    return [path("admin/", admin.site.urls), *(path(start, include(urls)) for start, urls in wagtail.items())]
 
 
 if __name__ == "__main__":

@@ -57,8 +57,7 @@ class Proxy(Site):
     def __init__(self, app):
         super().__init__()
         self.app, self.fault, self._is_out = app, None, False
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = free_port()
 
     def begin(self, fault):
         self.fault, self._is_out = fault, False
@@ -100,15 +99,26 @@ def serving(name, app):
             config = FOLDER / "tracker" / "config.ini"
             config.write_text(re.sub(r"(?m)^web = .*", f"web = {proxy.url}/tracker/", config.read_text()))
             command = [_BIN / "python", "-c", _ROUNDUP, str(proxy.port)]
-        quiet = subprocess.DEVNULL
-        with subprocess.Popen(command, env=_ENV, cwd=FOLDER, stdout=quiet, stderr=quiet) as server:
-            try:
-                while not _listens(proxy.port):
-                    assert server.poll() is None, f"It did not start: {command}"
-                    time.sleep(0.2)
-                yield proxy
-            finally:
-                server.kill()
+        with running(command, proxy.port, _ENV, FOLDER):
+            yield proxy
+
+
+@contextmanager
+def running(command, port, env, folder):
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, env=env, cwd=folder, stdout=quiet, stderr=quiet) as server:
+        try:
+            while not _listens(port):
+                assert server.poll() is None, f"It did not start: {command}"
+                time.sleep(0.2)
+            yield
+        finally:
+            server.kill()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 def _listens(port):
