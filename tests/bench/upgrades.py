@@ -84,9 +84,8 @@ async def without(session, url, rights):
     answers = await look_for(list(rights), session)
     wrong = {target: answer for target, answer in answers.items() if isinstance(answer, Found)}
     for target, answer in wrong.items():
-        print(
-            f"  wrong once removed: {url} {target.describe()}: {session.snapshot.element(answer.index).describe()}"
-        )
+        other = session.snapshot.element(answer.index)
+        print(f"  wrong once removed: {url} {target.describe()} was taken for {other.describe()}")
     return Counter(removed=len(rights), replaced=len(wrong))
 
 
