@@ -181,6 +181,21 @@ def test_a_link_with_other_words_is_known_by_an_address_that_is_no_switch_and_no
     assert isinstance(look(link("Birch", "/item/1"), [link("Fern", "/item/1"), link("Oak", "/item/2")]), Lost)
 
 
+def test_a_checkbox_that_was_named_after_its_row_may_get_a_label_that_only_selects():
+    def boxes(text, *names):
+        return [field(text, type="checkbox", context=f"{name} · $5") for name in names]
+
+    [fern] = boxes("Fern", "Fern")
+    assert look(fern, boxes("Select", "Birch", "Fern")).index == 2
+    assert isinstance(look(fern, boxes("Select", "Birch") + boxes("Sold", "Fern")), Lost)
+
+
+def test_a_row_may_gain_a_remark_but_no_other_name():
+    sort = button("Sort", context="Title · Type")
+    assert look(sort, [button("Sort", context="Title showing the first ten of them · Type")]).index == 1
+    assert isinstance(look(sort, [button("Sort", context="Title page 2 · Type")]), Lost)
+
+
 def test_its_own_address_counts_for_more_than_the_words_around_a_twin():
     page = [link("Sites", "/app", context="Pages", twins=1), link("Sites", "/list", context="Links", twins=1)]
     assert look(link("Sites", "/list", context="Pages", twins=1), page).index == 2

@@ -19,6 +19,7 @@ from webtools_gui.matching.labels import (
     is_irreversible,
     is_within,
     object_added,
+    only_selects,
     words_of,
 )
 from webtools_gui.model.errors import FailureKind
@@ -232,7 +233,12 @@ def _names_its_place(wanted: Fingerprint, mark: Fingerprint) -> bool:
 def _is_relabelled(wanted: Fingerprint, mark: Fingerprint, page: Sequence[Fingerprint]) -> bool:
     """Return whether its attributes show it to be the one, although its label has changed much."""
     old, new, anchors = _label(wanted), _label(mark), _anchors(wanted, mark)
-    if not (old and new and anchors) or new in wanted.lookalikes:
+    if not (old and new) or new in wanted.lookalikes:
+        return False
+    # A row's checkbox that has no label is named after its row, until it gets one.
+    if _kind(wanted) == "checkbox" and old == wanted.place == mark.place:
+        return only_selects(new)
+    if not anchors:
         return False
     if _kind(wanted) in _FIELDS:
         return is_explained(old, new) or is_within(old, mark.place)
@@ -278,7 +284,9 @@ def _place_likeness(wanted: Fingerprint, mark: Fingerprint) -> Similarity:
     count = max(named, wanted.telling or (len(parts) if wanted.twins else 0))
     if wanted.context and _same_words(" ".join(parts[:count]), " ".join(mark.context.split(_PARTS)[:count])):
         return Similarity.EXTENDED
-    return Similarity.DIFFERENT
+    first, *rest = mark.context.split(_PARTS)
+    is_annotated = not wanted.twins and rest and rest == parts[1:] and is_explained(parts[0], first)
+    return Similarity.EXTENDED if is_annotated else Similarity.DIFFERENT
 
 
 def _may_have_moved(wanted: Fingerprint, mark: Fingerprint) -> bool:

@@ -112,6 +112,11 @@ def object_added(old: str, new: str) -> tuple[str, ...]:
     return added[1:] if added and added[0] in _BEFORE_AN_OBJECT else added
 
 
+def only_selects(label: str) -> bool:
+    """Return whether it says no more than that a row is selected."""
+    return words_of(label) in (("select",), ("select", "row"), ("select", "record"))
+
+
 def lookalikes(label: str, others: Iterable[str]) -> tuple[str, ...]:
     """Return those of a page's other labels that could later be taken for `label`, reworded."""
     near = (other for other in others if compare(label, other))

@@ -45,6 +45,23 @@ water --daily
 ```
 [^1]: It changes each spring.
 """
+_SPHINX = 'project, html_theme, extensions = "Nursery", "sphinx_book_theme", ["myst_parser"]'
+_TABLES = """import sqlite3
+sqlite3.connect("nursery.db").executescript('''
+create table growers (id integer primary key, name text);
+create table plants (id integer primary key, name text, kind text, grower integer references growers (id));
+insert into growers values (1, "Hill Farm"), (2, "Moor Farm");
+insert into plants values (1, "Birch", "tree", 1), (2, "Fern", "herb", 2), (3, "Maple", "tree", 1);
+''')
+"""
+_JUPYTER = {
+    "ServerApp": {"token": "", "root_dir": "work"},
+    "LabApp": {
+        "news_url": None,
+        "extension_manager": "readonly",
+        "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+    },
+}
 _PLANT = {"$ref": "#/components/schemas/Plant"}
 _ANSWERS = {"200": {"description": "Done", "content": {"application/json": {"schema": _PLANT}}}}
 _ID = [{"name": "id", "in": "path", "required": True, "schema": {"type": "integer"}}]
@@ -141,6 +158,32 @@ APPLICATIONS = {
         f"{_FILE_SERVER} .",
         ("/", "/?open#/plants/get_plants"),
         files={"index.html": _SWAGGER, "api.json": json.dumps(_API)},
+    ),
+    "jupyterlab": Application(
+        "uv pip install -q jupyterlab==3.0.18 'setuptools<80'",
+        "uv pip install -q jupyterlab==4.7.0",
+        "env HOME=$PWD jupyter lab --allow-root --no-browser --ip 127.0.0.1 --port $PORT --config lab.json",
+        ("/lab?reset", "/lab/tree/notes.txt?reset"),
+        files={"lab.json": json.dumps(_JUPYTER), "work/notes.txt": "Sow", "work/plants/trees.csv": "name"},
+    ),
+    "datasette": Application(
+        "uv pip install -q datasette==0.61.1 'setuptools<80'",
+        "uv pip install -q datasette==1.0a19",
+        "datasette nursery.db -p $PORT",
+        ("/", "/nursery", "/nursery/plants", "/nursery/plants/2", "/nursery?sql=select+*+from+plants"),
+        ("python content.py",),
+        {"content.py": _TABLES},
+    ),
+    "sphinx-book-theme": Application(
+        "uv pip install -q sphinx-book-theme==0.3.3 myst-parser 'sphinxcontrib-applehelp<1.0.5' "
+        "'sphinxcontrib-devhelp<1.0.3' 'sphinxcontrib-htmlhelp<2.0.2' 'sphinxcontrib-qthelp<1.0.4' "
+        "'sphinxcontrib-serializinghtml<1.1.6' 'setuptools<80'",
+        "uv pip install -q sphinx-book-theme==1.1.4 myst-parser",
+        f"{_FILE_SERVER} site",
+        ("/", "/trees.html", "/search.html", "/genindex.html"),
+        ("sphinx-build -Q docs site",),
+        {f"docs/{name}.md": _ARTICLE.format(name.title()) for name in ("trees", "ferns", "prices")}
+        | {"docs/conf.py": _SPHINX, "docs/index.md": "# Nursery\n```{toctree}\ntrees\nferns\nprices\n```"},
     ),
 }
 
