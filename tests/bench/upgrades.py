@@ -17,10 +17,12 @@ ROUNDS = 3
 """Each takes out a share of the elements, so that their neighbours stay to be mistaken for them."""
 
 
-async def show(session, url):
+async def show(session, name, url):
     async with session.borrow_page() as page:
         await page.set_extra_http_headers({"Authorization": "made-up"})
+        await page.goto("about:blank")  # An address with a fragment would not load again.
         await page.goto(url)
+        await page.wait_for_selector(APPLICATIONS[name].ready, state="attached")
         with suppress(PlaywrightTimeoutError):  # An editor polls its server for ever.
             await page.wait_for_load_state("networkidle", timeout=5000)
     await session.observe()
@@ -37,7 +39,7 @@ async def record(session, name):
     with serving(name, "old") as url:
         await session.start(url + APPLICATIONS[name].pages[0])
         for path in APPLICATIONS[name].pages:
-            page = await show(session, url + path)
+            page = await show(session, name, url + path)
             elements = [(key, mark.text, mark.id) for key, mark in zip(keys_of(page), page, strict=True)]
             recorded[path] = [
                 (element[0], await target_at(session, index))
@@ -52,7 +54,7 @@ async def measure(session, name):
     recorded, tally = await record(session, name), Counter()
     with serving(name, "new") as url:
         for path, elements in recorded.items():
-            keys = keys_of(await show(session, url + path))
+            keys = keys_of(await show(session, name, url + path))
             answers = await look_for([target for _, target in elements], session)
             for key, target in elements:
                 right, answer = successors(name, path, key, keys), answers[target]
@@ -69,13 +71,13 @@ async def measure(session, name):
                 taken = {
                     target: right for target, right in rights.items() if right and min(right) % ROUNDS == turn
                 }
-                tally.update(await without(session, url + path, taken))
+                tally.update(await without(session, name, url + path, taken))
     return tally
 
 
-async def without(session, url, rights):
+async def without(session, name, url, rights):
     """Take each target's successors out of the page, so that whatever is then found for it is wrong."""
-    await show(session, url)
+    await show(session, name, url)
     doomed = [await target_at(session, index) for index in set().union(*rights.values())]
     async with session.borrow_page() as page:
         nodes = [await to_playwright(each.locators[0], page).element_handle() for each in doomed]

@@ -104,6 +104,8 @@ class Application:
     pages: tuple[str, ...]
     setup: tuple[str, ...] = ()
     files: dict[str, str] = field(default_factory=dict)
+    ready: str = "body"
+    """A selector that matches once a page has started."""
 
 
 APPLICATIONS = {
@@ -163,8 +165,13 @@ APPLICATIONS = {
         "uv pip install -q jupyterlab==3.0.18 'setuptools<80'",
         "uv pip install -q jupyterlab==4.7.0",
         "env HOME=$PWD jupyter lab --allow-root --no-browser --ip 127.0.0.1 --port $PORT --config lab.json",
-        ("/lab?reset", "/lab/tree/notes.txt?reset"),
-        files={"lab.json": json.dumps(_JUPYTER), "work/notes.txt": "Sow", "work/plants/trees.csv": "name"},
+        ("/lab?reset",),
+        files={
+            "lab.json": json.dumps(_JUPYTER),
+            "work/notes.txt": "Sow",
+            "work/plants-of-the-northern-nursery/trees.csv": "name",
+        },
+        ready="body:not(:has(#jupyterlab-splash)):has(.jp-LauncherCard) .jp-DirListing-item",
     ),
     "datasette": Application(
         "uv pip install -q datasette==0.61.1 'setuptools<80'",
