@@ -174,6 +174,11 @@ def test_a_field_keeps_its_name_when_its_label_gains_help_or_becomes_a_legend():
     assert isinstance(look(email, [field("Email We will not send you any other mail", name="to")]), Lost)
 
 
+def test_another_forms_field_of_the_same_name_does_not_stand_in():
+    menu = field("Search", name="q", id="menu-search", placeholder="Search")
+    assert isinstance(look(menu, [field("Search term", name="q", id="term", placeholder="All pages")]), Lost)
+
+
 def test_a_link_with_other_words_is_known_by_an_address_that_is_no_switch_and_no_item():
     assert look(link("this form", "/2/password"), [link("Set password", "/2/password")]).index == 1
     assert isinstance(look(link("Follow", "/toggle"), [link("Unfollow", "/toggle")]), Lost)

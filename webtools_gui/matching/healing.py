@@ -204,6 +204,8 @@ def _rank(wanted: Fingerprint, mark: Fingerprint, page: Sequence[Fingerprint]) -
     # Another name or address is an alteration only while none of its duplicates has gone.
     if _differences(wanted, mark) and (likeness < Similarity.REWORDED or mark.twins < wanted.twins):
         return None
+    if likeness < Similarity.REWORDED and _is_another_field(wanted, mark):
+        return None
     return (
         is_same_kind or bool(anchors),
         likeness >= Similarity.REWORDED,
@@ -385,6 +387,12 @@ def _anchors(wanted: Fingerprint, mark: Fingerprint) -> list[str]:
 def _differences(wanted: Fingerprint, mark: Fingerprint) -> bool:
     pairs = ((wanted.test_id, mark.test_id), (wanted.name, mark.name), (_destination(wanted), mark.href))
     return any(old and new and old != new for old, new in pairs)
+
+
+def _is_another_field(wanted: Fingerprint, mark: Fingerprint) -> bool:
+    """Two forms may use one name, such as `q`. Then it is the id and the placeholder that differ."""
+    pairs = ((wanted.id, mark.id), (wanted.placeholder, mark.placeholder))
+    return all(old and new and old != new for old, new in pairs)
 
 
 def _count_changed(old: str, new: str) -> bool:
