@@ -40,6 +40,9 @@ async def test_it_says_why_a_thing_is_not_listed_and_counts_a_typed_locator(wind
         assert len(canvas(person).outlines("matches")) == 2
         await person.click('<button> "Secret door"')
         assert "the attribute hidden" in details.why.text()
+        person.type("Try a locator", 'get_by_role("button", name="Secret door")')
+        await person.settle()
+        assert panel(person).trial.count.text() == "No match. It passes over 1 hidden element."
         person.type("Try a locator", 'get_by_test_id("add")')
         await person.settle()
         assert details.standing.text() == "In the element list, as [1]"

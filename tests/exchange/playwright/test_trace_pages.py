@@ -22,7 +22,8 @@ STYLES = "@import 'more.css'; .menu, #account ul { display: none } #account:hove
 PAGE = f"""<link rel=stylesheet href=/style.css><link rel=stylesheet href=/changed.css>
 <link rel=icon href=/icon>
 <input type=hidden name=csrf value={TOKEN}><label>API key <input value={KEY}></label><input type=submit>
-<form><input name=append aria-label=Name></form><label><input type=checkbox> Gift</label>
+<form><input name=append aria-label=Name><input type=password aria-label=Word></form>
+<label><input type=checkbox> Gift</label>
 <select aria-label=Tree><option>Oak<option>Elm</select><img src=/moved.png alt=""><a href=/cart>Cart</a>
 <ul class=menu><li><button>Archive</button></ul><x-card></x-card><button id=gone>Gone</button>
 <svg width=80 height=30><a href=/map><text y=20>Map</text></a></svg>
@@ -33,6 +34,8 @@ const root = document.querySelector('x-card').attachShadow({{ mode: 'open' }}), 
 root.innerHTML = '<button>Shadowed</button><a href=/>Unseen</a>';
 sheet.replaceSync('a {{ display: none }}');
 root.adoptedStyleSheets = [sheet];
+gone.after(Object.assign(document.createElement('span'), {{ id: 'twin' }}));
+twin.attachShadow({{ mode: 'open' }}).adoptedStyleSheets = [sheet];
 document.styleSheets[1].insertRule('#gone {{ display: none }}');
 pane.scrollTop = 280;
 }}</script>"""
@@ -45,6 +48,8 @@ with sync_playwright() as playwright:
     page = context.new_page()
     page.goto(os.environ["URL"])
     page.get_by_label("Name").fill("Ada")
+    page.keyboard.press("Tab")
+    page.keyboard.type("oaks")
     page.get_by_label("Gift").check()
     page.select_option("select", "Elm")
     page.hover("#account")
@@ -82,9 +87,11 @@ async def test_a_page_reads_as_the_live_one_and_can_be_inspected(tmp_path, site,
         steps = await view.steps()
         first = await view.snapshot(steps[0].after)
         assert (first.content, first.elements) == (live.content, live.elements)
-        leaving = await view.snapshot(steps[5].before)
-        assert leaving.element(steps[5].decision.operation.element_index).text == "Leave"
-        async with past_page(browser, view, steps[5].before) as past:
+        assert steps[2].decision.operation.target is None
+        assert '"Word" with "{{secret:PASSWORD}}"' in steps[3].decision.describe()
+        leaving = await view.snapshot(steps[7].before)
+        assert leaving.element(steps[7].decision.operation.element_index).text == "Leave"
+        async with past_page(browser, view, steps[7].before) as past:
             said = "\n".join(each.describe() for each in past.snapshot.elements)
         assert all(each in said for each in ('value="Ada"', '"Gift" checked', 'value="Elm"', "Leave"))
         files = await PageFiles.of(view.reader, view.run)

@@ -19,7 +19,8 @@ _ERROR = re.compile(
 )
 _ADVICE = re.compile(r"\b(if|when|unless)\b|\bfields (\w+ ){0,4}are required|cannot be undone", re.IGNORECASE)
 _NEGATIVE = re.compile(
-    r"\b(no|not|cannot|must|please|only|too|never|taken|full|closed|wrong|needs?|exceeds?|least)\b|n['’]t\b",
+    r"\b(no|not|cannot|must|only|too|never|taken|full|closed|wrong|needs?|exceeds?|least)\b|n['’]t\b"
+    r"|\bplease\b(?! (feel free|wait))",
     re.IGNORECASE,
 )
 _DEMAND = re.compile(

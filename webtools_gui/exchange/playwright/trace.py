@@ -138,15 +138,16 @@ class _TraceImporter:
     def _with_elements(self, action: TracedAction) -> tuple[BrowserOperation, DomReading | None] | None:
         """Return an action's operation as its pages complete it, and the page on which it acted."""
         call, operation = action.call, action.operation
-        page = self._pages.read(
-            call.pages["action"] or call.pages["before"], with_marks=bool(call.pages["action"])
-        )
+        page = self._pages.read(call.found_page, with_marks=bool(call.pages["action"]))
         shows_effect = action.script is ScriptEffect.UNKNOWN or operation.type is OperationType.TYPE
         later = self._pages.read(action.last_call.pages["after"]) if shows_effect else None
         before, after = (each.snapshot if each else Snapshot() for each in (page, later))
         if action.script is ScriptEffect.UNKNOWN and before.html == after.html:
             return None
         index = page.marked[0] if page and page.marked and call.pages["action"] else None
+        if call.began.get("method", "").startswith(("keyboard", "mouse", "touchscreen")):
+            # Such a call leaves the mark of the one before it in place.
+            index = _field_typed_into(before, after, index) if operation.type is OperationType.TYPE else None
         is_located = (
             operation.type not in (OperationType.EXPECT, OperationType.UNREPEATABLE) and not operation.point
         )
@@ -182,7 +183,7 @@ class _TraceImporter:
         # The page as the next action found it has had the time to answer this one.
         tab, later = call.tab, None
         if following and following.tab == tab and not failure:
-            later, end = self._pages.read(following.pages["before"]), following.start
+            later, end = self._pages.read(following.found_page), following.found_at
         # What a call that failed did match is marked on the page after it.
         after = later or self._pages.read(call.pages["after"], with_marks=bool(failure)) or page
         activity = _activity_of(happenings)
@@ -211,7 +212,7 @@ class _TraceImporter:
             source=Source.OUTSIDE,
             decision=Act(operation=self._masked_operation(call, operation)),
             started_at=datetime.fromtimestamp(seconds, UTC),
-            before=self._store_page(page, call, call.start, operation.element_index),
+            before=self._store_page(page, call, call.found_at, operation.element_index),
             after=self._store_page(after, call, end if later else min(end + _DRAWN_MS, span[1])),
             outcome=self._mask(outcome.with_failure(failure) if failure else outcome),
             activity=blobs.add_value(self._mask(activity)) if activity != Activity() else None,
@@ -324,6 +325,18 @@ class _TraceImporter:
 
     def _masked_text(self, text: str) -> str:
         return self._passwords.mask(text.encode(errors="replace").decode())
+
+
+def _field_typed_into(before: Snapshot, after: Snapshot, last_used: int | None) -> int | None:
+    """Return the one field whose value has changed, or else the field that was last used."""
+    changed = [
+        old.index
+        for old, new in zip(before.elements, after.elements, strict=False)
+        if old.takes_text and (old.tag, old.name) == (new.tag, new.name) and old.value != new.value
+    ]
+    if len(changed) == 1:
+        return changed[0]
+    return last_used if (used := before.element(last_used)) and used.takes_text else None
 
 
 def _target(selector: str, page: DomReading | None, index: int | None) -> Target:

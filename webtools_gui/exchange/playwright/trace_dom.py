@@ -81,7 +81,7 @@ def _roots_of(history: list[Event]) -> list[_Node]:
     def build(given: Any) -> _Node | str:
         if isinstance(given, list) and isinstance(given[0], list):
             back, place = given[0]
-            if not 0 < back < len(owned):
+            if not 0 <= back < len(owned):  # It is 0 for a style sheet that several roots adopt.
                 raise FileFormatError("It is damaged: a page refers to one that is not before it")
             return owned[-1 - back][place]  # type: ignore[no-any-return]
         node = (

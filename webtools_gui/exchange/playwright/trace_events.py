@@ -38,6 +38,18 @@ class TracedCall:
         return float(self.began["startTime"])
 
     @property
+    def found_page(self) -> dict[str, Event]:
+        """The frames' snapshots just before its input, once it had waited for its element."""
+        return self.pages["action"] or self.pages["before"]
+
+    @property
+    def found_at(self) -> float:
+        return min(
+            (float(each.get("timestamp", self.start)) for each in self.found_page.values()),
+            default=self.start,
+        )
+
+    @property
     def tab(self) -> str:
         """Its page's id, or "" if the trace does not tell."""
         of_pages = (each["pageId"] for frames in self.pages.values() for each in frames.values())

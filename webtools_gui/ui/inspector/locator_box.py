@@ -1,14 +1,14 @@
 """The box in which to try a locator on the shown page."""
 
 import asyncio
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from webtools_gui.browser.live.inspector import MOST_MATCHES, Matches, Node, try_locator
+from webtools_gui.browser.live.inspector import MOST_MATCHES, Node, try_locator
 from webtools_gui.browser.live.locator_text import LocatorTextError
+from webtools_gui.model.text import counted
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.inspector.sessions import InspectedSessions
@@ -52,9 +52,9 @@ class LocatorBox(QObject):
         context, text = self._context, self.field.text().strip()
         context.tasks.cancel(self)
         if not (text and self._is_visible):
-            self._show(None, "", "")
+            self._show((), "", "")
         elif (context.is_past and not self._sessions.rebuildable) or not context.has_page:
-            self._show(None, _PAST if context.is_past else "Open a page first.", "muted")
+            self._show((), _PAST if context.is_past else "Open a page first.", "muted")
         else:
             context.tasks.start(self._try(text, inspects), key=self)
 
@@ -63,13 +63,15 @@ class LocatorBox(QObject):
         session = await self._sessions.current()
         try:
             found = await try_locator(session, text) if session else None
+            # A locator by role passes over what is hidden, which is often what is sought.
+            is_lost = session and found and not (found.count or found.in_frames)
+            skipped = await try_locator(session, text, with_hidden=True) if session and is_lost else None
         except LocatorTextError as error:
-            self._show(None, str(error), "error")
+            self._show((), str(error), "error")
             return
         if found is None or session is None:
-            self._show(None, _NO_ANSWER, "warning")
+            self._show((), _NO_ANSWER, "warning")
             return
-        found = replace(found, nodes=self._sessions.numbered(session, found.nodes))
         words = {0: "No match", 1: "1 match"}.get(found.count, f"{found.count:,} matches")
         hidden = sum(node.box is None for node in found.nodes)
         words += (f", {hidden} hidden" if hidden else "") + (
@@ -77,12 +79,14 @@ class LocatorBox(QObject):
         )
         if found.in_frames:
             words += f". It matches {found.in_frames:,} inside a frame: put frame_locator(…) before it."
-        self._show(found, words, "good" if found.count == 1 else "warning")
-        if inspects and len(found.nodes) == 1:
-            self.matched_one.emit(found.nodes[0])
+        elif skipped and (count := skipped.count or skipped.in_frames):
+            found, words = skipped, f"{words}. It passes over {counted(count, 'hidden element')}."
+        nodes = self._sessions.numbered(session, found.nodes or found.framed)
+        self._show(nodes, words, "good" if found.count == 1 and found is not skipped else "warning")
+        if inspects and len(nodes) == 1:
+            self.matched_one.emit(nodes[0])
 
-    def _show(self, found: Matches | None, words: str, tone: str) -> None:
-        nodes = found.nodes if found else ()
+    def _show(self, nodes: Sequence[Node], words: str, tone: str) -> None:
         show_text(self.count, words)
         set_tone(self.count, tone)
         self.results.setVisible(bool(words))

@@ -1,5 +1,6 @@
 """Ways to begin: the demo shop, an address, a file or a new run, and the first screen that offers them."""
 
+import asyncio
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -15,6 +16,8 @@ from webtools_gui.ui.programs.launching import debug_typed
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import button, column, framed, label
 
+_SLOW_SECONDS = 0.5
+"""A trace takes longer, as its pages are rebuilt."""
 _KINDS = "Recordings, traces and sequences (*.webtools *.zip *.json *.jsonl);;All files (*)"
 
 
@@ -38,7 +41,14 @@ async def open_path(context: WindowContext, path: Path) -> None:
     """Show what a file holds, and run none of it."""
     from webtools_gui.exchange.opening import open_file
 
-    opened = context.closing.enter_context(await open_file(path))
+    banner, waiting = context.shell.banner, f"Reading {path.name}…"
+    saying = asyncio.get_running_loop().call_later(_SLOW_SECONDS, banner.show_message, waiting, "info")
+    try:
+        opened = context.closing.enter_context(await open_file(path))
+    finally:
+        saying.cancel()
+        if banner.text == waiting:
+            banner.clear()
     warnings = [*opened.warnings]
     if opened.reader and opened.run_id:
         context.show_run(view := await RunView.open(opened.reader, opened.run_id))
