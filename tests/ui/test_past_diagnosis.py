@@ -11,14 +11,14 @@ async def test_a_checked_locator_is_copied_and_counts_one_in_the_inspector(windo
     async with window() as person:
         context = person.context
         await open_path(context, SAMPLES / "trace-5.zip")
+        await person.settle()
         context.actions["explain.diagnose"].trigger()
         await person.settle()
         person.find_label('<button> "Delete". It is disabled.')
         await person.click("Copy the locator")
         code = QApplication.clipboard().text()
-        assert code == "page.getByRole('button', { name: 'Delete', exact: true })"
+        assert code == 'page.getByRole("button", { name: "Delete", exact: true })'
 
-        context.show_step(len(context.view))
         context.actions["inspect.try"].trigger()
         person.type("Try a locator", code)
         await person.settle()
