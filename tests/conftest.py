@@ -11,6 +11,7 @@ from pytest_asyncio import is_async_test
 import webtools_gui as w
 from tests.support.benches import bench, finished_run, stall  # noqa: F401
 from tests.support.chromium import HEADLESS_SHELL, running_chromium
+from tests.support.notes import notes  # noqa: F401
 from tests.support.site import Site
 from tests.support.stores import durable_store_url, store_servers  # noqa: F401
 from webtools_gui.browser.launch.factory import sharing_a_driver

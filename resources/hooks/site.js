@@ -1,4 +1,4 @@
-// Runs first in each document of a program: see capture/site/ for the other half.
+// Runs first in each document of a program: see browser/site/ for the other half.
 // While recording, it gives Math.random a fresh seed and reports it. Offline, it puts the recorded start back.
 (binding, offline) => {
   const report = globalThis[binding];

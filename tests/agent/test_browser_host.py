@@ -18,7 +18,7 @@ async def test_two_callers_at_once_get_one_session(host):
     assert first is second is host.open_session
 
 
-@pytest.mark.parametrize("closing", [BrowserHost.close, BrowserHost.close_session])
+@pytest.mark.parametrize("closing", [BrowserHost.close, BrowserHost.reset])
 async def test_a_session_asked_for_while_the_last_one_closes_works(host, site, closing):
     earlier = await host.session()
     _, session = await asyncio.gather(closing(host), host.session())

@@ -143,3 +143,22 @@ async def test_enter_does_not_agree_to_run_a_command(window):
         box = await person.dialog(QMessageBox)
         person.qtbot.keyClick(box.focusWidget() or box, Qt.Key.Key_Return)
         assert await asking is False
+
+
+async def test_replay_and_fork_are_offline_and_send_nothing(window, site):
+    site.route("/pay", lambda request: (200, {}, "ok"))
+    async with window(site.page(SENDS)) as person:
+        await person.context.workbench.start_agent("pay", Scripted(click("Pay")))
+        await person.click("Run")
+        site.requests.clear()
+        person.press("Fork")
+        dialog = await person.dialog(ForkDialog)
+        dialog.offline.click()
+        await person.click("Fork and run", dialog)
+        await until(lambda: person.context.view.run.parent_id and person.context.view.run.stop_reason)
+        assert "Paid" in person.context.page.content and person.find_label("Offline")
+
+        await person.click("Replay")
+        await until(lambda: person.context.view.run.replay)
+        await person.settle()
+        assert person.find_label("The same as recorded") and site.requests == []

@@ -5,7 +5,9 @@ from contextlib import AsyncExitStack
 
 from webtools_gui.browser.launch.factory import Browser, BrowserSessionFactory
 from webtools_gui.browser.session import BrowserSession
+from webtools_gui.browser.site.run_site import RunSite, SiteRecording
 from webtools_gui.model.options import BrowserSessionOptions
+from webtools_gui.model.site import RecordedSite
 
 UNLIMITED = BrowserSessionOptions(max_operations=None, max_duration=None)
 """A run has budgets of its own."""
@@ -24,6 +26,9 @@ class BrowserHost:
         self.options = options
         self.run_hosts: tuple[str, ...] | None = None
         """The allowed hosts of a stored run, which hold in a new session unless the options name others."""
+        self.site: RunSite | None = None
+        """It outlives a session, since the run does."""
+        self.offline: RecordedSite | None = None
         self._cdp_url = cdp_url
         self._shared = shared
         self.borrowed = session
@@ -57,7 +62,12 @@ class BrowserHost:
                 options = self.options
                 if options.allowed_hosts is None:
                     options = options.model_copy(update={"allowed_hosts": self.run_hosts})
-                session = await self._context.enter_async_context(BrowserSession(browser, options))
+                if self.site is None and options.include_screenshot:
+                    self.site = SiteRecording()
+                session = BrowserSession(browser, options)
+                session.site = self.site
+                session.secrets.uses_stand_ins = bool(session.offline_run)
+                await self._context.enter_async_context(session)
                 if self._session:
                     session.secrets.update(self._session.secrets)
                 self._session, self._session_browser = session, browser
@@ -70,19 +80,38 @@ class BrowserHost:
     async def set_options(self, options: BrowserSessionOptions) -> None:
         needs_another_browser = options.headless != self.options.headless
         self.options, self.run_hosts = options, None
-        await (self.close() if needs_another_browser else self.close_session())
+        async with self._changing:
+            await (self._close_browser() if needs_another_browser else self._close_session())
 
-    async def close_session(self) -> None:
+    async def reset(self, offline: RecordedSite | None = None, *, keeps_steps: bool = False) -> None:
+        """Close the session. The next one begins another site, or is answered by `offline`."""
         async with self._changing:
             await self._close_session()
+            await self._close_site()
+            self.offline = offline
+            if offline:
+                from webtools_gui.browser.site.run_replay import SiteReplay  # Its server is slow to import.
+
+                self.site = SiteReplay(offline, keeps_steps=keeps_steps)
 
     async def close(self) -> None:
         async with self._changing:
             try:
-                await self._close_session()
+                await self._close_browser()
             finally:
-                self._browser = None
-                await self._launch.aclose()
+                await self._close_site()
+
+    async def _close_browser(self) -> None:
+        try:
+            await self._close_session()
+        finally:
+            self._browser = None
+            await self._launch.aclose()
+
+    async def _close_site(self) -> None:
+        site, self.site = self.site, None
+        if site:
+            await site.close()
 
     async def _close_session(self) -> None:
         self._session_browser = None

@@ -12,6 +12,7 @@ from webtools_gui.agent.browser_host import UNLIMITED, BrowserHost
 from webtools_gui.agent.engine import DEFAULT_MAX_STEPS, Engine
 from webtools_gui.agent.events import Listener
 from webtools_gui.agent.goal_secrets import is_same_goal
+from webtools_gui.agent.sites import offline_site_of
 from webtools_gui.brains.brain import Brain
 from webtools_gui.brains.llm import LlmBrain
 from webtools_gui.browser.session import BrowserSession
@@ -19,6 +20,7 @@ from webtools_gui.model.access import Credentials, Headers
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.run import Run, StopReason
+from webtools_gui.model.site import RecordedSite
 from webtools_gui.model.text import explain, quote, shorten
 from webtools_gui.records.extraction import Schema, json_schema_of
 from webtools_gui.records.output import Output
@@ -64,7 +66,8 @@ class AgentEngine(Engine):
         self.drop()
         resources, self._resources = self._resources, None
         if resources:
-            await resources.aclose()
+            async with resources:
+                await self.store_site()
 
 
 class AgentEngineBuilder:
@@ -82,6 +85,7 @@ class AgentEngineBuilder:
         self._upload_folder: Path | None = None
         self._cdp_url: str | None = None
         self._session: BrowserSession | None = None
+        self._offline: RecordedSite | None = None
         self._output = Output()
         self._breakpoints = Breakpoints()
         self._listener: Listener = lambda event: None
@@ -139,6 +143,11 @@ class AgentEngineBuilder:
     def with_session(self, session: BrowserSession) -> Self:
         """Run in the caller's session, under its options. It is left open."""
         self._session = session
+        return self
+
+    def with_offline_site(self, site: RecordedSite | None) -> Self:
+        """Answer the pages from a recorded site. The run fails when it opens a page that is not in it."""
+        self._offline = site
         return self
 
     def with_allowed_hosts(self, *hosts: str) -> Self:
@@ -207,6 +216,11 @@ class AgentEngineBuilder:
                 journal.amend(**self._header, **describe_brain(brain))
             host = BrowserHost(self._options_for(journal.run, brain), self._cdp_url, session=self._session)
             resources.push_async_callback(host.close)
+            if offline := brain and (self._offline or await offline_site_of(journal.run, store)):
+                if self._session:
+                    raise RunError("An offline run needs a session of its own")
+                await host.reset(offline)
+                journal.amend(offline=offline.run_id)
             resources.push_async_callback(self._output.close)
             journal.amend(viewport=host.options.viewport, allowed_hosts=host.options.allowed_hosts)
             if emulation := host.options.emulation:

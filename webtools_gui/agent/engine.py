@@ -11,13 +11,22 @@ from webtools_gui.agent.events import Listener, Noticed, Status, StatusChanged, 
 from webtools_gui.agent.executors import Executor, already_done, by_session
 from webtools_gui.agent.goal_secrets import hide_secrets
 from webtools_gui.agent.pending import PendingDecision, recheck
+from webtools_gui.agent.sites import store_site
 from webtools_gui.agent.step_runner import StepRunner, step_runner_for
 from webtools_gui.brains.brain import AgentState, Brain, BudgetSpentError, source_of
 from webtools_gui.browser.session import BrowserSession
+from webtools_gui.browser.site.run_site import SiteRecording
 from webtools_gui.matching.actions import action_of
 from webtools_gui.matching.elements import LostElementError, carry_decision_over
 from webtools_gui.model.decision import Act, Decision, Extract, Follow, Stop
-from webtools_gui.model.errors import BrainError, FailureKind, RunError, StoreError, WebToolsError
+from webtools_gui.model.errors import (
+    BrainError,
+    FailureKind,
+    LeftRecordingError,
+    RunError,
+    StoreError,
+    WebToolsError,
+)
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import Outcome, Source, Step, StepStatus, StopReason
@@ -27,8 +36,6 @@ from webtools_gui.runs.journal import AgentResult, Journal
 from webtools_gui.turns.replies import said_in
 
 DEFAULT_MAX_STEPS = 50
-
-"""Their Stop only says that there is no further operation, so it is not a step."""
 
 
 class _Retry(NamedTuple):
@@ -203,10 +210,20 @@ class Engine:
         if self._runner:
             await self._runner.abandon()
 
+    async def store_site(self) -> list[Step]:
+        """Store the site so far, and return the steps that this changed. The run stands if that fails."""
+        try:
+            return await store_site(self.journal, self._runner.session) if self._runner else []
+        except (StoreError, RunError, OSError) as error:
+            self._emit(Noticed(f"The site's responses were not kept: {error}"))
+            return []
+
     def adopt(self, session: BrowserSession) -> StepRunner:
         """Go on in a session that already shows the run's page."""
         self._runner = step_runner_for(self.journal, session, self.output, self._emit)
         self._runner.catch_up()
+        if isinstance(session.site, SiteRecording) and not self.journal.steps:
+            session.site.log.restart_steps()
         return self._runner
 
     async def open_page(self) -> StepRunner:
@@ -372,6 +389,9 @@ class Engine:
             and step.source is not Source.OUTSIDE
         ):
             raise RunError(f"The session can do no more. {step.outcome.error}")
+        if (site := runner.session.site) and site.left_with and step.source is not Source.SEQUENCE:
+            request, site.left_with = self.mask(site.left_with), None
+            raise LeftRecordingError(step.number, request)
         return step
 
     async def _end(self, reason: StopReason) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 
+from webtools_gui.agent.sites import count_actions
 from webtools_gui.brains.locating import locate
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.matching.actions import action_of_step
@@ -26,7 +27,7 @@ _WAIT_SECONDS = 5
 def fork_header(parent: Run, number: int) -> Run:
     """Return the header of a fork. The fork counts only the tokens that it spends itself."""
     fresh = {"steps": 0, "records": 0, "usage": Usage(), "stop_reason": None, "error": None}
-    fresh |= {"name": "", "verdict": None, "review": None}
+    fresh |= {"name": "", "verdict": None, "review": None, "replay": None}
     lineage = {"id": new_run_id(), "parent_id": parent.id, "forked_at": number, "created_at": now()}
     return parent.model_copy(update=fresh | lineage)
 
@@ -34,7 +35,7 @@ def fork_header(parent: Run, number: int) -> Run:
 async def inherit(journal: Journal, parent: RunView, steps: Sequence[Step]) -> None:
     """Copy steps with their blobs, so that the fork outlives its parent."""
     copied: set[str] = set()
-    for step in steps:
+    for step in (each.model_copy(update={"site": ()}) for each in steps):
         digests = digests_of(step) - copied
         blobs = {digest: await parent.reader.load_blob(parent.run.id, digest) for digest in digests}
         await journal.write(step, blobs)
@@ -56,14 +57,17 @@ async def rebuild_page(
     """Bring a blank session to the end of the journal's steps, and say whether the page is as `wanted`.
 
     A saved state does not hold what lives only in the page, such as an open menu. If the page differs, the
-    steps since it was loaded are replayed; a recording has no states, so all of its steps are.
+    steps since it was loaded are replayed; a recording has no states, so all of its steps are. Offline they
+    all are too, as that sends nothing, and a recorded site's answers come in their order.
     """
     steps = journal.steps
 
     def is_wanted(snapshot: Snapshot) -> bool:
         return wanted is None or signature_of(snapshot) == wanted.signature
 
-    saved = [step for step in steps if step.state]
+    saved = [step for step in steps if step.state and not session.offline_run]
+    if session.site and session.offline_run:
+        session.site.step = count_actions(journal.run, ())
     snapshot = await _go_to(session, journal, saved[-1] if saved else None)
     if saved and is_wanted(snapshot):
         return snapshot, True
@@ -71,7 +75,7 @@ async def rebuild_page(
     base = loads[-1] if loads else None
     replay = [step for step in steps[base.number if base else 0 :] if step.outcome and step.outcome.ok]
     replay = [step for step in replay if operation_of(step.decision)]
-    sending = [step for step in replay if sent_data(step)]
+    sending = [step for step in replay if sent_data(step) and not session.offline_run]
     if replay and (not sending or (confirm and await confirm(sending))):
         if saved:
             await session.reset()
@@ -94,6 +98,8 @@ async def _go_to(session: BrowserSession, journal: Journal, step: Step | None) -
 async def _replay(session: BrowserSession, journal: Journal, steps: Sequence[Step]) -> Snapshot:
     """Stops at a step whose element is not there, though its selector or its index may name another."""
     for step in steps:
+        if session.site and session.offline_run:
+            session.site.step = count_actions(journal.run, journal.steps[: step.number])
         if not (operation := operation_of(step.decision, session.snapshot.url)):
             continue
         operation = operation.by_target()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from webtools_gui.agent.events import Listener, Noticed, PageObserved, Status, StatusChanged, StepSaved
 from webtools_gui.agent.executors import Executor, by_session
 from webtools_gui.agent.pending import PendingDecision
+from webtools_gui.agent.sites import count_actions, inherit_site
 from webtools_gui.brains.locating import LOCATE_TIMEOUT_MS, locate
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.matching.pages import signature_of
@@ -29,6 +30,7 @@ from webtools_gui.runs.journal import Journal
 from webtools_gui.runs.loops import notice_loop
 from webtools_gui.runs.prompt_images import PromptImages
 from webtools_gui.runs.scrubbing import mask_page, scrub
+from webtools_gui.runs.view import RunView
 from webtools_gui.stores.blobs import Blobs, load_value
 
 IN_DOUBT = (
@@ -95,6 +97,7 @@ class StepRunner:
         if run.emulation:
             await self.session.emulate(run.emulation, run.viewport)
         await self.session.add_access(run.access)
+        await inherit_site(self.session, RunView(self._journal.store, run), self._journal)
         if digest := self._last_state():
             state = await load_value(self._journal.store, run.id, digest, BrowserState)
             snapshot = await self.session.restore_state(state)
@@ -207,6 +210,8 @@ class StepRunner:
         if not known.ok:
             return await self._record(known)
         started = time.perf_counter()
+        if site := self.session.site:
+            site.step, site.left_with = count_actions(self._journal.run, self._journal.steps), None
         operation = operation_of(decision, self.snapshot.url)
         if operation:
             before = self.snapshot

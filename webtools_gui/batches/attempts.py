@@ -4,6 +4,7 @@ It may be begun again at any moment, here or on a worker, and is still run only 
 """
 
 import asyncio
+import os
 import subprocess
 import time
 from collections.abc import Callable
@@ -20,12 +21,21 @@ from webtools_gui.batches.printed import was_printed
 from webtools_gui.batches.tasks import Task
 from webtools_gui.batches.verdicts import has_ended, judge
 from webtools_gui.browser.addresses import BLANK
+from webtools_gui.exchange.opening import open_file
 from webtools_gui.installation import own_command
-from webtools_gui.model.errors import BrainError, ProviderError, RunError, StoreError, WebToolsError
+from webtools_gui.model.errors import (
+    BrainError,
+    LeftRecordingError,
+    ProviderError,
+    RunError,
+    StoreError,
+    WebToolsError,
+)
 from webtools_gui.model.model_call import Usage
 from webtools_gui.model.run import Run
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.verdict import Judgement, Verdict
+from webtools_gui.runs.site import StoredSite
 from webtools_gui.runs.view import RunView
 from webtools_gui.sequencer.replay import Replay
 from webtools_gui.stores.protocol import RunStore
@@ -103,7 +113,7 @@ async def _run_built_in(attempt: TaskAttempt, host: Workbench) -> _Ending:
         try:
             mask = (await bench.session()).secrets.mask  # The browser's start is no part of the time limit.
             async with asyncio.timeout(attempt.time_limit):
-                await bench.begin_run(attempt.run_id, task.url)
+                await bench.begin_run(attempt.run_id, task.url, await _offline_site(task, await host.store()))
                 await _start(attempt, bench)
                 await bench.run()
             return _Ending(page=await _page_now(bench) if task.expect.text or task.expect.url else None)
@@ -119,11 +129,22 @@ async def _run_built_in(attempt: TaskAttempt, host: Workbench) -> _Ending:
         except Exception as error:
             is_ours = isinstance(error, WebToolsError)
             is_agents = not is_ours or (
-                isinstance(error, BrainError) and not isinstance(error, ProviderError)
+                isinstance(error, BrainError | LeftRecordingError) and not isinstance(error, ProviderError)
             )
             cause = str(error) if is_ours else f"{type(error).__name__}: {error}"
             judgement = Judgement.FAILED if is_agents else Judgement.BROKEN
             return _Ending((judgement, mask(cause)))
+
+
+async def _offline_site(task: Task, store: RunStore) -> StoredSite | None:
+    if task.offline is None:
+        return None
+    if not await asyncio.to_thread(os.path.isfile, path := task.folder / task.offline):
+        return await StoredSite.require(await RunView.open(store, task.offline))
+    with await open_file(path) as opened:
+        if opened.reader is None or opened.run_id is None:
+            raise RunError(f"{task.offline} is a {opened.kind}, which has no site")
+        return await (await StoredSite.require(await RunView.open(opened.reader, opened.run_id))).held()
 
 
 async def _page_now(bench: Workbench) -> Snapshot | None:

@@ -104,7 +104,7 @@ class Task(_TaskFileModel):
     folder: Path = Field(default_factory=Path.cwd)
     """Where the command runs."""
     offline: str | None = Field(None, exclude_if=lambda offline: offline is None)
-    """The run whose site answers the command's pages, by its id or its file in `folder`."""
+    """The run whose site answers its pages, by its id or its file in `folder`."""
     expect: Expectation = Expectation()
     times: Times | None = None
     time_limit: PositiveFloat | None = None
@@ -128,7 +128,6 @@ class Task(_TaskFileModel):
         fitting = {
             "url and goal": ("models", "model_url", "system_prompt", "max_answer_tokens", "max_steps"),
             "sequence": ("set", "base_url"),
-            "command": ("offline",),
         }
         for kind, keys in fitting.items():
             if not kinds[kind] and (stray := self.model_fields_set.intersection(keys)):

@@ -1,6 +1,6 @@
 """A saved sequence as a source of decisions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from webtools_gui.brains.brain import AgentState
 from webtools_gui.brains.locating import LOCATE_TIMEOUT_MS, locate
@@ -19,8 +19,15 @@ class SequenceBrain:
     source = Source.SEQUENCE
 
     def __init__(
-        self, steps: Iterable[SequenceStep], *, keep_going: bool = False, wait_ms: int = LOCATE_TIMEOUT_MS
+        self,
+        steps: Iterable[SequenceStep],
+        *,
+        keep_going: bool = False,
+        wait_ms: int = LOCATE_TIMEOUT_MS,
+        may_fail: Collection[int] = (),
     ) -> None:
+        """It goes on after the steps in `may_fail`, counted from 0."""
+        self._may_fail = may_fail
         self._steps = [step for step in steps if not step.disabled]
         self._keep_going = keep_going
         self._wait_ms = wait_ms
@@ -33,7 +40,8 @@ class SequenceBrain:
     async def decide(self, state: AgentState) -> Decision:
         self._first = min(self._first or state.step, state.step)
         done = self.own_steps(state.history)
-        if len(done) >= len(self._steps) or (done and failed_or_in_doubt(done[-1]) and not self._keep_going):
+        goes_on = self._keep_going or len(done) - 1 in self._may_fail
+        if len(done) >= len(self._steps) or (done and failed_or_in_doubt(done[-1]) and not goes_on):
             return Stop()
         step = self._steps[len(done)]
         if step.operation is None:

@@ -26,6 +26,7 @@ from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.hit_testing import hit_at
 from webtools_gui.browser.observe.page_events import PageEvents
 from webtools_gui.browser.observe.tabs import WatchedTabs
+from webtools_gui.browser.site.run_site import RunSite
 from webtools_gui.model.access import Access
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.browser_state import BrowserState
@@ -56,6 +57,8 @@ class BrowserSession:
         self.secrets = Secrets(self.options.secrets)
         self.snapshot = Snapshot(format=self.options.default_format, viewport=self.options.viewport)
         """The latest snapshot, to which indexes refer."""
+        self.site: RunSite | None = None
+        """Set before the session opens, for a run that keeps its site and its DOM, or is offline."""
         self._own_device = {"viewport": self.options.viewport, "emulation": self.options.emulation}
         self._browser = browser
         self._history: list[BrowserOperation] = []
@@ -79,6 +82,11 @@ class BrowserSession:
     def is_watching(self) -> bool:
         """Whether its pages are another program's: see `BrowserSessionFactory.watch`."""
         return self._browser.is_watched
+
+    @property
+    def offline_run(self) -> str | None:
+        """The id of the run whose recorded site answers its pages, if one does."""
+        return self.site.offline_run if self.site else None
 
     @property
     def open_context(self) -> WatchedContext | None:
@@ -161,7 +169,7 @@ class BrowserSession:
                 # Behind a dialog nothing can be drawn, so the last picture stands.
                 read = context.observer.snapshot
                 page = self.snapshot = page.model_copy(
-                    update={"screenshot": read.screenshot, "secret_boxes": read.secret_boxes}
+                    update={"screenshot": read.screenshot, "secret_boxes": read.secret_boxes, "dom": read.dom}
                 )
         return page
 
@@ -358,6 +366,7 @@ class BrowserSession:
                 self.secrets,
                 storage or saved,
                 is_remote=self._browser.is_remote,
+                site=self.site,
             )
         except PlaywrightError as error:
             if file and saved and self._browser.is_connected:

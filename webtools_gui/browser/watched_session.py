@@ -12,7 +12,6 @@ from playwright.async_api import Locator as PlaywrightLocator
 
 from webtools_gui.browser.act import running
 from webtools_gui.browser.act.preparing import typed_secret, with_placeholders
-from webtools_gui.browser.dom.copying import copy_dom
 from webtools_gui.browser.failures import OperationError, failure_of
 from webtools_gui.browser.observe import settling
 from webtools_gui.browser.observe.context import WatchedContext
@@ -27,7 +26,7 @@ from webtools_gui.model.activity import Activity
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType, Point
 from webtools_gui.model.program import ActionTarget
-from webtools_gui.model.snapshot import Dom, Effect, Snapshot, Tab
+from webtools_gui.model.snapshot import Effect, Snapshot, Tab
 from webtools_gui.model.target import Fingerprint, Target
 from webtools_gui.redaction.fields import kind_of_typed
 from webtools_gui.waiting import first_of
@@ -316,21 +315,12 @@ class WatchedSession(BrowserSession):
         began = time.monotonic()
         is_large = sum(each.world.nodes for each in observer.documents) > _QUICKLY_COPIED_NODES
         is_costly = is_large and is_hurried and is_awaited
-        adding = observer.add_screenshot(tab) if is_costly else self._add_screenshot_and_dom(observer, tab)
-        await context.until_dialog(adding)
+        observer.keeps_dom = not is_costly
+        await context.until_dialog(observer.add_screenshot(tab))
         if observer.snapshot.screenshot:
             pause = max(_PICTURE_SECONDS, (time.monotonic() - began) / _PICTURE_SHARE if is_costly else 0)
             self._picture = _Picture(observer.snapshot, document, time.monotonic() + pause)
         return []
-
-    async def _add_screenshot_and_dom(self, observer: Observer, tab: LiveTab) -> None:
-        async def copied() -> Dom | None:
-            with suppress(OperationError):  # It has gone on to another page.
-                return await copy_dom(observer.documents, self.secrets.masker)
-            return None
-
-        _, dom = await asyncio.gather(observer.add_screenshot(tab), copied())
-        observer.snapshot = observer.snapshot.model_copy(update={"dom": dom})
 
     async def _operation_of(
         self, context: WatchedContext, document: Document, event: dict[str, Any]

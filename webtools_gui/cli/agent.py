@@ -14,6 +14,7 @@ from webtools_gui.cli.common import (
     CredentialsOption,
     HeaderOption,
     HostsOption,
+    SiteOption,
     StoreOption,
     UploadFolder,
     fail,
@@ -21,6 +22,7 @@ from webtools_gui.cli.common import (
     opened_store,
     print_result,
     print_status,
+    recorded_site,
     run_command,
     site_access,
     spent,
@@ -79,6 +81,7 @@ def agent(
     http_credentials: CredentialsOption = None,
     header: HeaderOption = None,
     max_answer_tokens: AnswerTokens = None,
+    site: SiteOption = None,
 ) -> None:
     """Run the built-in agent from a URL towards a goal. It prints the extracted records as JSON Lines."""
 
@@ -89,6 +92,7 @@ def agent(
         brain = _brain(model, model_url, system_prompt, screenshot, max_answer_tokens)
         builder = AgentEngineBuilder.start(url, goal).with_brain(brain)
         builder.with_site_access(**site_access(http_credentials, header))
+        builder.with_offline_site(await recorded_site(site, store))
         if run_id is not None:
             builder.with_run_id(run_id)
         if hosts := hosts_in(allowed_host):

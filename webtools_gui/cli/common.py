@@ -18,6 +18,7 @@ from webtools_gui.model.model_call import Usage
 from webtools_gui.stores.protocol import RunStore
 
 if TYPE_CHECKING:
+    from webtools_gui.runs.site import StoredSite
     from webtools_gui.runs.view import RunView
 
 T = TypeVar("T")
@@ -62,6 +63,16 @@ HostsOption = Annotated[
         metavar="HOSTS",
         help="Open only these hosts, such as example.com,*.example.com. You can give it several times.",
     ),
+]
+SiteOption = Annotated[
+    str | None,
+    typer.Option(
+        "--site", metavar="RUN", help="Work offline, on the recorded site of this run or recording."
+    ),
+]
+WithSiteOption = Annotated[
+    bool,
+    typer.Option("--with-site", help="Put the site's responses into the recording, for offline replays."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -156,6 +167,27 @@ async def opened_run(name: str, store: str | None) -> AsyncIterator["RunView"]:
                 f"{name!r} is neither a file nor a run in the store. `webtools runs` lists them.", WRONG_CALL
             )
         yield await RunView.open(runs, name)
+
+
+async def recorded_site(name: str | None, store: str | None) -> "StoredSite | None":
+    """Return the site of the run that `--site` names."""
+    from webtools_gui.runs.site import StoredSite
+
+    if name is None:
+        return None
+    async with opened_run(name, store) as view:
+        return await (await StoredSite.require(view)).held()
+
+
+async def write_recording(view: "RunView", path: Path, *, with_site: bool) -> None:
+    """Say first what its site would give away."""
+    from webtools_gui.exchange.recording_file import save_recording
+    from webtools_gui.runs.site import StoredSite, summary_of
+
+    if with_site:
+        site = (await StoredSite.require(view)).site
+        print_status(f"The recording gets the site's responses: {summary_of(site)}.")
+    await save_recording(view.reader, view.run.id, path, with_site=with_site)
 
 
 def run_command(command: Coroutine[Any, Any, T]) -> T:

@@ -1,4 +1,4 @@
-"""`webtools run`: its arguments. `replaying.py` does the work."""
+"""`webtools run`: its arguments. `run_sequence.py` does the work."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,11 +7,15 @@ import typer
 
 from webtools_gui.cli.common import (
     FAILED,
+    WRONG_CALL,
     CdpOption,
     CredentialsOption,
     HeaderOption,
     JsonOption,
+    SiteOption,
     StoreOption,
+    WithSiteOption,
+    fail,
     run_command,
     site_access,
 )
@@ -53,6 +57,12 @@ def run(
     cdp_url: CdpOption = None,
     http_credentials: CredentialsOption = None,
     header: HeaderOption = None,
+    with_site: WithSiteOption = False,
+    offline: Annotated[
+        bool,
+        typer.Option("--offline", help="Repeat a recording, or a run by its id, on its own recorded site."),
+    ] = False,
+    site: SiteOption = None,
 ) -> None:
     """Replay a sequence or a recording, and print the last page.
 
@@ -60,6 +70,12 @@ def run(
     """
     from webtools_gui.cli.run_sequence import Job
 
+    if with_site and (record is None or offline or site):
+        fail("--with-site needs --record, and a run on the real site", WRONG_CALL)
+    if offline and (site or base_url or assignments or csv or save_healed or keep_going):
+        fail("--offline repeats a run as it was. To change anything, use --site RUN in its place", WRONG_CALL)
+    if (offline or site) and storage_state:
+        fail("An offline run has the recorded cookies, so it takes no --storage-state", WRONG_CALL)
     job = Job(
         file=file,
         record=record,
@@ -75,6 +91,8 @@ def run(
         store=store,
         cdp_url=cdp_url,
         access=site_access(http_credentials, header),
+        with_site=with_site,
+        site=site,
     )
-    if not run_command(job.run()):
+    if not run_command(job.run_offline() if offline else job.run()):
         raise typer.Exit(FAILED)

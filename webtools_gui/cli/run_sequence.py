@@ -6,14 +6,23 @@ from pathlib import Path
 from typing import Any
 
 from webtools_gui.agent.events import Event, StepSaved
-from webtools_gui.cli.common import WRONG_CALL, fail, print_result, print_status, require_writable
+from webtools_gui.cli.common import (
+    WRONG_CALL,
+    fail,
+    opened_run,
+    print_result,
+    print_status,
+    recorded_site,
+    require_writable,
+    write_recording,
+)
 from webtools_gui.exchange.opening import open_file
-from webtools_gui.exchange.recording_file import save_recording
 from webtools_gui.exchange.sequences import save_sequence
 from webtools_gui.model.errors import RunError, WebToolsError
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.run import Step
 from webtools_gui.model.sequence import Origin, Sequence
+from webtools_gui.sequencer.offline import OfflineReplay
 from webtools_gui.sequencer.parameters import defaults_in_use, read_assignments, read_rows
 from webtools_gui.sequencer.replay import Replay
 from webtools_gui.workbench import Workbench
@@ -37,6 +46,8 @@ class Job:
     store: str | None
     cdp_url: str | None
     access: dict[str, Any]
+    with_site: bool
+    site: str | None
 
     async def run(self) -> bool:
         """Return whether every step of every row worked."""
@@ -45,11 +56,15 @@ class Job:
             sequence = await opened.numbered_sequence()
         for warning in opened.warnings:
             print_status(f"Warning: {warning}")
-        async with Workbench(self._options(sequence), store=self.store, cdp_url=self.cdp_url) as bench:
+        site = await recorded_site(self.site, self.store)
+        async with Workbench(
+            self._options(sequence.viewport), store=self.store, cdp_url=self.cdp_url
+        ) as bench:
             replays = await self._plan(bench, sequence)
             for row, replay in enumerate(replays, 1):
                 if self.csv:
                     print_status(f"Row {row} of {len(replays)}")
+                await replay.start(site)
                 await self._play(bench, replay, row)
                 if not (replay.succeeded or self.keep_going):
                     break
@@ -61,7 +76,23 @@ class Job:
             print_status(f"The rows after row {row} did not run. --keep-going runs every row.")
         return all(replay.succeeded for replay in replays)
 
-    def _options(self, sequence: Sequence) -> BrowserSessionOptions:
+    async def run_offline(self) -> bool:
+        """Return whether it went as recorded, and its last step worked."""
+        require_writable(self.record)
+        async with (
+            opened_run(self.file.as_posix(), self.store) as view,
+            Workbench(self._options(view.run.viewport), store=self.store, cdp_url=self.cdp_url) as bench,
+        ):
+            again = await OfflineReplay.of(bench, view, round(self.wait * 1000))
+            await again.start()
+            await self._play(bench, again.replay, 1)
+            verdict = await again.judge()
+        print_status(f"Replay: {verdict}.")
+        return bool(
+            verdict and not verdict.divergence and again.replay.positions[-1] not in again.replay.failures
+        )
+
+    def _options(self, viewport: tuple[int, int] | None) -> BrowserSessionOptions:
         options = BrowserSessionOptions(
             max_operations=None,
             max_duration=None,
@@ -70,7 +101,7 @@ class Job:
             headless=not self.headed,
             **self.access,
         )
-        return options.model_copy(update={"viewport": sequence.viewport or options.viewport})
+        return options.model_copy(update={"viewport": viewport or options.viewport})
 
     async def _plan(self, bench: Workbench, sequence: Sequence) -> list[Replay]:
         """A replay for each row. All are checked before the first runs."""
@@ -89,7 +120,7 @@ class Job:
                 )
                 for row in rows
             ]
-            for replay in replays:
+            for replay in () if self.site else replays:
                 await replay.check()
         except RunError as error:
             fail(str(error), WRONG_CALL)
@@ -103,7 +134,6 @@ class Job:
                 position = replay.positions[event.step.number - 1]
                 _report(replay.sequence.steps[position].origin or Origin(position + 1), event.step)
 
-        await replay.start()
         unsubscribe = bench.subscribe(report)
         try:
             await replay.run()
@@ -111,7 +141,8 @@ class Job:
             unsubscribe()
             if self.record and bench.view:
                 path = self.record.with_stem(f"{self.record.stem}-{row}") if self.csv else self.record
-                await save_recording(bench.view.reader, bench.view.run.id, path)
+                await bench.store_site()
+                await write_recording(bench.view, path, with_site=self.with_site)
                 print_status(f"Recorded in {path}")
         self._print_result(bench, replay)
 

@@ -8,9 +8,12 @@ import typer
 from webtools_gui.cli.common import (
     WRONG_CALL,
     CdpOption,
+    SiteOption,
+    StoreOption,
     fail,
     print_result,
     print_status,
+    recorded_site,
     require_writable,
     run_command,
 )
@@ -31,6 +34,11 @@ def shrink(
     ] = None,
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="Replay against this server.")] = None,
     cdp_url: CdpOption = None,
+    offline: Annotated[
+        bool, typer.Option("--offline", help="Replay on the recording's own site, so that nothing is sent.")
+    ] = False,
+    site: SiteOption = None,
+    store: StoreOption = None,
 ) -> None:
     """Find the fewest steps that still cause a bug.
 
@@ -49,6 +57,7 @@ def shrink(
 
         with await open_file(file) as opened:
             sequence = await opened.sequence()
+        recorded = await recorded_site(site or (str(file) if offline else None), store)
         values, least = read_assignments(assignments or [], [*sequence.parameters, *sequence.defaults]), [0]
 
         def report(trials: int, steps: int) -> None:
@@ -58,7 +67,14 @@ def shrink(
 
         async with Workbench(store="memory:", cdp_url=cdp_url) as bench:
             result = await shrinking.shrink(
-                bench, sequence, shows, resend=resend, values=values, base_url=base_url, on_trial=report
+                bench,
+                sequence,
+                shows,
+                resend=resend,
+                values=values,
+                base_url=base_url,
+                offline=recorded,
+                on_trial=report,
             )
         if out:
             save_sequence(result.sequence, out)

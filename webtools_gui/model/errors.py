@@ -62,6 +62,13 @@ class RunError(WebToolsError):
     """A run cannot start or go on as asked."""
 
 
+class LeftRecordingError(RunError):
+    """An offline run has opened a page that its site's recording lacks."""
+
+    def __init__(self, step: int, request: str) -> None:
+        super().__init__(f"It left the recorded pages at step {step}, with {request}")
+
+
 class BrainError(WebToolsError):
     """A brain cannot decide, for a cause such as a wrong key. The run can be resumed."""
 

@@ -131,7 +131,7 @@ class Step(Value):
     program: str | None = None
     """The hash of the `ProgramCall`."""
     site: tuple[str, ...] = Field((), exclude_if=lambda site: not site)
-    """On a program's last step: the hash of the `Site`, and of each of its bodies. All are compressed."""
+    """On a run's last step: the hash of the `Site`, and of each of its bodies. All are compressed."""
 
 
 class StopReason(StrEnum):
@@ -192,8 +192,10 @@ class Run(Value):
     """Negative if a signal ended it."""
     failed_step: int | None = Field(None, exclude_if=lambda step: step is None)
     """Set if the last action of a program, a trace or a history has failed."""
+    offline: str | None = Field(None, exclude_if=lambda offline: offline is None)
+    """The id of the run whose recorded site answered our browser."""
     replay: ReplayVerdict | None = Field(None, exclude_if=lambda replay: replay is None)
-    """How it compared with its parent, if it is a program's replay."""
+    """How it compared with its parent, if it is a replay."""
     verdict: Verdict | None = None
     """What its batch or its test made of it."""
     review: Verdict | None = Field(None, exclude_if=lambda review: review is None)

@@ -1,15 +1,16 @@
 """What a run's pages got from their sites, so that they can run again without them.
 
-A `step` here is the number of clicks, keys and navigations that the program had begun.
+A `step` here is the number of clicks, keys and navigations that the run had begun.
 """
 
 from enum import StrEnum
-from typing import Any
+from typing import Any, Protocol
 
 from webtools_gui.model.base import Value
 
 MAX_BODY_BYTES = 25 * 2**20
 MAX_SITE_BYTES = 250 * 2**20
+STREAM_TYPES = ("text/event-stream", "application/x-ndjson")
 _STATIC_KINDS = ("Script", "Stylesheet", "Image", "Font", "Media", "Manifest")
 
 
@@ -51,8 +52,19 @@ class SiteExchange(Value):
     messages: tuple[Message, ...] = ()
     ending: Ending = Ending.OPEN
     error: str = ""
-    """Chromium's, such as `net::ERR_CONNECTION_RESET`."""
+    """Chromium's, such as `net::ERR_CONNECTION_RESET`, or DevTools' `ConnectionReset`."""
     seconds: float = 0
+
+    @property
+    def was_left_unread(self) -> bool:
+        """Whether it is a `fetch` whose page took only the status. The browser then reports no end."""
+        types = (value for name, value in self.headers if name.lower() == "content-type")
+        is_stream = next(types, "").startswith(STREAM_TYPES)
+        return (
+            (self.ending, self.kind, self.size) == (Ending.OPEN, "Fetch", 0)
+            and bool(self.status)
+            and not is_stream
+        )
 
     @property
     def is_static(self) -> bool:
@@ -80,3 +92,12 @@ class Site(Value):
     recorded_at: float = 0
     is_only_page_files: bool = False
     """It has just the pictures, fonts and style sheets of the past pages, and cannot be replayed."""
+
+
+class RecordedSite(Protocol):
+    """A site with its bodies."""
+
+    site: Site
+    run_id: str
+
+    async def body(self, digest: str) -> bytes: ...

@@ -32,6 +32,11 @@ def variable_of(name: str) -> str:
     return VARIABLE_PREFIX + name.upper()
 
 
+def stand_in_for(name: str) -> str:
+    """Return a value for a secret that nobody has given. It needs only to be the same wherever it stands."""
+    return f"stand-in-{name.lower()}"
+
+
 def without_parameters(address: str, names: Iterable[str]) -> str:
     """An address less the parameters that hold these secrets, such as a token of an earlier session."""
     for name in names:
@@ -62,6 +67,8 @@ class Secrets:
         """Replaced whenever there is something new to mask."""
         self.logins: dict[str, str] = {}
         """The `user:password` as an address spelled it, by its origin."""
+        self.uses_stand_ins = False
+        """Whether a secret with no value gets a stand-in, since a recorded login lets anybody in."""
         self._named: dict[str, tuple[str, str]] = {}  # the name as written and its value, by upper-case name
         self._placeholders: dict[str, str] = {}  # by value; a value that was replaced stays masked
         self._issued: set[str] = set()  # the values that were found in the address of a page
@@ -87,11 +94,16 @@ class Secrets:
         return tuple(self._named.values())
 
     def update(self, other: "Secrets") -> None:
-        """Learn all that another knew."""
-        self._named |= other._named
+        """Learn all that another knew. A stand-in must not reach a real site."""
+        self._named |= {key: each for key, each in other._named.items() if each[1] != stand_in_for(key)}
         self.logins |= other.logins
         self._issued |= other._issued
         self._mask_too(other._placeholders)
+
+    def value_or_stand_in(self, name: str) -> str:
+        if name.upper() not in self._named:
+            self.add(name, stand_in_for(name))
+        return self._named[name.upper()][1]
 
     def placeholder_for(self, typed: str, kind: Kind = Kind.PASSWORD) -> str:
         """What to record in place of text that is typed into a secret field."""
@@ -171,7 +183,9 @@ class Secrets:
     async def missing(self, text: str) -> list[str]:
         """The names in `text` that have no value, not even in the environment or the keyring."""
         for name in secret_names(text):
-            if name.upper() not in self._named:
+            if self.uses_stand_ins:
+                self.value_or_stand_in(name)
+            elif name.upper() not in self._named:
                 value = os.environ.get(variable_of(name)) or await asyncio.to_thread(_from_keyring, name)
                 if value is not None:
                     self.add(name, value)

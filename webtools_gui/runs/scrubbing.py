@@ -88,6 +88,7 @@ class _Scrubber:
             "proposed": step.proposed and self._decision(step.proposed),
             "hints": self._masker.mask_value(step.hints),
             "outcome": outcome,
+            "site": (),  # It is masked as a whole, when it is next stored.
         }
         for name in PAGE_FIELDS:
             changes[name] = (page := getattr(step, name)) and await self._page(page, blobs)

@@ -3,15 +3,17 @@
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Self
 from urllib.parse import urlsplit
 
+from webtools_gui.model.errors import RunError
 from webtools_gui.model.site import Ending, Site
 from webtools_gui.model.text import counted
 from webtools_gui.redaction.secrets import Secrets
 from webtools_gui.redaction.site import SiteMasker
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.blobs import Blobs
-from webtools_gui.stores.sites import load_body, load_site
+from webtools_gui.stores.sites import load_site, unpack_body
 
 INDEX = "site.json"
 """Beside a site's bodies, until they are stored. It may be too large for the link."""
@@ -19,9 +21,10 @@ _BINARY_KINDS = ("Image", "Font", "Media")
 _LONGEST_SEARCHED = 2**21
 
 
-def pack_site(bodies: Path, credentials: Iterable[str], known: Secrets, blobs: Blobs) -> tuple[str, ...]:
-    """Mask the site in a folder, and return a step's `site`. Call it on a thread."""
-    site = Site.model_validate_json((bodies / INDEX).read_bytes())
+def pack_site(
+    site: Site, bodies: Path, credentials: Iterable[str], known: Secrets, blobs: Blobs
+) -> tuple[str, ...]:
+    """Mask a site whose bodies are in a folder, and return a step's `site`. Call it on a thread."""
     masker = SiteMasker(known)
     masker.learn(credentials)
     masker.learn_site(site)
@@ -48,7 +51,9 @@ def pack_site(bodies: Path, credentials: Iterable[str], known: Secrets, blobs: B
 class StoredSite:
     def __init__(self, view: RunView, site: Site) -> None:
         self.site = site
+        self.run_id = view.run.id
         self._view = view
+        self._held: dict[str, bytes] = {}
 
     @classmethod
     async def of(cls, view: RunView) -> "StoredSite | None":
@@ -60,8 +65,23 @@ class StoredSite:
         site = await load_site(view.reader, view.run.id, digests[0])
         return None if site.is_only_page_files else cls(view, site)
 
+    @classmethod
+    async def require(cls, view: RunView) -> "StoredSite":
+        if stored := await cls.of(view):
+            return stored
+        raise RunError(
+            "This run has no responses of its site. A store has them if the run took screenshots, "
+            "and a recording only if it was saved with its site (--with-site)"
+        )
+
+    async def held(self) -> Self:
+        """Read all its bodies now, so that it outlives its file or its store."""
+        for digest in {each.body for each in self.site.exchanges if each.body} - self._held.keys():
+            self._held[digest] = await self._view.reader.load_blob(self.run_id, digest)
+        return self
+
     async def body(self, digest: str) -> bytes:
-        return await load_body(self._view.reader, self._view.run.id, digest)
+        return await unpack_body(self._held.get(digest) or await self._view.reader.load_blob(self.run_id, digest))
 
 
 def summary_of(site: Site) -> str:

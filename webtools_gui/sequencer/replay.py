@@ -1,6 +1,6 @@
 """Playing a sequence on a workbench: all of it, one step, or from one on."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from webtools_gui.agent.events import Event, RunOpened, StepSaved
 from webtools_gui.brains.locating import LOCATE_TIMEOUT_MS
@@ -11,6 +11,7 @@ from webtools_gui.model.operation import Holder
 from webtools_gui.model.placeholders import SECRET
 from webtools_gui.model.run import Source, Step
 from webtools_gui.model.sequence import Sequence, SequenceStep
+from webtools_gui.model.site import RecordedSite
 from webtools_gui.model.target import Target
 from webtools_gui.model.template import escape
 from webtools_gui.redaction.secrets import variable_of
@@ -33,6 +34,7 @@ class Replay:
         base_url: str | None = None,
         keep_going: bool = False,
         wait_ms: int = LOCATE_TIMEOUT_MS,
+        may_fail: Collection[int] = (),
     ) -> None:
         """Without `positions`, all of it plays in a blank session; with them, those play on the live page.
 
@@ -54,7 +56,7 @@ class Replay:
         bound = part.bind(values)
         self._steps = rebase(bound, base_url) if base_url else bound
         self._origins_to_enter = [] if base_url else sequence.access.origins
-        self._brain = SequenceBrain(self._steps, keep_going=keep_going, wait_ms=wait_ms)
+        self._brain = SequenceBrain(self._steps, keep_going=keep_going, wait_ms=wait_ms, may_fail=may_fail)
 
     async def check(self) -> None:
         """Raise `RunError` if a secret has no value."""
@@ -65,11 +67,15 @@ class Replay:
             variables = ", ".join(map(variable_of, missing))
             raise RunError(f"No value for the secret {', '.join(missing)}: set {variables}")
 
-    async def start(self) -> None:
-        """Hand it to the workbench, whose `step` and `run` then play it."""
-        await self.check()
+    async def start(self, offline: RecordedSite | None = None, *, keeps_steps: bool = False) -> None:
+        """Hand it to the workbench, whose `step` and `run` then play it.
+
+        `offline` answers its blank session, which then needs no secrets.
+        """
+        if offline is None:
+            await self.check()
         if self._afresh:
-            await self._bench.new_run()
+            await self._bench.new_run(offline, keeps_steps=keeps_steps)
             await (await self._bench.session()).emulate(
                 self.sequence.needed_emulation, self.sequence.viewport
             )

@@ -8,6 +8,7 @@ from webtools_gui.browser.network.read_only import ReadOnly
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.sequence import Sequence, SequenceStep
+from webtools_gui.model.site import RecordedSite
 from webtools_gui.model.snapshot import Effect
 from webtools_gui.model.text import quote
 from webtools_gui.sequencer.replay import Replay
@@ -35,14 +36,17 @@ async def shrink(
     resend: bool = False,
     values: Mapping[str, str] | None = None,
     base_url: str | None = None,
+    offline: RecordedSite | None = None,
     on_trial: Callable[[int, int], None] = lambda trials, steps: None,
 ) -> ShrinkResult:
     """Return the fewest steps that still show the text.
 
     No single step of the result can be dropped. Each trial has a blank session beside that of `bench`.
 
-    Without `resend`, a step that sent data is left out, and no trial sends any.
+    Without `resend`, a step that sent data is left out, and no trial sends any. With `offline`, all steps
+    run, and that site answers them.
     """
+    resend = resend or offline is not None
     if not shows.strip():
         raise RunError("Give the text that the page must show")
     usable = [(number, step) for number, step in sequence.enabled if step.operation]
@@ -58,7 +62,9 @@ async def shrink(
     async def holds(chosen: tuple[int, ...]) -> bool:
         nonlocal shortest
         if chosen not in tried:
-            problem = await _trial(bench, part(chosen), shows, resend, values, base_url, is_whole=not tried)
+            problem = await _trial(
+                bench, part(chosen), shows, resend, values, base_url, offline, is_whole=not tried
+            )
             tried[chosen], shortest = problem is None, shortest if problem else len(chosen)
             problems.extend(filter(None, [problem]))
             on_trial(len(tried), shortest)
@@ -112,6 +118,7 @@ async def _trial(
     resend: bool,
     values: Mapping[str, str] | None,
     base_url: str | None,
+    offline: RecordedSite | None,
     *,
     is_whole: bool,
 ) -> str | None:
@@ -128,6 +135,7 @@ async def _trial(
     }
     async with await bench.sibling(bench.options.model_copy(update=changes), store="memory:") as trial:
         trial.breakpoints = Breakpoints()
+        await trial.new_run(offline)
         session = await trial.session()
         session.secrets.update((await bench.session()).secrets)
         read_only = ReadOnly(session.secrets)

@@ -91,7 +91,11 @@ async def load_site(reader: RunReader, run_id: str, digest: str) -> Site:
 
 
 async def load_body(reader: RunReader, run_id: str, digest: str) -> bytes:
-    return await asyncio.to_thread(_unpacked, await reader.load_blob(run_id, digest), 2 * MAX_BODY_BYTES)
+    return await unpack_body(await reader.load_blob(run_id, digest))
+
+
+async def unpack_body(data: bytes) -> bytes:
+    return await asyncio.to_thread(_unpacked, data, 2 * MAX_BODY_BYTES)
 
 
 def _files_in(site: Site) -> Iterable[PageFile]:

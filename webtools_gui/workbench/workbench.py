@@ -22,6 +22,7 @@ from webtools_gui.agent.events import (
 from webtools_gui.agent.fork import Confirm, fork_header, inherit, rebuild_page, warnings_for
 from webtools_gui.agent.goal_secrets import hide_secrets
 from webtools_gui.agent.pending import PendingDecision
+from webtools_gui.agent.sites import inherit_site, offline_site_of
 from webtools_gui.brains.brain import Brain
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.decision import Act, Decision
@@ -30,11 +31,13 @@ from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.run import Run, Source, Step, StepStatus, StopReason
+from webtools_gui.model.site import RecordedSite
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.records.extraction import Schema, json_schema_of
 from webtools_gui.redaction.masker import map_text
 from webtools_gui.runs.journal import AgentResult, Journal, new_run_id
 from webtools_gui.runs.labels import label_changes, label_stored
+from webtools_gui.runs.site import StoredSite
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.protocol import RunStore
 from webtools_gui.workbench.agent_adapter import AgentAdapter, BrainAdapter
@@ -194,16 +197,21 @@ class Workbench:
         self._agent.interrupt()
         await self._do(command, Status.OPENING)
 
-    async def new_run(self) -> None:
-        """Leave the run, which stays in the store, and begin again with a blank page and no cookies."""
-        await self._commands.cancel()
-        await self._do(self._reset_session)
+    async def new_run(self, offline: RecordedSite | None = None, *, keeps_steps: bool = False) -> None:
+        """Leave the run, which stays in the store, and begin again with a blank page and no cookies.
 
-    async def begin_run(self, run_id: str, url: str | None = None) -> None:
+        `offline` answers the pages until the next new run. With `keeps_steps`, the actions will be its own.
+        """
+        await self._commands.cancel()
+        await self._do(partial(self._reset_session, offline=offline, keeps_steps=keeps_steps))
+
+    async def begin_run(
+        self, run_id: str, url: str | None = None, offline: RecordedSite | None = None
+    ) -> None:
         """`new_run` with an id of the caller's. The next step or agent belongs to it."""
 
         async def command() -> None:
-            await self._reset_session()
+            await self._reset_session(offline=offline)
             await self._enter(self._header(url).model_copy(update={"id": run_id}))
 
         await self._do(command)
@@ -251,6 +259,21 @@ class Workbench:
             store = self._stores.holding(view, "named or judged. Its file is never changed.")
             await label_stored(store, view.run.id, changes)
         view.note(view.run.model_copy(update=changes))
+
+    async def amend_run(self, **changes: object) -> None:
+        """Change the live run's header."""
+        if engine := self._engine:
+            await self._do(partial(engine.journal.save, **map_text(changes, engine.mask)))
+
+    async def store_site(self) -> None:
+        """Store what the live run's pages have got so far. Its end does so too."""
+        await self._do(self._store_site)
+
+    async def offline_site_of(self, view: RunView) -> RecordedSite | None:
+        """Return the site that answered a run, if it was offline. Raise `RunError` if that is gone."""
+        if view.run.offline and self._host.offline and self._host.offline.run_id == view.run.offline:
+            return self._host.offline  # It may be a file's.
+        return await offline_site_of(view.run, view.reader)
 
     async def record_manual_step(
         self, beginning: BrowserOperation, finish: Callable[[BrowserOperation], Awaitable[BrowserOperation]]
@@ -430,7 +453,7 @@ class Workbench:
             is_live = self.view is not None and self.view.run.id == view.run.id
             if not is_live and await store.is_leased(view.run.id):
                 raise RunError(f"Another process is driving the run {view.run.id!r}")
-            await self._reset_session(view.run.allowed_hosts)
+            await self._reset_session(view.run.allowed_hosts, await self.offline_site_of(view))
             engine = await self._enter(view.run, store)
             self._open_view(engine.journal.run)
             await engine.open_page()
@@ -455,30 +478,37 @@ class Workbench:
         goal: str | None = None,
         brain: Brain | None = None,
         confirm: Confirm | None = None,
+        offline: bool = False,
     ) -> bool | None:
         """Begin a run that has the steps of `view` before `number`, and decide that step again.
 
         It pauses at `decision`, or at what the brain now chooses given `hint`; with neither a brain nor a
         decision, the person goes on. Returns whether the restored page is the recorded one. Earlier steps
         that sent data are repeated only if the page needs it and `confirm` agrees; a later decision that
-        would send the same again pauses with `pending.warning`.
+        would send the same again pauses with `pending.warning`. A fork that is `offline`, or whose parent
+        was, is answered by the recorded site and sends nothing.
         """
 
         async def command() -> bool:
             wanted = (await view.step(number)).before
             steps = await view.steps()
             chosen = brain_of(view.run, brain or self._brains.get(view.run.id))
-            await self._reset_session(view.run.allowed_hosts)
+            await self._store_site()
+            site = await self.offline_site_of(view)
+            site = site or (await (await StoredSite.require(view)).held() if offline else None)
+            await self._reset_session(view.run.allowed_hosts, site)
             engine = await self._enter(fork_header(view.run, number))
+            engine.journal.amend(offline=site and site.run_id)
             session = await self._host.session()
             await inherit(engine.journal, view, steps[: number - 1])
+            await inherit_site(session, view, engine.journal)
             self._open_view(engine.journal.run)
             snapshot, is_same = await rebuild_page(session, engine.journal, wanted, confirm)
             session.take_activity()
             engine.adopt(session).show(snapshot)
             if not is_same:
                 self._emit(Noticed("The restored page differs from the recorded one."))
-            engine.ask_before = warnings_for(steps[number - 1 :], "the parent run")
+            engine.ask_before = warnings_for(() if site else steps[number - 1 :], "the parent run")
             if chosen:
                 await self._attach(engine, chosen, goal=view.run.goal if goal is None else goal)
             else:
@@ -536,8 +566,9 @@ class Workbench:
             if engine and cancelled:
                 await engine.abandon()
         finally:
-            if engine and engine.journal.run.stop_reason:
+            if engine and engine.brain and engine.journal.run.stop_reason:
                 engine.brain = None
+                await self._store_site()
             if engine and self.view:
                 self.view.note(engine.journal.run)
             self._update_status()
@@ -584,6 +615,7 @@ class Workbench:
             viewport=device.viewport,
             emulation=device.emulation,
             allowed_hosts=hosts,
+            offline=self._host.site.offline_run if self._host.site else None,
         )
 
     async def _enter(self, run: Run, store: RunStore | None = None) -> Engine:
@@ -595,6 +627,7 @@ class Workbench:
 
     async def _leave_run(self) -> None:
         self._agent.dismiss()
+        await self._store_site()
         engine, self._engine, self._agent = self._engine, None, AgentAdapter()
         if self.view:
             self.view = None
@@ -603,8 +636,19 @@ class Workbench:
             engine.drop()
             await engine.journal.close()
 
-    async def _reset_session(self, hosts: tuple[str, ...] | None = None) -> None:
+    async def _store_site(self) -> None:
+        for step in await self._engine.store_site() if self._engine else ():
+            if self.view:
+                self.view.note(self.view.run, step)
+
+    async def _reset_session(
+        self,
+        hosts: tuple[str, ...] | None = None,
+        offline: RecordedSite | None = None,
+        *,
+        keeps_steps: bool = False,
+    ) -> None:
         await self._leave_run()
-        await self._host.close_session()
+        await self._host.reset(offline, keeps_steps=keeps_steps)
         self._host.run_hosts = hosts
         self._emit(PageObserved(Snapshot()))

@@ -20,9 +20,9 @@ async def capture(context: WatchedContext) -> BrowserState:
     """The state as of the latest snapshot, with placeholders for its secrets."""
     secrets, documents = context.secrets, context.observer.documents
     storage: dict[str, Any] = {"cookies": [], "origins": []}
-    if isinstance(context, OwnedContext):  # Playwright opens a page of its own to read the storage.
-        # If that call is cancelled halfway, the page stays behind as a blank tab.
-        storage = dict(await asyncio.shield(context.tabs.context.storage_state()))
+    if isinstance(context, OwnedContext):
+        # If that call is cancelled halfway, Playwright's page stays behind as a blank tab.
+        storage = await asyncio.shield(context.read_storage())
     state = BrowserState(url=context.observer.snapshot.url, storage=storage)
     if documents:
         world = documents[0].world

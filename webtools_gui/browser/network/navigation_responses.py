@@ -1,5 +1,7 @@
 """Reading the response to a navigation before the tab shows it."""
 
+from collections.abc import Callable
+
 from webtools_gui.browser.failures import NAMED_NETWORK_FAILURES, could_not_open
 from webtools_gui.browser.network.interceptor import Interceptor, PausedRequest, Scope
 from webtools_gui.browser.observe.tabs import Tabs
@@ -13,8 +15,10 @@ class DownloadsAndErrorPages(Interceptor):
 
     scope = Scope.TAB
 
-    def __init__(self, tabs: Tabs) -> None:
+    def __init__(self, tabs: Tabs, on_failure: Callable[[str, str], None] | None) -> None:
+        """`on_failure` hears a request's id and why it failed, which the abort hides from all others."""
         self._tabs = tabs
+        self._on_failure = on_failure
 
     def patterns(self) -> list[dict[str, str]]:
         return [{"resourceType": "Document", "requestStage": "Response"}]
@@ -25,6 +29,8 @@ class DownloadsAndErrorPages(Interceptor):
             tab.frame_id == request.frame_id for tab in self._tabs.open
         ):
             self._tabs.events.fail(could_not_open(request.url, reason))
+            if self._on_failure:
+                self._on_failure(request.event.get("networkId", ""), reason)
             await request.abort()
             return
         headers = {each["name"].lower(): each["value"] for each in request.event.get("responseHeaders", ())}

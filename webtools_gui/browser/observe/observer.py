@@ -3,18 +3,20 @@
 import asyncio
 import itertools
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 from playwright.async_api import Dialog
 
 from webtools_gui.browser.failures import OperationError
+from webtools_gui.browser.observe.dom_copy import copy_dom
 from webtools_gui.browser.observe.markdown import render
 from webtools_gui.browser.observe.reading import Document, Handle, read_tab
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.observe.visible import has_readable_secret_field
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.options import BrowserSessionOptions
-from webtools_gui.model.snapshot import Box, Element, Snapshot
+from webtools_gui.model.snapshot import Box, Dom, Element, Snapshot
 from webtools_gui.model.target import DialogPart
 from webtools_gui.model.text import quote
 from webtools_gui.redaction.masker import Masker
@@ -51,6 +53,8 @@ class Observer:
         self.dialog_text: str | None = None
         """What has been typed into an open prompt."""
         self.takes_screenshots = options.include_screenshot
+        self.keeps_dom = False
+        """Whether a copy of the DOM goes with each screenshot."""
         self._origins: dict[Document, tuple[int, int]] = {}
         self._options = options
         self._secrets = secrets
@@ -81,10 +85,12 @@ class Observer:
         self._secrets.learn_address(reading.page["url"])
         making = asyncio.to_thread(self.snapshot_of, reading.page)
         if with_screenshot and self.takes_screenshots:
-            snapshot, jpeg = await asyncio.gather(making, tab.screenshot())
+            snapshot, jpeg, dom = await asyncio.gather(
+                making, tab.screenshot(), self._dom_of(reading.documents)
+            )
             if jpeg is None:
                 reading.notices.append("There is no screenshot: the browser's window has not been drawn")
-            snapshot = snapshot.model_copy(update=await self._painted_over(jpeg, snapshot))
+            snapshot = snapshot.model_copy(update=await self._painted_over(jpeg, snapshot) | {"dom": dom})
         else:
             snapshot = await making
         tab.title = snapshot.title
@@ -132,9 +138,15 @@ class Observer:
     async def add_screenshot(self, tab: LiveTab) -> None:
         """Take a screenshot of the page that was last read, with its secrets painted over."""
         read = self.snapshot
-        painted = await self._painted_over(await tab.screenshot(), read)
-        if painted and self.snapshot is read:
-            self.snapshot = read.model_copy(update=painted)
+        jpeg, dom = await asyncio.gather(tab.screenshot(), self._dom_of(self.documents))
+        added = await self._painted_over(jpeg, read) | {"dom": dom}
+        if self.snapshot is read:
+            self.snapshot = read.model_copy(update=added)
+
+    async def _dom_of(self, documents: list[Document]) -> Dom | None:
+        with suppress(OperationError):  # It has gone on to another page.
+            return await copy_dom(documents, self._secrets.masker) if self.keeps_dom else None
+        return None
 
     async def _painted_over(self, jpeg: str | None, page: Snapshot) -> dict[str, Any]:
         """The fields of a snapshot that a screenshot gives."""

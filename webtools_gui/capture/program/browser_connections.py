@@ -13,16 +13,16 @@ import aiohttp
 from aiohttp import web
 from yarl import URL
 
+from webtools_gui.browser.devtools_client import Peer
 from webtools_gui.browser.launch.remote import accepted_address
+from webtools_gui.browser.site.answering import OfflineSite
+from webtools_gui.browser.site.recording import SiteLog
 from webtools_gui.capture.attribution import Caller
 from webtools_gui.capture.reporting.reporter import Reporter
 from webtools_gui.capture.reporting.runs import CALLER, ProgramRuns
-from webtools_gui.capture.site.answering import OfflineSite
-from webtools_gui.capture.site.recording import SiteLog
 from webtools_gui.capture.sources.devtools import DevToolsSource
 from webtools_gui.capture.sources.devtools_transports import (
     MAX_MESSAGE_BYTES,
-    Peer,
     SocketPeer,
     accept_socket,
     join,

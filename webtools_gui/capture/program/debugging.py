@@ -10,6 +10,9 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from webtools_gui.browser.site.answering import OfflineSite
+from webtools_gui.browser.site.matching import SiteMatcher
+from webtools_gui.browser.site.recording import SiteLog
 from webtools_gui.capture.program.browser_processes import BrowserProcesses
 from webtools_gui.capture.program.environment import with_dotenv, with_hooks
 from webtools_gui.capture.program.gateway import Gateway
@@ -20,20 +23,18 @@ from webtools_gui.capture.program.replay import PreparedReplay
 from webtools_gui.capture.recording.requests import BeginProgram, Keeping
 from webtools_gui.capture.reporting.hook_state import HookState
 from webtools_gui.capture.reporting.runs import ProgramRuns
-from webtools_gui.capture.site.answering import OfflineSite
-from webtools_gui.capture.site.matching import stand_in_for
-from webtools_gui.capture.site.recording import SiteLog
 from webtools_gui.installation import as_typed, has_display, window_command
 from webtools_gui.link.addresses import open_windows
 from webtools_gui.link.client import Link, LocalLink, WindowLink
 from webtools_gui.link.requests import AgentInfo
 from webtools_gui.link.wire import LinkError
-from webtools_gui.model.errors import RunError, WebToolsError
+from webtools_gui.model.errors import LeftRecordingError, RunError, WebToolsError
 from webtools_gui.model.options import BrowserSessionOptions
 from webtools_gui.model.replay import STOPPED_REPLAY, ReplayDivergence, ReplayPlan, ReplayVerdict
 from webtools_gui.model_calls import variables
 from webtools_gui.model_calls.replaying import Replayer
 from webtools_gui.redaction.environment import secrets_in
+from webtools_gui.redaction.secrets import stand_in_for
 from webtools_gui.runs.site import INDEX, StoredSite, summary_of
 from webtools_gui.runs.view import RunView
 from webtools_gui.stores.registry import absolute_url, default_store_url
@@ -104,7 +105,7 @@ async def debug(asked: Debugging) -> Debugged:
     relayed = list(variables.PROVIDERS if asks_no_model else upstreams)
     if asked.relay and not relayed:
         raise RunError(f"--relay has no address to pass calls on to. {_NAME_AN_ADDRESS}")
-    stored_site = await _site_of(asked.replay) if asked.replay and asked.offline else None
+    stored_site = await StoredSite.require(asked.replay) if asked.replay and asked.offline else None
     replay = None
     if asked.replay and not asked.live_model:
         replay = await PreparedReplay.of(asked.replay, asked.plan, is_offline=asked.offline)
@@ -175,24 +176,16 @@ async def debug(asked: Debugging) -> Debugged:
         )
 
 
-async def _site_of(view: RunView) -> StoredSite:
-    if stored := await StoredSite.of(view):
-        return stored
-    raise RunError(
-        "This run has no responses of its site. A run of `webtools debug` has them in its store, "
-        "and a recording only if it was made with --with-site"
-    )
-
-
 def _offline_site(
     asked: Debugging, stored: StoredSite, secrets: Mapping[str, str], runs: ProgramRuns
 ) -> OfflineSite:
     def stop(request: str) -> None:
         if not keeps_steps:
-            runs.stop(RunError(f"It left the recorded pages at step {runs.actions}, with {request}"))
+            runs.stop(LeftRecordingError(runs.actions, request))
 
     keeps_steps = not (asked.live_model or asked.plan.goes_live)
-    return OfflineSite(stored, secrets, lambda: runs.inputs, runs.notice, stop, keeps_steps=keeps_steps)
+    matcher = SiteMatcher(stored.site.exchanges, secrets)
+    return OfflineSite(stored, matcher, lambda: runs.inputs, runs.notice, stop, keeps_steps=keeps_steps)
 
 
 async def _keeping(asked: Debugging, site: SiteLog | OfflineSite, runs: ProgramRuns) -> Keeping:

@@ -13,13 +13,13 @@ import aiohttp
 from aiohttp import web
 from yarl import URL
 
+from webtools_gui.browser.devtools_client import Peer
+from webtools_gui.browser.site.answering import OfflineSite
+from webtools_gui.browser.site.recording import SiteLog
 from webtools_gui.capture.program.browser_connections import BrowserConnections
 from webtools_gui.capture.reporting.runs import CALLER, ProgramRuns
-from webtools_gui.capture.site.answering import OfflineSite
-from webtools_gui.capture.site.recording import SiteLog
 from webtools_gui.capture.sources.devtools_transports import (
     MAX_MESSAGE_BYTES,
-    Peer,
     PipePeer,
 )
 from webtools_gui.capture.sources.driver import DriverSource

@@ -8,9 +8,10 @@ import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from webtools_gui.browser.devtools_client import Peer
 from webtools_gui.browser.launch.executable import find_browser
 from webtools_gui.browser.launch.factory import DISABLED_FEATURES
-from webtools_gui.capture.sources.devtools_transports import MAX_MESSAGE_BYTES, Peer, PipePeer
+from webtools_gui.capture.sources.devtools_transports import MAX_MESSAGE_BYTES, PipePeer
 from webtools_gui.model.errors import BrowserError
 
 _FLAGS = (

@@ -18,7 +18,8 @@ from webtools_gui.model.base import Value
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.prompting.model_reply import ReplyDecision
 from webtools_gui.model.replay import ReplayVerdict
-from webtools_gui.runs.site import pack_site
+from webtools_gui.model.site import Site
+from webtools_gui.runs.site import INDEX, pack_site
 from webtools_gui.stores.blobs import Blobs
 
 
@@ -137,8 +138,10 @@ class ProgramEnded(_ProgramRequest[Summary]):
         await _recorder(session).end(self.status, self.error, self.header, self.backlog)
         keeping, known = self.keeping, _recorder(session).secrets
         if keeping.site and agent.steps:
+            index = await asyncio.to_thread((keeping.site / INDEX).read_bytes)
+            got = await asyncio.to_thread(Site.model_validate_json, index)
             site = await asyncio.to_thread(
-                pack_site, keeping.site, keeping.credentials, known, blobs := Blobs()
+                pack_site, got, keeping.site, keeping.credentials, known, blobs := Blobs()
             )
             await agent.amend_last_step(blobs, site=site)
         if keeping.recording:

@@ -10,12 +10,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from webtools_gui.browser.devtools_client import Peer
 from webtools_gui.capture import events, script_text
 from webtools_gui.capture.events import ScriptEffect
 from webtools_gui.capture.messages import InterceptDecision, InterceptResponse
 from webtools_gui.capture.reporting.reporter import Reporter
 from webtools_gui.capture.sources import scripts
-from webtools_gui.capture.sources.devtools_transports import Peer
 from webtools_gui.capture.sources.sharing import attachment_in, id_of, session_of
 from webtools_gui.exchange.playwright.selectors import target_of
 from webtools_gui.files import resource_text

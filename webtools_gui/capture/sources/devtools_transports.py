@@ -3,26 +3,16 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
-from typing import Protocol
 
 import aiohttp
 from aiohttp import web
 from yarl import URL
 
+from webtools_gui.browser.devtools_client import Peer
 from webtools_gui.model_calls.relay import end_to_end, proxy_for
 from webtools_gui.waiting import first_of
 
 MAX_MESSAGE_BYTES = 2**29
-
-
-class Peer(Protocol):
-    def __aiter__(self) -> AsyncIterator[str]:
-        """Its messages, until it has gone."""
-
-    async def send(self, message: str) -> None:
-        """It is no failure if the peer has gone."""
-
-    async def close(self) -> None: ...
 
 
 class SocketPeer:

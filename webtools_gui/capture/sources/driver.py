@@ -8,13 +8,13 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
+from webtools_gui.browser.devtools_client import Peer
 from webtools_gui.capture.attribution import Caller
 from webtools_gui.capture.events import Command, Input, PageUsed, Returned
 from webtools_gui.capture.messages import InterceptDecision, InterceptResponse
 from webtools_gui.capture.reporting.reporter import Reporter
 from webtools_gui.capture.reporting.runs import ProgramRuns
 from webtools_gui.capture.script_text import unrepeatable
-from webtools_gui.capture.sources.devtools_transports import Peer
 from webtools_gui.exchange.playwright.calls import code_around, failure_of_call, whole_error
 from webtools_gui.exchange.playwright.headers import HeadersInForce
 from webtools_gui.exchange.playwright.inputs import ACTING, check_of, emulation_of, input_of

@@ -10,8 +10,7 @@ from collections.abc import AsyncIterator
 
 from yarl import URL
 
-from webtools_gui.capture.sources.devtools_client import DevToolsClient, Json, body_sent
-from webtools_gui.capture.sources.devtools_transports import Peer
+from webtools_gui.browser.devtools_client import DevToolsClient, Json, Peer, body_sent
 from webtools_gui.capture.sources.sharing import SharedBrowser, attachment_in
 from webtools_gui.model.model_call import ReplyEnding
 from webtools_gui.model_calls.exchanges import Exchange, broken_reply

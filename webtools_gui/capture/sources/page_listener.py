@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from webtools_gui.browser.devtools_client import AUTO_ATTACH, DevToolsClient, Json, Peer
 from webtools_gui.browser.observe.isolated_world import bundle
 from webtools_gui.capture import events
 from webtools_gui.capture.reporting.reporter import Reporter
 from webtools_gui.capture.script_text import unrepeatable
-from webtools_gui.capture.sources.devtools_client import AUTO_ATTACH, DevToolsClient, Json
-from webtools_gui.capture.sources.devtools_transports import Peer
 from webtools_gui.model.operation import BrowserOperation, Button, Modifier, OperationType, Place
 from webtools_gui.model.program import HEARD_IN_PAGE, ActionTarget, ProgramCall
 from webtools_gui.model.target import Target

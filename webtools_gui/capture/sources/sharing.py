@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator
 from typing import Any
 
-from webtools_gui.capture.sources.devtools_transports import Peer
+from webtools_gui.browser.devtools_client import Peer
 
 FIRST_OWN_ID = 2_100_000_000
 """Our commands are numbered from here, where no client's reach."""

@@ -13,11 +13,11 @@ import aiohttp
 from aiohttp import web
 from yarl import URL
 
+from webtools_gui.browser.devtools_client import Json
 from webtools_gui.capture import events, script_text
 from webtools_gui.capture.attribution import Caller
 from webtools_gui.capture.messages import InterceptDecision, InterceptResponse
 from webtools_gui.capture.reporting.runs import ProgramRuns
-from webtools_gui.capture.sources.devtools_client import Json
 from webtools_gui.exchange.playwright.selectors import target_of
 from webtools_gui.files import resource_text
 from webtools_gui.model.errors import Failure, FailureKind

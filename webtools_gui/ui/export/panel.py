@@ -16,9 +16,10 @@ from webtools_gui.files import write_atomically
 from webtools_gui.model.errors import RunError
 from webtools_gui.model.sequence import Sequence
 from webtools_gui.model.text import shorten
-from webtools_gui.runs.site import StoredSite, summary_of
+from webtools_gui.runs.site import summary_of
 from webtools_gui.ui.core.actions import UserAction
 from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.runs.sites import site_of
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import STRETCH, bar, button, column, combo_box, menu_button
 from webtools_gui.ui.widgets.code import CodeView
@@ -79,9 +80,10 @@ async def export_recording(context: WindowContext, *, with_site: bool = False) -
 
 
 async def export_with_site(context: WindowContext) -> None:
-    if not (stored := context.view and await StoredSite.of(context.view)):
+    if not (stored := context.view and await site_of(context, context.view)):
         raise RunError(
-            "This run has no responses of its site. A program's run gets them when the program ends"
+            "This run has no responses of its site. "
+            "A program's run gets them when it ends, and any other if it takes screenshots"
         )
     question = (
         f"The file will hold {shorten(summary_of(stored.site), 600)}.\n\n"

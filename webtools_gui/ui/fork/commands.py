@@ -10,7 +10,9 @@ from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.actions import UserAction
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.fork.dialog import ForkChoice, ForkDialog
-from webtools_gui.ui.programs.launching import fork_program, replay_program
+from webtools_gui.ui.fork.replaying import can_replay, replay
+from webtools_gui.ui.programs.launching import fork_program
+from webtools_gui.ui.runs.sites import site_of
 from webtools_gui.ui.steps.panel import StepsPanel
 from webtools_gui.ui.turns.shown import Turns
 from webtools_gui.ui.widgets import dialogs
@@ -18,6 +20,7 @@ from webtools_gui.ui.widgets.basics import STRETCH, action_button, bar, label, s
 from webtools_gui.ui.widgets.lines import ElidedLabel
 
 _NAMED = 8
+_OFFLINE = "Offline: its pages come from a recording."
 
 
 def install(context: WindowContext) -> None:
@@ -32,26 +35,20 @@ def install(context: WindowContext) -> None:
     steps.add_button(action_button(action, text=True))
     steps.table.addAction(action)
 
-    def replay() -> object:
-        return context.view and replay_program(context, context.view)
-
-    def is_ended_program() -> bool:
-        return bool(context.view and context.view.run.command and not context.shows_live_run)
-
     context.actions.add(
         UserAction(
             "again.replay",
-            "Replay the Program…",
-            replay,
+            "Replay the Run",
+            lambda: replay(context),
             "Debug",
             icon="debug-restart",
-            enabled=is_ended_program,
+            enabled=lambda: can_replay(context),
             brief="Replay",
         )
     )
     replaying = bar(action_button(context.actions["again.replay"], text=True), STRETCH)
     replaying.hide()
-    context.changed.connect(lambda: replaying.setVisible(is_ended_program()))
+    context.changed.connect(lambda: replaying.setVisible(can_replay(context)))
     steps.add_at_foot(replaying)
     parent = ElidedLabel("muted")
     parent.setContentsMargins(theme.TIGHT, 0, 0, 0)
@@ -68,10 +65,11 @@ def install(context: WindowContext) -> None:
         lineage.setVisible(bool(run and run.parent_id))
         how = f"Fork at step {run.forked_at}" if run and run.forked_at else "Replay"
         parent.show_message(f"{how} of {run.parent_id}" if run else "")
-        replay = run.replay if run else None
-        words = shorten(str(replay or ""), 200)
-        show_text(verdict, words[:1].upper() + words[1:])
-        set_tone(verdict, "error" if replay and replay.divergence else "muted")
+        ending = run.replay if run else None
+        words = shorten(str(ending or ""), 200)
+        lines = [_OFFLINE if run and run.offline else "", words[:1].upper() + words[1:]]
+        show_text(verdict, "\n".join(filter(None, lines)))
+        set_tone(verdict, "error" if ending and ending.divergence else "muted")
 
     context.changed.connect(follow)
     follow()
@@ -96,7 +94,9 @@ async def fork(context: WindowContext, number: int) -> None:
     step = await view.step(number)
     page = await view.snapshot(step.before) if step.before else Snapshot()
     scenario = scenario_for(view.run.goal) if view.run.source is Source.CUSTOM else None
+    has_site = not view.run.offline and bool(await site_of(context, view))
     dialog = ForkDialog(context, view.run, step, page, scenario.hint if scenario else "")
+    dialog.offline.setVisible(has_site)
     if await dialogs.answer(dialog) and (choice := dialog.choice):
         if scenario and not choice.brain:
             choice = choice._replace(brain=scenario.brain)
@@ -120,6 +120,7 @@ async def _begin(context: WindowContext, view: RunView, number: int, choice: For
         goal=choice.goal,
         brain=choice.brain,
         confirm=confirm,
+        offline=choice.offline,
     )
     if is_same is None:
         return

@@ -17,6 +17,7 @@ from webtools_gui.ui.core.formatting import SOURCES
 from webtools_gui.ui.core.selection import Selection
 from webtools_gui.ui.page.canvas import Canvas
 from webtools_gui.ui.pause.decision_editor import DecisionEditor
+from webtools_gui.ui.runs.sites import offline_choice
 from webtools_gui.ui.widgets.basics import STRETCH, button, column, form, label, line_edit, row, scrolling
 from webtools_gui.ui.widgets.messages import EmptyState
 
@@ -32,6 +33,7 @@ class ForkChoice(NamedTuple):
     brain: Brain | None
     runs: bool
     """Whether to go on past the first decision."""
+    offline: bool
 
 
 class ForkDialog(QDialog):
@@ -60,6 +62,7 @@ class ForkDialog(QDialog):
         self.brains = BrainPicker(context, "fork_brain")
         self.other_decision = QCheckBox("Another decision (a click on the screenshot picks its element)")
         self.editor = DecisionEditor(context, self._selection)
+        self.offline = offline_choice()
         self.problem = label(tone="error", wrap=True)
         self._lay_out(picture)
         self.brains.hide()
@@ -78,7 +81,7 @@ class ForkDialog(QDialog):
         was = label(f"Step {step.number} was: {shorten(step.decision.describe(), 200)}", "strong", wrap=True)
         why = label(f"By {SOURCES[step.source]}. {shorten(step.decision.reason, 300)}", "muted", wrap=True)
         fields = form({"Hint": self.hint, "Goal": self.goal})
-        choices = (fields, self.other_brain, self.brains, self.other_decision, self.editor)
+        choices = (fields, self.offline, self.other_brain, self.brains, self.other_decision, self.editor)
         both = row(picture, scrolling(column(was, why, *choices, STRETCH)), gap=theme.WIDE)
         both.setStretch(0, 1)
         both.setStretch(1, 1)
@@ -116,5 +119,7 @@ class ForkDialog(QDialog):
             return
         brain = await self.brains.brain() if self.other_brain.isChecked() else None
         hint = "" if decision else self.hint.text()
-        self.choice = ForkChoice(decision, hint, None if goal == self._run.goal else goal, brain, runs)
+        self.choice = ForkChoice(
+            decision, hint, None if goal == self._run.goal else goal, brain, runs, self.offline.isChecked()
+        )
         self.accept()

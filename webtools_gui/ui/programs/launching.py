@@ -29,6 +29,7 @@ from webtools_gui.runs.view import RunView
 from webtools_gui.turns.transcript import Turn
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.programs.commands import RememberedCommands, TypedCommand
+from webtools_gui.ui.runs.sites import offline_choice
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.workbench.external_agent import STOPPED
 
@@ -147,7 +148,9 @@ async def fork_program(context: WindowContext, view: RunView, step: int, turn: T
     if turn:
         how = f"It gets the recorded replies, and is held at turn {turn.number}. Later turns ask its model."
     plan = ReplayPlan(fork_turn=turn.number) if turn else ReplayPlan(until=step)
-    await _replay(context, view, plan, flags, f"{how} {_RUNS_AGAIN}")
+    await _replay(
+        context, view, plan, flags, f"{how} {_RUNS_AGAIN}", may_be_offline=bool(await StoredSite.of(view))
+    )
 
 
 async def replay_program(context: WindowContext, view: RunView) -> None:
@@ -162,14 +165,22 @@ async def replay_program(context: WindowContext, view: RunView) -> None:
 
 
 async def _replay(
-    context: WindowContext, view: RunView, plan: ReplayPlan, flags: list[str], how: str
+    context: WindowContext,
+    view: RunView,
+    plan: ReplayPlan,
+    flags: list[str],
+    how: str,
+    *,
+    may_be_offline: bool = False,
 ) -> None:
     """The command may come from anybody's file, so it is shown."""
-    run, is_offline = view.run, _OFFLINE in flags
+    run, offline = view.run, offline_choice() if may_be_offline else None
     await _require_repeatable(run, " ".join(["--replay", run.id, *flags, ""]))
     question = ["Run this command again?", describe_command(run.command, run.folder), how]
-    if not await dialogs.confirm(context.shell, "\n\n".join(question), "Run it"):
+    if not await dialogs.confirm(context.shell, "\n\n".join(question), "Run it", offline):
         return
+    flags = [*flags, _OFFLINE] if offline and offline.isChecked() else flags
+    is_offline = _OFFLINE in flags
     typed = context.part(RememberedCommands).behind(run)
     variables = dict(typed.variables) if typed else {}
     known = Secrets(secrets_in(await asyncio.to_thread(with_dotenv, os.environ | variables, run.command)))

@@ -5,9 +5,11 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QDialog
 
 from webtools_gui.model.sequence import Sequence
+from webtools_gui.runs.site import StoredSite
 from webtools_gui.sequencer.shrinking import shrink
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.formatting import counted
+from webtools_gui.ui.runs.sites import offline_choice, site_of
 from webtools_gui.ui.sequence.document import OpenSequence, Report
 from webtools_gui.ui.sequence.values import ask_for_secrets
 from webtools_gui.ui.widgets import dialogs
@@ -21,6 +23,8 @@ class ShrinkDialog(QDialog):
         self.setMinimumWidth(480)
         self.text = line_edit("The page still shows", "Such as an error's words")
         self.resend = QCheckBox("Let the trials send data, as often as it takes")
+        self.offline = offline_choice()
+        self.offline.toggled.connect(self.resend.setDisabled)
         about = label(
             "Replays parts of the sequence in other sessions, to find the fewest steps that lead "
             "to this text.",
@@ -35,6 +39,7 @@ class ShrinkDialog(QDialog):
                 about,
                 form({"The page still shows": self.text}),
                 self.resend,
+                self.offline,
                 commands,
                 margin=theme.WIDE,
                 gap=theme.WIDE,
@@ -43,16 +48,21 @@ class ShrinkDialog(QDialog):
 
 
 async def ask_and_shrink(document: OpenSequence) -> None:
-    context, sequence, dialog = document.context, document.editor.sequence, ShrinkDialog(document)
+    context, sequence = document.context, document.editor.sequence
+    site = await site_of(context, context.view) if context.view else None
+    (dialog := ShrinkDialog(document)).offline.setVisible(site is not None)
     if not await dialogs.answer(dialog):
         return
     text, resend = dialog.text.text(), dialog.resend.isChecked()
-    if await ask_for_secrets(context, (value for step in sequence.steps for value in step.values)):
+    offline = await site.held() if site and dialog.offline.isChecked() else None
+    if offline or await ask_for_secrets(context, (value for step in sequence.steps for value in step.values)):
         document.wanted.emit()
-        context.tasks.start(_shrink(document, sequence, text, resend), key=shrink)
+        context.tasks.start(_shrink(document, sequence, text, resend, offline), key=shrink)
 
 
-async def _shrink(document: OpenSequence, sequence: Sequence, text: str, resend: bool) -> None:
+async def _shrink(
+    document: OpenSequence, sequence: Sequence, text: str, resend: bool, offline: StoredSite | None
+) -> None:
     cancel = {"Cancel": partial(document.context.tasks.cancel, shrink)}
 
     def show_trial(trials: int, steps: int) -> None:
@@ -68,7 +78,12 @@ async def _shrink(document: OpenSequence, sequence: Sequence, text: str, resend:
     report = Report()
     try:
         result = await shrink(
-            document.context.own_workbench, sequence, text, resend=resend, on_trial=show_trial
+            document.context.own_workbench,
+            sequence,
+            text,
+            resend=resend,
+            offline=offline,
+            on_trial=show_trial,
         )
         kept = tuple(
             f"{number}. {step.describe()}"

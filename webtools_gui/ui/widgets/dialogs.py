@@ -4,7 +4,16 @@ import asyncio
 from pathlib import Path
 
 from PySide6.QtCore import QMargins, QPoint, QRect, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QToolButton, QTreeView, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QFileDialog,
+    QMessageBox,
+    QPushButton,
+    QToolButton,
+    QTreeView,
+    QWidget,
+)
 
 from webtools_gui.ui.core import theme
 
@@ -55,11 +64,13 @@ def _place(dialog: QDialog) -> None:
     dialog.setGeometry(area)
 
 
-async def confirm(parent: QWidget, question: str, verb: str) -> bool:
+async def confirm(parent: QWidget, question: str, verb: str, option: QCheckBox | None = None) -> bool:
     """Ask `question`, with `verb` on the button that says yes. Enter says no, as a yes cannot be undone."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, "WebTools", "", QMessageBox.StandardButton.Cancel, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(question)
+    if option:
+        box.setCheckBox(option)
     yes = box.addButton(verb, QMessageBox.ButtonRole.AcceptRole)
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)
     await answer(box)

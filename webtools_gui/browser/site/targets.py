@@ -3,11 +3,10 @@
 import asyncio
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable
-from typing import Any, ClassVar
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
 
-from webtools_gui.capture.sources.devtools_client import AUTO_ATTACH, DevToolsClient, Json
-from webtools_gui.capture.sources.devtools_transports import Peer
+from webtools_gui.browser.devtools_client import AUTO_ATTACH, DevToolsClient, Json, Peer
 from webtools_gui.files import resource_text
 
 BINDING = "webtoolsSite"
@@ -15,14 +14,18 @@ DOCUMENTS = ("page", "iframe")
 _WORKERS = ("worker", "service_worker", "shared_worker")
 _NOT_A_SITE = ("chrome-extension:", "devtools:", "chrome-untrusted:")
 
+TargetFilter = Callable[[Json], bool]
+"""Says whether a page or a service worker is to be followed, by its `TargetInfo`."""
+
 
 class TargetFollower(ABC):
-    """One for each browser."""
+    """One for each browser or, with a filter, for each context."""
 
-    network: ClassVar[list[tuple[str, Json]]]
+    network: Sequence[tuple[str, Json]]
     """The commands that each target gets first."""
 
-    def __init__(self, seat: Peer) -> None:
+    def __init__(self, seat: Peer, only: TargetFilter | None) -> None:
+        self.only = only
         self.client = DevToolsClient(seat)
         self.targets: dict[str | None, Json] = {}
         """By session. A frame's or a worker's `tab` is that of its page."""
@@ -60,6 +63,8 @@ class TargetFollower(ABC):
         session, target, send = attached["sessionId"], attached["targetInfo"], self.client.send
         is_followed = any(each["targetId"] == target["targetId"] for each in self.targets.values())
         work: list[Awaitable[object]] = []
+        if self.only and parent is None and not self.only(target):
+            return asyncio.ensure_future(self._leave(session))
         if target["type"] in (*DOCUMENTS, *_WORKERS) and not (
             is_followed or target["url"].startswith(_NOT_A_SITE)
         ):
@@ -78,6 +83,10 @@ class TargetFollower(ABC):
         self._preparing.add(preparing)
         preparing.add_done_callback(self._preparing.discard)
         return preparing
+
+    async def _leave(self, session: str) -> None:
+        resuming = self.client.send("Runtime.runIfWaitingForDebugger", {}, session)
+        await asyncio.gather(resuming, self.client.send("Target.detachFromTarget", {"sessionId": session}))
 
     def _on_detach(self, detached: Json, _: str | None) -> None:
         self.targets.pop(detached["sessionId"], None)

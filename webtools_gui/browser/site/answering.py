@@ -6,22 +6,21 @@ import json
 import re
 import secrets
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from email.utils import formatdate, parsedate_to_datetime
 from http.client import responses
-from typing import Any, ClassVar
+from typing import Any
 
 from aiohttp import web
 
-from webtools_gui.capture.site.matching import SiteMatcher
-from webtools_gui.capture.site.targets import BINDING, DOCUMENTS, TargetFollower
-from webtools_gui.capture.sources.devtools_client import Json, body_sent
-from webtools_gui.capture.sources.devtools_transports import Peer
-from webtools_gui.model.site import Ending, Message, SiteExchange
+from webtools_gui.browser.devtools_client import Json, Peer, body_sent
+from webtools_gui.browser.site.matching import SiteMatcher
+from webtools_gui.browser.site.targets import BINDING, DOCUMENTS, TargetFilter, TargetFollower
+from webtools_gui.model.site import Ending, Message, RecordedSite, SiteExchange
 from webtools_gui.model.text import shorten
 from webtools_gui.redaction.masker import map_text
-from webtools_gui.runs.site import StoredSite
+from webtools_gui.waiting import first_of
 
 _SLOW_SECONDS = 0.5
 """An answer that took this long takes as long again."""
@@ -30,6 +29,7 @@ _MAY_REACH_LOOPBACK = re.compile(r"https:|http://(localhost|127\.0\.0\.1)[:/]")
 """On any other site, a stream comes all at once."""
 _EXPIRES = re.compile(r"(?<=expires=)[^;]+", re.I)
 _COOKIE_KEYS = ("name", "value", "domain", "path", "secure", "httpOnly", "sameSite")
+_PAUSE_ALL = "Fetch.enable", {"patterns": [{"urlPattern": "http*"}]}
 _SOCKETS = [
     {
         "urlPattern": f"{scheme}://*:*",
@@ -42,7 +42,6 @@ _SOCKETS = [
 ]
 _REASONS = {
     "TIMED_OUT": "TimedOut",
-    "EMPTY_RESPONSE": "ConnectionClosed",
     "CONNECTION_CLOSED": "ConnectionClosed",
     "CONNECTION_RESET": "ConnectionReset",
     "CONNECTION_REFUSED": "ConnectionRefused",
@@ -50,16 +49,19 @@ _REASONS = {
     "INTERNET_DISCONNECTED": "InternetDisconnected",
     "ADDRESS_UNREACHABLE": "AddressUnreachable",
     "BLOCKED_BY_CLIENT": "BlockedByClient",
+    "CONNECTION_ABORTED": "ConnectionAborted",
+    "CONNECTION_FAILED": "ConnectionFailed",
 }
+_REASONS |= {reason: reason for reason in _REASONS.values()}
 
 
 class OfflineSite:
-    """Serves all of a command's browsers."""
+    """Serves all of a run's browsers."""
 
     def __init__(
         self,
-        stored: StoredSite,
-        known_secrets: Mapping[str, str],
+        stored: RecordedSite,
+        matcher: SiteMatcher,
         step: Callable[[], int],
         notice: Callable[[str], None],
         on_leaving: Callable[[str], None],
@@ -68,7 +70,7 @@ class OfflineSite:
     ) -> None:
         """`on_leaving` hears of a page that was not recorded. With `keeps_steps`, so were the actions."""
         self.site = stored.site
-        self.matcher = SiteMatcher(stored.site.exchanges, known_secrets)
+        self.matcher = matcher
         self.starts = dict(enumerate(stored.site.starts))
         self.shift = time.time() - stored.site.recorded_at
         self.streams_url = ""
@@ -79,8 +81,8 @@ class OfflineSite:
         self._keeps_steps = keeps_steps
         self._streams: dict[str, SiteExchange] = {}
 
-    def follow(self, seat: Peer) -> TargetFollower:
-        return _Answerer(seat, self)
+    def follow(self, seat: Peer, only: TargetFilter | None = None) -> TargetFollower:
+        return _Answerer(seat, self, only)
 
     def find(self, method: str, url: str, sent: str, *, is_page: bool = False) -> SiteExchange | None:
         match, name = self.matcher.find(method, url, sent, self._step()), f"{method} {shorten(url, 200)}"
@@ -121,18 +123,24 @@ class OfflineSite:
         return body
 
     async def until_due(self, message: Message, earlier: Message | None) -> None:
-        """A message waits for the action that led to it, or else for as long as it did then."""
-        while self._keeps_steps and self._step() < message.step:  # noqa: ASYNC110 (a step is only a count)
-            await asyncio.sleep(_LOOK_SECONDS)
-        if not self._keeps_steps or not earlier or earlier.step == message.step:
-            await asyncio.sleep(message.seconds - (earlier.seconds if earlier else message.seconds))
+        """A message waits for the action that led to it. If that may never come, as long as it did."""
+
+        async def action() -> None:
+            while self._step() < message.step:  # noqa: ASYNC110 (a step is only a count)
+                await asyncio.sleep(_LOOK_SECONDS)
+
+        gap = message.seconds - (earlier.seconds if earlier else message.seconds)
+        if earlier and earlier.step == message.step:
+            await asyncio.sleep(gap)
+        else:
+            await (action() if self._keeps_steps else first_of(action(), asyncio.sleep(gap)))
 
     def offer_stream(self, exchange: SiteExchange) -> str:
-        """DevTools can give only a whole body, so a stream comes from the gateway."""
+        """DevTools can give only a whole body, so a stream comes from a server of ours."""
         self._streams[name := secrets.token_hex(8)] = exchange
         return f"{self.streams_url}/{name}"
 
-    async def serve_stream(self, request: web.Request, name: str) -> web.StreamResponse:
+    async def serve_stream(self, request: web.BaseRequest, name: str) -> web.StreamResponse:
         if (exchange := self._streams.pop(name, None)) is None:
             raise web.HTTPNotFound
         response = web.StreamResponse(status=exchange.status or 200, headers=self.headers_of(exchange))
@@ -146,20 +154,23 @@ class OfflineSite:
 
 
 class _Answerer(TargetFollower):
-    network: ClassVar = [
+    network: Sequence[tuple[str, Json]] = (
         ("Network.enable", {}),
         # A worker's WebSocket is the real thing, which no request pause sees.
         ("Network.emulateNetworkConditionsByRule", {"offline": True, "matchedNetworkConditions": _SOCKETS}),
-    ]
+    )
 
-    def __init__(self, seat: Peer, offline: OfflineSite) -> None:
-        super().__init__(seat)
+    def __init__(self, seat: Peer, offline: OfflineSite, only: TargetFilter | None) -> None:
+        super().__init__(seat, only)
+        if only:  # Other contexts' requests must go on, so each target pauses its own.
+            self.network = (*self.network, _PAUSE_ALL)
         self._offline = offline
         self._sockets: dict[tuple[str | None, int, int], asyncio.Queue[Json]] = {}
         self.client.on({"Fetch.requestPaused": self._on_request, "Runtime.bindingCalled": self._on_message})
 
     async def start(self) -> None:
-        await self.client.send("Fetch.enable", {"patterns": [{"urlPattern": "http*"}]})
+        if not self.only:
+            await self.client.send(*_PAUSE_ALL)
         await super().start()
 
     def offline_facts(self) -> Json:
@@ -177,7 +188,7 @@ class _Answerer(TargetFollower):
         await asyncio.gather(self._set_cookies(session), self._allow_streams(context))
 
     async def _allow_streams(self, context: str) -> None:
-        """A recorded page needs permission to reach the gateway. The default context goes by no id."""
+        """A recorded page needs permission to reach that server. The default context goes by no id."""
         for name in ("loopback-network", "local-network-access"):
             for where in ({"browserContextId": context}, {}):
                 await self.client.send(
@@ -192,10 +203,10 @@ class _Answerer(TargetFollower):
             "Network.setCookies", {"cookies": map_text(cookies, self._offline.matcher.as_of_today)}, session
         )
 
-    async def _on_request(self, paused: Json, _: str | None) -> None:
+    async def _on_request(self, paused: Json, session: str | None) -> None:
         request, name, offline = paused["request"], {"requestId": paused["requestId"]}, self._offline
         if request["headers"].get("Origin", "").startswith("chrome-extension:"):  # A client's model call.
-            await self.client.send("Fetch.continueRequest", name)
+            await self.client.send("Fetch.continueRequest", name, session)
             return
         sent = body_sent(request)
         is_page = paused["resourceType"] == "Document" and any(
@@ -205,10 +216,17 @@ class _Answerer(TargetFollower):
         exchange = offline.find(
             request["method"], request["url"], sent.decode(errors="replace"), is_page=is_page
         )
-        if exchange and exchange.messages and _MAY_REACH_LOOPBACK.match(request["url"]):
-            await self.client.send("Fetch.continueRequest", name | {"url": offline.offer_stream(exchange)})
+        is_open = bool(exchange and exchange.ending is Ending.OPEN and not exchange.was_left_unread)
+        if (
+            exchange
+            and (exchange.messages or (is_open and exchange.status))
+            and _MAY_REACH_LOOPBACK.match(request["url"])
+        ):
+            await self.client.send(
+                "Fetch.continueRequest", name | {"url": offline.offer_stream(exchange)}, session
+            )
             return
-        if exchange and exchange.ending is Ending.OPEN and not exchange.messages:
+        if exchange and is_open and not exchange.messages:
             return
         if exchange and exchange.seconds >= _SLOW_SECONDS:
             await asyncio.sleep(exchange.seconds)
@@ -218,7 +236,7 @@ class _Answerer(TargetFollower):
                 if exchange
                 else "InternetDisconnected"
             )
-            await self.client.send("Fetch.failRequest", name | {"errorReason": reason})
+            await self.client.send("Fetch.failRequest", name | {"errorReason": reason}, session)
             return
         answer = {
             "responseCode": exchange.status,
@@ -226,7 +244,7 @@ class _Answerer(TargetFollower):
             "responseHeaders": [{"name": key, "value": value} for key, value in offline.headers_of(exchange)],
             "body": base64.b64encode(await offline.body_of(exchange)).decode(),
         }
-        await self.client.send("Fetch.fulfillRequest", name | answer)
+        await self.client.send("Fetch.fulfillRequest", name | answer, session)
 
     async def _on_message(self, called: Json, session: str | None) -> None:
         if called["name"] != BINDING:

@@ -1,6 +1,6 @@
 import pytest
 
-from webtools_gui.capture.site.matching import SiteMatcher
+from webtools_gui.browser.site.matching import SiteMatcher
 from webtools_gui.model.site import SiteExchange
 
 SHOP = "https://shop.test"

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote_plus, urlsplit
 
@@ -10,17 +10,13 @@ from webtools_gui.matching.volatile import ID, LOCAL_PORT, TIME, without_local_p
 from webtools_gui.model.activity import READING_METHODS
 from webtools_gui.model.placeholders import SECRET
 from webtools_gui.model.site import SiteExchange
+from webtools_gui.redaction.secrets import stand_in_for
 
 _CACHE_BUSTER = r"(?:(?<=[?&][_tr]=)|(?<=[?&](?:ts|cb)=)|(?<=[?&]rand=)|(?<=[?&]nocache=))[\d.]+"
 _VARYING = re.compile(rf"{LOCAL_PORT}|(?<=FormBoundary)\w+|{_CACHE_BUSTER}|\b0\.\d{{6,}}|{ID}|{TIME}")
 _IDS = re.compile(rf"{ID}|\b\d{{9,}}\b")
 _SHORTEST_RENAMED = 8
 _ANY = "\0"
-
-
-def stand_in_for(name: str) -> str:
-    """Return a value for a secret that nobody has given. It needs only to be the same wherever it stands."""
-    return f"stand-in-{name.lower()}"
 
 
 class Match(NamedTuple):
@@ -30,10 +26,16 @@ class Match(NamedTuple):
 
 
 class SiteMatcher:
-    def __init__(self, exchanges: Sequence[SiteExchange], secrets: Mapping[str, str]) -> None:
-        """`secrets` has the values that are known, by name. Others are learnt from the requests."""
+    def __init__(
+        self,
+        exchanges: Sequence[SiteExchange],
+        secrets: Mapping[str, str],
+        value_of: Callable[[str], str] = stand_in_for,
+    ) -> None:
+        """A secret that `secrets` lacks is learnt from a request, and until then asked of `value_of`."""
         self._exchanges = exchanges
         self._secrets = dict(secrets)
+        self._value_of = value_of
         self._by_place: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         self._masked: list[int] = []
         """Those with a secret in their path, which may stand for any."""
@@ -91,7 +93,7 @@ class SiteMatcher:
         self._issued.update(set(_IDS.findall(text)) - set(self._renamed.values()))
 
     def _filled(self, text: str) -> str:
-        return SECRET.sub(lambda found: self._secrets.get(found[1], stand_in_for(found[1])), text)
+        return SECRET.sub(lambda found: self._secrets.get(found[1]) or self._value_of(found[1]), text)
 
     def _fits(self, recorded: str, asked: str) -> bool:
         return bool(_pattern_of(self._blanked(recorded)).fullmatch(self._blanked(asked)))

@@ -1,19 +1,27 @@
-"""Our own commands to a browser, for the parts of the command that listen to it."""
+"""A DevTools client for what Playwright hides: workers, and each target from before its first request."""
 
 import asyncio
 import base64
 import itertools
 import json
-from collections.abc import Awaitable, Callable
-from typing import Any
-
-from webtools_gui.capture.sources.devtools_transports import Peer
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Any, Protocol
 
 AUTO_ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 
 Json = dict[str, Any]
 Handler = Callable[[Json, str | None], Awaitable[object] | None]
 """It takes an event's parameters and its session."""
+
+
+class Peer(Protocol):
+    def __aiter__(self) -> AsyncIterator[str]:
+        """Its messages, until it has gone."""
+
+    async def send(self, message: str) -> None:
+        """It is no failure if the peer has gone."""
+
+    async def close(self) -> None: ...
 
 
 class DevToolsClient:

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import codecs
+import hashlib
 import json
 import time
 from collections import defaultdict
@@ -10,25 +11,24 @@ from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
+from urllib.parse import urlsplit
 
-from yarl import URL
-
-from webtools_gui.capture.site.targets import BINDING, TargetFollower
-from webtools_gui.capture.sources.devtools_client import Json, body_sent
-from webtools_gui.capture.sources.devtools_transports import Peer
+from webtools_gui.browser.devtools_client import Json, Peer, body_sent
+from webtools_gui.browser.site.targets import BINDING, TargetFilter, TargetFollower
 from webtools_gui.model.access import is_setting, origin_of, without_scheme
 from webtools_gui.model.site import (
     MAX_BODY_BYTES,
     MAX_SITE_BYTES,
+    STREAM_TYPES,
     DocumentStart,
     Ending,
     Message,
+    RecordedSite,
     Site,
     SiteExchange,
 )
 from webtools_gui.redaction.names import is_secret_header
-from webtools_gui.stores.blobs import digest_of
 
 _LAST_BODIES_SECONDS = 3
 _OF_THE_WIRE = {
@@ -39,7 +39,6 @@ _OF_THE_WIRE = {
     "keep-alive",
     "alt-svc",
 }
-_STREAMS = ("text/event-stream", "application/x-ndjson")
 _BUFFERS = {"maxTotalBufferSize": 4 * MAX_BODY_BYTES, "maxResourceBufferSize": MAX_BODY_BYTES}
 _HAS_NO_BODY = (101, 204, 205, 304)
 
@@ -60,7 +59,7 @@ class _Hop:
 
 
 class SiteLog:
-    """What all of a command's browsers have got. Bodies wait in a folder, unmasked, until the run ends."""
+    """What all of a run's browsers have got. Bodies wait in a folder, unmasked, until the run ends."""
 
     def __init__(self, folder: Path, step: Callable[[], int]) -> None:
         self.folder = folder
@@ -71,12 +70,32 @@ class SiteLog:
         self.credentials: set[str] = set()
         """Those that requests carried in their headers."""
         self.openers: dict[str, str] = {}
+        self.failures: dict[str, str] = {}
+        """By request id: the true reason, where DevTools will report only an abort."""
         self.reading: set[asyncio.Future[None]] = set()
         self._began = time.time()
         self._size = 0
 
-    def follow(self, seat: Peer) -> TargetFollower:
-        return _Recorder(seat, self)
+    def follow(self, seat: Peer, only: TargetFilter | None = None) -> TargetFollower:
+        return _Recorder(seat, self, only)
+
+    async def inherit(self, earlier: RecordedSite, last_step: int) -> None:
+        """Begin with what a run had got by that step, as its resume or its fork does."""
+        for each in earlier.site.exchanges:
+            if each.step <= last_step:
+                fields = each.model_dump(exclude={"messages"})
+                fields["body"] = each.body and self.keep_body(await earlier.body(each.body))
+                messages = [message for message in each.messages if message.step <= last_step]
+                self.hops.append(_Hop("", 0, fields, messages=messages))
+        self.starts += [("", each) for each in earlier.site.starts]
+        self.cookies += earlier.site.cookies
+        self._began = earlier.site.recorded_at
+
+    def restart_steps(self) -> None:
+        """Count all that has come as before the first step, for a new run on the same page."""
+        for hop in self.hops:
+            hop.fields["step"] = 0
+            hop.messages = [each.model_copy(update={"step": 0}) for each in hop.messages]
 
     async def settle(self) -> None:
         """Wait for the bodies that are being read, before their page closes."""
@@ -89,22 +108,22 @@ class SiteLog:
         return is_within
 
     def keep_body(self, body: bytes) -> str | None:
-        path = self.folder / (name := digest_of(body))
+        path = self.folder / (name := hashlib.sha256(body).hexdigest())
         if not path.exists():
             if not self.has_room(len(body)):
                 return None
             path.write_bytes(body)
         return name
 
-    def site(self, tabs: Collection[str]) -> Site:
-        """Return what these tabs and their pop-ups got. The browser's other tabs are private."""
-        own = set(tabs)
+    def site(self, tabs: Collection[str] | None = None) -> Site:
+        """Return what these tabs and their pop-ups got, since a browser's other tabs are private; or all."""
+        own = {each.tab for each in self.hops} if tabs is None else set(tabs)
         for tab, opener in self.openers.items():
             own |= {tab} if opener in own else set()
         origins = {origin_of(each.fields["url"]) for each in self.hops if each.tab in own}
         own |= {f"worker {origin}" for origin in origins}
         exchanges = [_exchange_of(each) for each in self.hops if each.tab in own and not each.is_from_worker]
-        hosts = {URL(each.url).host or "" for each in exchanges}
+        hosts = {urlsplit(each.url).hostname or "" for each in exchanges}
         return Site(
             exchanges=tuple(exchanges),
             starts=tuple(_with_first_storage(start for tab, start in self.starts if tab in own)),
@@ -132,10 +151,10 @@ def _exchange_of(hop: _Hop) -> SiteExchange:
 
 class _Recorder(TargetFollower):
     # With durable messages, a body outlives its page.
-    network: ClassVar = [("Network.enable", _BUFFERS | {"enableDurableMessages": True})]
+    network = (("Network.enable", _BUFFERS | {"enableDurableMessages": True}),)
 
-    def __init__(self, seat: Peer, log: SiteLog) -> None:
-        super().__init__(seat)
+    def __init__(self, seat: Peer, log: SiteLog, only: TargetFilter | None) -> None:
+        super().__init__(seat, only)
         self._log = log
         self._hops: defaultdict[str, list[_Hop]] = defaultdict(list)
         self._cookies: defaultdict[str, list[list[str]]] = defaultdict(list)
@@ -221,7 +240,7 @@ class _Recorder(TargetFollower):
         if not (hop := self._latest(event)):
             return None
         _note_response(hop, event["response"])
-        if event["response"].get("mimeType") not in _STREAMS:
+        if event["response"].get("mimeType") not in STREAM_TYPES:
             return None
         hop.decoder = codecs.getincrementaldecoder("utf-8")("replace")
         return self._stream(hop, event["requestId"], session)
@@ -230,13 +249,15 @@ class _Recorder(TargetFollower):
         """A stream may never end, so it is copied piece by piece."""
         early = await self.client.send("Network.streamResourceContent", {"requestId": name}, session)
         if "bufferedData" in early:
-            self._on_data({"requestId": name, "data": early["bufferedData"]}, session)
+            self._on_data({"requestId": name, "data": early["bufferedData"], "dataLength": 0}, session)
         else:  # It has ended already.
             hop.decoder = None
             await self._read_body(hop, name, session)
 
     def _on_data(self, event: Json, _: str | None) -> None:
-        if (hop := self._latest(event)) and hop.decoder and event.get("data"):
+        if (hop := self._latest(event)) and not hop.decoder:
+            hop.fields["size"] = hop.fields.get("size", 0) + event["dataLength"]
+        elif hop and hop.decoder and event.get("data"):
             self._add_message(hop, text=hop.decoder.decode(base64.b64decode(event["data"])))
 
     def _on_cookies(self, event: Json, _: str | None) -> None:
@@ -280,7 +301,8 @@ class _Recorder(TargetFollower):
     def _on_failure(self, event: Json, _: str | None) -> None:
         if not (hop := self._latest(event)):
             return
-        if event.get("canceled"):  # The page gave it up, or it was a download or had no body.
+        reason = self._log.failures.pop(event["requestId"], None)
+        if event.get("canceled") and not reason:  # The page gave it up, or it was a download or had no body.
             is_answered = hop.fields.get("status") and not hop.decoder
             has_body = hop.fields.get("status") not in _HAS_NO_BODY
             hop.fields["ending"] = (
@@ -289,7 +311,7 @@ class _Recorder(TargetFollower):
         else:
             hop.fields |= {
                 "ending": Ending.FAILED,
-                "error": event["errorText"],
+                "error": reason or event["errorText"],
                 "seconds": time.monotonic() - hop.began,
             }
 
