@@ -1,6 +1,7 @@
 """Pages that are far larger or louder than usual."""
 
 import asyncio
+import threading
 
 import webtools_gui as w
 from webtools_gui.browser import session as sessions
@@ -75,15 +76,25 @@ async def test_a_text_far_past_the_limit_is_cut_before_it_is_laid_out(user, site
     assert len(page.content) > 9_900_000 and not any("script" in notice for notice in page.notices)
 
 
-async def test_a_long_layout_is_not_blamed_on_a_script(user, site, monkeypatch):
+async def test_work_that_no_call_interrupts_is_not_blamed_on_a_script(user, site, monkeypatch):
+    """A synchronous request holds the page as a long layout does, but for as long as the test says."""
+    may_end, is_in_script = threading.Event(), tab_control._is_in_script
+
+    async def ask_and_release(tab):
+        answer = await is_in_script(tab)
+        may_end.set()
+        return answer
+
+    monkeypatch.setattr(tab_control, "_is_in_script", ask_and_release)
     monkeypatch.setattr(tab_control, "_ANSWER_SECONDS", 0.1)
     monkeypatch.setattr(tab_control, "_LAYOUT_SECONDS", 60)
+    site.route("/held", lambda request: (200, {}, str(may_end.wait(60))))
     await user.open("")
     context = user.session._context
-    laying_out = context.tabs.active.page.evaluate(
-        "document.body.append('A word. '.repeat(800000)); fetch('/began'); document.body.offsetHeight"
+    held = context.tabs.active.page.evaluate(
+        "const held = new XMLHttpRequest(); held.open('GET', '/held', false); held.send(); held.responseText"
     )
-    task = asyncio.ensure_future(laying_out)
-    await asyncio.to_thread(site.wait_for, "/began")
+    task = asyncio.ensure_future(held)
+    await asyncio.to_thread(site.wait_for, "/held")
     await tab_control.revive(context.tabs)
-    assert await task and context.events.notices == [tab_control._TOO_LARGE]
+    assert (await task, context.events.notices) == ("True", [tab_control._TOO_LARGE])
