@@ -220,3 +220,11 @@ async def test_a_websocket_client_that_names_a_hostname_is_left_alone(programs, 
         http.get(options, (reply) => console.log(reply.resume().statusCode));
     """
     assert (await programs.run(programs.node(source))).stdout == "200\n"
+
+
+async def test_a_field_that_is_not_listed_yet_is_not_taken_for_the_pane_around_it(programs, site):
+    page = """<div class=dropzone onclick="">Drop here <div style="opacity: 0"><input id=title></div></div>"""
+    source = 'page.fill("#title", "Ferns"); browser.close()'
+    view = (await programs.run(programs.python(PLAYWRIGHT, source), URL=site.page(page, "/fading"))).view
+    operation = (await view.step(2)).decision.operation
+    assert (operation.element_index, operation.target.fingerprint.tag) == (None, "input")

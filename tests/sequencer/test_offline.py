@@ -41,8 +41,8 @@ def expect(*texts):
     return [act("Expect", value=text) for text in texts]
 
 
-async def replayed(bench, view):
-    again = await OfflineReplay.of(bench, view, 2000)
+async def replayed(bench, view, wait_ms=60_000):
+    again = await OfflineReplay.of(bench, view, wait_ms)
     await again.start()
     await again.replay.run()
     return await again.judge()
@@ -95,7 +95,8 @@ async def test_a_page_that_ends_otherwise_is_not_called_the_same(bench, finished
     )
     view = await finished_run(url, Scripted(click("Roll")))
     assert (
-        str(await replayed(bench, view)) == "diverged at step 1: it ends on a page that says something else"
+        str(await replayed(bench, view, 300))
+        == "diverged at step 1: it ends on a page that says something else"
     )
 
 

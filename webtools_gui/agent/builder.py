@@ -55,12 +55,11 @@ class AgentEngine(Engine):
             raise RunError("This engine is closed. To resume its run, build another with the same run id.")
         is_paused = False
         try:
-            result = await super().run(until=until)
-            is_paused = result.stop_reason is None
-            return result
+            is_paused = (await super().run(until=until)).stop_reason is None
         finally:
             if not is_paused:
                 await self.close()
+        return self.journal.result
 
     async def close(self) -> None:
         self.drop()

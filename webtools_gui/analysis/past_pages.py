@@ -17,7 +17,7 @@ from webtools_gui.runs.view import RunView
 from webtools_gui.stores.blobs import load_dom
 from webtools_gui.stores.sites import PageFiles
 
-NOT_KEPT = "This page's DOM was not kept. A program's page has it, unless the program went on at once."
+NOT_KEPT = "This page's DOM was not kept. It is kept with each screenshot, unless the page is very large."
 _SLACK_PIXELS = 3
 _NUMBER = re.compile(r"\[(\d+)\]")
 

@@ -1,9 +1,10 @@
 """A saved sequence as a source of decisions."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 
 from webtools_gui.brains.brain import AgentState
 from webtools_gui.brains.locating import LOCATE_TIMEOUT_MS, locate
+from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.decision import Act, Decision, Extract, Stop
 from webtools_gui.model.run import Outcome, Source, Step, StepStatus
 from webtools_gui.model.sequence import SequenceStep
@@ -32,6 +33,8 @@ class SequenceBrain:
         self._keep_going = keep_going
         self._wait_ms = wait_ms
         self._first: int | None = None
+        self.before_step: Callable[[int, BrowserSession], Awaitable[None]] | None = None
+        """Awaited with the number of steps done, before each step and after the last."""
 
     def own_steps(self, history: Sequence[Step]) -> list[Step]:
         """The steps that it decided, one for each of its own so far. A person's may lie between them."""
@@ -40,6 +43,8 @@ class SequenceBrain:
     async def decide(self, state: AgentState) -> Decision:
         self._first = min(self._first or state.step, state.step)
         done = self.own_steps(state.history)
+        if self.before_step and state.session:
+            await self.before_step(len(done), state.session)
         goes_on = self._keep_going or len(done) - 1 in self._may_fail
         if len(done) >= len(self._steps) or (done and failed_or_in_doubt(done[-1]) and not goes_on):
             return Stop()

@@ -87,7 +87,7 @@ class Job:
             await again.start()
             await self._play(bench, again.replay, 1)
             verdict = await again.judge()
-        print_status(f"Replay: {verdict}.")
+        print_status(f"Replay: {verdict or 'the recording has no last page to compare'}.")
         return bool(
             verdict and not verdict.divergence and again.replay.positions[-1] not in again.replay.failures
         )

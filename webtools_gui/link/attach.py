@@ -249,9 +249,8 @@ class AttachedSession:
             self._held.enter_context(self._limits.paused())
 
     def _take(self, page: Snapshot) -> Snapshot:
-        self.snapshot = (
-            page if self.options.include_screenshot else page.model_copy(update={"screenshot": None})
-        )
+        left_out = ("dom",) if self.options.include_screenshot else ("dom", "screenshot")
+        self.snapshot = page.model_copy(update=dict.fromkeys(left_out))
         return self.snapshot
 
     def _failed(self, failure: Failure) -> Snapshot:

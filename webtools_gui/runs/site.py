@@ -81,7 +81,9 @@ class StoredSite:
         return self
 
     async def body(self, digest: str) -> bytes:
-        return await unpack_body(self._held.get(digest) or await self._view.reader.load_blob(self.run_id, digest))
+        return await unpack_body(
+            self._held.get(digest) or await self._view.reader.load_blob(self.run_id, digest)
+        )
 
 
 def summary_of(site: Site) -> str:

@@ -1,10 +1,12 @@
 """Playing a run again on its recorded site, with no model, and saying whether it went the same way."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from typing import Self
 
 from webtools_gui.brains.sequence import failed_or_in_doubt
+from webtools_gui.browser.session import BrowserSession
 from webtools_gui.exchange.sequences import numbered_entries, sequence_of, sequence_step_of
 from webtools_gui.matching.pages import stable_signature_of
 from webtools_gui.model.errors import FailureKind, RunError
@@ -25,6 +27,10 @@ class OfflineReplay:
         self, bench: Workbench, view: RunView, steps: Sequence[Step], site: RecordedSite, wait_ms: int
     ) -> None:
         self._bench, self._view, self._site = bench, view, site
+        self._wait_ms = wait_ms
+        self._pages: dict[int, str] = {}
+        """The stable signature of the page before each position, and of the last."""
+        self._is_as_recorded, self._has_seen_end = True, False
         taken = [step for step in steps if step.outcome and step.outcome.status is not StepStatus.SKIPPED]
         entries = [each for each in numbered_entries(view.run, steps) if each[0] == 0]
         entries += [(step.number, entry) for step in taken if (entry := sequence_step_of(step))]
@@ -46,8 +52,14 @@ class OfflineReplay:
         return cls(bench, view, await view.steps(), site, wait_ms)
 
     async def start(self) -> None:
-        last = self._recorded[max(self._recorded)] if self._recorded else None
-        self._last_page = await self._signature(self._view, last)
+        pages = {at: step.before for at, step in self._recorded.items()}
+        pages |= {len(self.replay.positions): step.after for step in [*self._recorded.values()][-1:]}
+        for at, page in pages.items():
+            if page:
+                self._pages[at] = await asyncio.to_thread(
+                    stable_signature_of, await self._view.snapshot(page)
+                )
+        self.replay.brain.before_step = self._wait_for_page
         await self.replay.start(self._site, keeps_steps=self._view.run.offline is None)
         await self._bench.amend_run(parent_id=self._view.run.id)
 
@@ -58,9 +70,9 @@ class OfflineReplay:
             if at in played and (why := _difference(then, played[at])):
                 divergence = divergence or ReplayDivergence(step=then.number, why=why)
         if divergence is None:
-            if self.replay.position is not None or self.replay.view is None:
+            if self.replay.position is not None or not self._has_seen_end:
                 return None
-            if self._last_page not in (None, await self._signature(self.replay.view, played[max(played)])):
+            if not self._is_as_recorded:
                 last = self._recorded[max(self._recorded)].number
                 divergence = ReplayDivergence(step=last, why="it ends on a page that says something else")
         verdict = ReplayVerdict(divergence=divergence)
@@ -68,11 +80,19 @@ class OfflineReplay:
             await self._bench.amend_run(replay=verdict)
         return verdict
 
-    @staticmethod
-    async def _signature(view: RunView, step: Step | None) -> str | None:
-        if not (step and step.after):
-            return None
-        return await asyncio.to_thread(stable_signature_of, await view.snapshot(step.after))
+    async def _wait_for_page(self, position: int, session: BrowserSession) -> None:
+        """The recorded page had a model's time in which to load. One that stays different is waited for once."""
+        self._has_seen_end = position == len(self.replay.positions) and position in self._pages
+        if position not in self._pages:
+            return
+        deadline = time.monotonic() + (self._wait_ms / 1000 if self._is_as_recorded else 0)
+        while True:
+            signature = await asyncio.to_thread(stable_signature_of, session.snapshot)
+            self._is_as_recorded = signature == self._pages[position]
+            if self._is_as_recorded or (left := deadline - time.monotonic()) <= 0:
+                return
+            await session.wait_for_change(min(left, 1.0))
+            await session.observe()
 
 
 def _difference(then: Step, now: Step) -> str | None:

@@ -56,7 +56,7 @@ class Replay:
         bound = part.bind(values)
         self._steps = rebase(bound, base_url) if base_url else bound
         self._origins_to_enter = [] if base_url else sequence.access.origins
-        self._brain = SequenceBrain(self._steps, keep_going=keep_going, wait_ms=wait_ms, may_fail=may_fail)
+        self.brain = SequenceBrain(self._steps, keep_going=keep_going, wait_ms=wait_ms, may_fail=may_fail)
 
     async def check(self) -> None:
         """Raise `RunError` if a secret has no value."""
@@ -81,7 +81,7 @@ class Replay:
             )
         await self._learn_passwords()
         await (await self._bench.session()).add_access(self.sequence.access)
-        await self._bench.start_agent(self.sequence.title, self._brain, max_steps=None)
+        await self._bench.start_agent(self.sequence.title, self.brain, max_steps=None)
         self.view = self._bench.view
         if not self.is_over:
             self._unsubscribe = self._bench.subscribe(self._follow)
@@ -104,7 +104,7 @@ class Replay:
     @property
     def is_over(self) -> bool:
         """Whether the workbench has let go of it: at its end, after a failure, or because it was stopped."""
-        return self._bench.brain is not self._brain
+        return self._bench.brain is not self.brain
 
     @property
     def failures(self) -> dict[int, Step]:

@@ -18,7 +18,7 @@ FOLDER = Path(__file__).parents[3] / "build" / "wandering"
 _BIN = FOLDER / "python" / "bin"
 _DJANGO = [_BIN / "python", Path(__file__).with_name("django_site.py")]
 _ENV = os.environ | {"DATABASE": str(FOLDER / "django.db")}
-_ROUNDUP = """import socketserver, sys, wsgiref.simple_server as wsgi, wsgiref.util
+ROUNDUP = """import socketserver, sys, wsgiref.simple_server as wsgi, wsgiref.util
 from roundup.cgi.wsgi_handler import RequestDispatcher
 class Server(socketserver.ThreadingMixIn, wsgi.WSGIServer): pass
 tracker = RequestDispatcher("tracker")
@@ -98,7 +98,7 @@ def serving(name, app):
         if name == "roundup":
             config = FOLDER / "tracker" / "config.ini"
             config.write_text(re.sub(r"(?m)^web = .*", f"web = {proxy.url}/tracker/", config.read_text()))
-            command = [_BIN / "python", "-c", _ROUNDUP, str(proxy.port)]
+            command = [_BIN / "python", "-c", ROUNDUP, str(proxy.port)]
         with running(command, proxy.port, _ENV, FOLDER):
             yield proxy
 

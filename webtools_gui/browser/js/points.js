@@ -1,5 +1,7 @@
 // From a point to the element under it and the offset there, and back.
 
+const NATIVE_CONTROLS = 'a[href], button, input, select, textarea';
+
 // It is all one where these are clicked, so an offset that no longer falls on one is given up.
 const PLAIN_CONTROLS = 'a, area, button, summary, select, input:not([type=range], [type=image])';
 
@@ -25,6 +27,9 @@ function positionOf(serial, node) {
   const { controls } = heldReading(serial);
   const listed = new Map(controls.flatMap(({ el, face, isExtra }, at) => (isExtra ? [] : [[face, at], [el, at]])));
   const known = closest(node, (other) => listed.has(other) || (tagOf(other) === 'label' && listed.has(other.control)));
+  // A field or a button that came after the reading, or still fades in, is not the pane around it.
+  const own = known && !matches(known, `${NATIVE_CONTROLS}, label, [role]`) && closest(node, (other) => other === known || matches(other, NATIVE_CONTROLS));
+  if (own && own !== known) return ownPositionOf(serial, own);
   return known ? (listed.get(known) ?? listed.get(known.control)) : ownPositionOf(serial, node);
 }
 
