@@ -1,4 +1,4 @@
-"""How often an offline replay of a real application ends as recorded, and a recording's size beside a trace's.
+"""How often an offline replay of a real application ends as recorded, and its size beside a trace's.
 
 `APPS` and `TIMES` choose fewer. The runs are kept in build/offline/runs/.
 """

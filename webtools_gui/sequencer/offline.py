@@ -81,7 +81,7 @@ class OfflineReplay:
         return verdict
 
     async def _wait_for_page(self, position: int, session: BrowserSession) -> None:
-        """The recorded page had a model's time in which to load. One that stays different is waited for once."""
+        """The recorded page had a model's time to load. One that stays different is waited for once."""
         self._has_seen_end = position == len(self.replay.positions) and position in self._pages
         if position not in self._pages:
             return

@@ -25,7 +25,7 @@ with gr.Blocks() as app:
     with gr.Tab("Price"):
         plant, many = gr.Radio(["Fern", "Oak"], label="Plant"), gr.Number(label="How many")
         gift, total = gr.Checkbox(label="Gift"), gr.Markdown()
-        gr.Button("Add up").click(lambda p, n, g: f"{n} of {p}: {n * 4 + g} euros", [plant, many, gift], total)
+        gr.Button("Add up").click(lambda p, n, g: f"{n} of {p}: {n * 4 + g}", [plant, many, gift], total)
 app.launch(server_name="127.0.0.1", server_port=int(sys.argv[1]))
 """
 

@@ -6,11 +6,11 @@ from typing import NamedTuple, Self
 
 from playwright.async_api import Error as PlaywrightError
 
-from webtools_gui.browser.dom.copying import copy_dom
 from webtools_gui.browser.dom.rebuilding import Files, Rebuilder
 from webtools_gui.browser.failures import OperationError
 from webtools_gui.browser.launch.factory import BrowserSessionFactory
 from webtools_gui.browser.observe.context import WatchedContext
+from webtools_gui.browser.observe.dom_copy import copy_dom
 from webtools_gui.browser.observe.reading import Handle
 from webtools_gui.model.errors import BrowserError
 from webtools_gui.model.operation import Point
