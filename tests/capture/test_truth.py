@@ -226,5 +226,6 @@ async def test_a_field_that_is_not_listed_yet_is_not_taken_for_the_pane_around_i
     page = """<div class=dropzone onclick="">Drop here <div style="opacity: 0"><input id=title></div></div>"""
     source = 'page.fill("#title", "Ferns"); browser.close()'
     view = (await programs.run(programs.python(PLAYWRIGHT, source), URL=site.page(page, "/fading"))).view
-    operation = (await view.step(2)).decision.operation
-    assert (operation.element_index, operation.target.fingerprint.tag) == (None, "input")
+    step = await view.step(2)
+    assert [each.tag for each in (await view.snapshot(step.before)).elements] == ["div"]
+    assert step.decision.describe() == 'Fill "#title" with "Ferns"'
