@@ -15,6 +15,12 @@ from webtools_gui.matching.healing import Found
 
 ROUNDS = 3
 """Each takes out a share of the elements, so that their neighbours stay to be mistaken for them."""
+# A wrapper that holds nothing else would stay the same control.
+_REMOVE = """nodes => nodes.map((node) => {
+    node = node.getRootNode().host ?? node.control ?? node;
+    while (node.parentElement.childNodes.length === 1) node = node.parentElement;
+    return node;
+}).forEach((node) => node.remove())"""
 
 
 async def show(session, name, url):
@@ -81,7 +87,7 @@ async def without(session, name, url, rights):
     doomed = [await target_at(session, index) for index in set().union(*rights.values())]
     async with session.borrow_page() as page:
         nodes = [await to_playwright(each.locators[0], page).element_handle() for each in doomed]
-        await page.evaluate("nodes => nodes.forEach((node) => (node.control ?? node).remove())", nodes)
+        await page.evaluate(_REMOVE, nodes)
     await session.observe()
     answers = await look_for(list(rights), session)
     wrong = {target: answer for target, answer in answers.items() if isinstance(answer, Found)}

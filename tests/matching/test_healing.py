@@ -42,6 +42,7 @@ def test_an_unchanged_element_needs_no_healing():
         ("Save changes", "Save"),
         ("Send", "Send message"),
         ("Remove", "Remove item"),
+        ("Python 3", "Python 3 Python 3"),
         ("Löschen", "LÖSCHEN"),
     ],
 )
@@ -177,6 +178,12 @@ def test_a_field_keeps_its_name_when_its_label_gains_help_or_becomes_a_legend():
 def test_another_forms_field_of_the_same_name_does_not_stand_in():
     menu = field("Search", name="q", id="menu-search", placeholder="Search")
     assert isinstance(look(menu, [field("Search term", name="q", id="term", placeholder="All pages")]), Lost)
+
+
+def test_a_pane_is_not_taken_for_the_item_that_it_was_named_after():
+    pane = Fingerprint(tag="ul", text="Birch")
+    assert isinstance(look(pane, [Fingerprint(tag="span", text="Birch")]), Lost)
+    assert look(pane, [Fingerprint(tag="div", text="Birch")]).index == 1
 
 
 def test_a_link_with_other_words_is_known_by_an_address_that_is_no_switch_and_no_item():

@@ -50,6 +50,7 @@ _CONTAINERS = {
 _KIND_OF_TAG = {"a": "link", "button": "button", "textarea": "field", "select": "list"}
 _PRESSED = {"link", "button", "tab", "menuitem"}
 _FIELDS = {"field", "password", "list", "file"}
+_PANES = ("ul", "ol", "table", "tbody", "main", "section", "aside", "nav")
 _KIND_WORDS = {"id", "link", "btn", "button"}
 
 
@@ -407,6 +408,8 @@ def _kind(mark: Fingerprint) -> str:
 
 
 def _is_same_kind(wanted: Fingerprint, mark: Fingerprint) -> bool:
+    if wanted.tag in _PANES and not wanted.role:  # It is named after something in it, which it is not.
+        return mark.tag in (*_PANES, "div", "")
     return _kind(wanted) == _kind(mark) or not (_kind(wanted) and _kind(mark))
 
 

@@ -60,6 +60,11 @@ def words_of(label: str) -> tuple[str, ...]:
     for spelling, word in _SYNONYMS.items():
         text = re.sub(spelling, word, text)
     words = _WORD.findall(text)
+    half = words[: len(words) // 2]
+    if words == half * 2 and any(
+        map(str.isalpha, half)
+    ):  # An icon's alt text may repeat the label beside it.
+        words = half
     # At the end, "a" is a name, as in "Plan A".
     kept = [word for word in words[:-1] if word not in _SMALL]
     kept += [word for word in words[-1:] if word == "a" or word not in _SMALL]
