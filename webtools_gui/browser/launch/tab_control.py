@@ -63,8 +63,10 @@ def tab_named(tabs: Tabs, wanted: str) -> LiveTab:
 
 async def go_to(tab: LiveTab, events: PageEvents, url: str) -> None:
     tab.loading.clear()
+    commits = tab.commits
     try:
-        await tab.page.goto(url, wait_until="commit", timeout=0)
+        if await tab.page.goto(url, wait_until="commit", timeout=0) and tab.commits == commits:
+            tab.forget_worlds()  # Playwright has heard of the new document before us.
     except asyncio.CancelledError:
         # Its request may be on its way and not yet reported, so `stop_loading` would not know of it.
         events.spawn(tab.cdp.send("Page.stopLoading"))

@@ -77,6 +77,9 @@ class LiveTab:
         self._worlds = {frame: world for frame, world in self._worlds.items() if not world.is_gone}
         return list(self._worlds.values())
 
+    def forget_worlds(self) -> None:
+        self._worlds.clear()
+
     async def _remote_world(self, frame_id: str) -> IsolatedWorld:
         """A frame of another site lives in another process, which has a DevTools session of its own."""
         self._remote_frames = {f: remote for f, remote in self._remote_frames.items() if not f.is_detached()}
@@ -125,7 +128,7 @@ class LiveTab:
     def _on_new_document(self, frame_id: str) -> None:
         self._worlds.pop(frame_id, None)
         if frame_id == self.frame_id:
-            self._worlds.clear()
+            self.forget_worlds()
             self.loading = {request for request in self.loading if request is self.navigation}
         self._on_commit(frame_id)
 
