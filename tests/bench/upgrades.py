@@ -11,6 +11,7 @@ from tests.bench._versions.applications import APPLICATIONS, serving
 from tests.bench._versions.truth import keys_of, successors
 from webtools_gui.brains.locating import look_for
 from webtools_gui.browser.observe.targets import to_playwright
+from webtools_gui.matching.elements import identity_of
 from webtools_gui.matching.healing import Found
 
 ROUNDS = 3
@@ -18,7 +19,7 @@ ROUNDS = 3
 # A wrapper that holds nothing else would stay the same control.
 _REMOVE = """nodes => nodes.map((node) => {
     node = node.getRootNode().host ?? node.control ?? node;
-    while (node.parentElement.childNodes.length === 1) node = node.parentElement;
+    while (node.parentElement?.childNodes.length === 1) node = node.parentElement;
     return node;
 }).forEach((node) => node.remove())"""
 
@@ -83,12 +84,15 @@ async def measure(session, name):
 
 async def without(session, name, url, rights):
     """Take each target's successors out of the page, so that whatever is then found for it is wrong."""
-    await show(session, name, url)
+    before = list(map(identity_of, await show(session, name, url)))
     doomed = [await target_at(session, index) for index in set().union(*rights.values())]
     async with session.borrow_page() as page:
         nodes = [await to_playwright(each.locators[0], page).element_handle() for each in doomed]
         await page.evaluate(_REMOVE, nodes)
     await session.observe()
+    # An application may draw an element again, which is then not gone.
+    lost = Counter(before) - Counter(map(identity_of, await session.fingerprints()))
+    rights = {target: right for target, right in rights.items() if all(lost[before[at - 1]] for at in right)}
     answers = await look_for(list(rights), session)
     wrong = {target: answer for target, answer in answers.items() if isinstance(answer, Found)}
     for target, answer in wrong.items():
