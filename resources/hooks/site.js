@@ -16,15 +16,27 @@
   const at = offline ? [bare, path].map((key) => offline.starts.findIndex(({ url }) => key(url) === key(location.href))).find((each) => each >= 0) : undefined;
   const start = offline?.starts[at];
 
-  let state = start?.seed ?? crypto.getRandomValues(new Uint32Array(1))[0];
-  const next = () => {
-    let mixed = (state = (state + 0x9e3779b9) >>> 0);
+  const seed = start?.seed ?? crypto.getRandomValues(new Uint32Array(1))[0];
+  const next = (stream) => {
+    let mixed = (stream.state = (stream.state + 0x9e3779b9) >>> 0);
     mixed = Math.imul(mixed ^ (mixed >>> 16), 0x85ebca6b);
     mixed = Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);
     return (mixed ^ (mixed >>> 16)) >>> 0;
   };
-  const seed = state;
-  Math.random = new Proxy(Math.random, { apply: () => (next() * 2 ** 21 + (next() >>> 11)) / 2 ** 53 });
+  // Timers and loads never come in the same order twice, so each calling place has a stream of its own.
+  // A stack is slow to take, so a page that draws numbers in bulk goes on with one stream.
+  const [streams, shared, NativeError] = [new Map(), { state: seed }, Error];
+  let stacksLeft = 2000;
+  function random() {
+    let stream = shared;
+    if (stacksLeft-- > 0) {
+      const place = `${String(new NativeError().stack).match(/:\d+:\d+(?=\)?$)/gm)?.slice(1, 3)}`;
+      if (!streams.has(place)) streams.set(place, { state: [...place].reduce((state, letter) => next({ state: state ^ letter.charCodeAt(0) }), seed) });
+      stream = streams.get(place);
+    }
+    return (next(stream) * 2 ** 21 + (next(stream) >>> 11)) / 2 ** 53;
+  }
+  Math.random = new Proxy(Math.random, { apply: random });
   if (!offline) return send({ url: location.href, time: Date.now(), seed, storage: storage ? { ...storage } : null });
 
   if (start) send({ started: start.number });

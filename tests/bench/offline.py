@@ -18,13 +18,13 @@ from webtools_gui.browser.launch.executable import find_browser
 from webtools_gui.exchange.opening import open_file
 from webtools_gui.matching.volatile import without_ids_and_times
 
-APPS = os.environ.get("APPS", "django roundup datasette gradio tiddlywiki node-red").split()
+APPS = os.environ.get("APPS", "django roundup datasette gradio nicegui tiddlywiki node-red").split()
 TIMES = int(os.environ.get("TIMES", 20))
 PROGRAM = Path(__file__).with_name("_offline") / "program.py"
 
 
 def run(folder, *command, **env):
-    env |= {"BROWSER": str(find_browser()), "WEBTOOLS_STORE": f"sqlite:{folder / 'runs.db'}"}
+    env |= {"BROWSER": str(find_browser()), "WEBTOOLS_STORE": f"sqlite:///{folder / 'runs.db'}"}
     return subprocess.run(command, cwd=folder, env=os.environ | env, capture_output=True, text=True)
 
 

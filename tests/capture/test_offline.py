@@ -21,7 +21,7 @@ SOURCE = """\
         for name in "before broken routed worker frame served first socket".split():
             page.wait_for_selector("#" + name, state="attached")
         page.click("text=Save")
-        for name in ("after", "second"):
+        for name in ("after", "second", "pushed"):
             page.wait_for_selector("#" + name)
         print(json.dumps(page.eval_on_selector_all("li", "all => Object.fromEntries(all.map(li => [li.id, li.textContent]))")))
         if "LEAVES" in os.environ:

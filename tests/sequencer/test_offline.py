@@ -37,10 +37,6 @@ def shop(site):
     return site.page(SHOP)
 
 
-def expect(*texts):
-    return [act("Expect", value=text) for text in texts]
-
-
 async def replayed(bench, view, wait_ms=60_000):
     again = await OfflineReplay.of(bench, view, wait_ms)
     await again.start()
@@ -49,17 +45,19 @@ async def replayed(bench, view, wait_ms=60_000):
 
 
 async def test_a_page_with_workers_and_streams_ends_as_it_did(bench, finished_run, notes, tmp_path):
-    script = [fill("password", PASSWORD), click("Log in")]
+    def look_after(names):
+        async def decide(state):
+            async with state.session.borrow_page() as page:
+                for name in names.split():
+                    await page.wait_for_selector(f"#{name}", state="attached")
+            await state.session.observe()
+            return w.Act(operation=w.BrowserOperation(type="Snapshot"))
 
-    async def until_all_is_shown(state):
-        async with state.session.borrow_page() as page:
-            for name in ("before", "broken", "worker", "frame", "served", "first", "socket"):
-                await page.wait_for_selector(f"#{name}", state="attached")
-        return w.Act(operation=w.BrowserOperation(type="Snapshot"))
+        return decide
 
-    view = await finished_run(
-        notes.url, Scripted(*script, until_all_is_shown, click("Save"), *expect("true new", "second"))
-    )
+    loaded = look_after("before broken routed worker frame served first socket")
+    script = fill("password", PASSWORD), click("Log in"), loaded
+    view = await finished_run(notes.url, Scripted(*script, click("Save"), look_after("after second pushed")))
     assert set(statuses(await view.steps())) == {"done"}
     await save_recording(view.reader, view.run.id, file := tmp_path / "run.webtools", with_site=True)
     held = all_bytes_of(file)

@@ -15,6 +15,7 @@ APP = """<title>Notes</title><link rel=stylesheet href=/style.css><h1>Notes é</
 const list = document.querySelector('ul'), item = (id, textContent) => Object.assign(document.createElement('li'), { id, textContent });
 const say = (name, value) => list.append(...[...list.children, item(name, value)].sort((a, b) => a.id.localeCompare(b.id)));
 const text = (url, options) => fetch(url, options).then((reply) => reply.text());
+for (let n = crypto.getRandomValues(new Uint8Array(1))[0]; n--; ) Math.random();
 say('random', Math.random());
 say('clock', Math.floor(Date.now() / 1000));
 say('colour', getComputedStyle(document.querySelector('h1')).color);
@@ -32,9 +33,11 @@ navigator.serviceWorker.oncontrollerchange = () => text('/served').then((answer)
 new EventSource('/events').onmessage = ({ data }) => say(data, data);
 const socket = new WebSocket('/socket'), id = crypto.randomUUID();
 socket.onopen = () => socket.send(JSON.stringify({ id }));
-socket.onmessage = ({ data }) => say('socket', JSON.parse(data).id === id);
+let isSent = false;
+socket.onmessage = ({ data }) => (data === 'saved' ? say('pushed', isSent) : say('socket', JSON.parse(data).id === id));
 async function save() {
   const { access_token } = JSON.parse(await text('/token'));
+  isSent = true;
   const requestId = crypto.randomUUID(), headers = { Authorization: `Bearer ${access_token}` };
   const reply = JSON.parse(await text('/note', { method: 'PUT', headers, body: JSON.stringify({ requestId, note: 'new' }) }));
   say('after', `${reply.requestId === requestId} ${await text(`/note?nonce=${crypto.randomUUID()}&at=${new Date().toISOString()}`)}`);
@@ -74,8 +77,10 @@ async def notes():
             return web.json_response({"requestId": sent["requestId"]})
         if path == "/socket":
             await (socket := web.WebSocketResponse()).prepare(request)
-            async for message in socket:
-                await socket.send_str(message.data)
+            await socket.send_str(await socket.receive_str())
+            await saved.wait()
+            await socket.send_str("saved")
+            await socket.receive()
             return socket
         if path == "/events":
             await (response := web.StreamResponse(headers={"Content-Type": "text/event-stream"})).prepare(

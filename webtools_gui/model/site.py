@@ -33,6 +33,8 @@ class Message(Value):
     is_sent: bool = False
     is_binary: bool = False
     """Then `text` is base64."""
+    after_writes: int = 0
+    """How many requests of its step had sent data by then."""
 
 
 class SiteExchange(Value):

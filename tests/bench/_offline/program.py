@@ -81,6 +81,16 @@ def gradio():
         shown(f"{many} of {plant}")
 
 
+def nicegui():
+    page.goto(url)
+    for at, task in enumerate(("Water", "Weed", "Sow", "Prune", "Rake")):
+        page.get_by_label("Task").fill(task)
+        button("Later" if at % 2 else "Today").click()
+        button("Add").click()
+        page.get_by_role("checkbox", name=task).click()
+        shown(f"{at + 1} of {at + 1} done")
+
+
 def tiddlywiki():
     page.goto(url)
     for title in ("Ferns", "Gates", "Seeds", "Oaks"):

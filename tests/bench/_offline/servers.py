@@ -28,13 +28,29 @@ with gr.Blocks() as app:
         gr.Button("Add up").click(lambda p, n, g: f"{n} of {p}: {n * 4 + g}", [plant, many, gift], total)
 app.launch(server_name="127.0.0.1", server_port=int(sys.argv[1]))
 """
+_NICEGUI = """import sys
+from nicegui import ui
+@ui.page("/")
+def tasks():
+    def add():
+        with listed:
+            ui.checkbox(f"{name.value} ({day.value})", on_change=count)
+        name.value = ""
+        count()
+    def count():
+        said.text = f"{sum(each.value for each in listed)} of {len(list(listed))} done"
+    name, day = ui.input("Task"), ui.toggle(["Today", "Later"], value="Today")
+    ui.button("Add", on_click=add)
+    said, listed = ui.label(), ui.column()
+ui.run(host="127.0.0.1", port=int(sys.argv[1]), reload=False, show=False)
+"""
 
 
 def install():
     if (FOLDER / "installed").exists():
         return
     uv, python = Path(sys.executable).with_name("uv"), FOLDER / "python"
-    packages = "django~=5.2", "roundup~=2.6", "datasette~=0.65", "gradio~=6.34"
+    packages = "django~=5.2", "roundup~=2.6", "datasette~=0.65", "gradio~=6.34", "nicegui~=3.0"
     npm = "npm", "install", "--silent", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix", FOLDER
     subprocess.run([uv, "venv", "-q", "--allow-existing", "--python", sys.executable, python], check=True)
     subprocess.run([uv, "pip", "install", "-q", "--python", python, *packages], check=True)
@@ -51,6 +67,7 @@ def _commands(name, port, folder):
             garden.execute("create table plants (id integer primary key, name, kind, height)")
             rows = [(f"Plant {n}", ("tree", "herb", "fern")[n % 3], n * 7 % 90) for n in range(300)]
             garden.executemany("insert into plants values (null, ?, ?, ?)", rows)
+    (folder / "app.py").write_text(_NICEGUI)
     web = f"tracker_web=http://127.0.0.1:{port}/tracker/,mail_domain=example.com,mail_host=127.0.0.1"
     return {
         "django": [
@@ -66,6 +83,7 @@ def _commands(name, port, folder):
         ],
         "datasette": [[_BIN / "datasette", "garden.db", "-p", port]],
         "gradio": [[_BIN / "python", "-c", _GRADIO, port]],
+        "nicegui": [[_BIN / "python", "app.py", port]],
         "tiddlywiki": [
             [_NODE / "tiddlywiki", "wiki", "--init", "server"],
             [_NODE / "tiddlywiki", "wiki", "--listen", f"port={port}"],
@@ -82,6 +100,8 @@ def _commands(name, port, folder):
                 "uiHost=127.0.0.1",
                 "-D",
                 "editorTheme.tours=false",
+                "-D",
+                "editorTheme.tips=false",
             ]
         ],
     }[name]

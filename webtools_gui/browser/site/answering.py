@@ -6,6 +6,7 @@ import json
 import re
 import secrets
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from email.utils import formatdate, parsedate_to_datetime
@@ -17,14 +18,16 @@ from aiohttp import web
 from webtools_gui.browser.devtools_client import Json, Peer, body_sent
 from webtools_gui.browser.site.matching import SiteMatcher
 from webtools_gui.browser.site.targets import BINDING, DOCUMENTS, TargetFilter, TargetFollower
+from webtools_gui.model.activity import READING_METHODS
 from webtools_gui.model.site import Ending, Message, RecordedSite, SiteExchange
 from webtools_gui.model.text import shorten
 from webtools_gui.redaction.masker import map_text
-from webtools_gui.waiting import first_of
 
 _SLOW_SECONDS = 0.5
 """An answer that took this long takes as long again."""
 _LOOK_SECONDS = 0.02
+_WRITE_SECONDS = 5
+"""A write by a timer may not come again."""
 _MAY_REACH_LOOPBACK = re.compile(r"https:|http://(localhost|127\.0\.0\.1)[:/]")
 """On any other site, a stream comes all at once."""
 _EXPIRES = re.compile(r"(?<=expires=)[^;]+", re.I)
@@ -79,6 +82,7 @@ class OfflineSite:
         self._notice = notice
         self._on_leaving = on_leaving
         self._keeps_steps = keeps_steps
+        self._writes: Counter[int] = Counter()
         self._streams: dict[str, SiteExchange] = {}
 
     def follow(self, seat: Peer, only: TargetFilter | None = None) -> TargetFollower:
@@ -122,18 +126,17 @@ class OfflineSite:
             self.matcher.note_answer(body.decode(errors="replace"))
         return body
 
+    def note_answered(self, exchange: SiteExchange) -> None:
+        self._writes[exchange.step] += exchange.method not in READING_METHODS
+
     async def until_due(self, message: Message, earlier: Message | None) -> None:
-        """A message waits for the action that led to it. If that may never come, as long as it did."""
-
-        async def action() -> None:
-            while self._step() < message.step:  # noqa: ASYNC110 (a step is only a count)
-                await asyncio.sleep(_LOOK_SECONDS)
-
+        """A message waits for the action and the writes that led to it, and else for as long as it did."""
         gap = message.seconds - (earlier.seconds if earlier else message.seconds)
-        if earlier and earlier.step == message.step:
+        if earlier and (earlier.step, earlier.after_writes) == (message.step, message.after_writes):
             await asyncio.sleep(gap)
-        else:
-            await (action() if self._keeps_steps else first_of(action(), asyncio.sleep(gap)))
+            return
+        await _until(lambda: self._step() >= message.step, None if self._keeps_steps else gap)
+        await _until(lambda: self._writes[message.step] >= message.after_writes, _WRITE_SECONDS)
 
     def offer_stream(self, exchange: SiteExchange) -> str:
         """DevTools can give only a whole body, so a stream comes from a server of ours."""
@@ -216,6 +219,12 @@ class _Answerer(TargetFollower):
         exchange = offline.find(
             request["method"], request["url"], sent.decode(errors="replace"), is_page=is_page
         )
+        await self._answer(paused, exchange, session)
+        if exchange:
+            offline.note_answered(exchange)
+
+    async def _answer(self, paused: Json, exchange: SiteExchange | None, session: str | None) -> None:
+        request, name, offline = paused["request"], {"requestId": paused["requestId"]}, self._offline
         is_open = bool(exchange and exchange.ending is Ending.OPEN and not exchange.was_left_unread)
         if (
             exchange
@@ -296,6 +305,13 @@ class _Answerer(TargetFollower):
                 base64.b64encode(text.encode("latin-1", "replace")).decode() if message.is_binary else text
             )
             await deliver("message", text=payload, is_binary=message.is_binary)
+
+
+async def _until(condition: Callable[[], bool], seconds: float | None) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            while not condition():  # noqa: ASYNC110 (a step is only a count)
+                await asyncio.sleep(_LOOK_SECONDS)
 
 
 def _frame(message: Json) -> Json:

@@ -6,7 +6,7 @@ import codecs
 import hashlib
 import json
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 from webtools_gui.browser.devtools_client import Json, Peer, body_sent
 from webtools_gui.browser.site.targets import BINDING, TargetFilter, TargetFollower
 from webtools_gui.model.access import is_setting, origin_of, without_scheme
+from webtools_gui.model.activity import READING_METHODS
 from webtools_gui.model.site import (
     MAX_BODY_BYTES,
     MAX_SITE_BYTES,
@@ -40,6 +41,8 @@ _OF_THE_WIRE = {
     "alt-svc",
 }
 _BUFFERS = {"maxTotalBufferSize": 4 * MAX_BODY_BYTES, "maxResourceBufferSize": MAX_BODY_BYTES}
+_LOADED_SCRIPT = {"status": 200, "headers": [("Content-Type", "text/javascript")]}
+"""DevTools may miss the response to a worker's own script, which loads only with such a one."""
 _HAS_NO_BODY = (101, 204, 205, 304)
 
 
@@ -69,6 +72,8 @@ class SiteLog:
         self.cookies: list[Json] = []
         self.credentials: set[str] = set()
         """Those that requests carried in their headers."""
+        self.writes: Counter[int] = Counter()
+        """By step."""
         self.openers: dict[str, str] = {}
         self.failures: dict[str, str] = {}
         """By request id: the true reason, where DevTools will report only an abort."""
@@ -93,9 +98,10 @@ class SiteLog:
 
     def restart_steps(self) -> None:
         """Count all that has come as before the first step, for a new run on the same page."""
+        self.writes.clear()
         for hop in self.hops:
             hop.fields["step"] = 0
-            hop.messages = [each.model_copy(update={"step": 0}) for each in hop.messages]
+            hop.messages = [each.model_copy(update={"step": 0, "after_writes": 0}) for each in hop.messages]
 
     async def settle(self) -> None:
         """Wait for the bodies that are being read, before their page closes."""
@@ -204,6 +210,7 @@ class _Recorder(TargetFollower):
         hop = _Hop(self._tab_of(session), time.monotonic(), fields | {"step": self._log.step()})
         self._hops[name].append(hop)
         self._log.hops.append(hop)
+        self._log.writes[self._log.step()] += fields["method"] not in READING_METHODS
         self._place_cookies(name)
         return hop
 
@@ -272,6 +279,8 @@ class _Recorder(TargetFollower):
     def _on_end(self, event: Json, session: str | None) -> asyncio.Future[None] | None:
         if not (hop := self._latest(event)) or hop.is_from_worker:
             return None
+        if "status" not in hop.fields and hop.fields["kind"] == "Script":
+            hop.fields |= _LOADED_SCRIPT
         hop.fields |= {"ending": Ending.WHOLE, "seconds": time.monotonic() - hop.began}
         if (
             hop.decoder
@@ -324,8 +333,9 @@ class _Recorder(TargetFollower):
 
     def _add_message(self, hop: _Hop, **fields: Any) -> None:
         if self._log.has_room(len(fields["text"])):
+            step, seconds = self._log.step(), time.monotonic() - hop.began
             hop.messages.append(
-                Message(step=self._log.step(), seconds=time.monotonic() - hop.began, **fields)
+                Message(step=step, seconds=seconds, after_writes=self._log.writes[step], **fields)
             )
         else:
             hop.fields["ending"] = Ending.LEFT_OUT
