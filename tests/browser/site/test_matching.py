@@ -1,6 +1,6 @@
 import pytest
 
-from webtools_gui.browser.site.matching import SiteMatcher
+from webtools_gui.browser.site.matching import SentFrames, SiteMatcher
 from webtools_gui.model.site import SiteExchange
 
 SHOP = "https://shop.test"
@@ -66,3 +66,14 @@ def test_an_id_that_the_site_gave_out_names_one_thing():
     matcher = matcher_of((1, "GET", "/items/ab12cd34ef"))
     matcher.note_answer('<a href="/items/ab12cd34ef"><a href="/items/zz99yy88xx">')
     assert answers(matcher, (1, "GET", "/items/zz99yy88xx")) == [None]
+
+
+def test_a_sockets_heartbeats_may_come_more_often_or_not_at_all():
+    recorded = {0: (1, '["ack",1]'), 1: (1, '["add","fern"]'), 3: (2, '["ack",5]'), 4: (2, '["add","oak"]')}
+    sent = SentFrames(recorded, SiteMatcher((), {}))
+    for text in ('["ack",2]', '["ack",3]'):
+        sent.take(text, 1, awaited=0)
+    assert [at for at in recorded if sent.has_come(at)] == [0]
+    sent.take('["add","fern"]', 1, awaited=1)
+    sent.take('["add","oak"]', 2, awaited=3)
+    assert ([at for at in recorded if sent.has_come(at)], sent.furthest) == ([0, 1, 4], 4)

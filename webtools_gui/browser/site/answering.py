@@ -6,7 +6,6 @@ import json
 import re
 import secrets
 import time
-from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from email.utils import formatdate, parsedate_to_datetime
@@ -17,17 +16,14 @@ from aiohttp import web
 
 from webtools_gui.browser.devtools_client import Json, Peer, body_sent
 from webtools_gui.browser.site.matching import SiteMatcher
+from webtools_gui.browser.site.messages import MessageTiming, RecordedSocket
 from webtools_gui.browser.site.targets import BINDING, DOCUMENTS, TargetFilter, TargetFollower
-from webtools_gui.model.activity import READING_METHODS
-from webtools_gui.model.site import Ending, Message, RecordedSite, SiteExchange
+from webtools_gui.model.site import Ending, RecordedSite, SiteExchange
 from webtools_gui.model.text import shorten
 from webtools_gui.redaction.masker import map_text
 
 _SLOW_SECONDS = 0.5
 """An answer that took this long takes as long again."""
-_LOOK_SECONDS = 0.02
-_WRITE_SECONDS = 5
-"""A write by a timer may not come again."""
 _MAY_REACH_LOOPBACK = re.compile(r"https:|http://(localhost|127\.0\.0\.1)[:/]")
 """On any other site, a stream comes all at once."""
 _EXPIRES = re.compile(r"(?<=expires=)[^;]+", re.I)
@@ -77,19 +73,20 @@ class OfflineSite:
         self.starts = dict(enumerate(stored.site.starts))
         self.shift = time.time() - stored.site.recorded_at
         self.streams_url = ""
+        self.timing = MessageTiming(step, keeps_steps=keeps_steps)
         self._stored = stored
-        self._step = step
         self._notice = notice
         self._on_leaving = on_leaving
-        self._keeps_steps = keeps_steps
-        self._writes: Counter[int] = Counter()
         self._streams: dict[str, SiteExchange] = {}
 
     def follow(self, seat: Peer, only: TargetFilter | None = None) -> TargetFollower:
         return _Answerer(seat, self, only)
 
     def find(self, method: str, url: str, sent: str, *, is_page: bool = False) -> SiteExchange | None:
-        match, name = self.matcher.find(method, url, sent, self._step()), f"{method} {shorten(url, 200)}"
+        match, name = (
+            self.matcher.find(method, url, sent, self.timing.step()),
+            f"{method} {shorten(url, 200)}",
+        )
         if match is None:
             if not url.endswith("/favicon.ico"):
                 self._notice(f"Offline: the recording has no answer to {name}")
@@ -126,18 +123,6 @@ class OfflineSite:
             self.matcher.note_answer(body.decode(errors="replace"))
         return body
 
-    def note_answered(self, exchange: SiteExchange) -> None:
-        self._writes[exchange.step] += exchange.method not in READING_METHODS
-
-    async def until_due(self, message: Message, earlier: Message | None) -> None:
-        """A message waits for the action and the writes that led to it, and else for as long as it did."""
-        gap = message.seconds - (earlier.seconds if earlier else message.seconds)
-        if earlier and (earlier.step, earlier.after_writes) == (message.step, message.after_writes):
-            await asyncio.sleep(gap)
-            return
-        await _until(lambda: self._step() >= message.step, None if self._keeps_steps else gap)
-        await _until(lambda: self._writes[message.step] >= message.after_writes, _WRITE_SECONDS)
-
     def offer_stream(self, exchange: SiteExchange) -> str:
         """DevTools can give only a whole body, so a stream comes from a server of ours."""
         self._streams[name := secrets.token_hex(8)] = exchange
@@ -149,7 +134,7 @@ class OfflineSite:
         response = web.StreamResponse(status=exchange.status or 200, headers=self.headers_of(exchange))
         await response.prepare(request)
         for earlier, message in zip((None, *exchange.messages), exchange.messages, strict=False):
-            await self.until_due(message, earlier)
+            await self.timing.until_due(message, earlier)
             await response.write(self.matcher.as_of_today(message.text).encode())
         if exchange.ending is Ending.OPEN:
             await asyncio.Event().wait()
@@ -168,7 +153,7 @@ class _Answerer(TargetFollower):
         if only:  # Other contexts' requests must go on, so each target pauses its own.
             self.network = (*self.network, _PAUSE_ALL)
         self._offline = offline
-        self._sockets: dict[tuple[str | None, int, int], asyncio.Queue[Json]] = {}
+        self._sockets: dict[tuple[str | None, int, int], RecordedSocket] = {}
         self.client.on({"Fetch.requestPaused": self._on_request, "Runtime.bindingCalled": self._on_message})
 
     async def start(self) -> None:
@@ -221,7 +206,7 @@ class _Answerer(TargetFollower):
         )
         await self._answer(paused, exchange, session)
         if exchange:
-            offline.note_answered(exchange)
+            offline.timing.note_answered(exchange)
 
     async def _answer(self, paused: Json, exchange: SiteExchange | None, session: str | None) -> None:
         request, name, offline = paused["request"], {"requestId": paused["requestId"]}, self._offline
@@ -266,16 +251,12 @@ class _Answerer(TargetFollower):
             return
         key = session, called["executionContextId"], message["socket"]
         if "opens" in message:
-            self._sockets[key] = asyncio.Queue()
-            await self._play_socket(message["opens"], key, self._sockets[key])
-        else:
-            self._sockets[key].put_nowait(message)
+            await self._play_socket(message["opens"], key)
+        elif socket := self._sockets.get(key):
+            socket.take(message["text"], message["is_binary"])
 
-    async def _play_socket(
-        self, url: str, key: tuple[str | None, int, int], sent: asyncio.Queue[Json]
-    ) -> None:
-        """Each recorded frame comes once the page has sent as many as it had by then."""
-        offline, (session, context, number) = self._offline, key
+    async def _play_socket(self, url: str, key: tuple[str | None, int, int]) -> None:
+        session, context, number = key
 
         async def deliver(kind: str, **facts: Any) -> None:
             expression = (
@@ -285,39 +266,9 @@ class _Answerer(TargetFollower):
                 "Runtime.evaluate", {"expression": expression, "contextId": context}, session
             )
 
-        if (exchange := offline.find("GET", url, "")) is None or exchange.status != 101:
+        if (exchange := self._offline.find("GET", url, "")) is None or exchange.status != 101:
             await deliver("error")
             await deliver("close", code=1006)
             return
-        protocol = next(
-            (value for name, value in exchange.headers if name.lower() == "sec-websocket-protocol"), ""
-        )
-        await deliver("open", protocol=protocol)
-        for earlier, message in zip((None, *exchange.messages), exchange.messages, strict=False):
-            if message.is_sent:
-                offline.matcher.learn(
-                    _text_of(message.text, message.is_binary), _text_of(**_frame(await sent.get()))
-                )
-                continue
-            await offline.until_due(message, earlier)
-            text = offline.matcher.as_of_today(_text_of(message.text, message.is_binary))
-            payload = (
-                base64.b64encode(text.encode("latin-1", "replace")).decode() if message.is_binary else text
-            )
-            await deliver("message", text=payload, is_binary=message.is_binary)
-
-
-async def _until(condition: Callable[[], bool], seconds: float | None) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            while not condition():  # noqa: ASYNC110 (a step is only a count)
-                await asyncio.sleep(_LOOK_SECONDS)
-
-
-def _frame(message: Json) -> Json:
-    return {key: message[key] for key in ("text", "is_binary")}
-
-
-def _text_of(text: str, is_binary: bool) -> str:
-    """A binary frame may hold JSON, with its ids."""
-    return base64.b64decode(text).decode("latin-1") if is_binary else text
+        self._sockets[key] = RecordedSocket(exchange, self._offline.matcher, self._offline.timing)
+        await self._sockets[key].play(deliver)

@@ -114,6 +114,41 @@ class SiteMatcher:
         return (given or fitting)[-1]
 
 
+class SentFrames:
+    """Lines up what a page sends on a WebSocket with what it sent then.
+
+    Their order is no guide: acknowledgements and heartbeats come by the clock.
+    """
+
+    def __init__(self, recorded: Mapping[int, tuple[int, str]], matcher: SiteMatcher) -> None:
+        """`recorded` has the step and the text of each frame that was sent, by its place among all."""
+        self.furthest = -1
+        self._matcher = matcher
+        self._waiting = {at: (step, _VARYING.sub(_ANY, text), text) for at, (step, text) in recorded.items()}
+        self._shapes = {at: _shape_of(text) for at, (_, text) in recorded.items()}
+
+    def has_come(self, at: int) -> bool:
+        return at not in self._waiting
+
+    def take(self, text: str, step: int | None, awaited: int) -> None:
+        """Note a frame of today, which is of no step after `step`. An unknown one is taken for the next."""
+        due = [at for at, each in self._waiting.items() if step is None or each[0] <= step]
+        blanked, shape = _VARYING.sub(_ANY, text), _shape_of(text)
+        fitting = [at for at in due if self._waiting[at][1] == blanked] or [
+            at for at in due if self._shapes[at] == shape and (step is not None or at <= awaited)
+        ]
+        if not fitting and shape not in self._shapes.values():
+            fitting = [at for at in due if at >= awaited]
+        if fitting:
+            chosen = next((at for at in fitting if at >= awaited), fitting[-1])
+            self._matcher.learn(self._waiting.pop(chosen)[2], text)
+            self.furthest = max(self.furthest, chosen)
+
+
+def _shape_of(text: str) -> str:
+    return re.sub(r"\d+", "0", _VARYING.sub(_ANY, text))
+
+
 def _plain(text: str) -> str:
     """A time in an address has its colons escaped."""
     return re.sub("%3A", ":", text, flags=re.I)
