@@ -65,3 +65,23 @@ async def test_a_twin_that_no_scope_tells_apart_goes_by_its_place_while_its_twin
     assert (await user.session.index_of(fill.target))[0] == 2
     await user.open(box * 2)
     assert (await user.session.index_of(fill.target))[0] is None
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<div><span>@</span><div><button>Drop</button></div></div>",
+        "<li>@ <button>Drop</button></li>",
+        "<tr><td>@<td><i onclick=1 style='cursor: pointer; padding: 9px'></i></tr>",
+    ],
+)
+async def test_a_twins_locator_follows_its_row_and_not_its_position(user, row):
+    def rows(*names):
+        markup = "".join(row.replace("@", name) for name in names)
+        return f"<table>{markup}</table>" if "<tr>" in row else f"<div id=list>{markup}</div>"
+
+    await user.open(rows("Fern", "Oak", "Rose"))
+    click = await user.session.prepare(w.BrowserOperation(type="Click", element_index=2))
+    assert click.target.locators[0].within.has.value == "Oak"
+    await user.open(rows("Oak", "Rose", "Fern"))
+    assert (await user.session.index_of(click.target))[0] == 1

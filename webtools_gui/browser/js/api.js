@@ -8,7 +8,7 @@ const commands = {
   scroll, scrollReported, scrollPosition, scrollToPosition,
   planField, focus, setNatively, heldValue, sliderValue, isOpenList, findOption,
   triedFile, takeFilePiece, endFile, giveFiles, findSubmitter, requestSubmit, changedFields,
-  locatorsByWords, proposeLocators, quickLocators, fingerprint, fingerprints, frameSelector, expectMarks, markedPositions,
+  locatorsByWords, locatorsInRow, proposeLocators, quickLocators, fingerprint, fingerprints, frameSelector, expectMarks, markedPositions,
   showsSelector, inspect, secretBoxes, paintOver,
   track, nodesAt, markedNodes, frameAndAncestors, examine,
   copyDom, scriptedEvents, stopListening: () => stopListening(),

@@ -33,13 +33,17 @@ function selectorsFor(el) {
 
 const uniqueSelectorFor = (el) => selectorsFor(el).find((selector) => rootOf(el).querySelectorAll(selector).length === 1);
 
+function stepTo(el) {
+  const siblings = [...(parentNodeOf(el).querySelectorAll?.(':scope > *') ?? [])].filter((other) => tagOf(other) === tagOf(el));
+  return CSS.escape(tagOf(el)) + (siblings.length > 1 ? `:nth-of-type(${siblings.indexOf(el) + 1})` : '');
+}
+
 /** The last resort: a path from the nearest ancestor that can be named. */
 function pathTo(el) {
   let path = '';
   for (let node = el; ; node = parentNodeOf(node)) {
     const unique = uniqueSelectorFor(node);
-    const siblings = [...(parentNodeOf(node).querySelectorAll?.(':scope > *') ?? [])].filter((other) => tagOf(other) === tagOf(node));
-    path = (unique ?? CSS.escape(tagOf(node)) + (siblings.length > 1 ? `:nth-of-type(${siblings.indexOf(node) + 1})` : '')) + path;
+    path = (unique ?? stepTo(node)) + path;
     const { host } = rootOf(node);
     if (unique || !(parentNodeOf(node) instanceof Element)) return host ? `${pathTo(host)} ${path}` : path;
     path = ` > ${path}`;
@@ -99,6 +103,24 @@ function proposeLocators(reference) {
   // A twin's own words are unique only by chance, so they are not offered alone.
   const alone = control.twins ? own.filter(({ Kind }) => Kind === 'TestId') : own;
   return [...alone, ...scoped.slice(0, 8), css(pathTo(tagOf(el) === 'area' ? el : face))];
+}
+
+/** For a twin that no usual locator reaches. Its row is still named by words, since a position becomes another row's. */
+function locatorsInRow(reference) {
+  const control = resolve(reference);
+  const { container, lines, telling, face, isExtra, isAmbiguous } = control;
+  if (isExtra || !container || isAmbiguous || !container.el.contains(face)) return [];
+  const steps = [];
+  for (let el = face; el !== container.el; el = parentNodeOf(el)) steps.unshift(stepTo(el));
+  const named = selectorsFor(face).find((selector) => selector.includes('[name=') && container.el.querySelectorAll(selector).length === 1);
+  const inner = [...locatorsByWords(reference).slice(0, 1), css(named ?? steps.join(' > '))];
+  // A bare tag also matches what is around the rows.
+  const parent = parentNodeOf(container.el);
+  const [role, tag] = [roleOf(container.el), CSS.escape(tagOf(container.el))];
+  const rows = role ? { Kind: 'Role', Value: role } : css(parent instanceof Element ? `${pathTo(parent)} > ${tag}` : tag);
+  // Words that have no element of their own match only loosely.
+  const scopes = [false, true].flatMap((Loose) => lines.slice(0, telling).slice(-2).map((Value) => ({ ...rows, Has: { Kind: 'Text', Value, Loose } })));
+  return scopes.flatMap((Within) => inner.map((locator) => ({ ...locator, Within })));
 }
 
 /** XPath has no escapes, so words with both kinds of quote give no test. */

@@ -181,7 +181,8 @@ class Targets:
             and checked[0].kind is LocatorKind.CSS
             and ":nth-" in checked[0].value
         ):
-            checked[:0] = await self._by_place(handle, frames)
+            in_row = await self._reaching(handle, await self._proposed(handle, "locatorsInRow"), frames)
+            checked = in_row[:1] or [*await self._by_place(handle, frames), *checked]
         return checked
 
     async def _by_place(self, handle: Handle, frames: Sequence[str]) -> list[Locator]:
