@@ -1,6 +1,8 @@
 import json
 from urllib.parse import quote
 
+import pytest
+
 from webtools_gui.model.site import Site, SiteExchange
 from webtools_gui.redaction.secrets import Secrets
 from webtools_gui.redaction.site import SiteMasker
@@ -35,3 +37,27 @@ def test_a_token_keeps_its_claims_and_loses_its_signature():
 def test_a_short_password_is_masked_in_a_page_and_left_in_a_script():
     given = {"text": "/admin/", "secrets": {"PASSWORD": "admin"}}
     assert (masked(**given), masked(**given, is_static=True)) == ("/{{secret:PASSWORD}}/", "/admin/")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<input type=hidden name=csrf value=@>",
+        '<INPUT value="@" name="authenticity_token" type="hidden" />',
+        "<input type='hidden' id='_wpnonce' value='@'>",
+        '<input readonly name="api_key" value="@">',
+        '<meta name="csrf-token" content="@">',
+        json.dumps({"html": '<input type="hidden" name="_token" value="@">'}),
+        "_csrf=@&user=ines",
+        'Content-Disposition: form-data; name="csrfmiddlewaretoken"\r\n\r\n@\r\n',
+    ],
+)
+def test_a_forms_token_is_replaced_though_no_header_sent_it(text):
+    before, after = text.split("@")
+    result = masked(text=before + SIGNATURE + after)
+    assert SIGNATURE not in result and result.startswith(before) and result.endswith(after)
+
+
+def test_other_fields_keep_their_values():
+    text = f'<input name="code" value="{SIGNATURE}"><input type=hidden name=product value={SIGNATURE}>'
+    assert masked(text=text) == text

@@ -42,7 +42,10 @@ NUMERIC_KINDS = (Kind.ONE_TIME_CODE, Kind.CARD_CODE, Kind.CARD_NUMBER, Kind.PIN)
 AUTOCOMPLETE = "(?:current|new)-password|one-time-code|cc-number|cc-csc"
 """The values of a field's `autocomplete` that mark it as secret."""
 
-_AMBIGUOUS = "key|auth|authorization|sig|signature|session|session ?id|sid|cookie|code|ticket|pat|dsn"
+_AMBIGUOUS = (
+    "key|auth|authorization|sig|signature|session|session ?id|sid|cookie|code|ticket|pat|dsn"
+    "|[cx]srf|sesskey|wpnonce"
+)
 _HEADER_TERMS = r"access|auth\w*|bypass|cookie|\w*key|session\w*"
 _ABOUT_A_SECRET = (
     "url|uri|endpoint|host|port|file|path|dir|folder|name|names|id|arn|type|count|limit|budget|usage|length"

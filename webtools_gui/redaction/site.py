@@ -1,6 +1,7 @@
 """Taking the credentials out of a site's responses, in such a way that its pages still run."""
 
 import hashlib
+import html
 import re
 import secrets
 import string
@@ -12,13 +13,17 @@ from webtools_gui.model.placeholders import placeholder
 from webtools_gui.model.site import Site, SiteExchange
 from webtools_gui.redaction.finding import assignments_in, secrets_in_address
 from webtools_gui.redaction.masker import Masker, map_text
-from webtools_gui.redaction.names import is_secret_header
+from webtools_gui.redaction.names import is_secret_header, kind_of
 from webtools_gui.redaction.secrets import Secrets
 from webtools_gui.redaction.shapes import is_random, kind_of_pair, shaped_secrets
 
 _JWT = re.compile(r"eyJ[\w-]+\.[\w-]+\.([\w-]+)")
 _PIECE = re.compile(r"[A-Za-z\d]{8,}")
 _WORDS = re.compile(r"[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})*|[A-Z]+")
+_TAG = re.compile(r"<(input|meta)\s([^<>]{1,8192}+)>", re.I)
+_ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(?:\\?"([^"\\]*+)|\\?'([^'\\]*+)|([^\s"']++))""")
+"""Its quotes may be escaped, as when JSON holds the markup."""
+_PART = re.compile(r'form-data; name="([^"\r\n]{1,200})"\r\n\r\n([^\r\n]+)')
 _SHORTEST = 6
 _RUN = re.compile(rf"[A-Za-z\d]{{{_SHORTEST},}}", re.ASCII)
 _SHORTEST_IN_A_FILE = 12
@@ -49,11 +54,9 @@ class SiteMasker:
                     self._stand_ins[start][piece] = self._scrambled(piece)
 
     def learn_text(self, text: str) -> None:
-        named = (
-            text[start:end]
-            for name, start, end in assignments_in(text)
-            if kind_of_pair(name, text[start:end])
-        )
+        assigned = ((name, text[start:end]) for name, start, end in assignments_in(text))
+        pairs = (*assigned, *_fields_in(text), *_PART.findall(text))
+        named = (value for name, value in pairs if kind_of_pair(name, value))
         self.learn(
             [*filter(is_random, named), *(value for _, value in shaped_secrets(text)), *_JWT.findall(text)]
         )
@@ -106,6 +109,17 @@ class SiteMasker:
         noise = hashlib.shake_128(self._key + piece.encode(errors="replace")).digest(len(piece))
         alphabets = (next((each for each in _ALPHABETS if letter in each), letter) for letter in piece)
         return "".join(alphabet[at % len(alphabet)] for alphabet, at in zip(alphabets, noise, strict=True))
+
+
+def _fields_in(markup: str) -> Iterator[tuple[str, str]]:
+    """Each name and value of an `<input>` or a `<meta>`, in which a page is given its tokens."""
+    for tag, inside in _TAG.findall(markup):
+        given = {name.lower(): html.unescape("".join(value)) for name, *value in _ATTRIBUTE.findall(inside)}
+        value = given.get("value") or given.get("content", "")
+        is_unseen = tag.lower() == "meta" or given.get("type", "").lower() == "hidden"
+        # A field that shows a `code` must say the same in a replay.
+        names = (given.get(each, "") for each in ("name", "id"))
+        yield from ((name, value) for name in names if is_unseen or kind_of(name))
 
 
 def _is_credential(header: str, value: str) -> bool:
