@@ -78,6 +78,14 @@ async def test_a_failed_request_behind_a_click(findings, site):
     assert f"POST {site.url}/save gave HTTP 500" in finding.message
 
 
+async def test_a_request_with_no_answer_counts_once_a_step_has_waited_in_vain(findings, site):
+    url = site.page("<button onclick=\"fetch('/hang'); this.after('Loading')\">Load</button>", "/report")
+    assert not await findings(click("Load"), url=url)
+    first, *_ = await findings(click("Load"), act("WaitFor", value="#ready", timeout_ms=200), url=url)
+    assert (first.kind, first.steps) == ("unanswered_request", (1, 2))
+    assert f"GET {site.url}/hang" in first.message
+
+
 async def test_a_login_wall_that_was_never_passed(findings, site):
     site.route("/members", lambda request: (302, {"Location": "/login?next=/members"}, ""))
     assert summary(await findings(click("Prices"), w.Follow(url="/members"))) == [("login_wall", (2,))]

@@ -177,7 +177,7 @@ class WatchedSession(BrowserSession):
             await first_of(_answer(await self._open()), hurry.wait())
 
     def take_activity(self) -> Activity:
-        return self._context.activity.take(follows_open=True) if self._context else Activity()
+        return self._context.activity.take() if self._context else Activity()
 
     def keep_activity(self, activity: Activity) -> None:
         if self._context:

@@ -43,6 +43,7 @@ _RULES = (
     ending_rules.unseen_errors,
     ending_rules.refused_forms,
     action_rules.failed_requests,
+    action_rules.unanswered_requests,
     program_rules.failed_locators,
     ending_rules.unsent_forms,
     action_rules.failures,

@@ -18,7 +18,7 @@ from webtools_gui.model.doings import SCROLLS, can_run_twice
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType
 from webtools_gui.model.program import HEARD_IN_PAGE
-from webtools_gui.model.run import PageRef, Source, Step, StepStatus
+from webtools_gui.model.run import Outcome, PageRef, Source, Step, StepStatus
 from webtools_gui.model.snapshot import Effect, Element, Snapshot
 from webtools_gui.model.target import Fingerprint
 from webtools_gui.model.text import quote, shorten
@@ -214,7 +214,7 @@ async def failed_requests(view: RunView, steps: Sequence[Step]) -> AsyncIterator
     standing: dict[tuple[str, str], list[Finding]] = {}
     for step in steps:
         requests = await remembered(view, (failed_requests, step.activity), partial(_calls_of, view, step))
-        for request in requests:
+        for request in filter(_has_ended, requests):
             key = request.method, request.url.partition("?")[0]
             if not request.failed:
                 standing.pop(key, None)
@@ -232,13 +232,47 @@ async def failed_requests(view: RunView, steps: Sequence[Step]) -> AsyncIterator
             yield finding
 
 
+async def unanswered_requests(view: RunView, steps: Sequence[Step]) -> AsyncIterator[Finding]:
+    """A step waited in vain, while a request of the action before it had no answer.
+
+    A page may hold a request open on purpose, so one that it has made before does not count.
+    """
+    waiting: dict[tuple[str, str], tuple[RequestEntry, Step]] = {}
+    found: dict[tuple[str, str], Finding] = {}
+    seen: set[tuple[str, str]] = set()
+    for step in steps:
+        outcome = step.outcome or Outcome()
+        if outcome.ok and not can_run_twice(step.decision):
+            waiting.clear()
+        for request in await remembered(
+            view, (failed_requests, step.activity), partial(_calls_of, view, step)
+        ):
+            key = request.method, request.url.partition("?")[0]
+            if _has_ended(request):
+                waiting.pop(key, None)
+                found.pop(key, None)
+            elif key not in seen and step.after and _site_of(step.after.url) == _site_of(request.url):
+                waiting[key] = request, step
+            seen.add(key)
+        if outcome.error_kind in (FailureKind.NOT_FOUND, FailureKind.TIMEOUT):
+            for key, (request, asking) in waiting.items():
+                message = (
+                    f"A request had no answer when step {step.number} failed: "
+                    f"{request.method} {shorten(request.url, 200)}, behind {asking.decision.describe()}."
+                )
+                numbers = tuple(sorted({asking.number, step.number}))
+                found.setdefault(key, Finding(FindingKind.UNANSWERED_REQUEST, message, numbers))
+    for finding in found.values():
+        yield finding
+
+
+def _has_ended(request: RequestEntry) -> bool:
+    return bool(request.status or request.failure)
+
+
 async def _calls_of(view: RunView, step: Step) -> list[RequestEntry]:
     requests = (await view.activity(step)).requests
-    return [
-        each
-        for each in requests
-        if each.kind in ("document", "fetch", "xhr") and (each.status or each.failure)
-    ]
+    return [each for each in requests if each.kind in ("document", "fetch", "xhr")]
 
 
 def _may_matter(request: RequestEntry, step: Step, last: Step) -> bool:

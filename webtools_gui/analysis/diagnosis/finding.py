@@ -19,6 +19,7 @@ class FindingKind(StrEnum):
     PROGRAM_FAILED = "program_failed"
     IN_DOUBT = "in_doubt"
     FAILED_REQUEST = "failed_request"
+    UNANSWERED_REQUEST = "unanswered_request"
     WRONG_ROW = "wrong_twin"
     LOGIN_WALL = "login_wall"
     CAPTCHA = "captcha"

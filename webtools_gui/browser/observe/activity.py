@@ -58,8 +58,8 @@ class ActivityLog:
         """Have the next `take` return this."""
         self._aside = activity
 
-    def take(self, *, follows_open: bool = False) -> Activity:
-        """With `follows_open`, a request that is still under way is listed again once it has its answer."""
+    def take(self) -> Activity:
+        """A request that is still under way is listed again once it has its answer."""
         if self._aside:
             aside, self._aside = self._aside, None
             return aside
@@ -68,8 +68,7 @@ class ActivityLog:
             requests=tuple(self._entry_of(request, status) for request, status in self._requests.items()),
             dropped=self._dropped,
         )
-        if follows_open:
-            self._followed.update(request for request, status in self._requests.items() if status is None)
+        self._followed.update(request for request, status in self._requests.items() if status is None)
         self._console, self._requests, self._dropped = [], {}, 0
         self._dropped_requests.clear()
         return activity
