@@ -9,10 +9,10 @@ from webtools_gui.analysis.diagnosis import diagnose
 from webtools_gui.analysis.outcomes import ending_of
 from webtools_gui.exchange.importers.browser_use import read_browser_use_history
 from webtools_gui.matching.volatile import without_ids_and_times
-from webtools_gui.model.model_call import ModelCall
+from webtools_gui.model.model_call import ModelCall, Prompt, PromptPart
 from webtools_gui.model.snapshot import Element, Snapshot
 from webtools_gui.runs.view import RunView
-from webtools_gui.turns.agent_view import agent_view
+from webtools_gui.turns.agent_view import agent_view, lines_not_sent
 from webtools_gui.turns.feedback import error_after
 from webtools_gui.turns.numbers import with_numbers, without_numbering
 from webtools_gui.turns.replies import said_in
@@ -185,3 +185,13 @@ async def test_a_reply_that_led_to_no_action_is_a_finding(framework, number):
     (lost,) = [turn for turn in (await read_transcript(view)).turns if turn.came_to_nothing]
     (finding,) = [each for each in await diagnose(view) if "led to no action" in each.message]
     assert (finding.kind, finding.steps) == ("missing_index", (lost.step,)) and number in finding.message
+
+
+def test_a_prompt_in_a_programs_own_form_lacks_lines_only_if_it_has_the_page():
+    page = Snapshot(content="# Crew desk\n\nName Email Save\n\nEmail already exists")
+
+    def lacking(text):
+        return lines_not_sent(Prompt(parts=(PromptPart(name="user", text=text, tokens=1),)), page)
+
+    assert lacking(json.dumps("Crew desk\nName\nEmail\nSave")) == ["Email already exists"]
+    assert lacking("Make a plan for the task") == []

@@ -9,7 +9,7 @@ from webtools_gui.model.run import Step
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.model.text import counted, shorten
 from webtools_gui.runs.view import RunView
-from webtools_gui.turns.agent_view import agent_view
+from webtools_gui.turns.agent_view import agent_view, lines_not_sent
 
 _MOST_LINES = 12
 """Of each kind, in a step's summary."""
@@ -113,7 +113,7 @@ class StepParts:
             return []
         page = await self._view.snapshot(self._step.before)
         if (seen := await asyncio.to_thread(agent_view, calls[-1].prompt, page)) is None:
-            return []
+            return await asyncio.to_thread(lines_not_sent, calls[-1].prompt, page)
         return [
             *(f"Cut: {each.why}" for each in seen.cuts),
             *(page.content[start:end] for start, end in seen.missing_content),

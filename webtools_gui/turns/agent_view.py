@@ -106,6 +106,15 @@ def agent_view(prompt: Prompt, page: Snapshot) -> AgentView | None:
     return AgentView(sent, indexes, missing, tuple(_missing_lines(page.content, sent.text)), cuts)
 
 
+def lines_not_sent(prompt: Prompt, page: Snapshot) -> list[str]:
+    """For a prompt in a form that we do not know. Return none if it does not seem to hold the page."""
+    # A prompt may be JSON, in which a line break is two characters.
+    sent = " ".join(part.text for part in prompt.parts).replace("\\n", " ")
+    missing = [page.content[start:end] for start, end in _missing_lines(page.content, sent)]
+    worded = sum(1 for _ in _missing_lines(page.content, ""))
+    return missing if worded - len(missing) >= min(_FEWEST_CUT_OFF, worded / 2) else []
+
+
 def pair_sent_elements(
     one: SentPage, other: SentPage, plain_one: Callable[[str], str], plain_other: Callable[[str], str]
 ) -> dict[str, str]:
