@@ -63,6 +63,10 @@ async def test_a_page_ends_as_it_did_with_no_site_and_no_login(programs, notes):
     assert any("PUT" in each and "other ids or times" in each for each in notices)
     assert not [each for each in notices if "no answer" in each or "lacks" in each]
 
+    del env["APP_PASSWORD"]
+    once_more = await programs.run(command, "--replay", again.view.run.id, "--offline", **env)
+    assert "the same as recorded" in once_more.stderr and once_more.view.run.offline == "run1"
+
     left = await programs.run(command, "--replay", "run1", "--offline", "--live-model", LEAVES="1", **env)
     assert left.status and "left the recorded pages" in left.stderr and "/elsewhere" in left.stderr
     assert notes.requests == []

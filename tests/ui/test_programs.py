@@ -1,15 +1,18 @@
 """A program under `webtools debug`, in the window."""
 
+import contextlib
 import sys
 
 from PySide6.QtWidgets import QMessageBox, QPlainTextEdit
 
 import webtools_gui as w
+from tests.support.programs import PLAYWRIGHT, Programs
 from tests.support.window import until
 from webtools_gui.agent.events import Status
 from webtools_gui.ui.inspector.panel import InspectorPanel
 from webtools_gui.ui.programs.commands import RememberedCommands, TypedCommand
 from webtools_gui.ui.programs.panel import ProgramPanel
+from webtools_gui.ui.start.opening import open_path
 
 
 async def test_the_demo_is_held_at_its_mistake_fixed_and_forked(window):
@@ -109,3 +112,31 @@ async def test_run_starts_the_shown_program_again_and_commands_without_a_secret_
             typed,
             str(tmp_path),
         )
+
+
+async def test_the_replay_and_the_fork_of_a_files_offline_replay_send_nothing(
+    window, tmp_path, site, browser_path, monkeypatch
+):
+    async with contextlib.AsyncExitStack() as stack:
+        programs = Programs(tmp_path, site, browser_path, stack)
+        command = programs.python(PLAYWRIGHT, "page.click('#send'); browser.close()")
+        await programs.run(
+            command, "--record", "run.webtools", "--with-site", "--store", f"sqlite:///{tmp_path}/other.db"
+        )
+    for name, value in programs.env.items():
+        monkeypatch.setenv(name, value)
+    site.requests.clear()
+    async with window() as person:
+        context = person.context
+        await open_path(context, tmp_path / "run.webtools")
+        for button in ("Replay", "Replay", "Fork"):
+            context.show_step(2)
+            await person.settle()
+            shown = context.view.run.id
+            person.press(button)
+            question = await person.dialog(QMessageBox)
+            assert "send nothing" in question.text()
+            person.press("Run it", question)
+            await until(lambda shown=shown: context.view and context.view.run.parent_id == shown)
+            await person.settle()
+            assert (context.view.run.exit_status, context.view.run.offline, site.requests) == (0, "run1", [])

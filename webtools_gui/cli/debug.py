@@ -82,6 +82,10 @@ def debug(
     offline: Annotated[
         bool, typer.Option("--offline", help="With --replay, answer the pages from the recorded site too.")
     ] = False,
+    site: Annotated[
+        str | None,
+        typer.Option(metavar="RUN_OR_FILE", help="With --offline, answer the pages from this run's site."),
+    ] = None,
     live_model: Annotated[
         bool, typer.Option("--live-model", help="With --offline, ask the real model.")
     ] = False,
@@ -124,6 +128,7 @@ def debug(
         **{f"{flag} goes with --replay": is_given and not replay for flag, is_given in given.items()},
         "Give only one of --until, --fork and --live-model": sum(map(bool, (until, fork, live_model))) > 1,
         "--live-model goes with --offline": live_model and not offline,
+        "--site goes with --offline": site and not offline,
         "--with-site goes with --record, and not with --offline": with_site and (offline or not record),
     }
     if message := next((words for words, is_so in wrong.items() if is_so), None):
@@ -159,7 +164,7 @@ def debug(
         tell=lambda line: print_status(f"WebTools: {line}"),
         say=print_result,
     )
-    result = run_command(_debug(asked, replay, listen=listen, demo=demo))
+    result = run_command(_debug(asked, replay, site, listen=listen, demo=demo))
     _print_summary(result)
     if result.status < 0:
         with suppress(OSError):
@@ -182,7 +187,9 @@ def guard(pid: int) -> None:
     guard.guard(pid)
 
 
-async def _debug(asked: "Debugging", replay: str | None, *, listen: bool, demo: bool) -> "Debugged":
+async def _debug(
+    asked: "Debugging", replay: str | None, site: str | None, *, listen: bool, demo: bool
+) -> "Debugged":
     from webtools_gui.capture.program import debugging
     from webtools_gui.capture.program.process import CannotStartError
 
@@ -193,6 +200,8 @@ async def _debug(asked: "Debugging", replay: str | None, *, listen: bool, demo: 
             )
             if not (asked.command or listen or demo):
                 asked = replace(asked, command=await asyncio.to_thread(_confirmed, view.run))
+        if site:
+            asked = replace(asked, site=await closing.enter_async_context(opened_run(site, asked.store)))
         if demo or replay:
             from webtools_gui.demo.program import COMMAND, GOAL, demo_variables
 

@@ -193,7 +193,7 @@ class Run(Value):
     failed_step: int | None = Field(None, exclude_if=lambda step: step is None)
     """Set if the last action of a program, a trace or a history has failed."""
     offline: str | None = Field(None, exclude_if=lambda offline: offline is None)
-    """The id of the run whose recorded site answered our browser."""
+    """The id of the run whose recorded site answered its browser."""
     replay: ReplayVerdict | None = Field(None, exclude_if=lambda replay: replay is None)
     """How it compared with its parent, if it is a replay."""
     verdict: Verdict | None = None

@@ -9,7 +9,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from string import digits
 
+from webtools_gui.agent.sites import offline_site_of
 from webtools_gui.browser.site.answering import OfflineSite
 from webtools_gui.browser.site.matching import SiteMatcher
 from webtools_gui.browser.site.recording import SiteLog
@@ -19,7 +21,7 @@ from webtools_gui.capture.program.gateway import Gateway
 from webtools_gui.capture.program.listening import piped_browser
 from webtools_gui.capture.program.output import Tee
 from webtools_gui.capture.program.process import Program, describe_ending
-from webtools_gui.capture.program.replay import PreparedReplay
+from webtools_gui.capture.program.replay import PreparedReplay, stand_in_variables
 from webtools_gui.capture.recording.requests import BeginProgram, Keeping
 from webtools_gui.capture.reporting.hook_state import HookState
 from webtools_gui.capture.reporting.runs import ProgramRuns
@@ -34,6 +36,7 @@ from webtools_gui.model.replay import STOPPED_REPLAY, ReplayDivergence, ReplayPl
 from webtools_gui.model_calls import variables
 from webtools_gui.model_calls.replaying import Replayer
 from webtools_gui.redaction.environment import secrets_in
+from webtools_gui.redaction.names import is_term
 from webtools_gui.redaction.secrets import stand_in_for
 from webtools_gui.runs.site import INDEX, StoredSite, summary_of
 from webtools_gui.runs.view import RunView
@@ -65,6 +68,8 @@ class Debugging:
     """Gives a secret that a replay needs, before the program starts."""
     offline: bool = False
     """Whether the replay answers its pages' requests too."""
+    site: RunView | None = None
+    """The run whose site does so, if it is not the replayed one."""
     live_model: bool = False
     with_site: bool = False
     """Whether the recording holds the site's responses."""
@@ -105,7 +110,13 @@ async def debug(asked: Debugging) -> Debugged:
     relayed = list(variables.PROVIDERS if asks_no_model else upstreams)
     if asked.relay and not relayed:
         raise RunError(f"--relay has no address to pass calls on to. {_NAME_AN_ADDRESS}")
-    stored_site = await StoredSite.require(asked.replay) if asked.replay and asked.offline else None
+    stored_site, stand_ins = None, {}
+    if asked.replay and asked.offline:
+        inherited = None if asked.site else await offline_site_of(asked.replay.run, asked.replay.reader)
+        stored_site = inherited or await StoredSite.require(asked.site or asked.replay)
+        stand_ins = await stand_in_variables(asked.replay, settings)
+        # A plain name such as PASSWORD may have been ours, for a value that the program has in its code.
+        settings |= {name: value for name, value in stand_ins.items() if not is_term(name.rstrip(digits))}
     replay = None
     if asked.replay and not asked.live_model:
         replay = await PreparedReplay.of(asked.replay, asked.plan, is_offline=asked.offline)
@@ -117,7 +128,7 @@ async def debug(asked: Debugging) -> Debugged:
         tee = Tee() if asked.command else None
         link = await _open_link(asked, secrets)
         closing.push_async_callback(link.close)
-        beginning = _beginning(asked, replay, has_window=isinstance(link, WindowLink))
+        beginning = _beginning(asked, replay, stored_site, has_window=isinstance(link, WindowLink))
         is_one = asked.one_run or bool(replay and not replay.view.run.members)
         runs = ProgramRuns(link, beginning, state, tee.take if tee else str, asked.tell, is_one=is_one)
         closing.push_async_callback(runs.close)
@@ -141,7 +152,7 @@ async def debug(asked: Debugging) -> Debugged:
         error = None
         try:
             if tee:
-                own = dict(asked.environment)
+                own = {**asked.environment, **stand_ins}
                 if replayer:
                     own |= variables.stand_in_keys(replayer.apis, settings)
                 if asked.relay:
@@ -205,9 +216,12 @@ async def _keeping(asked: Debugging, site: SiteLog | OfflineSite, runs: ProgramR
     return keeping.model_copy(update=kept)
 
 
-def _beginning(asked: Debugging, replay: PreparedReplay | None, *, has_window: bool) -> BeginProgram:
+def _beginning(
+    asked: Debugging, replay: PreparedReplay | None, site: StoredSite | None, *, has_window: bool
+) -> BeginProgram:
     header: dict[str, object] = {"command": asked.command, "folder": str(Path.cwd()) if asked.command else ""}
     header |= {"id": asked.run_id} if asked.run_id else {}
+    header |= {"offline": site.run_id} if site else {}
     goal = asked.goal or as_typed(*asked.command) or "A program that connects"
     if asked.replay:
         header |= {"parent_id": asked.replay.run.id, "forked_at": replay.live_from if replay else 1}

@@ -7,15 +7,34 @@ from typing import Self
 
 from webtools_gui.capture.recording.replay_check import Expected, actions_in
 from webtools_gui.matching.pages import stable_signature_of
+from webtools_gui.model.doings import operation_of
 from webtools_gui.model.errors import RunError
-from webtools_gui.model.placeholders import placeholder
+from webtools_gui.model.placeholders import placeholder, secret_names
 from webtools_gui.model.replay import ReplayDivergence, ReplayPlan, ReplayVerdict
 from webtools_gui.model_calls.matching import RecordedCall
 from webtools_gui.model_calls.recorded_run import load_calls, runs_within, secrets_to_give
 from webtools_gui.model_calls.replaying import Replayer
 from webtools_gui.redaction.environment import secrets_in
-from webtools_gui.redaction.secrets import Secrets, variable_of
+from webtools_gui.redaction.names import is_ambiguous, kind_of
+from webtools_gui.redaction.secrets import Secrets, stand_in_for, variable_of
 from webtools_gui.runs.view import RunView
+
+
+async def stand_in_variables(view: RunView, settings: Mapping[str, str]) -> dict[str, str]:
+    """Return a variable for each typed secret that lacks one: a program does not start without its password.
+
+    The run may come from anybody, so it can set only a variable that has a secret's name.
+    """
+    names = {
+        name
+        for each in await runs_within(view)
+        for step in await each.steps()
+        if (operation := operation_of(step.decision))
+        for holder in operation.holders
+        for name in secret_names(holder.value or "")
+    }
+    missing = names - settings.keys() - secrets_in(settings).keys()
+    return {name: stand_in_for(name) for name in missing if kind_of(name) or is_ambiguous(name)}
 
 
 @dataclass(frozen=True)

@@ -29,13 +29,15 @@ from webtools_gui.runs.view import RunView
 from webtools_gui.turns.transcript import Turn
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.programs.commands import RememberedCommands, TypedCommand
-from webtools_gui.ui.runs.sites import offline_choice
+from webtools_gui.ui.runs.sites import SiteFiles, offline_choice
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.workbench.external_agent import STOPPED
 
 STARTING = "Starting the program…"
 _OFFLINE = "--offline"
 _RUNS_AGAIN = "Its actions run again, also those that send data."
+_UNLESS_OFFLINE = "Unless it is offline, its actions run again, also those that send data."
+_STAYS_OFFLINE = "It stays offline, so its pages send nothing."
 _LOOK_SECONDS = 0.1
 _SETTING = re.compile(r"[A-Za-z_]\w*=")
 _SHELL_SIGNS = ("&&", "||", "|", ";", ">", ">>", "<", "&", "2>&1")
@@ -148,16 +150,19 @@ async def fork_program(context: WindowContext, view: RunView, step: int, turn: T
     if turn:
         how = f"It gets the recorded replies, and is held at turn {turn.number}. Later turns ask its model."
     plan = ReplayPlan(fork_turn=turn.number) if turn else ReplayPlan(until=step)
-    await _replay(
-        context, view, plan, flags, f"{how} {_RUNS_AGAIN}", may_be_offline=bool(await StoredSite.of(view))
-    )
+    if view.run.offline:
+        await _replay(context, view, plan, [*flags, _OFFLINE], f"{how} {_STAYS_OFFLINE}")
+    elif await StoredSite.of(view):
+        await _replay(context, view, plan, flags, f"{how} {_UNLESS_OFFLINE}", may_be_offline=True)
+    else:
+        await _replay(context, view, plan, flags, f"{how} {_RUNS_AGAIN}")
 
 
 async def replay_program(context: WindowContext, view: RunView) -> None:
     """Replay the whole command, offline if its site was kept."""
     if view.run.member_of:
         view = await RunView.open(view.reader, view.run.member_of)
-    if await StoredSite.of(view):
+    if view.run.offline or await StoredSite.of(view):
         how = "Its site and its model are answered from the recording, so its pages send nothing."
         await _replay(context, view, ReplayPlan(), [_OFFLINE], how)
     else:
@@ -189,10 +194,10 @@ async def _replay(
         if not (value := await _ask_secret(context, name)):
             return
         variables[variable_of(name)] = value
+    if is_offline:
+        flags = [*flags, "--site", str(await SiteFiles.of(context).file_for(view))]
     with tempfile.TemporaryDirectory() as folder:
-        await save_recording(
-            view.reader, run.id, recording := Path(folder, "run.webtools"), with_site=is_offline
-        )
+        await save_recording(view.reader, run.id, recording := Path(folder, "run.webtools"))
         await launch(
             context, ["--replay", str(recording), *flags, "--", *run.command], Path(run.folder), variables
         )

@@ -1,10 +1,43 @@
 """The recorded site of a run that the window shows."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QCheckBox
 
+from webtools_gui.exchange.recording_file import save_recording
+from webtools_gui.model.errors import RunError
 from webtools_gui.runs.site import StoredSite
 from webtools_gui.runs.view import RunView
 from webtools_gui.ui.core.context import WindowContext
+
+
+class SiteFiles(QObject):
+    """The sites of programs' offline replays. A replay keeps none, and its source may be a closed file."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._folder = TemporaryDirectory()
+        self._files: dict[str, Path] = {}
+        self.destroyed.connect(self._folder.cleanup)
+
+    @classmethod
+    def of(cls, context: WindowContext) -> "SiteFiles":
+        return context.shell.findChild(cls) or cls(context.shell)
+
+    async def file_for(self, view: RunView) -> Path:
+        """Return a recording with the site that answers this run's replay."""
+        source = view.run.offline or view.run.member_of or view.run.id
+        path = self._files.get(source) or Path(self._folder.name, f"{len(self._files)}.webtools")
+        if await view.reader.load_run(source):
+            await save_recording(view.reader, source, path, with_site=True)
+        elif source not in self._files:
+            raise RunError(
+                f"This run was offline, on the site of the run {source!r}. Open its file, and replay that"
+            )
+        self._files[source] = path
+        return path
 
 
 async def site_of(context: WindowContext, view: RunView) -> StoredSite | None:
