@@ -49,6 +49,10 @@ async def test_each_reason_is_told_and_agrees_with_the_list(user):
         found = await only_match(user, "#it")
         assert (found.standing, words in found.why) == (standing, True), (body, found.why)
         assert bool(found.node.index) == (standing == "listed")
+        if standing == "hidden" and "Buy" in body:
+            assert (found.node.label.partition(" ")[2], found.name, found.text) == ('"Buy"', "Buy", "Buy"), (
+                body
+            )
 
 
 async def test_what_came_after_the_reading_or_would_stop_a_click_is_told(user):

@@ -59,7 +59,7 @@ function nameOfUnlisted(el, role) {
   const spoken = referencedBy(el, 'aria-labelledby').map((label) => label.textContent).join(' ') || attr(el, 'aria-label');
   const labels = [...(el.labels ?? [])].map((label) => label.textContent).join(' ');
   const isByContent = /^(heading|link|button|cell|columnheader|row|option|tab|menuitem|checkbox|radio|switch|treeitem)$/.test(role);
-  return tidy(spoken || labels || attr(el, 'alt') || (isByContent && (el.innerText ?? el.textContent)) || attr(el, 'title'));
+  return tidy(spoken || labels || attr(el, 'alt') || (isByContent && (textEvenIfHidden(el) ?? el.textContent)) || attr(el, 'title'));
 }
 
 function statesOf(el) {
@@ -89,7 +89,7 @@ function examine([serial, position], knowsListeners) {
   return {
     ...briefOf(serial, control.face),
     tag: tagOf(el), role, name,
-    text: isNativeField(el) ? '' : tidy(el.innerText ?? el.textContent),
+    text: isNativeField(el) ? '' : tidy(textEvenIfHidden(el) ?? el.textContent),
     attributes: attributes.map((key) => [key, isSecret(key) ? MASKED : tidy(attr(el, key), 2000)]),
     states: statesOf(el),
     why: { ...why, others: why.others.map((other) => controls.indexOf(other)) },

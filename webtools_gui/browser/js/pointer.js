@@ -6,10 +6,13 @@ const SPOTS = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8], [0.08
 let watch = null;
 const shownOnHover = new WeakSet();
 
+/** `innerText` is empty in a closed <details> and under `visibility: hidden`. */
+const textEvenIfHidden = (el) => el.innerText || (isRendered(el) ? el.innerText : el.textContent);
+
 function nameForPeople(el) {
   const id = attr(el, 'id');
   const [className] = (attr(el, 'class') ?? '').trim().split(/\s+/);
-  const text = tidy(attr(el, 'aria-label') ?? el.innerText);
+  const text = tidy(attr(el, 'aria-label') ?? textEvenIfHidden(el));
   return `<${tagOf(el)}${id ? `#${id}` : className ? `.${className}` : ''}>${text ? ` ${quoted(text)}` : ''}`;
 }
 
