@@ -11,7 +11,10 @@ import webtools_gui as w
 from tests.support.notes import PASSWORD, SESSION, TOKEN, all_bytes_of
 from tests.support.scripted import Scripted, act, click, fill, statuses
 from webtools_gui.analysis.past_pages import past_page
+from webtools_gui.analysis.search import search_run
+from webtools_gui.analysis.step_parts import StepParts
 from webtools_gui.cli import app
+from webtools_gui.exchange.opening import open_file
 from webtools_gui.exchange.recording_file import save_recording
 from webtools_gui.model.errors import LeftRecordingError, RunError
 from webtools_gui.runs.site import StoredSite
@@ -157,6 +160,16 @@ async def test_a_past_page_of_our_agent_has_its_hidden_parts(bench, browser, fin
     async with past_page(browser, view, (await view.step(1)).after) as past, past.borrow_page() as page:
         assert await page.locator("ul a").text_content() == "Log out"
         assert await page.locator("#said").text_content() == "Sold out, try 1"
+
+
+async def test_what_a_refused_call_was_answered_is_shown_and_found(finished_run, site):
+    site.route("/save", lambda request: (503, {}, f"Locked\n\x1b by job {len(site.received('/save'))}"))
+    url = site.page(
+        "<button onclick=\"fetch('/save', {method: 'POST'}).then((r) => r.text())\">Save</button>"
+    )
+    view = await finished_run(url, Scripted(click("Save"), click("Save")))
+    assert "/save 503 Locked by job 1" in await StepParts(view, await view.step(1)).summary()
+    assert [(each.step, each.place) for each in await search_run(view, "by job 2")] == [(2, "network")]
 
 
 async def test_the_commands_work_on_a_recorded_site(shop, site, cdp_url, tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
+from webtools_gui.analysis.error_answers import ErrorAnswers
 from webtools_gui.model.run import Step
 from webtools_gui.model.text import shorten
 from webtools_gui.runs.view import RunView
@@ -32,9 +33,10 @@ async def search_run(view: RunView, text: str, limit: int = 200) -> list[SearchH
     pattern = re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE)
     hits: list[SearchHit] = []
     seen: set[str] = set()
+    answers = ErrorAnswers(view)
     async for step in view.scan():
         found: dict[str, SearchHit] = {}
-        async for place, words, is_before in _texts(view, step, seen):
+        async for place, words, is_before in _texts(view, step, seen, answers):
             if place not in found and (match := pattern.search(words)):
                 excerpt = words[max(0, match.start() - _AROUND) : match.end() + _AROUND]
                 found[place] = SearchHit(step.number, place, shorten(excerpt, 200), is_before)
@@ -44,7 +46,9 @@ async def search_run(view: RunView, text: str, limit: int = 200) -> list[SearchH
     return hits[:limit]
 
 
-async def _texts(view: RunView, step: Step, seen: set[str]) -> AsyncIterator[tuple[str, str, bool]]:
+async def _texts(
+    view: RunView, step: Step, seen: set[str], answers: ErrorAnswers
+) -> AsyncIterator[tuple[str, str, bool]]:
     for decision in filter(None, (step.decision, step.proposed)):
         yield "decision", "\n".join((decision.describe(), decision.reason, *step.hints)), True
     if step.outcome:
@@ -66,5 +70,4 @@ async def _texts(view: RunView, step: Step, seen: set[str]) -> AsyncIterator[tup
         yield "program", "\n".join((program.locator, *line, program.output)), False
     activity = await view.activity(step)
     yield "console", "\n".join(entry.text for entry in activity.console), False
-    requests = (f"{r.method} {r.url} {r.status or r.failure or ''}" for r in activity.requests)
-    yield "network", "\n".join(requests), False
+    yield "network", "\n".join(await answers.describe_requests(step)), False

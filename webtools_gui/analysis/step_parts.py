@@ -3,6 +3,7 @@
 import asyncio
 from enum import StrEnum
 
+from webtools_gui.analysis.error_answers import ErrorAnswers
 from webtools_gui.model.decision import describe_with_values
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.run import Step
@@ -37,6 +38,7 @@ class StepParts:
         self.page = step.before if is_before or not step.after else step.after
         self._view = view
         self._step = step
+        self._answers = ErrorAnswers(view)
 
     async def text_of(self, part: Part) -> str:
         """Return "" if the step has no such part."""
@@ -134,10 +136,7 @@ class StepParts:
 
     async def _network(self) -> list[str]:
         activity = await self._view.activity(self._step)
-        lines = [
-            f"{each.method} {each.url} {each.failure or each.status or 'under way'}"
-            for each in activity.requests
-        ]
+        lines = await self._answers.describe_requests(self._step)
         return lines + (
             [f"{activity.dropped:,} more requests or messages were not kept"] if activity.dropped else []
         )
