@@ -54,7 +54,8 @@ async def test_a_page_ends_as_it_did_with_no_site_and_no_login(programs, notes):
 
     notes.requests.clear()
     env["APP_PASSWORD"] = "not-the-Real-1"
-    again = await programs.run(command, "--replay", "run.webtools", "--offline", **env)
+    saving = "--record", "again.webtools", "--with-site"
+    again = await programs.run(command, "--replay", "run.webtools", "--offline", *saving, **env)
     seen_again = json.loads(again.stdout)
     assert abs(int(seen_again.pop("clock")) - int(seen.pop("clock"))) <= 1
     assert (seen_again, notes.requests, again.status) == (seen, [], 0)
@@ -64,7 +65,7 @@ async def test_a_page_ends_as_it_did_with_no_site_and_no_login(programs, notes):
     assert not [each for each in notices if "no answer" in each or "lacks" in each]
 
     del env["APP_PASSWORD"]
-    once_more = await programs.run(command, "--replay", again.view.run.id, "--offline", **env)
+    once_more = await programs.run(command, "--replay", "again.webtools", "--offline", **env)
     assert "the same as recorded" in once_more.stderr and once_more.view.run.offline == "run1"
 
     left = await programs.run(command, "--replay", "run1", "--offline", "--live-model", LEAVES="1", **env)

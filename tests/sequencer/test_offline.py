@@ -128,8 +128,36 @@ async def test_an_offline_fork_sends_nothing_and_stops_where_the_recording_ends(
     assert site.requests == []
     await bench.new_run()
     await (await bench.store()).delete_run(view.run.id)
-    with pytest.raises(RunError, match="was offline"):
-        await bench.resume(fork)
+    await bench.resume(fork, Scripted(click("Order")), max_steps=9)
+    assert (bench.view.run.offline, site.requests) == (view.run.id, [])
+
+
+async def test_an_offline_run_outlives_the_file_that_answered_it(
+    bench, browser, finished_run, site, tmp_path
+):
+    picture = '<svg xmlns="http://www.w3.org/2000/svg" width="70" height="70"/>'
+    site.route("/logo.svg", lambda request: (200, {"Content-Type": "image/svg+xml"}, picture))
+    view = await finished_run(site.page("<img src=/logo.svg><button>Idle</button>"), Scripted(click("Idle")))
+    await save_recording(view.reader, view.run.id, tmp_path / "a.webtools", with_site=True)
+    await bench.new_run()
+    await (await bench.store()).delete_run(view.run.id)
+    site.requests.clear()
+    for source, copy in ("ab", "bc"):
+        with await open_file(tmp_path / f"{source}.webtools") as file:
+            verdict = await replayed(bench, await RunView.open(file.reader, file.run_id))
+        assert (str(verdict), bench.view.run.offline) == ("the same as recorded", view.run.id)
+        await save_recording(
+            bench.view.reader, bench.view.run.id, tmp_path / f"{copy}.webtools", with_site=True
+        )
+    last = await bench.view.step(len(bench.view))
+    async with past_page(browser, bench.view, last.before) as past, past.borrow_page() as page:
+        assert (await page.locator("img").bounding_box())["width"] == 70
+
+    await save_recording(bench.view.reader, bench.view.run.id, tmp_path / "bare.webtools")
+    await bench.new_run()
+    with await open_file(tmp_path / "bare.webtools") as file, pytest.raises(RunError, match="was offline"):
+        await bench.fork(await RunView.open(file.reader, file.run_id), 2)
+    assert site.requests == []
 
 
 async def test_a_resumed_run_has_its_whole_site_once(bench, finished_run, shop):

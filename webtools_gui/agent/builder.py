@@ -227,7 +227,7 @@ class AgentEngineBuilder:
             engine = AgentEngine(
                 journal, host.session, breakpoints=self._breakpoints, listener=self._listener
             )
-            engine.brain, engine.output = brain, self._output
+            engine.brain, engine.output, engine.offline = brain, self._output, host.offline
             engine.given_goal = self._goal or ""
             engine.output.schema = self._output.schema or journal.run.record_schema
             engine._resources = resources.pop_all()

@@ -30,6 +30,7 @@ from webtools_gui.model.errors import (
 from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.program import ProgramCall
 from webtools_gui.model.run import Outcome, Source, Step, StepStatus, StopReason
+from webtools_gui.model.site import RecordedSite
 from webtools_gui.model.snapshot import Snapshot
 from webtools_gui.records.output import Output
 from webtools_gui.runs.journal import AgentResult, Journal
@@ -71,6 +72,8 @@ class Engine:
         """Actions that pause once with a warning, since they have sent data before."""
         self.given_goal = ""
         """A resumed run's goal with its passwords, which the header holds only as placeholders."""
+        self.offline: RecordedSite | None = None
+        """The site that answers its sessions."""
         self.pause_requested = False
         """Set it to have `run()` return at its next decision."""
         self.halt_requested = False
@@ -213,7 +216,7 @@ class Engine:
     async def store_site(self) -> list[Step]:
         """Store the site so far, and return the steps that this changed. The run stands if that fails."""
         try:
-            return await store_site(self.journal, self._runner.session) if self._runner else []
+            return await store_site(self.journal, self._runner.session, self.offline) if self._runner else []
         except (StoreError, RunError, OSError) as error:
             self._emit(Noticed(f"The site's responses were not kept: {error}"))
             return []

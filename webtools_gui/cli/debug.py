@@ -129,7 +129,7 @@ def debug(
         "Give only one of --until, --fork and --live-model": sum(map(bool, (until, fork, live_model))) > 1,
         "--live-model goes with --offline": live_model and not offline,
         "--site goes with --offline": site and not offline,
-        "--with-site goes with --record, and not with --offline": with_site and (offline or not record),
+        "--with-site goes with --record": with_site and not record,
     }
     if message := next((words for words, is_so in wrong.items() if is_so), None):
         fail(message, WRONG_CALL)

@@ -101,5 +101,10 @@ class RecordedSite(Protocol):
 
     site: Site
     run_id: str
+    """Of the run that got it from the real hosts."""
+
+    async def blobs(self) -> dict[str, bytes]:
+        """Return it as it is stored, in the order of a step's `site`."""
+        ...
 
     async def body(self, digest: str) -> bytes: ...

@@ -49,10 +49,11 @@ def pack_site(
 
 
 class StoredSite:
-    def __init__(self, view: RunView, site: Site) -> None:
+    def __init__(self, view: RunView, site: Site, digests: tuple[str, ...]) -> None:
         self.site = site
-        self.run_id = view.run.id
+        self.run_id = view.run.offline or view.run.id
         self._view = view
+        self._digests = digests
         self._held: dict[str, bytes] = {}
 
     @classmethod
@@ -63,7 +64,7 @@ class StoredSite:
         if not (len(view) and (digests := (await view.step(len(view))).site)):
             return None
         site = await load_site(view.reader, view.run.id, digests[0])
-        return None if site.is_only_page_files else cls(view, site)
+        return None if site.is_only_page_files else cls(view, site, digests)
 
     @classmethod
     async def require(cls, view: RunView) -> "StoredSite":
@@ -76,14 +77,17 @@ class StoredSite:
 
     async def held(self) -> Self:
         """Read all its bodies now, so that it outlives its file or its store."""
-        for digest in {each.body for each in self.site.exchanges if each.body} - self._held.keys():
-            self._held[digest] = await self._view.reader.load_blob(self.run_id, digest)
+        self._held = await self.blobs()
         return self
 
+    async def blobs(self) -> dict[str, bytes]:
+        return {digest: await self._blob(digest) for digest in self._digests}
+
     async def body(self, digest: str) -> bytes:
-        return await unpack_body(
-            self._held.get(digest) or await self._view.reader.load_blob(self.run_id, digest)
-        )
+        return await unpack_body(await self._blob(digest))
+
+    async def _blob(self, digest: str) -> bytes:
+        return self._held.get(digest) or await self._view.reader.load_blob(self._view.run.id, digest)
 
 
 def summary_of(site: Site) -> str:

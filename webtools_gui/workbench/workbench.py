@@ -622,6 +622,7 @@ class Workbench:
         await self._leave_run()
         journal = await Journal.open(store or await self.store(), run)
         self._engine = Engine(journal, self._host.session, breakpoints=self.breakpoints, listener=self._emit)
+        self._engine.offline = self._host.offline
         self._agent = BrainAdapter(self._engine, self._commands)
         return self._engine
 

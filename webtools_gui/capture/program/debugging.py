@@ -141,11 +141,8 @@ async def debug(asked: Debugging) -> Debugged:
 
         replayer = Replayer([*replay.calls], asked.plan, runs.warn, stop, secrets) if replay else None
         state.set_replaying(bool(replayer and replayer.is_active))
-        site = (
-            _offline_site(asked, stored_site, secrets, runs)
-            if stored_site
-            else SiteLog(folder, lambda: runs.inputs)
-        )
+        kept = stored_site or SiteLog(folder, lambda: runs.inputs)
+        site = _offline_site(asked, kept, secrets, runs) if isinstance(kept, StoredSite) else kept
         gateway = await closing.enter_async_context(Gateway(runs, upstreams, replayer, site))
         await runs.begin()
         status: int | None = None
@@ -172,7 +169,8 @@ async def debug(asked: Debugging) -> Debugged:
             status = None
         finally:
             with suppress(*([LinkError] if runs.broken.done() else [])):
-                summary = await runs.end(status, error, await _keeping(asked, site, runs), judge)
+                keeping = await _keeping(asked, kept, folder, runs)
+                summary = await runs.end(status, error, keeping, judge)
         for warning in summary.warnings:
             asked.tell(warning)
         return Debugged(
@@ -199,21 +197,24 @@ def _offline_site(
     return OfflineSite(stored, matcher, lambda: runs.inputs, runs.notice, stop, keeps_steps=keeps_steps)
 
 
-async def _keeping(asked: Debugging, site: SiteLog | OfflineSite, runs: ProgramRuns) -> Keeping:
+async def _keeping(asked: Debugging, site: SiteLog | StoredSite, folder: Path, runs: ProgramRuns) -> Keeping:
     keeping = Keeping(recording=asked.recording and asked.recording.absolute(), with_site=asked.with_site)
-    if isinstance(site, OfflineSite):
-        return keeping
-    await site.settle()
-    own = site.site(runs.tabs)
+    if isinstance(site, StoredSite):
+        own, files = site.site, await site.blobs()
+        kept = {"packed": tuple(files)}
+    else:
+        await site.settle()
+        own = site.site(runs.tabs)
+        files, kept = {INDEX: own.model_dump_json().encode()}, {"credentials": tuple(site.credentials)}
     if asked.with_site:
         asked.tell(f"The recording gets the site's responses: {summary_of(own)}.")
     try:
-        await asyncio.to_thread((site.folder / INDEX).write_text, own.model_dump_json(), "utf-8")
+        for name, data in files.items():
+            await asyncio.to_thread((folder / name).write_bytes, data)
     except OSError as error:
         asked.tell(f"The site's responses were not kept: {error.strerror}")
         return keeping
-    kept = {"site": site.folder if own.exchanges else None, "credentials": tuple(site.credentials)}
-    return keeping.model_copy(update=kept)
+    return keeping.model_copy(update={"site": folder if own.exchanges else None, **kept})
 
 
 def _beginning(

@@ -19,6 +19,7 @@ from webtools_gui.model.model_call import ModelCall
 from webtools_gui.model.prompting.model_reply import ReplyDecision
 from webtools_gui.model.replay import ReplayVerdict
 from webtools_gui.model.site import Site
+from webtools_gui.redaction.secrets import Secrets
 from webtools_gui.runs.site import INDEX, pack_site
 from webtools_gui.stores.blobs import Blobs
 
@@ -117,10 +118,20 @@ class Keeping(Value):
 
     site: Path | None = None
     """The folder in which the site waits."""
+    packed: tuple[str, ...] = ()
+    """An offline run's `site`. Its blobs are in that folder, and are masked already."""
     credentials: tuple[str, ...] = Field((), repr=False)
     recording: Path | None = None
     with_site: bool = False
     """Whether the recording holds the site too."""
+
+    def pack(self, known: Secrets, blobs: Blobs) -> tuple[str, ...]:
+        """Return the last step's `site`. Call it on a thread."""
+        assert self.site is not None
+        if self.packed:
+            return tuple(blobs.add((self.site / name).read_bytes()) for name in self.packed)
+        got = Site.model_validate_json((self.site / INDEX).read_bytes())
+        return pack_site(got, self.site, self.credentials, known, blobs)
 
 
 class ProgramEnded(_ProgramRequest[Summary]):
@@ -138,11 +149,7 @@ class ProgramEnded(_ProgramRequest[Summary]):
         await _recorder(session).end(self.status, self.error, self.header, self.backlog)
         keeping, known = self.keeping, _recorder(session).secrets
         if keeping.site and agent.steps:
-            index = await asyncio.to_thread((keeping.site / INDEX).read_bytes)
-            got = await asyncio.to_thread(Site.model_validate_json, index)
-            site = await asyncio.to_thread(
-                pack_site, got, keeping.site, keeping.credentials, known, blobs := Blobs()
-            )
+            site = await asyncio.to_thread(keeping.pack, known, blobs := Blobs())
             await agent.amend_last_step(blobs, site=site)
         if keeping.recording:
             memory = await session.bench.store("memory:")  # It has the runs that their store has failed.

@@ -30,8 +30,9 @@ class SiteFiles(QObject):
         """Return a recording with the site that answers this run's replay."""
         source = view.run.offline or view.run.member_of or view.run.id
         path = self._files.get(source) or Path(self._folder.name, f"{len(self._files)}.webtools")
-        if await view.reader.load_run(source):
-            await save_recording(view.reader, source, path, with_site=True)
+        holder = view.run.id if await StoredSite.of(view) else source
+        if await view.reader.load_run(holder):
+            await save_recording(view.reader, holder, path, with_site=True)
         elif source not in self._files:
             raise RunError(
                 f"This run was offline, on the site of the run {source!r}. Open its file, and replay that"
