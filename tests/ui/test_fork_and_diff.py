@@ -14,6 +14,7 @@ from webtools_gui.ui.diff.screen import DiffScreen
 from webtools_gui.ui.fork.dialog import ForkDialog
 from webtools_gui.ui.runs.commands import resume_run
 from webtools_gui.ui.runs.panel import RunsPanel
+from webtools_gui.ui.sequence.shrinking import ShrinkDialog
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.messages import Banner
 
@@ -162,3 +163,14 @@ async def test_replay_and_fork_are_offline_and_send_nothing(window, site):
         await until(lambda: person.context.view.run.replay)
         await person.settle()
         assert person.find_label("The same as recorded") and site.requests == []
+
+        person.press("Fork")
+        dialog = await person.dialog(ForkDialog)
+        assert dialog.offline.isVisible() and dialog.offline.isChecked() and not dialog.offline.isEnabled()
+        await person.click("Cancel", dialog)
+        person.pick("File", "Make a Sequence")
+        await person.settle()
+        person.pick("File", "Shrink the Sequence")
+        dialog = await person.dialog(ShrinkDialog)
+        assert dialog.offline.isVisible() and dialog.offline.isChecked()
+        await person.click("Cancel", dialog)

@@ -94,7 +94,7 @@ async def fork(context: WindowContext, number: int) -> None:
     step = await view.step(number)
     page = await view.snapshot(step.before) if step.before else Snapshot()
     scenario = scenario_for(view.run.goal) if view.run.source is Source.CUSTOM else None
-    has_site = not view.run.offline and bool(await site_of(context, view))
+    has_site = bool(view.run.offline or await site_of(context, view))
     dialog = ForkDialog(context, view.run, step, page, scenario.hint if scenario else "")
     dialog.offline.setVisible(has_site)
     if await dialogs.answer(dialog) and (choice := dialog.choice):

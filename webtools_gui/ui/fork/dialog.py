@@ -63,6 +63,8 @@ class ForkDialog(QDialog):
         self.other_decision = QCheckBox("Another decision (a click on the screenshot picks its element)")
         self.editor = DecisionEditor(context, self._selection)
         self.offline = offline_choice()
+        self.offline.setChecked(bool(run.offline))
+        self.offline.setDisabled(bool(run.offline))
         self.problem = label(tone="error", wrap=True)
         self._lay_out(picture)
         self.brains.hide()

@@ -51,6 +51,7 @@ async def ask_and_shrink(document: OpenSequence) -> None:
     context, sequence = document.context, document.editor.sequence
     site = await site_of(context, context.view) if context.view else None
     (dialog := ShrinkDialog(document)).offline.setVisible(site is not None)
+    dialog.offline.setChecked(bool(site and context.view and context.view.run.offline))
     if not await dialogs.answer(dialog):
         return
     text, resend = dialog.text.text(), dialog.resend.isChecked()
