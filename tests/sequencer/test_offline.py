@@ -151,7 +151,7 @@ async def test_an_offline_run_outlives_the_file_that_answered_it(
         )
     last = await bench.view.step(len(bench.view))
     async with past_page(browser, bench.view, last.before) as past, past.borrow_page() as page:
-        assert (await page.locator("img").bounding_box())["width"] == 70
+        assert await page.evaluate("document.images[0].naturalWidth") == 70
 
     await save_recording(bench.view.reader, bench.view.run.id, tmp_path / "bare.webtools")
     await bench.new_run()

@@ -6,6 +6,7 @@ from tests.support.model_server import ModelServer, act
 from tests.support.sequence_panel import canvas
 from tests.support.window import LEFT
 from webtools_gui.brains.llm import LlmBrain
+from webtools_gui.model.operation import BrowserOperation
 from webtools_gui.ui.inspector.panel import InspectorPanel
 
 PAGE = """<div id=fake style="position: absolute; top: 200px; left: 0; width: 400px; height: 99px">
@@ -79,7 +80,20 @@ async def test_a_past_step_shows_what_was_recorded_and_whether_the_prompt_had_it
             assert details.snippets[0] == 'page.get_by_test_id("add")'
             person.find_label("As recorded before step 2")
             await pick(person, 200, 250)
-            person.find_label("A step records only the elements that were listed")
+            assert details.title.text().startswith("<div#fake>") and "not listed then" in details.why.text()
             person.type("Try a locator", "button")
             await person.settle()
-            person.find_label("only on the live page")
+            assert panel(person).trial.count.text() == "3 matches, 1 hidden"
+
+
+async def test_a_past_page_of_the_live_run_has_its_pictures(window, site):
+    picture = '<svg xmlns="http://www.w3.org/2000/svg" width="300" height="200"/>'
+    site.route("/logo.svg", lambda request: (200, {"Content-Type": "image/svg+xml"}, picture))
+    async with window() as person:
+        bench = person.context.workbench
+        for page in ("<style>#logo::before { content: url(/logo.svg) }</style><div id=logo></div>", "Later"):
+            await bench.perform(BrowserOperation(type="Navigate", value=site.page(page)))
+        person.context.show_step(1)
+        await person.settle()
+        await pick(person, 250, 150)
+        assert panel(person).details.title.text() == "<div#logo>"

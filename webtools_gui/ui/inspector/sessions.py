@@ -12,6 +12,7 @@ from webtools_gui.browser.live.inspector import Node
 from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.run import PageRef
 from webtools_gui.ui.core.context import WindowContext
+from webtools_gui.ui.runs.sites import store_live_site
 
 
 class InspectedSessions(QObject):
@@ -55,6 +56,7 @@ class InspectedSessions(QObject):
         assert view is not None
         async with self._rebuilding:
             await self._page_closing.aclose()
+            await store_live_site(self._context, view)  # It has the page's pictures and fonts.
             if self._browser is None or not self._browser.is_connected:
                 self._browser = await self._closing.enter_async_context(BrowserSessionFactory().create())
             return await self._page_closing.enter_async_context(past_page(self._browser, view, page))

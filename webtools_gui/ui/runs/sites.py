@@ -14,7 +14,7 @@ from webtools_gui.ui.core.context import WindowContext
 
 
 class SiteFiles(QObject):
-    """The sites of programs' offline replays. A replay keeps none, and its source may be a closed file."""
+    """The sites of programs' offline replays. One has none until it ends, and its source may be closed."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -41,10 +41,14 @@ class SiteFiles(QObject):
         return path
 
 
-async def site_of(context: WindowContext, view: RunView) -> StoredSite | None:
-    """A live run's is stored first, as far as it has come."""
+async def store_live_site(context: WindowContext, view: RunView) -> None:
+    """If it is the live run, store its site as far as it has come."""
     if view is context.workbench.view and context.is_free:
         await context.workbench.store_site()
+
+
+async def site_of(context: WindowContext, view: RunView) -> StoredSite | None:
+    await store_live_site(context, view)
     return await StoredSite.of(view)
 
 
