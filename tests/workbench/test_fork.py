@@ -118,3 +118,19 @@ async def test_a_fork_does_not_replay_a_step_on_another_element(bench, finished_
     page("Delete")
     assert await bench.fork(parent, 2) is False
     assert site.received("/Delete") == []
+
+
+async def test_a_fork_and_a_resume_have_the_runs_viewport(bench, finished_run, site):
+    url = site.page(
+        "<button onclick='this.after(` Open at ${innerWidth}`)'>Menu</button><button>Idle</button>"
+    )
+    usual = bench.options
+    await bench.set_options(usual.model_copy(update={"viewport": (500, 400)}))
+    view = await finished_run(url, Scripted(click("Menu"), click("Idle")), max_steps=2)
+    await bench.new_run()
+    await bench.set_options(usual)
+    assert await bench.fork(view, 2) and "Open at 500" in bench.snapshot.content
+    await bench.resume(view)
+    assert bench.snapshot.viewport == (500, 400)
+    await bench.new_run()
+    assert (await bench.session()).options.viewport == usual.viewport

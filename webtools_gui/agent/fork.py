@@ -90,6 +90,7 @@ async def rebuild_page(
 
 async def _go_to(session: BrowserSession, journal: Journal, step: Step | None) -> Snapshot:
     run = journal.run
+    await session.emulate(run.emulation, run.viewport)
     if step and step.state:
         return await session.restore_state(await load_value(journal.store, run.id, step.state, BrowserState))
     return await (session.start(run.start_url) if run.start_url else session.observe())

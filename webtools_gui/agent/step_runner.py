@@ -94,8 +94,7 @@ class StepRunner:
     async def restore(self) -> None:
         """Put a blank session where the run is, and say so if the page is not as it was."""
         run, steps = self._journal.run, self._journal.steps
-        if run.emulation:
-            await self.session.emulate(run.emulation, run.viewport)
+        await self.session.emulate(run.emulation, run.viewport)
         await self.session.add_access(run.access)
         await inherit_site(self.session, RunView(self._journal.store, run), self._journal)
         if digest := self._last_state():
