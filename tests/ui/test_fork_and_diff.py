@@ -157,7 +157,7 @@ async def test_replay_and_fork_are_offline_and_send_nothing(window, site):
         dialog.offline.click()
         await person.click("Fork and run", dialog)
         await until(lambda: person.context.view.run.parent_id and person.context.view.run.stop_reason)
-        assert "Paid" in person.context.page.content and person.find_label("Offline")
+        assert "Paid" in person.context.page.content and person.find_label("New Run goes online")
 
         await person.click("Replay")
         await until(lambda: person.context.view.run.replay)

@@ -21,6 +21,7 @@ from webtools_gui.ui.widgets.lines import ElidedLabel
 
 _NAMED = 8
 _OFFLINE = "Offline: its pages come from a recording."
+_GOING_ONLINE = "File › New Run goes online."
 
 
 def install(context: WindowContext) -> None:
@@ -67,7 +68,9 @@ def install(context: WindowContext) -> None:
         parent.show_message(f"{how} of {run.parent_id}" if run else "")
         ending = run.replay if run else None
         words = shorten(str(ending or ""), 200)
-        lines = [_OFFLINE if run and run.offline else "", words[:1].upper() + words[1:]]
+        is_own = context.view is context.own_workbench.view
+        offline = f"{_OFFLINE}\n{_GOING_ONLINE}" if is_own else _OFFLINE
+        lines = [offline if run and run.offline else "", words[:1].upper() + words[1:]]
         show_text(verdict, "\n".join(filter(None, lines)))
         set_tone(verdict, "error" if ending and ending.divergence else "muted")
 
