@@ -10,6 +10,7 @@ from tests.support.stall import open_stall
 from tests.support.window import cells, until
 from webtools_gui.brains.llm import LlmBrain
 from webtools_gui.exchange.recording_file import save_recording
+from webtools_gui.ui.agent.panel import AgentPanel
 from webtools_gui.ui.diff.screen import DiffScreen
 from webtools_gui.ui.fork.dialog import ForkDialog
 from webtools_gui.ui.runs.commands import resume_run
@@ -174,3 +175,14 @@ async def test_replay_and_fork_are_offline_and_send_nothing(window, site):
         dialog = await person.dialog(ShrinkDialog)
         assert dialog.offline.isVisible() and dialog.offline.isChecked()
         await person.click("Cancel", dialog)
+
+
+async def test_a_replay_does_not_lift_the_limits_of_the_next_agent(window, site):
+    async with window(site.page(SENDS)) as person:
+        await person.context.workbench.start_agent("pay", Scripted(click("Pay")), max_steps=7)
+        await person.click("Run")
+        person.type("Goal", "something else")
+        await person.click("Replay")
+        await until(lambda: person.context.view.run.replay)
+        form = person.context.part(AgentPanel)
+        assert (form.goal.text(), form.max_steps.value()) == ("something else", 7)

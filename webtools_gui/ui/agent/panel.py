@@ -119,8 +119,11 @@ class AgentPanel(QSplitter):
             self.problem.clear()
 
     def _show_run(self, run: Run) -> None:
-        """An agent that was started elsewhere, resumed or forked has its own goal and limits."""
-        if run.source is not Source.OUTSIDE and run.goal and run.goal != self.goal.text():
+        """An agent that was started elsewhere, resumed or forked has its own goal and limits.
+
+        A replay has no limits, which the next agent must not inherit.
+        """
+        if run.source not in (Source.OUTSIDE, Source.SEQUENCE) and run.goal and run.goal != self.goal.text():
             self.goal.setText(run.goal)
             self.max_steps.setValue(min(run.max_steps or 0, _MOST))
             self.max_tokens.setValue(min(run.max_budget_tokens or 0, _MOST))
