@@ -4,6 +4,7 @@ import pytest
 import qasync
 from PySide6.QtWidgets import QApplication
 
+from tests.capture.conftest import browser_path  # noqa: F401
 from tests.support.window import at_window
 from webtools_gui.demo import DemoShop
 
