@@ -81,7 +81,8 @@ async def test_a_failed_request_behind_a_click(findings, site):
 async def test_a_request_with_no_answer_counts_once_a_step_has_waited_in_vain(findings, site):
     url = site.page("<button onclick=\"fetch('/hang'); this.after('Loading')\">Load</button>", "/report")
     assert not await findings(click("Load"), url=url)
-    first, *_ = await findings(click("Load"), act("WaitFor", value="#ready", timeout_ms=200), url=url)
+    wait = w.Act(operation=w.BrowserOperation(type="WaitFor", value="#ready", timeout_ms=200))
+    first, *_ = await findings(click("Load"), wait, url=url)
     assert (first.kind, first.steps) == ("unanswered_request", (1, 2))
     assert f"GET {site.url}/hang" in first.message
 
