@@ -52,6 +52,10 @@ def test_a_poll_gets_its_answers_in_order():
         ("/a?at=2026-01-02T03%3A04%3A05Z", "/a?at=2027-02-03T04%3A05%3A06Z", True),
         ("/a?token={{secret:TOKEN}}&page=1", "/a?token=any&page=1", True),
         ("/a?token={{secret:TOKEN}}", "/a?token=any&page=2", False),
+        ("/a?id=qWTg5d79l9LGGP9x", "/a?id=MRfacojvXnVoommo", True),
+        ("/a?id=V1StGXR8_Z5jdHi6B-myT", "/a?id=Uakgb-J5m9g_0JDMbcJqL", True),
+        ("/a?op=getUserOrders", "/a?op=getUserEmails", False),
+        ("/a?p=blue-widget-2", "/a?p=blue-widget-3", False),
         ("/a?q=shoes", "/a?q=hats", False),
         ("/a?page=1", "/a?page=2", False),
         ("/a?day=2026-03-01", "/a?day=2026-04-01", False),
@@ -62,13 +66,31 @@ def test_only_what_varies_for_no_reason_may_differ(recorded, asked, fits):
     assert answers(matcher_of((1, "GET", recorded)), (1, "GET", asked)) == [0 if fits else None]
 
 
-def test_an_id_that_the_site_gave_out_names_one_thing():
-    matcher = matcher_of((1, "GET", "/items/ab12cd34ef"))
-    matcher.note_answer('<a href="/items/ab12cd34ef"><a href="/items/zz99yy88xx">')
-    assert answers(matcher, (1, "GET", "/items/zz99yy88xx")) == [None]
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [("/items/ab12cd34ef", "/items/zz99yy88xx"), ("/watch?v=dQw4w9-gXcQ", "/watch?v=oHg5SJ_RHA0")],
+)
+def test_an_id_that_the_site_gave_out_names_one_thing(one, other):
+    matcher = matcher_of((1, "GET", one))
+    matcher.note_answer(f'<a href="{one}"><a href="{other}">')
+    assert answers(matcher, (1, "GET", other)) == [None]
 
 
-def test_a_sockets_heartbeats_may_come_more_often_or_not_at_all():
+def test_the_line_between_a_forms_parts_is_no_difference():
+    def form(line, name):
+        return (
+            1,
+            "POST",
+            "/new",
+            f"------WebKitFormBoundary{line}\r\n\r\n{name}\r\n------WebKitFormBoundary{line}--",
+        )
+
+    matcher = matcher_of(form("qqWTg5d79l9LGGP9", "Yew"))
+    assert answers(matcher, form("MRfacojvXnVoommo", "Oak")) == [None]
+    assert not matcher.find("POST", f"{SHOP}/new", form("MRfacojvXnVoommo", "Yew")[-1], 1).is_loose
+
+
+def test_a_sockets_acknowledgements_may_come_more_often_or_not_at_all():
     recorded = {0: (1, '["ack",1]'), 1: (1, '["add","fern"]'), 3: (2, '["ack",5]'), 4: (2, '["add","oak"]')}
     sent = SentFrames(recorded, SiteMatcher((), {}))
     for text in ('["ack",2]', '["ack",3]'):

@@ -11,10 +11,13 @@ from webtools_gui.model.activity import READING_METHODS
 from webtools_gui.model.placeholders import SECRET
 from webtools_gui.model.site import SiteExchange
 from webtools_gui.redaction.secrets import stand_in_for
+from webtools_gui.redaction.shapes import is_random
 
 _CACHE_BUSTER = r"(?:(?<=[?&][_tr]=)|(?<=[?&](?:ts|cb)=)|(?<=[?&]rand=)|(?<=[?&]nocache=))[\d.]+"
-_VARYING = re.compile(rf"{LOCAL_PORT}|(?<=FormBoundary)\w+|{_CACHE_BUSTER}|\b0\.\d{{6,}}|{ID}|{TIME}")
+_VARYING = re.compile(rf"{LOCAL_PORT}|{_CACHE_BUSTER}|\b0\.\d{{6,}}|{ID}|{TIME}")
 _IDS = re.compile(rf"{ID}|\b\d{{9,}}\b")
+_LONG_WORD = re.compile(r"[\w-]{10,}", re.ASCII)
+_BOUNDARY = re.compile(r"--([\w-]{10,70})\r\n")
 _SHORTEST_RENAMED = 8
 _ANY = "\0"
 
@@ -49,13 +52,17 @@ class SiteMatcher:
         """The ids that the site has given out. One of these names a thing, and is no request's own."""
 
     def find(self, method: str, url: str, sent: str, step: int) -> Match | None:
-        asked = f"{url}\n{sent}"
+        asked = _text_of(url, sent)
         near = sorted([*self._by_place.get(_place_of(method, url), ()), *self._masked])
         texts = {
-            at: f"{each.url}\n{each.sent}" for at in near if (each := self._exchanges[at]).method == method
+            at: _text_of(each.url, each.sent) for at in near if (each := self._exchanges[at]).method == method
         }
         exact = [at for at, text in texts.items() if self.as_of_today(text) == asked]
-        fitting = exact or [at for at, text in texts.items() if self._fits(text, asked)]
+        fitting = (
+            exact
+            or [at for at, text in texts.items() if self._fits(text, asked)]
+            or [at for at, text in texts.items() if self._fits(self._with_ids_of(asked, text), asked)]
+        )
         if not fitting:
             return None
         chosen = self._in_turn(fitting, step)
@@ -67,6 +74,8 @@ class SiteMatcher:
 
     def learn(self, recorded: str, asked: str) -> bool:
         """Note what stands today for each secret and id of a recorded text. Return whether an id differed."""
+        made_up = self._made_up_ids(recorded, asked)
+        recorded = self._with_ids_of(asked, recorded)
         if found := SECRET.search(recorded) and _pattern_of(self._blanked(recorded)).fullmatch(
             self._blanked(asked)
         ):
@@ -74,7 +83,7 @@ class SiteMatcher:
                 if value and _ANY not in value:
                     self._secrets.setdefault(name, unquote_plus(value))
         then, now = (_VARYING.findall(_plain(each)) for each in (self._filled(recorded), asked))
-        pairs = (
+        pairs = made_up | (
             {old: new for old, new in zip(then, now, strict=False) if old != new}
             if len(then) == len(now)
             else {}
@@ -90,7 +99,22 @@ class SiteMatcher:
         return text
 
     def note_answer(self, text: str) -> None:
-        self._issued.update(set(_IDS.findall(text)) - set(self._renamed.values()))
+        ids = {*_IDS.findall(text), *filter(is_random, set(_LONG_WORD.findall(text)))}
+        self._issued.update(ids - set(self._renamed.values()))
+
+    def _made_up_ids(self, recorded: str, asked: str) -> dict[str, str]:
+        """By chance, a random id may have no digit, or have dashes. Its twin in the other text tells."""
+        then, now = _LONG_WORD.findall(recorded), _LONG_WORD.findall(asked)
+        return {
+            old: new
+            for old, new in (zip(then, now, strict=True) if len(then) == len(now) else ())
+            if old != new and len(old) == len(new) and (is_random(old) or is_random(new))
+            if self._issued.isdisjoint((old, new, *_IDS.findall(f"{old} {new}")))
+        }
+
+    def _with_ids_of(self, asked: str, recorded: str) -> str:
+        ids = self._made_up_ids(recorded, asked)
+        return _LONG_WORD.sub(lambda word: ids.get(word[0], word[0]), recorded) if ids else recorded
 
     def _filled(self, text: str) -> str:
         return SECRET.sub(lambda found: self._secrets.get(found[1]) or self._value_of(found[1]), text)
@@ -117,7 +141,7 @@ class SiteMatcher:
 class SentFrames:
     """Lines up what a page sends on a WebSocket with what it sent then.
 
-    Their order is no guide: acknowledgements and heartbeats come by the clock.
+    Their order is no guide: acknowledgements come by the clock.
     """
 
     def __init__(self, recorded: Mapping[int, tuple[int, str]], matcher: SiteMatcher) -> None:
@@ -143,6 +167,12 @@ class SentFrames:
             chosen = next((at for at in fitting if at >= awaited), fitting[-1])
             self._matcher.learn(self._waiting.pop(chosen)[2], text)
             self.furthest = max(self.furthest, chosen)
+
+
+def _text_of(url: str, sent: str) -> str:
+    """The browser makes up the line between a form's parts."""
+    boundary = _BOUNDARY.match(sent)
+    return f"{url}\n{sent.replace(boundary[1], '') if boundary else sent}"
 
 
 def _shape_of(text: str) -> str:
