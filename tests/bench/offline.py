@@ -18,7 +18,8 @@ from webtools_gui.browser.launch.executable import find_browser
 from webtools_gui.exchange.opening import open_file
 from webtools_gui.matching.volatile import without_ids_and_times
 
-APPS = os.environ.get("APPS", "django roundup datasette gradio nicegui tiddlywiki node-red").split()
+_ALL = "django roundup datasette flask-admin gradio streamlit nicegui tiddlywiki node-red"
+APPS = os.environ.get("APPS", _ALL).split()
 TIMES = int(os.environ.get("TIMES", 20))
 PROGRAM = Path(__file__).with_name("_offline") / "program.py"
 

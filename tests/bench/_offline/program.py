@@ -91,6 +91,32 @@ def nicegui():
         shown(f"{at + 1} of {at + 1} done")
 
 
+def flask_admin():
+    page.goto(f"{url}/admin/plant/")
+    for plant in ("Yew", "Yarrow", "Yucca"):
+        link("Create").click()
+        page.fill("#name", plant)
+        page.fill("#price", str(len(plant)))
+        page.check("#hardy")
+        button("Save").click()
+    page.fill("[name=search]", "Y")
+    page.press("[name=search]", "Enter")
+    link("Price").click()
+    shown("Yarrow")
+
+
+def streamlit():
+    page.goto(url)
+    for at, plant in enumerate(("Yew", "Fern", "Oak", "Moss", "Birch", "Rose")):
+        page.get_by_label("Plant").fill(plant)
+        page.get_by_test_id("stRadio").get_by_text("Small" if at % 2 else "Large").click()
+        button("Order").click()
+        shown(f"Ordered {plant}")
+    page.get_by_text("Show all").click()
+    shown("6 in all")
+    page.get_by_role("cell", name="Rose").wait_for()
+
+
 def tiddlywiki():
     page.goto(url)
     for title in ("Ferns", "Gates", "Seeds", "Oaks"):

@@ -14,6 +14,8 @@ FOLDER = Path(__file__).parents[3] / "build" / "offline"
 PASSWORD = "Tulip-bulb-77"
 _BIN, _NODE = FOLDER / "python" / "bin", FOLDER / "node_modules" / ".bin"
 _ENV = os.environ | {"DJANGO_SUPERUSER_PASSWORD": PASSWORD, "GRADIO_ANALYTICS_ENABLED": "False"}
+_FLASK_ADMIN = Path(__file__).parents[1] / "_versions" / "flask_site.py"
+_STREAMLIT_FLAGS = "--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"
 _GRADIO = """import sys, gradio as gr
 def count(text):
     for at, word in enumerate(text.split(), 1):
@@ -44,6 +46,17 @@ def tasks():
     said, listed = ui.label(), ui.column()
 ui.run(host="127.0.0.1", port=int(sys.argv[1]), reload=False, show=False)
 """
+_STREAMLIT = """import streamlit as st
+orders = st.session_state.setdefault("orders", [])
+with st.form("order", clear_on_submit=True):
+    name, size = st.text_input("Plant"), st.radio("Size", ["Small", "Large"])
+    if st.form_submit_button("Order"):
+        orders.append({"plant": name, "size": size})
+        st.success(f"Ordered {name}")
+if st.toggle("Show all"):
+    st.table(orders)
+    st.metric("Orders", f"{len(orders)} in all")
+"""
 
 
 def install():
@@ -51,6 +64,7 @@ def install():
         return
     uv, python = Path(sys.executable).with_name("uv"), FOLDER / "python"
     packages = "django~=5.2", "roundup~=2.6", "datasette~=0.65", "gradio~=6.34", "nicegui~=3.0"
+    packages += "streamlit~=1.50", "flask-admin~=2.2", "flask-sqlalchemy"
     npm = "npm", "install", "--silent", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix", FOLDER
     subprocess.run([uv, "venv", "-q", "--allow-existing", "--python", sys.executable, python], check=True)
     subprocess.run([uv, "pip", "install", "-q", "--python", python, *packages], check=True)
@@ -67,7 +81,7 @@ def _commands(name, port, folder):
             garden.execute("create table plants (id integer primary key, name, kind, height)")
             rows = [(f"Plant {n}", ("tree", "herb", "fern")[n % 3], n * 7 % 90) for n in range(300)]
             garden.executemany("insert into plants values (null, ?, ?, ?)", rows)
-    (folder / "app.py").write_text(_NICEGUI)
+    (folder / "app.py").write_text(_STREAMLIT if name == "streamlit" else _NICEGUI)
     web = f"tracker_web=http://127.0.0.1:{port}/tracker/,mail_domain=example.com,mail_host=127.0.0.1"
     return {
         "django": [
@@ -84,6 +98,8 @@ def _commands(name, port, folder):
         "datasette": [[_BIN / "datasette", "garden.db", "-p", port]],
         "gradio": [[_BIN / "python", "-c", _GRADIO, port]],
         "nicegui": [[_BIN / "python", "app.py", port]],
+        "flask-admin": [[_BIN / "python", _FLASK_ADMIN, port]],
+        "streamlit": [[_BIN / "streamlit", "run", "app.py", f"--server.port={port}", *_STREAMLIT_FLAGS]],
         "tiddlywiki": [
             [_NODE / "tiddlywiki", "wiki", "--init", "server"],
             [_NODE / "tiddlywiki", "wiki", "--listen", f"port={port}"],
