@@ -85,7 +85,7 @@
   }
   function deliver(number, type, facts) {
     const socket = sockets[number];
-    if (socket.readyState > STATES.OPEN + (type === 'close')) return;
+    if (socket.readyState > STATES.OPEN + (type === 'close')) return false;
     if (type === 'open') Object.assign(socket, { readyState: STATES.OPEN, protocol: facts.protocol });
     if (type === 'close') socket.readyState = STATES.CLOSED;
     let data = facts.text;
@@ -94,6 +94,7 @@
       data = socket.binaryType === 'blob' ? new Blob([bytes]) : bytes.buffer;
     }
     socket.dispatchEvent(type === 'message' ? new MessageEvent(type, { data }) : type === 'close' ? new CloseEvent(type, facts) : new Event(type));
+    return true;
   }
   Object.assign(WebSocket.prototype, STATES);
   globalThis.WebSocket = Object.assign(WebSocket, STATES, { [Symbol.for(binding)]: deliver });

@@ -253,22 +253,23 @@ class _Answerer(TargetFollower):
         if "opens" in message:
             await self._play_socket(message["opens"], key)
         elif socket := self._sockets.get(key):
-            socket.take(message["text"], message["is_binary"])
+            await socket.take(message["text"], message["is_binary"])
 
     async def _play_socket(self, url: str, key: tuple[str | None, int, int]) -> None:
         session, context, number = key
 
-        async def deliver(kind: str, **facts: Any) -> None:
+        async def deliver(kind: str, **facts: Any) -> bool:
             expression = (
                 f"WebSocket[Symbol.for({json.dumps(BINDING)})](...{json.dumps([number, kind, facts])})"
             )
-            await self.client.send(
+            answer = await self.client.send(
                 "Runtime.evaluate", {"expression": expression, "contextId": context}, session
             )
+            return bool(answer.get("result", {}).get("value"))
 
         if (exchange := self._offline.find("GET", url, "")) is None or exchange.status != 101:
             await deliver("error")
             await deliver("close", code=1006)
             return
-        self._sockets[key] = RecordedSocket(exchange, self._offline.matcher, self._offline.timing)
-        await self._sockets[key].play(deliver)
+        self._sockets[key] = RecordedSocket(exchange, self._offline.matcher, self._offline.timing, deliver)
+        await self._sockets[key].play()

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from webtools_gui.browser.site.heartbeats import Heartbeats
 from webtools_gui.browser.site.matching import SentFrames, SiteMatcher
 from webtools_gui.model.activity import READING_METHODS
 from webtools_gui.model.site import Message, SiteExchange
 
 _LOOK_SECONDS = 0.02
+_HEARTBEAT_SECONDS = 1
 _TIMER_SECONDS = 5
 """How long to wait for what a timer of the page sent then, and may not send again."""
 _LATE_SECONDS = 0.5
@@ -45,24 +47,46 @@ class MessageTiming:
 class RecordedSocket:
     """Each frame comes once the page has sent what it had sent before it."""
 
-    def __init__(self, exchange: SiteExchange, matcher: SiteMatcher, timing: MessageTiming) -> None:
-        self._exchange, self._matcher, self._timing = exchange, matcher, timing
+    def __init__(
+        self,
+        exchange: SiteExchange,
+        matcher: SiteMatcher,
+        timing: MessageTiming,
+        deliver: Callable[..., Awaitable[bool]],
+    ) -> None:
+        """`deliver` returns whether the page still has the socket."""
+        self._exchange, self._matcher, self._timing, self._deliver = exchange, matcher, timing, deliver
+        self._heartbeats = Heartbeats.of(exchange)
+        self._messages = [each for each in exchange.messages if not self._heartbeats.is_one(each.text)]
         sent = {
             at: (each.step, _text_of(each.text, each.is_binary))
-            for at, each in enumerate(exchange.messages)
+            for at, each in enumerate(self._messages)
             if each.is_sent
         }
         self._sent = SentFrames(sent, matcher)
         self._at = 0
 
-    def take(self, text: str, is_binary: bool) -> None:
-        step = self._timing.step() if self._timing.keeps_steps else None
-        self._sent.take(_text_of(text, is_binary), step, self._at)
+    async def take(self, text: str, is_binary: bool) -> None:
+        if not self._heartbeats.is_one(text):
+            step = self._timing.step() if self._timing.keeps_steps else None
+            self._sent.take(_text_of(text, is_binary), step, self._at)
+        elif self._heartbeats.reply:
+            await self._deliver("message", text=self._heartbeats.reply, is_binary=False)
 
-    async def play(self, deliver: Callable[..., Awaitable[None]]) -> None:
-        headers, messages = self._exchange.headers, self._exchange.messages
+    async def play(self) -> None:
+        headers = self._exchange.headers
         protocols = (value for name, value in headers if name.lower() == "sec-websocket-protocol")
-        await deliver("open", protocol=next(protocols, ""))
+        await self._deliver("open", protocol=next(protocols, ""))
+        await asyncio.gather(self._play_messages(), self._repeat_heartbeat())
+
+    async def _repeat_heartbeat(self) -> None:
+        while text := self._heartbeats.repeated:
+            await asyncio.sleep(_HEARTBEAT_SECONDS)
+            if not await self._deliver("message", text=text, is_binary=False):
+                return
+
+    async def _play_messages(self) -> None:
+        messages = self._messages
         for at, message in enumerate(messages):
             self._at, earlier = at, messages[at - 1] if at else None
             if message.is_sent:
@@ -73,7 +97,7 @@ class RecordedSocket:
             payload = (
                 base64.b64encode(text.encode("latin-1", "replace")).decode() if message.is_binary else text
             )
-            await deliver("message", text=payload, is_binary=message.is_binary)
+            await self._deliver("message", text=payload, is_binary=message.is_binary)
 
     async def _until_sent(self, message: Message, gap: float) -> None:
         def has_come() -> bool:
