@@ -56,6 +56,7 @@ def test_a_poll_gets_its_answers_in_order():
         ("/a?id=V1StGXR8_Z5jdHi6B-myT", "/a?id=Uakgb-J5m9g_0JDMbcJqL", True),
         ("/a?op=getUserOrders", "/a?op=getUserEmails", False),
         ("/a?p=blue-widget-2", "/a?p=blue-widget-3", False),
+        ("/a?token={{secret:TOKEN}}&page=1", "/a?token=&page=1", False),
         ("/a?q=shoes", "/a?q=hats", False),
         ("/a?page=1", "/a?page=2", False),
         ("/a?day=2026-03-01", "/a?day=2026-04-01", False),

@@ -80,7 +80,7 @@ class SiteMatcher:
             self._blanked(asked)
         ):
             for name, value in zip(SECRET.findall(recorded), found.groups(), strict=True):
-                if value and _ANY not in value:
+                if _ANY not in value:
                     self._secrets.setdefault(name, unquote_plus(value))
         then, now = (_VARYING.findall(_plain(each)) for each in (self._filled(recorded), asked))
         pairs = made_up | (
@@ -190,5 +190,5 @@ def _place_of(method: str, url: str) -> tuple[str, str]:
 
 
 def _pattern_of(text: str) -> re.Pattern[str]:
-    """A secret is one value: it does not run on into the next parameter or field."""
-    return re.compile('([^&"\n]*?)'.join(map(re.escape, SECRET.split(text)[::2])))
+    """A secret is one value: it is not empty, and does not run on into the next parameter or field."""
+    return re.compile('([^&"\n]+?)'.join(map(re.escape, SECRET.split(text)[::2])))
