@@ -3,6 +3,8 @@
 from PySide6.QtWidgets import QApplication
 
 from tests.support.files import SAMPLES
+from tests.support.window import until
+from webtools_gui.ui.diagnosis.panel import DiagnosisPanel
 from webtools_gui.ui.inspector.panel import InspectorPanel
 from webtools_gui.ui.start.opening import open_path
 
@@ -11,7 +13,11 @@ async def test_a_checked_locator_is_copied_and_counts_one_in_the_inspector(windo
     async with window() as person:
         context = person.context
         await open_path(context, SAMPLES / "trace-5.zip")
+        context.actions["explain.diagnose"].trigger()
+        hint = context.part(DiagnosisPanel).checking
+        await until(lambda: not hint.isHidden())
         await person.settle()
+        assert hint.isHidden()
         context.actions["explain.diagnose"].trigger()
         await person.settle()
         person.find_label('<button> "Delete". It is disabled.')

@@ -29,6 +29,8 @@ class Findings(QObject):
         self.of_pending: list[Finding] = []
         self.problem = ""
         """Why the run could not be read."""
+        self.is_checking = False
+        """Whether failed locators are being tried again, which may correct their findings."""
         self._context = context
         self._by_step: dict[int, list[Finding]] = {}
         self._is_wanted = self._is_checked = False
@@ -88,7 +90,13 @@ class Findings(QObject):
             self._context.tasks.start(self._read_pages(view, self.of_run), key=with_past_pages)
 
     async def _read_pages(self, view: RunView, findings: list[Finding]) -> None:
-        checked = await with_past_pages(view, findings)
+        self.is_checking = True
+        self.changed.emit()
+        try:
+            checked = await with_past_pages(view, findings)
+        finally:
+            self.is_checking = False
+        self.changed.emit()
         if self.of_run is findings and checked != findings:
             self._take(checked, is_checked=True)
 

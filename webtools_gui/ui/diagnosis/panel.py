@@ -64,7 +64,9 @@ class DiagnosisPanel(QWidget):
         judge = action_button(context.actions["label.run"], text=True)
         self._heading = bar(self._about, judge, grow=self._about)
         self._heading.hide()
-        self.setLayout(column(self._heading, self.body, gap=0, grow=self.body))
+        self.checking = bar(label("Trying the failed locators again on their rebuilt pages…", "muted"))
+        self.checking.hide()
+        self.setLayout(column(self._heading, self.checking, self.body, gap=0, grow=self.body))
         self._context = context
         self._source = context.part(Findings)
         self._held: list[Finding] = []
@@ -84,6 +86,7 @@ class DiagnosisPanel(QWidget):
         self._about.show_message(_about(view.run) if view else "")
 
     def _show(self) -> None:
+        self.checking.setVisible(self._source.is_checking)
         held = self._source.of_pending
         findings = [*held, *(self._source.of_run or ())]
         if (findings, held) != (self.findings, self._held):
