@@ -88,3 +88,19 @@ async def test_a_run_is_repeated_and_its_sequence_shrunk(window, site):
         dialog = await person.dialog(ShrinkDialog)
         person.qtbot.keyClick(person.type("The page still shows", "Done", dialog), Qt.Key.Key_Return)
         await until(lambda: "It takes 2 of 3 steps." in map(QLabel.text, person.shell.findChildren(QLabel)))
+
+
+async def test_a_run_is_repeated_offline(window, site):
+    site.route("/order", lambda request: (200, {}, "Ordered"))
+    async with window(site.page("<form method=post action=/order><button>Go</button></form>")) as person:
+        await person.run_form("Click", "Go")
+        person.context.actions["batch.again"].trigger()
+        dialog = await person.dialog(RepeatDialog)
+        assert dialog.offline.isVisible() and not dialog.offline.isChecked()
+        dialog.offline.click()
+        dialog.times.setValue(2)
+        person.type("Last page shows", "ordered", dialog)
+        person.press("Run them", dialog)
+        screen = await person.dialog(BatchScreen)
+        await until(lambda: screen.report and screen.report.tasks[0].runs == 2)
+        assert (screen.report.tasks[0].passed, len(site.received("/order"))) == (2, 1)

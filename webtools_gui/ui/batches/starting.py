@@ -20,6 +20,7 @@ from webtools_gui.ui.batches.screen import show_batch
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.programs.launching import describe_command
+from webtools_gui.ui.runs.sites import SiteFiles, offline_choice, site_of
 from webtools_gui.ui.start.opening import StartScreen
 from webtools_gui.ui.widgets import dialogs
 from webtools_gui.ui.widgets.basics import (
@@ -82,11 +83,14 @@ async def _run_again(context: WindowContext) -> None:
             raise RunError(f"This run cannot be repeated: {explain(error)}") from None
         context.part(StartScreen).serve_if_demo(view.run.start_url or view.run.first_url or "")
         dialog = RepeatDialog(context, what, earlier := last_expectation(context.settings, task))
+        dialog.offline.setHidden(not (view.run.offline or await site_of(context, view)))
+        dialog.offline.setChecked(bool(view.run.offline))
         if await dialogs.answer(dialog):
             typed = {"text": dialog.text.text().strip() or None, "url": dialog.url.text().strip() or None}
-            expect = earlier.model_copy(update=typed)
-            tasks = Tasks(task=(task.model_copy(update={"expect": expect}),), times=dialog.times.value())
-            await _run(context, tasks, dialog.jobs.value())
+            times, jobs = dialog.times.value(), dialog.jobs.value()  # The dialog is gone after an await.
+            site = str(await SiteFiles.of(context).file_for(view)) if dialog.offline.isChecked() else None
+            task = task.model_copy(update={"expect": earlier.model_copy(update=typed), "offline": site})
+            await _run(context, Tasks(task=(task,), times=times), jobs)
 
 
 async def _task_of(view: RunView) -> tuple[Task, str]:
@@ -177,5 +181,6 @@ class RepeatDialog(QDialog):
                 "Last address has": self.url,
             }
         )
+        self.offline = offline_choice()
         commands = row(STRETCH, button("Cancel", self.reject), button("Run them", self.accept, primary=True))
-        self.setLayout(column(about, fields, commands, margin=theme.WIDE, gap=theme.WIDE))
+        self.setLayout(column(about, fields, self.offline, commands, margin=theme.WIDE, gap=theme.WIDE))

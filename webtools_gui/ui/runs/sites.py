@@ -14,7 +14,7 @@ from webtools_gui.ui.core.context import WindowContext
 
 
 class SiteFiles(QObject):
-    """The sites of programs' offline replays. One has none until it ends, and its source may be closed."""
+    """The sites of offline replays and batches. A replay has none until it ends."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
