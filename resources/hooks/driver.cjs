@@ -182,6 +182,7 @@ class Tap {
       options: context?.options ?? {},
       logins: (!isClosing && context?.logins?.splice(0)) || [],
       location: metadata?.location ?? {},
+      is_python: process.env.PW_LANG_NAME === 'python',
       browser: this.#above(guid, ({ browser }) => browser)?.browser ?? '',
       tab: page && context ? await (page.tab ??= this.#tabOf(page, context)) : {},
       frame_url: found.frame_url ?? (frame && frame !== this.#objects.get(page?.mainFrame) ? frame.url : null),

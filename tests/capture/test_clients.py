@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import sys
+import textwrap
 
 import pytest
 
@@ -63,6 +64,20 @@ async def test_playwright_for_python(programs, site, python):
     assert (await ended.view.activity(await ended.view.step(1))).console[0].text == "form ready"
     assert [hit.step for hit in await w.search_run(ended.view, "ordered") if hit.place == "program"] == [5]
     assert await w.diagnose(ended.view) == []
+
+
+@pytest.mark.parametrize("start", [["-m", "shopper.agent"], ["shop"]], ids=["module", "console script"])
+async def test_an_installed_program_has_its_lines(programs, tmp_path, start):
+    package = tmp_path / "site-packages" / "shopper"
+    package.mkdir(parents=True)
+    script = programs.write("agent.py", PLAYWRIGHT, 'page.get_by_label("Name").fill("Ada")')
+    body = textwrap.indent((tmp_path / script).read_text(), "    ")
+    (package / "agent.py").write_text(f"def main():\n{body}\nif __name__ == '__main__': main()")
+    (tmp_path / "shop").write_text("from shopper.agent import main\nmain()")
+    programs.env["PYTHONPATH"] = str(package.parent)
+    ended = await programs.run([sys.executable, *start])
+    call = await ended.view.program_call(await ended.view.step(2))
+    assert (call.locator, call.file) == ('get_by_label("Name")', str(package / "agent.py"))
 
 
 async def test_a_snapshots_refs_are_resolved_to_their_elements(programs, site):

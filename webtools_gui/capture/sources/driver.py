@@ -192,7 +192,7 @@ class DriverSource:
         )
         described = ProgramCall(
             method=call["method"],
-            locator=spell_locator(call["written_selector"], as_python=file.endswith(".py")),
+            locator=spell_locator(call["written_selector"], as_python=call["is_python"]),
             file=file,
             line=line,
             **(code_around(source, line) if (source := _source_of(file)) else {}),

@@ -16,6 +16,7 @@ _PATCHES = {
     "playwright._impl._transport": "callers:patch_playwright",
     "patchright._impl.transport": "callers:patch_playwright",
     "patchright._impl._transport": "callers:patch_playwright",
+    "playwright._impl.utils.stack_trace": "installed_program:patch_stack_trace",
     "_pytest.runner": "pytest_tests:patch_runner",
     "subprocess": "children:patch_subprocess",
     "httpx": "httpx_calls:patch",
