@@ -44,6 +44,10 @@ async def test_a_pane_that_scrolls_sideways_is_listed_and_moves(user):
     <div style="width: 3000px">Week 1</div></div>""")
     assert "scrollable sideways" in user.page.elements[0].describe()
     assert (await user.do("ScrollDown", "Rota")).title == "400"
+    await user.do("ScrollUp", "Rota")
+    assert (await user.do("ScrollUp", "Rota")).notices == (
+        "Nothing moved: this is the start of what scrolls there",
+    )
 
 
 async def test_fields_are_named_by_a_split_header_a_picture_or_a_style(user):
@@ -63,3 +67,51 @@ async def test_a_pane_is_not_offered_as_the_words_in_it(user):
     )
     offers = expectations(user.page, user.page.elements[0], ["Published."])
     assert [each.checks for each in offers.values()] == ["Text"]
+
+
+async def test_a_button_that_comes_over_a_whole_card_is_named_as_its_cover(user):
+    style = """<style>.bin { display: none; inset: 0 !important; min-width: 100%; min-height: 100% }
+    :hover > .bin { display: block }</style>"""
+    await user.open(style + CARD.format(BIN.format("button")))
+    page = await user.attempt("Click", "Photo", timeout_ms=1500)
+    assert '"Bin", which appears under the pointer' in page.error
+    assert page.title != "binned"
+
+
+@pytest.mark.parametrize(
+    "button",
+    ["<button>{}</button>", "<p id=price>{}</p><button aria-labelledby=price>→</button>"],
+    ids=["own words", "labelled by"],
+)
+async def test_digits_that_a_font_raises_or_a_drawn_line_strikes_are_told_apart(user, button):
+    style = """<style>span { position: relative } i { font-variant-position: super }
+    span::after { content: ""; position: absolute; left: 0; right: 0; border-top: 1px solid }
+    .old::after { top: 50% } .underlined::after { bottom: 0 }</style>"""
+    words = "<s>$30</s> <span class=old>$25</span> <span class=underlined>$19</span><i>99</i> 10<sup>6</sup>"
+    await user.open(style + button.format(words))
+    assert user.names == ["~~$30~~ ~~$25~~ $19^99 10^6"]
+
+
+@pytest.mark.parametrize("away", ["opacity: 0", "transform: translateX(200%)"])
+@pytest.mark.parametrize("transition", ["none", "all 50ms"])
+async def test_a_toast_that_waits_in_the_page_is_reported_once_it_was_shown(user, away, transition):
+    await user.open(f"""<style>div {{ position: fixed; right: 0; transition: {transition} }}
+    div:not(.on) {{ {away} }}</style><div id=toast role=status>Paid $19<sup>99</sup></div>
+    <button onclick="toast.className = 'on'; setTimeout(() => (toast.className = ''), 400)">Pay</button>
+    <button onclick="document.body.className = 'dark'">Theme</button>""")
+    assert (await user.do("Click", "Theme")).notices == ()
+    assert (await user.do("Click", "Pay")).notices == ('A message came and went: "Paid $19^99"',)
+
+
+async def test_a_message_is_reported_though_its_words_stand_elsewhere(user):
+    await user.open("""<h1>Saved searches</h1><p id=box role=status></p><button onclick="
+    box.textContent = 'Saved'; setTimeout(() => (box.textContent = ''), 50)">Keep</button>""")
+    assert (await user.do("Click", "Keep")).notices == ('A message came and went: "Saved"',)
+
+
+async def test_fields_are_named_by_an_icon_or_a_heading_that_has_no_text(user):
+    await user.open("""<style>th::before { content: attr(data-title) } p { margin: 80px 0 }</style>
+    <table><tr><th data-title=Width><th data-title=Height><tr><td><input><td><input></table>
+    <p><svg width=16 height=16 aria-label=Fax></svg><input>
+    <p><img id=icon alt=Phone width=20 height=20><p><input aria-labelledby=icon>""")
+    assert user.names == ["Width", "Height", "Fax", "Phone"]

@@ -379,8 +379,9 @@ class Execution:
                 with suppress(DocumentGoneError):
                     moved = moved or await frame.world.call("scroll", direction)
         if not moved:
-            end = "bottom" if direction > 0 else "top"
-            self._events.note(f"Nothing moved: this is the {end} of the page")
+            end = "end" if direction > 0 else "start"
+            scroller = "what scrolls there" if self._operation.has_element else "the page"
+            self._events.note(f"Nothing moved: this is the {end} of {scroller}")
 
     async def wait_for(self) -> None:
         await checks.wait_for(self._context, self.finder, self._value)

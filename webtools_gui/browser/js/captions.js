@@ -39,7 +39,7 @@ const tableOf = (cell) => nodeAbove(cell, ({ tag, role }) => tag === 'table' || 
 function headingRows(walk) {
   const rows = [...Map.groupBy(walk.cells, (cell) => cell.row ?? cell.parent).values()].filter((cells) => {
     if (cells.length < 2 && cells[0].parent.parent.tag !== 'thead') return false;
-    const worded = cells.filter((cell) => tidy(walk.textOf(cell)));
+    const worded = cells.filter((cell) => tidy(walk.textOf(cell)) || (isHeadingCell(cell) && picturedText(cell.el)));
     return worded.length > Number(cells.some((cell) => cell.holdsField)) && worded.every(isHeadingCell);
   });
   return Map.groupBy(rows, ([cell]) => tableOf(cell));
@@ -55,12 +55,13 @@ function splitHeader(tables, body) {
   return found?.[1] ?? [];
 }
 
-/** Words that CSS draws on a field's empty label, on what stands before it, or on its own wrapper. */
+/** Words that CSS draws on a field's empty label, on what stands before it, or on its own wrapper; or the name of an icon before it. */
 function drawnCaption(walk, { el, node }) {
   const sibling = el.previousElementSibling;
   const places = [...(walk.labels.get(el) ?? []).map((label) => label.el), sibling && !tidy(sibling.textContent) && sibling, node.parent.holdsField === 1 && node.parent.el];
   const texts = places.filter(Boolean).flatMap((place) => ['::before', '::after'].map((pseudo) => tidy(drawnText(place, pseudo), LONGEST_CAPTION)));
-  return texts.find((text) => /\p{L}{2}/u.test(text));
+  const icon = sibling && matches(sibling, 'svg, [role=img]') && tidy(attr(sibling, 'aria-label') ?? find(sibling, 'title')?.textContent, LONGEST_CAPTION);
+  return [...texts, icon || ''].find((text) => /\p{L}{2}/u.test(text));
 }
 
 /** The headings over a cell, the widest first. A row of filters may also stand over its headings. */
@@ -74,7 +75,7 @@ function columnHeading(walk, cell, rows) {
     .filter(Boolean);
   // A heading that spans the cell before this one too is a section's, and that cell holds the caption.
   const spansMore = over.at(-1)?.rect.width > rectOf(cell.el).width * 1.3;
-  return spansMore ? '' : tidy(over.map((heading) => linesOf(walk.textOf(heading))[0] ?? '').join(' '), LONGEST_CAPTION);
+  return spansMore ? '' : tidy(over.map((heading) => linesOf(walk.textOf(heading))[0] ?? picturedText(heading.el)).join(' '), LONGEST_CAPTION);
 }
 
 // ---- Everything else, by where it is drawn.

@@ -40,7 +40,7 @@ function replacedField(node) {
 function nameOf(walk, control, holdsValue) {
   const { node, el, replaced } = control;
   const labels = referencedBy(el, 'aria-labelledby').filter((label) => !holdsValue || !isWithin(label, el));
-  const spoken = tidy(labels.map((label) => attr(label, 'aria-label') ?? (label.innerText || label.textContent)).join(' ')) || tidy(attr(el, 'aria-label'));
+  const spoken = tidy(labels.map((label) => attr(label, 'aria-label') ?? (markedText(label) || tidy(label.textContent) || picturedText(label))).join(' ')) || tidy(attr(el, 'aria-label'));
   const written = labelOf(walk, el) || (replaced ? labelOf(walk, replaced) : '');
   control.spoken = spoken;
   // Widgets give a field a name of their own, such as "Use the arrow keys", which must not hide its label.

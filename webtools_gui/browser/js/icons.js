@@ -13,6 +13,13 @@ function drawnText(el, pseudo) {
   return content.includes('"') ? strings.replace(/^"|"$/g, '').replace(/\\(.)/g, '$1').replace(PRIVATE_USE, '') : '';
 }
 
+/** The words of a label or a heading that has no text: its picture's, or those that CSS draws. */
+function picturedText(el) {
+  const picture = matches(el, 'img') ? el : find(el, 'img[alt], [role=img][aria-label], svg[aria-label]');
+  const texts = [picture && (attr(picture, 'aria-label') ?? attr(picture, 'alt')), drawnText(el, '::before'), drawnText(el, '::after')];
+  return tidy(texts.find((text) => /\p{L}{2}/u.test(text ?? '')));
+}
+
 /** A tooltip library moves `title` into an attribute of its own, or into an element that is hidden until a hover. */
 function tooltipOf(el) {
   const written = attributeNamesOf(el).filter((name) => TOOLTIP_ATTRIBUTE.test(name)).map((name) => tidy(attr(el, name).replace(/<[^>]*>/g, ' ')));

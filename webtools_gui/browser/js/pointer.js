@@ -55,6 +55,8 @@ function freeSpot(control) {
 function coverOf(control) {
   const [spot] = spotsOn(control);
   const hit = spot ? elementAt(spot.x, spot.y) : (latest.walk.modal ?? latest.walk.backdrops.at(-1)?.el);
+  const arrived = hit && closest(hit, (node) => shownOnHover.has(node));
+  if (arrived) return `${nameForPeople(arrived)}, which appears under the pointer`;
   if (!hit || reaches(hit, control) || isWithin(control.face, hit)) return latest.walk.modal && nameForPeople(latest.walk.modal);
   const layer = closest(hit, (node) => getComputedStyle(node).position === 'fixed');
   return nameForPeople(layer && !isWithin(control.face, layer) ? layer : hit);

@@ -9,9 +9,6 @@ const SHADOW_HOSTS = words('article aside div footer header main nav p section s
 const HEADINGS = words('h1 h2 h3 h4 h5 h6');
 const ROW_TAGS = words('tr li article');
 const ROW_ROLES = words('row listitem article');
-const STARTS_NUMBER = /^[-−+]?\d/;
-const ENDS_IN_DIGIT = /\d/;
-const LEAST_SHIFT = 0.12; // of a line's height
 const BREAK = '\n';
 const ONLY_TEXT = Symbol(); // in place of a first child: such text is read in one piece
 
@@ -106,12 +103,12 @@ class Walk {
     if (!parent.visible) return;
     const isBlank = !/[^\s\u200b]/.test(text);
     const hasLines = !isBlank && text.includes('\n');
-    const isStruck = !isBlank && parent.style.webkitTextDecorationsInEffect.includes('line-through');
-    if (this.digitsBefore && STARTS_NUMBER.test(text) && !this.isAtBreak) text = this.markOfShift(source) + text;
-    this.digitsBefore = ENDS_IN_DIGIT.test(text.slice(-1)) ? source : null;
+    const isStruck = !isBlank && isStruckOut(text, parent.el, parent.style);
+    if (this.digitsBefore && STARTS_NUMBER.test(text) && !this.isAtBreak) text = markOfShift(this.digitsBefore, source) + text;
+    this.digitsBefore = DIGIT.test(text.slice(-1)) ? source : null;
     const said = isBlank ? ' ' : hasLines ? text.replaceAll('\n', ' ') : text;
     // A price that is struck out is not the price, in a name either.
-    if (!parent.isDecoration && !(isBlank && this.isAtBreak)) this.texts.push(isStruck && /\d/.test(said) ? said.replace(/\S(.*\S)?/s, '~~$&~~') : said);
+    if (!parent.isDecoration && !(isBlank && this.isAtBreak)) this.texts.push(isStruck ? asStruck(said) : said);
     if (parent.veil || parent.tag === 'canvas') return;
     if (!isBlank && !parent.isDecoration) this.addRun({ source, node: parent, position: this.texts.length - 1 });
     const room = MAX_CHARACTERS - this.characters;
@@ -120,17 +117,6 @@ class Walk {
     const close = isStruck && !this.outline.inStruck && !this.outline.inPre && this.outline.openInline('s');
     this.outline.text(this.isCut ? text.slice(0, room) : text, isBlank, keepsLines);
     if (close) close();
-  }
-
-  /** Digits that are drawn higher or lower than those before them are not of the same number: 10⁶ is no 106. */
-  markOfShift(source) {
-    const range = new Range();
-    const [before, after] = [this.digitsBefore, source].map((node) => (range.selectNodeContents(node), [...range.getClientRects()]));
-    const [last, first] = [before.at(-1), after[0]];
-    if (!last || !first || first.top > last.bottom || first.bottom < last.top) return '';
-    const baseline = ({ top, height }) => top + height * 0.8;
-    const rise = (baseline(last) - baseline(first)) / Math.max(last.height, first.height);
-    return Math.abs(rise) < LEAST_SHIFT ? '' : rise > 0 && first.height <= last.height ? '^' : ' ';
   }
 
   addPicture(node) {

@@ -14,9 +14,9 @@ from webtools_gui.redaction.fields import TEXT_TYPES
 from webtools_gui.redaction.names import AUTOCOMPLETE, SECRET_FIELD
 
 _SCRIPTS = (
-    "dom outline walk areas surfaces controls icons secret_fields describe captions context read "
-    "settle live_regions scroll pointer points reactions fields target checks redact watched dom_copy "
-    "tracking reasons inspector api"
+    "dom outline figures walk areas surfaces controls icons secret_fields describe captions context "
+    "read settle live_regions scroll pointer points reactions fields target checks redact watched "
+    "dom_copy tracking reasons inspector api"
 )
 _GROUP = "webtools-probe"
 _LONG_ANSWER = 1_000_000
