@@ -259,6 +259,7 @@ _CHECK_NEEDS = {
 _CHECK_WORDS = {
     Check.HIDDEN: "hidden",
     Check.NO_TEXT: "not shown",
+    Check.URL: "address",
     Check.TITLE: "title",
     Check.COUNT: "count",
 }

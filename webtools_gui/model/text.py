@@ -33,6 +33,11 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
+def comparable(text: str) -> str:
+    """Return a page's words as a check compares them: in one case, without the marks of raised and struck."""
+    return " ".join(text.replace("^", "").replace("~~", "").lower().split())
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' if number != 1 else ''}"
 

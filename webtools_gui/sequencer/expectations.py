@@ -1,5 +1,6 @@
 """The checks that a person may mean by pointing at a place on the page."""
 
+import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
@@ -9,6 +10,7 @@ from webtools_gui.model.snapshot import ContentFormat, Element, Snapshot
 from webtools_gui.model.text import quote, shorten
 
 _LONGEST = 200
+_MARKS = r"(?:~~|\^)*"
 _TAGS = ("a", "area", "button", "input", "summary")
 _NAMED_BY_WORDS = {*_TAGS, "link", "checkbox", "radio", "switch", "tab", "menuitem", "option"}
 """The tags and roles whose locators hold their names."""
@@ -47,14 +49,22 @@ def expectations(
             offer(f"{name} is visible", Check.ELEMENT, index=element.index)
         elif not texts:
             offer(f"The page shows {name}", Check.TEXT, _first_words(element.text))
-    shown = " ".join(render(page.html, ContentFormat.PLAIN_TEXT).split()).lower() if len(texts) > 1 else ""
+    shown = " ".join(render(page.html, ContentFormat.PLAIN_TEXT).split()) if len(texts) > 1 else ""
     # The last is one node's text. Those before it were pieced together, so they may not be what a check sees.
-    joined = [text for text in map(_first_words, texts[:-1]) if text.lower() in shown]
+    joined = [_as_read(_first_words(text), shown) for text in texts[:-1]]
     for text in filter(None, dict.fromkeys([*joined, *map(_first_words, texts[-1:])])):
         offer(f"The page shows {quote(shorten(text, 80))}", Check.TEXT, text)
     if (path := urlsplit(page.url).path).strip("/"):
         offer(f"The address contains {_quoted(path)}", Check.URL, path)
     return offers
+
+
+def _as_read(text: str, shown: str) -> str:
+    """Return `text` with the marks that it has in `shown`, or nothing if it is not there."""
+    found = re.search(f"(?:~~)?{_MARKS.join(map(re.escape, text))}(?:~~)?", shown, re.IGNORECASE)
+    if not found:
+        return ""
+    return text if len(found[0]) == len(text) else found[0]
 
 
 def _first_words(text: str) -> str:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from webtools_gui.browser.observe.markdown import render
+from webtools_gui.model.snapshot import ContentFormat
 from webtools_gui.sequencer.expectations import expectations
 
 CARD = """<div id=card onclick="document.title = 'opened'"
@@ -115,3 +117,10 @@ async def test_fields_are_named_by_an_icon_or_a_heading_that_has_no_text(user):
     <p><svg width=16 height=16 aria-label=Fax></svg><input>
     <p><img id=icon alt=Phone width=20 height=20><p><input aria-labelledby=icon>""")
     assert user.names == ["Width", "Height", "Fax", "Phone"]
+
+
+async def test_a_pointed_sentence_is_offered_with_its_raised_and_struck_digits(user):
+    await user.open("<p>Fee <s>$3</s> $2<sup>50</sup>")
+    assert render(user.page.html, ContentFormat.PLAIN_TEXT) == "Fee ~~$3~~ $2^50"
+    first, *_ = expectations(user.page, None, ["Fee $3 $250", "Fee"]).values()
+    assert first.value == "Fee ~~$3~~ $2^50"

@@ -17,6 +17,12 @@ PAGES = {
     "open root": ("<x-a><template shadowrootmode=open><button>Go</button></template></x-a>", "Role"),
     "closed root": ("<x-a><template shadowrootmode=closed><button>Go</button></template></x-a>", None),
     "frame": ("<iframe name=pay srcdoc='<button>Go</button>'></iframe>", "Role"),
+    "price": ("<button>Go <s>$30</s> $24<sup>95</sup></button>", "Role"),
+    "written power": ("<button>Go 2^10</button>", "Role"),
+    "twin by price": (
+        "<ul><li>Stay $4<sup>50</sup> <button>Pick</button><li>Go $6<sup>50</sup> <button>Pick</button></ul>",
+        "Role",
+    ),
     "quotes": ("<button>Go \"now\" 'or' \\ never</button>", "Role"),
 }
 

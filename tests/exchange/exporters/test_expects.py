@@ -17,10 +17,12 @@ PAGE = """<title>Draft</title><button id=publish>Publish</button>
 <a id=live data-testid=live href=/live>Live (0)</a> <button id=view>View</button>
 <input aria-label=State id=state value=draft> <input type=checkbox aria-label=Public id=box>
 <button id=discard>Discard</button><ul id=log></ul>
+<button id=pay>Pay <s>$30</s> $24<sup id=cents>00</sup></button>
 <script>publish.onclick = () => {
   note.hidden = false, discard.hidden = box.checked = true;
   state.value = document.title = location.hash = 'live';
   live.textContent = 'Live (1)', view.textContent = 'View live', log.innerHTML = '<li>Done';
+  cents.textContent = 95;
 }</script>"""
 _DISCARD, _LOG = ({"locators": [{"kind": "Css", "value": css}]} for css in ("#discard", "#log li"))
 # Each is a check, the start of its element's name or its target, and its value.
@@ -30,6 +32,9 @@ CHECKS = [
     ("Element", "View live", None),
     ("Text", None, "has been published"),
     ("Text", "Live (1)", "(1)"),
+    ("Element", "Pay ~~$30~~ $24^95", None),
+    ("Text", None, "~~$30~~ $24^95"),
+    ("Text", "Pay", "$24^95"),
     ("NoText", None, "Discard"),
     ("NoText", "Live (1)", "(0)"),
     ("Value", "State", "live"),

@@ -8,7 +8,7 @@ from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.markdown import render
 from webtools_gui.model.operation import TRUE_WORDS, BrowserOperation, Check
 from webtools_gui.model.snapshot import ContentFormat
-from webtools_gui.model.text import quote, shorten
+from webtools_gui.model.text import comparable, quote, shorten
 
 _STATES = {Check.ELEMENT: "visible", Check.HIDDEN: "hidden"}
 
@@ -43,7 +43,7 @@ async def expect(context: WatchedContext, finder: Finder, operation: BrowserOper
         if operation.has_element or not check.takes_element:
             finder.waiting_for = f"{expectation}, but it is {quote(shorten(seen, 200))}"
         if check in (Check.TEXT, Check.NO_TEXT):
-            return (_as_typed(wanted) in _as_typed(seen)) == (check is Check.TEXT)
+            return (comparable(wanted) in comparable(seen)) == (check is Check.TEXT)
         if check is Check.COUNT:
             return int(seen) == int(wanted)
         if is_ticked:
@@ -93,11 +93,6 @@ async def _is_visible(context: WatchedContext, finder: Finder, operation: Browse
         return handle is not None and bool((await handle.call("inspect"))["visible"])
     except (DocumentGoneError, RefusalError):  # It has gone.
         return False
-
-
-def _as_typed(text: str) -> str:
-    """A script sees neither a style's letter case nor our mark for raised digits."""
-    return text.lower().replace("^", "")
 
 
 def _one_line(text: str) -> str:

@@ -9,6 +9,12 @@ const THICKEST_STROKE = 3;
 const holderOf = (source) => (source instanceof Element ? source : (source.parentElement ?? source.parentNode.host));
 const asStruck = (text) => (DIGIT.test(text) ? text.replace(/\S(.*\S)?/s, '~~$&~~') : text);
 
+/** Words without our marks, as a locator must have them. The page may have written such signs itself. */
+function unmarked(text) {
+  const bare = text.replace(/~~|(?<=\d~*)\^/g, '');
+  return bare === text || textContentOf(document.documentElement).includes(text) ? text : bare;
+}
+
 /** Digits that are drawn higher or lower than those before them are not of the same number: 10⁶ is no 106. */
 function markOfShift(earlier, source) {
   // The font moves these, and their boxes stay on the line.

@@ -59,7 +59,7 @@ function scopesOf(control) {
     const testId = attr(container.el, 'data-testid');
     const byClass = selectorsFor(container.el).find((selector) => /^[\w-]+(\.|$)/.test(selector));
     const kind = role ? { Kind: 'Role', Value: role } : testId ? { Kind: 'TestId', Value: testId } : css(byClass);
-    for (const line of lines.slice(0, telling + 1).slice(-3)) scopes.push({ ...kind, Has: { Kind: 'Text', Value: line } });
+    for (const line of lines.slice(0, telling + 1).slice(-3)) scopes.push({ ...kind, Has: { Kind: 'Text', Value: unmarked(line) } });
   }
   const territory = control.territory ?? territories(group)[group.indexOf(control)];
   for (let above = node.parent; above.el && above.depth >= territory.depth && scopes.length < 6; above = above.parent) {
@@ -77,12 +77,13 @@ function locatorsByWords(reference) {
   if (tagOf(el) === 'area') return []; // Playwright takes it for hidden, and its words are its image's
   const [role, testId] = [roleOf(el), attr(face, 'data-testid')];
   const isSelf = face === el;
+  const [text, name] = [facts.text, control.spoken || facts.text].map((each) => each && unmarked(each));
   return [
     testId && { Kind: 'TestId', Value: testId },
-    isSelf && role && facts.text && el.type !== 'password' && { Kind: 'Role', Value: role, Name: control.spoken || facts.text },
-    isSelf && facts.text && (el.labels?.length || attr(el, 'aria-label') || attr(el, 'aria-labelledby')) && { Kind: 'Label', Value: control.spoken || facts.text },
+    isSelf && role && text && el.type !== 'password' && { Kind: 'Role', Value: role, Name: name },
+    isSelf && text && (el.labels?.length || attr(el, 'aria-label') || attr(el, 'aria-labelledby')) && { Kind: 'Label', Value: name },
     isSelf && attr(el, 'placeholder') && { Kind: 'Placeholder', Value: tidy(attr(el, 'placeholder')) },
-    facts.text && (!isSelf || !isNativeField(el)) && !facts.editable && { Kind: 'Text', Value: facts.text },
+    text && (!isSelf || !isNativeField(el)) && !facts.editable && { Kind: 'Text', Value: text },
   ].filter(Boolean);
 }
 
@@ -119,7 +120,7 @@ function locatorsInRow(reference) {
   const [role, tag] = [roleOf(container.el), CSS.escape(tagOf(container.el))];
   const rows = role ? { Kind: 'Role', Value: role } : css(parent instanceof Element ? `${pathTo(parent)} > ${tag}` : tag);
   // Words that have no element of their own match only loosely.
-  const scopes = [false, true].flatMap((Loose) => lines.slice(0, telling).slice(-2).map((Value) => ({ ...rows, Has: { Kind: 'Text', Value, Loose } })));
+  const scopes = [false, true].flatMap((Loose) => lines.slice(0, telling).slice(-2).map(unmarked).map((Value) => ({ ...rows, Has: { Kind: 'Text', Value, Loose } })));
   return scopes.flatMap((Within) => inner.map((locator) => ({ ...locator, Within })));
 }
 
@@ -144,7 +145,7 @@ function quickLocators(reference) {
   const { face, container, lines, telling, twins } = control;
   if (rootOf(face) !== document || tagOf(face) === 'area') return [];
   const own = `//${stepFor(face)}${saying(tidy(textContentOf(face)))}`;
-  const tests = twins && container ? lines.slice(0, telling).map(saying).filter(Boolean) : [];
+  const tests = twins && container ? lines.slice(0, telling).map(unmarked).map(saying).filter(Boolean) : [];
   const scope = tests.length ? `//${stepFor(container.el)}${tests.map((test) => `[.//text()${test}]`).join('')}` : '';
   const [testId, selector] = [attr(face, 'data-testid'), uniqueSelectorFor(face)];
   return [

@@ -28,6 +28,7 @@ _CODE_BLOCK = re.compile(r"<pre>([^<]++)</pre>")
 _ITEM = re.compile(r'<li(?: value="(-?\d+)")?>(.*)</li>')
 _CELL = re.compile(r"<t[dh]>(.*?)</t[dh]>")
 _LINE_END = re.compile(r"<br>|</?(?:p|div|li|ul|ol|dt|dd|tr|pre|h\d|blockquote)\b[^>]*>")
+_STRUCK_NUMBER = re.compile(r"<s>((?:(?!</s>)\D)*+\d.*?)</s>")
 _TAG = re.compile(r'<img alt="([^"]*)"[^>]*>|<[^>]*>')
 
 
@@ -107,6 +108,7 @@ def convert_as_tree(block: str) -> str:
 
 
 def _text_of(block: str) -> str:
+    block = _STRUCK_NUMBER.sub(r"~~\1~~", block)
     lines = _LINE_END.sub("\n", block.replace("</td>", "\t").replace("</th>", "\t"))
     text = _TAG.sub(lambda tag: tag[1] or "", re.sub(r"\n\s*\n", "\n", lines))
     return html.unescape(text.strip() if "<pre>" not in block else text).strip("\n")

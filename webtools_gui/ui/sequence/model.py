@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from webtools_gui.agent.breakpoints import subject_of
+from webtools_gui.model.operation import OperationType
 from webtools_gui.model.run import Run, Source
 from webtools_gui.model.sequence import SequenceStep
 from webtools_gui.model.text import quote
@@ -27,9 +28,10 @@ def two_lines(step: SequenceStep) -> tuple[str, str]:
     """What it does to which element, and with which values."""
     if not (operation := step.operation):
         return "Extract", step.describe().removeprefix("Extract").strip()
-    if not (operation.has_element or operation.fields):
-        return operation.type.value, operation.value or step.reason
     heading = operation.model_copy(update={"value": None}).describe()
+    if not (operation.has_element or operation.fields):
+        is_expect = operation.type is OperationType.EXPECT
+        return heading if is_expect else operation.type.value, operation.value or step.reason
     return heading, ", ".join(map(quote, step.values)) or step.reason
 
 
