@@ -379,9 +379,11 @@ class Execution:
                 with suppress(DocumentGoneError):
                     moved = moved or await frame.world.call("scroll", direction)
         if not moved:
-            end = "end" if direction > 0 else "start"
-            scroller = "what scrolls there" if self._operation.has_element else "the page"
-            self._events.note(f"Nothing moved: this is the {end} of {scroller}")
+            if self._operation.has_element:  # Its pane may scroll sideways.
+                place = f"{'end' if direction > 0 else 'start'} of what scrolls there"
+            else:
+                place = f"{'bottom' if direction > 0 else 'top'} of the page"
+            self._events.note(f"Nothing moved: this is the {place}")
 
     async def wait_for(self) -> None:
         await checks.wait_for(self._context, self.finder, self._value)
