@@ -59,6 +59,25 @@ async def test_long_labels_fit_and_a_route_says_how_many_fail_on_it(window, site
         assert [item.text()[:8] for item in screen.map.edges if hasattr(item, "text")] == ["1 of 2 ×"]
 
 
+async def test_a_route_names_the_row_of_its_button(window, site, tmp_path):
+    rows = "".join(
+        f"<tr><td>{plant}<td>1<td>$64.00<td><button>Remove</button>" for plant in ("Maple", "Birch")
+    )
+    steps = [
+        {"Type": "Navigate", "Value": site.page(f"<table>{rows}</table>")},
+        {"Type": "Click", "ElementIndex": 1},
+    ]
+    (tmp_path / "steps.json").write_text(json.dumps(steps))
+    (tmp_path / "tasks.toml").write_text('[[task]]\nname = "remove"\nsequence = "steps.json"')
+    async with window() as person:
+        host = person.context.own_workbench
+        await fill_batch(host, await load_tasks(tmp_path / "tasks.toml"), "b", times=1)
+        screen = show_batch(person.context, await host.store(), "b")
+        await until(lambda: screen.report)
+        *_, click = (item.text() for item in screen.map.edges if hasattr(item, "text"))
+        assert click.startswith("1 × ") and "Maple" in click
+
+
 def test_diff_does_not_call_a_replayed_attempt_made_by_hand():
     assert name_of(Run(id="b/steps/1", source="sequence")) == "A sequence · 0 steps · b/steps/1"
 

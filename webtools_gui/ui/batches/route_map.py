@@ -10,6 +10,7 @@ from webtools_gui.batches.failures.routes import ActionEdge, Routes
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.formatting import counted
 from webtools_gui.ui.widgets.basics import tooltip
+from webtools_gui.ui.widgets.rows import fitted
 
 _PAGE_WIDTH, _PAGE_HEIGHT, _LEG_WIDTH, _ROW = 110, 28, 210, 46
 _THICKEST = 9
@@ -87,10 +88,11 @@ class RouteMap(QGraphicsView):
             self._draw_line(path, "error", edge.divergences / most)
         share = f"{edge.divergences} of " if 0 < edge.divergences < edge.runs else ""
         words = self._write(
-            f"{share}{edge.runs} × {edge.described}",
+            edge.described,
             QPointF(left + 24, lane - 22),
             _LEG_WIDTH - 36,
             "error" if edge.divergences else "text",
+            lead=f"{share}{edge.runs} × ",
         )
         diverged = f", {edge.divergences} failed for a cause that shows here" if edge.divergences else ""
         for item in (line, words):
@@ -105,11 +107,11 @@ class RouteMap(QGraphicsView):
         line.setZValue(-1)
         return line
 
-    def _write(self, text: str, at: QPointF, width: int, colour: str) -> QGraphicsItem:
+    def _write(self, text: str, at: QPointF, width: int, colour: str, lead: str = "") -> QGraphicsItem:
         font = theme.font(theme.SMALL)
-        item = self.scene().addSimpleText(
-            QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideMiddle, width), font
-        )
+        metrics = QFontMetrics(font)
+        short = fitted(metrics, text, width - metrics.horizontalAdvance(lead), Qt.TextElideMode.ElideMiddle)
+        item = self.scene().addSimpleText(lead + short, font)
         item.setBrush(theme.colour(colour))
         item.setPos(at)
         return item

@@ -14,17 +14,19 @@ ICON = 14
 _TWIN = re.compile(r'(?P<kind>.*?)(?P<name>".*?").* in (?:\w+ )?(?P<place>".*)')
 
 
-def fitted(metrics: QFontMetrics, line: str, width: int) -> str:
+def fitted(
+    metrics: QFontMetrics, line: str, width: int, cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight
+) -> str:
     """Shorten a line to `width`. The row of a twin is kept, as only that tells it from the rest."""
     if metrics.horizontalAdvance(line) > width and (twin := _TWIN.fullmatch(line)):
         kind, name, place = twin.group("kind", "name", "place")
-        line = f"{kind}{name} in {place}"
+        line, cut = f"{kind}{name} in {place}", Qt.TextElideMode.ElideRight
         # A step's verb matters more than the rest of its row, and an element's tag does not.
         needed = line if ":" in kind else f"{kind}{name} in {place.partition(' · ')[0]}…"
         if metrics.horizontalAdvance(needed) > width:
             room = max(width - metrics.horizontalAdvance(f" in {place}"), width * 2 // 5)
             line = f"{metrics.elidedText(name, Qt.TextElideMode.ElideRight, room)} in {place}"
-    return metrics.elidedText(line, Qt.TextElideMode.ElideRight, width)
+    return metrics.elidedText(line, cut, width)
 
 
 class ElementLines(QStyledItemDelegate):
