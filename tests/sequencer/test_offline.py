@@ -166,7 +166,8 @@ async def test_a_resumed_run_has_its_whole_site_once(bench, finished_run, shop):
     await bench.resume(await RunView.open(view.reader, view.run.id), Scripted(click("Help")), max_steps=9)
     await bench.run()
     assert [bool(step.site) for step in await bench.view.steps()] == [False, False, True]
-    assert str(await replayed(bench, bench.view)) == "the same as recorded"
+    # The resumed page lacks what the order had written, so the replay waits for it in vain.
+    assert str(await replayed(bench, bench.view, wait_ms=3000)) == "the same as recorded"
 
 
 async def test_a_secret_that_is_learnt_later_leaves_the_site(bench, site, tmp_path):

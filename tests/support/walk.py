@@ -125,7 +125,8 @@ class Walk(logging.Handler):
         await context.workbench.set_options(DEFAULTS)  # The walk may have set a limit.
         navigate(context, self.shop + self.random.choice(PATHS[:-1]))
         await until(lambda: context.is_free)
-        assert context.page.elements, f"Stuck after {self.trail[-8:]}: {context.shell.banner.text}"
+        state = context.shell.banner.text, context.is_past, context.page.url, context.page.error
+        assert context.page.elements, f"Stuck after {self.trail[-8:]}: {state}"
 
     def _move(self):
         front = QApplication.activePopupWidget() or QApplication.activeModalWidget()
