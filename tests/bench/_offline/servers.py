@@ -16,6 +16,9 @@ _BIN, _NODE = FOLDER / "python" / "bin", FOLDER / "node_modules" / ".bin"
 _ENV = os.environ | {"DJANGO_SUPERUSER_PASSWORD": PASSWORD, "GRADIO_ANALYTICS_ENABLED": "False"}
 _FLASK_ADMIN = Path(__file__).parents[1] / "_versions" / "flask_site.py"
 _STREAMLIT_FLAGS = "--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"
+_NODE_RED_FLAGS = "-u . --no-telemetry -D uiHost=127.0.0.1 -D editorTheme.tours=false"
+_NO_TIPS = '{"_": {"editor": {"view": {"view-show-tips": false}}}}'
+"""Node-RED's tips change by a timer, so no two runs end on the same page."""
 _GRADIO = """import sys, gradio as gr
 def count(text):
     for at, word in enumerate(text.split(), 1):
@@ -82,6 +85,7 @@ def _commands(name, port, folder):
             rows = [(f"Plant {n}", ("tree", "herb", "fern")[n % 3], n * 7 % 90) for n in range(300)]
             garden.executemany("insert into plants values (null, ?, ?, ?)", rows)
     (folder / "app.py").write_text(_STREAMLIT if name == "streamlit" else _NICEGUI)
+    (folder / ".config.users.json").write_text(_NO_TIPS)
     web = f"tracker_web=http://127.0.0.1:{port}/tracker/,mail_domain=example.com,mail_host=127.0.0.1"
     return {
         "django": [
@@ -104,22 +108,7 @@ def _commands(name, port, folder):
             [_NODE / "tiddlywiki", "wiki", "--init", "server"],
             [_NODE / "tiddlywiki", "wiki", "--listen", f"port={port}"],
         ],
-        "node-red": [
-            [
-                _NODE / "node-red",
-                "-u",
-                ".",
-                "-p",
-                port,
-                "--no-telemetry",
-                "-D",
-                "uiHost=127.0.0.1",
-                "-D",
-                "editorTheme.tours=false",
-                "-D",
-                "editorTheme.tips=false",
-            ]
-        ],
+        "node-red": [[_NODE / "node-red", "-p", port, *_NODE_RED_FLAGS.split()]],
     }[name]
 
 
