@@ -169,8 +169,7 @@ class RepeatDialog(QDialog):
         if expect.records or expect.output:
             what += " The records or the output that it had to give last time count again."
         about = label(
-            f"{what}\n\nEach attempt has a clean browser, and really acts: it may send data and "
-            "spend tokens.",
+            f"{what}\n\nEach attempt has a clean browser. It may spend tokens and, if online, send data.",
             wrap=True,
         )
         fields = form(

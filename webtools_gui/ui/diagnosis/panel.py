@@ -65,6 +65,7 @@ class DiagnosisPanel(QWidget):
         self._heading = bar(self._about, judge, grow=self._about)
         self._heading.hide()
         self.checking = bar(label("Trying the failed locators again on their rebuilt pages…", "muted"))
+        self.checking.setContentsMargins(theme.TIGHT, 0, 0, 0)
         self.checking.hide()
         self.setLayout(column(self._heading, self.checking, self.body, gap=0, grow=self.body))
         self._context = context

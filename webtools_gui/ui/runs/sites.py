@@ -53,4 +53,4 @@ async def site_of(context: WindowContext, view: RunView) -> StoredSite | None:
 
 
 def offline_choice() -> QCheckBox:
-    return QCheckBox("Offline: the run's recorded site answers, and nothing is sent")
+    return QCheckBox("Offline: the run's recorded site answers, and its pages send nothing")
