@@ -134,6 +134,31 @@ async def test_actions_are_checked_against_any_one_of_the_recorded_runs():
     assert verdict([*steps, steps[3]], goes_live=True) == "None"
 
 
+@pytest.mark.parametrize(
+    ("selector", "is_offline", "diverges"),
+    [("input.title", True, False), ("input.title", False, True), ("input:nth-of-type(2)", True, True)],
+)
+async def test_offline_a_field_is_known_by_its_selector_whatever_is_drawn_near_it(
+    selector, is_offline, diverges
+):
+    step = (await agent_run("playwright-mcp").steps())[1]
+
+    def fill(near):
+        target = {
+            "Locators": [{"Kind": "Css", "Value": selector}],
+            "Fingerprint": {"Tag": "input", "Text": near},
+        }
+        return w.BrowserOperation(type="Fill", element_index=1, target=target, value="Oaks")
+
+    def filled(near):
+        return [step.model_copy(update={"decision": w.Act(operation=fill(near))})]
+
+    expected = Expected(runs=(actions_in(filled("Draft")),), is_offline=is_offline)
+    assert ReplayCheck(expected).before([], fill("Seeds")) == diverges
+    (check := ReplayCheck(expected)).at_end(filled("Seeds"))
+    assert bool(check.divergence) == diverges
+
+
 async def test_a_replay_goes_past_a_hover_which_is_heard_of_only_with_the_next_action(programs, site):
     source = """\
         import puppeteer from 'puppeteer-core';

@@ -61,6 +61,7 @@ class PreparedReplay:
             runs=tuple(map(actions_in, runs)),
             goes_live=plan.goes_live,
             keep_going=plan.keep_going,
+            is_offline=is_offline,
             last_pages=tuple(last_pages),
         )
         return cls(view, plan, calls, expected, live_from)

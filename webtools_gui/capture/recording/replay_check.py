@@ -13,6 +13,7 @@ from webtools_gui.model.placeholders import SECRET
 from webtools_gui.model.replay import ReplayDivergence
 from webtools_gui.model.run import Source, Step, StepStatus
 from webtools_gui.model.snapshot import Effect
+from webtools_gui.model.target import LocatorKind
 from webtools_gui.model.text import shorten
 from webtools_gui.model_calls.matching import IDS
 
@@ -20,6 +21,7 @@ _VARYING = re.compile(f"{SECRET.pattern}|{IDS}|{TIME}|aria-ref=\\w+")
 _BY_TIMING = {*SCROLLS, OperationType.HOVER, OperationType.UNREPEATABLE}
 """Whether such a call is a step depends on its timing, so it counts only if it has sent data."""
 _NO_ACTION = BrowserOperation(type=OperationType.SNAPSHOT)
+_FIELDS = ("input", "textarea", "select")
 _TYPING = (OperationType.TYPE, OperationType.FILL)
 
 
@@ -39,6 +41,7 @@ class Expected(Value):
     goes_live: bool = False
     """What follows those is free."""
     keep_going: bool = False
+    is_offline: bool = False
     last_pages: tuple[str, ...] = ()
     """Offline, the stable signature of each one's last page. A live site may well show something else."""
 
@@ -105,9 +108,14 @@ class ReplayCheck:
             step = recorded[at].step if at < len(recorded) else recorded[-1].step + 1 if recorded else 1
             return _Mismatch(at, ReplayDivergence(step=step, why=why, is_by_ending=by_ending))
 
+        def as_then(live: BrowserOperation, then: BrowserOperation) -> BrowserOperation:
+            return _with_name_of(then, live) if self.expected.is_offline else live
+
         goes_on = bool(done and coming and _may_go_on(done[-1].operation, coming))
         for at in range(self._agreed[run], len(done) - goes_on):
-            if why := _difference(recorded[at] if at < len(recorded) else None, done[at]):
+            then = recorded[at] if at < len(recorded) else None
+            live = as_then(done[at].operation, then.operation) if then else done[at].operation
+            if why := _difference(then, done[at].model_copy(update={"operation": live})):
                 return differs(at, why)
             self._agreed[run] = at
         at = len(done)
@@ -120,7 +128,11 @@ class ReplayCheck:
         # A change of tab becomes a step only with the action after it.
         ahead = [each.operation for each in recorded[at : at + 2 + under_way]]
         ahead = [each for each in ahead if each.type is not OperationType.SWITCH_TAB][: 1 + under_way]
-        if goes_on or not _can_be_judged(coming) or any(_may_become(coming, each) for each in ahead):
+        if (
+            goes_on
+            or not _can_be_judged(coming)
+            or any(_may_become(as_then(coming, each), each) for each in ahead)
+        ):
             return None
         if (
             0 < at <= len(recorded)
@@ -148,6 +160,23 @@ def _difference(recorded: RecordedAction | None, live: RecordedAction) -> str:
             f"{_words(live.operation)} was on {shorten(live.url, 120)}, not on {shorten(recorded.url, 120)}"
         )
     return ""
+
+
+def _with_name_of(recorded: BrowserOperation, live: BrowserOperation) -> BrowserOperation:
+    """A field with no label is named by what is drawn near it, which an animation changes.
+
+    The site is the recorded one, so a selector that goes by no position still finds the same field.
+    """
+    then, now = recorded.target, live.target
+    if not (then and then.fingerprint and now and now.fingerprint and now.locators == then.locators):
+        return live
+    is_by_markup = any(
+        each.kind is LocatorKind.CSS and not each.place and ":nth-" not in each.value for each in now.locators
+    )
+    if not (is_by_markup and now.fingerprint.tag in _FIELDS):
+        return live
+    named = now.fingerprint.model_copy(update={"text": then.fingerprint.text})
+    return live.model_copy(update={"target": now.model_copy(update={"fingerprint": named})})
 
 
 def _may_go_on(last: BrowserOperation, coming: BrowserOperation) -> bool:
