@@ -77,6 +77,12 @@ def test_an_id_that_the_site_gave_out_names_one_thing(one, other):
     assert answers(matcher, (1, "GET", other)) == [None]
 
 
+def test_jquerys_counter_does_not_choose_the_answer():
+    matcher = matcher_of((1, "GET", "/nodes?_=1798697715558"), (1, "GET", "/nodes?_=1798697715563"))
+    asked = (1, "GET", "/nodes?_=1798697715563"), (1, "GET", "/nodes?_=1798697715568")
+    assert answers(matcher, *asked) == [0, 1]
+
+
 def test_the_line_between_a_forms_parts_is_no_difference():
     def form(line, name):
         return (

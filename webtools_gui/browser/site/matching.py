@@ -13,7 +13,9 @@ from webtools_gui.model.site import SiteExchange
 from webtools_gui.redaction.secrets import stand_in_for
 from webtools_gui.redaction.shapes import is_random
 
-_CACHE_BUSTER = r"(?:(?<=[?&][_tr]=)|(?<=[?&](?:ts|cb)=)|(?<=[?&]rand=)|(?<=[?&]nocache=))[\d.]+"
+_CACHE_BUSTER = r"(?:(?<=[?&][tr]=)|(?<=[?&](?:ts|cb)=)|(?<=[?&]rand=)|(?<=[?&]nocache=))[\d.]+"
+_JQUERY_COUNTER = re.compile(r"(?<=[?&]_=)[\d.]+")
+"""It counts up from the clock, which a replay sets back. So it may be another request's by chance."""
 _VARYING = re.compile(rf"{LOCAL_PORT}|{_CACHE_BUSTER}|\b0\.\d{{6,}}|{ID}|{TIME}")
 _IDS = re.compile(rf"{ID}|\b\d{{9,}}\b")
 _LONG_WORD = re.compile(r"[\w-]{10,}", re.ASCII)
@@ -70,6 +72,7 @@ class SiteMatcher:
         if method not in READING_METHODS:
             self._last_write = max(self._last_write, chosen)
         is_loose = not exact and self.learn(texts[chosen], asked)
+        is_loose |= _JQUERY_COUNTER.findall(url) != _JQUERY_COUNTER.findall(self._exchanges[chosen].url)
         return Match(self._exchanges[chosen], is_loose)
 
     def learn(self, recorded: str, asked: str) -> bool:
@@ -171,7 +174,7 @@ class SentFrames:
 
 def _text_of(url: str, sent: str) -> str:
     """The browser makes up the line between a form's parts."""
-    boundary = _BOUNDARY.match(sent)
+    url, boundary = _JQUERY_COUNTER.sub("", url), _BOUNDARY.match(sent)
     return f"{url}\n{sent.replace(boundary[1], '') if boundary else sent}"
 
 
