@@ -57,11 +57,14 @@ class SiteExchange(Value):
     """Chromium's, such as `net::ERR_CONNECTION_RESET`, or DevTools' `ConnectionReset`."""
     seconds: float = 0
 
+    def header(self, wanted: str) -> str:
+        """Return the first value of a response header, named in small letters, or nothing."""
+        return next((value for name, value in self.headers if name.lower() == wanted), "")
+
     @property
     def was_left_unread(self) -> bool:
         """Whether it is a `fetch` whose page took only the status. The browser then reports no end."""
-        types = (value for name, value in self.headers if name.lower() == "content-type")
-        is_stream = next(types, "").startswith(STREAM_TYPES)
+        is_stream = self.header("content-type").startswith(STREAM_TYPES)
         return (
             (self.ending, self.kind, self.size) == (Ending.OPEN, "Fetch", 0)
             and bool(self.status)

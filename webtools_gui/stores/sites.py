@@ -2,7 +2,7 @@
 
 import asyncio
 import zlib
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -102,17 +102,17 @@ def _files_in(site: Site) -> Iterable[PageFile]:
     """A file that a redirect led to goes by both addresses."""
     drawn = [each for each in site.exchanges if each.kind in _DRAWN_KINDS]
     answers = {each.url: each for each in drawn if each.body and each.status == 200}
-    moved = {each.url: resolve(each.url, to) for each in drawn if (to := _header(each, "location"))}
+    moved = {each.url: resolve(each.url, to) for each in drawn if (to := each.header("location"))}
     for url in answers | moved:
-        final = url
-        for _ in range(_MOST_REDIRECTS):
-            final = final if final in answers else moved.get(final, final)
-        if (found := answers.get(final)) and found.body:
-            yield PageFile(url, found.kind, _header(found, "content-type"), found.body, found.size)
+        if (found := answers.get(after_redirects(url, moved, answers))) and found.body:
+            yield PageFile(url, found.kind, found.header("content-type"), found.body, found.size)
 
 
-def _header(exchange: SiteExchange, wanted: str) -> str:
-    return next((value for name, value in exchange.headers if name.lower() == wanted), "")
+def after_redirects(url: str, moved: Mapping[str, str], answered: Container[str]) -> str:
+    """Follow `moved` to the first address that has an answer, or as far as it leads."""
+    for _ in range(_MOST_REDIRECTS):
+        url = url if url in answered else moved.get(url, url)
+    return url
 
 
 def _key_of(url: str) -> str:

@@ -74,9 +74,7 @@ class RecordedSocket:
             await self._deliver("message", text=self._heartbeats.reply, is_binary=False)
 
     async def play(self) -> None:
-        headers = self._exchange.headers
-        protocols = (value for name, value in headers if name.lower() == "sec-websocket-protocol")
-        await self._deliver("open", protocol=next(protocols, ""))
+        await self._deliver("open", protocol=self._exchange.header("sec-websocket-protocol"))
         await asyncio.gather(self._play_messages(), self._repeat_heartbeat())
 
     async def _repeat_heartbeat(self) -> None:

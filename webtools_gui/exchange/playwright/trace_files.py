@@ -8,9 +8,8 @@ from webtools_gui.exchange.playwright.trace_events import Event, Trace
 from webtools_gui.model.doings import resolve
 from webtools_gui.model.site import MAX_BODY_BYTES, MAX_SITE_BYTES
 from webtools_gui.stores.blobs import Blobs
-from webtools_gui.stores.sites import PageFile, add_page_files, pack
+from webtools_gui.stores.sites import PageFile, add_page_files, after_redirects, pack
 
-_MOST_REDIRECTS = 10
 _KINDS = {"text/css": "Stylesheet", "image/": "Image", "font": "Font"}
 _RESOURCE_TYPES = ("stylesheet", "image", "font")
 
@@ -44,9 +43,7 @@ class TraceFiles:
 
     async def file_at(self, url: str) -> tuple[str, bytes] | None:
         if url not in self._used:
-            final = url
-            for _ in range(_MOST_REDIRECTS):
-                final = final if final in self._stored else self._redirects.get(final, final)
+            final = after_redirects(url, self._redirects, self._stored)
             if not (found := self._stored.get(final)):
                 return None
             body = await asyncio.to_thread(self._trace.resource, found[2])
