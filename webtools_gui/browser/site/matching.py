@@ -63,7 +63,11 @@ class SiteMatcher:
         fitting = (
             exact
             or [at for at, text in texts.items() if self._fits(text, asked)]
-            or [at for at, text in texts.items() if self._fits(self._with_ids_of(asked, text), asked)]
+            or [
+                at
+                for at, text in texts.items()
+                if self._fits(_with_ids(text, self._made_up_ids(text, asked)), asked)
+            ]
         )
         if not fitting:
             return None
@@ -78,7 +82,7 @@ class SiteMatcher:
     def learn(self, recorded: str, asked: str) -> bool:
         """Note what stands today for each secret and id of a recorded text. Return whether an id differed."""
         made_up = self._made_up_ids(recorded, asked)
-        recorded = self._with_ids_of(asked, recorded)
+        recorded = _with_ids(recorded, made_up)
         if found := SECRET.search(recorded) and _pattern_of(self._blanked(recorded)).fullmatch(
             self._blanked(asked)
         ):
@@ -114,10 +118,6 @@ class SiteMatcher:
             if old != new and len(old) == len(new) and (is_random(old) or is_random(new))
             if self._issued.isdisjoint((old, new, *_IDS.findall(f"{old} {new}")))
         }
-
-    def _with_ids_of(self, asked: str, recorded: str) -> str:
-        ids = self._made_up_ids(recorded, asked)
-        return _LONG_WORD.sub(lambda word: ids.get(word[0], word[0]), recorded) if ids else recorded
 
     def _filled(self, text: str) -> str:
         return SECRET.sub(lambda found: self._secrets.get(found[1]) or self._value_of(found[1]), text)
@@ -176,6 +176,10 @@ def _text_of(url: str, sent: str) -> str:
     """The browser makes up the line between a form's parts."""
     url, boundary = _JQUERY_COUNTER.sub("", url), _BOUNDARY.match(sent)
     return f"{url}\n{sent.replace(boundary[1], '') if boundary else sent}"
+
+
+def _with_ids(text: str, ids: Mapping[str, str]) -> str:
+    return _LONG_WORD.sub(lambda word: ids.get(word[0], word[0]), text) if ids else text
 
 
 def _shape_of(text: str) -> str:
