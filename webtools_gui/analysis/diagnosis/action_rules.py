@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Hashable, Sequence
-from functools import partial
 from itertools import pairwise
 from urllib.parse import urlsplit
 
@@ -213,8 +212,7 @@ async def failed_requests(view: RunView, steps: Sequence[Step]) -> AsyncIterator
     """A request of an action failed, and the same request did not succeed later."""
     standing: dict[tuple[str, str], list[Finding]] = {}
     for step in steps:
-        requests = await remembered(view, (failed_requests, step.activity), partial(_calls_of, view, step))
-        for request in filter(_has_ended, requests):
+        for request in filter(_has_ended, await _calls_of(view, step)):
             key = request.method, request.url.partition("?")[0]
             if not request.failed:
                 standing.pop(key, None)
@@ -244,9 +242,7 @@ async def unanswered_requests(view: RunView, steps: Sequence[Step]) -> AsyncIter
         outcome = step.outcome or Outcome()
         if outcome.ok and not can_run_twice(step.decision):
             waiting.clear()
-        for request in await remembered(
-            view, (failed_requests, step.activity), partial(_calls_of, view, step)
-        ):
+        for request in await _calls_of(view, step):
             key = request.method, request.url.partition("?")[0]
             if _has_ended(request):
                 waiting.pop(key, None)
@@ -271,8 +267,11 @@ def _has_ended(request: RequestEntry) -> bool:
 
 
 async def _calls_of(view: RunView, step: Step) -> list[RequestEntry]:
-    requests = (await view.activity(step)).requests
-    return [each for each in requests if each.kind in ("document", "fetch", "xhr")]
+    async def read() -> list[RequestEntry]:
+        requests = (await view.activity(step)).requests
+        return [each for each in requests if each.kind in ("document", "fetch", "xhr")]
+
+    return await remembered(view, (_calls_of, step.activity), read)
 
 
 def _may_matter(request: RequestEntry, step: Step, last: Step) -> bool:
