@@ -85,6 +85,24 @@ async def test_late_elements_dialogs_and_tabs(programs, site):
     assert ["Dialog" in steps[3].outcome.effects, "OpenedTab" in steps[5].outcome.effects] == [True, True]
 
 
+@pytest.mark.parametrize(
+    ("going_on", "later"),
+    [
+        ('page.get_by_text("Stay").hover()', ['SwitchTab "Test"', 'Hover "Stay"']),
+        ('page.context.wait_for_event("page").get_by_text("Other").hover()', ['Hover "Other"']),
+    ],
+)
+@pytest.mark.parametrize("opener", ["href='{}' target=_blank", "onclick=\"window.open('{}')\""])
+async def test_a_slow_pop_up_belongs_to_the_click_that_opened_it(programs, site, opener, going_on, later):
+    other = site.page("<button>Other</button>", "/other", title="Help")
+    url = site.page(f"<a {opener.format(other + '?delay=900')}>Away</a> <button>Stay</button>", "/opener")
+    source = f'page.get_by_text("Away").click()\n{going_on}\nbrowser.close()'
+    ended = await programs.run(programs.python(PLAYWRIGHT, source), URL=url)
+    assert (ended.status, (await ended.steps())[1:]) == (0, ['Click "Away"', *later])
+    opened = ["OpenedTab" in step.outcome.effects for step in (await ended.view.steps())[1:]]
+    assert opened == [True, *[False] * len(later)]
+
+
 async def test_the_last_page_is_read_though_the_program_never_closes_its_browser(programs):
     ended = await programs.run(programs.python(PLAYWRIGHT, "page.click('#send')\nplaywright.stop()"))
     last = await ended.view.step(2)

@@ -135,8 +135,7 @@ class WatchedSession(BrowserSession):
         A hurried reading `is_awaited` unless the program has turned to its model.
         """
         context = await self._open()
-        with suppress(*_TROUBLE):
-            await asyncio.wait_for(context.until_dialog(_arrival(context, is_hurried)), _LOAD_SECONDS)
+        await _await_arrival(context, is_hurried)
         async with self._lock:
             if not self._is_usable:
                 return self._failed(self._why_unusable)
@@ -144,8 +143,7 @@ class WatchedSession(BrowserSession):
             context.observer.takes_screenshots = False
             try:
                 async with asyncio.timeout(_READ_SECONDS):
-                    await context.look()
-                    notices = await self._add_picture(context, is_hurried, is_awaited)
+                    notices = await self._look(context, is_hurried, is_awaited)
             except _TROUBLE as error:
                 is_hung = isinstance(error, TimeoutError)
                 failure, notices = _HUNG if is_hung else failure_of(error), []  # type: ignore[arg-type]
@@ -297,6 +295,18 @@ class WatchedSession(BrowserSession):
             handle, index, element.secret if element else await handle.call("isSecret"), **more
         )
 
+    async def _look(self, context: WatchedContext, is_hurried: bool, is_awaited: bool) -> list[str]:
+        """The program may hear of a pop-up before we do. We have heard once its opener has answered us."""
+        while True:
+            tab = context.tabs.active
+            await context.look()
+            await _await_popup(context)
+            if tab is context.tabs.active:
+                notices = await self._add_picture(context, is_hurried, is_awaited)
+                if tab is context.tabs.active:
+                    return notices
+            await _await_arrival(context, is_hurried)
+
     async def _add_picture(self, context: WatchedContext, is_hurried: bool, is_awaited: bool) -> list[str]:
         """Give the latest reading a screenshot: a new one, or the last if that will do. Return any notice."""
         observer, tab, last = context.observer, context.tabs.active, self._picture
@@ -363,8 +373,23 @@ async def _answer(context: WatchedContext) -> None:
         await asyncio.wait_for(context.activity.until_quiet(), _LOAD_SECONDS)
 
 
-async def _arrival(context: WatchedContext, is_hurried: bool) -> None:
+async def _await_popup(context: WatchedContext) -> None:
+    """A replay goes on in a pop-up, so it must be known with the step that opened it."""
+    events = context.events
+    if Effect.OPENED_TAB in events.expected:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_NEW_TAB_SECONDS):
+                await events.until(lambda: Effect.OPENED_TAB not in events.expected or context.tabs.dialog)
+        events.expected.discard(Effect.OPENED_TAB)
+
+
+async def _await_arrival(context: WatchedContext, is_hurried: bool) -> None:
     """A page that is on its way is the one to show."""
+    with suppress(*_TROUBLE):
+        await asyncio.wait_for(context.until_dialog(_arrival(context, is_hurried)), _LOAD_SECONDS)
+
+
+async def _arrival(context: WatchedContext, is_hurried: bool) -> None:
     if tab := context.tabs.active:
         if not is_hurried:
             with suppress(OperationError):  # A form is sent only in the task after the click.

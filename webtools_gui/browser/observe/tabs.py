@@ -119,6 +119,7 @@ class Tabs:
     async def _on_download(self, download: Download) -> None:
         self.events.expected.discard(Effect.OPENED_TAB)  # a tab that was opened for it never shows
         self.events.expected.add(Effect.DOWNLOAD)
+        self.events.wake()
         self.events.note(await self._receive(download), Effect.DOWNLOAD)
 
     async def _receive(self, download: Download) -> str:

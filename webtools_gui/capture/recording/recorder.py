@@ -261,11 +261,11 @@ class ProgramRecorder:
     async def _describe(self, action: ProgramAction, earlier: ProgramAction | None) -> None:
         session, operation = action.session, action.began.operation
         is_heard = action.began.target.is_heard_in_page  # A reading now would show what it has done.
-        is_fresh = (earlier is not None and await self._was_read_just_now(earlier)) or is_heard
+        was_just_read = earlier is not None and await self._was_read_just_now(earlier)
         is_for_dialog = bool(operation.target and operation.target.dialog) and not is_heard
         action.tab = await session.tab_of(action.began.target, has_dialog=is_for_dialog)
         async with self._reading:
-            if not is_fresh or is_for_dialog:
+            if is_for_dialog or not (is_heard or (was_just_read and session.is_read)):
                 await self._read_since_last(beginning=action)
             if session is not self._session or session.is_away_from(action.tab) or not session.is_read:
                 self._bench.borrow_session(session)
