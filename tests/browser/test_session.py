@@ -125,6 +125,18 @@ async def test_a_login_outlives_the_session(browser, site, tmp_path):
     assert page.content == "me=inesdark"
 
 
+async def test_a_cancelled_reset_keeps_the_login_and_leaves_no_page_behind(browser, site, tmp_path):
+    options = w.BrowserSessionOptions(storage_state_path=tmp_path / "state.json")
+    async with w.BrowserSession(browser, options) as session:
+        await User(session, site).open("Hello", headers={"Set-Cookie": "me=ines"})
+        async with session.borrow_page() as old_page:
+            resetting = asyncio.create_task(session.reset())
+        await asyncio.sleep(0)
+        resetting.cancel()
+        page = await User(session, site).open("<script>say(document.cookie)</script>")
+        assert (resetting.cancelled(), old_page.is_closed(), page.content) == (True, True, "me=ines")
+
+
 @pytest.mark.parametrize("damaged", ["", '{"cookies": [', "[]", json.dumps({"cookies": [{"name": "a"}]})])
 async def test_a_damaged_storage_state_is_refused_and_left_alone(browser, tmp_path, damaged):
     (path := tmp_path / "state.json").write_text(damaged)

@@ -65,6 +65,7 @@ class BrowserSession:
         self._limits = Limits(self.options)
         self._lock = asyncio.Lock()
         self._context: WatchedContext | None = None
+        self._closing: asyncio.Task[None] | None = None
         self._is_closed = False
         self._state = BrowserState(url=self.snapshot.url, storage={"cookies": [], "origins": []})
         path = self.options.storage_state_path
@@ -349,6 +350,7 @@ class BrowserSession:
             return self._context
         if self._is_closed:
             raise BrowserError(SESSION_CLOSED.message)
+        await self._close_context()
         if self._browser.is_watched:
             tabs = WatchedTabs(self._browser.playwright_browser.contexts[0], PageEvents())
             self._context = WatchedContext(tabs, self.options, self.secrets)
@@ -378,9 +380,15 @@ class BrowserSession:
         return self._context
 
     async def _close_context(self) -> None:
-        context, self._context = self._context, None
-        if context is None:
-            return
+        """A cancelled closing goes on, or its pages would run unseen. The next call waits for it."""
+        if context := self._context:
+            self._context, self._closing = None, asyncio.create_task(self._save_and_close(context))
+        if closing := self._closing:
+            await asyncio.wait([closing])
+            self._closing = None
+            closing.result()
+
+    async def _save_and_close(self, context: WatchedContext) -> None:
         try:
             if (
                 self._state_file
