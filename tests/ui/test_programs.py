@@ -10,6 +10,7 @@ from tests.support.programs import PLAYWRIGHT, Programs
 from tests.support.window import until
 from webtools_gui.agent.events import Status
 from webtools_gui.ui.inspector.panel import InspectorPanel
+from webtools_gui.ui.pause.reply_panel import ReplyPanel
 from webtools_gui.ui.programs.commands import RememberedCommands, TypedCommand
 from webtools_gui.ui.programs.panel import ProgramPanel
 from webtools_gui.ui.start.opening import open_path
@@ -27,6 +28,9 @@ async def test_the_demo_is_held_at_its_mistake_fixed_and_forked(window):
         assert "element.click" in panel.code.extraSelections()[0].cursor.block().text()
         assert "will appear here" in panel.output.placeholderText()
 
+        context.actions["pause.edit"].trigger()  # F4
+        assert context.part(ReplyPanel).isVisible()
+        person.press("Keep the old one")
         person.press("Edit reply")
         text = person.find("Reply to edit", QPlainTextEdit)
         text.setPlainText(text.toPlainText().replace("basket", "cart"))

@@ -82,11 +82,14 @@ class PauseBar(QFrame):
         def can_ask() -> bool:
             return can_run() and (context.workbench.owns_page or self._holds_reply())
 
-        def can_pick() -> bool:
+        def is_held() -> bool:
             return self._is_paused() or self._holds_reply()
 
         def can_take_over() -> bool:
             return has_agent() and not self._is_taken_over()
+
+        def edit() -> None:
+            (context.part(ReplyPanel) if self._holds_reply() else editing).begin()
 
         def skip() -> object:
             return editing.in_place_of_edit("skip", context.workbench.skip)
@@ -99,7 +102,7 @@ class PauseBar(QFrame):
 
         add = context.actions.group("pause", "Debug", when=self._is_paused)
         add("until", "Run to Step…", self._run_to, "Ctrl+F10", "debug-continue", can_run)
-        add("edit", "Edit the Decision", editing.begin, "F4", "edit", brief="Edit")
+        add("edit", "Edit the Decision", edit, "F4", "edit", is_held, brief="Edit")
         add(
             "reply",
             "Edit the Model's Reply",
@@ -109,7 +112,7 @@ class PauseBar(QFrame):
             self._holds_reply,
             brief="Edit reply",
         )
-        pick = add("pick", "Pick Another Element", self._pick, "Shift+F4", "inspect", can_pick, self._picks)
+        pick = add("pick", "Pick Another Element", self._pick, "Shift+F4", "inspect", is_held, self._picks)
         pick.setIconText("Pick element")
         add("skip", "Skip the Decision", skip, "Shift+F11", "debug-step-out", brief="Skip")
         add("ask", "Ask Again", self._ask, "F7", "comment", can_ask, brief="Ask again")
