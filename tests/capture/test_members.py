@@ -159,6 +159,14 @@ async def test_each_test_is_named_and_judged(programs, runner):
         assert "holds 2 runs" in await command_says(programs, "export", "all.webtools", "--to", "pytest")
 
 
+async def test_a_skipped_test_has_not_passed(programs):
+    source = PYTEST.partition("    def test_orders")[0] + "    def test_later(page):\n        pytest.skip()\n"
+    command = [sys.executable, "-m", "pytest", "-p", "no:pytest-qt", programs.write("test_shop.py", source)]
+    ended = await programs.run(command, "--record", "all.webtools")
+    assert (ended.status, ended.view.run.verdict.judgement) == (0, "skipped")
+    assert "Skipped, by its test" in await command_says(programs, "show", "all.webtools")
+
+
 async def command_says(programs, *words):
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(

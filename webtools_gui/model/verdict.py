@@ -13,6 +13,8 @@ class Judgement(StrEnum):
     FAILED = "failed"
     BROKEN = "broken"
     """WebTools, the browser or the model's provider failed, which says nothing of the agent."""
+    SKIPPED = "skipped"
+    """The test that made the run gave up without a result."""
 
 
 class Verdict(Value):

@@ -54,7 +54,7 @@ class ProgramRuns:
         self._reporters: dict[RunOwner, Reporter] = {}
         self._members = [self._first]
         self._names: dict[Reporter, str] = {}
-        self._verdicts: dict[Reporter, Verdict | None] = {}
+        self._verdicts: dict[Reporter, Verdict] = {}
         """Of the tests that have ended."""
         self._endings: dict[Reporter, asyncio.Future[Summary]] = {}
         self._all_links: list[Link] = []
@@ -97,7 +97,7 @@ class ProgramRuns:
         if not self._is_one:
             self._attribution.begin_test(process, name)
 
-    async def end_test(self, process: Caller, verdict: Verdict | None) -> None:
+    async def end_test(self, process: Caller, verdict: Verdict) -> None:
         owner = self._attribution.end_test(process)
         if not (reporter := owner and self._reporters.get(owner)) or reporter not in self._members:
             return

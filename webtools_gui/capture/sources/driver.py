@@ -90,10 +90,10 @@ class DriverSource:
         if "passed" not in test:
             self._runs.begin_test(process, test["name"])
             return
-        judgement = Judgement.PASSED if test["passed"] else Judgement.FAILED
+        judgement = {True: Judgement.PASSED, False: Judgement.FAILED, None: Judgement.SKIPPED}[test["passed"]]
         reason = shorten(whole_error(test["reason"], []).strip().partition("\n")[0], _LONGEST_REASON)
         verdict = Verdict(judgement=judgement, reason=reason, seconds=test["seconds"], is_tests=True)
-        await self._runs.end_test(process, None if test["passed"] is None else verdict)
+        await self._runs.end_test(process, verdict)
 
     def _reporter_for(self, call: Call, *, acts: bool = True) -> Reporter:
         self._contexts.add(call["context"])

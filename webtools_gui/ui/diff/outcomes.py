@@ -11,7 +11,12 @@ from webtools_gui.ui.core import theme
 from webtools_gui.ui.widgets.basics import label, set_tone
 from webtools_gui.ui.widgets.lines import ElidedLabel
 
-_TONES = {Judgement.PASSED: "good", Judgement.FAILED: "error", Judgement.BROKEN: "warning"}
+_TONES = {
+    Judgement.PASSED: "good",
+    Judgement.FAILED: "error",
+    Judgement.BROKEN: "warning",
+    Judgement.SKIPPED: "muted",
+}
 _ASPECT_WIDTH = 64
 
 

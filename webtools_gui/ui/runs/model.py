@@ -20,6 +20,7 @@ _STATES = {
     "failed": ("Failed", "error", "error"),
     "passed": ("Passed", "pass-filled", "good"),
     "broken": ("Broken", "debug-disconnect", "warning"),
+    "skipped": ("Skipped", "debug-step-out", "muted"),
     "batch": ("Batch", "layers", "accent"),
     "unfinished": ("Unfinished", "debug-pause", "warning"),
     "max_steps": (ENDINGS[StopReason.MAX_STEPS], "circle-slash", "warning"),
