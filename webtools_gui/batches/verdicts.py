@@ -8,7 +8,7 @@ from webtools_gui.model.decision import Record
 from webtools_gui.model.program import LEFT_OUT
 from webtools_gui.model.run import Run, Source, Step, StopReason
 from webtools_gui.model.snapshot import ContentFormat, Snapshot
-from webtools_gui.model.text import comparable, quote, shorten
+from webtools_gui.model.text import has_words, quote, shorten
 from webtools_gui.model.verdict import Judgement
 from webtools_gui.runs.view import RunView
 
@@ -48,7 +48,7 @@ async def judge(
 def shows(page: Snapshot, text: str) -> bool:
     """Return whether the page shows `text`. In any letter case and spacing, as an Expect has it."""
     shown = [render(page.html, ContentFormat.PLAIN_TEXT), *(each.text for each in page.elements)]
-    return comparable(text).casefold() in comparable(" ".join(shown)).casefold()
+    return has_words(" ".join(shown).casefold(), text.casefold())
 
 
 def _failure_of(run: Run, steps: list[Step]) -> str | None:

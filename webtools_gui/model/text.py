@@ -1,12 +1,15 @@
 """Small text helpers for the lines that people and models read."""
 
 import json
+import re
 from bisect import bisect_left
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # The first screen uses this module before pydantic is loaded.
     from pydantic import ValidationError
+
+_NOT_IN_NUMBER = r"(?!(?<=\d)(?:[.,](?!00?\b))?\d|(?<=\d[.,])\d)"
 
 
 class StrippedText:
@@ -33,8 +36,13 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
-def comparable(text: str) -> str:
-    """Return a page's words as a check compares them: in one case, without the marks of raised and struck."""
+def has_words(shown: str, wanted: str) -> bool:
+    """Return whether a check finds `wanted` in a page's words. $2 is in $2.00, but not in $25 or $2.50."""
+    pattern = _NOT_IN_NUMBER + re.escape(_comparable(wanted)) + _NOT_IN_NUMBER
+    return re.search(pattern, _comparable(shown)) is not None
+
+
+def _comparable(text: str) -> str:
     return " ".join(text.replace("^", "").replace("~~", "").lower().split())
 
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from webtools_gui.browser.observe.markdown import render
 from webtools_gui.model.operation import BrowserOperation, Check, OperationType
 from webtools_gui.model.snapshot import ContentFormat, Element, Snapshot
-from webtools_gui.model.text import quote, shorten
+from webtools_gui.model.text import has_words, quote, shorten
 
 _LONGEST = 200
 _MARKS = r"(?:~~|\^)*"
@@ -49,11 +49,12 @@ def expectations(
             offer(f"{name} is visible", Check.ELEMENT, index=element.index)
         elif not texts:
             offer(f"The page shows {name}", Check.TEXT, _first_words(element.text))
-    shown = " ".join(render(page.html, ContentFormat.PLAIN_TEXT).split()) if len(texts) > 1 else ""
+    shown = " ".join(render(page.html, ContentFormat.PLAIN_TEXT).split()) if texts else ""
     # The last is one node's text. Those before it were pieced together, so they may not be what a check sees.
     joined = [_as_read(_first_words(text), shown) for text in texts[:-1]]
     for text in filter(None, dict.fromkeys([*joined, *map(_first_words, texts[-1:])])):
-        offer(f"The page shows {quote(shorten(text, 80))}", Check.TEXT, text)
+        if has_words(shown, text) or text not in shown:  # It may be only a part of a number.
+            offer(f"The page shows {quote(shorten(text, 80))}", Check.TEXT, text)
     if (path := urlsplit(page.url).path).strip("/"):
         offer(f"The address contains {_quoted(path)}", Check.URL, path)
     return offers

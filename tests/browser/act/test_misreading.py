@@ -33,6 +33,17 @@ async def test_raised_and_struck_digits_are_told_apart_in_a_name(user):
     assert user.names == ["Pay ~~$25~~ $19^99"]
 
 
+async def test_a_raised_letter_is_a_power_unless_it_begins_a_word(user):
+    await user.open("<button>2<sup>n</sup> on the 1<sup>st</sup>, 5<b>k</b></button>")
+    assert user.names == ["2^n on the 1st, 5k"]
+
+
+async def test_a_part_of_a_number_is_not_offered_as_a_check(user):
+    await user.open("<p>Fee <b>$2</b><sup>50</sup>")
+    offers = expectations(user.page, None, ["Fee $250", "$2"])
+    assert [each.value for each in offers.values()] == ["Fee $2^50"]
+
+
 async def test_a_message_that_came_and_went_is_reported(user):
     await user.open("""<p role=status>Ready</p><div id=box aria-live=polite></div><button onclick="
     box.textContent = 'Quota exceeded';

@@ -8,7 +8,7 @@ from webtools_gui.browser.observe.context import WatchedContext
 from webtools_gui.browser.observe.markdown import render
 from webtools_gui.model.operation import TRUE_WORDS, BrowserOperation, Check
 from webtools_gui.model.snapshot import ContentFormat
-from webtools_gui.model.text import comparable, quote, shorten
+from webtools_gui.model.text import has_words, quote, shorten
 
 _STATES = {Check.ELEMENT: "visible", Check.HIDDEN: "hidden"}
 
@@ -43,7 +43,7 @@ async def expect(context: WatchedContext, finder: Finder, operation: BrowserOper
         if operation.has_element or not check.takes_element:
             finder.waiting_for = f"{expectation}, but it is {quote(shorten(seen, 200))}"
         if check in (Check.TEXT, Check.NO_TEXT):
-            return (comparable(wanted) in comparable(seen)) == (check is Check.TEXT)
+            return has_words(seen, wanted) == (check is Check.TEXT)
         if check is Check.COUNT:
             return int(seen) == int(wanted)
         if is_ticked:

@@ -1,6 +1,7 @@
 // Numbers whose meaning is in how they are drawn: raised digits, and prices that are struck out.
 
 const STARTS_NUMBER = /^[-−+]?\d/;
+const STARTS_VARIABLE = /^[-−]?\p{L}(?!\p{L})/u; // as in 2ⁿ, and unlike the "st" of 1st
 const DIGIT = /\d/;
 const PRICE = /\p{Sc} ?\d|\d\s?\p{Sc}/u;
 const LEAST_SHIFT = 0.12; // of a line's height
@@ -13,6 +14,12 @@ const asStruck = (text) => (DIGIT.test(text) ? text.replace(/\S(.*\S)?/s, '~~$&~
 function unmarked(text) {
   const bare = text.replace(/~~|(?<=\d~*)\^/g, '');
   return bare === text || textContentOf(document.documentElement).includes(text) ? text : bare;
+}
+
+/** What to put before a text that follows a digit directly. */
+function markAfterDigit(earlier, source, text) {
+  if (STARTS_NUMBER.test(text)) return markOfShift(earlier, source);
+  return STARTS_VARIABLE.test(text) ? markOfShift(earlier, source).trim() : '';
 }
 
 /** Digits that are drawn higher or lower than those before them are not of the same number: 10⁶ is no 106. */
@@ -49,11 +56,11 @@ function isStruckOut(text, el, style) {
 function markedText(el) {
   let [done, rest, digitsBefore] = ['', tidy(el.innerText, 1000), /** @type {Node | null} */ (null)];
   const texts = document.createTreeWalker(el, NodeFilter.SHOW_TEXT);
-  for (let source; DIGIT.test(rest) && (source = texts.nextNode()); ) {
+  for (let source; (digitsBefore || DIGIT.test(rest)) && (source = texts.nextNode()); ) {
     const [own, holder] = [tidy(source.nodeValue), holderOf(source)];
     const at = own && isRendered(holder) ? rest.toLowerCase().indexOf(own.toLowerCase()) : -1;
     if (at < 0) continue;
-    const mark = digitsBefore && at === 0 && STARTS_NUMBER.test(own) ? markOfShift(digitsBefore, source) : '';
+    const mark = digitsBefore && at === 0 ? markAfterDigit(digitsBefore, source, own) : '';
     const shown = mark + rest.slice(at, at + own.length);
     done += rest.slice(0, at) + (isStruckOut(own, holder, styleOf(holder)) ? asStruck(shown) : shown);
     rest = rest.slice(at + own.length);

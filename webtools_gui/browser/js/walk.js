@@ -104,7 +104,7 @@ class Walk {
     const isBlank = !/[^\s\u200b]/.test(text);
     const hasLines = !isBlank && text.includes('\n');
     const isStruck = !isBlank && isStruckOut(text, parent.el, parent.style);
-    if (this.digitsBefore && STARTS_NUMBER.test(text) && !this.isAtBreak) text = markOfShift(this.digitsBefore, source) + text;
+    if (this.digitsBefore && !this.isAtBreak) text = markAfterDigit(this.digitsBefore, source, text) + text;
     this.digitsBefore = DIGIT.test(text.slice(-1)) ? source : null;
     const said = isBlank ? ' ' : hasLines ? text.replaceAll('\n', ' ') : text;
     // A price that is struck out is not the price, in a name either.
