@@ -26,6 +26,15 @@ async def test_a_session_asked_for_while_the_last_one_closes_works(host, site, c
     assert "Open" in (await session.start(site.page("Open"))).content
 
 
+async def test_a_session_whose_closing_was_cancelled_is_closed_before_the_next_opens(host):
+    async with (await host.session()).borrow_page() as page:
+        resetting = asyncio.create_task(host.reset())
+        await asyncio.sleep(0)
+        resetting.cancel()
+    await host.session()
+    assert resetting.cancelled() and page.is_closed()
+
+
 async def test_a_page_that_cannot_be_opened_is_told_in_plain_words(host):
     session = await host.session()
     async with session.borrow_page() as page:

@@ -37,7 +37,6 @@ class BrowserHost:
         self._launching = asyncio.Lock()
         self._session: BrowserSession | None = None
         self._session_browser: Browser | None = None
-        self._context = AsyncExitStack()
         self._changing = asyncio.Lock()
         """A session is asked for outside commands too, and must not open twice or on a closing browser."""
 
@@ -67,7 +66,7 @@ class BrowserHost:
                 session = BrowserSession(browser, options)
                 session.site = self.site
                 session.secrets.uses_stand_ins = bool(session.offline_run)
-                await self._context.enter_async_context(session)
+                await session.open()
                 if self._session:
                     session.secrets.update(self._session.secrets)
                 self._session, self._session_browser = session, browser
@@ -115,4 +114,5 @@ class BrowserHost:
 
     async def _close_session(self) -> None:
         self._session_browser = None
-        await self._context.aclose()
+        if self._session:  # Again each time, since an earlier call may have been cancelled.
+            await self._session.close()

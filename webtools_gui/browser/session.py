@@ -72,8 +72,7 @@ class BrowserSession:
         self._state_file = StorageStateFile(path) if path else None
 
     async def __aenter__(self) -> Self:
-        async with self._lock:
-            await self._open()
+        await self.open()
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -139,6 +138,11 @@ class BrowserSession:
             if not isinstance(context := await self._open(), OwnedContext):
                 raise BrowserError("The requests of another program's browser cannot be intercepted")
             await context.interceptors.add(interceptor)
+
+    async def open(self) -> None:
+        """Open its context now, and not at the first operation."""
+        async with self._lock:
+            await self._open()
 
     async def start(self, url: str) -> Snapshot:
         """Open the first page. It does not count as an operation."""
