@@ -25,7 +25,15 @@ async def attach(request, cdp_url):
 
 
 def test_it_has_every_method_of_a_session_with_the_same_parameters():
-    for_the_workbench = ("add_access", "add_interceptor", "ask", "borrow_page", "emulate", "execute_early")
+    for_the_workbench = (
+        "add_access",
+        "add_interceptor",
+        "ask",
+        "borrow_page",
+        "emulate",
+        "execute_early",
+        "open",
+    )
     for name, method in inspect.getmembers(w.BrowserSession, inspect.isfunction):
         if not name.startswith("_") and name not in for_the_workbench:
             ours = getattr(w.AttachedSession, name)

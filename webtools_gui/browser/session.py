@@ -140,7 +140,7 @@ class BrowserSession:
             await context.interceptors.add(interceptor)
 
     async def open(self) -> None:
-        """Open its context now, and not at the first operation."""
+        """What `async with` begins with, for an owner in this package that calls `close` itself."""
         async with self._lock:
             await self._open()
 
