@@ -211,7 +211,7 @@ class ProgramRecorder:
 
     @property
     def _has_undescribed_step(self) -> bool:
-        """Whether an action, such as a hover, has ended without waiting for us. The writer waits for it."""
+        """Whether an action, such as a hover, has ended without waiting for us, and lacks its step."""
         return self._last_ended is not None and not self._last_ended.described.is_set()
 
     def _check_replay(self, action: ProgramAction | None) -> None:
@@ -342,7 +342,7 @@ class ProgramRecorder:
         action.ended, earlier, self._last_ended = ended, self._last_ended, action
         self._spawn(self._complete(action, earlier, has_result))
         if not action.is_held:
-            self._writer.queue_steps(action.steps, action.began_at)
+            self._writer.queue_steps(action.steps, action.began_at, action.described)
 
     def _abandon(self, action: ProgramAction) -> None:
         began = self._open.pop(action.began.number).began

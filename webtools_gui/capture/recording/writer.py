@@ -26,6 +26,7 @@ class StepWriter:
         self._secrets = secrets
         self._program_secrets = program_secrets
         self._jobs: list[asyncio.Future[None]] = []
+        self._undescribed: dict[asyncio.Future[None], asyncio.Event] = {}
         self._last_number = 0
         self._calls: defaultdict[int, asyncio.Future[ModelCall]] = defaultdict(asyncio.Future)
         self._ended_calls: dict[int, float] = {}
@@ -79,8 +80,13 @@ class StepWriter:
 
         return load, notices
 
-    def queue_steps(self, steps: Awaitable[list[FinishedStep]], began_at: float) -> None:
-        """Store them in their turn. The first that is not a change of tab gets the model calls."""
+    def queue_steps(
+        self, steps: Awaitable[list[FinishedStep]], began_at: float, described: asyncio.Event | None = None
+    ) -> None:
+        """Store them in their turn. The first that is not a change of tab gets the model calls.
+
+        Until their action is `described`, no wait includes them: it may be in line behind the one who waits.
+        """
         load_calls, notices = self.claim_calls(began_at)
 
         async def store() -> None:
@@ -92,6 +98,9 @@ class StepWriter:
                 await self._store(step, takes_calls=not is_switch)
 
         self._queue(store)
+        if described:
+            self._undescribed[job := self._jobs[-1]] = described
+            job.add_done_callback(self._undescribed.pop)
 
     def queue_update(self, change: Callable[[FinishedStep], FinishedStep] = lambda step: step) -> None:
         """Add to the last step what has come since, with all that the program has printed."""
@@ -164,6 +173,8 @@ class StepWriter:
     async def _wait_until(self, most_left: int) -> None:
         jobs = list(self._jobs)
         for at, job in enumerate(jobs):
+            if job in self._undescribed and not self._undescribed[job].is_set():
+                return
             if job.done() or len(jobs) - at > most_left:
                 await asyncio.shield(job)
 
