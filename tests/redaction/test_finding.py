@@ -97,6 +97,9 @@ def test_secrets_are_found_in_an_address(address, found):
         ("Reset the password for user: ada99x. The password for Ada is wrong", []),
         ("{'db_password': 'hunter2!', 'user': 'ada99x'}", ["hunter2!"]),
         ("Authorization: Bearer q8Zr2LmX0vB7", ["q8Zr2LmX0vB7"]),
+        ("curl -u 'ada:hunter2' x, then --proxy-user=bo:pw.4711x", ["hunter2", "pw.4711x"]),
+        ("The credentials are ada@shop.test / hunter2.", ["hunter2"]),
+        ("docker run -u 1000:1000, --user www:staff, curl -u $USER:$PASS", []),
         ("Password: required. Order 4242424242424241, EAN 4006381333931", []),
         ("[7]<input type=password id=pass1 name=pw2 />", []),
         ("used 1200 tokens, token count: 1200, task-management-for-teams-2026", []),
@@ -140,6 +143,10 @@ def test_a_password_that_is_a_common_word_is_hidden_only_in_its_place():
     source = 'open("/admin")\npassword = "admin"'
     assert not values(secrets_in_source(source))
     assert without_common_passwords(source) == 'open("/admin")\npassword = "***"'
+
+
+def test_a_login_is_found_in_a_command():
+    assert values(secrets_in_command(["agent", "--basic-auth", "ada:hunter2", "-u", "0:0"])) == ["hunter2"]
 
 
 def test_secrets_are_found_in_a_command():
@@ -231,7 +238,7 @@ def test_a_log_gets_stars():
 
 
 @pytest.mark.parametrize(
-    "piece", ["a", "1", '"\\', "`", "token=", "password ", "?a=%3D", "eyJa", "://a:", "'abc' "]
+    "piece", ["a", "1", '"\\', "`", "token=", "password ", "?a=%3D", "eyJa", "://a:", "'abc' ", "-u a:"]
 )
 def test_finding_takes_linear_time(piece):
     text, began = piece * (100_000 // len(piece)), time.process_time()

@@ -53,6 +53,11 @@ _QUOTED_VALUE = re.compile(r"""[^"'\n\\]{1,4096}+(?=\\?["'])""")
 _PARAMETER = re.compile(r"[?&#;]([\w.\[\]-]{1,80}+)=([^?&#;\s\"'<>]*+)")
 _ADDRESS = re.compile(r"https?://[^\s\"'<>`\\]+")
 _LOGIN = re.compile(r"://[^/?#:@\s]*+:([^/?#@\s]++)@")
+_LOGIN_PAIR = re.compile(
+    r"""(?<![\w-])(?:-u|--(?:\w{1,20}-)?(?:user|auth|credentials)|credentials(?: are)?)[ =:]{1,3}["']?"""
+    r"""[\w.@+-]{1,80}+(?::| / )([^\s"']{1,200}?)(?=[.,;]?(?:[\s"']|$))""",
+    re.IGNORECASE,
+)
 _AUTHORIZATION = re.compile(r"\b(?:Bearer|Basic) ([\w.+/=~-]{8,})")
 _SIGN_IN_ADDRESS = re.compile(r"auth|callback|verif|reset|log-?in|sign-?in|magic|sso|[?&#]state=", re.I)
 _SHORTEST_CODE = 6
@@ -116,6 +121,7 @@ def secrets_in_text(text: str, *, is_instruction: bool = False) -> Iterator[Foun
     for address in _ADDRESS.findall(text):
         yield from secrets_in_address(address.rstrip(".,)"))
     yield from ((Kind.PASSWORD, each) for each in _LOGIN.findall(text) if is_plausible(Kind.PASSWORD, each))
+    yield from _passwords_in_pairs(text)
     yield from ((Kind.TOKEN, each) for each in _AUTHORIZATION.findall(text) if is_random(each))
     for name, start, end in assignments_in(text):
         value, kind = text[start:end], kind_of(name)
@@ -140,6 +146,14 @@ def secrets_in_command(command: Sequence[str]) -> Iterator[Found]:
     for name, value in (*pairs, *(word.partition("=")[::2] for word in command)):
         if re.fullmatch(r"[\w.-]+", name) and (kind := kind_of_pair(name, value)):
             yield kind, value
+    yield from _passwords_in_pairs(" ".join(command))
+
+
+def _passwords_in_pairs(text: str) -> Iterator[Found]:
+    """As in `-u ada:hunter2`. It must look like one, since `-u 1000:1000` names a user and a group."""
+    for each in _LOGIN_PAIR.findall(text):
+        if is_like_a_password(each) and is_plausible(Kind.PASSWORD, each):
+            yield Kind.PASSWORD, each
 
 
 def assignments_in(text: str) -> Iterator[tuple[str, int, int]]:
