@@ -185,13 +185,11 @@ async def _matches(view: "RunView", number: int, locator: str, *, is_before: boo
     async with BrowserSessionFactory().create() as browser, past_page(browser, view, page) as session:
         try:
             found = await try_locator(session, locator)
-            is_lost = found and not (found.count or found.in_frames)
-            skipped = await try_locator(session, locator, with_hidden=True) if is_lost else None
         except LocatorTextError as error:
             fail(str(error), WRONG_CALL)
         if found is None:
             fail("The rebuilt page does not answer")
-        listed = skipped or found
+        listed = found.skipped or found
         for node in (listed.nodes or listed.framed)[:_MOST_MATCHES]:
             if match := await past_match(session, recorded, node):
                 index = match.seen.node.index
@@ -206,7 +204,7 @@ async def _matches(view: "RunView", number: int, locator: str, *, is_before: boo
     lines = [
         counted(found.count, "element") + (f", and {found.in_frames} in frames" if found.in_frames else "")
     ]
-    lines[0] += ". It passes over these, which are hidden:" if skipped and matches else ""
+    lines[0] += ". It passes over these, which are hidden:" if found.skipped and matches else ""
     for each in matches:
         lines += [
             f"{each['element']} {each['why']}".rstrip(),

@@ -67,9 +67,7 @@ async def _checked(
 ) -> Finding:
     if (found := await try_locator(session, locator)) is None:
         return finding
-    is_skipped = not (found.count or found.in_frames)
-    if is_skipped and (found := await try_locator(session, locator, with_hidden=True)) is None:
-        return finding
+    is_skipped, found = bool(found.skipped), found.skipped or found
     count, nodes = (found.count, found.nodes) if found.count else (found.in_frames, found.framed)
     described = [await past_match(session, recorded, node, language) for node in nodes[:_MOST_MATCHES]]
     if not (matches := [each for each in described if each]):

@@ -80,6 +80,8 @@ class Matches:
     """If there is no match, how many it would have inside the page's frames."""
     framed: tuple[Node, ...] = ()
     """The first of those."""
+    skipped: "Matches | None" = None
+    """If there is none anywhere, the hidden elements that a locator by role has passed over."""
 
 
 async def nodes_at(session: BrowserSession, point: Point, *, with_covered: bool = True) -> list[Node]:
@@ -139,13 +141,13 @@ async def inspect(session: BrowserSession, which: Node | int) -> Inspection | No
     return await session.ask(examine)
 
 
-async def try_locator(session: BrowserSession, text: str, *, with_hidden: bool = False) -> Matches | None:
+async def try_locator(session: BrowserSession, text: str) -> Matches | None:
     """Return what a typed locator matches.
 
     Raises `LocatorTextError` for text that is no locator. None if the page cannot answer.
     """
 
-    async def match(context: WatchedContext) -> Matches:
+    async def match(context: WatchedContext, *, with_hidden: bool = False) -> Matches:
         page = context.tabs.require_active().page
         try:
             found = await _matches_of(context, locator_from(text, page, with_hidden=with_hidden))
@@ -160,7 +162,10 @@ async def try_locator(session: BrowserSession, text: str, *, with_hidden: bool =
                     if await (inner := locator_from(text, frame, with_hidden=with_hidden)).count():
                         found = await _matches_of(context, inner)
                         in_frames, framed = in_frames + found.count, [*framed, *found.nodes]
-        return Matches(0, (), in_frames, tuple(framed))
+        if in_frames or with_hidden:
+            return Matches(0, (), in_frames, tuple(framed))
+        hidden = await match(context, with_hidden=True)
+        return Matches(0, (), skipped=hidden if hidden.count or hidden.in_frames else None)
 
     return await session.ask(match)
 

@@ -63,9 +63,6 @@ class LocatorBox(QObject):
         session = await self._sessions.current()
         try:
             found = await try_locator(session, text) if session else None
-            # A locator by role passes over what is hidden, which is often what is sought.
-            is_lost = session and found and not (found.count or found.in_frames)
-            skipped = await try_locator(session, text, with_hidden=True) if session and is_lost else None
         except LocatorTextError as error:
             self._show((), str(error), "error")
             return
@@ -77,12 +74,14 @@ class LocatorBox(QObject):
         words += (f", {hidden} hidden" if hidden else "") + (
             f". The first {MOST_MATCHES} are marked" if found.count > MOST_MATCHES else ""
         )
+        tone = "good" if found.count == 1 else "warning"
         if found.in_frames:
             words += f". It matches {found.in_frames:,} inside a frame: put frame_locator(…) before it."
-        elif skipped and (count := skipped.count or skipped.in_frames):
-            found, words = skipped, f"{words}. It passes over {counted(count, 'hidden element')}."
+        elif found.skipped:
+            found = found.skipped
+            words += f". It passes over {counted(found.count or found.in_frames, 'hidden element')}."
         nodes = self._sessions.numbered(session, found.nodes or found.framed)
-        self._show(nodes, words, "good" if found.count == 1 and found is not skipped else "warning")
+        self._show(nodes, words, tone)
         if inspects and len(nodes) == 1:
             self.matched_one.emit(nodes[0])
 
