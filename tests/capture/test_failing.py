@@ -103,6 +103,25 @@ async def test_a_slow_pop_up_belongs_to_the_click_that_opened_it(programs, site,
     assert opened == [True, *[False] * len(later)]
 
 
+@pytest.mark.parametrize(
+    "link", ["href=/file", "href=/file target=_blank", "onclick=\"window.open('/file')\""]
+)
+async def test_a_download_belongs_to_its_click_and_is_no_tab(programs, site, link):
+    site.route("/file", lambda _: (200, {"Content-Disposition": "attachment; filename=a.csv"}, "a,b"))
+    source = """\
+        with page.expect_download() as download:
+            page.get_by_text("Get").click()
+        print(download.value.path().read_text())
+        page.get_by_text("Stay").hover()
+        browser.close()
+    """
+    url = site.page(f"<a {link}>Get</a> <button>Stay</button>", "/files")
+    ended = await programs.run(programs.python(PLAYWRIGHT, source), URL=url)
+    assert (ended.stdout, (await ended.steps())[1:]) == ("a,b\n", ['Click "Get"', 'Hover "Stay"'])
+    outcome = (await ended.view.step(2)).outcome
+    assert (outcome.effects, outcome.notices) == (("Download",), ("Download: a.csv",))
+
+
 async def test_the_last_page_is_read_though_the_program_never_closes_its_browser(programs):
     ended = await programs.run(programs.python(PLAYWRIGHT, "page.click('#send')\nplaywright.stop()"))
     last = await ended.view.step(2)

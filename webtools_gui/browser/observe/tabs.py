@@ -132,6 +132,10 @@ class WatchedTabs(Tabs):
     it.
     """
 
+    def _on_page(self, page: Page) -> None:
+        if page.url:  # A tab that was opened for a download never gets a document.
+            super()._on_page(page)
+
     async def _on_popup(self, page: Page) -> None:
         if await page.opener():
             await super()._on_popup(page)

@@ -18,6 +18,7 @@ _SESSION = re.compile(r',"sessionId":"(\w+)"\}$')
 _ID = re.compile(r'\{"id":(\d+)')
 _ATTACHED = '{"method":"Target.attachedToTarget"'
 _DETACHED = '{"method":"Target.detachedFromTarget"'
+_DOWNLOAD = '{"method":"Page.downloadWillBegin"'
 _ALTERING = re.compile(
     r"Emulation\.|Browser\.set|Page\.(setFontFamilies|setInterceptFileChooser|setBypassCSP)"
 )
@@ -57,6 +58,7 @@ class CdpSession:
         self.inbox: asyncio.Queue[str | None] = asyncio.Queue()
         self._browser = browser
         self._only_looks = only_looks
+        self._downloads: set[str] = set()
 
     async def __aiter__(self) -> AsyncIterator[str]:
         while (message := await self.inbox.get()) is not None:
@@ -71,6 +73,12 @@ class CdpSession:
                 return
             message = json.dumps({"sessionId": self.session} | command)
         await self._browser.send(message)
+
+    def tell_of_download(self, download: dict[str, str]) -> None:
+        """The browser tells only those who have set where downloads go, but a page tells all its sessions."""
+        if self._only_looks and download["guid"] not in self._downloads:
+            self._downloads.add(download["guid"])
+            self.inbox.put_nowait(json.dumps({"method": "Browser.downloadWillBegin", "params": download}))
 
     async def close(self) -> None:
         self.inbox.put_nowait(None)
@@ -126,6 +134,8 @@ class SharedBrowser:
         if seat := self._seats.get(session or ""):
             if attached := attachment_in(message):
                 self._seats[attached["sessionId"]] = seat
+            if message.startswith(_DOWNLOAD):
+                seat.tell_of_download(json.loads(message)["params"])
             if session == seat.session:
                 await self._give_root(seat, _SESSION.sub("}", message), attached)
             elif id_of(message) != FIRST_OWN_ID:
