@@ -122,6 +122,20 @@ async def test_a_download_belongs_to_its_click_and_is_no_tab(programs, site, lin
     assert (outcome.effects, outcome.notices) == (("Download",), ("Download: a.csv",))
 
 
+async def test_a_pop_up_that_is_still_blank_is_a_tab_to_leave_and_return_to(programs, site):
+    url = site.page("<button onclick='window.open()'>Away</button> <button>Stay</button>", "/opener")
+    source = """\
+        with page.expect_popup() as popup:
+            page.get_by_text("Away").click()
+        page.get_by_text("Stay").hover()
+        popup.value.goto(os.environ["URL"])
+        browser.close()
+    """
+    ended = await programs.run(programs.python(PLAYWRIGHT, source), URL=url)
+    steps = ['Click "Away"', 'SwitchTab "Test"', 'Hover "Stay"', 'SwitchTab "2"', f"Navigate {url}"]
+    assert (ended.status, (await ended.steps())[1:]) == (0, steps)
+
+
 async def test_the_last_page_is_read_though_the_program_never_closes_its_browser(programs):
     ended = await programs.run(programs.python(PLAYWRIGHT, "page.click('#send')\nplaywright.stop()"))
     last = await ended.view.step(2)

@@ -25,6 +25,7 @@ class LiveTab:
         self.frame_id: str = target["targetId"]
         self.context_id: str = target["browserContextId"]
         self.title = ""
+        self.is_popup = False
         self.frame_ids = {self.frame_id}
         self.commits = 0
         """How often its address or its document has changed."""

@@ -92,7 +92,7 @@ class Tabs:
 
     async def _on_popup(self, page: Page) -> None:
         with suppress(PlaywrightError):
-            await self.adopt(page)
+            (await self.adopt(page)).is_popup = True
         if page.is_closed():
             self.events.note(effect=Effect.OPENED_TAB)
             self.events.note("A pop-up opened and closed itself", Effect.CLOSED_TAB)

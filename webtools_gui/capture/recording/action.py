@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 
 from webtools_gui.agent.step_runner import FinishedStep
-from webtools_gui.browser.addresses import BLANK
 from webtools_gui.browser.observe.tab import LiveTab
 from webtools_gui.browser.watched_session import LocatedNode, WatchedSession
 from webtools_gui.capture.events import ActionBegan, ActionEnded, ScriptEffect
@@ -76,7 +75,7 @@ class ProgramAction:
             self.before, self.operation, self._node = page, operation, node
             self._masker, self._start = self.session.secrets.masker, self.session.mark()
         self.switch = self.switch or _switch_to_active(self.session)
-        others = [tab for tab in self.session.tabs if not tab.active and tab.url != BLANK]
+        others = [tab for tab in self.session.used_tabs if not tab.active]
         if self.began.operation.type is OperationType.CLOSE_TAB and not others:
             self.operation = None  # Closing the last page is the end, and no step.
 
@@ -192,7 +191,7 @@ def is_same_page(one: Snapshot, other: Snapshot) -> bool:
 
 def _switch_to_active(session: WatchedSession) -> BrowserOperation | None:
     """Name the tab by its title where that is enough, since a replay's tabs may open in another order."""
-    tabs = [tab for tab in session.tabs if tab.url != BLANK]
+    tabs = session.used_tabs
     if (here := next((tab for tab in tabs if tab.active), None)) is None:
         return None
     others = [f"{tab.title} {tab.url}".lower() for tab in tabs if tab is not here]

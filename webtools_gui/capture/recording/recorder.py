@@ -381,7 +381,8 @@ class ProgramRecorder:
         assert action.operation is not None
         if session is not action.session or action.tab in (tab, None):
             return []
-        if action.before.url == BLANK and action.operation.type is OperationType.NAVIGATE:
+        is_new = action.before.url == BLANK and action.switch is None
+        if is_new and action.operation.type is OperationType.NAVIGATE:
             action.operation = action.operation.model_copy(update={"type": OperationType.NEW_TAB})
         if action.switch is None:
             return []
@@ -389,7 +390,7 @@ class ProgramRecorder:
         return [FinishedStep(Act(operation=action.switch), page, page, Outcome(), Activity(), ProgramCall())]
 
     def _note_shown(self, session: WatchedSession) -> None:
-        if (tab := session.active_tab) and tab.page.url != BLANK:
+        if (tab := session.active_tab) and (tab.is_popup or tab.page.url != BLANK):
             self._shown_tab = session, tab
 
     async def _is_held(self, action: ProgramAction) -> bool:
