@@ -167,6 +167,28 @@ async def test_a_skipped_test_has_not_passed(programs):
     assert "Skipped, by its test" in await command_says(programs, "show", "all.webtools")
 
 
+async def test_a_skipped_test_of_pytest_says_why(programs):
+    source = """\
+    def test_off(page):
+        pytest.skip("It is off")
+    @pytest.mark.xfail(reason="known")
+    def test_known(page):
+        assert False
+    """
+    test = programs.write("test_shop.py", PYTEST.partition("    def test_orders")[0], source)
+    ended = await programs.run([sys.executable, "-m", "pytest", "-p", "no:pytest-qt", test])
+    reasons = [each.run.verdict.reason for each in await members_of(ended.view)]
+    assert reasons == ["It is off", "It failed as expected: known"]
+
+
+async def test_a_skipped_test_of_playwright_says_why(programs):
+    (programs.folder / "node_modules").unlink()
+    (programs.folder / "node_modules").symlink_to(AGENTS / "earlier" / "node_modules")
+    source = PLAYWRIGHT_TEST.partition("    test('")[0], "test('off', () => test.skip(true, 'It is off'));"
+    ended = await programs.run(["node_modules/.bin/playwright", "test", programs.write("a.spec.js", *source)])
+    assert (ended.view.run.verdict.judgement, ended.view.run.verdict.reason) == ("skipped", "It is off")
+
+
 async def command_says(programs, *words):
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(

@@ -21,10 +21,19 @@ def patch_runner(module: Any) -> None:
         crash = getattr(getattr(failed, "longrepr", None), "reprcrash", None)
         ending = {
             "passed": False if failed else None if any(each.skipped for each in reports) else True,
-            "reason": crash.message if crash else failed.longreprtext if failed else "",
+            "reason": crash.message if crash else failed.longreprtext if failed else _why_skipped(reports),
             "seconds": sum(each.duration for each in reports),
         }
         tell(test=ending, caller=process())
         return reports
 
     module.runtestprotocol = run_test
+
+
+def _why_skipped(reports: list[Any]) -> str:
+    for report in reports:
+        if report.skipped and hasattr(report, "wasxfail"):
+            return ": ".join(filter(None, ("It failed as expected", report.wasxfail)))
+        if report.skipped and isinstance(report.longrepr, tuple):
+            return str(report.longrepr[2]).removeprefix("Skipped").removeprefix(": ")
+    return ""
