@@ -33,6 +33,11 @@ async def test_raised_and_struck_digits_are_told_apart_in_a_name(user):
     assert user.names == ["Pay ~~$25~~ $19^99"]
 
 
+async def test_links_in_boxes_of_their_own_are_not_one_number(user):
+    await user.open("<style>a { display: inline-block }</style>Page <a href=/1>1</a><a href=/2>2</a>")
+    assert render(user.page.html, ContentFormat.PLAIN_TEXT) == "Page 1 2"
+
+
 async def test_a_raised_letter_is_a_power_unless_it_begins_a_word(user):
     await user.open("<button>2<sup>n</sup> on the 1<sup>st</sup>, 5<b>k</b></button>")
     assert user.names == ["2^n on the 1st, 5k"]

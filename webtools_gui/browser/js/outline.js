@@ -99,7 +99,7 @@ class Outline {
     }
     if (this.nesting < MAX_NESTING) {
       const address = tag === 'a' && addressOf(el);
-      if (address && isWebAddress(address)) return this.openLink(address, isBlock);
+      if (address && isWebAddress(address)) return this.openLink(address, isBlock, display.startsWith('inline-'));
       if (INLINE[tag] && !isBlock) return this.openInline(INLINE[tag]);
     }
     if (display === 'inline' || display === 'contents') return null;
@@ -141,8 +141,8 @@ class Outline {
     return this.inside(close, 'nesting', ...(tag === 's' ? ['inStruck'] : []));
   }
 
-  openLink(href, isBlock) {
-    const edge = !isBlock ? '' : this.inLeaf ? ' ' : '\n';
+  openLink(href, isBlock, isBox = false) {
+    const edge = isBlock ? (this.inLeaf ? ' ' : '\n') : isBox ? ' ' : '';
     const close = this.surround(`${edge}<a href="${escapeAttribute(href)}">`, `</a>${edge}`, edge);
     return this.inside(close, 'nesting', 'inLeaf', 'inLine');
   }
