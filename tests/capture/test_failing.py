@@ -122,6 +122,14 @@ async def test_a_download_belongs_to_its_click_and_is_no_tab(programs, site, lin
     assert (outcome.effects, outcome.notices) == (("Download",), ("Download: a.csv",))
 
 
+async def test_a_pop_up_that_never_comes_is_told_with_its_click(programs, site):
+    url = site.page("<a href=/hang target=_blank>Away</a> <button>Stay</button>", "/opener")
+    source = 'page.get_by_text("Away").click()\npage.get_by_text("Stay").hover()\nbrowser.close()'
+    ended = await programs.run(programs.python(PLAYWRIGHT, source), URL=url)
+    assert (ended.status, (await ended.steps())[1:]) == (0, ['Click "Away"', 'Hover "Stay"'])
+    assert "A pop-up was asked for" in " ".join((await ended.view.step(2)).outcome.notices)
+
+
 async def test_a_pop_up_that_is_still_blank_is_a_tab_to_leave_and_return_to(programs, site):
     url = site.page("<button onclick='window.open()'>Away</button> <button>Stay</button>", "/opener")
     source = """\

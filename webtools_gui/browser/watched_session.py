@@ -44,6 +44,7 @@ _PICTURE_SHARE = 0.05
 _QUICKLY_COPIED_NODES = 3000
 _EARLIER_PICTURE = "The screenshot is from a moment earlier, as the program went on before another was taken"
 _NO_PICTURE = "There is no screenshot, as the program went on before one was taken"
+_LATE_POPUP = f"A pop-up was asked for but not there after {_NEW_TAB_SECONDS:g} s. A later step may show it"
 _HUNG = Failure(
     f"The page did not answer within {_READ_SECONDS} s, so it is shown as it was", FailureKind.TIMEOUT
 )
@@ -384,9 +385,11 @@ async def _await_popup(context: WatchedContext) -> None:
     """A replay goes on in a pop-up, so it must be known with the step that opened it."""
     events = context.events
     if Effect.OPENED_TAB in events.expected:
-        with suppress(TimeoutError):
+        try:
             async with asyncio.timeout(_NEW_TAB_SECONDS):
                 await events.until(lambda: Effect.OPENED_TAB not in events.expected or context.tabs.dialog)
+        except TimeoutError:
+            events.note(_LATE_POPUP)
         events.expected.discard(Effect.OPENED_TAB)
 
 
