@@ -38,12 +38,14 @@ def shorten(text: str, limit: int) -> str:
 
 def has_words(shown: str, wanted: str) -> bool:
     """Return whether a check finds `wanted` in a page's words. $2 is in $2.00, but not in $25 or $2.50."""
-    pattern = _NOT_IN_NUMBER + re.escape(_comparable(wanted)) + _NOT_IN_NUMBER
-    return re.search(pattern, _comparable(shown)) is not None
+    words = r"\^?".join(map(re.escape, _comparable(wanted).replace("^", "")))
+    return re.search(_NOT_IN_NUMBER + words + _NOT_IN_NUMBER, _comparable(shown)) is not None
 
 
 def _comparable(text: str) -> str:
-    return " ".join(text.replace("^", "").replace("~~", "").lower().split())
+    """Of the marks of raised and struck text, only one between digits stays: a number may end there."""
+    marked = re.sub(r"(?:\^|~~)+", "^", text)
+    return " ".join(re.sub(r"\^(?:(?<!\d\^)|(?!\d))", "", marked).lower().split())
 
 
 def counted(number: int, noun: str) -> str:

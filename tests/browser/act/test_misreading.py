@@ -44,9 +44,9 @@ async def test_a_raised_letter_is_a_power_unless_it_begins_a_word(user):
 
 
 async def test_a_part_of_a_number_is_not_offered_as_a_check(user):
-    await user.open("<p>Fee <b>$2</b><sup>50</sup>")
-    offers = expectations(user.page, None, ["Fee $250", "$2"])
-    assert [each.value for each in offers.values()] == ["Fee $2^50"]
+    await user.open("<p>Fee <b>$2</b>.50")
+    offers = expectations(user.page, None, ["Fee $2.50", "$2"])
+    assert [each.value for each in offers.values()] == ["Fee $2.50"]
 
 
 async def test_a_message_that_came_and_went_is_reported(user):

@@ -19,11 +19,13 @@ PAGE = """<title>Draft</title><button id=publish>Publish</button>
 <button id=discard>Discard</button><ul id=log></ul>
 <button id=pay>Pay <s>$30</s> $24<sup id=cents>00</sup></button>
 <p>Fee $<span id=fee>25</span>, tip $<span id=tip>3.50</span> <button id=seats>14 seats</button>
+<p>Rooms: <span id=rooms>90</span><sup>1</sup>, at <s>30</s><span id=rate>29</span> each
 <script>publish.onclick = () => {
   note.hidden = false, discard.hidden = box.checked = true;
   state.value = document.title = location.hash = 'live';
   live.textContent = 'Live (1)', view.textContent = 'View live', log.innerHTML = '<li>Done';
   cents.textContent = 95, fee.textContent = 2, tip.textContent = '3.00', seats.textContent = '4 seats';
+  rooms.textContent = 9, rate.textContent = 19;
 }</script>"""
 _DISCARD, _LOG = ({"locators": [{"kind": "Css", "value": css}]} for css in ("#discard", "#log li"))
 # Each is a check, the start of its element's name or its target, and its value.
@@ -39,6 +41,8 @@ CHECKS = [
     ("Text", None, "Fee $2"),
     ("Text", None, "tip $3"),
     ("Text", "4 seats", "4 seats"),
+    ("Text", None, "Rooms: 9"),
+    ("Text", None, "19 each"),
     ("NoText", None, "Discard"),
     ("NoText", "Live (1)", "(0)"),
     ("Value", "State", "live"),
