@@ -64,6 +64,7 @@ async def calls_of(ended):
     return {call.request.partition("say:")[2].partition('"')[0]: call for call in calls}
 
 
+@pytest.mark.timeout(600)  # It starts every SDK three times.
 async def test_every_call_is_sent_as_it_is_without_us_and_recorded_and_replayed(programs, provider, command):
     answers, sent = await alone(programs, command), take_requests(provider)
     assert answers == {word: f"re:{word}" for word in answers}
