@@ -38,13 +38,16 @@ def shorten(text: str, limit: int) -> str:
 
 def has_words(shown: str, wanted: str) -> bool:
     """Return whether a check finds `wanted` in a page's words. $2 is in $2.00, but not in $25 or $2.50."""
-    words = r"\^?".join(map(re.escape, _comparable(wanted).replace("^", "")))
-    return re.search(_NOT_IN_NUMBER + words + _NOT_IN_NUMBER, _comparable(shown)) is not None
+    shown, wanted = _comparable(shown), _comparable(wanted).replace("^", "")
+    if wanted not in shown.replace("^", ""):  # A check that waits asks often, and the pattern is slow.
+        return False
+    words = r"\^?".join(map(re.escape, wanted))
+    return re.search(_NOT_IN_NUMBER + words + _NOT_IN_NUMBER, shown) is not None
 
 
 def _comparable(text: str) -> str:
     """Of the marks of raised and struck text, only one between digits stays: a number may end there."""
-    marked = re.sub(r"(?:\^|~~)+", "^", text)
+    marked = re.sub(r"\^\^+", "^", text.replace("~~", "^"))
     return " ".join(re.sub(r"\^(?:(?<!\d\^)|(?!\d))", "", marked).lower().split())
 
 
