@@ -12,7 +12,6 @@ from playwright.async_api import Locator as PlaywrightLocator
 
 from webtools_gui.browser.act import running
 from webtools_gui.browser.act.preparing import typed_secret, with_placeholders
-from webtools_gui.browser.addresses import BLANK
 from webtools_gui.browser.failures import OperationError, failure_of
 from webtools_gui.browser.observe import settling
 from webtools_gui.browser.observe.context import WatchedContext
@@ -123,9 +122,8 @@ class WatchedSession(BrowserSession):
 
     @property
     def used_tabs(self) -> list[Tab]:
-        """Those that a replay has too: all but the blank ones that the program has opened itself."""
         live = self._context.tabs.open if self._context else ()
-        return [tab for tab, each in zip(self.tabs, live, strict=True) if each.is_popup or tab.url != BLANK]
+        return [tab for tab, each in zip(self.tabs, live, strict=True) if each.is_used]
 
     @property
     def dialog_type(self) -> str | None:

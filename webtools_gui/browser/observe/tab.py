@@ -6,6 +6,7 @@ from typing import Any, Self
 from playwright.async_api import CDPSession, Dialog, Frame, Page, Request
 from playwright.async_api import Error as PlaywrightError
 
+from webtools_gui.browser.addresses import BLANK
 from webtools_gui.browser.failures import (
     DocumentGoneError,
     could_not_open,
@@ -52,6 +53,11 @@ class LiveTab:
         cdp.on("Page.navigatedWithinDocument", lambda event: tab._on_commit(event["frameId"]))
         tab._listen(cdp)
         return tab
+
+    @property
+    def is_used(self) -> bool:
+        """Whether a replay has it too, as it has all but the blank ones that a program has opened itself."""
+        return self.is_popup or self.page.url != BLANK
 
     async def main_world(self) -> IsolatedWorld:
         while True:

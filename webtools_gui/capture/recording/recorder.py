@@ -390,7 +390,7 @@ class ProgramRecorder:
         return [FinishedStep(Act(operation=action.switch), page, page, Outcome(), Activity(), ProgramCall())]
 
     def _note_shown(self, session: WatchedSession) -> None:
-        if (tab := session.active_tab) and (tab.is_popup or tab.page.url != BLANK):
+        if (tab := session.active_tab) and tab.is_used:
             self._shown_tab = session, tab
 
     async def _is_held(self, action: ProgramAction) -> bool:
