@@ -9,15 +9,8 @@ from webtools_gui.capture.events import ActionBegan, ActionEnded
 from webtools_gui.capture.messages import Backlog
 from webtools_gui.capture.recording.recorder import ProgramRecorder
 from webtools_gui.model.program import ActionTarget
-from webtools_gui.workbench import Workbench
 
 pytestmark = pytest.mark.timeout(60)
-
-
-@pytest.fixture
-async def bench(options):
-    async with Workbench(options, store="memory:") as bench:
-        yield bench
 
 
 @pytest.fixture
