@@ -50,6 +50,8 @@ KEYS = ("Return", "Delete", "Down", "Up", "Left", "Right", "Space", "F2", "Escap
 REPLIES = (model_server.act("Click", 2), model_server.act("ScrollDown"), model_server.extract({"a": 1}), "?")
 KINDS = QAbstractButton | QLineEdit | QComboBox | QSpinBox | QTabBar | QAbstractScrollArea | QAbstractSlider
 CHECK_EVERY = 100
+MOST_LATE_RUNS = 5
+"""A program that the walk started takes the window when it connects, which may be during the check."""
 
 
 class Walk(logging.Handler):
@@ -117,14 +119,16 @@ class Walk(logging.Handler):
                     context.tasks.start(context.workbench.stop(), key=self)
             return not front and context.is_free and not context.tasks.is_running(self)
 
-        await until(is_calm)
-        context.show_workbench(context.own_workbench)
-        await until(is_calm)
-        context.actions["open.new"].trigger()
-        await until(is_calm)
-        await context.workbench.set_options(DEFAULTS)  # The walk may have set a limit.
-        navigate(context, self.shop + self.random.choice(PATHS[:-1]))
-        await until(lambda: context.is_free)
+        url, own = self.shop + self.random.choice(PATHS[:-1]), context.own_workbench
+        for _ in range(MOST_LATE_RUNS):
+            await until(is_calm)
+            context.actions["open.new"].trigger()
+            await until(is_calm)
+            await own.set_options(DEFAULTS)  # The walk may have set a limit.
+            navigate(context, url)
+            await until(lambda: context.is_free)
+            if context.workbench is own and context.shows_live_run:
+                break
         state = context.shell.banner.text, context.is_past, context.page.url, context.page.error
         assert context.page.elements, f"Stuck after {self.trail[-8:]}: {state}"
 

@@ -227,6 +227,8 @@ class Workbench:
             decision = Act(operation=action) if isinstance(action, BrowserOperation) else action
             return await engine.perform(decision, happened=happened)
 
+        if self._host.borrowed and not self._host.borrowed.open_context:
+            raise RunError("The program has no browser open")
         self._agent.interrupt()
         return await self._do(command, Status.EXECUTING)
 

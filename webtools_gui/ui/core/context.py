@@ -147,6 +147,10 @@ class WindowContext(QObject):
         self._unsubscribe = workbench.subscribe(self._on_event)
         self.show_live()
 
+    def show_own_session(self) -> None:
+        """Comes before all that begins anew, which would end an outside agent's run or act in its browser."""
+        self.show_workbench(self.own_workbench)
+
     def show_live(self) -> None:
         self.tasks.cancel(self)
         self.shell.show_screen(None)

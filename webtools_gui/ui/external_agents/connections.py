@@ -80,7 +80,7 @@ class Connections(QObject):
         context = self._context
         view, step = context.view, context.step if context.is_past else None
         screen = context.shell.front_screen  # Such as a batch or a diff, which stays in front.
-        context.show_workbench(context.own_workbench)
+        context.show_own_session()
         if view and len(view):
             context.show_run(view, step.number if step else len(view))
             self._left_at = None if step else (view, len(view))

@@ -103,7 +103,7 @@ async def fork(context: WindowContext, number: int) -> None:
     if await dialogs.answer(dialog) and (choice := dialog.choice):
         if scenario and not choice.brain:
             choice = choice._replace(brain=scenario.brain)
-        context.show_workbench(context.own_workbench)
+        context.show_own_session()
         context.command(_begin(context, view, number, choice))
 
 

@@ -26,7 +26,6 @@ def can_replay(context: WindowContext) -> bool:
 async def replay(context: WindowContext) -> None:
     if (view := context.view) is None:
         return
-    bench = context.own_workbench
     if view.run.command:
         await replay_program(context, view)
     elif view.run.offline or await site_of(context, view):
@@ -34,8 +33,8 @@ async def replay(context: WindowContext) -> None:
     elif await dialogs.confirm(context.shell, _NO_SITE, "Replay"):
         sequence = await load_sequence(view.reader, view.run.id)
         if await ask_for_secrets(context, (value for step in sequence.steps for value in step.values)):
-            context.show_workbench(bench)
-            context.command(_play(Replay(bench, sequence)))
+            context.show_own_session()
+            context.command(_play(Replay(context.own_workbench, sequence)))
 
 
 async def _play(live: Replay) -> None:
@@ -57,5 +56,5 @@ async def _replay_offline(context: WindowContext, view: RunView) -> None:
         context.changed.connect(judge_when_over)
         await again.replay.run()
 
-    context.show_workbench(context.own_workbench)
+    context.show_own_session()
     context.command(play())

@@ -33,13 +33,16 @@ _WIDEST = 7680
 
 
 def install(context: WindowContext) -> None:
+    workbench = context.own_workbench
+
     async def apply(options: BrowserSessionOptions) -> None:
-        await context.workbench.set_options(options)
+        await workbench.set_options(options)
         context.settings.save(SETTING, options)
 
     async def edit() -> None:
-        dialog = OptionsDialog(context.workbench.options, context.shell)
-        if await dialogs.answer(dialog) and (options := dialog.options()) != context.workbench.options:
+        dialog = OptionsDialog(workbench.options, context.shell)
+        if await dialogs.answer(dialog) and (options := dialog.options()) != workbench.options:
+            context.show_own_session()
             context.command(apply(options))
 
     add = context.actions.group("options", "File", when=lambda: context.is_free)

@@ -27,7 +27,7 @@ def is_live(context: WindowContext, store: RunStore, run_id: str) -> bool:
 
 async def open_run(context: WindowContext, store: RunStore, run_id: str) -> None:
     if is_live(context, store, run_id):
-        context.show_workbench(context.own_workbench)
+        context.show_own_session()
     elif isinstance((view := await RunView.open(store, run_id)).run, BatchHeader):
         show_batch(context, store, run_id)
     else:
@@ -39,7 +39,7 @@ async def resume_run(context: WindowContext, store: RunStore, run_id: str) -> No
     """Make a run the live one. Its brain waits for Step or Run, so this spends nothing."""
     view = await RunView.open(store, run_id)
     if (limits := await _raised_limits(context, view.run)) is not None:
-        context.show_workbench(context.own_workbench)
+        context.show_own_session()
         context.command(_resume(context, view, limits))
 
 

@@ -92,11 +92,15 @@ def add_record_commands(document: OpenSequence, record: RecordSwitch, gestures: 
     def is_aiming() -> bool:
         return gestures.is_aiming
 
+    def can_record() -> bool:
+        """Record stops an agent, and a program's page would go with it."""
+        return record.is_on or (context.is_free and context.workbench.owns_page)
+
     def can_aim() -> bool:
         return is_aiming() or (context.has_page and not context.why_disabled)
 
     family = partial(context.actions.group, "record", "Page")
-    add = family(toolbar="record", when=lambda: record.is_on or context.is_free)
+    add = family(toolbar="record", when=can_record)
     add("toggle", "Record", record.toggle, "Ctrl+Shift+E", "record", checked=lambda: record.is_on)
     add, aim = family(when=can_aim), gestures.toggle_aiming
     add("expect", "Add an Expect by Pointing", aim, "Ctrl+Shift+X", "pass", checked=is_aiming)
@@ -108,13 +112,19 @@ def add_play_commands(document: OpenSequence, player: Player) -> None:
     def can_play() -> bool:
         return context.is_free and any(not step.disabled for step in editor.sequence.steps)
 
-    def can_play_part() -> bool:
+    def can_play_to() -> bool:
         return context.is_free and any(
             not editor.sequence.steps[position].disabled for position in editor.selected
         )
 
+    def can_play_part() -> bool:
+        return can_play_to() and context.workbench.owns_page  # It would end a program, and so its page.
+
     def from_here() -> None:
         player.play(range(editor.selected[0], len(editor.sequence.steps)))
+
+    def to_here() -> None:
+        player.play(until=editor.selected[0])
 
     def can_play_rows() -> bool:
         return can_play() and bool(editor.sequence.parameters)
@@ -123,7 +133,9 @@ def add_play_commands(document: OpenSequence, player: Player) -> None:
     add("all", "Run the Sequence", player.play, "Ctrl+F5", "run-all", can_play)
     add("one", "Run the Selected Steps", lambda: player.play(editor.selected), icon="play")
     add("from", "Run from Here", from_here, icon="run-below")
-    add("to", "Run to Here", lambda: player.play(until=editor.selected[0]), icon="run-above")
+    add(
+        "to", "Run to Here", lambda: player.play(until=editor.selected[0]), icon="run-above", when=can_play_to
+    )
     add("rows", "Run for Each Row of a CSV File…", player.play_rows, icon="table", when=can_play_rows)
     add = context.actions.group("play", "Debug/Sequence")
     toggle = player.toggle_keep_going

@@ -34,6 +34,8 @@ class Player(QObject):
 
     def play(self, positions: Iterable[int] | None = None, *, until: int | None = None) -> None:
         """Play the sequence. All of it in a blank session, or some positions on the live page."""
+        if positions is None:
+            self._document.context.show_own_session()
         self._document.context.command(self._play(positions, ({},), until))
 
     async def play_rows(self) -> None:
@@ -41,6 +43,7 @@ class Player(QObject):
         kinds = "CSV files (*.csv *.tsv *.txt);;All files (*)"
         if path := await dialogs.file_to_open(context.shell, "Run for each row", kinds):
             rows = await asyncio.to_thread(read_rows, path, sequence.parameters)
+            context.show_own_session()
             context.command(self._play(None, rows, None))
             context.shell.banner.show_message(defaults_in_use(rows[0], sequence.parameters), "warning")
 

@@ -31,6 +31,6 @@ def _start(context: WindowContext, scenario: Scenario) -> None:
             await workbench.run()
 
     workbench = context.own_workbench
-    context.show_workbench(workbench)
+    context.show_own_session()
     context.shell.reveal(context.part(DiagnosisPanel))
     context.command(run())

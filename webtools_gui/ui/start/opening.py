@@ -26,7 +26,7 @@ def install(context: WindowContext) -> None:
     context.shell.dropped.connect(lambda path: context.tasks.start(open_path(context, path)))
     add = context.actions.group("open", "File")
     add("debug", "Debug My Agent…", screen.ask_for_command, "Ctrl+Shift+A", "debug-alt")
-    add("new", "New Run", lambda: context.command(context.workbench.new_run()), "Ctrl+N", "add")
+    add("new", "New Run", screen.new_run, "Ctrl+N", "add")
     add("file", "Open…", lambda: choose_file(context), "Ctrl+O", "folder-opened")
     add("demo", "Open the Demo Shop", screen.open_demo, icon="beaker")
     add("start", "First Screen", lambda: shell.show_screen(shell.welcome), icon="home")
@@ -102,8 +102,14 @@ class StartScreen(QObject):
 
         self._context.tasks.start(choose())
 
+    def new_run(self) -> None:
+        self._context.show_own_session()
+        self._context.command(self._context.workbench.new_run())
+
     def open_address(self, typed: str) -> None:
-        navigate(self._context, typed)
+        if typed.strip():
+            self._context.show_own_session()
+            navigate(self._context, typed)
 
     def open_file(self) -> None:
         self._context.tasks.start(choose_file(self._context))
@@ -124,4 +130,4 @@ class StartScreen(QObject):
             self.demo_url()
 
     def open_demo(self) -> None:
-        navigate(self._context, self.demo_url())
+        self.open_address(self.demo_url())

@@ -1,0 +1,110 @@
+"""What the user begins while somebody else's agent is shown is the user's own, and leaves that agent be."""
+
+import asyncio
+import contextlib
+import json
+import sys
+
+import pytest
+from PySide6.QtWidgets import QSpinBox
+
+import webtools_gui as w
+from tests.support.outside import PLANTS, click
+from tests.support.window import until
+from webtools_gui.ui.options import dialog as options
+from webtools_gui.ui.start.opening import open_path
+
+AGENTS_OPTIONS = w.BrowserSessionOptions(viewport=(500, 400))
+WAITING = """import sys, urllib.request
+urllib.request.urlopen(sys.argv[1])
+"""
+
+
+async def new_run(person, url):
+    person.pick("File", "New Run")
+    await until(lambda: person.context.is_free)
+    person.qtbot.keyClick(person.type("Address", url), "\r")
+
+
+async def first_screen(person, url):
+    person.pick("File", "First Screen")
+    person.qtbot.keyClick(person.type(person.shell.welcome.address, url), "\r")
+
+
+async def demo_shop(person, url):
+    person.pick("File", "Open the Demo Shop")
+
+
+async def sequence(person, url):
+    person.pick("Debug/Sequence", "Run the Sequence")
+
+
+@contextlib.asynccontextmanager
+async def with_an_agent(window, site):
+    """The window closes first, since an agent that is held or taken over waits for it."""
+    async with contextlib.AsyncExitStack() as stack, window() as person:
+        await person.settle()
+        agent = await stack.enter_async_context(w.attach(options=AGENTS_OPTIONS))
+        await agent.start(site.page(PLANTS))
+        yield person, agent
+
+
+@pytest.mark.parametrize("begin", [new_run, first_screen, demo_shop, sequence])
+async def test_a_held_agent_goes_on_as_if_nothing_had_been_begun(window, site, tmp_path, begin):
+    mine, path = site.page("<button>Mine</button>", "/mine"), tmp_path / "mine.json"
+    path.write_text(json.dumps([{"Type": "Navigate", "Value": mine}]))
+    async with with_an_agent(window, site) as (person, agent):
+        context, own = person.context, person.context.own_workbench
+        await open_path(context, path)
+        own.breakpoints.put(w.Breakpoint(on="action", value="Click"))
+        held = asyncio.ensure_future(agent.execute(click(1)))
+        await until(lambda: context.pending and context.is_free)
+        bench, view, theirs = context.workbench, context.view, context.page.url
+
+        await begin(person, mine)
+        await until(lambda: context.is_free)
+        assert context.workbench is own and context.page.elements and context.page.url != theirs
+        assert bench.pending and not held.done()
+        context.tasks.start(bench.step())
+        assert (await held).error is None
+        assert [step.source for step in await view.steps()] == ["outside"] * 2
+
+
+async def test_the_session_options_are_never_an_agents(window, site):
+    async with with_an_agent(window, site) as (person, _):
+        context, bench = person.context, person.context.workbench
+        context.actions["pause.take_over"].trigger()
+        await until(lambda: context.is_free)
+        person.pick("File", "Session Options")
+        dialog = await person.dialog(options.OptionsDialog)
+        person.type(person.find("Viewport width", QSpinBox, dialog), "900")
+        await person.click("OK", dialog)
+        assert context.own_workbench.options.viewport == (900, 800)
+        assert context.settings.value(options.SETTING, options.DEFAULTS).viewport == (900, 800)
+        assert bench.options.viewport == AGENTS_OPTIONS.viewport
+
+
+async def test_a_program_with_no_browser_yet_gets_no_step_and_new_run_leaves_it_running(
+    window, site, tmp_path
+):
+    (tmp_path / "agent.py").write_text(WAITING)
+    mine = site.page("<button>Mine</button>", "/mine")
+    async with window() as person:
+        context = person.context
+        person.type("Folder to run it in", str(tmp_path))
+        person.type("Command of your agent", f"{sys.executable} agent.py {site.url}/hang")
+        person.press("Debug", person.shell.welcome)
+        await asyncio.to_thread(site.wait_for, "/hang")
+        bench = context.workbench
+        assert not bench.owns_page
+
+        person.qtbot.keyClick(person.type("Address", mine), "\r")
+        await until(lambda: person.shell.banner.text or len(context.view))
+        assert (person.shell.banner.text, len(context.view)) == ("The program has no browser open", 0)
+        context.actions["pause.take_over"].trigger()
+        await until(lambda: context.is_free)
+        assert not context.actions["record.toggle"].isEnabled()
+
+        await new_run(person, mine)
+        await until(lambda: context.is_free)
+        assert (context.page.url, context.page.error, bench.has_agent) == (mine, None, True)
