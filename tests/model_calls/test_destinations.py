@@ -145,6 +145,13 @@ def test_a_key_beside_the_script_is_known_so_that_no_stand_in_outranks_it(tmp_pa
     assert known == {"OPENAI_API_KEY": "own", "OTHER": "set"}
 
 
+@pytest.mark.parametrize(("encoding", "key"), [("cp1252", "own"), ("utf-16", None)])
+def test_a_dotenv_in_another_encoding_is_read_as_node_reads_it(tmp_path, monkeypatch, encoding, key):
+    (tmp_path / ".env").write_text("# Clé\nOPENAI_API_KEY=own\n", encoding)
+    monkeypatch.chdir(tmp_path)
+    assert with_dotenv({}, ["node", "agent.js"]).get("OPENAI_API_KEY") == key
+
+
 async def test_a_replay_loads_each_piece_of_a_history_once(programs, provider, monkeypatch):
     source = """\
         import json, os, urllib.request

@@ -45,5 +45,7 @@ def with_dotenv(environment: Mapping[str, str], command: Sequence[str]) -> dict[
         for name in (".env", ".env.local"):
             files = (folder / name for folder in (start, *start.parents))
             if found := next((file for file in files if file.is_file()), None):
-                written |= dotenv_values(found, encoding="utf-8-sig")
+                # The program may never read it, so no byte in it may keep the program from starting.
+                with found.open(encoding="utf-8-sig", errors="replace") as text:
+                    written |= dotenv_values(stream=text)
     return {name: value for name, value in {**written, **environment}.items() if value}
