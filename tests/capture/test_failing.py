@@ -12,6 +12,7 @@ import pytest
 import webtools_gui as w
 from tests.support.outside import until
 from tests.support.programs import DEBUG, PLAYWRIGHT
+from webtools_gui.analysis.diagnosis import diagnose
 from webtools_gui.stores.registry import default_store_url, open_store
 
 TRICKY = """<button id=buy-now>Buy now</button> <button>Remove</button> <button>Remove</button>
@@ -128,6 +129,7 @@ async def test_a_pop_up_that_never_comes_is_told_with_its_click(programs, site):
     ended = await programs.run(programs.python(PLAYWRIGHT, source), URL=url)
     assert (ended.status, (await ended.steps())[1:]) == (0, ['Click "Away"', 'Hover "Stay"'])
     assert "A pop-up was asked for" in " ".join((await ended.view.step(2)).outcome.notices)
+    assert "changed nothing" not in " ".join(each.message for each in await diagnose(ended.view))
 
 
 async def test_a_pop_up_that_is_still_blank_is_a_tab_to_leave_and_return_to(programs, site):

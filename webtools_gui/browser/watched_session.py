@@ -25,7 +25,7 @@ from webtools_gui.browser.session import BrowserSession
 from webtools_gui.model.activity import Activity
 from webtools_gui.model.errors import Failure, FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType, Point
-from webtools_gui.model.program import ActionTarget
+from webtools_gui.model.program import LATE_POPUP, ActionTarget
 from webtools_gui.model.snapshot import Effect, Snapshot, Tab
 from webtools_gui.model.target import Fingerprint, Target
 from webtools_gui.redaction.fields import kind_of_typed
@@ -43,7 +43,6 @@ _PICTURE_SHARE = 0.05
 _QUICKLY_COPIED_NODES = 3000
 _EARLIER_PICTURE = "The screenshot is from a moment earlier, as the program went on before another was taken"
 _NO_PICTURE = "There is no screenshot, as the program went on before one was taken"
-_LATE_POPUP = f"A pop-up was asked for but not there after {_NEW_TAB_SECONDS:g} s. A later step may show it"
 _HUNG = Failure(
     f"The page did not answer within {_READ_SECONDS} s, so it is shown as it was", FailureKind.TIMEOUT
 )
@@ -387,7 +386,7 @@ async def _await_popup(context: WatchedContext) -> None:
             async with asyncio.timeout(_NEW_TAB_SECONDS):
                 await events.until(lambda: Effect.OPENED_TAB not in events.expected or context.tabs.dialog)
         except TimeoutError:
-            events.note(_LATE_POPUP)
+            events.note(LATE_POPUP)
         events.expected.discard(Effect.OPENED_TAB)
 
 

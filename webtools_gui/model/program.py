@@ -13,6 +13,8 @@ _UNCAUGHT = re.compile(r"(?:^Traceback .*\n(?:[ \t].*\n)+|^[ \t]*\^+\n\n)(\S.*)"
 """The first line of an error as Python or Node prints it. A call log or a stack may follow."""
 HEARD_IN_PAGE = "heard in the page"
 """The method of a step whose call no hook saw."""
+LATE_POPUP = "A pop-up was asked for but had not come when the page was read. A later step may show it"
+"""A step's notice."""
 
 
 class ActionTarget(Value):

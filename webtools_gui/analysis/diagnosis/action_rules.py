@@ -16,7 +16,7 @@ from webtools_gui.model.decision import Act, Stop
 from webtools_gui.model.doings import SCROLLS, can_run_twice
 from webtools_gui.model.errors import FailureKind
 from webtools_gui.model.operation import BrowserOperation, OperationType
-from webtools_gui.model.program import HEARD_IN_PAGE
+from webtools_gui.model.program import HEARD_IN_PAGE, LATE_POPUP
 from webtools_gui.model.run import Outcome, PageRef, Source, Step, StepStatus
 from webtools_gui.model.snapshot import Effect, Element, Snapshot
 from webtools_gui.model.target import Fingerprint
@@ -186,6 +186,8 @@ async def missed_clicks(view: RunView, steps: Sequence[Step]) -> AsyncIterator[F
 def _operation_without_effect(step: Step) -> BrowserOperation | None:
     """The operation of a step that worked, and left no trace."""
     if not (isinstance(step.decision, Act) and step.before and step.after and step.outcome):
+        return None
+    if LATE_POPUP in step.outcome.notices:
         return None
     is_same = step.before.signature == step.after.signature and step.before.signature
     is_quiet = step.outcome.ok and not set(step.outcome.effects) - {Effect.NAVIGATED}
