@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QSpinBox
 import webtools_gui as w
 from tests.support.outside import PLANTS, click
 from tests.support.window import until
+from webtools_gui.ui.external_agents.panel import OutsidePanel
 from webtools_gui.ui.options import dialog as options
 from webtools_gui.ui.start.opening import open_path
 
@@ -108,3 +109,32 @@ async def test_a_program_with_no_browser_yet_gets_no_step_and_new_run_leaves_it_
         await new_run(person, mine)
         await until(lambda: context.is_free)
         assert (context.page.url, context.page.error, bench.has_agent) == (mine, None, True)
+
+
+async def hold_a_click(person, agent):
+    person.context.own_workbench.breakpoints.put(w.Breakpoint(on="action", value="Click"))
+    held = asyncio.ensure_future(agent.execute(click(1)))
+    await until(lambda: person.context.pending and person.context.is_free)
+    return held
+
+
+async def test_a_banner_leads_back_to_an_agent_that_was_left_waiting(window, site):
+    async with with_an_agent(window, site) as (person, agent):
+        context, bench, banner = (
+            person.context,
+            person.context.workbench,
+            person.context.part(OutsidePanel).call,
+        )
+        await person.click("Take over")
+        person.pick("File", "New Run")
+        assert banner.text.endswith("waits for you to hand back.")
+        await person.click("Show", banner)
+        person.press("Hand back")
+        held = await hold_a_click(person, agent)
+
+        person.pick("File", "New Run")
+        assert banner.text.endswith("is paused and waits for you.")
+        await person.click("Show", banner)
+        assert context.workbench is bench and not banner.text
+        person.press("Step")
+        assert (await held).error is None

@@ -10,6 +10,8 @@ from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.core.formatting import counted
 from webtools_gui.ui.programs.launching import STARTING
 
+WAITING = {"Paused": "is paused and waits for you", "Taken over": "waits for you to hand back"}
+
 
 class Connections(QObject):
     """A run that connects is shown if the person is looking at nothing else. Otherwise it is only listed."""
@@ -17,15 +19,16 @@ class Connections(QObject):
     changed = Signal()
     arrived = Signal(AgentConnection)
     held_unseen = Signal(AgentConnection)
-    """It has paused while something else is shown."""
+    """It waits for the user while something else is shown."""
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context)
         self._context = context
         self._announced: set[AgentConnection] = set()
-        self._paused: set[AgentConnection] = set()
+        self._held_unseen: set[AgentConnection] = set()
         self._left_at: tuple[RunView, int] | None = None
         self.link_server = LinkServer(context.own_workbench, self._follow)
+        context.changed.connect(self._announce_held)
 
     @property
     def listed(self) -> list[AgentConnection]:
@@ -67,13 +70,17 @@ class Connections(QObject):
             if context.shell.banner.text == STARTING:
                 context.shell.banner.clear()
             self.arrived.emit(connection)
-        if connection.bench is None or connection.bench.status is not Status.PAUSED:
-            self._paused.discard(connection)
-        elif connection not in self._paused:
-            self._paused.add(connection)
-            if not self.is_shown(connection):
-                self.held_unseen.emit(connection)
+        self._announce_held()
         self.changed.emit()
+
+    def _announce_held(self) -> None:
+        """An agent may pause out of sight, or be left while it waits."""
+        known, self._held_unseen = (
+            self._held_unseen,
+            {each for each in self.listed if state_of(each) in WAITING and not self.is_shown(each)},
+        )
+        for connection in self._held_unseen - known:
+            self.held_unseen.emit(connection)
 
     def _leave_closed_bench(self) -> None:
         """Leave a workbench that has closed. Its run stays on show, as a stored one."""

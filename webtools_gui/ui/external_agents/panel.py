@@ -12,7 +12,7 @@ from webtools_gui.model.text import shorten
 from webtools_gui.ui.core import theme
 from webtools_gui.ui.core.actions import UserAction
 from webtools_gui.ui.core.context import WindowContext
-from webtools_gui.ui.external_agents.connections import Connections, latest_of, state_of, summary_of
+from webtools_gui.ui.external_agents.connections import WAITING, Connections, latest_of, state_of, summary_of
 from webtools_gui.ui.widgets.basics import STRETCH, bar, button, column, flat_button, menu_button
 from webtools_gui.ui.widgets.messages import Banner, EmptyState
 from webtools_gui.ui.widgets.tables import Role, RowsModel, Table
@@ -94,7 +94,7 @@ class OutsidePanel(QWidget):
         self.table.selectionModel().currentRowChanged.connect(self._choose)
         connections.arrived.connect(lambda connection: self._call(connection, "has connected", "info"))
         connections.held_unseen.connect(
-            lambda connection: self._call(connection, "is paused and waits for you", "warning")
+            lambda connection: self._call(connection, WAITING[state_of(connection)], "warning")
         )
         connections.changed.connect(self._follow)
         context.changed.connect(self._follow)
