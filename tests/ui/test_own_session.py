@@ -13,6 +13,7 @@ from tests.support.outside import PLANTS, click
 from tests.support.window import until
 from webtools_gui.ui.external_agents.panel import OutsidePanel
 from webtools_gui.ui.options import dialog as options
+from webtools_gui.ui.runs.recent import RecentRuns
 from webtools_gui.ui.start.opening import open_path
 
 AGENTS_OPTIONS = w.BrowserSessionOptions(viewport=(500, 400))
@@ -136,5 +137,19 @@ async def test_a_banner_leads_back_to_an_agent_that_was_left_waiting(window, sit
         assert banner.text.endswith("is paused and waits for you.")
         await person.click("Show", banner)
         assert context.workbench is bench and not banner.text
+        person.press("Step")
+        assert (await held).error is None
+
+
+async def test_opening_a_held_agents_run_from_the_list_shows_it_live(window, site):
+    async with with_an_agent(window, site) as (person, agent):
+        context, bench = person.context, person.context.workbench
+        held = await hold_a_click(person, agent)
+        person.pick("File", "New Run")
+        await until(lambda: context.is_free)
+        person.pick("File", "First Screen")
+        recent = await until(lambda: (runs := context.part(RecentRuns)).rows and runs.table)
+        await person.click_row(recent, 0)
+        assert context.workbench is bench and context.pending
         person.press("Step")
         assert (await held).error is None

@@ -6,6 +6,7 @@ from webtools_gui.agent.events import Status
 from webtools_gui.capture.recording import requests as _program_requests  # noqa: F401 (they list themselves)
 from webtools_gui.link.server import AgentConnection, LinkServer
 from webtools_gui.runs.view import RunView
+from webtools_gui.stores.protocol import RunStore
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.core.formatting import counted
 from webtools_gui.ui.programs.launching import STARTING
@@ -40,6 +41,14 @@ class Connections(QObject):
         if connection is None:
             return context.workbench is context.own_workbench and context.shows_live_run
         return context.view is connection.view
+
+    def driving(self, store: RunStore, run_id: str) -> AgentConnection | None:
+        """Return the agent whose live run this is."""
+        for connection in self.listed:
+            view = connection.bench.view if connection.bench else None
+            if view and view.reader is store and view.run.id == run_id:
+                return connection
+        return None
 
     def show(self, connection: AgentConnection | None) -> None:
         context = self._context

@@ -12,6 +12,7 @@ from webtools_gui.stores.protocol import RunStore
 from webtools_gui.ui.batches.screen import show_batch
 from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.core.formatting import counted
+from webtools_gui.ui.external_agents.panel import OutsidePanel
 from webtools_gui.ui.runs.in_doubt import InDoubtBanner
 from webtools_gui.ui.start.opening import StartScreen
 from webtools_gui.ui.widgets import dialogs
@@ -26,8 +27,11 @@ def is_live(context: WindowContext, store: RunStore, run_id: str) -> bool:
 
 
 async def open_run(context: WindowContext, store: RunStore, run_id: str) -> None:
+    connections = context.part(OutsidePanel).connections
     if is_live(context, store, run_id):
         context.show_own_session()
+    elif connection := connections.driving(store, run_id):
+        connections.show(connection)
     elif isinstance((view := await RunView.open(store, run_id)).run, BatchHeader):
         show_batch(context, store, run_id)
     else:
