@@ -13,6 +13,7 @@ from tests.support.outside import PLANTS, click
 from tests.support.window import until
 from webtools_gui.ui.external_agents.panel import OutsidePanel
 from webtools_gui.ui.options import dialog as options
+from webtools_gui.ui.runs.commands import open_run
 from webtools_gui.ui.runs.recent import RecentRuns
 from webtools_gui.ui.start.opening import open_path
 
@@ -152,4 +153,29 @@ async def test_opening_a_held_agents_run_from_the_list_shows_it_live(window, sit
         await person.click_row(recent, 0)
         assert context.workbench is bench and context.pending
         person.press("Step")
+        assert (await held).error is None
+
+
+async def stored_run(person, run_id):
+    await open_run(person.context, await person.context.own_workbench.store(), run_id)
+
+
+async def first_screen_in_front(person, run_id):
+    person.pick("File", "First Screen")
+
+
+@pytest.mark.parametrize("cover", [stored_run, first_screen_in_front])
+async def test_the_address_bar_does_not_reach_an_agent_that_is_out_of_sight(window, site, cover):
+    mine = site.page("<button>Mine</button>", "/mine")
+    async with w.attach(window=False) as earlier:
+        await earlier.start(mine)
+    async with with_an_agent(window, site) as (person, agent):
+        context, bench = person.context, person.context.workbench
+        held = await hold_a_click(person, agent)
+        await cover(person, earlier.run_id)
+        await person.settle()
+        await person.go(mine)
+        assert (context.workbench, context.page.url) == (context.own_workbench, mine)
+        assert bench.pending and len(bench.view) == 1
+        context.tasks.start(bench.step())
         assert (await held).error is None

@@ -167,6 +167,8 @@ class WindowContext(QObject):
                     return await self._load_step(view, step.number, before)
             return await self._load_step(view, len(view), before)
 
+        if self.workbench.external_agent and view is not self.workbench.view:
+            self.show_own_session()  # Or Run, Stop and the address bar would reach an unseen agent.
         self.tasks.cancel(self)
         self.shell.show_screen(None)
         self.is_past = True

@@ -43,7 +43,10 @@ def install(context: WindowContext) -> None:
 
     def go() -> None:
         address.setModified(False)
-        navigate(context, address.text())
+        typed = address.text()
+        if typed.strip() and context.shell.front_screen and context.workbench.external_agent:
+            context.show_own_session()  # The agent's page is out of sight.
+        navigate(context, typed)
 
     def follow_page() -> None:
         if not (address.hasFocus() and address.isModified()):
