@@ -15,6 +15,7 @@ from webtools_gui.ui.external_agents.panel import OutsidePanel
 from webtools_gui.ui.options import dialog as options
 from webtools_gui.ui.runs.commands import open_run
 from webtools_gui.ui.runs.recent import RecentRuns
+from webtools_gui.ui.sequence.panel import SequencePanel
 from webtools_gui.ui.start.opening import open_path
 
 AGENTS_OPTIONS = w.BrowserSessionOptions(viewport=(500, 400))
@@ -179,3 +180,21 @@ async def test_the_address_bar_does_not_reach_an_agent_that_is_out_of_sight(wind
         assert bench.pending and len(bench.view) == 1
         context.tasks.start(bench.step())
         assert (await held).error is None
+
+
+async def test_recording_and_single_steps_do_not_end_an_agent(window, site):
+    async with with_an_agent(window, site) as (person, _):
+        context, bench = person.context, person.context.workbench
+        await until(lambda: context.has_page)
+        await person.click("Control")
+        await person.open_tab("Operation")
+        await person.click("ScrollDown form")
+        await person.click("Run and add")
+        assert bench.external_agent
+        editor = context.part(SequencePanel).document.editor
+        assert editor.sequence.steps[-1].operation.type == "ScrollDown" and editor.selected
+
+        ending = [context.actions[name] for name in ("record.toggle", "play.one", "play.from")]
+        assert not any(action.isEnabled() for action in ending)
+        await person.click("Stop")
+        assert all(action.isEnabled() for action in ending)

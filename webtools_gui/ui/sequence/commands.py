@@ -5,6 +5,7 @@ from functools import partial
 
 from webtools_gui.exchange.exporters import FORMATS
 from webtools_gui.model.sequence import Sequence
+from webtools_gui.ui.core.context import WindowContext
 from webtools_gui.ui.export.panel import SEQUENCE_MENU, export_script
 from webtools_gui.ui.sequence import files
 from webtools_gui.ui.sequence.document import OpenSequence
@@ -86,6 +87,11 @@ def add_edit_commands(document: OpenSequence) -> None:
     add("edit", "Parameters and Secrets…", partial(edit_values, document), icon="symbol-variable")
 
 
+def _is_users_page(context: WindowContext) -> bool:
+    """Recording or playing on the live page would end an outside agent, and a program's page with it."""
+    return context.workbench.owns_page and not context.workbench.external_agent
+
+
 def add_record_commands(document: OpenSequence, record: RecordSwitch, gestures: Gestures) -> None:
     context = document.context
 
@@ -93,8 +99,7 @@ def add_record_commands(document: OpenSequence, record: RecordSwitch, gestures: 
         return gestures.is_aiming
 
     def can_record() -> bool:
-        """Record stops an agent, and a program's page would go with it."""
-        return record.is_on or (context.is_free and context.workbench.owns_page)
+        return record.is_on or (context.is_free and _is_users_page(context))
 
     def can_aim() -> bool:
         return is_aiming() or (context.has_page and not context.why_disabled)
@@ -118,7 +123,7 @@ def add_play_commands(document: OpenSequence, player: Player) -> None:
         )
 
     def can_play_part() -> bool:
-        return can_play_to() and context.workbench.owns_page  # It would end a program, and so its page.
+        return can_play_to() and _is_users_page(context)
 
     def from_here() -> None:
         player.play(range(editor.selected[0], len(editor.sequence.steps)))

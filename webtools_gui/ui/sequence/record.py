@@ -85,7 +85,8 @@ class RecordSwitch(QObject):
 
     async def _add(self, operations: list[BrowserOperation], seen: Snapshot) -> None:
         if self.hand and not self.is_on:  # Control alone adds nothing.
-            await self._arrange(records=True, controls=True)
+            records = not self._context.workbench.external_agent  # Record would end it.
+            await self._arrange(records=records, controls=records)
         await self._take(self._recording or self._new_recording(), operations, seen)
 
     async def _arrange(self, *, records: bool, controls: bool) -> None:
