@@ -198,3 +198,17 @@ async def test_recording_and_single_steps_do_not_end_an_agent(window, site):
         assert not any(action.isEnabled() for action in ending)
         await person.click("Stop")
         assert all(action.isEnabled() for action in ending)
+
+
+async def test_the_own_sessions_commands_do_not_wait_for_a_running_agent(window, site, tmp_path):
+    mine, path = site.page("<button>Mine</button>", "/mine"), tmp_path / "mine.json"
+    path.write_text(json.dumps([{"Type": "Navigate", "Value": mine}]))
+    async with with_an_agent(window, site) as (person, agent):
+        context = person.context
+        await open_path(context, path)
+        await person.settle()
+        assert not context.is_free and context.actions["options.edit"].isEnabled()
+        await sequence(person, mine)
+        await person.settle()
+        assert context.page.url == mine
+        assert (await agent.execute(click(1))).error is None

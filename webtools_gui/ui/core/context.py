@@ -100,8 +100,15 @@ class WindowContext(QObject):
     @property
     def is_free(self) -> bool:
         """Whether the workbench can take a command. One can wait for the browser to start."""
-        is_working = self.workbench.status in (Status.DECIDING, Status.EXECUTING)
-        return not is_working and self.workbench not in self._commands
+        return self._is_free(self.workbench)
+
+    @property
+    def is_own_session_free(self) -> bool:
+        return self._is_free(self.own_workbench)
+
+    def _is_free(self, workbench: Workbench) -> bool:
+        is_working = workbench.status in (Status.DECIDING, Status.EXECUTING)
+        return not is_working and workbench not in self._commands
 
     @property
     def why_disabled(self) -> str | None:

@@ -45,7 +45,7 @@ def install(context: WindowContext) -> None:
             context.show_own_session()
             context.command(apply(options))
 
-    add = context.actions.group("options", "File", when=lambda: context.is_free)
+    add = context.actions.group("options", "File", when=lambda: context.is_own_session_free)
     add("edit", "Session Options…", edit, "Ctrl+,", "settings-gear")
 
 

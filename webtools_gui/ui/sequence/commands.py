@@ -115,15 +115,16 @@ def add_play_commands(document: OpenSequence, player: Player) -> None:
     context, editor = document.context, document.editor
 
     def can_play() -> bool:
-        return context.is_free and any(not step.disabled for step in editor.sequence.steps)
+        return context.is_own_session_free and any(not step.disabled for step in editor.sequence.steps)
+
+    def has_chosen_step() -> bool:
+        return any(not editor.sequence.steps[position].disabled for position in editor.selected)
 
     def can_play_to() -> bool:
-        return context.is_free and any(
-            not editor.sequence.steps[position].disabled for position in editor.selected
-        )
+        return context.is_own_session_free and has_chosen_step()
 
     def can_play_part() -> bool:
-        return can_play_to() and _is_users_page(context)
+        return context.is_free and has_chosen_step() and _is_users_page(context)
 
     def from_here() -> None:
         player.play(range(editor.selected[0], len(editor.sequence.steps)))
