@@ -6,7 +6,7 @@ import json
 import sys
 
 import pytest
-from PySide6.QtWidgets import QSpinBox
+from PySide6.QtWidgets import QPlainTextEdit, QSpinBox
 
 import webtools_gui as w
 from tests.support.outside import PLANTS, click
@@ -212,3 +212,31 @@ async def test_the_own_sessions_commands_do_not_wait_for_a_running_agent(window,
         await person.settle()
         assert context.page.url == mine
         assert (await agent.execute(click(1))).error is None
+
+
+async def test_an_edited_decision_stays_with_the_agent_that_is_left(window, site):
+    async with with_an_agent(window, site) as (person, agent):
+        context, bench = person.context, person.context.workbench
+        held = await hold_a_click(person, agent)
+        person.press("Edit")
+        await person.click_box("Fern")
+        person.pick("File", "New Run")
+        await person.settle()
+        assert "Fern" in bench.pending.decision.describe()
+        context.tasks.start(bench.step())
+        assert "chose fern" in (await held).content
+
+
+async def test_an_edited_reply_stays_with_the_program_that_is_left(window):
+    async with window() as person:
+        context = person.context
+        context.own_workbench.breakpoints.put(w.Breakpoint(on="reply", value="basket"))
+        person.pick("Demo", "A Playwright program")
+        await until(lambda: context.workbench.held_reply and context.is_free)
+        bench = context.workbench
+        person.press("Edit reply")
+        text = person.find("Reply to edit", QPlainTextEdit)
+        text.setPlainText(text.toPlainText().replace("basket", "cart"))
+        person.pick("File", "New Run")
+        await until(lambda: context.is_free)
+        assert "basket" not in bench.held_reply.answer

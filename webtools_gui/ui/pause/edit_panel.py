@@ -27,6 +27,7 @@ class EditPanel(QWidget):
         super().__init__()
         self._context = context
         self._pending: PendingDecision | None = None
+        self._bench = context.workbench
         self._earlier_tab: QWidget | None = None
         self._untouched: object = None
         self._draft: Decision | str | None = None
@@ -54,6 +55,7 @@ class EditPanel(QWidget):
                 self._earlier_tab = context.shell.dock_area.tabs.currentWidget()
                 self.editor.load(pending.decision, pending.snapshot)
                 self._pending, self._untouched = pending, self.editor.contents()
+                self._bench = context.workbench
             self.setEnabled(True)
             context.shell.reveal(self)
             self.editor.kind.setFocus()
@@ -94,7 +96,7 @@ class EditPanel(QWidget):
         self._context.command(run())
 
     def _validate(self) -> None:
-        if self._context.is_past:
+        if self._context.is_past or (self.is_open and self._bench is not self._context.workbench):
             return  # The form follows the selection, which has just been carried over to another page.
         draft: Decision | str
         try:
@@ -129,8 +131,9 @@ class EditPanel(QWidget):
         self._close()
         if draft is None:
             return
-        if pending is context.pending and not isinstance(draft, str):  # The person only looks at the past.
-            context.tasks.start(context.workbench.edit(draft))
+        waiting = context.pending if self._bench is context.workbench else self._bench.pending
+        if pending is waiting and not isinstance(draft, str):  # The person only looks elsewhere.
+            context.tasks.start(self._bench.edit(draft))
         else:
             context.shell.banner.show_message(f"Your edit of step {pending.number} was not used.", "warning")
 

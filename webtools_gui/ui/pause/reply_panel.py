@@ -26,6 +26,7 @@ class ReplyPanel(QWidget):
         super().__init__()
         self._context = context
         self._call: ModelCall | None = None
+        self._bench = context.workbench
         self._earlier_tab: QWidget | None = None
         self._untouched = ""
         self.text = CodeView("Reply to edit", "json", context.theme, editable=True)
@@ -60,7 +61,7 @@ class ReplyPanel(QWidget):
         if call := context.workbench.held_reply:
             if self._call is None:
                 self._earlier_tab, self._call = context.shell.dock_area.tabs.currentWidget(), call
-                self._untouched = pretty(call.answer)
+                self._bench, self._untouched = context.workbench, pretty(call.answer)
                 self.text.show_code(self._untouched, "text" if as_json(call.answer) is None else "json")
             self.setEnabled(True)
             context.shell.reveal(self)
@@ -106,6 +107,9 @@ class ReplyPanel(QWidget):
 
     def _follow(self) -> None:
         if self._call and self._call is not self._context.workbench.held_reply:
+            text = self.text.toPlainText()
+            if self._call is self._bench.held_reply and text != self._untouched and not self.problem:
+                self._context.tasks.start(self._bench.edit_reply(text))  # The user only looks elsewhere.
             self._close()
 
     def _close(self) -> None:
