@@ -123,6 +123,7 @@ class Walk(logging.Handler):
         for _ in range(MOST_LATE_RUNS):
             await until(is_calm)
             context.actions["open.new"].trigger()
+            await until(lambda: context.is_own_session_free)  # Or Stop would cancel it.
             await until(is_calm)
             await own.set_options(DEFAULTS)  # The walk may have set a limit.
             navigate(context, url)
