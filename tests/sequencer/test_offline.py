@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 import webtools_gui as w
 from tests.support.notes import PASSWORD, SESSION, TOKEN, all_bytes_of
+from tests.support.outside import until
 from tests.support.scripted import Scripted, act, click, fill, statuses
 from webtools_gui.analysis.past_pages import past_page
 from webtools_gui.analysis.search import search_run
@@ -158,6 +159,20 @@ async def test_an_offline_run_outlives_the_file_that_answered_it(
     with await open_file(tmp_path / "bare.webtools") as file, pytest.raises(RunError, match="was offline"):
         await bench.fork(await RunView.open(file.reader, file.run_id), 2)
     assert site.requests == []
+
+
+async def test_a_new_run_that_is_cancelled_while_the_old_page_closes_is_blank_and_online(
+    bench, finished_run, shop, site
+):
+    await replayed(bench, await finished_run(shop, Scripted(click("Help")), max_steps=1))
+    async with (await bench.session()).borrow_page():
+        beginning = asyncio.ensure_future(bench.new_run())
+        await until(lambda: bench.open_session is None)
+        await bench.cancel()
+    await beginning
+    assert bench.snapshot.url == "about:blank"
+    step = await bench.perform(w.BrowserOperation(type="Navigate", value=f"{site.url}/other"))
+    assert (step.outcome.error, bench.view.run.offline) == (None, None)
 
 
 async def test_a_resumed_run_has_its_whole_site_once(bench, finished_run, shop):

@@ -29,6 +29,8 @@ class BrowserHost:
         self.site: RunSite | None = None
         """It outlives a session, since the run does."""
         self.offline: RecordedSite | None = None
+        self._left_sites = AsyncExitStack()
+        """They close after the session that used them."""
         self._cdp_url = cdp_url
         self._shared = shared
         self.borrowed = session
@@ -84,21 +86,23 @@ class BrowserHost:
 
     async def reset(self, offline: RecordedSite | None = None, *, keeps_steps: bool = False) -> None:
         """Close the session. The next one begins another site, or is answered by `offline`."""
-        async with self._changing:
-            await self._close_session()
-            await self._close_site()
-            self.offline = offline
-            if offline:
-                from webtools_gui.browser.site.run_replay import SiteReplay  # Its server is slow to import.
+        site = None
+        if offline:
+            from webtools_gui.browser.site.run_replay import SiteReplay  # Its server is slow to import.
 
-                self.site = SiteReplay(offline, keeps_steps=keeps_steps)
+            site = SiteReplay(offline, keeps_steps=keeps_steps)
+        async with self._changing:
+            self._leave_site()  # Before the closing, so that a cancelled reset is not left half done.
+            self.offline, self.site = offline, site
+            await self._close_session()
 
     async def close(self) -> None:
         async with self._changing:
             try:
                 await self._close_browser()
             finally:
-                await self._close_site()
+                self._leave_site()
+                await self._left_sites.aclose()
 
     async def _close_browser(self) -> None:
         try:
@@ -107,12 +111,13 @@ class BrowserHost:
             self._browser = None
             await self._launch.aclose()
 
-    async def _close_site(self) -> None:
+    def _leave_site(self) -> None:
         site, self.site = self.site, None
         if site:
-            await site.close()
+            self._left_sites.push_async_callback(site.close)
 
     async def _close_session(self) -> None:
         self._session_browser = None
         if self._session:  # Again each time, since an earlier call may have been cancelled.
             await self._session.close()
+        await self._left_sites.aclose()

@@ -652,6 +652,8 @@ class Workbench:
         keeps_steps: bool = False,
     ) -> None:
         await self._leave_run()
-        await self._host.reset(offline, keeps_steps=keeps_steps)
         self._host.run_hosts = hosts
-        self._emit(PageObserved(Snapshot()))
+        try:
+            await self._host.reset(offline, keeps_steps=keeps_steps)
+        finally:
+            self._emit(PageObserved(Snapshot()))
