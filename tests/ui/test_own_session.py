@@ -60,9 +60,7 @@ async def test_a_held_agent_goes_on_as_if_nothing_had_been_begun(window, site, t
     async with with_an_agent(window, site) as (person, agent):
         context, own = person.context, person.context.own_workbench
         await open_path(context, path)
-        own.breakpoints.put(w.Breakpoint(on="action", value="Click"))
-        held = asyncio.ensure_future(agent.execute(click(1)))
-        await until(lambda: context.pending and context.is_free)
+        held = await hold_a_click(person, agent)
         bench, view, theirs = context.workbench, context.view, context.page.url
 
         await begin(person, mine)

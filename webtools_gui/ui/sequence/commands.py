@@ -139,9 +139,7 @@ def add_play_commands(document: OpenSequence, player: Player) -> None:
     add("all", "Run the Sequence", player.play, "Ctrl+F5", "run-all", can_play)
     add("one", "Run the Selected Steps", lambda: player.play(editor.selected), icon="play")
     add("from", "Run from Here", from_here, icon="run-below")
-    add(
-        "to", "Run to Here", lambda: player.play(until=editor.selected[0]), icon="run-above", when=can_play_to
-    )
+    add("to", "Run to Here", to_here, icon="run-above", when=can_play_to)
     add("rows", "Run for Each Row of a CSV File…", player.play_rows, icon="table", when=can_play_rows)
     add = context.actions.group("play", "Debug/Sequence")
     toggle = player.toggle_keep_going
